@@ -1,0 +1,1 @@
+//! Evaluates .fud declarations and plans builds, incrementally.

@@ -1,0 +1,1 @@
+//! Runs a graph of actions in parallel, sandboxed and cached by content.

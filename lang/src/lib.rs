@@ -1,0 +1,1 @@
+//! The .fud language: syntax, types and formatting.

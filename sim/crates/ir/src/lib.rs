@@ -1,0 +1,1 @@
+//! A hardware design, independent of any source language.

@@ -1,0 +1,1 @@
+//! Runs a design's kernels as machine code, through Cranelift.

@@ -1,0 +1,1 @@
+//! Turns the synchronous part of a design into optimized, statically scheduled kernels.

@@ -1,0 +1,1 @@
+//! Time, processes, system tasks and the reference interpreter.

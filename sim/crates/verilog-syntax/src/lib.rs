@@ -1,0 +1,1 @@
+//! The SystemVerilog preprocessor and parser.

@@ -1,0 +1,1 @@
+//! Elaborates SystemVerilog into a design.

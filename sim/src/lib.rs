@@ -1,0 +1,1 @@
+//! An RTL simulator that compiles designs to machine code in-process.

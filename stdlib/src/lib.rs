@@ -1,0 +1,1 @@
+//! The standard states and ops of fud3, and the natives behind them.
