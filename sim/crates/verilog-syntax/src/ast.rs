@@ -1,0 +1,34 @@
+//! The syntax tree.
+//!
+//! The parser keeps no symbol table. Where only a name's meaning can tell a type from a value
+//! (`$bits(t)`, `#(.T(t))`, `t'(x)`, `x[t]`), the tree holds an [`Expr`], and the elaborator
+//! decides. Attributes, `specify` blocks and `min:typ:max` (the typical value stays) leave no trace.
+
+mod decl;
+mod expr;
+mod item;
+mod stmt;
+
+pub use decl::*;
+pub use expr::*;
+pub use item::*;
+pub use stmt::*;
+
+use fud3_sim_ir::source::Span;
+
+use crate::{Names, Symbol};
+
+/// All the files of one compilation, which share one compilation-unit scope.
+#[derive(Debug, Default)]
+pub struct SyntaxTree {
+    /// Modules, packages and the declarations of `$unit`, in source order.
+    pub items: Vec<Item>,
+    pub names: Names,
+}
+
+/// A name where it is written. An escaped identifier has lost its backslash.
+#[derive(Clone, Copy, Debug)]
+pub struct Ident {
+    pub name: Symbol,
+    pub span: Span,
+}
