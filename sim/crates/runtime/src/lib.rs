@@ -1,1 +1,5 @@
 //! Time, processes, system tasks and the reference interpreter.
+
+mod accelerator;
+
+pub use accelerator::{Accelerator, Effect};

@@ -1,0 +1,137 @@
+//! Variables, the processes that drive them, and the names that people know them by.
+
+use serde::{Deserialize, Serialize};
+
+use crate::{Expr, Stmt, Trigger, Type};
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Design {
+    pub vars: Vec<Var>,
+    /// Where several are ready at once, they run in this order.
+    pub processes: Vec<Process>,
+    pub routines: Vec<Routine>,
+    pub scopes: Vec<Scope>,
+    /// The source files that each [`Location`] refers to.
+    pub files: Vec<String>,
+    /// One tick of time is 10 to this power, in seconds.
+    pub precision: i8,
+}
+
+macro_rules! ids {
+    ($($(#[$doc:meta])* $name:ident),* $(,)?) => {$(
+        $(#[$doc])*
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+        pub struct $name(pub u32);
+
+        impl $name {
+            pub fn index(self) -> usize {
+                self.0 as usize
+            }
+        }
+    )*};
+}
+
+ids! {
+    VarId,
+    ProcessId,
+    RoutineId,
+    ScopeId,
+    /// A variable in the frame of the running process or routine.
+    LocalId,
+    /// Names a [`Stmt::Block`]. Unique in the design.
+    Label,
+}
+
+/// A net, a register, a memory or any other static variable. A port and what it connects to may be one `Var`.
+///
+/// A named event is a counter that is incremented to trigger it.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Var {
+    pub name: String,
+    pub scope: ScopeId,
+    pub ty: Type,
+    /// Evaluated in the order of the variables, before any process starts and without causing an event.
+    pub initial: Option<Expr>,
+    pub location: Location,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Process {
+    pub kind: ProcessKind,
+    pub locals: Vec<Type>,
+    pub body: Vec<Stmt>,
+    pub scope: ScopeId,
+    pub location: Location,
+}
+
+/// Only a thread may suspend. The other kinds can be scheduled statically, so front ends prefer them.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum ProcessKind {
+    /// Combinational logic or a latch. Runs at the start, and whenever something that it reads changes. It has
+    /// no non-blocking assignment. A failure that it reports counts only if it still holds when the time step
+    /// ends, so a glitch fails no check.
+    Comb,
+    /// Runs whenever one of its triggers fires.
+    Clocked(Vec<Trigger>),
+    /// Starts at time 0 and runs once.
+    Thread,
+    /// Runs when the simulation has ended.
+    Final,
+}
+
+/// A function or a task. Each call has a frame of its own, whose first locals are the arguments.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Routine {
+    pub name: String,
+    pub locals: Vec<Type>,
+    /// The local that holds a function's result.
+    pub result: Option<LocalId>,
+    pub body: Vec<Stmt>,
+    pub location: Location,
+}
+
+/// A level of the hierarchy. It gives names for waveforms, messages and debugging, and has no behaviour.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Scope {
+    pub name: String,
+    pub parent: Option<ScopeId>,
+    pub kind: ScopeKind,
+    pub signals: Vec<Signal>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum ScopeKind {
+    /// An instance of the named module or interface.
+    Instance(String),
+    Package,
+    Block,
+    Routine,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Signal {
+    pub name: String,
+    pub var: VarId,
+    pub kind: SignalKind,
+    pub signed: bool,
+    /// The declared left and right bounds of a vector.
+    pub range: Option<(i32, i32)>,
+    /// The declared index of element 0, for each dimension of an array.
+    pub first_indices: Vec<i32>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum SignalKind {
+    Input,
+    Output,
+    Net,
+    Variable,
+    Event,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Location {
+    /// An index into [`Design::files`].
+    pub file: u32,
+    pub line: u32,
+}

@@ -1,0 +1,78 @@
+//! Statements.
+
+use serde::{Deserialize, Serialize};
+
+use crate::{Bits, Call, Expr, Label, Location, Place, RoutineId};
+
+/// A condition is one bit. A delay is 64 bits, in ticks. An assigned value has the type of its place.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Stmt {
+    Assign(Place, Expr),
+    NonBlocking { place: Place, value: Expr, delay: Option<Box<Expr>> },
+    /// An assignment after a delay, which cancels the one that this statement still has pending.
+    Inertial { place: Place, value: Expr, delay: Box<Expr> },
+    /// Evaluates an expression for its effects.
+    Eval(Expr),
+    /// Runs the first arm whose condition holds.
+    If { arms: Vec<(Expr, Vec<Stmt>)>, otherwise: Vec<Stmt> },
+    /// Runs the first arm with a pattern that matches.
+    Case { subject: Expr, arms: Vec<(Vec<Pattern>, Vec<Stmt>)>, otherwise: Vec<Stmt> },
+    While { condition: Expr, body: Vec<Stmt>, location: Location },
+    Block(Label, Vec<Stmt>),
+    /// Leaves a block that encloses this statement in the same thread and frame: break, continue and return.
+    Exit(Label),
+    /// Makes every thread that is in the block leave it.
+    Disable(Label),
+    /// A call of a routine that may suspend.
+    Call(Call<RoutineId>),
+    Delay(Expr),
+    /// Suspends until one of the triggers fires.
+    Await(Vec<Trigger>),
+    /// Suspends unless the condition holds, and until it does.
+    Wait(Expr),
+    /// The branches share the frame of the thread that forks them.
+    Fork(Vec<Vec<Stmt>>, Join),
+    WaitFork,
+    DisableFork,
+    /// Holds the place at the value of the expression, over every other assignment, until it is released.
+    Force(Place, Expr, Hold),
+    /// A place that a combinational process drives takes that value again; any other keeps the forced one.
+    Release(Place, Hold),
+}
+
+/// Matches a subject whose bits under `care` equal those of `value`.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Pattern {
+    pub value: Bits,
+    pub care: Bits,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Trigger {
+    pub edge: Edge,
+    /// One bit, but for [`Edge::Change`].
+    pub value: Expr,
+    /// The trigger fires only while this holds.
+    pub guard: Option<Expr>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub enum Edge {
+    Rise,
+    Fall,
+    Change,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Join {
+    All,
+    Any,
+    None,
+}
+
+/// The two strengths of a procedural continuous assignment. The second overrides the first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Hold {
+    Assign,
+    Force,
+}

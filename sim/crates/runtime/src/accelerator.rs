@@ -1,0 +1,54 @@
+//! The seam through which a faster engine stands in for some of a design's processes.
+
+use fud3_sim_ir::{ProcessId, Stmt, Value, VarId};
+
+/// Runs combinational and clocked processes in the interpreter's place, on the same state.
+///
+/// It is attached between two time steps, never before the first has ended, and may be detached between any two.
+/// While it is attached, a combinational variable of its own is up to date only if some other process reads it
+/// after time 0 or a waveform shows it. So on detaching, the scheduler runs the combinational processes again.
+///
+/// `state` is laid out by [`fud3_sim_ir::Layout`].
+pub trait Accelerator: Send {
+    /// The processes that the scheduler leaves alone while this is attached.
+    fn processes(&self) -> &[ProcessId];
+
+    /// The variables after whose change the scheduler must call [`settle`](Self::settle).
+    fn inputs(&self) -> &[VarId];
+
+    /// Takes the state as settled, with no edge pending.
+    fn attach(&mut self, state: &mut [u64]);
+
+    /// Brings combinational logic up to date, and adds to `changed` what other processes may be waiting for.
+    fn settle(&mut self, state: &mut [u64], changed: &mut Vec<VarId>);
+
+    /// Once all combinational logic has settled: runs the clocked processes whose edges have come since the
+    /// last call. Their writes wait for [`commit`](Self::commit).
+    fn trigger(&mut self, state: &mut [u64]);
+
+    /// Applies the waiting writes, as non-blocking assignments. Returns whether it needs to settle again.
+    fn commit(&mut self, state: &mut [u64], changed: &mut Vec<VarId>) -> bool;
+
+    /// Takes the statements with effects, such as printing, that its processes have reached, for the scheduler
+    /// to run now and in this order.
+    fn take_effects(&mut self) -> Vec<Effect>;
+
+    /// At the end of a time step: whether a combinational process has a failure to report. The scheduler then
+    /// detaches, so that the interpreter reports it.
+    fn is_failing(&self) -> bool;
+
+    /// Runs up to `limit` whole cycles of `clock`, each a fall and then a rise, and returns how many it ran.
+    ///
+    /// The scheduler calls it at the end of a time step in which the clock rose, if no process of its own waits
+    /// for the clock and nothing else is due within those cycles. It stops early when the scheduler is needed.
+    /// The time step of the last rise is left unfinished, just after its commit: the scheduler moves to that
+    /// time, runs the effects, settles, and goes on as usual.
+    fn run_cycles(&mut self, state: &mut [u64], clock: VarId, limit: u64) -> u64;
+}
+
+/// A statement of a clocked process, with the values that it read in its locals.
+pub struct Effect {
+    pub process: ProcessId,
+    pub stmt: std::sync::Arc<Stmt>,
+    pub locals: Vec<Value>,
+}
