@@ -1,1 +1,25 @@
-//! The .fud language: syntax, types and formatting.
+//! The `.fud` language: text to syntax tree to types, and the formatter.
+//!
+//! [`parse`] turns a file into declarations, each a value without positions. [`infer`] and
+//! [`check_body`] type them one at a time against a [`Scope`], so a caller can cache each
+//! declaration by itself. Mistakes are [`Diagnostic`] values, which [`render`] draws.
+//!
+//! This crate knows nothing of the disk, of salsa or of hardware.
+
+pub mod ast;
+mod check;
+mod diagnostic;
+pub mod shell;
+mod source;
+mod suggest;
+mod syntax;
+pub mod types;
+
+pub use check::{Inferred, Scope, check_body, components, infer};
+pub use diagnostic::{Diagnostic, Label, Severity, render};
+pub use source::{Location, Source, Span};
+pub use suggest::nearest;
+pub use syntax::{Item, Parsed, Spans, parse, parse_expression};
+
+/// An identifier, a dotted name or a piece of literal text.
+pub type Name = std::sync::Arc<str>;

@@ -1,0 +1,200 @@
+//! Declarations as plain values, without positions or comments.
+//!
+//! Two declarations that differ only in layout are equal, so whatever is cached on one survives
+//! an edit elsewhere in its file. A [`Site`] stands for a position, and the declaration's
+//! [`Spans`](crate::Spans) say where it is.
+
+mod expr;
+
+use std::ops::Index;
+
+pub use expr::*;
+
+use crate::Name;
+
+/// A place in a declaration that a message can point at.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Site {
+    Expr(ExprId),
+    /// A name or a type, numbered in the order met.
+    Mark(u32),
+}
+
+impl From<ExprId> for Site {
+    fn from(id: ExprId) -> Self {
+        Site::Expr(id)
+    }
+}
+
+/// A name where it is written. It may be dotted: `sort.key`, or `c.table` after `import … as c`.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Ident {
+    pub text: Name,
+    pub site: Site,
+}
+
+/// The kinds of name that do not collide with each other.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Namespace {
+    /// States, `let`s, targets and built-in functions.
+    Value,
+    Op,
+    Tool,
+    Option,
+    Native,
+}
+
+/// One top-level declaration. Index it with an [`ExprId`].
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Decl {
+    /// For an import, the path as written.
+    pub name: Ident,
+    pub kind: DeclKind,
+    /// The names that it uses and does not bind, each once.
+    pub references: Vec<Reference>,
+    pub(crate) exprs: Vec<Expr>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum DeclKind {
+    /// `import ./a.fud as alias;`
+    Import {
+        alias: Option<Ident>,
+    },
+    /// `let name : annotation = value;`
+    Let {
+        annotation: Option<Annotation>,
+        value: ExprId,
+    },
+    /// `target name = value;`
+    Target {
+        value: ExprId,
+    },
+    /// `state name { extensions = […]; folder = true; tags = { … }; }`. `tags` is not in `body`.
+    State {
+        body: Fields,
+        tags: Fields,
+    },
+    /// `state name = base { tag = value; } { extensions = […]; };`, either record optional.
+    StateAlias {
+        base: Ident,
+        tags: Fields,
+        body: Fields,
+    },
+    Op(Op),
+    /// `op name = base { tag = value; } { cost = 2; };`, either record optional. The tags fix
+    /// those that the base leaves to `any`.
+    OpAlias {
+        base: Ident,
+        tags: Fields,
+        body: Fields,
+    },
+    /// `option a.b : ty = default;`. The type is `Bool`, `Int`, `Float`, `String`, `Path`, or a list.
+    Option {
+        ty: TypeExpr,
+        default: Option<ExprId>,
+    },
+    /// `tool name { exe = …; version = […]; install = { … }; needs = […]; }`
+    Tool {
+        body: Fields,
+    },
+    /// A declaration that did not parse. Its name still counts, so its users are not blamed.
+    Broken(Namespace),
+}
+
+/// `op name (inputs) -> (outputs) { body }`.
+///
+/// The body and the outputs' tags are in one frame: the inputs, then the outputs. The inputs'
+/// tags are constants, in no frame.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Op {
+    pub inputs: Vec<Port>,
+    pub outputs: Vec<Port>,
+    pub body: Fields,
+}
+
+/// `name : state { tags }`
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Port {
+    pub name: Ident,
+    pub state: Ident,
+    pub tags: Fields,
+}
+
+/// A use of another declaration's name.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Reference {
+    pub namespace: Namespace,
+    pub name: Name,
+    /// Whether [`infer`](crate::infer) may look it up, and not only [`check_body`](crate::check_body).
+    pub in_signature: bool,
+}
+
+impl Decl {
+    /// The namespace that the name is declared in. An import declares none.
+    pub fn namespace(&self) -> Option<Namespace> {
+        Some(match self.kind {
+            DeclKind::Import { .. } => return None,
+            DeclKind::Let { .. }
+            | DeclKind::Target { .. }
+            | DeclKind::State { .. }
+            | DeclKind::StateAlias { .. } => Namespace::Value,
+            DeclKind::Op(_) | DeclKind::OpAlias { .. } => Namespace::Op,
+            DeclKind::Option { .. } => Namespace::Option,
+            DeclKind::Tool { .. } => Namespace::Tool,
+            DeclKind::Broken(namespace) => namespace,
+        })
+    }
+
+    /// Every expression of the declaration, each after those inside it.
+    pub fn exprs(&self) -> impl Iterator<Item = (ExprId, &Expr)> {
+        (0..).map(ExprId).zip(&self.exprs)
+    }
+}
+
+impl Index<ExprId> for Decl {
+    type Output = Expr;
+
+    fn index(&self, id: ExprId) -> &Expr {
+        &self.exprs[id.index()]
+    }
+}
+
+/// A written type, with its constraints: `Number a => a -> a`.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Annotation {
+    /// Each is a constraint's name and the variable that it holds for.
+    pub constraints: Vec<(Ident, Ident)>,
+    pub ty: TypeExpr,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct TypeExpr {
+    pub kind: TypeExprKind,
+    pub site: Site,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum TypeExprKind {
+    /// A built-in type, a state, a variable, or a constraint (any type that meets it).
+    Named(Name),
+    List(Box<TypeExpr>),
+    Function(Box<TypeExpr>, Box<TypeExpr>),
+    Record(Vec<FieldTypeExpr>, RestTypeExpr),
+}
+
+/// `name : ty`, or `name? : ty` if it may be absent.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct FieldTypeExpr {
+    pub name: Ident,
+    pub optional: bool,
+    pub ty: TypeExpr,
+}
+
+/// How a record type ends: with nothing, `...` or `...r`.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum RestTypeExpr {
+    Closed,
+    Open,
+    Named(Name),
+}

@@ -1,0 +1,46 @@
+//! Type inference, one declaration or one recursive group at a time.
+
+mod components;
+
+pub use components::components;
+
+use crate::ast::{Decl, Namespace, Site};
+use crate::types::Signature;
+use crate::{Diagnostic, Name};
+
+/// The names that one file can see.
+pub trait Scope {
+    /// What `name` stands for. Tools' implicit options (`NAME.exe`) count as declared.
+    fn lookup(&self, namespace: Namespace, name: &str) -> Option<Signature>;
+
+    /// Every name of a namespace. It is asked only after a mistake, for a hint.
+    fn names(&self, namespace: Namespace) -> Vec<Name>;
+
+    /// A number that no other file has, and that edits do not change.
+    fn origin(&self) -> u64;
+}
+
+/// What [`infer`] finds out about one declaration.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Inferred {
+    pub signature: Signature,
+    pub diagnostics: Vec<Diagnostic<Site>>,
+}
+
+/// Finds the signatures of a group of declarations, in the same order.
+///
+/// A group is one of the [`components`] of the graph of references that are `in_signature`.
+/// The scope is never asked about a member of the group. `let`s, targets and states are checked
+/// whole; for the rest, [`check_body`] does what remains.
+pub fn infer(group: &[&Decl], _scope: &dyn Scope) -> Vec<Inferred> {
+    let inferred = Inferred {
+        signature: Signature::Error,
+        diagnostics: Vec::new(),
+    };
+    vec![inferred; group.len()]
+}
+
+/// Checks what no signature depends on: the body of an op or a tool, or an option's default.
+pub fn check_body(_decl: &Decl, _scope: &dyn Scope) -> Vec<Diagnostic<Site>> {
+    Vec::new()
+}

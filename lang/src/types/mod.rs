@@ -1,0 +1,124 @@
+//! Types as immutable values, which print in the user's own names.
+
+use std::fmt;
+use std::sync::Arc;
+
+use crate::{Diagnostic, Name, Span};
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Type {
+    Bool,
+    Int,
+    Float,
+    String,
+    Path,
+    Command,
+    Tool,
+    List(Arc<Type>),
+    Function(Arc<Type>, Arc<Type>),
+    Record(Arc<RecordType>),
+    File(Arc<StateType>),
+    /// A variable of the enclosing [`Scheme`].
+    Var(u32),
+    /// The type of something with a mistake that is already reported. It fits everywhere.
+    Error,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct RecordType {
+    /// Sorted by name.
+    pub fields: Vec<FieldType>,
+    /// The variable that stands for further fields, if there may be any.
+    pub rest: Option<u32>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct FieldType {
+    pub name: Name,
+    pub presence: Presence,
+    pub ty: Type,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Presence {
+    Present,
+    Absent,
+    /// Either, as this variable decides.
+    Optional(u32),
+}
+
+/// A declared state. An alias has the type of the state behind it.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct StateType {
+    pub name: Name,
+    /// The [`Scope::origin`](crate::Scope::origin) of its file, which tells a user's state from
+    /// the library's of the same name.
+    pub origin: u64,
+    /// Sorted by name. Each is `Bool`, `Int`, `Float` or `String`.
+    pub tags: Vec<(Name, Type)>,
+}
+
+/// The ports of an op, or of the op behind an alias.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct OpType {
+    pub inputs: Vec<(Name, Type)>,
+    pub outputs: Vec<(Name, Type)>,
+    /// The tags that an output leaves to `any`, which an alias may fix.
+    pub choices: Vec<(Name, Type)>,
+}
+
+/// A type whose variables may be anything that meets their constraints.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Scheme {
+    pub ty: Type,
+    pub(crate) vars: Arc<[u16]>,
+}
+
+impl Scheme {
+    /// Reads a type as an annotation spells it, such as `(a -> b) -> [a] -> [b]`,
+    /// `Number a => [a] -> a` or `{ src : Readable; flags? : [String]; } -> Command`.
+    pub fn parse(_text: &str) -> Result<Scheme, Diagnostic<Span>> {
+        Ok(Type::Error.into())
+    }
+}
+
+impl From<Type> for Scheme {
+    /// The scheme of a type that has no variables.
+    fn from(ty: Type) -> Self {
+        Scheme {
+            ty,
+            vars: Arc::default(),
+        }
+    }
+}
+
+/// All that the users of a declaration can know of it.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Signature {
+    /// A `let`, a target, a built-in function or a native.
+    Value(Scheme),
+    State(Arc<StateType>),
+    Op(Arc<OpType>),
+    Option(Type),
+    Tool,
+    /// A declaration with a mistake that is already reported, or an import.
+    Error,
+}
+
+impl fmt::Display for Type {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{self:?}")
+    }
+}
+
+impl fmt::Display for Scheme {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{self:?}")
+    }
+}
+
+impl fmt::Display for Signature {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{self:?}")
+    }
+}
