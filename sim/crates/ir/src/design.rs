@@ -135,3 +135,27 @@ pub struct Location {
     pub file: u32,
     pub line: u32,
 }
+
+impl Design {
+    /// The hierarchical name of a scope.
+    pub fn scope_path(&self, scope: ScopeId) -> String {
+        let ancestors = std::iter::successors(self.scopes.get(scope.index()), |scope| self.scopes.get(scope.parent?.index()));
+        let mut names: Vec<&str> = ancestors.take(self.scopes.len()).map(|scope| scope.name.as_str()).collect();
+        names.reverse();
+        names.join(".")
+    }
+
+    /// The hierarchical name of a variable.
+    pub fn var_path(&self, var: VarId) -> String {
+        let var = &self.vars[var.index()];
+        match self.scope_path(var.scope) {
+            scope if scope.is_empty() => var.name.clone(),
+            scope => format!("{scope}.{}", var.name),
+        }
+    }
+
+    /// As `file:line`.
+    pub fn describe(&self, location: Location) -> String {
+        format!("{}:{}", self.files.get(location.file as usize).map_or("<design>", String::as_str), location.line)
+    }
+}

@@ -1,5 +1,70 @@
 //! Where each variable lives in the words of a simulation's state.
 
+use crate::{Design, ProcessKind, Type, Usage, VarId};
+
 /// Holds the variables that are bits, or arrays of any depth of them. Each vector starts a word of its own, least
 /// significant word first, with zeros above its width, and the elements of an array follow one another.
-pub struct Layout {}
+///
+/// The vectors that clocked processes write come first, then the other vectors, then the arrays from the smallest
+/// to the largest. So what is used most lies close together, and the unused part of a memory is never touched.
+#[derive(Clone, Debug)]
+pub struct Layout {
+    offsets: Vec<usize>,
+    register_words: usize,
+    vector_words: usize,
+    words: usize,
+}
+
+const ABSENT: usize = usize::MAX;
+
+impl Layout {
+    pub fn new(design: &Design) -> Self {
+        let mut is_register = vec![false; design.vars.len()];
+        for process in design.processes.iter().filter(|process| matches!(process.kind, ProcessKind::Clocked(_))) {
+            for var in Usage::of_process(design, process).writes {
+                is_register[var.index()] = true;
+            }
+        }
+        let (mut registers, mut vectors, mut arrays) = (Vec::new(), Vec::new(), Vec::new());
+        for (index, var) in design.vars.iter().enumerate() {
+            let group = match var.ty {
+                Type::Bits(_) if is_register[index] => &mut registers,
+                Type::Bits(_) => &mut vectors,
+                _ => &mut arrays,
+            };
+            group.extend(var.ty.words().map(|words| (words, index)));
+        }
+        arrays.sort_unstable();
+
+        let mut offsets = vec![ABSENT; design.vars.len()];
+        let mut end = 0usize;
+        let [register_words, vector_words, words] = [registers, vectors, arrays].map(|group| {
+            for (words, index) in group {
+                offsets[index] = end;
+                end = end.saturating_add(words).min(ABSENT - 1);
+            }
+            end
+        });
+        Self { offsets, register_words, vector_words, words }
+    }
+
+    /// The variable's first word, if it lives here.
+    #[inline]
+    pub fn offset(&self, var: VarId) -> Option<usize> {
+        Some(self.offsets[var.index()]).filter(|&offset| offset != ABSENT)
+    }
+
+    pub fn words(&self) -> usize {
+        self.words
+    }
+
+    /// Where the registers end.
+    pub fn register_words(&self) -> usize {
+        self.register_words
+    }
+
+    /// Where the arrays begin.
+    pub fn vector_words(&self) -> usize {
+        self.vector_words
+    }
+}

@@ -34,3 +34,91 @@ pub enum Value {
     /// Sorted by key.
     Map(Vec<(Value, Value)>),
 }
+
+impl Type {
+    pub const BIT: Self = Self::Bits(1);
+    pub const INT: Self = Self::Bits(32);
+
+    /// The type of a call that returns nothing.
+    pub fn unit() -> Self {
+        Self::Tuple(Arc::default())
+    }
+
+    pub fn array(element: Self, length: u32) -> Self {
+        Self::Array(Arc::new(element), length)
+    }
+
+    /// The width of a vector.
+    #[inline]
+    pub fn width(&self) -> Option<u32> {
+        match self {
+            Self::Bits(width) => Some(*width),
+            _ => None,
+        }
+    }
+
+    /// What an array, a list or a map holds.
+    pub fn element(&self) -> Option<&Self> {
+        match self {
+            Self::Array(element, _) | Self::List(element) | Self::Map(_, element) => Some(element),
+            _ => None,
+        }
+    }
+
+    /// The words that it takes in a [`Layout`](crate::Layout), if it is bits or an array of any depth of them.
+    #[inline]
+    pub fn words(&self) -> Option<usize> {
+        match self {
+            Self::Bits(width) => Some(crate::words::count(*width)),
+            Self::Array(element, length) => Some(element.words()?.saturating_mul(*length as usize)),
+            _ => None,
+        }
+    }
+}
+
+impl Value {
+    /// What storage of this type starts as.
+    pub fn zero(ty: &Type) -> Self {
+        match ty {
+            Type::Bits(width) => Self::Bits(Bits::zero(*width)),
+            Type::Real => Self::Real(0.0),
+            Type::Text => Self::Text(Vec::new()),
+            Type::Array(element, length) => Self::Items(vec![Self::zero(element); *length as usize]),
+            Type::List(_) => Self::Items(Vec::new()),
+            Type::Map(..) => Self::Map(Vec::new()),
+            Type::Tuple(fields) => Self::Items(fields.iter().map(Self::zero).collect()),
+        }
+    }
+
+    pub fn as_bits(&self) -> Option<&Bits> {
+        match self {
+            Self::Bits(bits) => Some(bits),
+            _ => None,
+        }
+    }
+
+    /// Whether storage of this type can hold it.
+    pub fn has_type(&self, ty: &Type) -> bool {
+        match (self, ty) {
+            (Self::Bits(bits), Type::Bits(width)) => bits.width() == *width,
+            (Self::Real(_), Type::Real) | (Self::Text(_), Type::Text) => true,
+            (Self::Items(items), Type::Array(_, length)) if items.len() != *length as usize => false,
+            (Self::Items(items), Type::Array(element, _) | Type::List(element)) => {
+                items.iter().all(|item| item.has_type(element))
+            }
+            (Self::Items(items), Type::Tuple(fields)) => {
+                items.len() == fields.len() && items.iter().zip(&**fields).all(|(item, ty)| item.has_type(ty))
+            }
+            (Self::Map(entries), Type::Map(keys, values)) => {
+                entries.iter().all(|(key, value)| key.has_type(keys) && value.has_type(values))
+            }
+            _ => false,
+        }
+    }
+}
+
+impl From<Bits> for Value {
+    fn from(bits: Bits) -> Self {
+        Self::Bits(bits)
+    }
+}
