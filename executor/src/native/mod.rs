@@ -1,0 +1,24 @@
+//! Commands that are Rust code and run in this process.
+
+mod context;
+mod value;
+
+pub use context::{Context, Memo};
+pub use value::{Anchor, File, Value};
+
+/// The error's text is shown to the user as it is, so it should name the file and line.
+pub type NativeResult<T = ()> = Result<T, Box<dyn std::error::Error + Send + Sync>>;
+
+/// The plug-in interface: what `native.NAME { … }` calls.
+///
+/// A native is cached like any other command, so its outputs must depend only on its argument
+/// and on what it reads through the [`Context`]. It runs on a thread of its own with a large
+/// stack, and may use rayon. If it panics, its action fails and nothing else does.
+pub trait Native: Send + Sync {
+    fn name(&self) -> &str;
+
+    /// The type of the argument in `.fud` syntax, such as `{ src : Path; out : Path; }`.
+    fn signature(&self) -> &str;
+
+    fn run(&self, argument: &Value, context: &Context<'_>) -> NativeResult;
+}
