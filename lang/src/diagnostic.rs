@@ -1,6 +1,4 @@
-//! Mistakes as values, and the one function that draws them.
-
-use std::fmt::Write;
+//! Mistakes as values.
 
 use crate::Location;
 
@@ -108,16 +106,4 @@ impl<Place> Diagnostic<Place> {
             help,
         }
     }
-}
-
-/// Draws a diagnostic with the lines that it points at. The text ends with a newline.
-pub fn render(diagnostic: &Diagnostic, _color: bool) -> String {
-    let mut text = format!("error: {}\n", diagnostic.message);
-    for label in &diagnostic.labels {
-        let _ = writeln!(text, "  {}: {}", label.place, label.message);
-    }
-    for note in diagnostic.notes.iter().chain(&diagnostic.help) {
-        let _ = writeln!(text, "  {note}");
-    }
-    text
 }

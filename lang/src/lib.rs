@@ -9,6 +9,8 @@
 pub mod ast;
 mod check;
 mod diagnostic;
+mod limits;
+mod render;
 pub mod shell;
 mod source;
 mod suggest;
@@ -16,10 +18,11 @@ mod syntax;
 pub mod types;
 
 pub use check::{Inferred, Scope, check_body, components, infer};
-pub use diagnostic::{Diagnostic, Label, Severity, render};
+pub use diagnostic::{Diagnostic, Label, Severity};
+pub use render::render;
 pub use source::{Location, Source, Span};
 pub use suggest::nearest;
-pub use syntax::{Item, Parsed, Spans, parse, parse_expression};
+pub use syntax::{Item, Parsed, Spans, is_name, parse, parse_expression};
 
 /// An identifier, a dotted name or a piece of literal text.
 pub type Name = std::sync::Arc<str>;

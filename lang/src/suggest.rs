@@ -1,4 +1,4 @@
-//! Hints for names that are nearly right.
+//! Names in messages: hints for those that are nearly right, and lists.
 
 /// The candidate that `name` is most likely a slip for, if any is close.
 pub fn nearest<S: AsRef<str>>(name: &str, candidates: impl IntoIterator<Item = S>) -> Option<S> {
@@ -26,4 +26,24 @@ pub fn nearest<S: AsRef<str>>(name: &str, candidates: impl IntoIterator<Item = S
 /// Case and the choice of `-` or `_` cost nothing.
 fn fold(name: &str) -> String {
     name.to_lowercase().replace('_', "-")
+}
+
+/// "`a`, `b` or `c`", cut short if there are many.
+pub(crate) fn list<S: AsRef<str>>(names: impl IntoIterator<Item = S>, conjunction: &str) -> String {
+    const SHOWN: usize = 12;
+    let mut names = names.into_iter();
+    let mut shown: Vec<_> = names
+        .by_ref()
+        .take(SHOWN)
+        .map(|name| format!("`{}`", name.as_ref()))
+        .collect();
+    match names.count() {
+        0 => {}
+        more => shown.push(format!("{more} more")),
+    }
+    match shown.split_last() {
+        None => "none".into(),
+        Some((last, [])) => last.clone(),
+        Some((last, others)) => format!("{} {conjunction} {last}", others.join(", ")),
+    }
 }

@@ -122,3 +122,10 @@ impl fmt::Display for Signature {
         write!(f, "{self:?}")
     }
 }
+
+pub(crate) fn is_built_in(name: &str) -> bool {
+    matches!(
+        name,
+        "Bool" | "Int" | "Float" | "String" | "Path" | "Command" | "Tool"
+    )
+}
