@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Bits, Call, Expr, Label, Location, Place, RoutineId};
+use crate::{Bits, Call, Expr, Label, LocalId, Location, Place, RoutineId};
 
 /// A condition is one bit. A delay is 64 bits, in ticks. An assigned value has the type of its place.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -30,8 +30,9 @@ pub enum Stmt {
     Await(Vec<Trigger>),
     /// Suspends unless the condition holds, and until it does.
     Wait(Expr),
-    /// The branches share the frame of the thread that forks them.
-    Fork(Vec<Vec<Stmt>>, Join),
+    /// The branches share the frame of the thread that forks them, but for the listed locals: they share a copy of
+    /// those, made now. Only a thread or a task may fork.
+    Fork(Vec<Vec<Stmt>>, Join, Vec<LocalId>),
     WaitFork,
     DisableFork,
     /// Holds the place at the value of the expression, over every other assignment, until it is released.

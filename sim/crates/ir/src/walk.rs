@@ -69,7 +69,7 @@ macro_rules! node {
                             }
                         }
                     }
-                    Stmt::Fork(branches, _) => {
+                    Stmt::Fork(branches, ..) => {
                         for branch in branches {
                             Self::body(branch, f);
                         }
