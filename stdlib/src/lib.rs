@@ -1,1 +1,32 @@
 //! The standard states and ops of fud3, and the natives behind them.
+//!
+//! This crate has no privileges: a user's `.fud` file or crate can do all that it does.
+
+mod builtin;
+mod calyx;
+mod text;
+
+use std::sync::Arc;
+
+use fud3_executor::Native;
+
+macro_rules! library {
+    ($($name:literal),* $(,)?) => {
+        &[$(($name, include_str!(concat!("../library/", $name)))),*]
+    };
+}
+
+/// The name and text of each built-in file.
+///
+/// Those that end in `.fud` make one scope, and their order breaks the planner's ties.
+/// The others are resources, which the former name by paths such as `./harness.sv`.
+pub const FILES: &[(&str, &str)] = library![];
+
+/// The natives that the library calls.
+pub fn natives() -> Vec<Arc<dyn Native>> {
+    let builtins = [calyx::NATIVES].concat();
+    builtins
+        .into_iter()
+        .map(|builtin| Arc::new(builtin) as Arc<dyn Native>)
+        .collect()
+}

@@ -1,0 +1,47 @@
+//! The Calyx compiler as a native: the published 0.7.1 crates, brought up to today's language.
+
+mod compiler;
+mod dialect;
+mod flags;
+mod interface;
+mod messages;
+mod passes;
+mod primitives;
+mod sources;
+mod verilog;
+
+use fud3_executor::{Context, File, NativeResult, Value};
+
+use crate::builtin::{Builtin, words};
+use flags::Flags;
+use messages::Source;
+
+const NEWER_COMPILER: &str =
+    "The built-in compiler is Calyx 0.7.1. Set calyx.base or calyx.exe to use a newer one.";
+
+pub(crate) const NATIVES: &[Builtin] = &[Builtin {
+    name: "calyx",
+    signature: "{ src : Readable; out : File; args : [String]; }",
+    run: compile,
+}];
+
+fn compile(argument: &Value, context: &Context<'_>) -> NativeResult {
+    let flags = Flags::from_words(&words(argument.field("args")?)?)?;
+    let file = argument.field("src")?.file()?;
+    let root = Source::new(file.clone(), context.name(file), context.read(file)?);
+    let out = context.output_path(argument.field("out")?.file()?)?;
+    for warning in compiler::compile(root, &flags, context, &out)? {
+        context.warn(format_args!("warning: {warning}"));
+    }
+    Ok(())
+}
+
+impl sources::Files for Context<'_> {
+    fn find(&self, file: &File) -> std::io::Result<Option<Vec<u8>>> {
+        Context::find(self, file)
+    }
+
+    fn name(&self, file: &File) -> String {
+        Context::name(self, file)
+    }
+}

@@ -1,0 +1,125 @@
+//! One run of the compiler, from source to the chosen backend.
+
+use std::fs;
+use std::panic::{self, AssertUnwindSafe};
+use std::path::Path;
+use std::sync::{Mutex, Once, PoisonError};
+use std::thread;
+
+use anyhow::{Context, Result};
+use calyx_backend::xilinx::{XilinxInterfaceBackend, XilinxXmlBackend};
+use calyx_backend::{
+    Backend, BackendOpt, FirrtlBackend, MlirBackend, ResourcesBackend, SexpBackend,
+};
+use calyx_ir as ir;
+use calyx_utils::{CalyxResult, OutputFile};
+
+use super::flags::{Flags, Mode};
+use super::messages::{self, Source};
+use super::sources::{Files, Loader, Sources};
+use super::{dialect, interface, passes, verilog};
+
+const THREAD: &str = "calyx";
+/// The passes recurse over guards, which grow with the program.
+const STACK: usize = 512 << 20;
+
+/// Compiles `root` into the file `out`, and returns warnings.
+pub(super) fn compile(
+    root: Source,
+    flags: &Flags,
+    files: &dyn Files,
+    out: &Path,
+) -> Result<Vec<String>> {
+    // The compiler keeps source positions in one unguarded global.
+    static ONE_AT_A_TIME: Mutex<()> = Mutex::new(());
+    let _turn = ONE_AT_A_TIME.lock().unwrap_or_else(PoisonError::into_inner);
+    silence_panics();
+    thread::scope(|scope| {
+        let builder = thread::Builder::new().name(THREAD.into()).stack_size(STACK);
+        let worker = builder.spawn_scoped(scope, || compile_here(root, flags, files, out));
+        let worker = worker.context("cannot start the Calyx compiler")?;
+        worker
+            .join()
+            .unwrap_or_else(|cause| panic::resume_unwind(cause))
+    })
+}
+
+/// The compiler refuses many programs by panicking. Those become errors, so they are not printed.
+fn silence_panics() {
+    static HOOK: Once = Once::new();
+    HOOK.call_once(|| {
+        let others = panic::take_hook();
+        panic::set_hook(Box::new(move |info| {
+            if thread::current().name() != Some(THREAD) {
+                others(info);
+            }
+        }));
+    });
+}
+
+fn compile_here(root: Source, flags: &Flags, files: &dyn Files, out: &Path) -> Result<Vec<String>> {
+    let mut sources = Sources::default();
+    let outcome = panic::catch_unwind(AssertUnwindSafe(|| {
+        let workspace = Loader::new(files, &flags.lib_path, &mut sources).load(root)?;
+        lower(workspace, flags, &sources, out)
+            .map_err(|error| messages::located(&format!("{error:?}"), &sources.programs))
+    }));
+    outcome.unwrap_or_else(|cause| {
+        let text = cause.downcast_ref::<String>().map(String::as_str);
+        let text = text
+            .or(cause.downcast_ref::<&str>().copied())
+            .unwrap_or_default();
+        Err(messages::located(
+            &format!("the Calyx compiler gave up: {text}"),
+            &sources.programs,
+        ))
+    })
+}
+
+fn lower(
+    mut workspace: calyx_frontend::Workspace,
+    flags: &Flags,
+    sources: &Sources,
+    out: &Path,
+) -> CalyxResult<Vec<String>> {
+    let imports = workspace.original_imports.clone();
+    passes::run_on_syntax(&mut workspace, flags);
+    let mut context = ir::from_ast::ast_to_ir(workspace)?;
+    context.bc = ir::BackendConf {
+        synthesis_mode: flags.synthesis,
+        enable_verification: !flags.disable_verify,
+        flat_assign: true,
+        emit_primitive_extmodules: flags.emit_primitive_extmodules,
+    };
+    let warnings = passes::run(&mut context, flags)?;
+    let file = OutputFile::File(out.into());
+    match flags.backend {
+        BackendOpt::Verilog => fs::write(out, verilog::write(&context, sources)?)?,
+        BackendOpt::Calyx => fs::write(out, print(&context, &imports, flags.compile_mode)?)?,
+        BackendOpt::Yxi => fs::write(
+            out,
+            serde_json::to_string_pretty(&interface::yxi(&context)?)?,
+        )?,
+        BackendOpt::PrimitiveUses => fs::write(
+            out,
+            serde_json::to_string_pretty(&interface::primitive_uses(&context))?,
+        )?,
+        BackendOpt::Firrtl => FirrtlBackend.run(context, file)?,
+        BackendOpt::Mlir => MlirBackend.run(context, file)?,
+        BackendOpt::Resources => ResourcesBackend.run(context, file)?,
+        BackendOpt::Sexp => SexpBackend.run(context, file)?,
+        BackendOpt::Xilinx => XilinxInterfaceBackend.run(context, file)?,
+        BackendOpt::XilinxXml => XilinxXmlBackend.run(context, file)?,
+        BackendOpt::None => fs::write(out, "")?,
+    }
+    Ok(warnings)
+}
+
+fn print(context: &ir::Context, imports: &[String], mode: Mode) -> CalyxResult<String> {
+    let mut text = Vec::new();
+    for import in imports.iter().filter(|_| mode == Mode::File) {
+        text.extend(format!("import \"{import}\";\n").bytes());
+    }
+    ir::Printer::write_context(context, mode == Mode::File, &mut text)?;
+    Ok(dialect::from_printer(&String::from_utf8_lossy(&text)))
+}

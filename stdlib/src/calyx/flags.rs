@@ -1,0 +1,67 @@
+//! The Calyx compiler's own command line, as `calyx.args` gives it.
+
+use std::path::PathBuf;
+
+use anyhow::{Result, anyhow};
+use calyx_backend::BackendOpt;
+use clap::{Parser, ValueEnum};
+
+#[derive(Parser)]
+#[command(name = "calyx", no_binary_name = true, args_override_self = true)]
+#[command(disable_help_flag = true)]
+pub(super) struct Flags {
+    #[arg(short = 'b', long, default_value = "calyx")]
+    pub backend: BackendOpt,
+    #[arg(short = 'l', long)]
+    pub lib_path: Vec<PathBuf>,
+    #[arg(short = 'm', long, default_value = "project")]
+    pub compile_mode: Mode,
+    #[arg(short = 'p', long, default_value = "all")]
+    pub pass: Vec<String>,
+    #[arg(short = 'd', long)]
+    disable_pass: Vec<String>,
+    #[arg(short = 'x', long)]
+    pub extra_opt: Vec<String>,
+    #[arg(long)]
+    pub synthesis: bool,
+    #[arg(long)]
+    pub disable_verify: bool,
+    #[arg(long)]
+    pub emit_primitive_extmodules: bool,
+    /// Accepted for the sake of scripts. It changes only the layout of the Verilog.
+    #[arg(long)]
+    nested: bool,
+    /// Accepted for the sake of scripts.
+    #[arg(long)]
+    log: Option<String>,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+pub(super) enum Mode {
+    /// Print Calyx with its imports inlined.
+    Project,
+    /// Print Calyx with its `import` lines.
+    File,
+}
+
+impl Flags {
+    pub fn from_words(words: &[String]) -> Result<Flags> {
+        Flags::try_parse_from(words).map_err(|error| {
+            let text = error.to_string();
+            let reason = text
+                .lines()
+                .next()
+                .unwrap_or_default()
+                .trim_start_matches("error: ");
+            anyhow!("calyx.args: {reason}\n{}", super::NEWER_COMPILER)
+        })
+    }
+
+    /// The passes to skip. `cell-share` miscompiles some programs, so it runs only when named.
+    pub fn disabled_passes(&self) -> Vec<String> {
+        let mut named = self.pass.iter().chain(&self.extra_opt);
+        let shares = named.any(|word| word.split(':').next() == Some("cell-share"));
+        let unasked = (!shares).then(|| "cell-share".to_owned());
+        self.disable_pass.iter().cloned().chain(unasked).collect()
+    }
+}

@@ -1,0 +1,132 @@
+//! Writes a lowered program as SystemVerilog.
+//!
+//! The module, instance and signal names are those of Calyx's own backend. Unlike it, this one
+//! takes its library from memory and only the modules in use, shares equal guards, drives what
+//! is undefined with 0, and makes its checks at clock edges. So every simulator gives one answer.
+
+mod component;
+mod names;
+
+use std::collections::HashSet;
+use std::fmt::Write;
+
+use calyx_backend::{Backend, VerilogBackend};
+use calyx_ir as ir;
+use calyx_utils::CalyxResult;
+use itertools::Itertools;
+
+use super::primitives::Modules;
+use super::sources::Sources;
+use names::escape;
+
+/// Calyx leaves widths to Verilog's rules, and its control wires look like loops to a linter.
+const PREAMBLE: &str = "/* verilator lint_off MULTITOP */ /* verilator lint_off WIDTH */
+/* verilator lint_off UNOPTFLAT */ /* verilator lint_off CMPCONST */ /* verilator lint_off UNSIGNED */
+";
+
+pub(super) fn write(context: &ir::Context, sources: &Sources) -> CalyxResult<String> {
+    VerilogBackend::validate(context)?;
+    let mut text = PREAMBLE.to_owned() + &primitives(context, sources);
+    for component in &context.components {
+        component::write(component, context, sources, &mut text).expect("writing to a string");
+    }
+    Ok(text)
+}
+
+/// The user's Verilog files, then each primitive that they or the components instantiate.
+pub(super) fn primitives(context: &ir::Context, sources: &Sources) -> String {
+    let files = context
+        .lib
+        .extern_paths()
+        .into_iter()
+        .filter_map(|path| sources.externs.get(path));
+    let mut text: String = files.flat_map(|file| [file, "\n"]).collect();
+
+    let declared = identifiers(&text)
+        .tuple_windows()
+        .filter(|&(word, _)| word == "module");
+    let mut present: HashSet<String> = declared.map(|(_, name)| name.to_owned()).collect();
+    present.extend(
+        context
+            .components
+            .iter()
+            .map(|component| component.name.to_string()),
+    );
+    let cells = context
+        .components
+        .iter()
+        .flat_map(|component| component.cells.iter());
+    let types = cells.filter_map(|cell| cell.borrow().type_name()).unique();
+    let mut wanted: Vec<String> = types.map(|name| name.to_string()).sorted().collect();
+    wanted.extend(instantiated(&text));
+
+    let library = Modules::index();
+    while let Some(name) = wanted.pop() {
+        if !present.insert(name.clone()) {
+            continue;
+        }
+        let inline = context
+            .lib
+            .find_primitive(name.as_str())
+            .and_then(inline_module);
+        if let Some(module) = inline.map(Into::into).or_else(|| library.get(&name)) {
+            wanted.extend(instantiated(&module));
+            text += "\n";
+            text += &module;
+        }
+    }
+    text
+}
+
+fn identifiers(text: &str) -> impl Iterator<Item = &str> {
+    text.split(|c: char| !c.is_alphanumeric() && c != '_')
+        .filter(|word| !word.is_empty())
+}
+
+/// The words that may name a module: those before a `#`, or at the start of a line.
+fn instantiated(text: &str) -> impl Iterator<Item = String> {
+    let before_hash = text
+        .split('#')
+        .filter_map(|part| part.split_whitespace().next_back());
+    let first = text
+        .lines()
+        .filter_map(|line| line.split_whitespace().next());
+    before_hash.chain(first).unique().map(str::to_owned)
+}
+
+fn inline_module(primitive: &ir::Primitive) -> Option<String> {
+    let body = primitive.body.as_ref()?.trim();
+    let mut text = format!("module {}", escape(primitive.name.as_ref()));
+    if !primitive.params.is_empty() {
+        let parameters = primitive
+            .params
+            .iter()
+            .map(|name| format!("parameter {name} = 32"));
+        write!(text, " #({})", parameters.format(", ")).ok()?;
+    }
+    let ports = primitive.signature.iter().map(|port| {
+        let direction = if port.direction == ir::Direction::Input {
+            "input"
+        } else {
+            "output"
+        };
+        let range = match port.width {
+            ir::Width::Const { value } => range(value),
+            ir::Width::Param { value } => format!("[{value}-1:0] "),
+        };
+        format!(
+            "\n  {direction} logic {range}{}",
+            escape(port.name().as_ref())
+        )
+    });
+    write!(text, " ({}\n);\n  {body}\nendmodule\n", ports.format(",")).ok()?;
+    Some(text)
+}
+
+fn range(width: u64) -> String {
+    if width > 1 {
+        format!("[{}:0] ", width - 1)
+    } else {
+        String::new()
+    }
+}
