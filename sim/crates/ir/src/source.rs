@@ -1,25 +1,131 @@
 //! Places in source text, and the mistakes that front ends find there.
 
-use std::sync::Arc;
+mod render;
+
+use std::sync::{Arc, OnceLock};
 
 /// A range of bytes in one of the [`Sources`].
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Span {
+    /// A file or a macro's expansion; [`Sources::line`] finds the file either way.
     pub file: u32,
     pub start: u32,
     pub end: u32,
 }
 
+/// Set in the number of an expansion, which keeps the numbers of files dense.
+const EXPANSION: u32 = 1 << 31;
+
 /// The texts that a front end has read.
 #[derive(Clone, Debug, Default)]
 pub struct Sources {
     pub files: Vec<SourceFile>,
+    expansions: Vec<Expansion>,
 }
 
 #[derive(Clone, Debug)]
 pub struct SourceFile {
     pub name: String,
     pub text: Arc<str>,
+    included_at: Option<Span>,
+    newlines: OnceLock<Vec<u32>>,
+}
+
+#[derive(Clone, Debug)]
+struct Expansion {
+    text: Arc<str>,
+    used_at: Span,
+}
+
+impl Sources {
+    /// Adds a file, and returns its number for [`Span::file`].
+    pub fn add(&mut self, name: impl Into<String>, text: impl Into<Arc<str>>) -> u32 {
+        self.add_included(name.into(), text.into(), None)
+    }
+
+    /// Adds a file that another may have included.
+    pub fn add_included(&mut self, name: String, text: Arc<str>, included_at: Option<Span>) -> u32 {
+        let newlines = OnceLock::new();
+        self.files.push(SourceFile {
+            name,
+            text,
+            included_at,
+            newlines,
+        });
+        self.files.len() as u32 - 1
+    }
+
+    /// Adds the text that the macro named at `used_at` stands for.
+    pub fn add_expansion(&mut self, text: Arc<str>, used_at: Span) -> u32 {
+        self.expansions.push(Expansion { text, used_at });
+        (self.expansions.len() as u32 - 1) | EXPANSION
+    }
+
+    fn expansion(&self, file: u32) -> Option<&Expansion> {
+        self.expansions.get(file.checked_sub(EXPANSION)? as usize)
+    }
+
+    fn whole_text(&self, file: u32) -> &str {
+        match self.expansion(file) {
+            Some(expansion) => &expansion.text,
+            None => self.files.get(file as usize).map_or("", |file| &file.text),
+        }
+    }
+
+    pub fn text(&self, span: Span) -> &str {
+        let range = span.start as usize..span.end as usize;
+        self.whole_text(span.file).get(range).unwrap_or_default()
+    }
+
+    /// The macro use or the include that brought in the text of `span`.
+    fn parent(&self, span: Span) -> Option<Span> {
+        match self.expansion(span.file) {
+            Some(expansion) => Some(expansion.used_at),
+            None => self.files.get(span.file as usize)?.included_at,
+        }
+    }
+
+    fn ancestors(&self, span: Span) -> impl Iterator<Item = Span> {
+        std::iter::successors(Some(span), |&span| self.parent(span))
+    }
+
+    /// The place in a file that `span` stems from: itself, or the outermost macro use.
+    pub fn origin(&self, mut span: Span) -> Span {
+        while let Some(expansion) = self.expansion(span.file) {
+            span = expansion.used_at;
+        }
+        span
+    }
+
+    /// The span from the start of `first` to the end of `last`, in the innermost text that has both.
+    pub fn join(&self, first: Span, last: Span) -> Span {
+        let shared = self.ancestors(first).find_map(|first| {
+            let last = self.ancestors(last).find(|last| last.file == first.file)?;
+            Some(Span {
+                end: last.end.max(first.end),
+                ..first
+            })
+        });
+        shared.unwrap_or(first)
+    }
+
+    /// An index into [`Sources::files`], and a line counted from 1.
+    pub fn line(&self, span: Span) -> (u32, u32) {
+        let span = self.origin(span);
+        let Some(file) = self.files.get(span.file as usize) else {
+            return (span.file, 0);
+        };
+        let newlines = file.newlines.get_or_init(|| {
+            file.text
+                .match_indices('\n')
+                .map(|(at, _)| at as u32)
+                .collect()
+        });
+        (
+            span.file,
+            newlines.partition_point(|&at| at < span.start) as u32 + 1,
+        )
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -35,4 +141,37 @@ pub struct Diagnostic {
 pub enum Severity {
     Warning,
     Error,
+}
+
+impl Diagnostic {
+    pub fn error(span: Span, message: impl Into<String>) -> Self {
+        Self::unplaced(message).label(span, "")
+    }
+
+    pub fn warning(span: Span, message: impl Into<String>) -> Self {
+        Self {
+            severity: Severity::Warning,
+            ..Self::error(span, message)
+        }
+    }
+
+    /// An error that belongs to no place in the sources.
+    pub fn unplaced(message: impl Into<String>) -> Self {
+        Self {
+            severity: Severity::Error,
+            message: message.into(),
+            labels: Vec::new(),
+            help: None,
+        }
+    }
+
+    pub fn label(mut self, span: Span, message: impl Into<String>) -> Self {
+        self.labels.push((span, message.into()));
+        self
+    }
+
+    pub fn help(mut self, help: impl Into<String>) -> Self {
+        self.help = Some(help.into());
+        self
+    }
 }
