@@ -1,6 +1,30 @@
 //! The SystemVerilog preprocessor and parser: source files in, a syntax tree out.
+//!
+//! A file is preprocessed into one text that remembers where each piece came from, and that text is
+//! lexed as the parser asks for tokens. The first mistake ends the parse.
+//!
+//! Parsing, walking and dropping a tree all recurse, as deep as [`MAX_NESTING`] and [`MAX_CHAIN`]
+//! allow. Callers provide a stack that is large enough.
 
 pub mod ast;
+mod files;
+mod lexer;
 mod names;
+mod parser;
+mod preprocess;
+mod token;
+mod unit;
 
+pub use files::{Disk, Files, decode};
 pub use names::{Names, Symbol};
+pub use parser::{MAX_CHAIN, MAX_NESTING};
+pub use unit::{Options, parse, parse_expr, parse_text};
+
+/// The diagnostic is boxed to keep the parser's many results small.
+type Result<T> = std::result::Result<T, Box<fud3_sim_ir::source::Diagnostic>>;
+
+fn fail<T>(span: fud3_sim_ir::source::Span, message: impl Into<String>) -> Result<T> {
+    Err(Box::new(fud3_sim_ir::source::Diagnostic::error(
+        span, message,
+    )))
+}

@@ -10,10 +10,24 @@ use rustc_hash::FxHashMap;
 pub struct Symbol(pub(crate) u32);
 
 /// The text of every [`Symbol`] of one syntax tree.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug)]
 pub struct Names {
     texts: Vec<Arc<str>>,
     symbols: FxHashMap<Arc<str>, Symbol>,
+}
+
+impl Default for Names {
+    /// The reserved words come first, so that the lexer knows one by its number.
+    fn default() -> Self {
+        let mut names = Self {
+            texts: Vec::new(),
+            symbols: FxHashMap::default(),
+        };
+        for (word, ..) in crate::token::reserved_words() {
+            names.intern(word);
+        }
+        names
+    }
 }
 
 impl Names {

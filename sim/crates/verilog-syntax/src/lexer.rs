@@ -1,0 +1,261 @@
+//! Cuts preprocessed text into tokens, a batch at a time so that they stay in the cache.
+
+mod directive;
+mod number;
+mod symbol;
+
+use std::sync::LazyLock;
+
+use fud3_sim_ir::source::{Diagnostic, Span};
+
+use crate::ast::ExprKind;
+use crate::preprocess::Expanded;
+use crate::preprocess::scan::{
+    continues_name, end_of_atom, end_of_string, end_of_trivia, end_while, starts_name,
+};
+use crate::token::{Kind, Token, reserved_words};
+use crate::{Names, files};
+pub(crate) use directive::{DIRECTIVES, Directives, Settings, time_exponent};
+
+/// A batch has at least this many tokens, and ends at a semicolon, past which the parser never looks.
+const BATCH: usize = 512;
+
+/// A set of reserved words.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Edition {
+    Verilog1995,
+    Verilog2001,
+    Verilog,
+    SystemVerilog,
+}
+
+/// Indexed by symbol.
+static RESERVED: LazyLock<Vec<(Kind, Edition)>> = LazyLock::new(|| {
+    reserved_words()
+        .map(|(_, kind, edition)| (kind, edition))
+        .collect()
+});
+
+/// A token's kind and value, or what is wrong with it.
+type Lexed = Result<(Kind, u32), String>;
+
+pub(crate) struct Lexer<'a> {
+    expanded: &'a Expanded,
+    text: &'a str,
+    at: usize,
+    piece: usize,
+    reserved: &'static [(Kind, Edition)],
+    edition: Edition,
+    directives: &'a mut Directives,
+    pub names: &'a mut Names,
+    /// The current batch.
+    pub tokens: Vec<Token>,
+    pub literals: Vec<ExprKind>,
+    /// The directives in force at each keyword that opens a module or the like.
+    pub settings: Vec<Settings>,
+    /// The text of each primitive's table.
+    pub tables: Vec<&'a str>,
+    pub mistake: Option<Diagnostic>,
+}
+
+impl<'a> Lexer<'a> {
+    pub fn new(
+        expanded: &'a Expanded,
+        names: &'a mut Names,
+        directives: &'a mut Directives,
+        edition: Edition,
+    ) -> Self {
+        Self {
+            expanded,
+            text: &expanded.text,
+            at: 0,
+            piece: 0,
+            reserved: &RESERVED,
+            edition,
+            directives,
+            names,
+            tokens: Vec::new(),
+            literals: Vec::new(),
+            settings: Vec::new(),
+            tables: Vec::new(),
+            mistake: None,
+        }
+    }
+
+    /// Replaces the tokens with the next batch. A mistake is a token too, so that it is met in order.
+    pub fn refill(&mut self) {
+        self.tokens.clear();
+        self.literals.clear();
+        loop {
+            self.at = end_of_trivia(self.text, self.at);
+            let start = self.at;
+            let Some(lexed) = self.token().transpose() else {
+                continue;
+            };
+            let span = self.expanded.span(&mut self.piece, start, self.at);
+            let (kind, value) = lexed.unwrap_or_else(|message| self.give_up(span, message));
+            self.tokens.push(Token { kind, value, span });
+            match kind {
+                Kind::Semicolon if self.tokens.len() >= BATCH => return,
+                Kind::EndOfText | Kind::Mistake => return,
+                _ => {}
+            }
+        }
+    }
+
+    #[cold]
+    fn give_up(&mut self, span: Span, message: String) -> (Kind, u32) {
+        self.mistake = Some(Diagnostic::error(span, message));
+        self.at = self.text.len();
+        (Kind::Mistake, 0)
+    }
+
+    #[inline]
+    fn rest(&self) -> &'a [u8] {
+        &self.text.as_bytes()[self.at..]
+    }
+
+    #[inline]
+    fn take_while(&mut self, test: impl Fn(u8) -> bool) -> &'a str {
+        let start = self.at;
+        self.at = end_while(self.text, start, test);
+        &self.text[start..self.at]
+    }
+
+    fn literal(&mut self, literal: ExprKind) -> (Kind, u32) {
+        self.literals.push(literal);
+        (Kind::Literal, self.literals.len() as u32 - 1)
+    }
+
+    /// The next token, or `None` after a directive or an attribute.
+    #[inline]
+    fn token(&mut self) -> Result<Option<(Kind, u32)>, String> {
+        let token = match *self.rest() {
+            [] => (Kind::EndOfText, 0),
+            [first, ..] if starts_name(first) => self.word()?,
+            [b'0'..=b'9', ..] => self.number()?,
+            [b'\'', ..] => self.tick()?,
+            [b'"', ..] => self.string()?,
+            [b'$', next, ..] if continues_name(next) => {
+                let name = self.take_while(continues_name);
+                (Kind::SystemName, self.names.intern(name).0)
+            }
+            [b'\\', ..] => self.escaped_name()?,
+            [b'`', ..] => return self.directive().map(|()| None),
+            [b'(', b'*', ..] if self.is_attribute() => return self.skip_attribute().map(|()| None),
+            [b'/', b'*', ..] => {
+                self.at += 2;
+                return Err("this comment is never closed".into());
+            }
+            _ => self.symbol()?,
+        };
+        Ok(Some(token))
+    }
+
+    #[inline]
+    fn word(&mut self) -> Lexed {
+        let word = self.take_while(continues_name);
+        let symbol = self.names.intern(word).0;
+        let edition = *self.directives.editions.last().unwrap_or(&self.edition);
+        let kind = match self.reserved.get(symbol as usize) {
+            Some(&(kind, since)) if since <= edition => kind,
+            _ => return Ok((Kind::Name, symbol)),
+        };
+        match kind {
+            Kind::Module
+            | Kind::Macromodule
+            | Kind::Interface
+            | Kind::Program
+            | Kind::Package
+            | Kind::Primitive => {
+                self.settings.push(self.directives.settings);
+                Ok((kind, self.settings.len() as u32 - 1))
+            }
+            Kind::Table => self.table(),
+            _ => Ok((kind, symbol)),
+        }
+    }
+
+    fn table(&mut self) -> Lexed {
+        let mut end = self.at;
+        while !self.text[end..].starts_with("endtable") {
+            if end == self.text.len() {
+                return Err("this table has no `endtable`".into());
+            }
+            end = end_of_atom(self.text, end);
+        }
+        self.tables.push(&self.text[self.at..end]);
+        self.at = end + "endtable".len();
+        Ok((Kind::Table, self.tables.len() as u32 - 1))
+    }
+
+    fn escaped_name(&mut self) -> Lexed {
+        let start = self.at + 1;
+        self.at = end_of_atom(self.text, self.at);
+        match &self.text[start..self.at] {
+            "" => Err("expected a name after the backslash".into()),
+            name => Ok((Kind::Name, self.names.intern(name).0)),
+        }
+    }
+
+    /// Tells `(* keep *)` from the `(*)` of an event control.
+    fn is_attribute(&self) -> bool {
+        self.text
+            .as_bytes()
+            .get(end_of_trivia(self.text, self.at + 2))
+            != Some(&b')')
+    }
+
+    fn skip_attribute(&mut self) -> Result<(), String> {
+        self.at += 2;
+        let mut end = self.at;
+        while !self.text[end..].starts_with("*)") {
+            if end == self.text.len() {
+                return Err("this attribute is never closed".into());
+            }
+            end = end_of_atom(self.text, end);
+        }
+        self.at = end + 2;
+        Ok(())
+    }
+
+    fn string(&mut self) -> Lexed {
+        let start = self.at;
+        let end = end_of_string(self.text, start);
+        self.at = end.unwrap_or_else(|end| end);
+        end.map_err(|_| "this string is never closed")?;
+        let bytes = unescape(&self.text[start + 1..self.at - 1]);
+        Ok(self.literal(ExprKind::Str(bytes.into())))
+    }
+}
+
+fn unescape(text: &str) -> Vec<u8> {
+    let mut bytes = Vec::with_capacity(text.len());
+    let mut chars = text.chars().peekable();
+    while let Some(c) = chars.next() {
+        if c != '\\' {
+            files::encode(c, &mut bytes);
+            continue;
+        }
+        let Some(escape) = chars.next() else { break };
+        let mut digits = |first: u32, radix: u32| {
+            let more = std::iter::from_fn(|| chars.next_if(|c| c.is_digit(radix))?.to_digit(radix));
+            more.take(2)
+                .fold(first, |value, digit| value * radix + digit) as u8
+        };
+        match escape {
+            'n' => bytes.push(b'\n'),
+            't' => bytes.push(b'\t'),
+            'r' => bytes.push(b'\r'),
+            'v' => bytes.push(0x0B),
+            'f' => bytes.push(0x0C),
+            'a' => bytes.push(0x07),
+            'x' => bytes.push(digits(0, 16)),
+            '0'..='7' => bytes.push(digits(escape as u32 - '0' as u32, 8)),
+            '\r' => drop(chars.next_if_eq(&'\n')),
+            '\n' => {}
+            other => files::encode(other, &mut bytes),
+        }
+    }
+    bytes
+}

@@ -1,0 +1,137 @@
+//! The directives that outlive preprocessing, and the settings that they leave for modules.
+
+use super::{Edition, Lexer};
+use crate::ast::{NetKind, Timescale};
+use crate::preprocess::scan::{continues_name, end_of_trivia};
+
+pub(crate) const DIRECTIVES: &[&str] = &[
+    "timescale",
+    "default_nettype",
+    "resetall",
+    "unconnected_drive",
+    "nounconnected_drive",
+    "begin_keywords",
+    "end_keywords",
+];
+
+/// Carries over from one file to the next.
+#[derive(Debug, Default)]
+pub(crate) struct Directives {
+    pub(super) settings: Settings,
+    /// The open `` `begin_keywords``.
+    pub(super) editions: Vec<Edition>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Settings {
+    pub timescale: Option<Timescale>,
+    pub default_net: Option<NetKind>,
+    pub unconnected_drive: Option<bool>,
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        Self {
+            timescale: None,
+            default_net: Some(NetKind::Wire),
+            unconnected_drive: None,
+        }
+    }
+}
+
+/// The power of ten of a second that a unit stands for.
+pub(super) fn unit_exponent(unit: &str) -> Option<i8> {
+    let index = ["s", "ms", "us", "ns", "ps", "fs"]
+        .iter()
+        .position(|&known| known == unit)?;
+    Some(-3 * index as i8)
+}
+
+/// The power of ten of a second that 1, 10 or 100 of a unit make.
+pub(crate) fn time_exponent(count: f64, unit: i8) -> Option<i8> {
+    Some(
+        unit + [1.0, 10.0, 100.0]
+            .iter()
+            .position(|&known| known == count)? as i8,
+    )
+}
+
+impl<'a> Lexer<'a> {
+    pub(super) fn directive(&mut self) -> Result<(), String> {
+        self.at += 1;
+        match self.take_while(continues_name) {
+            "timescale" => self.directives.settings.timescale = Some(self.timescale()?),
+            "default_nettype" => self.directives.settings.default_net = self.default_net()?,
+            "resetall" => self.directives.settings = Settings::default(),
+            "nounconnected_drive" => self.directives.settings.unconnected_drive = None,
+            "unconnected_drive" => {
+                self.directives.settings.unconnected_drive = match self.operand(continues_name) {
+                    "pull0" => Some(false),
+                    "pull1" => Some(true),
+                    _ => return Err("expected `pull0` or `pull1`".into()),
+                };
+            }
+            "begin_keywords" => {
+                let edition = self.edition()?;
+                self.directives.editions.push(edition);
+            }
+            "end_keywords" => drop(
+                self.directives
+                    .editions
+                    .pop()
+                    .ok_or("this has no `begin_keywords")?,
+            ),
+            _ => return Err("this directive has no meaning here".into()),
+        }
+        Ok(())
+    }
+
+    fn operand(&mut self, test: impl Fn(u8) -> bool) -> &'a str {
+        self.at = end_of_trivia(self.text, self.at);
+        self.take_while(test)
+    }
+
+    fn timescale(&mut self) -> Result<Timescale, String> {
+        let unit = self.time();
+        let slash = self.operand(|byte| byte == b'/');
+        match (unit, slash, self.time()) {
+            (Some(unit), "/", Some(precision)) if precision <= unit => {
+                Ok(Timescale { unit, precision })
+            }
+            (Some(_), "/", Some(_)) => Err("the precision is coarser than the unit".into()),
+            _ => Err("expected a unit and a precision, as in `timescale 1ns / 10ps".into()),
+        }
+    }
+
+    fn time(&mut self) -> Option<i8> {
+        let count = self.operand(|byte| byte.is_ascii_digit()).parse().ok()?;
+        time_exponent(count, unit_exponent(self.operand(continues_name))?)
+    }
+
+    fn default_net(&mut self) -> Result<Option<NetKind>, String> {
+        Ok(Some(match self.operand(continues_name) {
+            "none" => return Ok(None),
+            "wire" | "tri" | "uwire" => NetKind::Wire,
+            "wand" | "triand" => NetKind::Wand,
+            "wor" | "trior" => NetKind::Wor,
+            "tri0" => NetKind::Tri0,
+            "tri1" => NetKind::Tri1,
+            other => return Err(format!("`{other}` is not a supported kind of net")),
+        }))
+    }
+
+    fn edition(&mut self) -> Result<Edition, String> {
+        match self
+            .operand(|byte| continues_name(byte) || matches!(byte, b'"' | b'-' | b'.'))
+            .trim_matches('"')
+        {
+            "1364-1995" => Ok(Edition::Verilog1995),
+            "1364-2001" | "1364-2001-noconfig" => Ok(Edition::Verilog2001),
+            "1364-2005" => Ok(Edition::Verilog),
+            "1800-2005" | "1800-2009" | "1800-2012" | "1800-2017" | "1800-2023" => {
+                Ok(Edition::SystemVerilog)
+            }
+            other => Err(format!("\"{other}\" is not a version of the language")),
+        }
+    }
+}

@@ -1,0 +1,413 @@
+//! Procedural statements.
+
+use super::Parser;
+use super::expr::assignment_op;
+use super::types::starts_type;
+use crate::ast::{
+    Assert, AssertKind, Assign, AssignKind, Block, Case, CaseKind, Decl, Expr, ExprKind, For,
+    Foreach, Ident, If, Join, Qualifier, Stmt, StmtKind, ValueRange, VarDecl,
+};
+use crate::token::Kind;
+use crate::{Result, fail};
+
+fn join(kind: Kind) -> Option<Join> {
+    match kind {
+        Kind::Join => Some(Join::All),
+        Kind::JoinAny => Some(Join::Any),
+        Kind::JoinNone => Some(Join::None),
+        _ => None,
+    }
+}
+
+fn qualifier(kind: Kind) -> Option<Qualifier> {
+    match kind {
+        Kind::Unique => Some(Qualifier::Unique),
+        Kind::Unique0 => Some(Qualifier::Unique0),
+        Kind::Priority => Some(Qualifier::Priority),
+        _ => None,
+    }
+}
+
+fn sequential(name: Option<Ident>, (decls, body): (Vec<Decl>, Vec<Stmt>)) -> StmtKind {
+    StmtKind::Block(Box::new(Block {
+        name,
+        join: None,
+        decls,
+        body,
+    }))
+}
+
+impl Parser<'_> {
+    pub(super) fn stmt(&mut self) -> Result<Stmt> {
+        self.spanned(|this| this.nested(Self::labelled_stmt))
+    }
+
+    fn spanned(&mut self, parse: impl FnOnce(&mut Self) -> Result<StmtKind>) -> Result<Stmt> {
+        let start = self.token.span;
+        Ok(Stmt {
+            kind: parse(self)?,
+            span: self.since(start),
+        })
+    }
+
+    fn body(&mut self) -> Result<Box<Stmt>> {
+        self.stmt().map(Box::new)
+    }
+
+    fn condition(&mut self) -> Result<Expr> {
+        self.parenthesized(Self::expr)
+    }
+
+    fn labelled_stmt(&mut self) -> Result<StmtKind> {
+        if !self.at(Kind::Name) || self.peek(1) != Kind::Colon {
+            return self.unlabelled_stmt();
+        }
+        let label = Some(self.word());
+        self.bump();
+        if self.at(Kind::Begin) || self.at(Kind::Fork) {
+            return self.block(label);
+        }
+        Ok(sequential(label, (Vec::new(), vec![self.stmt()?])))
+    }
+
+    fn unlabelled_stmt(&mut self) -> Result<StmtKind> {
+        let qualifier = self.eat_as(qualifier);
+        match self.token.kind {
+            Kind::If => self.if_stmt(qualifier),
+            Kind::Case | Kind::Casez | Kind::Casex => self.case_stmt(qualifier),
+            _ if qualifier.is_some() => self.expected("`if` or `case`"),
+            Kind::Begin | Kind::Fork => self.block(None),
+            Kind::For => self.for_stmt(),
+            Kind::Foreach => self.foreach_stmt(),
+            Kind::Assert | Kind::Assume | Kind::Cover => self.assertion(),
+            Kind::While | Kind::Repeat | Kind::Forever => self.loop_stmt(),
+            Kind::Wait if self.peek(1) != Kind::Fork => {
+                self.bump();
+                Ok(StmtKind::Wait(self.condition()?, self.body()?))
+            }
+            _ => match self.timing()? {
+                Some(timing) => Ok(StmtKind::Timed(timing, self.body()?)),
+                None => self.before(Kind::Semicolon, Self::simple_stmt),
+            },
+        }
+    }
+
+    fn loop_stmt(&mut self) -> Result<StmtKind> {
+        Ok(match self.bump().kind {
+            Kind::While => StmtKind::While(self.condition()?, self.body()?),
+            Kind::Repeat => StmtKind::Repeat(self.condition()?, self.body()?),
+            _ => StmtKind::Forever(self.body()?),
+        })
+    }
+
+    /// A statement that ends in a semicolon, up to that.
+    fn simple_stmt(&mut self) -> Result<StmtKind> {
+        let rest: fn(&mut Self) -> Result<StmtKind> = match self.token.kind {
+            Kind::Semicolon => return Ok(StmtKind::Null),
+            Kind::Break => |_| Ok(StmtKind::Break),
+            Kind::Continue => |_| Ok(StmtKind::Continue),
+            Kind::Return if self.peek(1) == Kind::Semicolon => |_| Ok(StmtKind::Return(None)),
+            Kind::Return => |this| Ok(StmtKind::Return(Some(this.expr()?))),
+            Kind::Do => |this| {
+                Ok(StmtKind::DoWhile(
+                    this.before(Kind::While, Self::body)?,
+                    this.condition()?,
+                ))
+            },
+            Kind::Wait => |this| this.expect(Kind::Fork).map(|()| StmtKind::WaitFork),
+            Kind::Disable if self.peek(1) == Kind::Fork => {
+                |this| this.expect(Kind::Fork).map(|()| StmtKind::DisableFork)
+            }
+            Kind::Disable => |this| this.target().map(StmtKind::Disable),
+            Kind::Arrow => |this| this.target().map(StmtKind::Trigger),
+            Kind::LongArrow => |this| {
+                Ok(StmtKind::NonblockingTrigger(
+                    this.assignment_timing()?.map(Box::new),
+                    this.target()?,
+                ))
+            },
+            Kind::Force => |this| Ok(StmtKind::Force(Box::new(this.target_and_value()?.into()))),
+            Kind::Assign => |this| {
+                Ok(StmtKind::ProceduralAssign(Box::new(
+                    this.target_and_value()?.into(),
+                )))
+            },
+            Kind::Release => |this| this.target().map(StmtKind::Release),
+            Kind::Deassign => |this| this.target().map(StmtKind::Deassign),
+            _ => return self.assignment_or_call(),
+        };
+        self.bump();
+        rest(self)
+    }
+
+    pub(super) fn target_and_value(&mut self) -> Result<(Expr, Expr)> {
+        Ok((self.before(Kind::Eq, Self::target)?, self.expr()?))
+    }
+
+    pub(super) fn assignment_or_call(&mut self) -> Result<StmtKind> {
+        match self.token.kind {
+            Kind::Name | Kind::SystemName | Kind::LBrace | Kind::TickBrace => {}
+            Kind::PlusPlus | Kind::MinusMinus | Kind::Void => {}
+            kind if starts_type(kind) => {
+                return fail(
+                    self.token.span,
+                    "a declaration cannot stand here; put it in a `begin … end` block",
+                );
+            }
+            _ => return self.expected("a statement"),
+        }
+        let target = self.target()?;
+        let kind = match self.eat_as(assignment_op) {
+            Some(op) => op.map_or(AssignKind::Blocking, AssignKind::Compound),
+            None if self.eat(Kind::Le) => AssignKind::Nonblocking,
+            None if has_effect(&target) => return Ok(StmtKind::Expr(target)),
+            None => return self.expected("`=` or `<=`"),
+        };
+        let timing = self.assignment_timing()?;
+        Ok(StmtKind::Assign(Box::new(Assign {
+            target,
+            kind,
+            timing,
+            value: self.expr()?,
+        })))
+    }
+
+    fn block(&mut self, label: Option<Ident>) -> Result<StmtKind> {
+        let forks = self.bump().kind == Kind::Fork;
+        let name = self.after(Kind::Colon, Self::name)?.or(label);
+        let kind = if forks {
+            let (decls, body) = (self.decls()?, self.stmts()?);
+            let Some(join) = self.eat_as(join) else {
+                return self.expected("`join`");
+            };
+            StmtKind::Block(Box::new(Block {
+                name,
+                join: Some(join),
+                decls,
+                body,
+            }))
+        } else {
+            sequential(name, self.before(Kind::End, Self::sequence)?)
+        };
+        self.end_label(name)?;
+        Ok(kind)
+    }
+
+    /// Declarations and then statements. One that comes after a statement opens a block for the rest.
+    pub(super) fn sequence(&mut self) -> Result<(Vec<Decl>, Vec<Stmt>)> {
+        let (decls, mut body) = (self.decls()?, self.stmts()?);
+        if self.at_decl() {
+            body.push(self.spanned(|this| Ok(sequential(None, this.nested(Self::sequence)?)))?);
+        }
+        Ok((decls, body))
+    }
+
+    fn decls(&mut self) -> Result<Vec<Decl>> {
+        let mut decls = Vec::new();
+        while self.at_decl() {
+            decls.extend(self.decl()?);
+            while self.eat(Kind::Semicolon) {}
+        }
+        Ok(decls)
+    }
+
+    fn stmts(&mut self) -> Result<Vec<Stmt>> {
+        let ends = |kind| {
+            matches!(
+                kind,
+                Kind::End | Kind::Endtask | Kind::Endfunction | Kind::Endmodule
+            ) || join(kind).is_some()
+        };
+        let mut stmts = Vec::new();
+        while !ends(self.token.kind) && !self.at_decl() {
+            stmts.push(self.stmt()?);
+        }
+        Ok(stmts)
+    }
+
+    fn if_stmt(&mut self, qualifier: Option<Qualifier>) -> Result<StmtKind> {
+        let mut arms = Vec::with_capacity(1);
+        let otherwise = loop {
+            self.bump();
+            arms.push((self.condition()?, self.stmt()?));
+            if !self.eat(Kind::Else) {
+                break None;
+            }
+            if !self.at(Kind::If) {
+                break Some(self.stmt()?);
+            }
+        };
+        Ok(StmtKind::If(Box::new(If {
+            qualifier,
+            arms,
+            otherwise,
+        })))
+    }
+
+    fn case_stmt(&mut self, qualifier: Option<Qualifier>) -> Result<StmtKind> {
+        let keyword = self.bump().kind;
+        let subject = self.condition()?;
+        let kind = match keyword {
+            Kind::Casez => CaseKind::Z,
+            Kind::Casex => CaseKind::X,
+            _ if self.eat(Kind::Inside) => CaseKind::Inside,
+            _ => CaseKind::Exact,
+        };
+        let label = |this: &mut Self| match kind {
+            CaseKind::Inside => this.value_range(),
+            _ => this.expr().map(ValueRange::Value),
+        };
+        let mut items = Vec::new();
+        let default = self.case_items(&mut items, label, Self::stmt)?;
+        Ok(StmtKind::Case(Box::new(Case {
+            qualifier,
+            kind,
+            subject,
+            items,
+            default,
+        })))
+    }
+
+    /// Reads up to and including `endcase`, and returns the default.
+    pub(super) fn case_items<Label, Body>(
+        &mut self,
+        items: &mut Vec<(Vec<Label>, Body)>,
+        label: impl Fn(&mut Self) -> Result<Label>,
+        body: impl Fn(&mut Self) -> Result<Body>,
+    ) -> Result<Option<Body>> {
+        let mut default = None;
+        while !self.eat(Kind::Endcase) {
+            if !self.eat(Kind::Default) {
+                items.push((
+                    self.before(Kind::Colon, |this| this.list(&label))?,
+                    body(self)?,
+                ));
+            } else if default.is_some() {
+                return fail(self.previous, "this case already has a default");
+            } else {
+                self.eat(Kind::Colon);
+                default = Some(body(self)?);
+            }
+        }
+        Ok(default)
+    }
+
+    fn for_stmt(&mut self) -> Result<StmtKind> {
+        self.bump();
+        self.expect(Kind::LParen)?;
+        let assignment = |this: &mut Self| this.spanned(Self::assignment_or_call);
+        let (decls, init) = if self.at_decl() {
+            (
+                self.before(Kind::Semicolon, Self::loop_variables)?,
+                Vec::new(),
+            )
+        } else {
+            (Vec::new(), self.list_until(Kind::Semicolon, assignment)?)
+        };
+        let condition = if self.at(Kind::Semicolon) {
+            None
+        } else {
+            Some(self.expr()?)
+        };
+        self.expect(Kind::Semicolon)?;
+        let step = self.list_until(Kind::RParen, assignment)?;
+        Ok(StmtKind::For(Box::new(For {
+            decls,
+            init,
+            condition,
+            step,
+            body: self.stmt()?,
+        })))
+    }
+
+    fn loop_variables(&mut self) -> Result<Vec<VarDecl>> {
+        let mut decls: Vec<VarDecl> = Vec::new();
+        self.list(|this| {
+            match decls.last_mut() {
+                Some(last) if !this.at_decl() => last.names.push(this.declarator()?),
+                _ => {
+                    this.eat(Kind::Var);
+                    let (lifetime, ty) = (this.lifetime(), this.data_type()?);
+                    decls.push(VarDecl {
+                        constant: false,
+                        lifetime,
+                        ty,
+                        names: vec![this.declarator()?],
+                    });
+                }
+            }
+            Ok(())
+        })?;
+        Ok(decls)
+    }
+
+    fn foreach_stmt(&mut self) -> Result<StmtKind> {
+        self.bump();
+        self.expect(Kind::LParen)?;
+        let mut array = self.measured(|this| this.path(false))?;
+        // In `a[i][j]`, only the last brackets hold the loop's variables.
+        while self.at(Kind::LBracket)
+            && self.peek(2) == Kind::RBracket
+            && self.peek(3) == Kind::LBracket
+        {
+            let start = array.span;
+            let kind = self.selection(array)?;
+            self.lengthen_chain()?;
+            array = self.node(start, kind);
+        }
+        self.expect(Kind::LBracket)?;
+        let indices = self.list_until(Kind::RBracket, |this| {
+            Ok(this.at(Kind::Name).then(|| this.word()))
+        })?;
+        self.expect(Kind::RParen)?;
+        Ok(StmtKind::Foreach(Box::new(Foreach {
+            array,
+            indices,
+            body: self.stmt()?,
+        })))
+    }
+
+    fn assertion(&mut self) -> Result<StmtKind> {
+        let kind = match self.bump().kind {
+            Kind::Assert => AssertKind::Assert,
+            Kind::Assume => AssertKind::Assume,
+            _ => AssertKind::Cover,
+        };
+        let deferred = self.eat(Kind::Final) || self.after(Kind::Hash, Self::bare_delay)?.is_some();
+        let condition = self.condition()?;
+        let pass = if self.at(Kind::Else) {
+            None
+        } else {
+            Some(self.stmt()?)
+        };
+        // After `assert (a);` an `else` belongs to an enclosing `if`.
+        let pass_is_null = matches!(
+            pass,
+            Some(Stmt {
+                kind: StmtKind::Null,
+                ..
+            })
+        );
+        let fail = if kind == AssertKind::Cover || pass_is_null {
+            None
+        } else {
+            self.after(Kind::Else, Self::stmt)?
+        };
+        Ok(StmtKind::Assert(Box::new(Assert {
+            kind,
+            deferred,
+            condition,
+            pass,
+            fail,
+        })))
+    }
+}
+
+/// Whether an expression may stand as a statement.
+fn has_effect(expr: &Expr) -> bool {
+    use ExprKind::{Call, Cast, Member, Name, Scoped, Step, SystemCall};
+    matches!(
+        expr.kind,
+        Name(_) | Scoped(..) | Member(..) | Call(_) | SystemCall(..) | Cast(..) | Step(..)
+    )
+}

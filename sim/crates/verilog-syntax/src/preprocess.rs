@@ -1,0 +1,374 @@
+//! The preprocessor: macros, conditional text and includes.
+//!
+//! It works on text, not tokens, because macros may build names and numbers from pieces. Directives
+//! that matter to the parser, such as `` `timescale``, stay in the text for the lexer.
+
+mod conditional;
+mod expanded;
+mod include;
+mod macros;
+pub(crate) mod scan;
+
+use std::path::{Path, PathBuf};
+use std::rc::Rc;
+use std::sync::Arc;
+
+use fud3_sim_ir::source::{Diagnostic, Sources, Span};
+use rustc_hash::FxHashMap;
+
+use crate::{Files, Options, Result, fail};
+use conditional::Conditional;
+pub(crate) use expanded::Expanded;
+use macros::Macro;
+use scan::{continues_name, end_of_atom, end_of_line, end_of_trivia, end_while, starts_name};
+
+/// The most bytes in a file, and in all the includes and macro expansions of a compilation.
+pub(crate) const MAX_TEXT: usize = 1 << 29;
+/// The most macro uses and includes in a compilation.
+const MAX_EXPANSIONS: usize = 2_000_000;
+/// The most macro uses and includes within one another.
+const MAX_DEPTH: usize = 200;
+
+pub(crate) struct Preprocessor<'a> {
+    include_dirs: &'a [PathBuf],
+    files: &'a dyn Files,
+    sources: &'a mut Sources,
+    /// Each path asked for, and its text if it exists.
+    texts: FxHashMap<PathBuf, Option<Arc<str>>>,
+    macros: FxHashMap<String, Rc<Macro>>,
+    input: Input,
+    /// The inputs that `input` interrupted, outermost first.
+    suspended: Vec<Input>,
+    conditionals: Vec<Conditional>,
+    /// Between the two `` `"`` of a string that a macro makes.
+    quoting: bool,
+    expansions: usize,
+    expanded_bytes: usize,
+    output: Expanded,
+}
+
+/// A file or an expansion that is being read.
+#[derive(Default)]
+struct Input {
+    file: u32,
+    text: Arc<str>,
+    at: usize,
+}
+
+impl Input {
+    fn span(&self, start: usize) -> Span {
+        Span {
+            file: self.file,
+            start: start as u32,
+            end: self.at as u32,
+        }
+    }
+
+    fn rest(&self) -> &[u8] {
+        &self.text.as_bytes()[self.at..]
+    }
+
+    fn skip_trivia(&mut self) {
+        self.at = end_of_trivia(&self.text, self.at);
+    }
+
+    fn word(&mut self) -> &str {
+        let start = self.at;
+        self.at = end_while(&self.text, start, continues_name);
+        &self.text[start..self.at]
+    }
+
+    /// A name, with whatever ``` `` ``` pastes onto it.
+    fn pasted_name(&mut self) -> String {
+        let mut name = self.word().to_owned();
+        while self.rest().starts_with(b"``") {
+            self.at += 2;
+            name += self.word();
+        }
+        name
+    }
+
+    /// The name that a directive is about.
+    fn operand(&mut self, directive: Span) -> Result<String> {
+        self.skip_trivia();
+        if self.rest().starts_with(b"\\") {
+            let start = self.at;
+            self.at = end_of_atom(&self.text, start);
+            return Ok(self.text[start + 1..self.at].to_owned());
+        }
+        let name = self.pasted_name();
+        if !name.bytes().next().is_some_and(starts_name) {
+            return fail(
+                directive,
+                "expected the name of a macro after this directive",
+            );
+        }
+        Ok(name)
+    }
+}
+
+impl<'a> Preprocessor<'a> {
+    pub fn new(options: &'a Options, files: &'a dyn Files, sources: &'a mut Sources) -> Self {
+        let given = options
+            .defines
+            .iter()
+            .map(|(name, body)| (name.as_str(), body.as_str()));
+        let defines = [("FUD3", "1")].into_iter().chain(given);
+        Self {
+            include_dirs: &options.include_dirs,
+            files,
+            sources,
+            texts: FxHashMap::default(),
+            macros: defines
+                .map(|(name, body)| (name.to_owned(), Rc::new(Macro::plain(body))))
+                .collect(),
+            input: Input::default(),
+            suspended: Vec::new(),
+            conditionals: Vec::new(),
+            quoting: false,
+            expansions: 0,
+            expanded_bytes: 0,
+            output: Expanded::default(),
+        }
+    }
+
+    pub fn sources(&self) -> &Sources {
+        self.sources
+    }
+
+    /// Preprocesses a file. Its macros stay defined for the files after it.
+    pub fn expand(&mut self, path: &Path, text: Arc<str>) -> Result<Expanded> {
+        self.output.text.reserve(text.len());
+        let file = self
+            .sources
+            .add(path.display().to_string(), Arc::clone(&text));
+        self.input = Input { file, text, at: 0 };
+        self.run(0)?;
+        self.check_conditionals_closed()?;
+        Ok(std::mem::take(&mut self.output))
+    }
+
+    /// Reads to the end of the input that has `depth` others suspended beneath it.
+    fn run(&mut self, depth: usize) -> Result<()> {
+        loop {
+            self.copy_plain_text();
+            if !self.input.rest().is_empty() {
+                self.directive()?;
+            } else if self.suspended.len() > depth {
+                self.resume();
+            } else {
+                return Ok(());
+            }
+        }
+    }
+
+    /// Copies the input up to its next backtick, unless a conditional leaves it out.
+    fn copy_plain_text(&mut self) {
+        let Input { text, at, .. } = &mut self.input;
+        let start = *at;
+        if self.quoting {
+            *at = end_while(text, start, |byte| byte != b'`');
+        } else {
+            *at = next_backtick(text, start);
+        }
+        if self.is_active() {
+            self.output.push(
+                &self.input.text[start..self.input.at],
+                self.input.span(start),
+            );
+        }
+    }
+
+    fn emit(&mut self, text: &str, from: Span) {
+        if self.is_active() {
+            self.output.push(text, from);
+        }
+    }
+
+    fn suspend(&mut self, file: u32, text: Arc<str>, cause: Span) -> Result<()> {
+        self.expansions += 1;
+        self.expanded_bytes += text.len();
+        let name = self.sources.text(cause);
+        if self.suspended.len() >= MAX_DEPTH {
+            let message =
+                format!("{name} never ends: macros and includes nest more than {MAX_DEPTH} deep");
+            return fail(cause, message);
+        }
+        if self.expansions > MAX_EXPANSIONS || self.expanded_bytes > MAX_TEXT {
+            let limits = format!(
+                "the limits are {MAX_EXPANSIONS} expansions and {} MiB",
+                MAX_TEXT >> 20
+            );
+            return Err(
+                Diagnostic::error(cause, format!("{name} expands to too much text"))
+                    .help(limits)
+                    .into(),
+            );
+        }
+        self.suspended.push(std::mem::replace(
+            &mut self.input,
+            Input { file, text, at: 0 },
+        ));
+        Ok(())
+    }
+
+    fn resume(&mut self) {
+        self.input = self.suspended.pop().unwrap_or_default();
+    }
+
+    /// Handles whatever the backtick at the input starts.
+    fn directive(&mut self) -> Result<()> {
+        let start = self.input.at;
+        let (length, text) = match self.input.rest() {
+            [_, b'`', ..] => (2, ""),
+            [_, b'\\', b'`', b'"', ..] => (4, "\\\""),
+            [_, b'"', ..] => {
+                self.quoting ^= self.is_active();
+                (2, "\"")
+            }
+            _ => return self.named_directive(),
+        };
+        self.input.at += length;
+        self.emit(text, self.input.span(start));
+        Ok(())
+    }
+
+    fn named_directive(&mut self) -> Result<()> {
+        let start = self.input.at;
+        self.input.at += 1;
+        let name = self.directive_name()?;
+        let span = self.input.span(start);
+        match name.as_str() {
+            "ifdef" | "ifndef" | "elsif" | "else" | "endif" => self.conditional(&name, span)?,
+            // The body of a definition that is left out may hold half of a conditional.
+            "define" if !self.is_active() => {
+                self.input.at = macros::end_of_definition(&self.input.text, self.input.at)
+            }
+            _ if !self.is_active() => {}
+            "define" => self.define(span)?,
+            "undef" => drop(self.macros.remove(&self.input.operand(span)?)),
+            "undefineall" => self.macros.clear(),
+            "include" => self.include(span)?,
+            "__LINE__" => self.emit(&self.sources.line(span).1.to_string(), span),
+            "__FILE__" => {
+                let file = &self.sources.files[self.sources.line(span).0 as usize];
+                self.emit(
+                    &format!(
+                        "\"{}\"",
+                        file.name.replace('\\', "\\\\").replace('"', "\\\"")
+                    ),
+                    span,
+                );
+            }
+            name if crate::lexer::DIRECTIVES.contains(&name) => {
+                self.emit(&format!("`{name}"), span)
+            }
+            _ => match self.macros.get(&name).cloned() {
+                Some(definition) => self.expand_macro(&definition, span)?,
+                None => self.ignored_directive(&name, span)?,
+            },
+        }
+        Ok(())
+    }
+
+    /// In `` `a``b`` the macro is `ab` if that is defined, and otherwise `a`.
+    fn directive_name(&mut self) -> Result<String> {
+        if self.input.rest().starts_with(b"\\") {
+            return self.input.operand(self.input.span(self.input.at));
+        }
+        let start = self.input.at;
+        let pasted = self.input.pasted_name();
+        if self.macros.contains_key(&pasted) {
+            return Ok(pasted);
+        }
+        self.input.at = start;
+        Ok(self.input.word().to_owned())
+    }
+
+    /// Skips a directive that has no bearing on a two-state simulation.
+    fn ignored_directive(&mut self, name: &str, span: Span) -> Result<()> {
+        match name {
+            "line" | "pragma" | "default_decay_time" | "default_trireg_strength" | "uselib" => {
+                self.input.at = end_of_line(&self.input.text, self.input.at);
+            }
+            "celldefine"
+            | "endcelldefine"
+            | "protect"
+            | "endprotect"
+            | "delay_mode_distributed"
+            | "delay_mode_path"
+            | "delay_mode_unit"
+            | "delay_mode_zero"
+            | "suppress_faults"
+            | "nosuppress_faults"
+            | "enable_portfaults"
+            | "disable_portfaults"
+            | "accelerate"
+            | "noaccelerate"
+            | "expand_vectornets"
+            | "noexpand_vectornets"
+            | "autoexpand_vectornets" => {}
+            "" => return fail(span, "expected a directive or a macro after the backtick"),
+            _ => return fail(span, format!("the macro `{name} is not defined")),
+        }
+        Ok(())
+    }
+
+    fn define(&mut self, span: Span) -> Result<()> {
+        let name = self.input.operand(span)?;
+        let (definition, end) =
+            Macro::define(&self.input.text, self.input.at).or_else(|why| fail(span, why))?;
+        self.input.at = end;
+        self.macros.insert(name, Rc::new(definition));
+        Ok(())
+    }
+
+    fn expand_macro(&mut self, definition: &Macro, span: Span) -> Result<()> {
+        let text = match definition.formals {
+            None => Arc::clone(&definition.body),
+            Some(_) => {
+                let actuals = self.actuals(span)?;
+                let room = MAX_TEXT - self.expanded_bytes;
+                definition
+                    .substitute(&actuals, room)
+                    .or_else(|why| fail(span, why))?
+                    .into()
+            }
+        };
+        let file = self.sources.add_expansion(Arc::clone(&text), span);
+        self.suspend(file, text, span)
+    }
+
+    fn actuals(&mut self, span: Span) -> Result<Vec<String>> {
+        self.input.skip_trivia();
+        // A macro that ends in another's name leaves the arguments to the text after it.
+        while self.input.rest().is_empty() && !self.suspended.is_empty() {
+            self.resume();
+            self.input.skip_trivia();
+        }
+        if !self.input.rest().starts_with(b"(") {
+            return fail(span, "this macro needs arguments in parentheses");
+        }
+        let Some((actuals, end)) = macros::arguments(&self.input.text, self.input.at) else {
+            return fail(span, "the arguments of this macro are never closed");
+        };
+        self.input.at = end;
+        Ok(actuals)
+    }
+}
+
+/// The first backtick from `at` on that is in no string, comment or escaped name; or else the end.
+fn next_backtick(text: &str, mut at: usize) -> usize {
+    loop {
+        at = end_while(text, at, |byte| !matches!(byte, b'`' | b'"' | b'/' | b'\\'));
+        at = match text.as_bytes().get(at) {
+            None | Some(b'`') => return at,
+            Some(b'\\') => {
+                // A macro may paste an escaped name together.
+                let end = end_of_atom(text, at);
+                text[at..end].find("``").map_or(end, |length| at + length)
+            }
+            Some(_) => end_of_atom(text, at),
+        };
+    }
+}
