@@ -17,6 +17,10 @@ pub struct NoPlan {
 }
 
 impl NoPlan {
+    pub(super) fn new(message: String) -> Self {
+        Self { input: None, message, notes: Vec::new() }
+    }
+
     /// One line that says what is wrong. `name` gives the name of the n-th input.
     pub fn message(&self, name: impl Fn(usize) -> String) -> String {
         match self.input {

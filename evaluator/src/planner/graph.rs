@@ -92,12 +92,7 @@ pub trait Rules {
     fn when(&self, op: OpId, reads: &[(PortTag, Self::Value)]) -> Result<bool, Self::Error>;
 
     /// A [`TagRule::Computed`] tag of an output, given the value of each tag that it reads.
-    fn tag(
-        &self,
-        op: OpId,
-        output: PortTag,
-        reads: &[(PortTag, Self::Value)],
-    ) -> Result<Self::Value, Self::Error>;
+    fn tag(&self, op: OpId, output: PortTag, reads: &[(PortTag, Self::Value)]) -> Result<Self::Value, Self::Error>;
 }
 
 impl Graph {
