@@ -1,1 +1,5 @@
-fn main() {}
+//! fud3 with the standard library alone.
+
+fn main() -> std::process::ExitCode {
+    fud3::main(fud3::Plugins::new())
+}

@@ -1,0 +1,218 @@
+//! The command line. The doc comments here are its help text.
+
+use std::ffi::OsString;
+use std::num::NonZeroUsize;
+use std::path::PathBuf;
+
+use clap::{ArgAction, Args, CommandFactory, Parser, Subcommand, ValueEnum, ValueHint};
+
+use crate::commands::{cache, config, env};
+
+const EXAMPLES: &str = "\
+Examples:
+  fud3 prog.futil --to dat -s sim.data=prog.data    Simulate a Calyx program
+  fud3 prog.futil -o prog.sv                        Compile it to Verilog
+  fud3 build                                        Build the targets of build.fud";
+
+/// Finds the way from the files that you have to the files that you want, and builds them.
+#[derive(Parser)]
+#[command(name = "fud3", version, arg_required_else_help = true, max_term_width = 110)]
+#[command(override_usage = "fud3 [OPTIONS] [INPUT]...\n       fud3 <COMMAND>", after_help = EXAMPLES)]
+pub(crate) struct Cli {
+    #[command(subcommand)]
+    pub command: Option<Command>,
+    #[command(flatten)]
+    pub request: RequestArgs,
+    #[command(flatten)]
+    pub build: BuildArgs,
+    /// Show fud3's own messages of this level and above
+    #[arg(long, global = true, value_name = "LEVEL", default_value = "warn", ignore_case = true, help_heading = "Output")]
+    pub log: LogLevel,
+}
+
+#[derive(Subcommand)]
+pub(crate) enum Command {
+    /// Show or clean the cache of results
+    #[command(subcommand)]
+    Cache(cache::Command),
+    /// Read or change the config file
+    #[command(subcommand)]
+    Config(config::Command),
+    /// Load a description in every run from now on
+    Register {
+        #[arg(value_hint = ValueHint::FilePath)]
+        file: PathBuf,
+    },
+    /// Write out one of the built-in files
+    GetRsrc {
+        name: String,
+        /// Where to write it [default: NAME]
+        #[arg(short, long, value_name = "FILE")]
+        output: Option<PathBuf>,
+    },
+    /// Manage a Python environment for the scripts of a Calyx checkout
+    #[command(subcommand)]
+    Env(env::Command),
+    /// Print a shell's completion script
+    Completions { shell: clap_complete::Shell },
+}
+
+/// What to make from what.
+#[derive(Args, Default)]
+#[command(next_help_heading = "Request")]
+pub(crate) struct RequestArgs {
+    /// The files to start from; `-` is standard input
+    #[arg(value_name = "INPUT", value_hint = ValueHint::AnyPath)]
+    pub inputs: Vec<PathBuf>,
+    /// A file to make; `-` is standard output
+    #[arg(short, long = "output", value_name = "FILE")]
+    pub outputs: Vec<PathBuf>,
+    /// The state of the n-th input, such as `table{sorted=true}`; with no file, that of standard input
+    #[arg(long, value_name = "STATE")]
+    pub from: Vec<String>,
+    /// The state of the n-th output; with no file, the result goes to standard output
+    #[arg(long, value_name = "STATE")]
+    pub to: Vec<String>,
+    /// An op that the plan must use; several run in the order given
+    #[arg(long, value_name = "OP")]
+    pub through: Vec<String>,
+    /// Feed a port from an input file, an op, or OP.PORT
+    #[arg(long, value_name = "OP.PORT=SOURCE")]
+    pub bind: Vec<String>,
+    /// `json` replays a plan from standard input; the other names all mean the one planner
+    #[arg(long, value_name = "NAME")]
+    pub planner: Option<Planner>,
+}
+
+/// Where descriptions and options come from.
+#[derive(Args, Clone, Default)]
+#[command(next_help_heading = "Descriptions")]
+pub(crate) struct SourceArgs {
+    /// Set an option, over any config file
+    #[arg(short, long, value_name = "KEY=VALUE", value_parser = key_and_value)]
+    pub set: Vec<(String, String)>,
+    /// Load a description, besides ./build.fud and those registered
+    #[arg(long, value_name = "FILE")]
+    pub load: Vec<PathBuf>,
+    /// Leave out the standard library
+    #[arg(long)]
+    pub no_std: bool,
+}
+
+/// How actions are run and shown.
+#[derive(Args, Clone, Default)]
+#[command(next_help_heading = "Running")]
+pub(crate) struct RunArgs {
+    /// How many steps run at once [default: the number of cores]
+    #[arg(short, long, value_name = "N")]
+    pub jobs: Option<NonZeroUsize>,
+    /// After a failure, go on with the steps that do not depend on it
+    #[arg(short, long)]
+    pub keep_going: bool,
+    /// Run every step, even if its result is cached
+    #[arg(long)]
+    pub force_rebuild: bool,
+    /// Let commands read and write anywhere, for debugging
+    #[arg(long)]
+    pub no_sandbox: bool,
+    /// Run each step twice, and name those whose results differ
+    #[arg(long)]
+    pub check_determinism: bool,
+    /// Keep the files between steps, and the folder of a step that fails, in DIR
+    #[arg(long, value_name = "DIR", value_hint = ValueHint::DirPath)]
+    pub dir: Option<PathBuf>,
+    /// The same as `--dir .fud2`
+    #[arg(long)]
+    pub keep: bool,
+    /// Show each step's command
+    #[arg(short, long, action = ArgAction::Count, help_heading = "Output")]
+    pub verbose: u8,
+    /// Show nothing from the steps that succeed
+    #[arg(short, long, action = ArgAction::Count, help_heading = "Output")]
+    pub quiet: u8,
+    /// Say what changed for each step that runs
+    #[arg(long, help_heading = "Output")]
+    pub why: bool,
+    /// Write a timeline of the steps, as a Chrome trace
+    #[arg(long, value_name = "FILE", help_heading = "Output")]
+    pub trace: Option<PathBuf>,
+    /// Write how many milliseconds each file took to make
+    #[arg(long, value_name = "FILE", help_heading = "Output")]
+    pub csv: Option<PathBuf>,
+}
+
+/// What a request and `fud3 build` both take.
+#[derive(Args, Clone, Default)]
+pub(crate) struct BuildArgs {
+    #[command(flatten)]
+    pub sources: SourceArgs,
+    /// What to do with the plan
+    #[arg(short, long, value_enum, default_value_t, help_heading = "Running")]
+    pub mode: Mode,
+    /// Build again whenever a source, a description or a config file is saved
+    #[arg(long, help_heading = "Running")]
+    pub watch: bool,
+    #[command(flatten)]
+    pub run: RunArgs,
+}
+
+#[derive(Clone, Copy, Default, PartialEq, Eq, ValueEnum)]
+pub(crate) enum Mode {
+    /// Build
+    #[default]
+    Run,
+    /// Print the steps
+    Plan,
+    /// Print the steps as JSON, for `--planner json`
+    EmitJson,
+    /// Print every state and op for Graphviz, with the plan in bold
+    Dot,
+    /// Print a Ninja file
+    Emit,
+    /// Write build.ninja into the folder of `--dir`
+    Gen,
+    /// List the commands on standard error
+    Cmds,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+pub(crate) enum Planner {
+    Legacy,
+    Enumerate,
+    Inductive,
+    Sat,
+    Json,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, ValueEnum)]
+pub(crate) enum LogLevel {
+    Off,
+    Error,
+    Warn,
+    Info,
+    Debug,
+    Trace,
+}
+
+fn key_and_value(text: &str) -> Result<(String, String), &'static str> {
+    match text.split_once('=') {
+        Some((key, value)) if !key.is_empty() => Ok((key.into(), value.into())),
+        _ => Err("it should be KEY=VALUE"),
+    }
+}
+
+/// Reads the arguments. Flags may stand before a subcommand, and then belong to it.
+pub(crate) fn parse(mut words: Vec<OsString>) -> anyhow::Result<Cli> {
+    let cli = Cli::try_parse_from(&words)?;
+    if cli.command.is_none() || !words[1].as_encoded_bytes().starts_with(b"-") {
+        return Ok(cli);
+    }
+    let grammar = Cli::command();
+    let is_subcommand = |&at: &usize| {
+        grammar.find_subcommand(&words[at]).is_some() && grammar.clone().try_get_matches_from(&words[..at]).is_ok()
+    };
+    if let Some(at) = (2..words.len()).find(is_subcommand) {
+        words[1..=at].rotate_right(1);
+    }
+    Ok(Cli::try_parse_from(words)?)
+}

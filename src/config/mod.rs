@@ -1,0 +1,180 @@
+//! Settings, from `--set`, the project's `fud3.toml`, the user's `fud3.toml` and `fud2.toml`.
+//! The first of those to set a key wins.
+
+pub(crate) mod edit;
+mod parse;
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+use fud3_lang::{Diagnostic, Location};
+
+use crate::files;
+use crate::report::Mistakes;
+
+/// The keys that fud3 reads itself. Every other key is an option of some description.
+pub(crate) const DRIVER_KEYS: &[&str] = &[
+    "cache.dir",
+    "cache.max_size",
+    "exe",
+    "keep_build_dir",
+    "ninja",
+    "plugins",
+    "prefer",
+    "verbose",
+];
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) enum Value {
+    Bool(bool),
+    Int(i64),
+    Float(f64),
+    Text(String),
+    List(Vec<Value>),
+}
+
+#[derive(Clone)]
+pub(crate) struct Setting {
+    pub value: Value,
+    /// Where a config file sets it. `--set` has no place.
+    pub place: Option<Location>,
+}
+
+#[derive(Clone, Default)]
+pub(crate) struct Config {
+    pub settings: BTreeMap<String, Setting>,
+    /// The descriptions that are registered. Each file's list adds to the others.
+    pub plugins: Vec<PathBuf>,
+}
+
+/// The user's own config file, which `fud3 config` changes.
+pub(crate) fn user_file() -> Result<PathBuf> {
+    let folder = files::xdg_folder("XDG_CONFIG_HOME", ".config");
+    Ok(folder.context("cannot find the config folder: neither XDG_CONFIG_HOME nor HOME is set")?.join("fud3.toml"))
+}
+
+/// Every config file, the weakest first. Any may be absent.
+pub(crate) fn layers() -> Vec<PathBuf> {
+    let user = user_file().into_iter().flat_map(|file| [file.with_file_name("fud2.toml"), file]);
+    user.chain(["fud3.toml".into()]).collect()
+}
+
+/// fud2's plug-ins are Rhai scripts, which fud3 does not run.
+pub(crate) fn refuse_rhai(description: &Path) -> Result<(), Diagnostic> {
+    if description.extension().is_none_or(|extension| extension != "rhai") {
+        return Ok(());
+    }
+    let message = format!("{} is a Rhai plug-in, which fud3 does not load", description.display());
+    Err(Diagnostic::error(message).help("docs/from-fud2.md shows how to write it as a .fud file"))
+}
+
+impl Config {
+    pub fn load(set: &[(String, String)]) -> Result<Self> {
+        let mut config = Self::default();
+        for file in layers() {
+            if let Some(text) = files::read_if_there(&file)? {
+                config.add(parse::settings(&file, &text)?, file.parent().unwrap_or(&file))?;
+            }
+        }
+        let setting = |value: &String| Setting { value: Value::Text(value.clone()), place: None };
+        config.add(set.iter().map(|(key, value)| (key.clone(), setting(value))).collect(), Path::new(""))?;
+        Ok(config)
+    }
+
+    fn add(&mut self, layer: Vec<(String, Setting)>, folder: &Path) -> Result<()> {
+        self.settings.extend(layer);
+        let plugins = match self.settings.get("plugins").map(|setting| &setting.value) {
+            Some(Value::Text(one)) => vec![one.clone()],
+            _ => self.words("plugins")?,
+        };
+        self.plugins.extend(plugins.iter().map(|plugin| folder.join(files::expand_home(plugin))));
+        self.settings.remove("plugins");
+        Ok(())
+    }
+
+    /// A key's value as `convert` reads it. `wanted` says what that takes.
+    fn read<T>(&self, key: &str, wanted: &str, convert: impl Fn(&Value) -> Option<T>) -> Result<Option<T>> {
+        let Some(setting) = self.settings.get(key) else {
+            return Ok(None);
+        };
+        let mistake = || Mistakes::from(setting.blame(Diagnostic::error(format!("`{key}` must be {wanted}"))));
+        Ok(Some(convert(&setting.value).ok_or_else(mistake)?))
+    }
+
+    pub fn flag(&self, key: &str) -> Result<bool> {
+        let flag = self.read(key, "true or false", |value| match value {
+            Value::Bool(flag) => Some(*flag),
+            value => value.text()?.parse().ok(),
+        });
+        Ok(flag?.unwrap_or(false))
+    }
+
+    pub fn text(&self, key: &str) -> Result<Option<String>> {
+        self.read(key, "a string", |value| value.text().map(String::from))
+    }
+
+    pub fn path(&self, key: &str) -> Result<Option<PathBuf>> {
+        Ok(self.text(key)?.as_deref().map(files::expand_home))
+    }
+
+    /// A list of strings, or one string of words with spaces or commas between them.
+    pub fn words(&self, key: &str) -> Result<Vec<String>> {
+        let words = self.read(key, "a list of strings", |value| match value {
+            Value::List(items) => items.iter().map(|item| item.text().map(String::from)).collect(),
+            value => Some(value.text()?.replace(',', " ").split_whitespace().map(String::from).collect()),
+        });
+        Ok(words?.unwrap_or_default())
+    }
+
+    pub fn size(&self, key: &str) -> Result<Option<u64>> {
+        self.read(key, "a size, such as \"10G\"", |value| match value {
+            Value::Int(bytes) => u64::try_from(*bytes).ok(),
+            value => parse_size(value.text()?).ok(),
+        })
+    }
+}
+
+impl Value {
+    fn text(&self) -> Option<&str> {
+        match self {
+            Value::Text(text) => Some(text),
+            _ => None,
+        }
+    }
+}
+
+impl Setting {
+    /// Points a message at this setting, if a file holds it.
+    pub fn blame(&self, message: Diagnostic) -> Diagnostic {
+        match &self.place {
+            Some(place) => message.label(place.clone(), "set here"),
+            None => message,
+        }
+    }
+}
+
+/// Reads `512`, `1.5G`, `20 MB` or `20MiB`. Each unit is 1024 times the one before.
+pub(crate) fn parse_size(text: &str) -> Result<u64, String> {
+    let upper = text.trim().to_uppercase();
+    let (number, unit) = upper.split_at(upper.find(|c: char| !c.is_ascii_digit() && c != '.').unwrap_or(upper.len()));
+    let unit = unit.trim_start();
+    let unit = unit.strip_suffix("IB").or(unit.strip_suffix('B')).unwrap_or(unit);
+    let power = ["", "K", "M", "G", "T"].iter().position(|&known| known == unit);
+    match (number.parse::<f64>(), power) {
+        (Ok(number), Some(power)) => Ok((number * 1024f64.powi(power as i32)) as u64),
+        _ => Err("it should be a size, such as 500M or 10G".into()),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::parse_size;
+
+    #[test]
+    fn sizes() {
+        let sizes = ["0", "512b", "2k", "1.5 MiB", "1GB"].map(parse_size);
+        assert_eq!(sizes, [0, 512, 2048, 3 << 19, 1 << 30].map(Ok));
+        assert!(["", "-1", "G", "1X", "1e9", "1.2.3"].map(parse_size).iter().all(Result::is_err));
+    }
+}

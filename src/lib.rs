@@ -1,0 +1,53 @@
+//! A build system for hardware, with a typed language, a content cache and its own RTL simulator.
+//!
+//! This crate is the `fud3` program. As a library it lets another crate be a `fud3` with more in it:
+//!
+//! ```no_run
+//! use fud3::{Context, Native, NativeResult, Plugins, Value};
+//!
+//! struct Shout;
+//!
+//! impl Native for Shout {
+//!     fn name(&self) -> &str {
+//!         "shout"
+//!     }
+//!
+//!     fn signature(&self) -> &str {
+//!         "{ src : Readable; out : File; } -> Command"
+//!     }
+//!
+//!     fn run(&self, argument: &Value, context: &Context<'_>) -> NativeResult {
+//!         let text = context.read_text(argument.field("src")?.file()?)?;
+//!         Ok(context.write(argument.field("out")?.file()?, text.to_uppercase())?)
+//!     }
+//! }
+//!
+//! const OPS: &str = r#"
+//!     state note { extensions = ["note"]; }
+//!     op shout (src : note) -> (out : note) { run = native.shout { inherit src out; }; }
+//! "#;
+//!
+//! fn main() -> std::process::ExitCode {
+//!     fud3::main(Plugins::new().native(Shout).file("shout.fud", OPS))
+//! }
+//! ```
+
+mod args;
+mod commands;
+mod config;
+mod files;
+mod plugins;
+mod report;
+
+use std::process::ExitCode;
+
+pub use fud3_executor::{Context, File, Native, NativeResult, Value};
+pub use plugins::Plugins;
+
+/// Runs the command line of this process. Call it first in `main`: fud3 starts its own program
+/// again to launch commands.
+pub fn main(plugins: Plugins) -> ExitCode {
+    fud3_executor::run_helper_if_asked();
+    let outcome = args::parse(std::env::args_os().collect()).and_then(|cli| commands::run(cli, &plugins));
+    outcome.map_or_else(|error| report::failure(&error), |()| ExitCode::SUCCESS)
+}

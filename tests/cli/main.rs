@@ -1,0 +1,4 @@
+//! The real binary, driven as a user drives it.
+
+mod docs;
+mod space;
