@@ -26,7 +26,14 @@ pub(crate) struct Cli {
     #[command(flatten)]
     pub build: BuildArgs,
     /// Show fud3's own messages of this level and above
-    #[arg(long, global = true, value_name = "LEVEL", default_value = "warn", ignore_case = true, help_heading = "Output")]
+    #[arg(
+        long,
+        global = true,
+        value_name = "LEVEL",
+        default_value = "warn",
+        ignore_case = true,
+        help_heading = "Output"
+    )]
     pub log: LogLevel,
 }
 

@@ -30,7 +30,7 @@ fn init(venv: &Path) -> Result<()> {
     let checkout = Config::load(&[])?.path("calyx.base")?;
     let checkout = checkout.context("name the Calyx checkout first: `fud3 config key calyx.base PATH`")?;
     let status = std::process::Command::new("uv")
-        .args(["sync", "--all-extras", "--all-packages", "--project"])
+        .args(["sync", "--all-extras", "--project"])
         .arg(checkout)
         .env("UV_PROJECT_ENVIRONMENT", venv)
         .status()

@@ -14,16 +14,8 @@ use crate::files;
 use crate::report::Mistakes;
 
 /// The keys that fud3 reads itself. Every other key is an option of some description.
-pub(crate) const DRIVER_KEYS: &[&str] = &[
-    "cache.dir",
-    "cache.max_size",
-    "exe",
-    "keep_build_dir",
-    "ninja",
-    "plugins",
-    "prefer",
-    "verbose",
-];
+pub(crate) const DRIVER_KEYS: &[&str] =
+    &["cache.dir", "cache.max_size", "exe", "keep_build_dir", "ninja", "plugins", "prefer", "verbose"];
 
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) enum Value {

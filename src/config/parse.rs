@@ -31,7 +31,12 @@ fn locate(source: &Source, range: Option<Range<usize>>) -> Location {
     source.at(Span::new(start as u32, end as u32))
 }
 
-fn flatten(source: &Source, prefix: &str, table: &dyn TableLike, into: &mut Vec<(String, Setting)>) -> Result<(), Mistakes> {
+fn flatten(
+    source: &Source,
+    prefix: &str,
+    table: &dyn TableLike,
+    into: &mut Vec<(String, Setting)>,
+) -> Result<(), Mistakes> {
     for (name, item) in table.iter() {
         let key = format!("{prefix}{name}");
         if let Some(table) = item.as_table_like() {

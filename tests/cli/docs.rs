@@ -46,7 +46,9 @@ fn matches(patterns: &[&str], lines: &[&str]) -> bool {
     match patterns.split_first() {
         None => lines.is_empty(),
         Some((first, rest)) if first.trim() == "..." => (0..=lines.len()).any(|skip| matches(rest, &lines[skip..])),
-        Some((first, rest)) => lines.first().is_some_and(|line| line_matches(first, line)) && matches(rest, &lines[1..]),
+        Some((first, rest)) => {
+            lines.first().is_some_and(|line| line_matches(first, line)) && matches(rest, &lines[1..])
+        }
     }
 }
 

@@ -81,7 +81,10 @@ impl Space {
             child.wait_with_output().unwrap()
         });
         let [stdout, stderr] = [output.stdout, output.stderr].map(|bytes| String::from_utf8_lossy(&bytes).into_owned());
-        assert!(output.status.code().is_some() && !stderr.contains("panicked at"), "fud3 {arguments} crashed:\n{stderr}");
+        assert!(
+            output.status.code().is_some() && !stderr.contains("panicked at"),
+            "fud3 {arguments} crashed:\n{stderr}"
+        );
         Run { code: output.status.code().unwrap(), stdout, stderr }
     }
 
