@@ -25,9 +25,7 @@ impl Files for Disk {
             file.take(limit).read_to_end(&mut bytes).map(|_| bytes)
         });
         match read {
-            Err(error) if matches!(error.kind(), NotFound | NotADirectory | IsADirectory) => {
-                Ok(None)
-            }
+            Err(error) if matches!(error.kind(), NotFound | NotADirectory | IsADirectory) => Ok(None),
             read => read.map(Some),
         }
     }
@@ -51,9 +49,7 @@ pub fn decode(bytes: Vec<u8>) -> String {
 
 fn decode_utf16(bytes: &[u8], unit: fn([u8; 2]) -> u16) -> String {
     let units = bytes.as_chunks().0.iter().map(|&pair| unit(pair));
-    char::decode_utf16(units)
-        .map(|c| c.unwrap_or(char::REPLACEMENT_CHARACTER))
-        .collect()
+    char::decode_utf16(units).map(|c| c.unwrap_or(char::REPLACEMENT_CHARACTER)).collect()
 }
 
 fn decode_utf8(bytes: Vec<u8>) -> String {
@@ -61,10 +57,7 @@ fn decode_utf8(bytes: Vec<u8>) -> String {
         let mut text = String::new();
         for chunk in error.as_bytes().utf8_chunks() {
             text.push_str(chunk.valid());
-            let raw = chunk
-                .invalid()
-                .iter()
-                .filter_map(|&byte| char::from_u32(RAW_BYTES + u32::from(byte)));
+            let raw = chunk.invalid().iter().filter_map(|&byte| char::from_u32(RAW_BYTES + u32::from(byte)));
             text.extend(raw);
         }
         text

@@ -10,9 +10,7 @@ use fud3_sim_ir::source::{Diagnostic, Span};
 
 use crate::ast::ExprKind;
 use crate::preprocess::Expanded;
-use crate::preprocess::scan::{
-    continues_name, end_of_atom, end_of_string, end_of_trivia, end_while, starts_name,
-};
+use crate::preprocess::scan::{continues_name, end_of_atom, end_of_string, end_of_trivia, end_while, starts_name};
 use crate::token::{Kind, Token, reserved_words};
 use crate::{Names, files};
 pub(crate) use directive::{DIRECTIVES, Directives, Settings, time_exponent};
@@ -30,11 +28,8 @@ pub(crate) enum Edition {
 }
 
 /// Indexed by symbol.
-static RESERVED: LazyLock<Vec<(Kind, Edition)>> = LazyLock::new(|| {
-    reserved_words()
-        .map(|(_, kind, edition)| (kind, edition))
-        .collect()
-});
+static RESERVED: LazyLock<Vec<(Kind, Edition)>> =
+    LazyLock::new(|| reserved_words().map(|(_, kind, edition)| (kind, edition)).collect());
 
 /// A token's kind and value, or what is wrong with it.
 type Lexed = Result<(Kind, u32), String>;
@@ -59,12 +54,7 @@ pub(crate) struct Lexer<'a> {
 }
 
 impl<'a> Lexer<'a> {
-    pub fn new(
-        expanded: &'a Expanded,
-        names: &'a mut Names,
-        directives: &'a mut Directives,
-        edition: Edition,
-    ) -> Self {
+    pub fn new(expanded: &'a Expanded, names: &'a mut Names, directives: &'a mut Directives, edition: Edition) -> Self {
         Self {
             expanded,
             text: &expanded.text,
@@ -162,12 +152,7 @@ impl<'a> Lexer<'a> {
             _ => return Ok((Kind::Name, symbol)),
         };
         match kind {
-            Kind::Module
-            | Kind::Macromodule
-            | Kind::Interface
-            | Kind::Program
-            | Kind::Package
-            | Kind::Primitive => {
+            Kind::Module | Kind::Macromodule | Kind::Interface | Kind::Program | Kind::Package | Kind::Primitive => {
                 self.settings.push(self.directives.settings);
                 Ok((kind, self.settings.len() as u32 - 1))
             }
@@ -200,10 +185,7 @@ impl<'a> Lexer<'a> {
 
     /// Tells `(* keep *)` from the `(*)` of an event control.
     fn is_attribute(&self) -> bool {
-        self.text
-            .as_bytes()
-            .get(end_of_trivia(self.text, self.at + 2))
-            != Some(&b')')
+        self.text.as_bytes().get(end_of_trivia(self.text, self.at + 2)) != Some(&b')')
     }
 
     fn skip_attribute(&mut self) -> Result<(), String> {
@@ -240,8 +222,7 @@ fn unescape(text: &str) -> Vec<u8> {
         let Some(escape) = chars.next() else { break };
         let mut digits = |first: u32, radix: u32| {
             let more = std::iter::from_fn(|| chars.next_if(|c| c.is_digit(radix))?.to_digit(radix));
-            more.take(2)
-                .fold(first, |value, digit| value * radix + digit) as u8
+            more.take(2).fold(first, |value, digit| value * radix + digit) as u8
         };
         match escape {
             'n' => bytes.push(b'\n'),

@@ -24,7 +24,5 @@ pub use unit::{Options, parse, parse_expr, parse_text};
 type Result<T> = std::result::Result<T, Box<fud3_sim_ir::source::Diagnostic>>;
 
 fn fail<T>(span: fud3_sim_ir::source::Span, message: impl Into<String>) -> Result<T> {
-    Err(Box::new(fud3_sim_ir::source::Diagnostic::error(
-        span, message,
-    )))
+    Err(Box::new(fud3_sim_ir::source::Diagnostic::error(span, message)))
 }

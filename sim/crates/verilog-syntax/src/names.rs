@@ -19,10 +19,7 @@ pub struct Names {
 impl Default for Names {
     /// The reserved words come first, so that the lexer knows one by its number.
     fn default() -> Self {
-        let mut names = Self {
-            texts: Vec::new(),
-            symbols: FxHashMap::default(),
-        };
+        let mut names = Self { texts: Vec::new(), symbols: FxHashMap::default() };
         for (word, ..) in crate::token::reserved_words() {
             names.intern(word);
         }

@@ -57,17 +57,7 @@ impl<'a> Parser<'a> {
         lexer.refill();
         let token = lexer.tokens[0];
         let previous = token.span;
-        Self {
-            lexer,
-            sources,
-            unit,
-            token,
-            index: 0,
-            previous,
-            nesting: 0,
-            chain: 0,
-            params_are_local: false,
-        }
+        Self { lexer, sources, unit, token, index: 0, previous, nesting: 0, chain: 0, params_are_local: false }
     }
 
     #[inline]
@@ -78,10 +68,7 @@ impl<'a> Parser<'a> {
     /// The kind of the token `ahead` of the next. Nothing beyond a semicolon can be relied on.
     #[inline]
     fn peek(&self, ahead: usize) -> Kind {
-        self.lexer
-            .tokens
-            .get(self.index + ahead)
-            .map_or(Kind::EndOfText, |token| token.kind)
+        self.lexer.tokens.get(self.index + ahead).map_or(Kind::EndOfText, |token| token.kind)
     }
 
     /// Takes the next token. The end of the text and a mistake stay where they are.
@@ -117,39 +104,25 @@ impl<'a> Parser<'a> {
 
     #[inline]
     fn expect(&mut self, kind: Kind) -> Result<()> {
-        if self.eat(kind) {
-            Ok(())
-        } else {
-            Err(self.missing(kind))
-        }
+        if self.eat(kind) { Ok(()) } else { Err(self.missing(kind)) }
     }
 
     #[inline]
     fn name(&mut self) -> Result<Ident> {
-        if self.at(Kind::Name) {
-            Ok(self.word())
-        } else {
-            self.expected("a name")
-        }
+        if self.at(Kind::Name) { Ok(self.word()) } else { self.expected("a name") }
     }
 
     /// Takes the next token, a name or a keyword, as a name.
     fn word(&mut self) -> Ident {
         let token = self.bump();
-        Ident {
-            name: Symbol(token.value),
-            span: token.span,
-        }
+        Ident { name: Symbol(token.value), span: token.span }
     }
 
     /// The span from `start` to the last token taken.
     #[inline]
     fn since(&self, start: Span) -> Span {
         if start.file == self.previous.file {
-            Span {
-                end: self.previous.end.max(start.end),
-                ..start
-            }
+            Span { end: self.previous.end.max(start.end), ..start }
         } else {
             self.sources.join(start, self.previous)
         }
@@ -157,16 +130,8 @@ impl<'a> Parser<'a> {
 
     /// Parses what follows `kind`, if that is next.
     #[inline]
-    fn after<T>(
-        &mut self,
-        kind: Kind,
-        parse: impl FnOnce(&mut Self) -> Result<T>,
-    ) -> Result<Option<T>> {
-        if self.eat(kind) {
-            parse(self).map(Some)
-        } else {
-            Ok(None)
-        }
+    fn after<T>(&mut self, kind: Kind, parse: impl FnOnce(&mut Self) -> Result<T>) -> Result<Option<T>> {
+        if self.eat(kind) { parse(self).map(Some) } else { Ok(None) }
     }
 
     /// Parses something, and then the token that must close it.
@@ -192,26 +157,15 @@ impl<'a> Parser<'a> {
     }
 
     /// Any number with commas between, and then `close`.
-    fn list_until<T>(
-        &mut self,
-        close: Kind,
-        parse: impl FnMut(&mut Self) -> Result<T>,
-    ) -> Result<Vec<T>> {
-        if self.eat(close) {
-            Ok(Vec::new())
-        } else {
-            self.before(close, |this| this.list(parse))
-        }
+    fn list_until<T>(&mut self, close: Kind, parse: impl FnMut(&mut Self) -> Result<T>) -> Result<Vec<T>> {
+        if self.eat(close) { Ok(Vec::new()) } else { self.before(close, |this| this.list(parse)) }
     }
 
     /// Every recursion of the parser goes through here.
     #[inline]
     fn nested<T>(&mut self, parse: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
         if self.nesting >= MAX_NESTING {
-            return fail(
-                self.token.span,
-                format!("this is nested more than {MAX_NESTING} levels deep"),
-            );
+            return fail(self.token.span, format!("this is nested more than {MAX_NESTING} levels deep"));
         }
         self.nesting += 1;
         let parsed = parse(self);
@@ -243,18 +197,10 @@ impl<'a> Parser<'a> {
         match name {
             Some(name) if name.name == label.name => Ok(()),
             Some(name) => {
-                let message = format!(
-                    "`{text}` does not match the name `{}`",
-                    &self.lexer.names[name.name]
-                );
-                Err(Diagnostic::error(label.span, message)
-                    .label(name.span, "named here")
-                    .into())
+                let message = format!("`{text}` does not match the name `{}`", &self.lexer.names[name.name]);
+                Err(Diagnostic::error(label.span, message).label(name.span, "named here").into())
             }
-            None => fail(
-                label.span,
-                format!("`{text}` ends a block that has no name"),
-            ),
+            None => fail(label.span, format!("`{text}` ends a block that has no name")),
         }
     }
 
@@ -285,26 +231,14 @@ impl<'a> Parser<'a> {
         let found = match kind {
             Kind::Unsupported => {
                 let word = &self.lexer.names[Symbol(value)];
-                let feature = UNSUPPORTED
-                    .iter()
-                    .find(|(.., words)| words.split_whitespace().any(|w| w == word));
-                return refusal(
-                    span,
-                    &format!(
-                        "{} (`{word}`)",
-                        feature.map_or("these", |feature| feature.0)
-                    ),
-                );
+                let feature = UNSUPPORTED.iter().find(|(.., words)| words.split_whitespace().any(|w| w == word));
+                return refusal(span, &format!("{} (`{word}`)", feature.map_or("these", |feature| feature.0)));
             }
             Kind::HashHash => {
                 return refusal(span, "concurrent assertions and cycle delays (`##`)");
             }
             Kind::EndOfText => {
-                return Diagnostic::error(
-                    self.previous,
-                    format!("expected {wanted}, but the file ends"),
-                )
-                .into();
+                return Diagnostic::error(self.previous, format!("expected {wanted}, but the file ends")).into();
             }
             Kind::Name | Kind::SystemName => format!("`{}`", &self.lexer.names[Symbol(value)]),
             Kind::Literal => "a literal".to_owned(),
@@ -324,7 +258,5 @@ impl<'a> Parser<'a> {
 
 fn refusal(span: Span, feature: &str) -> Box<Diagnostic> {
     let refusal = Diagnostic::error(span, format!("{feature} are not supported"));
-    refusal
-        .help("another simulator may take this design: try `--through icarus`")
-        .into()
+    refusal.help("another simulator may take this design: try `--through icarus`").into()
 }

@@ -22,8 +22,10 @@ pub(crate) use expanded::Expanded;
 use macros::Macro;
 use scan::{continues_name, end_of_atom, end_of_line, end_of_trivia, end_while, starts_name};
 
-/// The most bytes in a file, and in all the includes and macro expansions of a compilation.
+/// The most bytes in a file, and in all the includes of a compilation.
 pub(crate) const MAX_TEXT: usize = 1 << 29;
+/// The most bytes in all the macro expansions of a compilation.
+const MAX_EXPANDED: usize = 1 << 27;
 /// The most macro uses and includes in a compilation.
 const MAX_EXPANSIONS: usize = 2_000_000;
 /// The most macro uses and includes within one another.
@@ -44,6 +46,7 @@ pub(crate) struct Preprocessor<'a> {
     quoting: bool,
     expansions: usize,
     expanded_bytes: usize,
+    included_bytes: usize,
     output: Expanded,
 }
 
@@ -57,11 +60,7 @@ struct Input {
 
 impl Input {
     fn span(&self, start: usize) -> Span {
-        Span {
-            file: self.file,
-            start: start as u32,
-            end: self.at as u32,
-        }
+        Span { file: self.file, start: start as u32, end: self.at as u32 }
     }
 
     fn rest(&self) -> &[u8] {
@@ -94,14 +93,14 @@ impl Input {
         if self.rest().starts_with(b"\\") {
             let start = self.at;
             self.at = end_of_atom(&self.text, start);
-            return Ok(self.text[start + 1..self.at].to_owned());
+            let name = self.text[start + 1..self.at].to_owned();
+            // The space ends the name, and does not part it from its arguments.
+            self.at += usize::from(self.rest().starts_with(b" ("));
+            return Ok(name);
         }
         let name = self.pasted_name();
         if !name.bytes().next().is_some_and(starts_name) {
-            return fail(
-                directive,
-                "expected the name of a macro after this directive",
-            );
+            return fail(directive, "expected the name of a macro after this directive");
         }
         Ok(name)
     }
@@ -109,25 +108,21 @@ impl Input {
 
 impl<'a> Preprocessor<'a> {
     pub fn new(options: &'a Options, files: &'a dyn Files, sources: &'a mut Sources) -> Self {
-        let given = options
-            .defines
-            .iter()
-            .map(|(name, body)| (name.as_str(), body.as_str()));
+        let given = options.defines.iter().map(|(name, body)| (name.as_str(), body.as_str()));
         let defines = [("FUD3", "1")].into_iter().chain(given);
         Self {
             include_dirs: &options.include_dirs,
             files,
             sources,
             texts: FxHashMap::default(),
-            macros: defines
-                .map(|(name, body)| (name.to_owned(), Rc::new(Macro::plain(body))))
-                .collect(),
+            macros: defines.map(|(name, body)| (name.to_owned(), Rc::new(Macro::plain(body)))).collect(),
             input: Input::default(),
             suspended: Vec::new(),
             conditionals: Vec::new(),
             quoting: false,
             expansions: 0,
             expanded_bytes: 0,
+            included_bytes: 0,
             output: Expanded::default(),
         }
     }
@@ -139,9 +134,7 @@ impl<'a> Preprocessor<'a> {
     /// Preprocesses a file. Its macros stay defined for the files after it.
     pub fn expand(&mut self, path: &Path, text: Arc<str>) -> Result<Expanded> {
         self.output.text.reserve(text.len());
-        let file = self
-            .sources
-            .add(path.display().to_string(), Arc::clone(&text));
+        let file = self.sources.add(path.display().to_string(), Arc::clone(&text));
         self.input = Input { file, text, at: 0 };
         self.run(0)?;
         self.check_conditionals_closed()?;
@@ -172,10 +165,7 @@ impl<'a> Preprocessor<'a> {
             *at = next_backtick(text, start);
         }
         if self.is_active() {
-            self.output.push(
-                &self.input.text[start..self.input.at],
-                self.input.span(start),
-            );
+            self.output.push(&self.input.text[start..self.input.at], self.input.span(start));
         }
     }
 
@@ -187,28 +177,20 @@ impl<'a> Preprocessor<'a> {
 
     fn suspend(&mut self, file: u32, text: Arc<str>, cause: Span) -> Result<()> {
         self.expansions += 1;
-        self.expanded_bytes += text.len();
         let name = self.sources.text(cause);
         if self.suspended.len() >= MAX_DEPTH {
-            let message =
-                format!("{name} never ends: macros and includes nest more than {MAX_DEPTH} deep");
+            let message = format!("{name} never ends: macros and includes nest more than {MAX_DEPTH} deep");
             return fail(cause, message);
         }
-        if self.expansions > MAX_EXPANSIONS || self.expanded_bytes > MAX_TEXT {
+        if self.expansions > MAX_EXPANSIONS || self.expanded_bytes > MAX_EXPANDED || self.included_bytes > MAX_TEXT {
             let limits = format!(
-                "the limits are {MAX_EXPANSIONS} expansions and {} MiB",
+                "the limits are {MAX_EXPANSIONS} expansions, {} MiB from macros and {} MiB from includes",
+                MAX_EXPANDED >> 20,
                 MAX_TEXT >> 20
             );
-            return Err(
-                Diagnostic::error(cause, format!("{name} expands to too much text"))
-                    .help(limits)
-                    .into(),
-            );
+            return Err(Diagnostic::error(cause, format!("{name} expands to too much text")).help(limits).into());
         }
-        self.suspended.push(std::mem::replace(
-            &mut self.input,
-            Input { file, text, at: 0 },
-        ));
+        self.suspended.push(std::mem::replace(&mut self.input, Input { file, text, at: 0 }));
         Ok(())
     }
 
@@ -241,9 +223,7 @@ impl<'a> Preprocessor<'a> {
         match name.as_str() {
             "ifdef" | "ifndef" | "elsif" | "else" | "endif" => self.conditional(&name, span)?,
             // The body of a definition that is left out may hold half of a conditional.
-            "define" if !self.is_active() => {
-                self.input.at = macros::end_of_definition(&self.input.text, self.input.at)
-            }
+            "define" if !self.is_active() => self.input.at = macros::end_of_definition(&self.input.text, self.input.at),
             _ if !self.is_active() => {}
             "define" => self.define(span)?,
             "undef" => drop(self.macros.remove(&self.input.operand(span)?)),
@@ -252,17 +232,9 @@ impl<'a> Preprocessor<'a> {
             "__LINE__" => self.emit(&self.sources.line(span).1.to_string(), span),
             "__FILE__" => {
                 let file = &self.sources.files[self.sources.line(span).0 as usize];
-                self.emit(
-                    &format!(
-                        "\"{}\"",
-                        file.name.replace('\\', "\\\\").replace('"', "\\\"")
-                    ),
-                    span,
-                );
+                self.emit(&format!("\"{}\"", file.name.replace('\\', "\\\\").replace('"', "\\\"")), span);
             }
-            name if crate::lexer::DIRECTIVES.contains(&name) => {
-                self.emit(&format!("`{name}"), span)
-            }
+            name if crate::lexer::DIRECTIVES.contains(&name) => self.emit(&format!("`{name}"), span),
             _ => match self.macros.get(&name).cloned() {
                 Some(definition) => self.expand_macro(&definition, span)?,
                 None => self.ignored_directive(&name, span)?,
@@ -316,8 +288,7 @@ impl<'a> Preprocessor<'a> {
 
     fn define(&mut self, span: Span) -> Result<()> {
         let name = self.input.operand(span)?;
-        let (definition, end) =
-            Macro::define(&self.input.text, self.input.at).or_else(|why| fail(span, why))?;
+        let (definition, end) = Macro::define(&self.input.text, self.input.at).or_else(|why| fail(span, why))?;
         self.input.at = end;
         self.macros.insert(name, Rc::new(definition));
         Ok(())
@@ -328,13 +299,11 @@ impl<'a> Preprocessor<'a> {
             None => Arc::clone(&definition.body),
             Some(_) => {
                 let actuals = self.actuals(span)?;
-                let room = MAX_TEXT - self.expanded_bytes;
-                definition
-                    .substitute(&actuals, room)
-                    .or_else(|why| fail(span, why))?
-                    .into()
+                let room = MAX_EXPANDED - self.expanded_bytes;
+                definition.substitute(&actuals, room).or_else(|why| fail(span, why))?.into()
             }
         };
+        self.expanded_bytes += text.len();
         let file = self.sources.add_expansion(Arc::clone(&text), span);
         self.suspend(file, text, span)
     }

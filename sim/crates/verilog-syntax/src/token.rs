@@ -104,41 +104,17 @@ pub(crate) const UNSUPPORTED: &[(&str, Edition, &str)] = &[
         "bufif0 bufif1 notif0 notif1 cmos nmos pmos rcmos rnmos rpmos tran tranif0 tranif1 rtran rtranif0 \
          rtranif1 pullup pulldown trireg",
     ),
-    (
-        "drive strengths",
-        Edition::Verilog1995,
-        "highz0 highz1 pull0 pull1 weak0 weak1",
-    ),
+    ("drive strengths", Edition::Verilog1995, "highz0 highz1 pull0 pull1 weak0 weak1"),
     ("configurations", Edition::SystemVerilog, "config"),
-    (
-        "classes",
-        Edition::SystemVerilog,
-        "class endclass extends super this constraint",
-    ),
-    (
-        "classes and virtual interfaces",
-        Edition::SystemVerilog,
-        "virtual",
-    ),
-    (
-        "concurrent assertions",
-        Edition::SystemVerilog,
-        "property sequence restrict expect checker",
-    ),
+    ("classes", Edition::SystemVerilog, "class endclass extends super this constraint"),
+    ("classes and virtual interfaces", Edition::SystemVerilog, "virtual"),
+    ("concurrent assertions", Edition::SystemVerilog, "property sequence restrict expect checker"),
     ("clocking blocks", Edition::SystemVerilog, "clocking"),
     ("coverage groups", Edition::SystemVerilog, "covergroup"),
     ("DPI handles", Edition::SystemVerilog, "chandle"),
-    (
-        "random cases and sequences",
-        Edition::SystemVerilog,
-        "randcase randsequence",
-    ),
+    ("random cases and sequences", Edition::SystemVerilog, "randcase randsequence"),
     ("tagged unions", Edition::SystemVerilog, "tagged matches"),
-    (
-        "user-defined nets",
-        Edition::SystemVerilog,
-        "nettype interconnect",
-    ),
+    ("user-defined nets", Edition::SystemVerilog, "nettype interconnect"),
     ("net aliases", Edition::SystemVerilog, "alias"),
     ("`let` declarations", Edition::SystemVerilog, "let"),
     ("`extern` declarations", Edition::SystemVerilog, "extern"),
@@ -147,10 +123,8 @@ pub(crate) const UNSUPPORTED: &[(&str, Edition, &str)] = &[
 
 /// Every reserved word, in the order of their symbols.
 pub(crate) fn reserved_words() -> impl Iterator<Item = (&'static str, Kind, Edition)> {
-    let unsupported = UNSUPPORTED.iter().flat_map(|&(_, edition, words)| {
-        words
-            .split_whitespace()
-            .map(move |word| (word, Kind::Unsupported, edition))
-    });
+    let unsupported = UNSUPPORTED
+        .iter()
+        .flat_map(|&(_, edition, words)| words.split_whitespace().map(move |word| (word, Kind::Unsupported, edition)));
     KEYWORDS.iter().copied().chain(unsupported)
 }

@@ -50,15 +50,8 @@ pub fn parse(
 }
 
 /// Parses one text, whose includes are on the disk.
-pub fn parse_text(
-    name: &str,
-    text: &str,
-    sources: &mut Sources,
-) -> std::result::Result<SyntaxTree, Diagnostic> {
-    let options = Options {
-        texts: vec![(name.to_owned(), text.to_owned())],
-        ..Options::default()
-    };
+pub fn parse_text(name: &str, text: &str, sources: &mut Sources) -> std::result::Result<SyntaxTree, Diagnostic> {
+    let options = Options { texts: vec![(name.to_owned(), text.to_owned())], ..Options::default() };
     parse(&options, &Disk, sources)
 }
 
@@ -72,9 +65,7 @@ pub fn parse_expr(
     let text = Expanded::verbatim(sources.add(name, text), text);
     let mut directives = Directives::default();
     let lexer = Lexer::new(&text, names, &mut directives, Edition::SystemVerilog);
-    Parser::new(lexer, sources, &mut UnitState::default())
-        .lone_expr()
-        .map_err(|mistake| *mistake)
+    Parser::new(lexer, sources, &mut UnitState::default()).lone_expr().map_err(|mistake| *mistake)
 }
 
 fn is_verilog(path: &Path) -> bool {
@@ -107,20 +98,12 @@ impl<'a> Unit<'a> {
             tree: SyntaxTree::default(),
         };
         for (name, text) in &options.texts {
-            let text = unit
-                .preprocessor
-                .expand(Path::new(name), text.as_str().into())?;
+            let text = unit.preprocessor.expand(Path::new(name), text.as_str().into())?;
             unit.add_text(&text, Edition::SystemVerilog)?;
         }
-        options
-            .files
-            .iter()
-            .try_for_each(|path| unit.add_given_file(path))?;
+        options.files.iter().try_for_each(|path| unit.add_given_file(path))?;
         let given = unit.tree.items.len();
-        options
-            .library_files
-            .iter()
-            .try_for_each(|path| unit.add_given_file(path))?;
+        options.library_files.iter().try_for_each(|path| unit.add_given_file(path))?;
         unit.add_missing_modules()?;
         unit.mark_library(given);
         Ok(unit.tree)
@@ -139,14 +122,7 @@ impl<'a> Unit<'a> {
             return Ok(false);
         };
         let text = self.preprocessor.expand(path, text)?;
-        self.add_text(
-            &text,
-            if is_verilog(path) {
-                self.dot_v
-            } else {
-                Edition::SystemVerilog
-            },
-        )?;
+        self.add_text(&text, if is_verilog(path) { self.dot_v } else { Edition::SystemVerilog })?;
         Ok(true)
     }
 
@@ -156,18 +132,8 @@ impl<'a> Unit<'a> {
     }
 
     fn add_missing_modules(&mut self) -> Result<()> {
-        let Options {
-            library_dirs,
-            include_dirs,
-            library_extensions,
-            ..
-        } = self.options;
-        let extensions = || {
-            library_extensions
-                .iter()
-                .map(String::as_str)
-                .chain([".v", ".sv"])
-        };
+        let Options { library_dirs, include_dirs, library_extensions, .. } = self.options;
+        let extensions = || library_extensions.iter().map(String::as_str).chain([".v", ".sv"]);
         let mut searched = FxHashSet::default();
         let mut next = 0;
         while let Some(&module) = self.state.instantiated.get(next) {
@@ -177,9 +143,7 @@ impl<'a> Unit<'a> {
             }
             let name = self.tree.names[module].to_owned();
             let folders = library_dirs.iter().chain(include_dirs);
-            for path in
-                folders.flat_map(|dir| extensions().map(|end| dir.join(format!("{name}{end}"))))
-            {
+            for path in folders.flat_map(|dir| extensions().map(|end| dir.join(format!("{name}{end}")))) {
                 if self.add_file(&path)? {
                     break;
                 }

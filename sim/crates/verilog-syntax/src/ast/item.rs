@@ -3,8 +3,8 @@
 use fud3_sim_ir::source::Span;
 
 use super::{
-    Arg, DataType, Decl, Declarator, Dimension, Direction, Expr, Ident, Import, Lifetime, NetKind,
-    ParamDecl, PortDecl, Stmt, Subroutine,
+    Arg, DataType, Decl, Declarator, Dimension, Direction, Expr, Ident, Import, Lifetime, NetKind, ParamDecl, PortDecl,
+    Stmt, Subroutine,
 };
 
 #[derive(Clone, Debug)]
@@ -91,11 +91,7 @@ pub enum AnsiPort {
     /// inherited direction; it is an interface port if the name turns out to be an interface's.
     Data(PortDecl),
     /// `bus.modport port`, `interface port` or `interface.modport port`.
-    Interface {
-        interface: Option<Ident>,
-        modport: Option<Ident>,
-        names: Vec<Declarator>,
-    },
+    Interface { interface: Option<Ident>, modport: Option<Ident>, names: Vec<Declarator> },
 }
 
 /// `a`, `a[3:0]`, `{a, b}`, `.name(a)`, or nothing at all.

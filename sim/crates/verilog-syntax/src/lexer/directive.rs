@@ -31,29 +31,19 @@ pub(crate) struct Settings {
 
 impl Default for Settings {
     fn default() -> Self {
-        Self {
-            timescale: None,
-            default_net: Some(NetKind::Wire),
-            unconnected_drive: None,
-        }
+        Self { timescale: None, default_net: Some(NetKind::Wire), unconnected_drive: None }
     }
 }
 
 /// The power of ten of a second that a unit stands for.
 pub(super) fn unit_exponent(unit: &str) -> Option<i8> {
-    let index = ["s", "ms", "us", "ns", "ps", "fs"]
-        .iter()
-        .position(|&known| known == unit)?;
+    let index = ["s", "ms", "us", "ns", "ps", "fs"].iter().position(|&known| known == unit)?;
     Some(-3 * index as i8)
 }
 
 /// The power of ten of a second that 1, 10 or 100 of a unit make.
 pub(crate) fn time_exponent(count: f64, unit: i8) -> Option<i8> {
-    Some(
-        unit + [1.0, 10.0, 100.0]
-            .iter()
-            .position(|&known| known == count)? as i8,
-    )
+    Some(unit + [1.0, 10.0, 100.0].iter().position(|&known| known == count)? as i8)
 }
 
 impl<'a> Lexer<'a> {
@@ -75,12 +65,7 @@ impl<'a> Lexer<'a> {
                 let edition = self.edition()?;
                 self.directives.editions.push(edition);
             }
-            "end_keywords" => drop(
-                self.directives
-                    .editions
-                    .pop()
-                    .ok_or("this has no `begin_keywords")?,
-            ),
+            "end_keywords" => drop(self.directives.editions.pop().ok_or("this has no `begin_keywords")?),
             _ => return Err("this directive has no meaning here".into()),
         }
         Ok(())
@@ -95,9 +80,7 @@ impl<'a> Lexer<'a> {
         let unit = self.time();
         let slash = self.operand(|byte| byte == b'/');
         match (unit, slash, self.time()) {
-            (Some(unit), "/", Some(precision)) if precision <= unit => {
-                Ok(Timescale { unit, precision })
-            }
+            (Some(unit), "/", Some(precision)) if precision <= unit => Ok(Timescale { unit, precision }),
             (Some(_), "/", Some(_)) => Err("the precision is coarser than the unit".into()),
             _ => Err("expected a unit and a precision, as in `timescale 1ns / 10ps".into()),
         }
@@ -121,16 +104,11 @@ impl<'a> Lexer<'a> {
     }
 
     fn edition(&mut self) -> Result<Edition, String> {
-        match self
-            .operand(|byte| continues_name(byte) || matches!(byte, b'"' | b'-' | b'.'))
-            .trim_matches('"')
-        {
+        match self.operand(|byte| continues_name(byte) || matches!(byte, b'"' | b'-' | b'.')).trim_matches('"') {
             "1364-1995" => Ok(Edition::Verilog1995),
             "1364-2001" | "1364-2001-noconfig" => Ok(Edition::Verilog2001),
             "1364-2005" => Ok(Edition::Verilog),
-            "1800-2005" | "1800-2009" | "1800-2012" | "1800-2017" | "1800-2023" => {
-                Ok(Edition::SystemVerilog)
-            }
+            "1800-2005" | "1800-2009" | "1800-2012" | "1800-2017" | "1800-2023" => Ok(Edition::SystemVerilog),
             other => Err(format!("\"{other}\" is not a version of the language")),
         }
     }

@@ -44,12 +44,7 @@ impl Lexer<'_> {
         let start = self.at;
         let digits = self.take_while(is_decimal);
         let is_real = self.fraction_and_exponent();
-        let real = |end: usize| {
-            self.text[start..end]
-                .replace('_', "")
-                .parse()
-                .map_err(|_| "this is not a number")
-        };
+        let real = |end: usize| self.text[start..end].replace('_', "").parse().map_err(|_| "this is not a number");
         let suffix = &self.text[self.at..end_while(self.text, self.at, continues_name)];
         if let Some(unit) = unit_exponent(suffix) {
             let time = ExprKind::Time(real(self.at)?, unit);
@@ -62,26 +57,14 @@ impl Lexer<'_> {
         }
         let next = end_of_trivia(self.text, self.at);
         // In `#1 'h0` the number is a delay, not a size.
-        let is_delay = next > self.at
-            && self
-                .tokens
-                .last()
-                .is_some_and(|last| last.kind == Kind::Hash);
+        let is_delay = next > self.at && self.tokens.last().is_some_and(|last| last.kind == Kind::Hash);
         if let Some(base) = Base::at(&self.text.as_bytes()[next..]).filter(|_| !is_delay) {
-            let size =
-                small_value(digits, 10).filter(|size| (1..=u64::from(MAX_WIDTH)).contains(size));
+            let size = small_value(digits, 10).filter(|size| (1..=u64::from(MAX_WIDTH)).contains(size));
             let size = size.ok_or_else(|| format!("a literal has from 1 to {MAX_WIDTH} bits"))?;
             self.at = next;
             return self.based(Some(size as u32), base);
         }
-        let literal = integer(
-            None,
-            Base {
-                signed: true,
-                radix: 10,
-            },
-            digits,
-        )?;
+        let literal = integer(None, Base { signed: true, radix: 10 }, digits)?;
         Ok(self.literal(ExprKind::Int(literal)))
     }
 
@@ -91,9 +74,7 @@ impl Lexer<'_> {
         if let [b'.', b'0'..=b'9', ..] = self.rest() {
             self.at = end_while(self.text, self.at + 1, is_decimal);
         }
-        if let [b'e' | b'E', b'0'..=b'9', ..] | [b'e' | b'E', b'+' | b'-', b'0'..=b'9', ..] =
-            self.rest()
-        {
+        if let [b'e' | b'E', b'0'..=b'9', ..] | [b'e' | b'E', b'+' | b'-', b'0'..=b'9', ..] = self.rest() {
             self.at = end_while(self.text, self.at + 2, is_decimal);
         }
         self.at > start
@@ -136,45 +117,21 @@ impl Lexer<'_> {
 
 /// The value of digits that are all known and fit in a word.
 fn small_value(digits: &str, radix: u32) -> Option<u64> {
-    digits
-        .bytes()
-        .filter(|&byte| byte != b'_')
-        .try_fold(0_u64, |value, byte| {
-            value
-                .checked_mul(radix.into())?
-                .checked_add(char::from(byte).to_digit(radix)?.into())
-        })
+    digits.bytes().filter(|&byte| byte != b'_').try_fold(0_u64, |value, byte| {
+        value.checked_mul(radix.into())?.checked_add(char::from(byte).to_digit(radix)?.into())
+    })
 }
 
 fn integer(size: Option<u32>, base: Base, digits: &str) -> Result<IntLiteral, String> {
     // An unsized decimal number stays positive, however large.
-    let width =
-        |needed: u32| size.unwrap_or((needed + u32::from(base.signed && base.radix == 10)).max(32));
-    let literal = |width, bits| IntLiteral {
-        width,
-        sized: size.is_some(),
-        signed: base.signed,
-        bits,
-    };
+    let width = |needed: u32| size.unwrap_or((needed + u32::from(base.signed && base.radix == 10)).max(32));
+    let literal = |width, bits| IntLiteral { width, sized: size.is_some(), signed: base.signed, bits };
     if let Some(value) = small_value(digits, base.radix) {
         let width = width(u64::BITS - value.leading_zeros());
-        return Ok(literal(
-            width,
-            IntBits::Small(value & (u64::MAX >> 64_u32.saturating_sub(width))),
-        ));
+        return Ok(literal(width, IntBits::Small(value & (u64::MAX >> 64_u32.saturating_sub(width)))));
     }
-    let digits: Vec<u8> = digits
-        .bytes()
-        .filter(|&byte| byte != b'_')
-        .map(|d| d.to_ascii_lowercase())
-        .collect();
-    if digits.len()
-        > if base.radix == 10 {
-            MAX_DECIMAL_DIGITS
-        } else {
-            MAX_WIDTH as usize
-        }
-    {
+    let digits: Vec<u8> = digits.bytes().filter(|&byte| byte != b'_').map(|d| d.to_ascii_lowercase()).collect();
+    if digits.len() > if base.radix == 10 { MAX_DECIMAL_DIGITS } else { MAX_WIDTH as usize } {
         return Err("this number has too many digits".into());
     }
     let (mut bits, written) = match (base.radix, digits.as_slice()) {
@@ -182,47 +139,24 @@ fn integer(size: Option<u32>, base: Base, digits: &str) -> Result<IntLiteral, St
         (10, _) => (decimal_digits(&digits)?, 0),
         (radix, _) => binary_digits(&digits, radix)?,
     };
-    let width = width(
-        [&bits.ones, &bits.x, &bits.z]
-            .map(|mask| significant_bits(mask))
-            .into_iter()
-            .fold(0, u32::max),
-    );
+    let width = width([&bits.ones, &bits.x, &bits.z].map(|mask| significant_bits(mask)).into_iter().fold(0, u32::max));
     resize(&mut bits.ones, width, None);
     resize(&mut bits.x, width, (digits[0] == b'x').then_some(written));
-    resize(
-        &mut bits.z,
-        width,
-        matches!(digits[0], b'z' | b'?').then_some(written),
-    );
-    let is_small =
-        significant_bits(&bits.ones) <= 64 && bits.x.iter().chain(&bits.z).all(|&word| word == 0);
-    Ok(literal(
-        width,
-        if is_small {
-            IntBits::Small(bits.ones[0])
-        } else {
-            IntBits::General(Box::new(bits))
-        },
-    ))
+    resize(&mut bits.z, width, matches!(digits[0], b'z' | b'?').then_some(written));
+    let is_small = significant_bits(&bits.ones) <= 64 && bits.x.iter().chain(&bits.z).all(|&word| word == 0);
+    Ok(literal(width, if is_small { IntBits::Small(bits.ones[0]) } else { IntBits::General(Box::new(bits)) }))
 }
 
 fn digit_value(digit: u8, radix: u32) -> Result<u32, String> {
     let digit = char::from(digit);
-    digit
-        .to_digit(radix)
-        .ok_or_else(|| format!("`{digit}` is not a digit in base {radix}"))
+    digit.to_digit(radix).ok_or_else(|| format!("`{digit}` is not a digit in base {radix}"))
 }
 
 /// The masks for digits of 1, 3 or 4 bits each, and how many bits they spell.
 fn binary_digits(digits: &[u8], radix: u32) -> Result<(GeneralBits, u32), String> {
     let step = radix.ilog2() as usize;
     let zeros = vec![0; (digits.len() * step).div_ceil(64)];
-    let mut bits = GeneralBits {
-        ones: zeros.clone(),
-        x: zeros.clone(),
-        z: zeros,
-    };
+    let mut bits = GeneralBits { ones: zeros.clone(), x: zeros.clone(), z: zeros };
     for (index, &digit) in digits.iter().rev().enumerate() {
         let (mask, value) = match digit {
             b'x' => (&mut bits.x, radix - 1),
@@ -251,11 +185,7 @@ fn decimal_digits(digits: &[u8]) -> Result<GeneralBits, String> {
         }
         ones.extend((carry != 0).then_some(carry as u64));
     }
-    Ok(GeneralBits {
-        ones,
-        x: Vec::new(),
-        z: Vec::new(),
-    })
+    Ok(GeneralBits { ones, x: Vec::new(), z: Vec::new() })
 }
 
 fn significant_bits(mask: &[u64]) -> u32 {

@@ -84,9 +84,6 @@ impl Lexer<'_> {
     fn stray_character(&mut self) -> std::string::String {
         let stray = self.text[self.at..].chars().next().unwrap_or_default();
         self.at += stray.len_utf8();
-        format!(
-            "unexpected character {stray:?} (U+{:04X})",
-            u32::from(stray)
-        )
+        format!("unexpected character {stray:?} (U+{:04X})", u32::from(stray))
     }
 }

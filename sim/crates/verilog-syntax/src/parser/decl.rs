@@ -4,8 +4,8 @@ use super::Parser;
 use super::types::starts_type;
 use crate::Result;
 use crate::ast::{
-    DataType, Decl, Declarator, Direction, Expr, ExprKind, Import, Lifetime, NetKind, ParamDecl,
-    PortDecl, Subroutine, TypeKind, VarDecl,
+    DataType, Decl, Declarator, Direction, Expr, ExprKind, Import, Lifetime, NetKind, ParamDecl, PortDecl, Subroutine,
+    TypeKind, VarDecl,
 };
 use crate::token::Kind;
 
@@ -35,9 +35,7 @@ pub(super) fn net_kind(kind: Kind) -> Option<NetKind> {
 impl Parser<'_> {
     pub(super) fn at_decl(&self) -> bool {
         match self.token.kind {
-            Kind::Parameter | Kind::Localparam | Kind::Specparam | Kind::Typedef | Kind::Import => {
-                true
-            }
+            Kind::Parameter | Kind::Localparam | Kind::Specparam | Kind::Typedef | Kind::Import => true,
             Kind::Var | Kind::Static | Kind::Automatic | Kind::Const => true,
             Kind::Name | Kind::SystemName => self.at_named_type(),
             kind => direction(kind).is_some() || starts_type(kind) && self.peek(1) != Kind::Tick,
@@ -52,36 +50,18 @@ impl Parser<'_> {
             Kind::Parameter | Kind::Localparam | Kind::Specparam => {
                 let local = self.bump().kind != Kind::Parameter || self.params_are_local;
                 let ty = self.param_type()?;
-                Decl::Param(ParamDecl {
-                    local,
-                    ty,
-                    names: self.declarators()?,
-                })
+                Decl::Param(ParamDecl { local, ty, names: self.declarators()? })
             }
-            kind if direction(kind).is_some()
-                || kind == Kind::Const && self.peek(1) == Kind::Ref =>
-            {
+            kind if direction(kind).is_some() || kind == Kind::Const && self.peek(1) == Kind::Ref => {
                 let port = self.port_head(Direction::Input)?;
-                Decl::Port(PortDecl {
-                    names: self.declarators()?,
-                    ..port
-                })
+                Decl::Port(PortDecl { names: self.declarators()?, ..port })
             }
             _ => {
                 let constant = self.eat(Kind::Const);
                 let var = self.eat(Kind::Var);
                 let lifetime = self.lifetime();
-                let ty = if var || self.eat(Kind::Var) {
-                    self.optional_type()?
-                } else {
-                    self.data_type()?
-                };
-                Decl::Var(VarDecl {
-                    constant,
-                    lifetime,
-                    ty,
-                    names: self.declarators()?,
-                })
+                let ty = if var || self.eat(Kind::Var) { self.optional_type()? } else { self.data_type()? };
+                Decl::Var(VarDecl { constant, lifetime, ty, names: self.declarators()? })
             }
         }))
     }
@@ -95,11 +75,7 @@ impl Parser<'_> {
     }
 
     pub(super) fn declarator(&mut self) -> Result<Declarator> {
-        Ok(Declarator {
-            name: self.name()?,
-            unpacked: self.dimensions()?,
-            init: self.after(Kind::Eq, Self::typical)?,
-        })
+        Ok(Declarator { name: self.name()?, unpacked: self.dimensions()?, init: self.after(Kind::Eq, Self::typical)? })
     }
 
     /// The names of a declaration, and its semicolon.
@@ -109,11 +85,7 @@ impl Parser<'_> {
 
     /// `None` for `type`.
     fn param_type(&mut self) -> Result<Option<DataType>> {
-        if self.peek(1) != Kind::LParen && self.eat(Kind::Type) {
-            Ok(None)
-        } else {
-            self.optional_type().map(Some)
-        }
+        if self.peek(1) != Kind::LParen && self.eat(Kind::Type) { Ok(None) } else { self.optional_type().map(Some) }
     }
 
     /// The list after the `#` of a module's header.
@@ -121,20 +93,13 @@ impl Parser<'_> {
         let mut decls: Vec<ParamDecl> = Vec::new();
         self.expect(Kind::LParen)?;
         self.list_until(Kind::RParen, |this| {
-            let keyword = this
-                .eat_as(|kind| matches!(kind, Kind::Parameter | Kind::Localparam).then_some(kind));
+            let keyword = this.eat_as(|kind| matches!(kind, Kind::Parameter | Kind::Localparam).then_some(kind));
             match decls.last_mut() {
-                Some(last) if keyword.is_none() && !this.at_any_type() => {
-                    last.names.push(this.declarator()?)
-                }
+                Some(last) if keyword.is_none() && !this.at_any_type() => last.names.push(this.declarator()?),
                 last => {
                     let inherited = last.is_some_and(|last| last.local);
                     let local = keyword.map_or(inherited, |keyword| keyword == Kind::Localparam);
-                    decls.push(ParamDecl {
-                        local,
-                        ty: this.param_type()?,
-                        names: vec![this.declarator()?],
-                    });
+                    decls.push(ParamDecl { local, ty: this.param_type()?, names: vec![this.declarator()?] });
                 }
             }
             Ok(())
@@ -144,43 +109,23 @@ impl Parser<'_> {
 
     fn typedef(&mut self) -> Result<Option<Decl>> {
         self.bump();
-        let keyword = usize::from(matches!(
-            self.token.kind,
-            Kind::Enum | Kind::Struct | Kind::Union
-        ));
+        let keyword = usize::from(matches!(self.token.kind, Kind::Enum | Kind::Struct | Kind::Union));
         if self.peek(keyword) == Kind::Name && self.peek(keyword + 1) == Kind::Semicolon {
             while self.bump().kind != Kind::Semicolon {}
             return Ok(None);
         }
         let in_interface = self.at(Kind::Name) && self.peek(self.past_brackets(1)) == Kind::Dot;
-        let ty = if in_interface {
-            self.interface_type()?
-        } else {
-            self.data_type()?
-        };
-        let name = Declarator {
-            name: self.name()?,
-            unpacked: self.dimensions()?,
-            init: None,
-        };
+        let ty = if in_interface { self.interface_type()? } else { self.data_type()? };
+        let name = Declarator { name: self.name()?, unpacked: self.dimensions()?, init: None };
         self.expect(Kind::Semicolon)?;
         Ok(Some(Decl::Typedef(ty, name)))
     }
 
     fn interface_type(&mut self) -> Result<DataType> {
-        let Expr {
-            kind: ExprKind::Member(port, name),
-            span,
-        } = self.target()?
-        else {
+        let Expr { kind: ExprKind::Member(port, name), span } = self.target()? else {
             return self.expected("the name of a type");
         };
-        Ok(DataType {
-            kind: TypeKind::InInterface(port, name),
-            signed: None,
-            packed: Vec::new(),
-            span,
-        })
+        Ok(DataType { kind: TypeKind::InInterface(port, name), signed: None, packed: Vec::new(), span })
     }
 
     /// An `import` or an `export`, to its semicolon.
@@ -196,14 +141,7 @@ impl Parser<'_> {
             }
             this.list(|this| {
                 let package = this.before(Kind::ColonColon, Self::name)?;
-                Ok(Import {
-                    package,
-                    name: if this.eat(Kind::Star) {
-                        None
-                    } else {
-                        Some(this.name()?)
-                    },
-                })
+                Ok(Import { package, name: if this.eat(Kind::Star) { None } else { Some(this.name()?) } })
             })
         })
     }
@@ -220,23 +158,13 @@ impl Parser<'_> {
         let net = self.eat_as(net_kind);
         let var = self.eat(Kind::Var) || self.at(Kind::Reg);
         let _ = self.eat(Kind::Vectored) || self.eat(Kind::Scalared);
-        Ok(PortDecl {
-            direction,
-            net,
-            var,
-            ty: self.optional_type()?,
-            names: Vec::new(),
-        })
+        Ok(PortDecl { direction, net, var, ty: self.optional_type()?, names: Vec::new() })
     }
 
     pub(super) fn subroutine(&mut self) -> Result<Subroutine> {
         let is_task = self.bump().kind == Kind::Task;
         let lifetime = self.lifetime();
-        let returns = if is_task {
-            None
-        } else {
-            Some(self.optional_type()?)
-        };
+        let returns = if is_task { None } else { Some(self.optional_type()?) };
         let name = self.name()?;
         if self.at(Kind::ColonColon) {
             return self.refuse("classes");
@@ -244,20 +172,9 @@ impl Parser<'_> {
         let ports = self.subroutine_ports()?;
         self.expect(Kind::Semicolon)?;
         let (decls, body) = self.sequence()?;
-        self.expect(if is_task {
-            Kind::Endtask
-        } else {
-            Kind::Endfunction
-        })?;
+        self.expect(if is_task { Kind::Endtask } else { Kind::Endfunction })?;
         self.end_label(Some(name))?;
-        Ok(Subroutine {
-            name,
-            lifetime,
-            returns,
-            ports,
-            decls,
-            body,
-        })
+        Ok(Subroutine { name, lifetime, returns, ports, decls, body })
     }
 
     pub(super) fn subroutine_ports(&mut self) -> Result<Vec<PortDecl>> {
@@ -269,12 +186,8 @@ impl Parser<'_> {
             match ports.last_mut() {
                 Some(last) if this.at_bare_port() => last.names.push(this.declarator()?),
                 last => {
-                    let port =
-                        this.port_head(last.map_or(Direction::Input, |last| last.direction))?;
-                    ports.push(PortDecl {
-                        names: vec![this.declarator()?],
-                        ..port
-                    });
+                    let port = this.port_head(last.map_or(Direction::Input, |last| last.direction))?;
+                    ports.push(PortDecl { names: vec![this.declarator()?], ..port });
                 }
             }
             Ok(())

@@ -81,11 +81,7 @@ pub(super) fn assignment_op(kind: Kind) -> Option<Option<BinaryOp>> {
 impl Parser<'_> {
     pub fn lone_expr(mut self) -> Result<Expr> {
         let expr = self.expr()?;
-        if self.at(Kind::EndOfText) {
-            Ok(expr)
-        } else {
-            self.expected("the end of the value")
-        }
+        if self.at(Kind::EndOfText) { Ok(expr) } else { self.expected("the end of the value") }
     }
 
     pub(super) fn expr(&mut self) -> Result<Expr> {
@@ -95,18 +91,12 @@ impl Parser<'_> {
     /// A node that began at `start`, and ends with the last token taken.
     #[inline]
     pub(super) fn node(&self, start: Span, kind: ExprKind) -> Expr {
-        Expr {
-            kind,
-            span: self.since(start),
-        }
+        Expr { kind, span: self.since(start) }
     }
 
     /// Parses an operand whose chain of operators is counted apart from its siblings'.
     #[inline]
-    pub(super) fn measured(
-        &mut self,
-        parse: impl FnOnce(&mut Self) -> Result<Expr>,
-    ) -> Result<Expr> {
+    pub(super) fn measured(&mut self, parse: impl FnOnce(&mut Self) -> Result<Expr>) -> Result<Expr> {
         let siblings = std::mem::take(&mut self.chain);
         let expr = parse(self);
         self.chain = self.chain.max(siblings);
@@ -120,13 +110,8 @@ impl Parser<'_> {
         if self.chain <= MAX_CHAIN {
             return Ok(());
         }
-        let mistake = Diagnostic::error(
-            self.previous,
-            format!("more than {MAX_CHAIN} operators are chained here"),
-        );
-        Err(mistake
-            .help("give a part of the expression a name of its own")
-            .into())
+        let mistake = Diagnostic::error(self.previous, format!("more than {MAX_CHAIN} operators are chained here"));
+        Err(mistake.help("give a part of the expression a name of its own").into())
     }
 
     fn implication(&mut self) -> Result<Expr> {
@@ -155,10 +140,7 @@ impl Parser<'_> {
         }
         while let Some((start, condition, value)) = arms.pop() {
             self.lengthen_chain()?;
-            last = self.node(
-                start,
-                ExprKind::Conditional(Box::new([condition, value, last])),
-            );
+            last = self.node(start, ExprKind::Conditional(Box::new([condition, value, last])));
         }
         Ok(last)
     }
@@ -177,10 +159,7 @@ impl Parser<'_> {
                 None if self.at(Kind::Inside) && RELATIONAL > above => {
                     self.bump();
                     self.expect(Kind::LBrace)?;
-                    ExprKind::Inside(
-                        left.into(),
-                        self.before(Kind::RBrace, |this| this.list(Self::value_range))?,
-                    )
+                    ExprKind::Inside(left.into(), self.before(Kind::RBrace, |this| this.list(Self::value_range))?)
                 }
                 _ => return Ok(left),
             };
@@ -218,10 +197,7 @@ impl Parser<'_> {
             return self.expr().map(ValueRange::Value);
         }
         let low = self.before(Kind::Colon, Self::expr)?;
-        Ok(ValueRange::Range(
-            low,
-            self.before(Kind::RBracket, Self::expr)?,
-        ))
+        Ok(ValueRange::Range(low, self.before(Kind::RBracket, Self::expr)?))
     }
 
     /// An expression, or the typical one of `min:typ:max`.

@@ -38,28 +38,16 @@ impl Parser<'_> {
                 return this.call_args();
             }
             let value = this.bare_delay()?;
-            Ok(vec![Arg {
-                name: None,
-                span: value.span,
-                value: Some(value),
-            }])
+            Ok(vec![Arg { name: None, span: value.span, value: Some(value) }])
         })?;
         let params = params.unwrap_or_default();
         check_unmixed(&params)?;
         let instances = self.before(Kind::Semicolon, |this| this.list(Self::instance))?;
-        Ok(Instances {
-            module,
-            params,
-            instances,
-        })
+        Ok(Instances { module, params, instances })
     }
 
     fn instance(&mut self) -> Result<Instance> {
-        let name = if self.at(Kind::LParen) {
-            self.fresh_instance_name()
-        } else {
-            self.name()?
-        };
+        let name = if self.at(Kind::LParen) { self.fresh_instance_name() } else { self.name()? };
         let dimensions = self.dimensions()?;
         self.expect(Kind::LParen)?;
         let (mut connections, mut wildcard) = (Vec::new(), None);
@@ -72,32 +60,17 @@ impl Parser<'_> {
             Ok(())
         })?;
         // A stray comma among named connections does no harm.
-        if connections
-            .iter()
-            .any(|connection| connection.name.is_some())
-        {
-            connections
-                .retain(|connection| connection.name.is_some() || connection.value.is_some());
+        if connections.iter().any(|connection| connection.name.is_some()) {
+            connections.retain(|connection| connection.name.is_some() || connection.value.is_some());
         }
         check_unmixed(&connections)?;
-        Ok(Instance {
-            name,
-            dimensions,
-            connections,
-            wildcard,
-        })
+        Ok(Instance { name, dimensions, connections, wildcard })
     }
 
     /// An instance of a user-defined primitive needs no name.
     fn fresh_instance_name(&mut self) -> Ident {
         self.unit.unnamed += 1;
-        Ident {
-            name: self
-                .lexer
-                .names
-                .intern(&format!("$unnamed{}", self.unit.unnamed)),
-            span: self.token.span,
-        }
+        Ident { name: self.lexer.names.intern(&format!("$unnamed{}", self.unit.unnamed)), span: self.token.span }
     }
 
     pub(super) fn bind(&mut self) -> Result<ItemKind> {
@@ -113,11 +86,7 @@ impl Parser<'_> {
         self.strength()?;
         let delays = self.delays()?;
         let gates = self.before(Kind::Semicolon, |this| this.list(Self::gate))?;
-        Ok(ItemKind::Gates(Box::new(Gates {
-            kind,
-            delays,
-            gates,
-        })))
+        Ok(ItemKind::Gates(Box::new(Gates { kind, delays, gates })))
     }
 
     fn gate(&mut self) -> Result<Gate> {
@@ -129,24 +98,13 @@ impl Parser<'_> {
         if terminals.len() < 2 {
             return fail(span, "a gate needs an output and an input");
         }
-        Ok(Gate {
-            name,
-            dimensions,
-            terminals,
-            span,
-        })
+        Ok(Gate { name, dimensions, terminals, span })
     }
 }
 
 fn check_unmixed(args: &[Arg]) -> Result<()> {
-    match args
-        .iter()
-        .find(|arg| arg.name.is_some() != args[0].name.is_some())
-    {
-        Some(odd) => fail(
-            odd.span,
-            "connections by name and by position cannot be mixed",
-        ),
+    match args.iter().find(|arg| arg.name.is_some() != args[0].name.is_some()) {
+        Some(odd) => fail(odd.span, "connections by name and by position cannot be mixed"),
         None => Ok(()),
     }
 }

@@ -4,8 +4,7 @@ use super::Parser;
 use super::decl::{direction, net_kind};
 use super::instance::gate_kind;
 use crate::ast::{
-    ContinuousAssign, Decl, Ident, Item, ItemKind, Modport, ModportPort, NetDecl, NetKind,
-    ParamDecl, ProcessKind,
+    ContinuousAssign, Decl, Ident, Item, ItemKind, Modport, ModportPort, NetDecl, NetKind, ParamDecl, ProcessKind,
 };
 use crate::token::Kind;
 use crate::{Result, Symbol, fail};
@@ -62,10 +61,7 @@ impl Parser<'_> {
             },
             _ => self.nested(Self::other_item)?,
         };
-        items.push(Item {
-            kind,
-            span: self.since(start),
-        });
+        items.push(Item { kind, span: self.since(start) });
         Ok(())
     }
 
@@ -89,20 +85,16 @@ impl Parser<'_> {
             Kind::Export => ItemKind::Export(self.imports()?),
             Kind::Genvar => ItemKind::Genvar(self.keyword_list(Self::name)?),
             Kind::Modport => ItemKind::Modport(self.keyword_list(Self::modport)?),
-            Kind::Defparam => ItemKind::Defparam(self.keyword_list(|this| {
-                Ok((this.before(Kind::Eq, Self::target)?, this.typical()?))
-            })?),
+            Kind::Defparam => ItemKind::Defparam(
+                self.keyword_list(|this| Ok((this.before(Kind::Eq, Self::target)?, this.typical()?)))?,
+            ),
             Kind::Bind => self.bind()?,
             Kind::If => self.generate_if()?,
             Kind::Case => self.generate_case()?,
             Kind::For => self.generate_for()?,
             _ if self.at_generate_block() => ItemKind::GenerateBlock(self.generate_block()?.into()),
-            _ if self.at_assertion() => {
-                ItemKind::Process(ProcessKind::AlwaysComb, self.stmt()?.into())
-            }
-            Kind::SystemName => {
-                ItemKind::ElaborationTask(self.before(Kind::Semicolon, Self::primary)?.into())
-            }
+            _ if self.at_assertion() => ItemKind::Process(ProcessKind::AlwaysComb, self.stmt()?.into()),
+            Kind::SystemName => ItemKind::ElaborationTask(self.before(Kind::Semicolon, Self::primary)?.into()),
             Kind::Default if matches!(self.peek(1), Kind::Unsupported | Kind::Disable) => {
                 return self.refuse("default clocking and concurrent assertions");
             }
@@ -113,10 +105,7 @@ impl Parser<'_> {
 
     fn stray_name(&mut self) -> Result<ItemKind> {
         match self.peek(self.past_brackets(1)) {
-            Kind::Eq | Kind::Le => fail(
-                self.token.span,
-                "an assignment here needs `assign`, `initial` or `always`",
-            ),
+            Kind::Eq | Kind::Le => fail(self.token.span, "an assignment here needs `assign`, `initial` or `always`"),
             Kind::Mistake | Kind::Unsupported => {
                 self.bump();
                 self.expected("a name")
@@ -126,11 +115,7 @@ impl Parser<'_> {
     }
 
     fn at_assertion(&self) -> bool {
-        let label = if self.at(Kind::Name) && self.peek(1) == Kind::Colon {
-            2
-        } else {
-            0
-        };
+        let label = if self.at(Kind::Name) && self.peek(1) == Kind::Colon { 2 } else { 0 };
         matches!(self.peek(label), Kind::Assert | Kind::Assume | Kind::Cover)
     }
 
@@ -146,13 +131,12 @@ impl Parser<'_> {
             return Ok(());
         }
         match (self.peek(1), self.peek(3)) {
-            (Kind::Strong0, Kind::Strong1) | (Kind::Strong1, Kind::Strong0) => self
-                .parenthesized(|this| this.list(|this| Ok(this.bump())))
-                .map(drop),
-            (
-                Kind::Strong0 | Kind::Strong1 | Kind::Supply0 | Kind::Supply1 | Kind::Unsupported,
-                _,
-            ) => self.refuse("drive strengths"),
+            (Kind::Strong0, Kind::Strong1) | (Kind::Strong1, Kind::Strong0) => {
+                self.parenthesized(|this| this.list(|this| Ok(this.bump()))).map(drop)
+            }
+            (Kind::Strong0 | Kind::Strong1 | Kind::Supply0 | Kind::Supply1 | Kind::Unsupported, _) => {
+                self.refuse("drive strengths")
+            }
             _ => Ok(()),
         }
     }
@@ -162,12 +146,7 @@ impl Parser<'_> {
         let _ = self.eat(Kind::Vectored) || self.eat(Kind::Scalared);
         let ty = self.optional_type()?;
         let delays = self.delays()?;
-        Ok(ItemKind::Net(Box::new(NetDecl {
-            kind,
-            ty,
-            delays,
-            names: self.declarators()?,
-        })))
+        Ok(ItemKind::Net(Box::new(NetDecl { kind, ty, delays, names: self.declarators()? })))
     }
 
     fn continuous_assign(&mut self) -> Result<ItemKind> {
@@ -175,10 +154,7 @@ impl Parser<'_> {
         self.strength()?;
         let delays = self.delays()?;
         let assigns = self.before(Kind::Semicolon, |this| this.list(Self::target_and_value))?;
-        Ok(ItemKind::Assign(Box::new(ContinuousAssign {
-            delays,
-            assigns,
-        })))
+        Ok(ItemKind::Assign(Box::new(ContinuousAssign { delays, assigns })))
     }
 
     /// Skips path delays and timing checks, as simulators do by default, and keeps the `specparam`s.
@@ -190,15 +166,8 @@ impl Parser<'_> {
                 }
                 Kind::Specparam if !self.at_pulse_limit() => {
                     let start = self.bump().span;
-                    let decl = ParamDecl {
-                        local: true,
-                        ty: Some(self.optional_type()?),
-                        names: self.declarators()?,
-                    };
-                    items.push(Item {
-                        kind: ItemKind::Decl(Decl::Param(decl).into()),
-                        span: self.since(start),
-                    });
+                    let decl = ParamDecl { local: true, ty: Some(self.optional_type()?), names: self.declarators()? };
+                    items.push(Item { kind: ItemKind::Decl(Decl::Param(decl).into()), span: self.since(start) });
                 }
                 _ => drop(self.bump()),
             }
@@ -207,9 +176,7 @@ impl Parser<'_> {
     }
 
     fn at_pulse_limit(&self) -> bool {
-        let declaration = self.lexer.tokens[self.index..]
-            .iter()
-            .take_while(|token| token.kind != Kind::Semicolon);
+        let declaration = self.lexer.tokens[self.index..].iter().take_while(|token| token.kind != Kind::Semicolon);
         let mut names = declaration.filter(|token| token.kind == Kind::Name);
         names.any(|token| self.lexer.names[Symbol(token.value)].starts_with("PATHPULSE$"))
     }
@@ -227,17 +194,9 @@ impl Parser<'_> {
                 return this.refuse("exported subroutines");
             }
             if let Some(name) = this.after(Kind::Dot, Self::name)? {
-                return Ok(ModportPort {
-                    direction: current,
-                    name,
-                    expr: Some(this.parenthesized(Self::expr)?),
-                });
+                return Ok(ModportPort { direction: current, name, expr: Some(this.parenthesized(Self::expr)?) });
             }
-            Ok(ModportPort {
-                direction: current,
-                name: this.prototype_name()?,
-                expr: None,
-            })
+            Ok(ModportPort { direction: current, name: this.prototype_name()?, expr: None })
         })?;
         Ok(Modport { name, ports })
     }
@@ -259,9 +218,6 @@ fn needs_module(kind: &ItemKind) -> bool {
     use ItemKind::{Bind, Export, Module, Net, Subroutine};
     match kind {
         ItemKind::Decl(decl) => matches!(**decl, Decl::Port(_)),
-        _ => !matches!(
-            kind,
-            Module(_) | Net(_) | Subroutine(_) | Export(_) | Bind(..)
-        ),
+        _ => !matches!(kind, Module(_) | Net(_) | Subroutine(_) | Export(_) | Bind(..)),
     }
 }

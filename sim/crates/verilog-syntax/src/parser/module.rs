@@ -2,8 +2,7 @@
 
 use super::Parser;
 use crate::ast::{
-    AnsiPort, Direction, Expr, ExprKind, Ident, ListedPort, Module, ModuleKind, PortDecl, Ports,
-    Timescale,
+    AnsiPort, Direction, Expr, ExprKind, Ident, ListedPort, Module, ModuleKind, PortDecl, Ports, Timescale,
 };
 use crate::lexer::time_exponent;
 use crate::token::Kind;
@@ -22,10 +21,7 @@ impl TimeUnits {
     fn timescale(self) -> Option<Timescale> {
         self.unit.or(self.precision)?;
         let unit = self.unit.unwrap_or(0);
-        Some(Timescale {
-            unit,
-            precision: self.precision.unwrap_or(unit).min(unit),
-        })
+        Some(Timescale { unit, precision: self.precision.unwrap_or(unit).min(unit) })
     }
 }
 
@@ -45,20 +41,12 @@ impl Parser<'_> {
         while self.at(Kind::Import) {
             imports.extend(self.imports()?);
         }
-        let params = self
-            .after(Kind::Hash, Self::param_ports)?
-            .unwrap_or_default();
+        let params = self.after(Kind::Hash, Self::param_ports)?.unwrap_or_default();
         let ports = self.before(Kind::Semicolon, Self::ports)?;
 
         let outer = (self.unit.time_units, self.params_are_local);
-        if let Some(Timescale { unit, precision }) =
-            settings.timescale.filter(|_| !outer.0.in_module)
-        {
-            self.unit.time_units = TimeUnits {
-                unit: Some(unit),
-                precision: Some(precision),
-                in_module: true,
-            };
+        if let Some(Timescale { unit, precision }) = settings.timescale.filter(|_| !outer.0.in_module) {
+            self.unit.time_units = TimeUnits { unit: Some(unit), precision: Some(precision), in_module: true };
         }
         self.unit.time_units.in_module = true;
         self.params_are_local = !params.is_empty();
@@ -97,13 +85,8 @@ impl Parser<'_> {
     fn time_unit(&mut self) -> Result<i8> {
         let Expr { kind, span } = self.primary()?;
         match kind {
-            ExprKind::Time(count, unit) if let Some(exponent) = time_exponent(count, unit) => {
-                Ok(exponent)
-            }
-            _ => fail(
-                span,
-                "expected 1, 10 or 100 of a unit of time, such as `10ns`",
-            ),
+            ExprKind::Time(count, unit) if let Some(exponent) = time_exponent(count, unit) => Ok(exponent),
+            _ => fail(span, "expected 1, 10 or 100 of a unit of time, such as `10ns`"),
         }
     }
 
@@ -114,32 +97,21 @@ impl Parser<'_> {
         let listed = matches!(self.token.kind, Kind::Dot | Kind::LBrace | Kind::Comma)
             || self.at_bare_port() && !self.at_interface_port();
         if listed {
-            return self
-                .list_until(Kind::RParen, Self::listed_port)
-                .map(Ports::Listed);
+            return self.list_until(Kind::RParen, Self::listed_port).map(Ports::Listed);
         }
         let mut ports = Vec::new();
         let mut direction = Direction::Inout;
-        self.list_until(Kind::RParen, |this| {
-            this.ansi_port(&mut ports, &mut direction)
-        })?;
+        self.list_until(Kind::RParen, |this| this.ansi_port(&mut ports, &mut direction))?;
         Ok(Ports::Ansi(ports))
     }
 
     fn listed_port(&mut self) -> Result<ListedPort> {
         let port = self.arg()?;
         let name = port.name.or(match port.value {
-            Some(Expr {
-                kind: ExprKind::Name(name),
-                span,
-            }) => Some(Ident { name, span }),
+            Some(Expr { kind: ExprKind::Name(name), span }) => Some(Ident { name, span }),
             _ => None,
         });
-        Ok(ListedPort {
-            name,
-            expr: port.value,
-            span: port.span,
-        })
+        Ok(ListedPort { name, expr: port.value, span: port.span })
     }
 
     fn at_interface_port(&self) -> bool {
@@ -148,20 +120,10 @@ impl Parser<'_> {
 
     fn ansi_port(&mut self, ports: &mut Vec<AnsiPort>, direction: &mut Direction) -> Result<()> {
         if self.at_interface_port() {
-            let interface = if self.eat(Kind::Interface) {
-                None
-            } else {
-                Some(self.word())
-            };
-            self.unit
-                .instantiated
-                .extend(interface.map(|interface| interface.name));
+            let interface = if self.eat(Kind::Interface) { None } else { Some(self.word()) };
+            self.unit.instantiated.extend(interface.map(|interface| interface.name));
             let modport = self.after(Kind::Dot, Self::name)?;
-            ports.push(AnsiPort::Interface {
-                interface,
-                modport,
-                names: vec![self.declarator()?],
-            });
+            ports.push(AnsiPort::Interface { interface, modport, names: vec![self.declarator()?] });
         } else if let Some(last) = ports.last_mut().filter(|_| self.at_bare_port()) {
             let (AnsiPort::Data(PortDecl { names, .. }) | AnsiPort::Interface { names, .. }) = last;
             names.push(self.declarator()?);
@@ -171,10 +133,7 @@ impl Parser<'_> {
                 return self.refuse("port expressions in a header that declares its ports");
             }
             *direction = port.direction;
-            ports.push(AnsiPort::Data(PortDecl {
-                names: vec![self.declarator()?],
-                ..port
-            }));
+            ports.push(AnsiPort::Data(PortDecl { names: vec![self.declarator()?], ..port }));
         }
         Ok(())
     }

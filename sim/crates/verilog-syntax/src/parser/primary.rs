@@ -5,8 +5,7 @@ use super::expr::assignment_op;
 use super::types::starts_type;
 use crate::Result;
 use crate::ast::{
-    Arg, Call, Expr, ExprKind, Ident, Pattern, PatternKey, PatternKind, Slice, SliceKind, StepOp,
-    Stream,
+    Arg, Call, Expr, ExprKind, Ident, Pattern, PatternKey, PatternKind, Slice, SliceKind, StepOp, Stream,
 };
 use crate::token::Kind;
 
@@ -15,10 +14,7 @@ impl Parser<'_> {
         let start = self.token.span;
         let mut expr = self.primary()?;
         loop {
-            let is_name = matches!(
-                expr.kind,
-                ExprKind::Name(_) | ExprKind::Scoped(..) | ExprKind::Member(..)
-            );
+            let is_name = matches!(expr.kind, ExprKind::Name(_) | ExprKind::Scoped(..) | ExprKind::Member(..));
             let kind = match self.token.kind {
                 Kind::LBracket => self.selection(expr)?,
                 Kind::Dot => {
@@ -27,19 +23,10 @@ impl Parser<'_> {
                 }
                 Kind::LParen | Kind::With if is_name => self.call(expr)?,
                 Kind::Tick => ExprKind::Cast(expr.into(), self.cast_operand()?),
-                Kind::TickBrace if is_name || matches!(expr.kind, ExprKind::Type(_)) => {
-                    self.pattern(Some(expr))?
-                }
+                Kind::TickBrace if is_name || matches!(expr.kind, ExprKind::Type(_)) => self.pattern(Some(expr))?,
                 Kind::PlusPlus | Kind::MinusMinus => {
                     let up = self.bump().kind == Kind::PlusPlus;
-                    ExprKind::Step(
-                        if up {
-                            StepOp::PostIncrement
-                        } else {
-                            StepOp::PostDecrement
-                        },
-                        expr.into(),
-                    )
+                    ExprKind::Step(if up { StepOp::PostIncrement } else { StepOp::PostDecrement }, expr.into())
                 }
                 _ => return Ok(expr),
             };
@@ -73,11 +60,9 @@ impl Parser<'_> {
             Kind::SystemName => self.system_call(),
             Kind::LBrace => self.braces(),
             Kind::TickBrace => self.pattern(None),
-            Kind::Dollar | Kind::Null => Ok(if self.bump().kind == Kind::Dollar {
-                ExprKind::Dollar
-            } else {
-                ExprKind::Null
-            }),
+            Kind::Dollar | Kind::Null => {
+                Ok(if self.bump().kind == Kind::Dollar { ExprKind::Dollar } else { ExprKind::Null })
+            }
             Kind::Signed | Kind::Unsigned => {
                 let signed = self.bump().kind == Kind::Signed;
                 Ok(ExprKind::SignCast(signed, self.cast_operand()?))
@@ -90,8 +75,7 @@ impl Parser<'_> {
                 self.bump();
                 self.bump();
                 let size = self.before(Kind::RBracket, Self::expr)?;
-                let initial =
-                    self.after(Kind::LParen, |this| this.before(Kind::RParen, Self::expr))?;
+                let initial = self.after(Kind::LParen, |this| this.before(Kind::RParen, Self::expr))?;
                 Ok(ExprKind::NewArray(size.into(), initial.map(Box::new)))
             }
             Kind::New => self.refuse("classes (`new`)"),
@@ -132,12 +116,7 @@ impl Parser<'_> {
             _ => None,
         });
         self.before(Kind::RBracket, |this| match kind {
-            Some(kind) => Ok(ExprKind::Slice(Box::new(Slice {
-                base,
-                kind,
-                left,
-                right: this.expr()?,
-            }))),
+            Some(kind) => Ok(ExprKind::Slice(Box::new(Slice { base, kind, left, right: this.expr()? }))),
             None => Ok(ExprKind::Index(base.into(), left.into())),
         })
     }
@@ -158,11 +137,7 @@ impl Parser<'_> {
 
     /// The arguments in parentheses, if there are any.
     pub(super) fn call_args(&mut self) -> Result<Vec<Arg>> {
-        if self.eat(Kind::LParen) {
-            self.list_until(Kind::RParen, Self::arg)
-        } else {
-            Ok(Vec::new())
-        }
+        if self.eat(Kind::LParen) { self.list_until(Kind::RParen, Self::arg) } else { Ok(Vec::new()) }
     }
 
     /// `value`, `.name(value)`, `.name()`, `.name` or nothing.
@@ -174,20 +149,12 @@ impl Parser<'_> {
             Some(_) => self.parenthesized(Self::optional_value)?,
             None => self.optional_value()?,
         };
-        let span = if name.is_none() && value.is_none() {
-            start
-        } else {
-            self.since(start)
-        };
+        let span = if name.is_none() && value.is_none() { start } else { self.since(start) };
         Ok(Arg { name, value, span })
     }
 
     fn optional_value(&mut self) -> Result<Option<Expr>> {
-        if self.at(Kind::Comma) || self.at(Kind::RParen) {
-            Ok(None)
-        } else {
-            self.typical().map(Some)
-        }
+        if self.at(Kind::Comma) || self.at(Kind::RParen) { Ok(None) } else { self.typical().map(Some) }
     }
 
     /// `{a, b}`, which may not be empty.
@@ -211,21 +178,11 @@ impl Parser<'_> {
             Kind::RBrace => Ok(ExprKind::Concat(Vec::new())),
             Kind::Shl | Kind::Shr => {
                 let reversed = this.bump().kind == Kind::Shl;
-                let slice = if this.at(Kind::LBrace) {
-                    None
-                } else {
-                    Some(this.expr()?)
-                };
-                Ok(ExprKind::Stream(Box::new(Stream {
-                    reversed,
-                    slice,
-                    items: this.braced_list()?,
-                })))
+                let slice = if this.at(Kind::LBrace) { None } else { Some(this.expr()?) };
+                Ok(ExprKind::Stream(Box::new(Stream { reversed, slice, items: this.braced_list()? })))
             }
             _ => match this.expr()? {
-                count if this.at(Kind::LBrace) => {
-                    Ok(ExprKind::Replicate(count.into(), this.replicated()?))
-                }
+                count if this.at(Kind::LBrace) => Ok(ExprKind::Replicate(count.into(), this.replicated()?)),
                 first => this.list_from(first).map(ExprKind::Concat),
             },
         })
@@ -250,9 +207,7 @@ impl Parser<'_> {
                 PatternKey::Expr(count) if this.at(Kind::LBrace) => {
                     Ok(PatternKind::Replicated(count, this.braced_list()?))
                 }
-                PatternKey::Expr(first) if !this.at(Kind::Colon) => {
-                    this.list_from(first).map(PatternKind::Positional)
-                }
+                PatternKey::Expr(first) if !this.at(Kind::Colon) => this.list_from(first).map(PatternKind::Positional),
                 key => this.keyed_values(key),
             }
         })?;
@@ -260,11 +215,7 @@ impl Parser<'_> {
     }
 
     fn pattern_key(&mut self) -> Result<PatternKey> {
-        if self.eat(Kind::Default) {
-            Ok(PatternKey::Default)
-        } else {
-            self.expr().map(PatternKey::Expr)
-        }
+        if self.eat(Kind::Default) { Ok(PatternKey::Default) } else { self.expr().map(PatternKey::Expr) }
     }
 
     fn keyed_values(&mut self, mut key: PatternKey) -> Result<PatternKind> {
@@ -282,9 +233,6 @@ impl Parser<'_> {
 
 impl From<Ident> for Expr {
     fn from(Ident { name, span }: Ident) -> Self {
-        Self {
-            kind: ExprKind::Name(name),
-            span,
-        }
+        Self { kind: ExprKind::Name(name), span }
     }
 }

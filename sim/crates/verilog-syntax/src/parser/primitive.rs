@@ -5,9 +5,7 @@
 use std::fmt::Write;
 
 use super::Parser;
-use crate::ast::{
-    AnsiPort, Decl, Declarator, Expr, ExprKind, Fill, Ident, IntBits, ItemKind, PortDecl, Ports,
-};
+use crate::ast::{AnsiPort, Decl, Declarator, Expr, ExprKind, Fill, Ident, IntBits, ItemKind, PortDecl, Ports};
 use crate::lexer::{Directives, Edition, Lexer};
 use crate::preprocess::Expanded;
 use crate::preprocess::scan::end_of_trivia;
@@ -26,25 +24,16 @@ impl Parser<'_> {
         self.expect(Kind::Endprimitive)?;
         self.end_label(Some(name))?;
         if !(2..=MAX_INPUTS + 1).contains(&ports.len()) {
-            return fail(
-                name.span,
-                format!("a primitive has an output and from 1 to {MAX_INPUTS} inputs"),
-            );
+            return fail(name.span, format!("a primitive has an output and from 1 to {MAX_INPUTS} inputs"));
         }
         let spell = |name: &Ident| format!("\\{} ", &self.lexer.names[name.name]);
         let ports: Vec<String> = ports.iter().map(spell).collect();
-        let rows = rows(self.lexer.tables[table.value as usize], ports.len() - 1)
-            .or_else(|why| fail(table.span, why))?;
-        let text =
-            Expanded::standing_for(name.span, &as_module(&spell(&name), &ports, &rows, initial));
+        let rows =
+            rows(self.lexer.tables[table.value as usize], ports.len() - 1).or_else(|why| fail(table.span, why))?;
+        let text = Expanded::standing_for(name.span, &as_module(&spell(&name), &ports, &rows, initial));
 
         let mut directives = Directives::default();
-        let lexer = Lexer::new(
-            &text,
-            self.lexer.names,
-            &mut directives,
-            Edition::SystemVerilog,
-        );
+        let lexer = Lexer::new(&text, self.lexer.names, &mut directives, Edition::SystemVerilog);
         let mut module = Parser::new(lexer, self.sources, self.unit).module()?;
         module.timescale = self.lexer.settings[keyword.value as usize].timescale;
         module.library = true;
@@ -59,8 +48,7 @@ impl Parser<'_> {
             Ports::Listed(listed) => ports.extend(listed.iter().filter_map(|port| port.name)),
             Ports::Ansi(ansi) => {
                 for port in ansi {
-                    let (AnsiPort::Data(PortDecl { names, .. })
-                    | AnsiPort::Interface { names, .. }) = port;
+                    let (AnsiPort::Data(PortDecl { names, .. }) | AnsiPort::Interface { names, .. }) = port;
                     declared.extend(names);
                 }
                 ports.extend(declared.iter().map(|port| port.name));
@@ -73,12 +61,8 @@ impl Parser<'_> {
                 _ => return fail(self.previous, "a primitive declares only its ports"),
             }
         }
-        let assigned = self.after(Kind::Initial, |this| {
-            this.before(Kind::Semicolon, Self::target_and_value)
-        })?;
-        let initial = assigned
-            .map(|(_, value)| value)
-            .or(declared.into_iter().find_map(|port| port.init));
+        let assigned = self.after(Kind::Initial, |this| this.before(Kind::Semicolon, Self::target_and_value))?;
+        let initial = assigned.map(|(_, value)| value).or(declared.into_iter().find_map(|port| port.init));
         Ok((ports, initial.is_some_and(|value| is_one(&value))))
     }
 }
@@ -117,25 +101,17 @@ fn rows(table: &str, inputs: usize) -> std::result::Result<Vec<Row>, String> {
         at = end_of_trivia(table, at + symbol.len_utf8());
     }
     let rows = symbols.split_terminator(';');
-    rows.map(|text| {
-        row(text, inputs).ok_or_else(|| format!("`{text}` is not a row for {inputs} input(s)"))
-    })
-    .collect()
+    rows.map(|text| row(text, inputs).ok_or_else(|| format!("`{text}` is not a row for {inputs} input(s)"))).collect()
 }
 
 fn row(text: &str, inputs: usize) -> Option<Row> {
     let (conditions, output) = text.rsplit_once(':')?;
-    let (input_symbols, state) = conditions
-        .split_once(':')
-        .map_or((conditions, None), |(a, b)| (a, Some(b)));
+    let (input_symbols, state) = conditions.split_once(':').map_or((conditions, None), |(a, b)| (a, Some(b)));
     let (mut levels, mut edge) = (Vec::new(), None);
     let mut symbols = input_symbols.chars();
     while let Some(symbol) = symbols.next() {
         let (from, to) = match symbol {
-            '(' => (
-                symbols.next()?,
-                symbols.next().filter(|_| symbols.next() == Some(')'))?,
-            ),
+            '(' => (symbols.next()?, symbols.next().filter(|_| symbols.next() == Some(')'))?),
             'r' | 'p' => ('0', '1'),
             'f' | 'n' => ('1', '0'),
             '*' => ('?', '?'),
@@ -158,26 +134,18 @@ fn row(text: &str, inputs: usize) -> Option<Row> {
         "-" if state.is_some() => None,
         _ => return None,
     };
-    Some(Row {
-        levels,
-        edge,
-        output,
-    })
+    Some(Row { levels, edge, output })
 }
 
 impl Row {
     /// When the row matches `values`, which name the inputs and the state.
     fn condition(&self, values: &[String]) -> String {
-        let tests = self
-            .levels
-            .iter()
-            .zip(values)
-            .map(|(level, value)| match level {
-                [true, true] => String::new(),
-                [true, false] => format!(" && !{value}"),
-                [false, true] => format!(" && {value}"),
-                [false, false] => " && 1'b0".to_owned(),
-            });
+        let tests = self.levels.iter().zip(values).map(|(level, value)| match level {
+            [true, true] => String::new(),
+            [true, false] => format!(" && !{value}"),
+            [false, true] => format!(" && {value}"),
+            [false, false] => " && 1'b0".to_owned(),
+        });
         format!("(1'b1{})", tests.collect::<String>())
     }
 }
@@ -189,9 +157,7 @@ fn as_module(name: &str, ports: &[String], rows: &[Row], initial: bool) -> Strin
         sequential(inputs, rows, initial)
     } else {
         let ones = rows.iter().filter(|row| row.output == Some(true));
-        let ones: String = ones
-            .map(|row| format!(" || {}", row.condition(inputs)))
-            .collect();
+        let ones: String = ones.map(|row| format!(" || {}", row.condition(inputs))).collect();
         format!("wire \\$value = 1'b0{ones};")
     };
     format!(
@@ -206,42 +172,21 @@ fn as_module(name: &str, ports: &[String], rows: &[Row], initial: bool) -> Strin
 
 /// Takes the inputs that have changed one at a time. Rows without an edge come first.
 fn sequential(inputs: &[String], rows: &[Row], initial: bool) -> String {
-    let mut seen: Vec<String> = (0..inputs.len())
-        .map(|index| format!("\\$seen{index} "))
-        .collect();
-    let mut text = format!(
-        "reg {}, \\$state = {1}, \\$value = {1};",
-        seen.join(","),
-        u8::from(initial)
-    );
+    let mut seen: Vec<String> = (0..inputs.len()).map(|index| format!("\\$seen{index} ")).collect();
+    let mut text = format!("reg {}, \\$state = {1}, \\$value = {1};", seen.join(","), u8::from(initial));
     seen.push("\\$state ".to_owned());
     let arms = |edge| -> String {
         let arm = |row: &Row| match row.output {
-            Some(output) => format!(
-                "if {} \\$state = {}; else ",
-                row.condition(&seen),
-                u8::from(output)
-            ),
+            Some(output) => format!("if {} \\$state = {}; else ", row.condition(&seen), u8::from(output)),
             None => format!("if {}; else ", row.condition(&seen)),
         };
-        rows.iter()
-            .filter(|row| row.edge == edge)
-            .map(arm)
-            .collect()
+        rows.iter().filter(|row| row.edge == edge).map(arm).collect()
     };
-    let _ = write!(
-        text,
-        "initial begin {}; \\$value <= \\$state ; end always @({}) begin ",
-        arms(None),
-        inputs.join(",")
-    );
+    let _ =
+        write!(text, "initial begin {}; \\$value <= \\$state ; end always @({}) begin ", arms(None), inputs.join(","));
     for (index, (input, seen)) in inputs.iter().zip(&seen).enumerate() {
-        let _ = write!(
-            text,
-            "if ({seen} != {input}) begin {seen} = {input}; {}{}; end ",
-            arms(None),
-            arms(Some(index))
-        );
+        let _ =
+            write!(text, "if ({seen} != {input}) begin {seen} = {input}; {}{}; end ", arms(None), arms(Some(index)));
     }
     text + "\\$value <= \\$state ; end"
 }

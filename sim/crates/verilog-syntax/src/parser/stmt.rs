@@ -4,8 +4,8 @@ use super::Parser;
 use super::expr::assignment_op;
 use super::types::starts_type;
 use crate::ast::{
-    Assert, AssertKind, Assign, AssignKind, Block, Case, CaseKind, Decl, Expr, ExprKind, For,
-    Foreach, Ident, If, Join, Qualifier, Stmt, StmtKind, ValueRange, VarDecl,
+    Assert, AssertKind, Assign, AssignKind, Block, Case, CaseKind, Decl, Expr, ExprKind, For, Foreach, Ident, If, Join,
+    Qualifier, Stmt, StmtKind, ValueRange, VarDecl,
 };
 use crate::token::Kind;
 use crate::{Result, fail};
@@ -29,12 +29,7 @@ fn qualifier(kind: Kind) -> Option<Qualifier> {
 }
 
 fn sequential(name: Option<Ident>, (decls, body): (Vec<Decl>, Vec<Stmt>)) -> StmtKind {
-    StmtKind::Block(Box::new(Block {
-        name,
-        join: None,
-        decls,
-        body,
-    }))
+    StmtKind::Block(Box::new(Block { name, join: None, decls, body }))
 }
 
 impl Parser<'_> {
@@ -44,10 +39,7 @@ impl Parser<'_> {
 
     fn spanned(&mut self, parse: impl FnOnce(&mut Self) -> Result<StmtKind>) -> Result<Stmt> {
         let start = self.token.span;
-        Ok(Stmt {
-            kind: parse(self)?,
-            span: self.since(start),
-        })
+        Ok(Stmt { kind: parse(self)?, span: self.since(start) })
     }
 
     fn body(&mut self) -> Result<Box<Stmt>> {
@@ -108,30 +100,18 @@ impl Parser<'_> {
             Kind::Continue => |_| Ok(StmtKind::Continue),
             Kind::Return if self.peek(1) == Kind::Semicolon => |_| Ok(StmtKind::Return(None)),
             Kind::Return => |this| Ok(StmtKind::Return(Some(this.expr()?))),
-            Kind::Do => |this| {
-                Ok(StmtKind::DoWhile(
-                    this.before(Kind::While, Self::body)?,
-                    this.condition()?,
-                ))
-            },
+            Kind::Do => |this| Ok(StmtKind::DoWhile(this.before(Kind::While, Self::body)?, this.condition()?)),
             Kind::Wait => |this| this.expect(Kind::Fork).map(|()| StmtKind::WaitFork),
             Kind::Disable if self.peek(1) == Kind::Fork => {
                 |this| this.expect(Kind::Fork).map(|()| StmtKind::DisableFork)
             }
             Kind::Disable => |this| this.target().map(StmtKind::Disable),
             Kind::Arrow => |this| this.target().map(StmtKind::Trigger),
-            Kind::LongArrow => |this| {
-                Ok(StmtKind::NonblockingTrigger(
-                    this.assignment_timing()?.map(Box::new),
-                    this.target()?,
-                ))
-            },
+            Kind::LongArrow => {
+                |this| Ok(StmtKind::NonblockingTrigger(this.assignment_timing()?.map(Box::new), this.target()?))
+            }
             Kind::Force => |this| Ok(StmtKind::Force(Box::new(this.target_and_value()?.into()))),
-            Kind::Assign => |this| {
-                Ok(StmtKind::ProceduralAssign(Box::new(
-                    this.target_and_value()?.into(),
-                )))
-            },
+            Kind::Assign => |this| Ok(StmtKind::ProceduralAssign(Box::new(this.target_and_value()?.into()))),
             Kind::Release => |this| this.target().map(StmtKind::Release),
             Kind::Deassign => |this| this.target().map(StmtKind::Deassign),
             _ => return self.assignment_or_call(),
@@ -149,10 +129,7 @@ impl Parser<'_> {
             Kind::Name | Kind::SystemName | Kind::LBrace | Kind::TickBrace => {}
             Kind::PlusPlus | Kind::MinusMinus | Kind::Void => {}
             kind if starts_type(kind) => {
-                return fail(
-                    self.token.span,
-                    "a declaration cannot stand here; put it in a `begin … end` block",
-                );
+                return fail(self.token.span, "a declaration cannot stand here; put it in a `begin … end` block");
             }
             _ => return self.expected("a statement"),
         }
@@ -164,12 +141,7 @@ impl Parser<'_> {
             None => return self.expected("`=` or `<=`"),
         };
         let timing = self.assignment_timing()?;
-        Ok(StmtKind::Assign(Box::new(Assign {
-            target,
-            kind,
-            timing,
-            value: self.expr()?,
-        })))
+        Ok(StmtKind::Assign(Box::new(Assign { target, kind, timing, value: self.expr()? })))
     }
 
     fn block(&mut self, label: Option<Ident>) -> Result<StmtKind> {
@@ -180,12 +152,7 @@ impl Parser<'_> {
             let Some(join) = self.eat_as(join) else {
                 return self.expected("`join`");
             };
-            StmtKind::Block(Box::new(Block {
-                name,
-                join: Some(join),
-                decls,
-                body,
-            }))
+            StmtKind::Block(Box::new(Block { name, join: Some(join), decls, body }))
         } else {
             sequential(name, self.before(Kind::End, Self::sequence)?)
         };
@@ -213,10 +180,7 @@ impl Parser<'_> {
 
     fn stmts(&mut self) -> Result<Vec<Stmt>> {
         let ends = |kind| {
-            matches!(
-                kind,
-                Kind::End | Kind::Endtask | Kind::Endfunction | Kind::Endmodule
-            ) || join(kind).is_some()
+            matches!(kind, Kind::End | Kind::Endtask | Kind::Endfunction | Kind::Endmodule) || join(kind).is_some()
         };
         let mut stmts = Vec::new();
         while !ends(self.token.kind) && !self.at_decl() {
@@ -237,11 +201,7 @@ impl Parser<'_> {
                 break Some(self.stmt()?);
             }
         };
-        Ok(StmtKind::If(Box::new(If {
-            qualifier,
-            arms,
-            otherwise,
-        })))
+        Ok(StmtKind::If(Box::new(If { qualifier, arms, otherwise })))
     }
 
     fn case_stmt(&mut self, qualifier: Option<Qualifier>) -> Result<StmtKind> {
@@ -259,13 +219,7 @@ impl Parser<'_> {
         };
         let mut items = Vec::new();
         let default = self.case_items(&mut items, label, Self::stmt)?;
-        Ok(StmtKind::Case(Box::new(Case {
-            qualifier,
-            kind,
-            subject,
-            items,
-            default,
-        })))
+        Ok(StmtKind::Case(Box::new(Case { qualifier, kind, subject, items, default })))
     }
 
     /// Reads up to and including `endcase`, and returns the default.
@@ -278,10 +232,7 @@ impl Parser<'_> {
         let mut default = None;
         while !self.eat(Kind::Endcase) {
             if !self.eat(Kind::Default) {
-                items.push((
-                    self.before(Kind::Colon, |this| this.list(&label))?,
-                    body(self)?,
-                ));
+                items.push((self.before(Kind::Colon, |this| this.list(&label))?, body(self)?));
             } else if default.is_some() {
                 return fail(self.previous, "this case already has a default");
             } else {
@@ -297,27 +248,14 @@ impl Parser<'_> {
         self.expect(Kind::LParen)?;
         let assignment = |this: &mut Self| this.spanned(Self::assignment_or_call);
         let (decls, init) = if self.at_decl() {
-            (
-                self.before(Kind::Semicolon, Self::loop_variables)?,
-                Vec::new(),
-            )
+            (self.before(Kind::Semicolon, Self::loop_variables)?, Vec::new())
         } else {
             (Vec::new(), self.list_until(Kind::Semicolon, assignment)?)
         };
-        let condition = if self.at(Kind::Semicolon) {
-            None
-        } else {
-            Some(self.expr()?)
-        };
+        let condition = if self.at(Kind::Semicolon) { None } else { Some(self.expr()?) };
         self.expect(Kind::Semicolon)?;
         let step = self.list_until(Kind::RParen, assignment)?;
-        Ok(StmtKind::For(Box::new(For {
-            decls,
-            init,
-            condition,
-            step,
-            body: self.stmt()?,
-        })))
+        Ok(StmtKind::For(Box::new(For { decls, init, condition, step, body: self.stmt()? })))
     }
 
     fn loop_variables(&mut self) -> Result<Vec<VarDecl>> {
@@ -328,12 +266,7 @@ impl Parser<'_> {
                 _ => {
                     this.eat(Kind::Var);
                     let (lifetime, ty) = (this.lifetime(), this.data_type()?);
-                    decls.push(VarDecl {
-                        constant: false,
-                        lifetime,
-                        ty,
-                        names: vec![this.declarator()?],
-                    });
+                    decls.push(VarDecl { constant: false, lifetime, ty, names: vec![this.declarator()?] });
                 }
             }
             Ok(())
@@ -346,25 +279,16 @@ impl Parser<'_> {
         self.expect(Kind::LParen)?;
         let mut array = self.measured(|this| this.path(false))?;
         // In `a[i][j]`, only the last brackets hold the loop's variables.
-        while self.at(Kind::LBracket)
-            && self.peek(2) == Kind::RBracket
-            && self.peek(3) == Kind::LBracket
-        {
+        while self.at(Kind::LBracket) && self.peek(2) == Kind::RBracket && self.peek(3) == Kind::LBracket {
             let start = array.span;
             let kind = self.selection(array)?;
             self.lengthen_chain()?;
             array = self.node(start, kind);
         }
         self.expect(Kind::LBracket)?;
-        let indices = self.list_until(Kind::RBracket, |this| {
-            Ok(this.at(Kind::Name).then(|| this.word()))
-        })?;
+        let indices = self.list_until(Kind::RBracket, |this| Ok(this.at(Kind::Name).then(|| this.word())))?;
         self.expect(Kind::RParen)?;
-        Ok(StmtKind::Foreach(Box::new(Foreach {
-            array,
-            indices,
-            body: self.stmt()?,
-        })))
+        Ok(StmtKind::Foreach(Box::new(Foreach { array, indices, body: self.stmt()? })))
     }
 
     fn assertion(&mut self) -> Result<StmtKind> {
@@ -375,39 +299,16 @@ impl Parser<'_> {
         };
         let deferred = self.eat(Kind::Final) || self.after(Kind::Hash, Self::bare_delay)?.is_some();
         let condition = self.condition()?;
-        let pass = if self.at(Kind::Else) {
-            None
-        } else {
-            Some(self.stmt()?)
-        };
+        let pass = if self.at(Kind::Else) { None } else { Some(self.stmt()?) };
         // After `assert (a);` an `else` belongs to an enclosing `if`.
-        let pass_is_null = matches!(
-            pass,
-            Some(Stmt {
-                kind: StmtKind::Null,
-                ..
-            })
-        );
-        let fail = if kind == AssertKind::Cover || pass_is_null {
-            None
-        } else {
-            self.after(Kind::Else, Self::stmt)?
-        };
-        Ok(StmtKind::Assert(Box::new(Assert {
-            kind,
-            deferred,
-            condition,
-            pass,
-            fail,
-        })))
+        let pass_is_null = matches!(pass, Some(Stmt { kind: StmtKind::Null, .. }));
+        let fail = if kind == AssertKind::Cover || pass_is_null { None } else { self.after(Kind::Else, Self::stmt)? };
+        Ok(StmtKind::Assert(Box::new(Assert { kind, deferred, condition, pass, fail })))
     }
 }
 
 /// Whether an expression may stand as a statement.
 fn has_effect(expr: &Expr) -> bool {
     use ExprKind::{Call, Cast, Member, Name, Scoped, Step, SystemCall};
-    matches!(
-        expr.kind,
-        Name(_) | Scoped(..) | Member(..) | Call(_) | SystemCall(..) | Cast(..) | Step(..)
-    )
+    matches!(expr.kind, Name(_) | Scoped(..) | Member(..) | Call(_) | SystemCall(..) | Cast(..) | Step(..))
 }

@@ -18,11 +18,7 @@ impl Parser<'_> {
     /// A delay or an event control, if one is next.
     pub(super) fn timing(&mut self) -> Result<Option<Timing>> {
         if self.eat(Kind::Hash) {
-            let delay = if self.at(Kind::LParen) {
-                self.parenthesized(Self::typical)?
-            } else {
-                self.bare_delay()?
-            };
+            let delay = if self.at(Kind::LParen) { self.parenthesized(Self::typical)? } else { self.bare_delay()? };
             return Ok(Some(Timing::Delay(delay)));
         }
         self.after(Kind::At, |this| {
@@ -30,9 +26,7 @@ impl Parser<'_> {
                 return Ok(Timing::Implicit);
             }
             if this.at(Kind::LParen) && this.peek(1) == Kind::Star {
-                return this
-                    .parenthesized(|this| this.expect(Kind::Star))
-                    .map(|()| Timing::Implicit);
+                return this.parenthesized(|this| this.expect(Kind::Star)).map(|()| Timing::Implicit);
             }
             this.events().map(Timing::Event)
         })
@@ -74,9 +68,7 @@ impl Parser<'_> {
         loop {
             let kind = if self.eat(Kind::Dot) {
                 ExprKind::Member(path.into(), self.name()?)
-            } else if self.at(Kind::LBracket)
-                && (indexed || self.peek(self.past_brackets(0)) == Kind::Dot)
-            {
+            } else if self.at(Kind::LBracket) && (indexed || self.peek(self.past_brackets(0)) == Kind::Dot) {
                 self.selection(path)?
             } else {
                 return Ok(path);
@@ -92,11 +84,7 @@ impl Parser<'_> {
         if self.at(Kind::LParen) {
             self.event_group(&mut terms)?;
         } else {
-            terms.push(EventTerm {
-                edge: None,
-                expr: self.measured(|this| this.path(true))?,
-                iff: None,
-            });
+            terms.push(EventTerm { edge: None, expr: self.measured(|this| this.path(true))?, iff: None });
         }
         Ok(terms)
     }
@@ -108,11 +96,7 @@ impl Parser<'_> {
                 self.nested(|this| this.event_group(terms))?;
             } else {
                 let edge = self.eat_as(edge);
-                terms.push(EventTerm {
-                    edge,
-                    expr: self.expr()?,
-                    iff: self.after(Kind::Iff, Self::expr)?,
-                });
+                terms.push(EventTerm { edge, expr: self.expr()?, iff: self.after(Kind::Iff, Self::expr)? });
             }
             if !self.eat(Kind::Or) && !self.eat(Kind::Comma) {
                 return self.expect(Kind::RParen);

@@ -2,9 +2,7 @@
 
 use super::Parser;
 use crate::Result;
-use crate::ast::{
-    DataType, Declarator, Dimension, DimensionKind, Enum, EnumMember, Struct, TypeKind,
-};
+use crate::ast::{DataType, Declarator, Dimension, DimensionKind, Enum, EnumMember, Struct, TypeKind};
 use crate::token::Kind;
 
 fn builtin(kind: Kind) -> Option<TypeKind> {
@@ -44,10 +42,8 @@ impl Parser<'_> {
 
     /// Whether anything of a type is written before the name that is being declared.
     pub(super) fn at_any_type(&self) -> bool {
-        matches!(
-            self.token.kind,
-            Kind::Signed | Kind::Unsigned | Kind::LBracket
-        ) || starts_type(self.token.kind)
+        matches!(self.token.kind, Kind::Signed | Kind::Unsigned | Kind::LBracket)
+            || starts_type(self.token.kind)
             || self.at_named_type()
     }
 
@@ -58,17 +54,8 @@ impl Parser<'_> {
         }
         let start = self.token.span;
         let (signed, packed) = (self.signing(), self.dimensions()?);
-        let span = if signed.is_none() && packed.is_empty() {
-            start
-        } else {
-            self.since(start)
-        };
-        Ok(DataType {
-            kind: TypeKind::Implicit,
-            signed,
-            packed,
-            span,
-        })
+        let span = if signed.is_none() && packed.is_empty() { start } else { self.since(start) };
+        Ok(DataType { kind: TypeKind::Implicit, signed, packed, span })
     }
 
     pub(super) fn data_type(&mut self) -> Result<DataType> {
@@ -79,11 +66,7 @@ impl Parser<'_> {
                 let union = self.bump().kind == Kind::Union;
                 let packed = self.eat(Kind::Packed);
                 signed = self.signing();
-                TypeKind::Struct(Box::new(Struct {
-                    union,
-                    packed,
-                    members: self.nested(Self::members)?,
-                }))
+                TypeKind::Struct(Box::new(Struct { union, packed, members: self.nested(Self::members)? }))
             }
             Kind::Enum => TypeKind::Enum(Box::new(self.nested(Self::enumeration)?)),
             Kind::Type => {
@@ -105,18 +88,11 @@ impl Parser<'_> {
             }
         };
         let packed = self.dimensions()?;
-        Ok(DataType {
-            kind,
-            signed,
-            packed,
-            span: self.since(start),
-        })
+        Ok(DataType { kind, signed, packed, span: self.since(start) })
     }
 
     fn signing(&mut self) -> Option<bool> {
-        self.eat_as(|kind| {
-            matches!(kind, Kind::Signed | Kind::Unsigned).then_some(kind == Kind::Signed)
-        })
+        self.eat_as(|kind| matches!(kind, Kind::Signed | Kind::Unsigned).then_some(kind == Kind::Signed))
     }
 
     fn members(&mut self) -> Result<Vec<(DataType, Vec<Declarator>)>> {
@@ -140,16 +116,8 @@ impl Parser<'_> {
         self.expect(Kind::LBrace)?;
         let members = self.list(|this| {
             let name = this.name()?;
-            let range = if this.at(Kind::LBracket) {
-                Some(this.dimension()?)
-            } else {
-                None
-            };
-            Ok(EnumMember {
-                name,
-                range,
-                value: this.after(Kind::Eq, Self::expr)?,
-            })
+            let range = if this.at(Kind::LBracket) { Some(this.dimension()?) } else { None };
+            Ok(EnumMember { name, range, value: this.after(Kind::Eq, Self::expr)? })
         })?;
         self.expect(Kind::RBrace)?;
         Ok(Enum { base, members })
@@ -162,10 +130,7 @@ impl Parser<'_> {
             dimensions.reserve_exact(1);
             dimensions.push(self.dimension()?);
             if dimensions.len() > super::MAX_NESTING as usize {
-                return crate::fail(
-                    self.previous,
-                    format!("more than {} dimensions", super::MAX_NESTING),
-                );
+                return crate::fail(self.previous, format!("more than {} dimensions", super::MAX_NESTING));
             }
         }
         Ok(dimensions)
@@ -187,9 +152,6 @@ impl Parser<'_> {
             }
         };
         self.expect(Kind::RBracket)?;
-        Ok(Dimension {
-            kind,
-            span: self.since(start),
-        })
+        Ok(Dimension { kind, span: self.since(start) })
     }
 }

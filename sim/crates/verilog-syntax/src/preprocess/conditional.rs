@@ -17,9 +17,7 @@ pub(super) struct Conditional {
 
 impl Preprocessor<'_> {
     pub(super) fn is_active(&self) -> bool {
-        self.conditionals
-            .last()
-            .is_none_or(|conditional| conditional.active)
+        self.conditionals.last().is_none_or(|conditional| conditional.active)
     }
 
     pub(super) fn conditional(&mut self, directive: &str, span: Span) -> Result<()> {
@@ -30,12 +28,7 @@ impl Preprocessor<'_> {
         };
         if matches!(directive, "ifdef" | "ifndef") {
             let decided = !self.is_active();
-            self.conditionals.push(Conditional {
-                opened_at: span,
-                active: false,
-                decided,
-                in_else: false,
-            });
+            self.conditionals.push(Conditional { opened_at: span, active: false, decided, in_else: false });
         }
         let Some(open) = self.conditionals.last_mut() else {
             return fail(span, format!("this `{directive} has no `ifdef"));

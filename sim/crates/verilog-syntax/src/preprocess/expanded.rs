@@ -18,14 +18,7 @@ struct Piece {
 impl Expanded {
     /// The whole of a file, unchanged.
     pub fn verbatim(file: u32, text: &str) -> Self {
-        Self::standing_for(
-            Span {
-                file,
-                start: 0,
-                end: text.len() as u32,
-            },
-            text,
-        )
+        Self::standing_for(Span { file, start: 0, end: text.len() as u32 }, text)
     }
 
     /// A text that all maps into `from`.
@@ -36,18 +29,13 @@ impl Expanded {
     }
 
     pub fn push(&mut self, text: &str, from: Span) {
-        self.pieces.push(Piece {
-            at: self.text.len() as u32,
-            from,
-        });
+        self.pieces.push(Piece { at: self.text.len() as u32, from });
         self.text.push_str(text);
     }
 
     /// Removes and returns the text from `start` on.
     pub fn split_off(&mut self, start: usize) -> String {
-        let kept = self
-            .pieces
-            .partition_point(|piece| (piece.at as usize) < start);
+        let kept = self.pieces.partition_point(|piece| (piece.at as usize) < start);
         self.pieces.truncate(kept);
         self.text.split_off(start)
     }
@@ -56,21 +44,13 @@ impl Expanded {
     /// keeps the piece that they have reached.
     #[inline]
     pub fn span(&self, cursor: &mut usize, start: usize, end: usize) -> Span {
-        while self
-            .pieces
-            .get(*cursor + 1)
-            .is_some_and(|next| next.at as usize <= start)
-        {
+        while self.pieces.get(*cursor + 1).is_some_and(|next| next.at as usize <= start) {
             *cursor += 1;
         }
         let Some(&Piece { at, from }) = self.pieces.get(*cursor) else {
             return Span::default();
         };
         let place = |offset: usize| (from.start + (offset as u32 - at)).min(from.end);
-        Span {
-            file: from.file,
-            start: place(start),
-            end: place(end),
-        }
+        Span { file: from.file, start: place(start), end: place(end) }
     }
 }

@@ -15,16 +15,9 @@ impl Preprocessor<'_> {
         if let Some(text) = self.texts.get(path) {
             return Ok(text.clone());
         }
-        let bytes = self
-            .files
-            .read(path)
-            .map_err(|error| format!("cannot read {}: {error}", path.display()))?;
+        let bytes = self.files.read(path).map_err(|error| format!("cannot read {}: {error}", path.display()))?;
         if bytes.as_ref().is_some_and(|bytes| bytes.len() > MAX_TEXT) {
-            return Err(format!(
-                "{} is larger than {} MiB",
-                path.display(),
-                MAX_TEXT >> 20
-            ));
+            return Err(format!("{} is larger than {} MiB", path.display(), MAX_TEXT >> 20));
         }
         let text = bytes.map(|bytes| Arc::from(decode(bytes)));
         self.texts.insert(path.to_owned(), text.clone());
@@ -37,32 +30,20 @@ impl Preprocessor<'_> {
         let places = self.places(&name, directive);
         for path in &places {
             if let Some(text) = self.read(path).or_else(|why| fail(span, why))? {
-                let file = self.sources.add_included(
-                    path.display().to_string(),
-                    Arc::clone(&text),
-                    Some(span),
-                );
+                let file = self.sources.add_included(path.display().to_string(), Arc::clone(&text), Some(span));
+                self.included_bytes += text.len();
                 return self.suspend(file, text, span);
             }
         }
-        let tried: Vec<_> = places
-            .iter()
-            .map(|path| path.display().to_string())
-            .collect();
+        let tried: Vec<_> = places.iter().map(|path| path.display().to_string()).collect();
         let missing = Diagnostic::error(span, format!("cannot find the included file {name}"));
-        Err(missing
-            .help(format!("tried {}; -I adds a folder", tried.join(", ")))
-            .into())
+        Err(missing.help(format!("tried {}; -I adds a folder", tried.join(", "))).into())
     }
 
     /// The current folder, the include folders, and last the folder of the file that includes.
     fn places(&self, name: &str, directive: Span) -> Vec<PathBuf> {
         let includer = Path::new(&self.sources.files[self.sources.line(directive).0 as usize].name);
-        let folders = self
-            .include_dirs
-            .iter()
-            .map(PathBuf::as_path)
-            .chain(includer.parent());
+        let folders = self.include_dirs.iter().map(PathBuf::as_path).chain(includer.parent());
         let mut places = vec![PathBuf::from(name)];
         for place in folders.map(|folder| folder.join(name)) {
             if !places.contains(&place) {
@@ -79,9 +60,7 @@ impl Preprocessor<'_> {
             Some(&open @ (b'"' | b'<')) => {
                 let close = if open == b'<' { b'>' } else { b'"' };
                 let start = self.input.at;
-                let end = end_while(&self.input.text, start + 1, |byte| {
-                    byte != close && byte != b'\n'
-                });
+                let end = end_while(&self.input.text, start + 1, |byte| byte != close && byte != b'\n');
                 self.input.at = self.input.text.len().min(end + 1);
                 self.input.text[start..self.input.at].to_owned()
             }

@@ -2,9 +2,7 @@
 
 use std::sync::Arc;
 
-use super::scan::{
-    continues_name, end_of_atom, end_of_line, end_of_trivia, end_while, is_space, starts_name,
-};
+use super::scan::{continues_name, end_of_atom, end_of_line, end_of_trivia, end_while, is_space, starts_name};
 
 #[derive(Debug)]
 pub(super) struct Macro {
@@ -21,34 +19,22 @@ pub(super) struct Formal {
 
 impl Macro {
     pub fn plain(body: &str) -> Self {
-        Self {
-            formals: None,
-            body: body.into(),
-        }
+        Self { formals: None, body: body.into() }
     }
 
     /// Reads what follows a macro's name in its definition, and returns where that ends.
     pub fn define(text: &str, at: usize) -> Result<(Self, usize), String> {
-        let (line, end) = logical_line(text, at);
         if text.as_bytes().get(at) != Some(&b'(') {
-            return Ok((Self::plain(trim(&line)), end));
+            let (body, end) = logical_line(text, at);
+            return Ok((Self::plain(trim(&body)), end));
         }
-        let (formals, body) =
-            arguments(&line, 0).ok_or("this macro's list of arguments is never closed")?;
+        let (formals, at) = arguments(text, at).ok_or("this macro's list of arguments is never closed")?;
+        let (body, end) = logical_line(text, at);
         let formals = match formals.as_slice() {
             [only] if only.is_empty() => Vec::new(),
-            formals => formals
-                .iter()
-                .map(|formal| Formal::parse(formal))
-                .collect::<Result<_, _>>()?,
+            formals => formals.iter().map(|formal| Formal::parse(formal)).collect::<Result<_, _>>()?,
         };
-        Ok((
-            Self {
-                formals: Some(formals),
-                body: trim(&line[body..]).into(),
-            },
-            end,
-        ))
+        Ok((Self { formals: Some(formals), body: trim(&body).into() }, end))
     }
 
     /// The body with `actuals` in place of the formal arguments. Stops early once it is longer than `limit`.
@@ -71,12 +57,7 @@ impl Macro {
                 _ => body.ceil_char_boundary(at + 1),
             };
             let piece = &body[at..end];
-            text.push_str(
-                bindings
-                    .iter()
-                    .find(|(name, _)| *name == piece)
-                    .map_or(piece, |(_, value)| value),
-            );
+            text.push_str(bindings.iter().find(|(name, _)| *name == piece).map_or(piece, |(_, value)| value));
             at = end;
         }
         Ok(text)
@@ -84,26 +65,14 @@ impl Macro {
 
     fn bind<'a>(&'a self, actuals: &'a [String]) -> Result<Vec<(&'a str, &'a str)>, String> {
         let formals = self.formals.as_deref().unwrap_or_default();
-        let given = if formals.is_empty() && actuals == [""] {
-            0
-        } else {
-            actuals.len()
-        };
-        let miscount = || {
-            format!(
-                "this macro takes {} argument(s), but is given {given}",
-                formals.len()
-            )
-        };
+        let given = if formals.is_empty() && actuals == [""] { 0 } else { actuals.len() };
+        let miscount = || format!("this macro takes {} argument(s), but is given {given}", formals.len());
         if given > formals.len() {
             return Err(miscount());
         }
         let bind = |(index, formal): (usize, &'a Formal)| {
             let actual = actuals.get(index);
-            let value = actual
-                .filter(|actual| !actual.is_empty())
-                .or(formal.default.as_ref())
-                .or(actual);
+            let value = actual.filter(|actual| !actual.is_empty()).or(formal.default.as_ref()).or(actual);
             Ok((formal.name.as_str(), value.ok_or_else(miscount)?.as_str()))
         };
         formals.iter().enumerate().map(bind).collect()
@@ -119,10 +88,7 @@ impl Formal {
         if !name.bytes().next().is_some_and(starts_name) || !name.bytes().all(continues_name) {
             return Err(format!("`{name}` cannot name an argument of a macro"));
         }
-        Ok(Self {
-            name: name.to_owned(),
-            default,
-        })
+        Ok(Self { name: name.to_owned(), default })
     }
 }
 
@@ -130,12 +96,8 @@ impl Formal {
 fn trim(text: &str) -> &str {
     let text = text.trim_ascii_start();
     let trimmed = text.trim_ascii_end();
-    let last_word = trimmed
-        .rsplit(|c: char| c.is_ascii_whitespace())
-        .next()
-        .unwrap_or_default();
-    let escaped =
-        last_word.contains('\\') && !last_word.contains('"') && trimmed.len() < text.len();
+    let last_word = trimmed.rsplit(|c: char| c.is_ascii_whitespace()).next().unwrap_or_default();
+    let escaped = last_word.contains('\\') && !last_word.contains('"') && trimmed.len() < text.len();
     &text[..trimmed.len() + usize::from(escaped)]
 }
 
@@ -147,9 +109,7 @@ fn logical_line(text: &str, mut at: usize) -> (String, usize) {
         let blanks = |at| end_while(text, at, |byte| byte != b'\n' && is_space(byte));
         let (piece, end) = match text.as_bytes()[at..] {
             [] | [b'\n', ..] => return (line + " ", at),
-            [b'\\', ..] if text.as_bytes().get(blanks(at + 1)) == Some(&b'\n') => {
-                ("\n", blanks(at + 1) + 1)
-            }
+            [b'\\', ..] if text.as_bytes().get(blanks(at + 1)) == Some(&b'\n') => ("\n", blanks(at + 1) + 1),
             [b'`', b'\\', b'`', b'"', ..] => ("`\\`\"", at + 4),
             [b'`', b'"', ..] => {
                 quoting = !quoting;
@@ -158,11 +118,7 @@ fn logical_line(text: &str, mut at: usize) -> (String, usize) {
             [b'/', b'/', ..] if !quoting => {
                 let end = end_of_line(text, at);
                 let continued = end < text.len() && text[at..end].trim_ascii_end().ends_with('\\');
-                if continued {
-                    ("\n", end + 1)
-                } else {
-                    ("", end)
-                }
+                if continued { ("\n", end + 1) } else { ("", end) }
             }
             [b'/', b'*', ..] if !quoting => (" ", end_of_atom(text, at)),
             [b'"', ..] if !quoting => (&text[at..end_of_atom(text, at)], end_of_atom(text, at)),
@@ -199,7 +155,7 @@ pub(super) fn arguments(text: &str, open: usize) -> Option<(Vec<String>, usize)>
                 at = end;
                 continue;
             }
-            [b'/', b'/' | b'*', ..] => {
+            [b'/', b'/' | b'*', ..] | [b'\\', b'\r' | b'\n', ..] => {
                 argument.push(' ');
                 at = end_of_atom(text, at);
                 continue;

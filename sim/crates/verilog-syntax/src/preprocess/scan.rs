@@ -34,9 +34,7 @@ pub(crate) fn end_while(text: &str, mut at: usize, test: impl Fn(u8) -> bool) ->
 }
 
 pub(crate) fn end_of_line(text: &str, at: usize) -> usize {
-    text[at..]
-        .find('\n')
-        .map_or(text.len(), |length| at + length)
+    text[at..].find('\n').map_or(text.len(), |length| at + length)
 }
 
 /// The end of the comment at `at`, if a whole one is there.
