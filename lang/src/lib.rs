@@ -17,7 +17,7 @@ mod suggest;
 mod syntax;
 pub mod types;
 
-pub use check::{Inferred, Scope, check_body, components, infer};
+pub use check::{Inferred, Scope, check_body, components, infer, type_at};
 pub use diagnostic::{Diagnostic, Label, Severity};
 pub use render::render;
 pub use source::{Location, Source, Span};

@@ -9,6 +9,16 @@ pub const NESTING: usize = 2000;
 /// Levels of a type.
 pub const TYPE_NESTING: usize = 250;
 
+/// Parts of a declaration's type, written out.
+pub const TYPE_SIZE: usize = 200_000;
+
+/// Steps of inference for one declaration, beyond those that its size earns.
+pub const INFERENCE_STEPS: usize = 1_000_000;
+pub const INFERENCE_STEPS_PER_EXPRESSION: usize = 100;
+
+/// Type errors reported for one declaration.
+pub const TYPE_ERRORS: usize = 50;
+
 /// Syntax errors in one file, after which the rest is not read.
 pub const SYNTAX_ERRORS: usize = 100;
 

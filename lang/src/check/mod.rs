@@ -1,12 +1,29 @@
 //! Type inference, one declaration or one recursive group at a time.
 
+mod annotation;
+mod binding;
+mod body;
+mod call;
+mod checker;
 mod components;
+mod convert;
+mod declaration;
+mod derive;
+mod expr;
+mod name;
+mod operator;
+mod record;
+mod report;
+mod table;
+mod unify;
 
+pub(crate) use annotation::parse_scheme;
 pub use components::components;
 
 use crate::ast::{Decl, Namespace, Site};
-use crate::types::Signature;
+use crate::types::{Scheme, Signature};
 use crate::{Diagnostic, Name};
+use checker::Checker;
 
 /// The names that one file can see.
 pub trait Scope {
@@ -32,15 +49,24 @@ pub struct Inferred {
 /// A group is one of the [`components`] of the graph of references that are `in_signature`.
 /// The scope is never asked about a member of the group. `let`s, targets and states are checked
 /// whole; for the rest, [`check_body`] does what remains.
-pub fn infer(group: &[&Decl], _scope: &dyn Scope) -> Vec<Inferred> {
-    let inferred = Inferred {
-        signature: Signature::Error,
-        diagnostics: Vec::new(),
-    };
-    vec![inferred; group.len()]
+pub fn infer(group: &[&Decl], scope: &dyn Scope) -> Vec<Inferred> {
+    if group.is_empty() { Vec::new() } else { Checker::new(group, scope).group() }
 }
 
 /// Checks what no signature depends on: the body of an op or a tool, or an option's default.
-pub fn check_body(_decl: &Decl, _scope: &dyn Scope) -> Vec<Diagnostic<Site>> {
-    Vec::new()
+pub fn check_body(decl: &Decl, scope: &dyn Scope) -> Vec<Diagnostic<Site>> {
+    let group = [decl];
+    let mut checker = Checker::new(&group, scope);
+    checker.body();
+    checker.take_diagnostics(0)
+}
+
+/// The type of one expression of a declaration, or of a name that is bound in it.
+pub fn type_at(decl: &Decl, site: Site, scope: &dyn Scope) -> Option<Scheme> {
+    let group = [decl];
+    let mut checker = Checker::new(&group, scope);
+    checker.probe = Some((site, None));
+    checker.group();
+    checker.body();
+    checker.table.export(checker.probe?.1?)
 }

@@ -172,7 +172,7 @@ impl Scene<'_> {
         } else if self.token(0) == Some(Token::Import) && self.stop.at == 1 {
             return "a path".into();
         } else {
-            &["=", ":", ";", ",", "(", "{", "->", ")", "]", "}", "in"]
+            &["=", ":", ";", ",", "(", "{", "->", ")", "]", "}", "in", "then", "else"]
         };
         let mut choices: Vec<_> = signs
             .iter()

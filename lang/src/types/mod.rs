@@ -1,7 +1,12 @@
 //! Types as immutable values, which print in the user's own names.
 
-use std::fmt;
+mod class;
+mod print;
+
 use std::sync::Arc;
+
+pub(crate) use class::{Class, Classes, Shape};
+pub(crate) use print::Printer;
 
 use crate::{Diagnostic, Name, Span};
 
@@ -47,6 +52,22 @@ pub enum Presence {
     Optional(u32),
 }
 
+/// The types that have a name of their own.
+pub(crate) const BASIC: [(&str, Type); 7] = [
+    ("Bool", Type::Bool),
+    ("Int", Type::Int),
+    ("Float", Type::Float),
+    ("String", Type::String),
+    ("Path", Type::Path),
+    ("Command", Type::Command),
+    ("Tool", Type::Tool),
+];
+
+/// Whether `name` is a basic type or a constraint.
+pub(crate) fn is_built_in(name: &str) -> bool {
+    BASIC.iter().any(|basic| basic.0 == name) || Class::named(name).is_some()
+}
+
 /// A declared state. An alias has the type of the state behind it.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct StateType {
@@ -71,14 +92,15 @@ pub struct OpType {
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Scheme {
     pub ty: Type,
-    pub(crate) vars: Arc<[u16]>,
+    /// The constraints on each variable.
+    pub(crate) vars: Arc<[Classes]>,
 }
 
 impl Scheme {
     /// Reads a type as an annotation spells it, such as `(a -> b) -> [a] -> [b]`,
     /// `Number a => [a] -> a` or `{ src : Readable; flags? : [String]; } -> Command`.
-    pub fn parse(_text: &str) -> Result<Scheme, Diagnostic<Span>> {
-        Ok(Type::Error.into())
+    pub fn parse(text: &str) -> Result<Scheme, Diagnostic<Span>> {
+        crate::check::parse_scheme(text)
     }
 }
 
@@ -105,27 +127,3 @@ pub enum Signature {
     Error,
 }
 
-impl fmt::Display for Type {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{self:?}")
-    }
-}
-
-impl fmt::Display for Scheme {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{self:?}")
-    }
-}
-
-impl fmt::Display for Signature {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{self:?}")
-    }
-}
-
-pub(crate) fn is_built_in(name: &str) -> bool {
-    matches!(
-        name,
-        "Bool" | "Int" | "Float" | "String" | "Path" | "Command" | "Tool"
-    )
-}

@@ -1,0 +1,122 @@
+//! Types `let`s, which are recursive and polymorphic.
+
+use super::checker::{Checker, Slot};
+use super::components;
+use super::report::Reason;
+use super::table::{Term, Ty};
+use crate::ast::{Annotation, Binding, Decl, Expr, ExprId, Ident, Param, Part};
+use crate::Diagnostic;
+
+impl Checker<'_> {
+    /// Bindings may stand in any order, so they are typed in the order that they need each other.
+    pub fn let_in<T>(&mut self, bindings: &[Binding], body: impl FnOnce(&mut Self) -> T) -> T {
+        let uses: Vec<_> = bindings.iter().map(|binding| self.siblings_used(binding.value, bindings.len())).collect();
+        self.in_frame(vec![Ty::ERROR.into(); bindings.len()], |this| {
+            let frame = this.frames.len() - 1;
+            for group in components(&uses) {
+                for &slot in &group {
+                    this.frames[frame][slot] = this.declare(bindings[slot].annotation.as_deref());
+                }
+                for &slot in &group {
+                    let Binding { name, annotation, value } = &bindings[slot];
+                    this.define(name, annotation.as_deref(), *value, this.frames[frame][slot]);
+                }
+                for &slot in &group {
+                    let ty = this.frames[frame][slot].ty;
+                    this.frames[frame][slot].is_generic = this.table.generalize(ty);
+                }
+            }
+            body(this)
+        })
+    }
+
+    /// The type that a name has while its own group is checked.
+    pub fn declare(&mut self, annotation: Option<&Annotation>) -> Slot {
+        self.table.level += 1;
+        let ty = match annotation {
+            Some(annotation) => self.annotation(annotation),
+            None => self.table.fresh(),
+        };
+        self.table.level -= 1;
+        Slot { ty, is_generic: annotation.is_some() && self.table.generalize(ty) }
+    }
+
+    pub fn define(&mut self, name: &Ident, annotation: Option<&Annotation>, value: ExprId, slot: Slot) {
+        self.observe(name.site, slot.ty);
+        self.table.level += 1;
+        match annotation {
+            Some(annotation) => self.check_annotated(annotation, value),
+            None => {
+                let found = self.infer(value);
+                self.expect(name.site, slot.ty, found, Reason::Rule("this is used, in its own definition, as another type"));
+            }
+        }
+        self.table.level -= 1;
+    }
+
+    fn check_annotated(&mut self, annotation: &Annotation, value: ExprId) {
+        let declared = self.annotation(annotation);
+        let variables = self.table.variables(declared);
+        self.check(value, declared, Reason::Annotation(annotation.ty.site));
+        let level = self.table.level;
+        if variables.iter().any(|&(ty, _)| matches!(self.table.term(ty), Term::Var(var) if var.level < level)) {
+            self.report(|_| {
+                Diagnostic::error("this annotation is more general than its value")
+                    .label(annotation.ty.site, "its variables stand for any type")
+                    .label(value, "but this depends on a type from outside the `let`")
+            });
+        }
+    }
+
+    /// The slots of the innermost frame that `value` reads.
+    fn siblings_used(&self, value: ExprId, siblings: usize) -> Vec<usize> {
+        let mut used = Vec::new();
+        let mut pending = if siblings > 1 { vec![(value, 0)] } else { Vec::new() };
+        while let Some((id, depth)) = pending.pop() {
+            match self.decl[id] {
+                Expr::Local { up, slot } if up == depth => used.push(slot as usize),
+                Expr::Function { .. } | Expr::Let { .. } => children(self.decl, id, |child| pending.push((child, depth + 1))),
+                _ => children(self.decl, id, |child| pending.push((child, depth))),
+            }
+        }
+        used
+    }
+}
+
+fn children(decl: &Decl, id: ExprId, mut visit: impl FnMut(ExprId)) {
+    match decl[id] {
+        Expr::String(ref parts) | Expr::Path(ref parts) | Expr::Command(ref parts) => {
+            for part in parts {
+                if let Part::Splice(child) = *part {
+                    visit(child);
+                }
+            }
+        }
+        Expr::Option { fallback, .. } => fallback.into_iter().for_each(visit),
+        Expr::List(ref items) => items.iter().copied().for_each(visit),
+        Expr::Record(ref fields) => fields.iter().map(|field| field.value).for_each(visit),
+        Expr::Select { record, fallback, .. } => fallback.into_iter().chain([record]).for_each(visit),
+        Expr::Function { param: Param::Pattern(ref pattern), body } => {
+            pattern.fields.iter().filter_map(|field| field.1).chain([body]).for_each(visit);
+        }
+        Expr::Has { record: only, .. } | Expr::Unary(_, only) | Expr::Function { body: only, .. } => visit(only),
+        Expr::Apply { function: a, argument: b } | Expr::Assert { condition: a, body: b } | Expr::Binary(_, a, b) => {
+            [a, b].into_iter().for_each(visit);
+        }
+        Expr::Let { ref bindings, body } => bindings.iter().map(|binding| binding.value).chain([body]).for_each(visit),
+        Expr::If { condition, then, otherwise } => [condition, then, otherwise].into_iter().for_each(visit),
+        Expr::Derive(ref derive) => {
+            let demands = derive.demands.iter().map(|field| field.value);
+            let others = [Some(derive.to), derive.through, derive.set].into_iter().flatten();
+            derive.from.iter().copied().chain(demands).chain(others).for_each(visit);
+        }
+        Expr::Bool(_)
+        | Expr::Int(_)
+        | Expr::Float(_)
+        | Expr::Local { .. }
+        | Expr::Global(..)
+        | Expr::OptionIsSet(_)
+        | Expr::Any
+        | Expr::Error => {}
+    }
+}

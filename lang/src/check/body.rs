@@ -1,0 +1,209 @@
+//! Checks the bodies of ops, tools and states, each of which takes a fixed set of fields.
+
+use super::checker::Checker;
+use super::report::{Reason, no_such};
+use super::table::{Term, Ty};
+use crate::Diagnostic;
+use crate::ast::{DeclKind, Expr, ExprId, Fields, Ident, Namespace, Op};
+use crate::types::{Class, Signature, StateType};
+
+/// What a field of a body takes.
+#[derive(Clone, Copy)]
+pub enum Takes {
+    Exactly(Ty),
+    /// The first, or else the second.
+    Either(Ty, Ty),
+    /// As `Exactly`, but before the op is chosen, and so without its outputs.
+    Planned(Ty),
+    Number,
+    Strings,
+    /// A `Command`, or a list of them.
+    Commands,
+    /// A list of paths and files.
+    Paths,
+    /// A record, all of whose fields meet the class.
+    Record(Class),
+}
+
+pub type Form = &'static [(&'static str, Takes)];
+
+pub const STATE_FIELDS: Form = &[
+    ("extensions", Takes::Strings),
+    ("folder", Takes::Exactly(Ty::BOOL)),
+    ("tags", Takes::Record(Class::Text)),
+];
+
+pub const STATE_ALIAS_FIELDS: Form = &[("extensions", Takes::Strings)];
+
+pub const OP_FIELDS: Form = &[
+    ("run", Takes::Commands),
+    ("when", Takes::Planned(Ty::BOOL)),
+    ("cost", Takes::Planned(Ty::INT)),
+    ("needs", Takes::Paths),
+    ("searches", Takes::Paths),
+    ("depfile", Takes::Exactly(Ty::STRING)),
+    ("env", Takes::Record(Class::Argument)),
+    ("network", Takes::Exactly(Ty::BOOL)),
+    ("cache", Takes::Exactly(Ty::BOOL)),
+    ("console", Takes::Exactly(Ty::BOOL)),
+    ("cpus", Takes::Exactly(Ty::INT)),
+    ("timeout", Takes::Number),
+];
+
+const OP_ALIAS_FIELDS: Form = &[("cost", Takes::Exactly(Ty::INT))];
+
+pub const TOOL_FIELDS: Form = &[
+    ("exe", Takes::Either(Ty::PATH, Ty::STRING)),
+    ("version", Takes::Strings),
+    ("install", Takes::Record(Class::Text)),
+    ("needs", Takes::Paths),
+];
+
+impl Checker<'_> {
+    pub fn body(&mut self) {
+        let decl = self.decl;
+        match &decl.kind {
+            DeclKind::Op(op) => self.op(op),
+            DeclKind::OpAlias { base, tags, body } => {
+                self.choices(base, tags);
+                self.fields("an alias of an op", body, OP_ALIAS_FIELDS);
+            }
+            DeclKind::Option { default: Some(default), .. } => {
+                let ty = match self.scope.lookup(Namespace::Option, &decl.name.text) {
+                    Some(Signature::Option(ty)) => self.table.import_plain(&ty),
+                    _ => Ty::ERROR,
+                };
+                self.check(*default, ty, Reason::Named("default of the option", &decl.name.text));
+            }
+            DeclKind::Tool { body } => self.fields("a tool", body, TOOL_FIELDS),
+            _ => {}
+        }
+    }
+
+    fn op(&mut self, op: &Op) {
+        let (mut states, mut slots) = (Vec::new(), Vec::new());
+        for port in op.inputs.iter().chain(&op.outputs) {
+            // An unknown state is reported with the signature.
+            let state = match self.scope.lookup(Namespace::Value, &port.state.text) {
+                Some(Signature::State(state)) => Some(state),
+                _ => None,
+            };
+            let ty = state.as_ref().map_or(Ty::ERROR, |state| self.table.import_file(state));
+            self.observe(port.name.site, ty);
+            slots.push(ty.into());
+            states.push(state);
+        }
+        self.in_frame(slots, |this| {
+            for (port, state) in op.inputs.iter().chain(&op.outputs).zip(states) {
+                state.into_iter().for_each(|state| this.tags(&state, &port.tags));
+            }
+            this.fields("an op", &op.body, OP_FIELDS);
+        });
+        let is_misspelt = || crate::nearest("run", op.body.iter().map(|field| &field.name.text)).is_some();
+        if op.body.get("run").is_none() && !is_misspelt() {
+            self.report(|this| {
+                Diagnostic::error(format!("the op `{}` has no `run`", this.decl.name.text))
+                    .label(this.decl.name.site, "this op does nothing")
+                    .help("give its body a command: run = `…`;")
+            });
+        }
+    }
+
+    /// Checks values for some of a state's tags.
+    pub fn tags(&mut self, state: &StateType, values: &Fields) {
+        self.some_of(&state.tags, values, |name, known| no_such(&format!("the state `{}`", state.name), "tag", name, known));
+    }
+
+    fn choices(&mut self, base: &Ident, values: &Fields) {
+        if let Some(Signature::Op(op)) = self.scope.lookup(Namespace::Op, &base.text) {
+            self.some_of(&op.choices, values, |name, known| {
+                no_such(&format!("the op `{}`", base.text), "open tag", name, known)
+                    .note("an alias fixes a tag that an output leaves to `any`")
+            });
+        }
+    }
+
+    fn some_of(
+        &mut self,
+        tags: &[(crate::Name, crate::types::Type)],
+        values: &Fields,
+        unknown: impl Fn(&Ident, &[&str]) -> Diagnostic<crate::ast::Site>,
+    ) {
+        for field in values.iter() {
+            let ty = match tags.iter().find(|tag| tag.0 == field.name.text) {
+                Some((_, ty)) => self.table.import_plain(ty),
+                None => self.report(|_| unknown(&field.name, &tags.iter().map(|tag| &*tag.0).collect::<Vec<_>>())),
+            };
+            self.observe(field.name.site, ty);
+            self.check(field.value, ty, Reason::Named("tag", &field.name.text));
+        }
+    }
+
+    pub fn fields(&mut self, owner: &str, body: &Fields, form: Form) {
+        for field in body.iter() {
+            let Some(&(name, takes)) = form.iter().find(|known| known.0 == &*field.name.text) else {
+                let known: Vec<_> = form.iter().map(|known| known.0).collect();
+                self.report(|_| no_such(owner, "field", &field.name, &known));
+                self.infer(field.value);
+                continue;
+            };
+            self.field_value(name, takes, field.value);
+        }
+    }
+
+    fn field_value(&mut self, name: &'static str, takes: Takes, value: ExprId) {
+        let reason = Reason::Named("field", name);
+        match takes {
+            Takes::Exactly(ty) => self.check(value, ty, reason),
+            Takes::Either(first, second) => {
+                let found = self.infer(value);
+                if self.table.resolve(found) != first {
+                    self.expect(value, second, found, reason);
+                }
+            }
+            Takes::Planned(ty) => {
+                if let DeclKind::Op(op) = &self.decl.kind {
+                    self.planning = Some((name, op.inputs.len() as u32));
+                }
+                self.check(value, ty, reason);
+                self.planning = None;
+            }
+            Takes::Number => drop(self.infer_in(value, Class::Number, reason)),
+            Takes::Strings => {
+                let strings = self.table.list(Ty::STRING);
+                self.check(value, strings, reason);
+            }
+            Takes::Commands => {
+                let found = self.infer(value);
+                let is_list = matches!(self.table.term(found), Term::List(_));
+                let expected = if is_list { self.table.list(Ty::COMMAND) } else { Ty::COMMAND };
+                self.expect(value, expected, found, reason);
+            }
+            Takes::Paths => self.paths(value, reason),
+            Takes::Record(class) => self.record_of(name, class, value),
+        }
+    }
+
+    /// Files of different states differ in type, so a list that is written out may mix them.
+    fn paths(&mut self, value: ExprId, reason: Reason<'_>) {
+        if let Expr::List(items) = &self.decl[value] {
+            for &item in items {
+                self.element = Some(item);
+                self.infer_in(item, Class::Readable, reason);
+            }
+        } else {
+            let element = self.table.fresh_in(Class::Readable);
+            let list = self.table.list(element);
+            self.check(value, list, reason);
+        }
+    }
+
+    fn record_of(&mut self, name: &str, class: Class, value: ExprId) {
+        let ty = self.infer(value);
+        let Some(row) = self.known_record(value, ty, &format!("`{name}`")) else { return };
+        for field in row.fields.iter() {
+            let written = if let Expr::Record(fields) = &self.decl[value] { fields.get(&field.name) } else { None };
+            self.require(written.unwrap_or(value), class, field.ty, Reason::Named("field", &field.name));
+        }
+    }
+}
