@@ -42,17 +42,11 @@ impl<Place> Diagnostic<Place> {
     }
 
     pub fn warning(message: impl Into<String>) -> Self {
-        Diagnostic {
-            severity: Severity::Warning,
-            ..Self::error(message)
-        }
+        Diagnostic { severity: Severity::Warning, ..Self::error(message) }
     }
 
     pub fn label(mut self, place: impl Into<Place>, message: impl Into<String>) -> Self {
-        self.labels.push(Label {
-            place: place.into(),
-            message: message.into(),
-        });
+        self.labels.push(Label { place: place.into(), message: message.into() });
         self
     }
 
@@ -67,11 +61,7 @@ impl<Place> Diagnostic<Place> {
     }
 
     /// Asks "did you mean …?" if one of the candidates is close to `name`.
-    pub fn suggest<S: AsRef<str>>(
-        self,
-        name: &str,
-        candidates: impl IntoIterator<Item = S>,
-    ) -> Self {
+    pub fn suggest<S: AsRef<str>>(self, name: &str, candidates: impl IntoIterator<Item = S>) -> Self {
         match crate::nearest(name, candidates) {
             Some(near) => self.help(format!("did you mean `{}`?", near.as_ref())),
             None => self,
@@ -84,26 +74,9 @@ impl<Place> Diagnostic<Place> {
 
     /// The same message, with each place translated.
     pub fn map<Other>(self, mut translate: impl FnMut(Place) -> Other) -> Diagnostic<Other> {
-        let Diagnostic {
-            severity,
-            message,
-            labels,
-            notes,
-            help,
-        } = self;
-        let labels = labels
-            .into_iter()
-            .map(|Label { place, message }| Label {
-                place: translate(place),
-                message,
-            })
-            .collect();
-        Diagnostic {
-            severity,
-            message,
-            labels,
-            notes,
-            help,
-        }
+        let Diagnostic { severity, message, labels, notes, help } = self;
+        let labels =
+            labels.into_iter().map(|Label { place, message }| Label { place: translate(place), message }).collect();
+        Diagnostic { severity, message, labels, notes, help }
     }
 }

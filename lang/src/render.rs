@@ -14,10 +14,7 @@ const WIDEST_LINE: usize = 400;
 /// Draws a diagnostic with the lines that it points at. The text ends with a newline.
 pub fn render(diagnostic: &Diagnostic, color: bool) -> String {
     let drawn = draw(diagnostic, color).unwrap_or_else(|| cite(diagnostic));
-    drawn
-        .lines()
-        .flat_map(|line| [line.trim_end(), "\n"])
-        .collect()
+    drawn.lines().flat_map(|line| [line.trim_end(), "\n"]).collect()
 }
 
 fn heading(severity: Severity) -> (&'static str, Color) {
@@ -28,11 +25,7 @@ fn heading(severity: Severity) -> (&'static str, Color) {
 }
 
 fn cite(diagnostic: &Diagnostic) -> String {
-    let mut text = format!(
-        "{}: {}\n",
-        heading(diagnostic.severity).0,
-        diagnostic.message
-    );
+    let mut text = format!("{}: {}\n", heading(diagnostic.severity).0, diagnostic.message);
     for Label { place, message } in &diagnostic.labels {
         let _ = writeln!(text, "  {place}: {message}");
     }
@@ -60,10 +53,7 @@ fn draw(diagnostic: &Diagnostic, color: bool) -> Option<String> {
     let mut order: Vec<usize> = (0..placed.len()).collect();
     order.sort_by_key(|&index| {
         let (excerpt, range) = &placed[index];
-        let line = excerpts.0[*excerpt]
-            .lines
-            .get_offset_line(range.end - 1)
-            .map(|found| found.1);
+        let line = excerpts.0[*excerpt].lines.get_offset_line(range.end - 1).map(|found| found.1);
         (*excerpt, line, Reverse(range.start + range.end))
     });
     for (rank, index) in (0..).zip(order) {
@@ -80,11 +70,7 @@ fn draw(diagnostic: &Diagnostic, color: bool) -> Option<String> {
     let text = String::from_utf8(bytes).ok()?;
     // ariadne colours a custom title whatever its settings say.
     let after_title = text.find(char::is_whitespace).filter(|_| !color);
-    Some(
-        after_title
-            .map(|at| format!("{title}:{}", &text[at..]))
-            .unwrap_or(text),
-    )
+    Some(after_title.map(|at| format!("{title}:{}", &text[at..])).unwrap_or(text))
 }
 
 /// For each file, the lines from its first label to its last. Copying a whole file for each
@@ -100,35 +86,15 @@ struct Excerpt<'a> {
 
 impl<'a> Excerpts<'a> {
     /// The excerpt that holds `place`, and its characters there.
-    fn place(
-        &mut self,
-        place: &'a Location,
-        all: &[Label<Location>],
-    ) -> Option<(usize, Range<usize>)> {
-        let known = self
-            .0
-            .iter()
-            .position(|excerpt| *excerpt.source == place.source);
+    fn place(&mut self, place: &'a Location, all: &[Label<Location>]) -> Option<(usize, Range<usize>)> {
+        let known = self.0.iter().position(|excerpt| *excerpt.source == place.source);
         let index = known.unwrap_or(self.0.len());
         if known.is_none() {
             self.0.push(Excerpt::new(&place.source, all)?);
         }
-        let Excerpt {
-            source,
-            start,
-            lines_before,
-            ..
-        } = self.0[index];
-        let characters = |offset: u32| {
-            Some(
-                lines_before
-                    + source
-                        .text
-                        .get(start..start.max(offset as usize))?
-                        .chars()
-                        .count(),
-            )
-        };
+        let Excerpt { source, start, lines_before, .. } = self.0[index];
+        let characters =
+            |offset: u32| Some(lines_before + source.text.get(start..start.max(offset as usize))?.chars().count());
         let from = characters(place.span.start)?;
         Some((index, from..characters(place.span.end)?.max(from + 1)))
     }
@@ -140,23 +106,12 @@ impl<'a> Excerpt<'a> {
         let mut window: Option<Range<usize>> = None;
         for label in labels.iter().filter(|label| label.place.source == *source) {
             let span = label.place.span.range();
-            let start = text
-                .get(..span.start)?
-                .rfind('\n')
-                .map_or(0, |newline| newline + 1);
-            let end = text
-                .get(span.end..)?
-                .find('\n')
-                .map_or(text.len(), |newline| span.end + newline);
-            if text
-                .get(start..end)?
-                .lines()
-                .any(|line| line.len() > WIDEST_LINE)
-            {
+            let start = text.get(..span.start)?.rfind('\n').map_or(0, |newline| newline + 1);
+            let end = text.get(span.end..)?.find('\n').map_or(text.len(), |newline| span.end + newline);
+            if text.get(start..end)?.lines().any(|line| line.len() > WIDEST_LINE) {
                 return None;
             }
-            window =
-                Some(window.map_or(start..end, |seen| seen.start.min(start)..seen.end.max(end)));
+            window = Some(window.map_or(start..end, |seen| seen.start.min(start)..seen.end.max(end)));
         }
         let mut window = window?;
         if text[window.clone()].starts_with('\u{feff}') {
@@ -166,15 +121,8 @@ impl<'a> Excerpt<'a> {
         let shown = text[window.clone()].chars().map(printable).chain([' ']);
         // ariadne's own line offset does not reach the numbers in the margin.
         let lines_before = text[..window.start].matches('\n').count();
-        let padded: String = std::iter::repeat_n('\n', lines_before)
-            .chain(shown)
-            .collect();
-        Some(Excerpt {
-            source,
-            start: window.start,
-            lines_before,
-            lines: padded.into(),
-        })
+        let padded: String = std::iter::repeat_n('\n', lines_before).chain(shown).collect();
+        Some(Excerpt { source, start: window.start, lines_before, lines: padded.into() })
     }
 }
 
@@ -193,10 +141,7 @@ impl ariadne::Cache<usize> for Excerpts<'_> {
     type Storage = String;
 
     fn fetch(&mut self, index: &usize) -> Result<&ariadne::Source<String>, impl fmt::Debug> {
-        self.0
-            .get(*index)
-            .map(|excerpt| &excerpt.lines)
-            .ok_or("no such excerpt")
+        self.0.get(*index).map(|excerpt| &excerpt.lines).ok_or("no such excerpt")
     }
 
     fn display<'i>(&self, index: &'i usize) -> Option<impl fmt::Display + 'i> {

@@ -49,11 +49,7 @@ impl Scanner {
 
     pub fn quoting(&self) -> Quoting {
         // Quotes inside arithmetic do not stop bash from evaluating their contents.
-        let mut here = self
-            .open
-            .iter()
-            .rev()
-            .take_while(|open| !matches!(open, Open::Subshell(_)));
+        let mut here = self.open.iter().rev().take_while(|open| !matches!(open, Open::Subshell(_)));
         match self.open.last() {
             _ if here.any(|open| matches!(open, Open::Arithmetic(..))) => Quoting::Arithmetic,
             Some(Open::Quote(quoting)) => *quoting,
@@ -99,9 +95,9 @@ impl Scanner {
 
     fn quoted(&mut self, quoting: Quoting, first: char, text: &str) -> usize {
         match (quoting, first) {
-            (Quoting::Single | Quoting::Escaped, '\'')
-            | (Quoting::Double, '"')
-            | (Quoting::Backticks, '`') => self.leave(1),
+            (Quoting::Single | Quoting::Escaped, '\'') | (Quoting::Double, '"') | (Quoting::Backticks, '`') => {
+                self.leave(1)
+            }
             (Quoting::Escaped | Quoting::Backticks, '\\') => 2,
             (Quoting::Double, _) => self.expansion(text),
             (Quoting::Comment, '\n') => self.leave(0),
@@ -162,8 +158,7 @@ impl Scanner {
             _ => rest.find(ends_word),
         };
         let word = &rest[..length.unwrap_or(rest.len())];
-        self.documents
-            .push((word.replace(['\'', '"', '\\'], ""), strips_tabs));
+        self.documents.push((word.replace(['\'', '"', '\\'], ""), strips_tabs));
         if length.is_none() {
             self.open.push(Open::Quote(Quoting::HereDocument));
         }
@@ -172,17 +167,9 @@ impl Scanner {
 
     fn document_line(&mut self, text: &str) -> usize {
         let line = text.split('\n').next().unwrap_or_default();
-        let ends = self
-            .documents
-            .first()
-            .is_some_and(|(delimiter, strips_tabs)| {
-                delimiter
-                    == if *strips_tabs {
-                        line.trim_start_matches('\t')
-                    } else {
-                        line
-                    }
-            });
+        let ends = self.documents.first().is_some_and(|(delimiter, strips_tabs)| {
+            delimiter == if *strips_tabs { line.trim_start_matches('\t') } else { line }
+        });
         if ends && line.len() < text.len() {
             self.documents.remove(0);
         }
@@ -195,8 +182,5 @@ impl Scanner {
 }
 
 fn ends_word(c: char) -> bool {
-    matches!(
-        c,
-        ' ' | '\t' | '\n' | ';' | '&' | '|' | '(' | ')' | '<' | '>'
-    )
+    matches!(c, ' ' | '\t' | '\n' | ';' | '&' | '|' | '(' | ')' | '<' | '>')
 }

@@ -35,17 +35,11 @@ pub struct Source {
 
 impl Source {
     pub fn new(name: impl Into<Arc<str>>, text: impl Into<Arc<str>>) -> Self {
-        Source {
-            name: name.into(),
-            text: text.into(),
-        }
+        Source { name: name.into(), text: text.into() }
     }
 
     pub fn at(&self, span: Span) -> Location {
-        Location {
-            source: self.clone(),
-            span,
-        }
+        Location { source: self.clone(), span }
     }
 }
 

@@ -12,12 +12,7 @@ pub fn nearest<S: AsRef<str>>(name: &str, candidates: impl IntoIterator<Item = S
         .into_iter()
         .filter(|candidate| candidate.as_ref() != name)
         .filter(|candidate| candidate.as_ref().len().abs_diff(name.len()) <= allowed)
-        .map(|candidate| {
-            (
-                strsim::osa_distance(&name_folded, &fold(candidate.as_ref())),
-                candidate,
-            )
-        })
+        .map(|candidate| (strsim::osa_distance(&name_folded, &fold(candidate.as_ref())), candidate))
         .filter(|(distance, _)| *distance <= allowed && *distance < name.len())
         .min_by(|a, b| (a.0, a.1.as_ref()).cmp(&(b.0, b.1.as_ref())))
         .map(|(_, candidate)| candidate)
@@ -32,11 +27,7 @@ fn fold(name: &str) -> String {
 pub(crate) fn list<S: AsRef<str>>(names: impl IntoIterator<Item = S>, conjunction: &str) -> String {
     const SHOWN: usize = 12;
     let mut names = names.into_iter();
-    let mut shown: Vec<_> = names
-        .by_ref()
-        .take(SHOWN)
-        .map(|name| format!("`{}`", name.as_ref()))
-        .collect();
+    let mut shown: Vec<_> = names.by_ref().take(SHOWN).map(|name| format!("`{}`", name.as_ref())).collect();
     match names.count() {
         0 => {}
         more => shown.push(format!("{more} more")),

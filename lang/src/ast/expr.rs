@@ -106,9 +106,7 @@ pub struct Fields(pub(crate) Vec<Field>);
 
 impl Fields {
     pub fn get(&self, name: &str) -> Option<ExprId> {
-        self.iter()
-            .find(|field| &*field.name.text == name)
-            .map(|field| field.value)
+        self.iter().find(|field| &*field.name.text == name).map(|field| field.value)
     }
 }
 

@@ -135,10 +135,9 @@ impl Decl {
     pub fn namespace(&self) -> Option<Namespace> {
         Some(match self.kind {
             DeclKind::Import { .. } => return None,
-            DeclKind::Let { .. }
-            | DeclKind::Target { .. }
-            | DeclKind::State { .. }
-            | DeclKind::StateAlias { .. } => Namespace::Value,
+            DeclKind::Let { .. } | DeclKind::Target { .. } | DeclKind::State { .. } | DeclKind::StateAlias { .. } => {
+                Namespace::Value
+            }
             DeclKind::Op(_) | DeclKind::OpAlias { .. } => Namespace::Op,
             DeclKind::Option { .. } => Namespace::Option,
             DeclKind::Tool { .. } => Namespace::Tool,

@@ -109,7 +109,8 @@ impl Checker<'_> {
         } else if let Some(class) = Class::named(name) {
             return self.rigid(name, class.into());
         }
-        let is_variable = matches!(name.as_bytes(), [b'a'..=b'z', digits @ ..] if digits.iter().all(u8::is_ascii_digit));
+        let is_variable =
+            matches!(name.as_bytes(), [b'a'..=b'z', digits @ ..] if digits.iter().all(u8::is_ascii_digit));
         match self.lookup_outside(Namespace::Value, name) {
             Some(Signature::State(state)) => self.table.import_file(&state),
             _ if is_variable => self.variable(name, false, site, variables),

@@ -4,8 +4,8 @@ use super::checker::{Checker, Slot};
 use super::components;
 use super::report::Reason;
 use super::table::{Term, Ty};
-use crate::ast::{Annotation, Binding, Decl, Expr, ExprId, Ident, Param, Part};
 use crate::Diagnostic;
+use crate::ast::{Annotation, Binding, Decl, Expr, ExprId, Ident, Param, Part};
 
 impl Checker<'_> {
     /// Bindings may stand in any order, so they are typed in the order that they need each other.
@@ -48,7 +48,12 @@ impl Checker<'_> {
             Some(annotation) => self.check_annotated(annotation, value),
             None => {
                 let found = self.infer(value);
-                self.expect(name.site, slot.ty, found, Reason::Rule("this is used, in its own definition, as another type"));
+                self.expect(
+                    name.site,
+                    slot.ty,
+                    found,
+                    Reason::Rule("this is used, in its own definition, as another type"),
+                );
             }
         }
         self.table.level -= 1;
@@ -75,7 +80,9 @@ impl Checker<'_> {
         while let Some((id, depth)) = pending.pop() {
             match self.decl[id] {
                 Expr::Local { up, slot } if up == depth => used.push(slot as usize),
-                Expr::Function { .. } | Expr::Let { .. } => children(self.decl, id, |child| pending.push((child, depth + 1))),
+                Expr::Function { .. } | Expr::Let { .. } => {
+                    children(self.decl, id, |child| pending.push((child, depth + 1)))
+                }
                 _ => children(self.decl, id, |child| pending.push((child, depth))),
             }
         }

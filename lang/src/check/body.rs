@@ -27,11 +27,8 @@ pub enum Takes {
 
 pub type Form = &'static [(&'static str, Takes)];
 
-pub const STATE_FIELDS: Form = &[
-    ("extensions", Takes::Strings),
-    ("folder", Takes::Exactly(Ty::BOOL)),
-    ("tags", Takes::Record(Class::Text)),
-];
+pub const STATE_FIELDS: Form =
+    &[("extensions", Takes::Strings), ("folder", Takes::Exactly(Ty::BOOL)), ("tags", Takes::Record(Class::Text))];
 
 pub const STATE_ALIAS_FIELDS: Form = &[("extensions", Takes::Strings)];
 
@@ -111,7 +108,9 @@ impl Checker<'_> {
 
     /// Checks values for some of a state's tags.
     pub fn tags(&mut self, state: &StateType, values: &Fields) {
-        self.some_of(&state.tags, values, |name, known| no_such(&format!("the state `{}`", state.name), "tag", name, known));
+        self.some_of(&state.tags, values, |name, known| {
+            no_such(&format!("the state `{}`", state.name), "tag", name, known)
+        });
     }
 
     fn choices(&mut self, base: &Ident, values: &Fields) {

@@ -60,7 +60,11 @@ impl Checker<'_> {
             let (from, to) = self.as_function(result).unwrap_or_else(|| {
                 self.report(|this| {
                     let diagnostic = this.not_a_function(head, whole, taken, argument);
-                    if is_element { diagnostic.help("the elements of a list are separated by commas") } else { diagnostic }
+                    if is_element {
+                        diagnostic.help("the elements of a list are separated by commas")
+                    } else {
+                        diagnostic
+                    }
                 });
                 (Ty::ERROR, Ty::ERROR)
             });
@@ -94,9 +98,12 @@ impl Checker<'_> {
             0 => Diagnostic::error("this is not a function, but is given an argument")
                 .label(head, format!("this is `{ty}`"))
                 .label(extra, "the argument"),
-            _ => Diagnostic::error(format!("this function takes {taken} argument{}, but is given more", if taken == 1 { "" } else { "s" }))
-                .label(extra, "this is one too many")
-                .label(head, format!("this is `{ty}`")),
+            _ => Diagnostic::error(format!(
+                "this function takes {taken} argument{}, but is given more",
+                if taken == 1 { "" } else { "s" }
+            ))
+            .label(extra, "this is one too many")
+            .label(head, format!("this is `{ty}`")),
         }
     }
 }

@@ -102,9 +102,7 @@ impl<'a> Checker<'a> {
 }
 
 pub fn too_large(decl: &Decl) -> Diagnostic<Site> {
-    Diagnostic::error("the types here are too large to check").label(decl.name.site, "in this declaration").note(format!(
-        "a type may be nested {} deep, and have {} parts",
-        limits::TYPE_NESTING,
-        limits::TYPE_SIZE
-    ))
+    Diagnostic::error("the types here are too large to check")
+        .label(decl.name.site, "in this declaration")
+        .note(format!("a type may be nested {} deep, and have {} parts", limits::TYPE_NESTING, limits::TYPE_SIZE))
 }

@@ -34,7 +34,9 @@ impl Checker<'_> {
         for (member, decl) in self.group.iter().enumerate() {
             self.turn_to(member);
             match &decl.kind {
-                DeclKind::Let { annotation, value } => self.define(&decl.name, annotation.as_ref(), *value, slots[member]),
+                DeclKind::Let { annotation, value } => {
+                    self.define(&decl.name, annotation.as_ref(), *value, slots[member])
+                }
                 DeclKind::Target { value } => self.define(&decl.name, None, *value, slots[member]),
                 _ => {}
             }
@@ -68,7 +70,9 @@ impl Checker<'_> {
             1 => "it needs itself".to_owned(),
             _ => format!("it needs itself, by way of {}", list(others.map(|other| &other.text), "and")),
         };
-        self.report(|_| Diagnostic::error(format!("`{}` is defined in terms of itself", name.text)).label(name.site, label));
+        self.report(|_| {
+            Diagnostic::error(format!("`{}` is defined in terms of itself", name.text)).label(name.site, label)
+        });
         vec![Signature::Error; group.len()]
     }
 
@@ -112,7 +116,8 @@ impl Checker<'_> {
             if let Type::Var(_) = ty {
                 ty = Type::Error;
                 self.report(|_| {
-                    Diagnostic::error("a tag's default must give its type").label(tag.value, "this could be of any type")
+                    Diagnostic::error("a tag's default must give its type")
+                        .label(tag.value, "this could be of any type")
                 });
             }
             tags.push((tag.name.text.clone(), ty));

@@ -22,7 +22,9 @@ impl Checker<'_> {
         }
         let (found, file) = (self.infer(derive.to), self.table.fresh_in(Class::File));
         let state = self.table.function(Ty::PATH, file);
-        if self.table.resolve(found) == Ty::ERROR || !self.expect(derive.to, state, found, Reason::Rule("`to` takes the name of a state")) {
+        if self.table.resolve(found) == Ty::ERROR
+            || !self.expect(derive.to, state, found, Reason::Rule("`to` takes the name of a state"))
+        {
             return Ty::ERROR;
         }
         match self.table.state(file) {

@@ -95,10 +95,13 @@ impl Checker<'_> {
             Namespace::Option => {
                 let prefix = format!("{name}.");
                 let inside: Vec<_> = known.iter().filter(|option| option.starts_with(&prefix)).collect();
-                ("option", Some(match inside[..] {
-                    [] => format!("declare it: `option {name} : String;`"),
-                    _ => format!("name one option: {}", list(inside, "or")),
-                }))
+                (
+                    "option",
+                    Some(match inside[..] {
+                        [] => format!("declare it: `option {name} : String;`"),
+                        _ => format!("name one option: {}", list(inside, "or")),
+                    }),
+                )
             }
         };
         let mut diagnostic =

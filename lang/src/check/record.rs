@@ -37,7 +37,9 @@ impl Checker<'_> {
                 self.report(|this| {
                     let diagnostic = no_such("the record expected here", "field", name, &this.field_names(expected));
                     match reason {
-                        Reason::Agreement(message, other) => diagnostic.label(other, "it must be like this").note(message),
+                        Reason::Agreement(message, other) => {
+                            diagnostic.label(other, "it must be like this").note(message)
+                        }
                         _ => diagnostic,
                     }
                 });
@@ -121,8 +123,8 @@ impl Checker<'_> {
             };
         }
         let [ty] = self.table.show([record]);
-        let diagnostic = Diagnostic::error(format!("`{ty}` has no fields"))
-            .label(name.site, "only a record or a file has fields");
+        let diagnostic =
+            Diagnostic::error(format!("`{ty}` has no fields")).label(name.site, "only a record or a file has fields");
         match self.table.term(record) {
             Term::Function(..) => diagnostic.help("to take a field of a result, write `(f x).name`"),
             _ => diagnostic,

@@ -73,7 +73,10 @@ impl Checker<'_> {
     fn describe(&mut self, types: [Ty; 2]) -> [String; 2] {
         let shown = self.table.show(types);
         [0, 1].map(|index| match self.table.term(types[index]) {
-            Term::Var(var) if var.rigid.is_none() && let Some(class) = var.classes.iter().next() => {
+            Term::Var(var)
+                if var.rigid.is_none()
+                    && let Some(class) = var.classes.iter().next() =>
+            {
                 class.description().to_owned()
             }
             _ if self.table.state(types[index]).is_some() => format!("a file in the state `{}`", shown[index]),
@@ -91,7 +94,11 @@ impl Checker<'_> {
                 let [expected, found] = self.describe([expected, found]);
                 let mut diagnostic = diagnostic;
                 diagnostic.help = help;
-                if place.is_empty() { diagnostic } else { diagnostic.note(format!("{place}expected {expected}, found {found}")) }
+                if place.is_empty() {
+                    diagnostic
+                } else {
+                    diagnostic.note(format!("{place}expected {expected}, found {found}"))
+                }
             }
             Cause::Missing { ref field, found } => {
                 let diagnostic = diagnostic.note(format!("{place}`{field}` is missing"));
@@ -156,7 +163,9 @@ impl Checker<'_> {
             (Class::Addable, Term::List(_)) => "lists are joined with `++`",
             (Class::Addable, Term::Record(..)) if !is_file => "records are merged with `//`",
             (Class::File | Class::Target, _) if found == Ty::PATH => "give the path its state: `STATE ./…`",
-            (Class::Readable, _) if found == Ty::STRING => "a path is written without quotes, and starts with `./` or `../`",
+            (Class::Readable, _) if found == Ty::STRING => {
+                "a path is written without quotes, and starts with `./` or `../`"
+            }
             (Class::File | Class::Argument, Term::Record(..)) if !is_file => {
                 return Some(format!("select one of its fields: {}", list(self.field_names(found), "or")));
             }

@@ -12,11 +12,20 @@ pub struct Mismatch {
 }
 
 pub enum Cause {
-    Differ { expected: Ty, found: Ty },
+    Differ {
+        expected: Ty,
+        found: Ty,
+    },
     /// The record `found` lacks this field.
-    Missing { field: Name, found: Ty },
+    Missing {
+        field: Name,
+        found: Ty,
+    },
     /// The record `expected` has no place for this field.
-    Unexpected { field: Name, expected: Ty },
+    Unexpected {
+        field: Name,
+        expected: Ty,
+    },
     Unmet(Class, Ty),
     Infinite,
 }
@@ -124,7 +133,11 @@ impl Table {
             if self.unify(wanted.presence, given.presence).is_err() {
                 let field = wanted.name.clone();
                 let is_needed = self.resolve(wanted.presence) == Ty::PRESENT;
-                return fail(if is_needed { Cause::Missing { field, found } } else { Cause::Unexpected { field, expected } });
+                return fail(if is_needed {
+                    Cause::Missing { field, found }
+                } else {
+                    Cause::Unexpected { field, expected }
+                });
             } else if self.resolve(wanted.presence) != Ty::ABSENT {
                 within(wanted, self.unify(wanted.ty, given.ty))?;
             }

@@ -8,12 +8,7 @@ use crate::{Diagnostic, Span};
 
 const DECLARATIONS: [&str; 7] = ["import", "let", "op", "option", "state", "target", "tool"];
 
-pub fn syntax_error(
-    text: &str,
-    tokens: &[Lexeme],
-    stop: &Stop,
-    slip: Option<Slip>,
-) -> Diagnostic<Span> {
+pub fn syntax_error(text: &str, tokens: &[Lexeme], stop: &Stop, slip: Option<Slip>) -> Diagnostic<Span> {
     let scene = Scene { text, tokens, stop };
     match (slip, scene.token(stop.at)) {
         (_, Some(Token::Unclosed)) => scene.unclosed_literal(),
@@ -22,8 +17,9 @@ pub fn syntax_error(
         (Some(Slip::MissingSemicolon(at)), _) => {
             Diagnostic::error("missing `;`").label(scene.span(at - 1), "expected `;` after this")
         }
-        (Some(Slip::Swapped(_)), _) => Diagnostic::error("expected `;`, found `,`")
-            .label(scene.span(stop.at), "each binding ends with `;`"),
+        (Some(Slip::Swapped(_)), _) => {
+            Diagnostic::error("expected `;`, found `,`").label(scene.span(stop.at), "each binding ends with `;`")
+        }
         (None, _) => scene.unexpected(),
     }
 }
@@ -60,41 +56,23 @@ impl Scene<'_> {
         };
         // With one quote missing, all later ones pair up wrongly. The first to span lines is to blame.
         let opener = self.spelling(self.stop.at);
-        let runaway = self.tokens[..self.stop.at]
-            .iter()
-            .find(|&&(start, token, end)| {
-                let literal = &self.text[start as usize..end as usize];
-                token == Token::Text
-                    && opener == "\""
-                    && literal.starts_with('"')
-                    && literal.contains('\n')
-            });
-        let span = runaway.map_or(self.span(self.stop.at), |&(start, ..)| {
-            Span::new(start, start + 1)
+        let runaway = self.tokens[..self.stop.at].iter().find(|&&(start, token, end)| {
+            let literal = &self.text[start as usize..end as usize];
+            token == Token::Text && opener == "\"" && literal.starts_with('"') && literal.contains('\n')
         });
-        Diagnostic::error(format!("this {what} is never closed")).label(
-            span,
-            format!("the {what} starts here, and has no closing {closer}"),
-        )
+        let span = runaway.map_or(self.span(self.stop.at), |&(start, ..)| Span::new(start, start + 1));
+        Diagnostic::error(format!("this {what} is never closed"))
+            .label(span, format!("the {what} starts here, and has no closing {closer}"))
     }
 
     fn unknown_character(&self) -> Diagnostic<Span> {
         let span = self.span(self.stop.at);
-        let found = self.text[span.start as usize..]
-            .chars()
-            .next()
-            .unwrap_or_default();
-        let diagnostic = Diagnostic::error(format!("unexpected character {found:?}")).label(
-            Span::new(span.start, span.start + found.len_utf8() as u32),
-            "this has no meaning here",
-        );
+        let found = self.text[span.start as usize..].chars().next().unwrap_or_default();
+        let diagnostic = Diagnostic::error(format!("unexpected character {found:?}"))
+            .label(Span::new(span.start, span.start + found.len_utf8() as u32), "this has no meaning here");
         let help = match found {
-            '\'' | '“' | '”' | '‘' | '’' => {
-                "a string is written in plain double quotes: \"text\""
-            }
-            '$' => {
-                "`${…}` belongs inside a string, a path or a command; here, write the expression alone"
-            }
+            '\'' | '“' | '”' | '‘' | '’' => "a string is written in plain double quotes: \"text\"",
+            '$' => "`${…}` belongs inside a string, a path or a command; here, write the expression alone",
             '&' => "\"and\" is written `&&`",
             '|' => "\"or\" is written `||`, and a pipe `|>`",
             '~' => "a path starts with `./` or `../`; take any other from an option of type `Path`",
@@ -107,16 +85,11 @@ impl Scene<'_> {
     }
 
     fn not_a_declaration(&self) -> Diagnostic<Span> {
-        let diagnostic =
-            Diagnostic::error(format!("expected a declaration, found {}", self.found())).label(
-                self.span(0),
-                format!("expected {}", list(DECLARATIONS, "or")),
-            );
+        let diagnostic = Diagnostic::error(format!("expected a declaration, found {}", self.found()))
+            .label(self.span(0), format!("expected {}", list(DECLARATIONS, "or")));
         match (self.spelling(0), self.token(1)) {
             (name, Some(Token::Equals)) => diagnostic.help(format!("write `let {name} = …;`")),
-            ("in", _) => {
-                diagnostic.help("at the top of a file, each `let` stands alone, without `in`")
-            }
+            ("in", _) => diagnostic.help("at the top of a file, each `let` stands alone, without `in`"),
             ("//", _) => diagnostic.help("a comment starts with `#`"),
             (word, _) => diagnostic.suggest(word, DECLARATIONS),
         }
@@ -125,8 +98,7 @@ impl Scene<'_> {
     fn unexpected(&self) -> Diagnostic<Span> {
         let at = self.stop.at;
         let expected = self.expected();
-        let mut diagnostic =
-            Diagnostic::error(format!("expected {expected}, found {}", self.found()));
+        let mut diagnostic = Diagnostic::error(format!("expected {expected}, found {}", self.found()));
         diagnostic = match self.token(at) {
             Some(Token::TextMiddle | Token::TextTail) => {
                 let start = self.span(at).start;
@@ -147,13 +119,11 @@ impl Scene<'_> {
         match self.token(at) {
             None if self.token(0) == Some(Token::StartExpression) => "the end of the input".into(),
             None => "the end of the declaration".into(),
-            Some(Token::Text | Token::TextHead) => {
-                match Literal::starting(&self.text[self.tokens[at].0 as usize..]) {
-                    Literal::String | Literal::Indented => "a string".into(),
-                    Literal::Command => "a command".into(),
-                    Literal::Path => "a path".into(),
-                }
-            }
+            Some(Token::Text | Token::TextHead) => match Literal::starting(&self.text[self.tokens[at].0 as usize..]) {
+                Literal::String | Literal::Indented => "a string".into(),
+                Literal::Command => "a command".into(),
+                Literal::Path => "a path".into(),
+            },
             Some(Token::TextMiddle | Token::TextTail) => "`}`".into(),
             Some(token) if token.is_keyword() => format!("the keyword `{}`", self.spelling(at)),
             Some(_) => format!("`{:.60}`", self.spelling(at)),
@@ -174,11 +144,7 @@ impl Scene<'_> {
         } else {
             &["=", ":", ";", ",", "(", "{", "->", ")", "]", "}", "in", "then", "else"]
         };
-        let mut choices: Vec<_> = signs
-            .iter()
-            .filter(|sign| expects(sign))
-            .map(|sign| format!("`{sign}`"))
-            .collect();
+        let mut choices: Vec<_> = signs.iter().filter(|sign| expects(sign)).map(|sign| format!("`{sign}`")).collect();
         if expects("text tail") {
             choices.push("`}`".into());
         } else if expects("name") && !expects("operator") {
@@ -202,27 +168,18 @@ impl Scene<'_> {
             (_, Some(token))
                 if token.is_keyword()
                     && expects("name")
-                    && (!expects("number")
-                        || matches!(next, Some(Token::Equals | Token::Colon))) =>
+                    && (!expects("number") || matches!(next, Some(Token::Equals | Token::Colon))) =>
             {
-                return Some(format!(
-                    "`{}` is a keyword, so choose another name",
-                    self.spelling(at)
-                ));
+                return Some(format!("`{}` is a keyword, so choose another name", self.spelling(at)));
             }
             (_, Some(Token::If | Token::Let | Token::Assert)) if expects("number") => {
-                return Some(format!(
-                    "put this `{}` expression in parentheses",
-                    self.spelling(at)
-                ));
+                return Some(format!("put this `{}` expression in parentheses", self.spelling(at)));
             }
             _ if in_splice => "`${…}` holds a fud expression; for the shell's own, write `\\${…}`",
             (Token::Option, Some(Token::Equals | Token::Semicolon)) if expects(":") => {
                 "an option needs a type: `option sort.key : Int = 1;`"
             }
-            (Token::Op, _)
-                if opener.is_none() || (opener == Some(Token::OpenParen) && !expects("number")) =>
-            {
+            (Token::Op, _) if opener.is_none() || (opener == Some(Token::OpenParen) && !expects("number")) => {
                 "an op is written `op name (src : state) -> (out : state) { run = …; }`"
             }
             (_, Some(Token::Operator)) if self.spelling(at) == "//" => "a comment starts with `#`",
@@ -230,9 +187,7 @@ impl Scene<'_> {
                 "a path starts with `./` or `../`; take any other from an option of type `Path`"
             }
             (_, Some(Token::Equals)) if expects("operator") => "to compare two values, write `==`",
-            (_, Some(Token::Colon)) if expects("operator") => {
-                "put the function in parentheses: `f (x: …)`"
-            }
+            (_, Some(Token::Colon)) if expects("operator") => "put the function in parentheses: `f (x: …)`",
             (_, Some(Token::FatArrow | Token::Arrow)) => "a function is written `x: body`",
             (_, Some(Token::Comma)) if opener == Some(Token::OpenParen) => {
                 "arguments follow a function without commas or parentheses: `f a b`"
@@ -243,9 +198,7 @@ impl Scene<'_> {
             (_, Some(Token::Name)) if expects("=") && opener != Some(Token::OpenBrace) => {
                 "a function's parameters come after the `=`: `f = x: y: body;`"
             }
-            (_, Some(Token::Minus)) if !expects("number") => {
-                "a hyphen is part of a name only before a letter"
-            }
+            (_, Some(Token::Minus)) if !expects("number") => "a hyphen is part of a name only before a letter",
             (_, Some(Token::TextHead)) => "the name of a field cannot be computed",
             _ if expects("else") => "every `if` needs an `else`",
             _ if opener == Some(Token::OpenBrace) && self.token(at - 1) == Some(Token::Colon) => {

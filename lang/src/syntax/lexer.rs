@@ -83,11 +83,7 @@ impl<'s> Lexer<'s> {
     pub fn new(text: &'s str, start: u32) -> Self {
         let mut code = Token::lexer(text);
         code.bump(start as usize);
-        Lexer {
-            code,
-            open: Vec::new(),
-            comments: Vec::new(),
-        }
+        Lexer { code, open: Vec::new(), comments: Vec::new() }
     }
 
     fn span(&self) -> Span {
@@ -151,11 +147,7 @@ impl Iterator for Lexer<'_> {
                 },
                 Token::Quote => {
                     let kind = Literal::starting(self.code.slice());
-                    let literal = OpenLiteral {
-                        kind,
-                        quote: self.span(),
-                        braces: 0,
-                    };
+                    let literal = OpenLiteral { kind, quote: self.span(), braces: 0 };
                     self.piece(literal, Token::TextHead, Token::Text)
                 }
                 Token::CloseBrace => self.close_brace(),

@@ -65,19 +65,12 @@ impl Spans {
 /// Parses a file. A byte-order mark and CRLF line ends are allowed.
 pub fn parse(text: &str) -> Parsed {
     if let Some(refusal) = refuse_size(text) {
-        return Parsed {
-            items: Vec::new(),
-            diagnostics: vec![refusal],
-        };
+        return Parsed { items: Vec::new(), diagnostics: vec![refusal] };
     }
     // `c.x` reads differently after `import … as c`, and that import may come last.
     let mut modules = Vec::new();
     let (parsed, is_late) = parse_file(text, &mut modules);
-    if is_late {
-        parse_file(text, &mut modules).0
-    } else {
-        parsed
-    }
+    if is_late { parse_file(text, &mut modules).0 } else { parsed }
 }
 
 /// Also says whether a name was added to `modules` after it could have been used.
@@ -95,23 +88,14 @@ fn parse_file(text: &str, modules: &mut Vec<Name>) -> (Parsed, bool) {
         if parsed.diagnostics.len() >= limits::SYNTAX_ERRORS {
             let error = Diagnostic::error("too many mistakes");
             let here = Span::new(chunk.tokens[0].0, chunk.tokens[0].2);
-            parsed
-                .diagnostics
-                .push(error.label(here, "the file is not read past this point"));
+            parsed.diagnostics.push(error.label(here, "the file is not read past this point"));
             break;
         }
         let root = recover::attempt(&chunk.tokens, &mut tree).ok().or_else(|| {
-            if let Some(next) =
-                split::next_by_layout(text, Span::new(chunk.span().start, chunk.end))
-            {
+            if let Some(next) = split::next_by_layout(text, Span::new(chunk.span().start, chunk.end)) {
                 chunk.read(&text[..next as usize], start);
             }
-            recover::parse_mending(
-                text,
-                chunk.tokens.clone(),
-                &mut tree,
-                &mut parsed.diagnostics,
-            )
+            recover::parse_mending(text, chunk.tokens.clone(), &mut tree, &mut parsed.diagnostics)
         });
         let lowering = Lowering::new(text, &tree, modules, &mut names, &mut parsed.diagnostics);
         let Some((decl, spans)) = lowering.declaration(root.as_ref(), &chunk) else {
@@ -125,11 +109,7 @@ fn parse_file(text: &str, modules: &mut Vec<Name>) -> (Parsed, bool) {
             DeclKind::Import { .. } => {}
             _ => has_code = true,
         }
-        parsed.items.push(Item {
-            decl: Arc::new(decl),
-            spans,
-            doc: doc(text, &chunk),
-        });
+        parsed.items.push(Item { decl: Arc::new(decl), spans, doc: doc(text, &chunk) });
     }
     (parsed, is_late)
 }
@@ -152,25 +132,14 @@ fn parse_phrase(text: &str, marker: Token, modules: &[Name]) -> Parsed {
     let (chunk, mut tree) = (Chunk::whole(text, marker), Tree::default());
     let root = recover::parse_mending(text, chunk.tokens.clone(), &mut tree, &mut diagnostics);
     let mut names = lower::Names::default();
-    let lowered = Lowering::new(text, &tree, modules, &mut names, &mut diagnostics)
-        .declaration(root.as_ref(), &chunk);
-    let item = lowered.map(|(decl, spans)| Item {
-        decl: Arc::new(decl),
-        spans,
-        doc: None,
-    });
-    Parsed {
-        items: Vec::from_iter(item),
-        diagnostics,
-    }
+    let lowered = Lowering::new(text, &tree, modules, &mut names, &mut diagnostics).declaration(root.as_ref(), &chunk);
+    let item = lowered.map(|(decl, spans)| Item { decl: Arc::new(decl), spans, doc: None });
+    Parsed { items: Vec::from_iter(item), diagnostics }
 }
 
 fn refuse_size(text: &str) -> Option<Diagnostic<Span>> {
     (text.len() > limits::FILE_SIZE).then(|| {
-        let message = format!(
-            "a description may be at most {} MiB",
-            limits::FILE_SIZE >> 20
-        );
+        let message = format!("a description may be at most {} MiB", limits::FILE_SIZE >> 20);
         Diagnostic::error(message).label(Span::default(), "this one is larger")
     })
 }
@@ -179,23 +148,14 @@ fn refuse_size(text: &str) -> Option<Diagnostic<Span>> {
 fn doc(text: &str, chunk: &Chunk) -> Option<Name> {
     let mut lines = Vec::new();
     let mut previous_end = 0;
-    for comment in chunk
-        .comments
-        .iter()
-        .take_while(|comment| comment.start < chunk.span().start)
-    {
+    for comment in chunk.comments.iter().take_while(|comment| comment.start < chunk.span().start) {
         let Some(line) = text[comment.range()].strip_prefix("##") else {
             continue;
         };
         if line.starts_with('#') {
             continue;
         }
-        if !lines.is_empty()
-            && text[previous_end..comment.start as usize]
-                .matches('\n')
-                .count()
-                > 1
-        {
+        if !lines.is_empty() && text[previous_end..comment.start as usize].matches('\n').count() > 1 {
             lines.clear();
         }
         lines.push(line.strip_prefix(' ').unwrap_or(line));

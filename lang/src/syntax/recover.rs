@@ -27,9 +27,7 @@ pub struct Stop {
 impl Stop {
     /// `terminal` is spelled as in the grammar.
     pub fn expects(&self, terminal: &str) -> bool {
-        self.expected
-            .iter()
-            .any(|name| name.trim_matches('"') == terminal)
+        self.expected.iter().any(|name| name.trim_matches('"') == terminal)
     }
 }
 
@@ -39,18 +37,9 @@ pub fn attempt(tokens: &[Lexeme], tree: &mut Tree) -> Result<Root, Stop> {
     let stream = tokens.iter().copied().inspect(|_| taken += 1);
     match RootParser::new().parse(tree, stream) {
         Ok(root) => Ok(root),
-        Err(ParseError::UnrecognizedEof { expected, .. }) => Err(Stop {
-            at: taken,
-            expected,
-        }),
-        Err(ParseError::UnrecognizedToken { expected, .. }) => Err(Stop {
-            at: taken - 1,
-            expected,
-        }),
-        Err(_) => Err(Stop {
-            at: taken.saturating_sub(1),
-            expected: Vec::new(),
-        }),
+        Err(ParseError::UnrecognizedEof { expected, .. }) => Err(Stop { at: taken, expected }),
+        Err(ParseError::UnrecognizedToken { expected, .. }) => Err(Stop { at: taken - 1, expected }),
+        Err(_) => Err(Stop { at: taken.saturating_sub(1), expected: Vec::new() }),
     }
 }
 
@@ -78,16 +67,9 @@ pub fn parse_mending(
         };
         is_whole &= replacement.is_some();
         // A token that was wrong is wrong again only if the mending made it so.
-        mended_to = range.start
-            + if replacement == Some(Token::Skipped) {
-                2
-            } else {
-                1
-            };
+        mended_to = range.start + if replacement == Some(Token::Skipped) { 2 } else { 1 };
         let start = tokens[range.start - 1].2;
-        let end = tokens[range.clone()]
-            .last()
-            .map_or(start, |last| last.2.max(start));
+        let end = tokens[range.clone()].last().map_or(start, |last| last.2.max(start));
         tokens.splice(range, replacement.map(|token| (start, token, end)));
     }
     None
@@ -110,9 +92,7 @@ impl Slip {
         let token = |at: usize| tokens.get(at).map(|lexeme| lexeme.1);
         match token(stop.at) {
             Some(Token::Comma) => Some(Slip::Swapped(Token::Semicolon)),
-            None | Some(Token::CloseBrace | Token::In | Token::Inherit) => {
-                Some(Slip::MissingSemicolon(stop.at))
-            }
+            None | Some(Token::CloseBrace | Token::In | Token::Inherit) => Some(Slip::MissingSemicolon(stop.at)),
             // In `a = 1 b.c = 2`, `b.c` has been read as an argument.
             Some(Token::Equals) if token(stop.at - 1) == Some(Token::Name) => {
                 let mut at = stop.at - 1;
@@ -121,10 +101,7 @@ impl Slip {
                 }
                 let is_inside = enclosing(tokens, at).is_some();
                 let next_declaration = token(at - 1) == Some(Token::Name)
-                    && Token::declaration(
-                        &text[tokens[at - 1].0 as usize..tokens[at - 1].2 as usize],
-                    )
-                    .is_some();
+                    && Token::declaration(&text[tokens[at - 1].0 as usize..tokens[at - 1].2 as usize]).is_some();
                 (token(at - 1)?.can_end_expression() && is_inside && !next_declaration)
                     .then_some(Slip::MissingSemicolon(at))
             }
@@ -166,22 +143,13 @@ fn pairs(opening: Token, closing: Token) -> bool {
 
 /// The first of `indices` that is outside any group passed on the way, and either ends the group
 /// around them or is `wanted`. `let … in` is a group too.
-fn scan(
-    tokens: &[Lexeme],
-    mut indices: impl Iterator<Item = usize>,
-    forward: bool,
-    wanted: &[Token],
-) -> Option<usize> {
+fn scan(tokens: &[Lexeme], mut indices: impl Iterator<Item = usize>, forward: bool, wanted: &[Token]) -> Option<usize> {
     let mut depth = 0_u32;
     indices.find(|&at| {
         let token = tokens[at].1;
         let opens = token.opens() || (token == Token::Let && at > 0);
         let closes = token.closes() || token == Token::In;
-        let (enters, leaves) = if forward {
-            (opens, closes)
-        } else {
-            (closes, opens)
-        };
+        let (enters, leaves) = if forward { (opens, closes) } else { (closes, opens) };
         if depth == 0 && (leaves || wanted.contains(&token)) {
             return true;
         }

@@ -37,14 +37,8 @@ impl Chunk {
     /// Takes all of `text`, as the kind of phrase that `marker` selects.
     pub fn whole(text: &str, marker: Token) -> Chunk {
         let mut lexer = Lexer::new(text, 0);
-        let tokens = std::iter::once((0, marker, 0))
-            .chain(lexer.by_ref())
-            .collect();
-        Chunk {
-            tokens,
-            comments: lexer.comments,
-            end: text.len() as u32,
-        }
+        let tokens = std::iter::once((0, marker, 0)).chain(lexer.by_ref()).collect();
+        Chunk { tokens, comments: lexer.comments, end: text.len() as u32 }
     }
 
     pub fn span(&self) -> Span {
@@ -67,8 +61,7 @@ struct Boundary {
 impl Boundary {
     fn is_reached(&mut self, tokens: &[Lexeme]) -> bool {
         let token = tokens[tokens.len() - 1].1;
-        self.brackets =
-            (self.brackets + u32::from(token.opens())).saturating_sub(token.closes().into());
+        self.brackets = (self.brackets + u32::from(token.opens())).saturating_sub(token.closes().into());
         match token {
             _ if self.brackets > 0 => {}
             Token::CloseBrace => return ends_with_body(tokens),
@@ -118,9 +111,7 @@ pub fn next_by_layout(text: &str, within: Span) -> Option<u32> {
 /// Whether `text` starts with a declaration's keyword and then a name or a path.
 pub fn starts_declaration(text: &str) -> bool {
     let mut tokens = Lexer::new(text, 0);
-    let keyword = tokens
-        .next()
-        .and_then(|(start, _, end)| Token::declaration(&text[Span::new(start, end).range()]));
+    let keyword = tokens.next().and_then(|(start, _, end)| Token::declaration(&text[Span::new(start, end).range()]));
     matches!(
         (keyword, tokens.next()),
         (Some(Token::Import), Some((_, Token::Text, _))) | (Some(_), Some((_, Token::Name, _)))

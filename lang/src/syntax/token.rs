@@ -92,34 +92,22 @@ impl Token {
 
     pub fn is_keyword(self) -> bool {
         use Token::*;
-        matches!(
-            self,
-            Assert | Else | If | In | Inherit | Let | Or | Rec | Then
-        )
+        matches!(self, Assert | Else | If | In | Inherit | Let | Or | Rec | Then)
     }
 
     pub fn opens(self) -> bool {
         use Token::*;
-        matches!(
-            self,
-            OpenParen | OpenBracket | OpenBrace | TextHead | TextMiddle
-        )
+        matches!(self, OpenParen | OpenBracket | OpenBrace | TextHead | TextMiddle)
     }
 
     pub fn closes(self) -> bool {
         use Token::*;
-        matches!(
-            self,
-            CloseParen | CloseBracket | CloseBrace | TextMiddle | TextTail
-        )
+        matches!(self, CloseParen | CloseBracket | CloseBrace | TextMiddle | TextTail)
     }
 
     pub fn can_end_expression(self) -> bool {
         use Token::*;
-        matches!(
-            self,
-            Name | Number | Text | TextTail | CloseParen | CloseBracket | CloseBrace
-        )
+        matches!(self, Name | Number | Text | TextTail | CloseParen | CloseBracket | CloseBrace)
     }
 }
 

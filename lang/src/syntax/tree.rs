@@ -45,42 +45,15 @@ impl Index<NodeId> for Tree {
 /// A declaration. Its parts are expressions wherever they look like one, and lowering checks
 /// their shape, where it can say more than a parser could.
 pub enum Root {
-    Import {
-        path: NodeId,
-        alias: Option<(Span, Span)>,
-    },
+    Import { path: NodeId, alias: Option<(Span, Span)> },
     Let(Binding),
-    Target {
-        name: Span,
-        value: NodeId,
-    },
-    State {
-        name: Span,
-        body: NodeId,
-    },
-    StateAlias {
-        name: Span,
-        value: NodeId,
-    },
-    Op {
-        name: Span,
-        inputs: Ports,
-        outputs: Ports,
-        body: NodeId,
-    },
-    OpAlias {
-        name: Span,
-        value: NodeId,
-    },
-    Option {
-        name: Vec<Span>,
-        ty: NodeId,
-        default: Option<NodeId>,
-    },
-    Tool {
-        name: Span,
-        body: NodeId,
-    },
+    Target { name: Span, value: NodeId },
+    State { name: Span, body: NodeId },
+    StateAlias { name: Span, value: NodeId },
+    Op { name: Span, inputs: Ports, outputs: Ports, body: NodeId },
+    OpAlias { name: Span, value: NodeId },
+    Option { name: Vec<Span>, ty: NodeId, default: Option<NodeId> },
+    Tool { name: Span, body: NodeId },
     Expression(NodeId),
     Type(NodeId),
 }
@@ -163,14 +136,8 @@ pub enum TypeNode {
     Parens(NodeId),
     List(NodeId),
     Function(NodeId, NodeId),
-    Record {
-        fields: Vec<FieldType>,
-        rest: Option<Rest>,
-    },
-    Constrained {
-        constraints: Vec<(Span, Span)>,
-        ty: NodeId,
-    },
+    Record { fields: Vec<FieldType>, rest: Option<Rest> },
+    Constrained { constraints: Vec<(Span, Span)>, ty: NodeId },
 }
 
 pub struct FieldType {
@@ -197,15 +164,8 @@ pub struct Binding {
 }
 
 pub enum BindingKind {
-    Value {
-        path: Vec<Span>,
-        annotation: Option<NodeId>,
-        value: NodeId,
-    },
-    Inherit {
-        from: Option<NodeId>,
-        names: Vec<Span>,
-    },
+    Value { path: Vec<Span>, annotation: Option<NodeId>, value: NodeId },
+    Inherit { from: Option<NodeId>, names: Vec<Span> },
 }
 
 /// `items` with `last` after them.

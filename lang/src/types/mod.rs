@@ -107,10 +107,7 @@ impl Scheme {
 impl From<Type> for Scheme {
     /// The scheme of a type that has no variables.
     fn from(ty: Type) -> Self {
-        Scheme {
-            ty,
-            vars: Arc::default(),
-        }
+        Scheme { ty, vars: Arc::default() }
     }
 }
 
@@ -126,4 +123,3 @@ pub enum Signature {
     /// A declaration with a mistake that is already reported, or an import.
     Error,
 }
-

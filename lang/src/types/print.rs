@@ -121,9 +121,8 @@ impl fmt::Display for Scheme {
 /// The type that the name has in an expression.
 impl fmt::Display for Signature {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let ports = |ports: &[(Name, Type)]| -> String {
-            ports.iter().map(|(name, ty)| format!("{name} : {ty}; ")).collect()
-        };
+        let ports =
+            |ports: &[(Name, Type)]| -> String { ports.iter().map(|(name, ty)| format!("{name} : {ty}; ")).collect() };
         match self {
             Signature::Value(scheme) => scheme.fmt(f),
             Signature::State(state) => write!(f, "Path -> {}", state.name),

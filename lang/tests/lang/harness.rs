@@ -55,7 +55,8 @@ pub struct Checked {
 
 pub fn check(text: &str) -> Checked {
     let (source, parsed, names) = (Source::new("test.fud", text), parse(text), Names::default());
-    let mut diagnostics: Vec<_> = parsed.diagnostics.into_iter().map(|found| found.map(|span| source.at(span))).collect();
+    let mut diagnostics: Vec<_> =
+        parsed.diagnostics.into_iter().map(|found| found.map(|span| source.at(span))).collect();
     let items = parsed.items;
     let key = |decl: &Decl| Some((decl.namespace()?, decl.name.text.clone()));
     let index: HashMap<_, _> = items.iter().zip(0..).filter_map(|(item, at)| Some((key(&item.decl)?, at))).collect();
@@ -64,7 +65,9 @@ pub fn check(text: &str) -> Checked {
         references.filter_map(|reference| index.get(&(reference.namespace, reference.name.clone())).copied()).collect()
     };
     let mut keep = |item: &Item, found: Vec<Diagnostic<_>>| {
-        diagnostics.extend(found.into_iter().map(|found| found.map(|site: fud3_lang::ast::Site| source.at(item.spans.get(site)))));
+        diagnostics.extend(
+            found.into_iter().map(|found| found.map(|site: fud3_lang::ast::Site| source.at(item.spans.get(site)))),
+        );
     };
     // Options come first, since `derive` may set one that it does not refer to.
     let mut groups = components(&items.iter().map(needs).collect::<Vec<_>>());

@@ -9,9 +9,7 @@ use crate::syntax::tree::{self, Binding, BindingKind, Node, NodeId, Root};
 use crate::{Diagnostic, Span};
 
 /// Names with a fixed meaning, which a declaration could not hide.
-const RESERVED: [&str; 7] = [
-    "config", "derive", "false", "native", "ops", "tools", "true",
-];
+const RESERVED: [&str; 7] = ["config", "derive", "false", "native", "ops", "tools", "true"];
 
 impl Lowering<'_> {
     /// Lowers `root`. Where the parser gave none, keeps the name if that much was written.
@@ -26,12 +24,7 @@ impl Lowering<'_> {
             (a.namespace, &a.name, b.in_signature).cmp(&(b.namespace, &b.name, a.in_signature))
         });
         references.dedup_by(|a, b| (a.namespace, &a.name) == (b.namespace, &b.name));
-        let decl = Decl {
-            name,
-            kind,
-            references,
-            exprs: std::mem::take(&mut self.exprs),
-        };
+        let decl = Decl { name, kind, references, exprs: std::mem::take(&mut self.exprs) };
         if decl.namespace() == Some(Namespace::Value) && RESERVED.contains(&&*decl.name.text) {
             self.report(
                 Diagnostic::error(format!("`{}` is a reserved name", decl.name.text))
@@ -68,73 +61,38 @@ impl Lowering<'_> {
     }
 
     fn nameless(&mut self) -> Ident {
-        Ident {
-            text: self.intern(""),
-            site: self.mark(self.spans.whole),
-        }
+        Ident { text: self.intern(""), site: self.mark(self.spans.whole) }
     }
 
     fn root(&mut self, root: &Root) -> Option<(Ident, DeclKind)> {
         Some(match *root {
             Root::Import { path, alias } => self.import(path, alias)?,
             Root::Let(ref binding) => self.top_let(binding)?,
-            Root::Target { name, value } => (
-                self.ident(name),
-                DeclKind::Target {
-                    value: self.expr(value),
-                },
-            ),
+            Root::Target { name, value } => (self.ident(name), DeclKind::Target { value: self.expr(value) }),
             Root::State { name, body } => (self.ident(name), self.state(body)?),
             Root::StateAlias { name, value } => {
                 let name = self.ident(name);
                 let (base, tags, body) = self.alias(value, Namespace::Value)?;
                 (name, DeclKind::StateAlias { base, tags, body })
             }
-            Root::Op {
-                name,
-                ref inputs,
-                ref outputs,
-                body,
-            } => (
-                self.ident(name),
-                DeclKind::Op(self.op(&inputs.ports, &outputs.ports, body)?),
-            ),
+            Root::Op { name, ref inputs, ref outputs, body } => {
+                (self.ident(name), DeclKind::Op(self.op(&inputs.ports, &outputs.ports, body)?))
+            }
             Root::OpAlias { name, value } => {
                 let name = self.ident(name);
                 let (base, tags, body) = self.alias(value, Namespace::Op)?;
                 (name, DeclKind::OpAlias { base, tags, body })
             }
-            Root::Option {
-                ref name,
-                ty,
-                default,
-            } => {
+            Root::Option { ref name, ty, default } => {
                 let (name, ty) = (self.dotted_ident(name), self.type_expr(ty));
                 self.enter_body();
-                (
-                    name,
-                    DeclKind::Option {
-                        ty,
-                        default: default.map(|node| self.expr(node)),
-                    },
-                )
+                (name, DeclKind::Option { ty, default: default.map(|node| self.expr(node)) })
             }
             Root::Tool { name, body } => {
                 self.enter_body();
-                (
-                    self.ident(name),
-                    DeclKind::Tool {
-                        body: self.literal_fields(body)?,
-                    },
-                )
+                (self.ident(name), DeclKind::Tool { body: self.literal_fields(body)? })
             }
-            Root::Expression(value) => (
-                self.nameless(),
-                DeclKind::Let {
-                    annotation: None,
-                    value: self.expr(value),
-                },
-            ),
+            Root::Expression(value) => (self.nameless(), DeclKind::Let { annotation: None, value: self.expr(value) }),
             Root::Type(ty) => {
                 let annotation = Some(self.annotation(ty));
                 let value = self.add(Expr::Error, self.spans.whole);
@@ -154,18 +112,16 @@ impl Lowering<'_> {
         // A string is allowed for the sake of names with spaces.
         let text = match &self.exprs[lowered.index()] {
             Expr::Path(parts) | Expr::String(parts) => match &parts[..] {
-                [Part::Text(text)] if text.starts_with("./") || text.starts_with("../") => {
-                    Some(text.clone())
-                }
+                [Part::Text(text)] if text.starts_with("./") || text.starts_with("../") => Some(text.clone()),
                 _ => None,
             },
             _ => None,
         };
         let Some(text) = text else {
-            self.report(Diagnostic::error("an import names a fixed path").label(
-                span,
-                "expected a path that starts with `./` or `../`, without `${}`",
-            ));
+            self.report(
+                Diagnostic::error("an import names a fixed path")
+                    .label(span, "expected a path that starts with `./` or `../`, without `${}`"),
+            );
             return None;
         };
         if let Some((keyword, _)) = alias.filter(|(keyword, _)| self.spelling(*keyword) != "as") {
@@ -173,22 +129,11 @@ impl Lowering<'_> {
             self.report(Diagnostic::error(message).label(keyword, "expected `as`"));
         }
         let alias = alias.map(|(_, name)| self.ident(name));
-        Some((
-            Ident {
-                text,
-                site: self.mark(span),
-            },
-            DeclKind::Import { alias },
-        ))
+        Some((Ident { text, site: self.mark(span) }, DeclKind::Import { alias }))
     }
 
     fn top_let(&mut self, binding: &Binding) -> Option<(Ident, DeclKind)> {
-        let BindingKind::Value {
-            path,
-            annotation,
-            value,
-        } = &binding.kind
-        else {
+        let BindingKind::Value { path, annotation, value } = &binding.kind else {
             return None;
         };
         if path.len() > 1 || !crate::is_name(self.spelling(path[0])) {
@@ -200,35 +145,21 @@ impl Lowering<'_> {
         }
         let name = self.ident(path[0]);
         let annotation = annotation.map(|node| self.annotation(node));
-        Some((
-            name,
-            DeclKind::Let {
-                annotation,
-                value: self.expr(*value),
-            },
-        ))
+        Some((name, DeclKind::Let { annotation, value: self.expr(*value) }))
     }
 
     fn state(&mut self, body: NodeId) -> Option<DeclKind> {
         let mut body = self.literal_fields(body)?;
         let Some(at) = body.iter().position(|field| &*field.name.text == "tags") else {
-            return Some(DeclKind::State {
-                body,
-                tags: Fields::default(),
-            });
+            return Some(DeclKind::State { body, tags: Fields::default() });
         };
         let Field { value, .. } = body.0.remove(at);
         if let Expr::Record(tags) = &self.exprs[value.index()] {
-            return Some(DeclKind::State {
-                body,
-                tags: tags.clone(),
-            });
+            return Some(DeclKind::State { body, tags: tags.clone() });
         }
         self.report(
-            Diagnostic::error("a state's tags must be written out").label(
-                self.spans.get(value),
-                "expected a record such as `{ sorted = false; }`",
-            ),
+            Diagnostic::error("a state's tags must be written out")
+                .label(self.spans.get(value), "expected a record such as `{ sorted = false; }`"),
         );
         None
     }
@@ -236,24 +167,16 @@ impl Lowering<'_> {
     /// `base { tags } { body }`
     fn alias(&mut self, value: NodeId, namespace: Namespace) -> Option<(Ident, Fields, Fields)> {
         let (base, records) = match &self.tree[value] {
-            Node::Apply {
-                function,
-                arguments,
-            } => (*function, &arguments[..]),
+            Node::Apply { function, arguments } => (*function, &arguments[..]),
             _ => (value, &[][..]),
         };
-        let mut path = self
-            .name_path(base)
-            .filter(|_| records.len() <= 2)
-            .or_else(|| {
-                self.report(
-                    Diagnostic::error("an alias is another name, with some tags fixed").label(
-                        self.tree.span(value),
-                        "expected something like `table { sorted = true; }`",
-                    ),
-                );
-                None
-            })?;
+        let mut path = self.name_path(base).filter(|_| records.len() <= 2).or_else(|| {
+            self.report(
+                Diagnostic::error("an alias is another name, with some tags fixed")
+                    .label(self.tree.span(value), "expected something like `table { sorted = true; }`"),
+            );
+            None
+        })?;
         if namespace == Namespace::Op {
             // Ops have one namespace, so `ops.sort` and `c.ops.sort` are `sort`.
             path.drain(..path.len() - 1);
@@ -270,11 +193,7 @@ impl Lowering<'_> {
     fn name_path(&self, node: NodeId) -> Option<Vec<Span>> {
         match &self.tree[node] {
             Node::Name => Some(vec![self.tree.span(node)]),
-            Node::Select {
-                record,
-                path,
-                fallback: None,
-            } if matches!(self.tree[*record], Node::Name) => {
+            Node::Select { record, path, fallback: None } if matches!(self.tree[*record], Node::Name) => {
                 Some([&[self.tree.span(*record)], &path[..]].concat())
             }
             _ => None,
@@ -282,21 +201,14 @@ impl Lowering<'_> {
     }
 
     fn optional_fields(&mut self, record: Option<NodeId>) -> Option<Fields> {
-        record.map_or_else(
-            || Some(Fields::default()),
-            |record| self.literal_fields(record),
-        )
+        record.map_or_else(|| Some(Fields::default()), |record| self.literal_fields(record))
     }
 
     fn op(&mut self, inputs: &[tree::Port], outputs: &[tree::Port], body: NodeId) -> Option<Op> {
         let written = inputs.iter().chain(outputs);
         let mut ports: Vec<Port> = written.map(|port| self.port(port)).collect();
         let names: Vec<Ident> = ports.iter().map(|port| port.name.clone()).collect();
-        let mut op = Op {
-            outputs: ports.split_off(inputs.len()),
-            inputs: ports,
-            body: Fields::default(),
-        };
+        let mut op = Op { outputs: ports.split_off(inputs.len()), inputs: ports, body: Fields::default() };
         self.in_signature = false;
         for (port, written) in op.inputs.iter_mut().zip(inputs) {
             port.tags = self.optional_fields(written.tags)?;
@@ -314,11 +226,7 @@ impl Lowering<'_> {
     fn port(&mut self, port: &tree::Port) -> Port {
         let (name, state) = (self.ident(port.name), self.dotted_ident(&port.state));
         self.refer(Namespace::Value, &state.text);
-        Port {
-            name,
-            state,
-            tags: Fields::default(),
-        }
+        Port { name, state, tags: Fields::default() }
     }
 
     /// As a whole tag, `any` is the keyword. Elsewhere it is the function on lists.
@@ -328,10 +236,7 @@ impl Lowering<'_> {
             let value = &mut self.exprs[tag.value.index()];
             if matches!(value, Expr::Global(Namespace::Value, name) if &**name == "any") {
                 *value = Expr::Any;
-                let reference = self
-                    .references
-                    .iter()
-                    .rposition(|reference| &*reference.name == "any");
+                let reference = self.references.iter().rposition(|reference| &*reference.name == "any");
                 self.references.remove(reference?);
             }
         }

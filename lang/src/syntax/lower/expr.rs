@@ -12,22 +12,13 @@ impl Lowering<'_> {
         let (tree, span) = (self.tree, self.tree.span(node));
         let lowered = match &tree[node] {
             Node::Parens(inner) => self.nested(1, span, |this| this.expr(*inner)),
-            Node::Chain { first, rest } => {
-                self.nested(rest.len(), span, |this| this.chain(*first, rest))
+            Node::Chain { first, rest } => self.nested(rest.len(), span, |this| this.chain(*first, rest)),
+            Node::Apply { function, arguments } => {
+                self.nested(arguments.len(), span, |this| this.apply(*function, arguments))
             }
-            Node::Apply {
-                function,
-                arguments,
-            } => self.nested(arguments.len(), span, |this| {
-                this.apply(*function, arguments)
-            }),
-            Node::Select {
-                record,
-                path,
-                fallback,
-            } => self.nested(path.len(), span, |this| {
-                this.select(*record, path, *fallback, span)
-            }),
+            Node::Select { record, path, fallback } => {
+                self.nested(path.len(), span, |this| this.select(*record, path, *fallback, span))
+            }
             other => self.nested(1, span, |this| {
                 let expr = this.plain(other, span);
                 this.add(expr, span)
@@ -42,40 +33,17 @@ impl Lowering<'_> {
             Node::Name => self.name(span, false),
             Node::Number => self.number(span, false),
             Node::Text { ref pieces, last } => self.text_literal(pieces, last),
-            Node::List(ref items) => {
-                Expr::List(items.iter().map(|&item| self.expr(item)).collect())
-            }
-            Node::Record {
-                recursive: false,
-                ref bindings,
-            } => Expr::Record(self.fields(bindings)),
-            Node::Record {
-                recursive: true,
-                ref bindings,
-            } => self.recursive_record(bindings, span),
-            Node::Let {
-                ref bindings, body, ..
-            } => self.let_in(bindings, |this, _| this.expr(body)),
+            Node::List(ref items) => Expr::List(items.iter().map(|&item| self.expr(item)).collect()),
+            Node::Record { recursive: false, ref bindings } => Expr::Record(self.fields(bindings)),
+            Node::Record { recursive: true, ref bindings } => self.recursive_record(bindings, span),
+            Node::Let { ref bindings, body, .. } => self.let_in(bindings, |this, _| this.expr(body)),
             Node::Has { record, ref path } => self.has(record, path, span),
             Node::Unary { operator, operand } => self.unary(operator, operand),
-            Node::Function {
-                name,
-                ref pattern,
-                body,
-            } => self.function(name, pattern.as_deref(), body),
-            Node::If {
-                condition,
-                then,
-                otherwise,
-            } => Expr::If {
-                condition: self.expr(condition),
-                then: self.expr(then),
-                otherwise: self.expr(otherwise),
-            },
-            Node::Assert { condition, body } => Expr::Assert {
-                condition: self.expr(condition),
-                body: self.expr(body),
-            },
+            Node::Function { name, ref pattern, body } => self.function(name, pattern.as_deref(), body),
+            Node::If { condition, then, otherwise } => {
+                Expr::If { condition: self.expr(condition), then: self.expr(then), otherwise: self.expr(otherwise) }
+            }
+            Node::Assert { condition, body } => Expr::Assert { condition: self.expr(condition), body: self.expr(body) },
             _ => Expr::Error,
         }
     }
@@ -113,9 +81,7 @@ impl Lowering<'_> {
         let sign = if is_negative { "-" } else { "" };
         let parsed = if !body.is_empty() && body.chars().all(|c| c.is_digit(radix)) {
             let value = i64::from_str_radix(&format!("{sign}{body}"), radix);
-            value
-                .map(Expr::Int)
-                .map_err(|_| "this overflows an `Int`, which has 64 bits")
+            value.map(Expr::Int).map_err(|_| "this overflows an `Int`, which has 64 bits")
         } else {
             match format!("{sign}{digits}").parse::<f64>() {
                 Ok(value) if value.is_finite() => Ok(Expr::Float(value.to_bits())),
@@ -135,12 +101,7 @@ impl Lowering<'_> {
         }
     }
 
-    fn function(
-        &mut self,
-        name: Option<Span>,
-        pattern: Option<&tree::Pattern>,
-        body: NodeId,
-    ) -> Expr {
+    fn function(&mut self, name: Option<Span>, pattern: Option<&tree::Pattern>, body: NodeId) -> Expr {
         let fields = pattern.map_or(&[][..], |pattern| &pattern.fields);
         let spans = fields.iter().map(|field| field.0).chain(name);
         let names: Vec<Ident> = spans.map(|span| self.ident(span)).collect();
@@ -148,9 +109,7 @@ impl Lowering<'_> {
             let param = match pattern {
                 None => Param::Name(names[0].clone()),
                 Some(pattern) => {
-                    let defaults = fields
-                        .iter()
-                        .map(|field| field.1.map(|node| this.expr(node)));
+                    let defaults = fields.iter().map(|field| field.1.map(|node| this.expr(node)));
                     Param::Pattern(Box::new(Pattern {
                         fields: names.iter().cloned().zip(defaults).collect(),
                         open: pattern.ellipsis.is_some(),
@@ -158,62 +117,41 @@ impl Lowering<'_> {
                     }))
                 }
             };
-            Expr::Function {
-                param,
-                body: this.expr(body),
-            }
+            Expr::Function { param, body: this.expr(body) }
         })
     }
 
     fn apply(&mut self, function: NodeId, mut arguments: &[NodeId]) -> ExprId {
         let tree = self.tree;
-        let up_to =
-            |argument: NodeId| Span::new(tree.span(function).start, tree.span(argument).end);
+        let up_to = |argument: NodeId| Span::new(tree.span(function).start, tree.span(argument).end);
         let mut result = if self.free_name(function) == Some("derive") {
             let request = arguments[0];
             arguments = &arguments[1..];
-            let derive = self
-                .derive(request)
-                .map_or(Expr::Error, |derive| Expr::Derive(Box::new(derive)));
+            let derive = self.derive(request).map_or(Expr::Error, |derive| Expr::Derive(Box::new(derive)));
             self.add(derive, up_to(request))
         } else {
             self.expr(function)
         };
         for &node in arguments {
             let argument = self.expr(node);
-            result = self.add(
-                Expr::Apply {
-                    function: result,
-                    argument,
-                },
-                up_to(node),
-            );
+            result = self.add(Expr::Apply { function: result, argument }, up_to(node));
         }
         result
     }
 
     fn derive(&mut self, request: NodeId) -> Option<Derive> {
         let fields = self.literal_fields(request)?;
-        let unknown = fields
-            .iter()
-            .find(|field| !DERIVE_FIELDS.contains(&&*field.name.text));
+        let unknown = fields.iter().find(|field| !DERIVE_FIELDS.contains(&&*field.name.text));
         if let Some(Ident { text, site }) = unknown.map(|field| &field.name) {
             self.report(
                 Diagnostic::error(format!("`derive` has no field `{text}`"))
-                    .label(
-                        self.spans.get(*site),
-                        "expected `from`, `to`, `through` or `set`",
-                    )
+                    .label(self.spans.get(*site), "expected `from`, `to`, `through` or `set`")
                     .suggest(text, DERIVE_FIELDS),
             );
             return None;
         }
         let (Some(from), Some(to)) = (fields.get("from"), fields.get("to")) else {
-            let missing = if fields.get("from").is_none() {
-                "from"
-            } else {
-                "to"
-            };
+            let missing = if fields.get("from").is_none() { "from" } else { "to" };
             self.report(
                 Diagnostic::error(format!("this `derive` lacks `{missing}`"))
                     .label(self.tree.span(request), "it needs both `from` and `to`"),
@@ -227,36 +165,20 @@ impl Lowering<'_> {
         let (to, demands) = match self.exprs[to.index()] {
             Expr::Apply { function, argument } => {
                 match (&self.exprs[function.index()], &self.exprs[argument.index()]) {
-                    (Expr::Global(..) | Expr::Local { .. }, Expr::Record(tags)) => {
-                        (function, tags.clone())
-                    }
+                    (Expr::Global(..) | Expr::Local { .. }, Expr::Record(tags)) => (function, tags.clone()),
                     _ => (to, Fields::default()),
                 }
             }
             _ => (to, Fields::default()),
         };
-        Some(Derive {
-            from,
-            to,
-            demands,
-            through: fields.get("through"),
-            set: fields.get("set"),
-        })
+        Some(Derive { from, to, demands, through: fields.get("through"), set: fields.get("set") })
     }
 
-    pub(super) fn select(
-        &mut self,
-        record: NodeId,
-        path: &[Span],
-        fallback: Option<NodeId>,
-        span: Span,
-    ) -> ExprId {
+    pub(super) fn select(&mut self, record: NodeId, path: &[Span], fallback: Option<NodeId>, span: Span) -> ExprId {
         let (record, path) = match self.free_name(record) {
             Some("config") => {
                 let fallback = fallback.map(|node| self.expr(node));
-                let option = self
-                    .option(path, span)
-                    .map_or(Expr::Error, |name| Expr::Option { name, fallback });
+                let option = self.option(path, span).map_or(Expr::Error, |name| Expr::Option { name, fallback });
                 let name_span = Span::new(span.start.min(path[0].start), cover(path).end);
                 return self.add(option, name_span);
             }
@@ -273,14 +195,7 @@ impl Lowering<'_> {
         }
         let path = path.iter().map(|&key| self.ident(key)).collect();
         let fallback = fallback.map(|node| self.expr(node));
-        self.add(
-            Expr::Select {
-                record,
-                path,
-                fallback,
-            },
-            span,
-        )
+        self.add(Expr::Select { record, path, fallback }, span)
     }
 
     /// Lowers the start of `record.path`, and returns the fields that remain.
@@ -293,9 +208,7 @@ impl Lowering<'_> {
         };
         let start = self.tree.span(record);
         let (namespace, name, used) = match self.free_name(record) {
-            Some(head) if let Some(namespace) = namespace_of(head) => {
-                (namespace, self.key(path[0]), 1)
-            }
+            Some(head) if let Some(namespace) = namespace_of(head) => (namespace, self.key(path[0]), 1),
             Some(head) if self.modules.iter().any(|module| &**module == head) => {
                 match (namespace_of(self.spelling(path[0])), path.get(1)) {
                     (Some(namespace), Some(&name)) => (namespace, self.key(name), 2),
@@ -305,20 +218,12 @@ impl Lowering<'_> {
             _ => return (self.expr(record), path),
         };
         self.refer(namespace, &name);
-        (
-            self.add(
-                Expr::Global(namespace, name),
-                Span::new(start.start, path[used - 1].end),
-            ),
-            &path[used..],
-        )
+        (self.add(Expr::Global(namespace, name), Span::new(start.start, path[used - 1].end)), &path[used..])
     }
 
     fn has(&mut self, record: NodeId, path: &[Span], span: Span) -> Expr {
         if self.free_name(record) == Some("config") {
-            return self
-                .option(path, span)
-                .map_or(Expr::Error, Expr::OptionIsSet);
+            return self.option(path, span).map_or(Expr::Error, Expr::OptionIsSet);
         }
         let lowered = self.nested(path.len(), span, |this| Expr::Has {
             record: this.expr(record),

@@ -51,10 +51,7 @@ impl<'a> Lowering<'a> {
             names,
             diagnostics,
             exprs: Vec::with_capacity(tree.size()),
-            spans: Spans {
-                exprs: Vec::with_capacity(tree.size()),
-                ..Spans::default()
-            },
+            spans: Spans { exprs: Vec::with_capacity(tree.size()), ..Spans::default() },
             references: Vec::new(),
             locals: Locals::default(),
             depth: 0,
@@ -83,10 +80,7 @@ impl<'a> Lowering<'a> {
 
     /// A name, or a field's name in quotes.
     fn ident(&mut self, span: Span) -> Ident {
-        Ident {
-            text: self.key(span),
-            site: self.mark(span),
-        }
+        Ident { text: self.key(span), site: self.mark(span) }
     }
 
     /// `a.b.c` as one name.
@@ -99,10 +93,7 @@ impl<'a> Lowering<'a> {
     }
 
     fn dotted_ident(&mut self, path: &[Span]) -> Ident {
-        Ident {
-            text: self.dotted(path),
-            site: self.mark(cover(path)),
-        }
+        Ident { text: self.dotted(path), site: self.mark(cover(path)) }
     }
 
     fn add(&mut self, expr: Expr, span: Span) -> ExprId {
@@ -112,11 +103,7 @@ impl<'a> Lowering<'a> {
     }
 
     fn refer(&mut self, namespace: Namespace, name: &Name) {
-        self.references.push(Reference {
-            namespace,
-            name: name.clone(),
-            in_signature: self.in_signature,
-        });
+        self.references.push(Reference { namespace, name: name.clone(), in_signature: self.in_signature });
     }
 
     fn report(&mut self, diagnostic: Diagnostic<Span>) {
@@ -134,26 +121,15 @@ impl<'a> Lowering<'a> {
     }
 
     /// Runs `step` that many `levels` deeper, unless that passes a limit.
-    fn nested<T>(
-        &mut self,
-        levels: usize,
-        span: Span,
-        step: impl FnOnce(&mut Self) -> T,
-    ) -> Option<T> {
+    fn nested<T>(&mut self, levels: usize, span: Span, step: impl FnOnce(&mut Self) -> T) -> Option<T> {
         // `inherit (…) a b` repeats its source, which doubles the size at each level.
         let is_too_large = self.exprs.len() > 64 * self.tree.size() + 100_000;
         if !self.is_cut_short && (self.depth + levels > limits::NESTING || is_too_large) {
             self.is_cut_short = true;
             self.report(
                 Diagnostic::error("this is nested too deeply")
-                    .label(
-                        Span::new(span.start, span.start),
-                        "the limit is reached here",
-                    )
-                    .note(format!(
-                        "at most {} levels, or operators in a row, are allowed",
-                        limits::NESTING
-                    ))
+                    .label(Span::new(span.start, span.start), "the limit is reached here")
+                    .note(format!("at most {} levels, or operators in a row, are allowed", limits::NESTING))
                     .help("name some of its parts with `let`"),
             );
         }
@@ -171,19 +147,12 @@ impl<'a> Lowering<'a> {
         self.locals.frames += 1;
         let first = self.locals.slots.len();
         for (slot, name) in (0..).zip(names) {
-            let hidden = self
-                .locals
-                .innermost
-                .insert(name.text.clone(), self.locals.slots.len());
+            let hidden = self.locals.innermost.insert(name.text.clone(), self.locals.slots.len());
             if let Some(earlier) = hidden.and_then(|hidden| hidden.checked_sub(first)) {
                 let earlier = self.spans.get(names[earlier].site);
                 self.report(twice(&name.text, earlier, self.spans.get(name.site)));
             }
-            self.locals.slots.push(Slot {
-                frame: self.locals.frames,
-                slot,
-                hidden,
-            });
+            self.locals.slots.push(Slot { frame: self.locals.frames, slot, hidden });
         }
         let result = step(self);
         for (name, slot) in names.iter().zip(self.locals.slots.drain(first..)).rev() {
@@ -199,8 +168,7 @@ impl<'a> Lowering<'a> {
     /// The name that a node is, unless it is something else or a local.
     fn free_name(&self, node: NodeId) -> Option<&'a str> {
         let name = self.spelling(self.tree.span(node));
-        (matches!(self.tree[node], Node::Name) && !self.locals.innermost.contains_key(name))
-            .then_some(name)
+        (matches!(self.tree[node], Node::Name) && !self.locals.innermost.contains_key(name)).then_some(name)
     }
 }
 
@@ -226,10 +194,7 @@ impl Locals {
         if outside && found.frame == self.frames {
             found = &self.slots[found.hidden?];
         }
-        Some(Expr::Local {
-            up: self.frames - found.frame,
-            slot: found.slot,
-        })
+        Some(Expr::Local { up: self.frames - found.frame, slot: found.slot })
     }
 }
 

@@ -57,9 +57,7 @@ impl Lowering<'_> {
     fn climb(&mut self, first: NodeId, row: &mut Row<'_>, floor: u8) -> (ExprId, Span) {
         let (mut left, mut span) = (self.expr(first), self.tree.span(first));
         let mut previous = None;
-        while let Some(&(operator, operand)) =
-            row.next_if(|next| precedence(self.spelling(next.0)) >= floor)
-        {
+        while let Some(&(operator, operand)) = row.next_if(|next| precedence(self.spelling(next.0)) >= floor) {
             let (meaning, precedence, grouping) = describe(self.spelling(operator));
             let floor = precedence + u8::from(grouping != Grouping::Right);
             let (right, right_span) = limits::with_stack(|| self.climb(operand, row, floor));
@@ -70,10 +68,7 @@ impl Lowering<'_> {
                         .help("join two comparisons with `&&`"),
                 ),
                 Some(meaning) => Expr::Binary(meaning, left, right),
-                None => Expr::Apply {
-                    function: right,
-                    argument: left,
-                },
+                None => Expr::Apply { function: right, argument: left },
             };
             span.end = right_span.end;
             (left, previous) = (self.add(expr, span), Some(precedence));

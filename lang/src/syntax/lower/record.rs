@@ -32,32 +32,19 @@ struct Group<'t> {
 fn definitions(bindings: &[Binding]) -> impl Iterator<Item = Definition<'_>> {
     bindings.iter().flat_map(|binding| {
         let (keys, rest, annotation, value) = match &binding.kind {
-            BindingKind::Value {
-                path,
-                annotation,
-                value,
-            } => (&path[..1], &path[1..], *annotation, Value::Written(*value)),
-            BindingKind::Inherit { from, names } => {
-                (&names[..], &[][..], None, Value::Inherited { from: *from })
+            BindingKind::Value { path, annotation, value } => {
+                (&path[..1], &path[1..], *annotation, Value::Written(*value))
             }
+            BindingKind::Inherit { from, names } => (&names[..], &[][..], None, Value::Inherited { from: *from }),
         };
-        keys.iter().map(move |&key| Definition {
-            key,
-            rest,
-            annotation,
-            value,
-        })
+        keys.iter().map(move |&key| Definition { key, rest, annotation, value })
     })
 }
 
 impl Lowering<'_> {
     /// The fields of a record that has to be written out, as an op's body does.
     pub(super) fn literal_fields(&mut self, node: NodeId) -> Option<Fields> {
-        if let Node::Record {
-            recursive: false,
-            bindings,
-        } = &self.tree[node]
-        {
+        if let Node::Record { recursive: false, bindings } = &self.tree[node] {
             return Some(self.fields(bindings));
         }
         if !matches!(self.tree[node], Node::Skipped) {
@@ -76,20 +63,13 @@ impl Lowering<'_> {
     fn fields_of<'t>(&mut self, definitions: impl Iterator<Item = Definition<'t>>) -> Fields {
         let groups = self.group(definitions);
         let fields = groups.into_iter().map(|group| {
-            if let Some(annotation) = group
-                .first
-                .annotation
-                .filter(|_| group.first.rest.is_empty())
-            {
+            if let Some(annotation) = group.first.annotation.filter(|_| group.first.rest.is_empty()) {
                 self.report(
                     Diagnostic::error("a field cannot be given a type")
                         .label(self.tree.span(annotation), "only a name in a `let` can"),
                 );
             }
-            Field {
-                value: self.value_of(&group, false),
-                name: group.name,
-            }
+            Field { value: self.value_of(&group, false), name: group.name }
         });
         Fields(fields.collect())
     }
@@ -106,29 +86,19 @@ impl Lowering<'_> {
         })
     }
 
-    pub(super) fn let_in(
-        &mut self,
-        bindings: &[Binding],
-        body: impl FnOnce(&mut Self, &[Ident]) -> ExprId,
-    ) -> Expr {
+    pub(super) fn let_in(&mut self, bindings: &[Binding], body: impl FnOnce(&mut Self, &[Ident]) -> ExprId) -> Expr {
         let groups = self.group(definitions(bindings));
         let names: Vec<Ident> = groups.iter().map(|group| group.name.clone()).collect();
         self.in_frame(&names, |this| {
             let bindings = groups.into_iter().map(|group| {
-                let annotation = group
-                    .first
-                    .annotation
-                    .filter(|_| group.first.rest.is_empty());
+                let annotation = group.first.annotation.filter(|_| group.first.rest.is_empty());
                 ast::Binding {
                     annotation: annotation.map(|node| Box::new(this.annotation(node))),
                     value: this.value_of(&group, true),
                     name: group.name,
                 }
             });
-            Expr::Let {
-                bindings: bindings.collect(),
-                body: body(this, &names),
-            }
+            Expr::Let { bindings: bindings.collect(), body: body(this, &names) }
         })
     }
 
@@ -141,15 +111,8 @@ impl Lowering<'_> {
             if let Some(group) = groups.get_mut(position) {
                 group.others.push(definition);
             } else {
-                let name = Ident {
-                    text,
-                    site: self.mark(definition.key),
-                };
-                groups.push(Group {
-                    name,
-                    first: definition,
-                    others: Vec::new(),
-                });
+                let name = Ident { text, site: self.mark(definition.key) };
+                groups.push(Group { name, first: definition, others: Vec::new() });
             }
         }
         groups
@@ -157,13 +120,9 @@ impl Lowering<'_> {
 
     /// In a `let`, whose frame is already open, `inherit x` means the `x` outside.
     fn value_of(&mut self, group: &Group<'_>, in_let: bool) -> ExprId {
-        let Definition {
-            key, rest, value, ..
-        } = group.first;
+        let Definition { key, rest, value, .. } = group.first;
         if !rest.is_empty() || !group.others.is_empty() {
-            let merged = self
-                .nested(1, key, |this| this.merge(group))
-                .unwrap_or(Expr::Error);
+            let merged = self.nested(1, key, |this| this.merge(group)).unwrap_or(Expr::Error);
             return self.add(merged, key);
         }
         match value {
@@ -174,11 +133,9 @@ impl Lowering<'_> {
             }
             Value::Inherited { from: Some(from) } => match &self.tree[from] {
                 // `inherit (config.sim) data` reads the one option `sim.data`.
-                Node::Select {
-                    record,
-                    path,
-                    fallback: None,
-                } => self.select(*record, &[path, &[key][..]].concat(), None, key),
+                Node::Select { record, path, fallback: None } => {
+                    self.select(*record, &[path, &[key][..]].concat(), None, key)
+                }
                 _ => self.select(from, &[key], None, key),
             },
         }
@@ -190,25 +147,12 @@ impl Lowering<'_> {
         let mut inner = Vec::new();
         for definition in std::iter::once(&group.first).chain(&group.others) {
             match (definition.rest, definition.value) {
-                ([key, rest @ ..], _) => inner.push(Definition {
-                    key: *key,
-                    rest,
-                    ..*definition
-                }),
-                ([], Value::Written(node))
-                    if let Node::Record {
-                        recursive: false,
-                        bindings,
-                    } = &tree[node] =>
-                {
+                ([key, rest @ ..], _) => inner.push(Definition { key: *key, rest, ..*definition }),
+                ([], Value::Written(node)) if let Node::Record { recursive: false, bindings } = &tree[node] => {
                     inner.extend(definitions(bindings));
                 }
                 _ => {
-                    let again = if definition.key == group.first.key {
-                        &group.others[0]
-                    } else {
-                        definition
-                    };
+                    let again = if definition.key == group.first.key { &group.others[0] } else { definition };
                     return self.fail(twice(&group.name.text, group.first.key, again.key));
                 }
             }

@@ -25,10 +25,7 @@ impl Lowering<'_> {
             Expr::String(parts) if let [Part::Text(text)] = &parts[..] => text.clone(),
             Expr::String(_) => self.intern(""),
             _ => {
-                self.report(
-                    Diagnostic::error("expected a name")
-                        .label(span, "this is not a name or a string"),
-                );
+                self.report(Diagnostic::error("expected a name").label(span, "this is not a name or a string"));
                 self.intern(spelling)
             }
         }
@@ -40,10 +37,7 @@ impl Lowering<'_> {
         let mut opener = quote;
         let mut written = Vec::with_capacity(pieces.len() + 1);
         for &(piece, splice) in pieces {
-            written.push((
-                Span::new(piece.start + opener, piece.end - 2),
-                Some(self.expr(splice)),
-            ));
+            written.push((Span::new(piece.start + opener, piece.end - 2), Some(self.expr(splice))));
             opener = 1;
         }
         written.push((Span::new(last.start + opener, last.end - quote), None));
@@ -56,12 +50,7 @@ impl Lowering<'_> {
     }
 
     fn parts(&mut self, kind: Literal, written: &[(Span, Option<ExprId>)]) -> Vec<Part> {
-        let is_verbatim = |span: Span| {
-            !self
-                .spelling(span)
-                .bytes()
-                .any(|b| matches!(b, b'\\' | b'\r' | b'\n'))
-        };
+        let is_verbatim = |span: Span| !self.spelling(span).bytes().any(|b| matches!(b, b'\\' | b'\r' | b'\n'));
         if kind != Literal::Indented && written.iter().all(|piece| is_verbatim(piece.0)) {
             let mut parts = Vec::with_capacity(2 * written.len() - 1);
             for &(span, splice) in written {
@@ -144,20 +133,13 @@ impl Lowering<'_> {
 fn unicode_escape(text: &str) -> Option<(char, usize)> {
     let close = text.bytes().take(8).position(|byte| byte == b'}')?;
     let digits = text[..close].strip_prefix('{')?;
-    Some((
-        char::from_u32(u32::from_str_radix(digits, 16).ok()?)?,
-        close + 1,
-    ))
+    Some((char::from_u32(u32::from_str_radix(digits, 16).ok()?)?, close + 1))
 }
 
 /// Drops a blank first line, the spaces of a blank last line, and the spaces that all other
 /// lines start with.
 fn unindent(units: &[Unit]) -> Vec<Unit> {
-    let spaces = |line: &[Unit]| {
-        line.iter()
-            .take_while(|&&unit| unit == Unit::Plain(' '))
-            .count()
-    };
+    let spaces = |line: &[Unit]| line.iter().take_while(|&&unit| unit == Unit::Plain(' ')).count();
     let is_blank = |line: &[Unit]| spaces(line) == line.len();
     let mut lines: Vec<&[Unit]> = units.split(|&unit| unit == Unit::Plain('\n')).collect();
     if lines.len() > 1 && is_blank(lines[0]) {
@@ -166,11 +148,7 @@ fn unindent(units: &[Unit]) -> Vec<Unit> {
     if let Some(last) = lines.last_mut().filter(|last| is_blank(last)) {
         *last = &[];
     }
-    let common = lines
-        .iter()
-        .filter(|line| !is_blank(line))
-        .map(|line| spaces(line))
-        .min();
+    let common = lines.iter().filter(|line| !is_blank(line)).map(|line| spaces(line)).min();
     for line in &mut lines {
         *line = line.get(common.unwrap_or(usize::MAX)..).unwrap_or_default();
     }

@@ -10,30 +10,17 @@ use crate::syntax::tree::{FieldType, Node, NodeId, Rest, TypeNode};
 impl Lowering<'_> {
     pub(super) fn annotation(&mut self, node: NodeId) -> Annotation {
         let Node::Type(TypeNode::Constrained { constraints, ty }) = &self.tree[node] else {
-            return Annotation {
-                constraints: Vec::new(),
-                ty: self.type_expr(node),
-            };
+            return Annotation { constraints: Vec::new(), ty: self.type_expr(node) };
         };
-        let constraints = constraints
-            .iter()
-            .map(|&(class, var)| (self.ident(class), self.ident(var)));
-        Annotation {
-            constraints: constraints.collect(),
-            ty: self.type_expr(*ty),
-        }
+        let constraints = constraints.iter().map(|&(class, var)| (self.ident(class), self.ident(var)));
+        Annotation { constraints: constraints.collect(), ty: self.type_expr(*ty) }
     }
 
     pub(super) fn type_expr(&mut self, node: NodeId) -> TypeExpr {
         let span = self.tree.span(node);
-        let kind = self.nested(limits::NESTING / limits::TYPE_NESTING, span, |this| {
-            this.type_kind(node)
-        });
+        let kind = self.nested(limits::NESTING / limits::TYPE_NESTING, span, |this| this.type_kind(node));
         let nothing = TypeExprKind::Record(Vec::new(), RestTypeExpr::Open);
-        TypeExpr {
-            kind: kind.flatten().unwrap_or(nothing),
-            site: self.mark(span),
-        }
+        TypeExpr { kind: kind.flatten().unwrap_or(nothing), site: self.mark(span) }
     }
 
     fn type_kind(&mut self, node: NodeId) -> Option<TypeExprKind> {
@@ -48,21 +35,16 @@ impl Lowering<'_> {
                 }
                 TypeExprKind::Named(name)
             }
-            TypeNode::Parens(inner) | TypeNode::Constrained { ty: inner, .. } => {
-                self.type_expr(*inner).kind
-            }
+            TypeNode::Parens(inner) | TypeNode::Constrained { ty: inner, .. } => self.type_expr(*inner).kind,
             TypeNode::List(element) => TypeExprKind::List(Box::new(self.type_expr(*element))),
-            TypeNode::Function(from, to) => TypeExprKind::Function(
-                Box::new(self.type_expr(*from)),
-                Box::new(self.type_expr(*to)),
-            ),
+            TypeNode::Function(from, to) => {
+                TypeExprKind::Function(Box::new(self.type_expr(*from)), Box::new(self.type_expr(*to)))
+            }
             TypeNode::Record { fields, rest } => {
                 let rest = match rest {
                     None => RestTypeExpr::Closed,
                     Some(Rest { name: None, .. }) => RestTypeExpr::Open,
-                    Some(Rest {
-                        name: Some(name), ..
-                    }) => RestTypeExpr::Named(self.key(*name)),
+                    Some(Rest { name: Some(name), .. }) => RestTypeExpr::Named(self.key(*name)),
                 };
                 TypeExprKind::Record(self.field_types(fields), rest)
             }
@@ -76,11 +58,7 @@ impl Lowering<'_> {
             let name = self.ident(field.name);
             match seen.insert(name.text.clone(), field.name) {
                 Some(first) => self.report(twice(&name.text, first, field.name)),
-                None => lowered.push(FieldTypeExpr {
-                    name,
-                    optional: field.optional,
-                    ty: self.type_expr(field.ty),
-                }),
+                None => lowered.push(FieldTypeExpr { name, optional: field.optional, ty: self.type_expr(field.ty) }),
             }
         }
         lowered
