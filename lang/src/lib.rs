@@ -9,6 +9,7 @@
 pub mod ast;
 mod check;
 mod diagnostic;
+mod format;
 mod limits;
 mod render;
 pub mod shell;
@@ -19,6 +20,7 @@ pub mod types;
 
 pub use check::{Inferred, Scope, check_body, components, infer, type_at};
 pub use diagnostic::{Diagnostic, Label, Severity};
+pub use format::format;
 pub use render::render;
 pub use source::{Location, Source, Span};
 pub use suggest::nearest;

@@ -114,7 +114,7 @@ impl<'a> Excerpt<'a> {
             window = Some(window.map_or(start..end, |seen| seen.start.min(start)..seen.end.max(end)));
         }
         let mut window = window?;
-        if text[window.clone()].starts_with('\u{feff}') {
+        if window.start == 0 && text.starts_with('\u{feff}') {
             window.start += '\u{feff}'.len_utf8();
         }
         // The added space gives an empty span at the very end something to point at.

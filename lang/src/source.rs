@@ -55,8 +55,8 @@ impl Location {
     pub fn line_and_column(&self) -> (usize, usize) {
         let text = &self.source.text;
         let before = &text[..text.floor_char_boundary(self.span.start as usize)];
-        let line = before.rsplit('\n').next().unwrap_or_default();
-        let column = line.trim_start_matches('\u{feff}').chars().count();
+        let before = before.strip_prefix('\u{feff}').unwrap_or(before);
+        let column = before.rsplit('\n').next().unwrap_or_default().chars().count();
         (before.matches('\n').count() + 1, column + 1)
     }
 }

@@ -15,6 +15,7 @@ lalrpop_util::lalrpop_mod!(grammar, "/syntax/grammar.rs");
 
 use std::sync::Arc;
 
+pub(crate) use lower::operator::precedence;
 pub use token::is_name;
 
 use crate::ast::{Decl, DeclKind, Site};

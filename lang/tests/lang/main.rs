@@ -1,5 +1,11 @@
 //! The language through its public interface.
 
+mod format;
+mod generate;
 mod harness;
+mod limits;
 mod mistakes;
+mod random;
+mod shell;
+mod syntax;
 mod types;
