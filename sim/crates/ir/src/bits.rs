@@ -78,9 +78,8 @@ impl Bits {
         let values = || digits.chars().filter(|&c| c != '_').map(|c| c.to_digit(radix));
         values().next()??;
         if width <= 64 {
-            let word = values().try_fold(0u64, |word, digit| {
-                Some(word.wrapping_mul(radix.into()).wrapping_add(digit?.into()))
-            })?;
+            let word = values()
+                .try_fold(0u64, |word, digit| Some(word.wrapping_mul(radix.into()).wrapping_add(digit?.into())))?;
             return Some(Self::from_u64(width, word));
         }
         let values: Vec<u8> = values().map(|digit| Some(digit? as u8)).collect::<Option<_>>()?;

@@ -139,7 +139,8 @@ pub struct Location {
 impl Design {
     /// The hierarchical name of a scope.
     pub fn scope_path(&self, scope: ScopeId) -> String {
-        let ancestors = std::iter::successors(self.scopes.get(scope.index()), |scope| self.scopes.get(scope.parent?.index()));
+        let ancestors =
+            std::iter::successors(self.scopes.get(scope.index()), |scope| self.scopes.get(scope.parent?.index()));
         let mut names: Vec<&str> = ancestors.take(self.scopes.len()).map(|scope| scope.name.as_str()).collect();
         names.reverse();
         names.join(".")

@@ -21,7 +21,10 @@ pub enum Piece {
     /// Prints the next value.
     Value(Spec),
     /// The next value is text, a format for all that follow it. Those that it leaves take the conversion `bare`.
-    RunTime { signed: Vec<bool>, bare: char },
+    RunTime {
+        signed: Vec<bool>,
+        bare: char,
+    },
 }
 
 /// A conversion such as `%-8.2f`.
@@ -60,12 +63,7 @@ impl Format {
 
     /// The format of a call with these arguments, and the values to pass with it. `bare` is the conversion (`d`,
     /// `b`, `o` or `h`) of a value that has no format.
-    pub fn new(
-        arguments: Vec<Printed>,
-        bare: char,
-        scope: String,
-        time_unit: i8,
-    ) -> Result<(Self, Vec<Expr>), String> {
+    pub fn new(arguments: Vec<Printed>, bare: char, scope: String, time_unit: i8) -> Result<(Self, Vec<Expr>), String> {
         let mut format = Self { pieces: Vec::new(), scope, time_unit };
         let mut values = Vec::new();
         let mut arguments = VecDeque::from(arguments);
@@ -89,7 +87,11 @@ impl Format {
                     values.push(value);
                 }
                 Printed::RealTime { value, decimals } => {
-                    format.pieces.push(Piece::Value(Spec { conversion: 'f', precision: Some(decimals), ..Spec::default() }));
+                    format.pieces.push(Piece::Value(Spec {
+                        conversion: 'f',
+                        precision: Some(decimals),
+                        ..Spec::default()
+                    }));
                     values.push(value);
                 }
             }

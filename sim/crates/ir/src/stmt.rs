@@ -8,16 +8,35 @@ use crate::{Bits, Call, Expr, Label, LocalId, Location, Place, RoutineId};
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Stmt {
     Assign(Place, Expr),
-    NonBlocking { place: Place, value: Expr, delay: Option<Box<Expr>> },
+    NonBlocking {
+        place: Place,
+        value: Expr,
+        delay: Option<Box<Expr>>,
+    },
     /// An assignment after a delay, which cancels the one that this statement still has pending.
-    Inertial { place: Place, value: Expr, delay: Box<Expr> },
+    Inertial {
+        place: Place,
+        value: Expr,
+        delay: Box<Expr>,
+    },
     /// Evaluates an expression for its effects.
     Eval(Expr),
     /// Runs the first arm whose condition holds.
-    If { arms: Vec<(Expr, Vec<Stmt>)>, otherwise: Vec<Stmt> },
+    If {
+        arms: Vec<(Expr, Vec<Stmt>)>,
+        otherwise: Vec<Stmt>,
+    },
     /// Runs the first arm with a pattern that matches.
-    Case { subject: Expr, arms: Vec<(Vec<Pattern>, Vec<Stmt>)>, otherwise: Vec<Stmt> },
-    While { condition: Expr, body: Vec<Stmt>, location: Location },
+    Case {
+        subject: Expr,
+        arms: Vec<(Vec<Pattern>, Vec<Stmt>)>,
+        otherwise: Vec<Stmt>,
+    },
+    While {
+        condition: Expr,
+        body: Vec<Stmt>,
+        location: Location,
+    },
     Block(Label, Vec<Stmt>),
     /// Leaves a block that encloses this statement in the same thread and frame: break, continue and return.
     Exit(Label),

@@ -13,8 +13,15 @@ pub trait Accelerator: Send {
     /// The processes that the scheduler leaves alone while this is attached.
     fn processes(&self) -> &[ProcessId];
 
-    /// The variables after whose change the scheduler must call [`settle`](Self::settle).
+    /// The variables after whose change the scheduler must call [`settle`](Self::settle), and then
+    /// [`trigger`](Self::trigger). So its clocks are among them.
     fn inputs(&self) -> &[VarId];
+
+    /// Whether it keeps the variable of every signal up to date. If not, it is not used while a waveform is being
+    /// recorded.
+    fn shows_all_signals(&self) -> bool {
+        false
+    }
 
     /// Takes the state as settled, with no edge pending.
     fn attach(&mut self, state: &mut [u64]);

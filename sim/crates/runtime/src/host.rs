@@ -1,0 +1,89 @@
+//! The world outside a simulation: its streams, files and caller. None of it is part of a snapshot.
+
+use std::io::{self, Read, Write};
+use std::ops::ControlFlow;
+use std::path::{Path, PathBuf};
+
+use crate::system::Files;
+use crate::wave::Waves;
+
+/// How a simulation meets the world. By default it prints nothing, and opens files in the current folder.
+#[non_exhaustive]
+pub struct Options {
+    /// The design's own output. It is flushed several times a second, so it may be buffered.
+    pub out: Box<dyn Write + Send>,
+    /// Notices such as `$finish`, and what the design writes to its standard error.
+    pub err: Box<dyn Write + Send>,
+    pub input: Box<dyn Read + Send>,
+    /// Where the design's relative paths start.
+    pub folder: PathBuf,
+    /// Has the last word on each file that the design opens.
+    pub locate: Locate,
+    /// Without their `+`.
+    pub plusargs: Vec<String>,
+    /// Records every signal in this file, whatever the design asks for: as FST if it ends in `.fst`, or else VCD.
+    pub wave: Option<PathBuf>,
+    /// Whether `$finish` and `$stop` leave a notice.
+    pub announce_finish: bool,
+    /// How many loop rounds and process runs one time step may take before it counts as endless.
+    pub step_limit: u64,
+    /// Called several times a second. To break is to interrupt the run.
+    pub on_progress: Box<dyn FnMut(Progress) -> ControlFlow<()> + Send>,
+}
+
+/// From a path, with the folder already before it, and whether it is opened for writing, to the path to open.
+pub type Locate = Box<dyn Fn(&Path, bool) -> PathBuf + Send>;
+
+/// How far a run has come.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct Progress {
+    /// In ticks.
+    pub time: u64,
+    pub accelerated: bool,
+    /// Whether a waveform is being recorded, so that only an accelerator that shows all signals is of use.
+    pub recording: bool,
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        Self {
+            out: Box::new(io::sink()),
+            err: Box::new(io::sink()),
+            input: Box::new(io::empty()),
+            folder: PathBuf::new(),
+            locate: Box::new(|path, _| path.into()),
+            plusargs: Vec::new(),
+            wave: None,
+            announce_finish: true,
+            step_limit: 1 << 27,
+            on_progress: Box::new(|_| ControlFlow::Continue(())),
+        }
+    }
+}
+
+#[derive(Default)]
+pub(crate) struct Host {
+    pub options: Options,
+    pub files: Files,
+    pub waves: Waves,
+}
+
+impl Host {
+    pub fn new(mut options: Options) -> Self {
+        let files = Files::new(std::mem::replace(&mut options.input, Box::new(io::empty())));
+        Self { options, files, waves: Waves::default() }
+    }
+
+    /// Writes to the standard error, after all that has been printed before.
+    pub fn write_err(&mut self, text: &[u8]) -> io::Result<()> {
+        self.options.out.flush()?;
+        self.options.err.write_all(text)?;
+        self.options.err.flush()
+    }
+
+    /// The file that the design means by this name.
+    pub fn path(&self, name: &[u8], writes: bool) -> PathBuf {
+        (self.options.locate)(&self.options.folder.join(&*String::from_utf8_lossy(name)), writes)
+    }
+}

@@ -1,0 +1,209 @@
+//! What is due: non-blocking updates in this time step, and events at later times.
+
+use std::cmp::Ordering;
+use std::collections::BinaryHeap;
+
+use fud3_sim_ir::{Value, VarId};
+use rustc_hash::FxHashMap;
+
+use super::Machine;
+use super::address::Address;
+use super::threads::Ticket;
+
+#[derive(Clone, Default)]
+pub(super) struct Agenda {
+    updates: Vec<Update>,
+    events: BinaryHeap<Timed>,
+    /// How many events there have been. Those of one time happen in the order in which they were made.
+    serial: u64,
+    /// The write that each inertial assignment has pending, by the address of its statement.
+    drives: FxHashMap<usize, Drive>,
+}
+
+#[derive(Clone)]
+enum Update {
+    Word { var: VarId, at: usize, mask: u64, value: u64 },
+    Other(Box<(Address, Value)>),
+}
+
+#[derive(Clone)]
+struct Drive {
+    serial: u64,
+    address: Address,
+    value: Value,
+}
+
+#[derive(Clone)]
+struct Timed {
+    time: u64,
+    serial: u64,
+    event: Event,
+}
+
+#[derive(Clone)]
+enum Event {
+    Wake(Ticket),
+    Update(Box<(Address, Value)>),
+    Drive(usize),
+}
+
+/// A time that is `None` lies past the end of time, so what is due then never happens.
+impl Agenda {
+    #[inline]
+    pub fn update_word(&mut self, var: VarId, at: usize, mask: u64, value: u64) {
+        self.updates.push(Update::Word { var, at, mask, value });
+    }
+
+    pub fn update(&mut self, address: Address, value: Value) {
+        match (&address, &value) {
+            (Address::Words { var, at, window }, Value::Bits(bits)) => {
+                window.for_each_word(bits.words(), |word, mask, value| self.update_word(*var, at + word, mask, value));
+            }
+            _ => self.updates.push(Update::Other(Box::new((address, value)))),
+        }
+    }
+
+    pub fn update_at(&mut self, time: Option<u64>, address: Address, value: Value) {
+        self.add(time, Event::Update(Box::new((address, value))));
+    }
+
+    #[inline]
+    pub fn wake_at(&mut self, time: Option<u64>, thread: Ticket) {
+        self.add(time, Event::Wake(thread));
+    }
+
+    /// Replaces the write that `driver` has pending, unless that is of the same value.
+    pub fn drive_at(&mut self, time: Option<u64>, driver: usize, address: Address, value: Value) {
+        if self.drives.get(&driver).is_none_or(|pending| pending.value != value) {
+            self.add(time, Event::Drive(driver));
+            self.drives.insert(driver, Drive { serial: self.serial, address, value });
+        }
+    }
+
+    #[inline]
+    pub fn next_time(&self) -> Option<u64> {
+        self.events.peek().map(|next| next.time)
+    }
+
+    /// If the next event wakes this thread: the time of the event after it, if there is one.
+    pub fn time_after_waking(&self, thread: Ticket) -> Option<Option<u64>> {
+        self.events.peek().filter(|next| matches!(next.event, Event::Wake(woken) if woken == thread))?;
+        Some(
+            self.events
+                .iter()
+                .filter(|other| !matches!(other.event, Event::Wake(woken) if woken == thread))
+                .map(|other| other.time)
+                .min(),
+        )
+    }
+
+    /// Moves the next event to a later time, as if it had been made just now.
+    pub fn postpone_next(&mut self, ticks: u64) {
+        if let Some(next) = self.events.pop() {
+            self.add(next.time.checked_add(ticks), next.event);
+        }
+    }
+
+    /// The threads that a delay wakes at the next time.
+    pub fn next_sleepers(&self) -> impl Iterator<Item = Ticket> {
+        let time = self.next_time();
+        self.events.iter().filter_map(move |timed| match timed.event {
+            Event::Wake(thread) if Some(timed.time) == time => Some(thread),
+            _ => None,
+        })
+    }
+
+    #[inline]
+    fn add(&mut self, time: Option<u64>, event: Event) {
+        self.serial += 1;
+        if let Some(time) = time {
+            self.events.push(Timed { time, serial: self.serial, event });
+        }
+    }
+}
+
+impl Machine<'_> {
+    /// Lets the events of the present time happen. Returns whether there were any.
+    #[inline]
+    pub(super) fn release_due(&mut self) -> bool {
+        let is_due = |state: &super::State| state.agenda.next_time() == Some(state.time);
+        let any = is_due(&self.state);
+        while is_due(&self.state)
+            && let Some(Timed { serial, event, .. }) = self.state.agenda.events.pop()
+        {
+            match event {
+                Event::Wake(thread) => self.state.threads.wake(thread),
+                Event::Update(update) => self.state.agenda.updates.push(Update::Other(update)),
+                Event::Drive(driver) => self.drive(driver, serial),
+            }
+        }
+        any
+    }
+
+    /// When something next happens. What has been cancelled does not keep a run alive.
+    #[inline]
+    pub(crate) fn next_event_time(&mut self) -> Option<u64> {
+        loop {
+            let next = self.state.agenda.events.peek()?;
+            let is_live = match next.event {
+                Event::Wake(thread) => self.state.threads.is_valid(thread),
+                Event::Update(_) => true,
+                Event::Drive(driver) => self.is_pending(driver, next.serial),
+            };
+            if is_live {
+                return Some(next.time);
+            }
+            self.state.agenda.events.pop();
+        }
+    }
+
+    /// Applies the non-blocking assignments. Returns whether there were any.
+    #[inline]
+    pub(super) fn commit(&mut self) -> bool {
+        if self.state.agenda.updates.is_empty() {
+            return false;
+        }
+        let mut updates = std::mem::take(&mut self.state.agenda.updates);
+        for update in updates.drain(..) {
+            match update {
+                Update::Word { var, at, mask, value } => self.store(var, at, mask, value),
+                Update::Other(update) => self.write(&update.0, update.1),
+            }
+        }
+        self.state.agenda.updates = updates;
+        true
+    }
+
+    fn is_pending(&self, driver: usize, serial: u64) -> bool {
+        self.state.agenda.drives.get(&driver).is_some_and(|drive| drive.serial == serial)
+    }
+
+    fn drive(&mut self, driver: usize, serial: u64) {
+        if self.is_pending(driver, serial)
+            && let Some(drive) = self.state.agenda.drives.remove(&driver)
+        {
+            self.write(&drive.address, drive.value);
+        }
+    }
+}
+
+/// The earliest is the greatest.
+impl Ord for Timed {
+    fn cmp(&self, other: &Self) -> Ordering {
+        (other.time, other.serial).cmp(&(self.time, self.serial))
+    }
+}
+
+impl PartialOrd for Timed {
+    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+        Some(self.cmp(other))
+    }
+}
+
+impl PartialEq for Timed {
+    fn eq(&self, other: &Self) -> bool {
+        self.serial == other.serial
+    }
+}
+
+impl Eq for Timed {}

@@ -1,0 +1,193 @@
+//! Expressions.
+//!
+//! [`Machine::value`] evaluates any of them. Nearly all are vectors of at most 64 bits, which [`Machine::word`]
+//! evaluates in a register, so each hands over to the other when it can or must.
+
+use fud3_sim_ir::words::{mask, signed, window};
+use fud3_sim_ir::{Bits, Expr, ExprKind, Pattern, Type, Value};
+
+use super::{Flow, Machine};
+use crate::program::Home;
+
+impl Machine<'_> {
+    pub(crate) fn value(&mut self, expr: &Expr) -> Flow<Value> {
+        match expr.ty {
+            Type::Bits(_) => Ok(Value::Bits(self.bits(expr)?)),
+            _ => self.any_value(expr),
+        }
+    }
+
+    #[inline]
+    pub(crate) fn bits(&mut self, expr: &Expr) -> Flow<Bits> {
+        match expr.width() {
+            width @ ..=64 => Ok(Bits::from_u64(width, self.word(expr)?)),
+            _ => self.any_bits(expr),
+        }
+    }
+
+    /// The value of a vector of at most 64 bits.
+    #[inline(always)]
+    pub(crate) fn word(&mut self, expr: &Expr) -> Flow<u64> {
+        // Half of all operands are leaves, and a call would cost more than they do.
+        match &expr.kind {
+            ExprKind::Var(var) if let Home::Words(at) = self.home(*var)? => Ok(self.state.words[at as usize]),
+            ExprKind::Const(Value::Bits(bits)) => Ok(bits.low_word()),
+            _ => self.compound_word(expr),
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn holds(&mut self, condition: &Expr) -> Flow<bool> {
+        Ok(self.word(condition)? != 0)
+    }
+
+    /// An unsigned value. One that is too large is past the end of everything.
+    #[inline]
+    pub(super) fn index(&mut self, index: &Expr) -> Flow<usize> {
+        let index = if index.width() <= 64 { Some(self.word(index)?) } else { self.any_bits(index)?.to_u64() };
+        Ok(index.and_then(|index| index.try_into().ok()).unwrap_or(usize::MAX))
+    }
+
+    /// A signed value. One that is too large is past the end of everything.
+    #[inline]
+    pub(super) fn offset(&mut self, offset: &Expr) -> Flow<i64> {
+        match offset.width() {
+            width @ ..=64 => Ok(signed(self.word(offset)?, width)),
+            _ => Ok(self.any_bits(offset)?.to_i64().unwrap_or(i64::MAX)),
+        }
+    }
+
+    /// The first arm with a pattern that matches the subject.
+    pub(super) fn matching<'s, T>(&mut self, subject: &Expr, arms: &'s [(Vec<Pattern>, T)]) -> Flow<Option<&'s T>> {
+        let subject = self.bits(subject)?;
+        let matches = |pattern: &Pattern| match subject.words() {
+            [word] => (word ^ pattern.value.low_word()) & pattern.care.low_word() == 0,
+            words => (words.iter().zip(pattern.value.words()).zip(pattern.care.words()))
+                .all(|((word, value), care)| (word ^ value) & care == 0),
+        };
+        Ok(arms.iter().find(|(patterns, _)| patterns.iter().any(matches)).map(|(_, arm)| arm))
+    }
+
+    fn compound_word(&mut self, expr: &Expr) -> Flow<u64> {
+        Ok(match &expr.kind {
+            ExprKind::Binary(op, a, b) if a.width() <= 64 && b.width() <= 64 => {
+                op.apply_word(self.word(a)?, a.width(), self.word(b)?, b.width())
+            }
+            ExprKind::Unary(op, a) if a.width() <= 64 => op.apply_word(self.word(a)?, a.width()),
+            ExprKind::Slice(base, offset) if base.width() <= 64 => self.word(base)? >> offset & mask(expr.width()),
+            ExprKind::Choose(arms, otherwise) => {
+                let chosen = self.choose(arms, otherwise)?;
+                self.word(chosen)?
+            }
+            ExprKind::ZeroExtend(a) => self.word(a)?,
+            ExprKind::SignExtend(a) => signed(self.word(a)?, a.width()) as u64 & mask(expr.width()),
+            ExprKind::Concat(parts) => {
+                let mut word = 0u64;
+                for part in parts {
+                    word = word.unbounded_shl(part.width()) | self.word(part)?;
+                }
+                word
+            }
+            _ => return self.rarer_word(expr),
+        })
+    }
+
+    /// Kept apart, so that the common cases need no large stack frame.
+    #[inline(never)]
+    fn rarer_word(&mut self, expr: &Expr) -> Flow<u64> {
+        let width = expr.width();
+        Ok(match &expr.kind {
+            ExprKind::Local(local) if self.state.frames[self.frame].alias(*local).is_none() => {
+                self.state.frames[self.frame].values[local.index()].as_bits().map_or(0, Bits::low_word)
+            }
+            ExprKind::Element(base, index)
+                if let Some(at) = self.first_word(base)
+                    && let Type::Array(_, length) = base.ty =>
+            {
+                let index = self.index(index)?;
+                if index < length as usize { self.state.words[at + index] } else { 0 }
+            }
+            ExprKind::Slice(base, offset) if let Some(at) = self.first_word(base) => {
+                window(&self.state.words[at..], (*offset).into()) & mask(width)
+            }
+            ExprKind::Select(base, offset) if base.width() <= 64 => {
+                window(&[self.word(base)?], self.offset(offset)?) & mask(width)
+            }
+            ExprKind::Select(base, offset) if let Some(at) = self.first_word(base) => {
+                let offset = self.offset(offset)?;
+                window(&self.state.words[at..at + base.width().div_ceil(64) as usize], offset) & mask(width)
+            }
+            ExprKind::Repeat(a) => self.word(a)?.wrapping_mul(mask(width) / mask(a.width())),
+            _ => self.any_bits(expr)?.low_word(),
+        })
+    }
+
+    /// Where a variable starts in the layout.
+    #[inline]
+    fn first_word(&self, expr: &Expr) -> Option<usize> {
+        match expr.kind {
+            ExprKind::Var(var) if let Some(Home::Words(at)) = self.program.homes.get(var.index()) => Some(*at as usize),
+            _ => None,
+        }
+    }
+
+    /// Any vector, with no short cuts.
+    fn any_bits(&mut self, expr: &Expr) -> Flow<Bits> {
+        let width = expr.width();
+        Ok(match &expr.kind {
+            ExprKind::Slice(base, offset) => self.bits(base)?.slice(*offset, width),
+            ExprKind::Select(base, offset) => self.bits(base)?.select(self.offset(offset)?, width),
+            ExprKind::Concat(parts) => {
+                let (mut bits, mut offset) = (Bits::zero(width), width);
+                for part in parts {
+                    offset -= part.width();
+                    bits.set_slice(offset, &self.bits(part)?);
+                }
+                bits
+            }
+            ExprKind::Repeat(a) => self.bits(a)?.repeat(width),
+            ExprKind::ZeroExtend(a) => self.bits(a)?.zero_extend(width),
+            ExprKind::SignExtend(a) => self.bits(a)?.sign_extend(width),
+            ExprKind::Unary(op, a) => op.apply(&self.bits(a)?),
+            ExprKind::Binary(op, a, b) => op.apply(&self.bits(a)?, &self.bits(b)?),
+            _ if let Some(at) = self.first_word(expr) => Bits::select_words(&self.state.words[at..], 0, width),
+            _ => match self.any_value(expr)? {
+                Value::Bits(bits) => bits,
+                _ => Bits::zero(width),
+            },
+        })
+    }
+
+    /// The expressions that may have any type.
+    fn any_value(&mut self, expr: &Expr) -> Flow<Value> {
+        match &expr.kind {
+            ExprKind::Const(_)
+            | ExprKind::Var(_)
+            | ExprKind::Local(_)
+            | ExprKind::Element(..)
+            | ExprKind::Field(..) => self.inspect(expr, Value::clone),
+            ExprKind::Choose(arms, otherwise) => {
+                let chosen = self.choose(arms, otherwise)?;
+                self.value(chosen)
+            }
+            ExprKind::Items(items) => Ok(Value::Items(items.iter().map(|item| self.value(item)).collect::<Flow<_>>()?)),
+            ExprKind::Call(call) => self.call(call),
+            ExprKind::Builtin(call) => self.builtin(call, &expr.ty),
+            ExprKind::After(body, value) => {
+                self.body(body)?;
+                self.value(value)
+            }
+            _ => Ok(Value::Bits(self.any_bits(expr)?)),
+        }
+    }
+
+    #[inline(always)]
+    fn choose<'e>(&mut self, arms: &'e [(Expr, Expr)], otherwise: &'e Expr) -> Flow<&'e Expr> {
+        for (condition, value) in arms {
+            if self.holds(condition)? {
+                return Ok(value);
+            }
+        }
+        Ok(otherwise)
+    }
+}

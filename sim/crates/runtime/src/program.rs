@@ -1,0 +1,112 @@
+//! What is worked out about a design before it runs.
+
+mod clocks;
+mod code;
+mod footprint;
+mod logic;
+mod sensors;
+mod table;
+
+use std::sync::Arc;
+
+use fud3_sim_ir::{Design, Layout, Type, VarId};
+
+pub(crate) use clocks::FreeClock;
+pub(crate) use code::{Code, Codes, Op};
+pub(crate) use logic::Logic;
+pub(crate) use sensors::{Sensor, SensorId, Sensors};
+
+use crate::RunError;
+
+/// The most words of state that a design may have: 4 GiB.
+const MAX_WORDS: usize = 1 << 29;
+
+/// The most items in an array, a list or a map that is not part of the layout.
+pub(crate) const MAX_ITEMS: usize = 1 << 25;
+
+/// A design that is ready to simulate.
+pub struct Program {
+    pub(crate) design: Arc<Design>,
+    layout: Layout,
+    pub(crate) homes: Vec<Home>,
+    pub(crate) logic: Logic,
+    pub(crate) codes: Codes,
+    pub(crate) sensors: Sensors,
+}
+
+/// Where a variable's value is kept.
+#[derive(Clone, Copy)]
+pub(crate) enum Home {
+    /// In the layout, from this word on.
+    Words(u32),
+    /// As this one of the [`Value`](fud3_sim_ir::Value)s that the layout has no room for.
+    Object(u32),
+}
+
+impl Program {
+    /// Fails if the design is too large. It must be well formed, as those of the front ends are.
+    pub fn new(design: Arc<Design>) -> Result<Self, RunError> {
+        with_stack(|| {
+            let layout = Layout::new(&design);
+            check_size(&design, &layout)?;
+            Ok(Self::analyse(design, layout))
+        })
+    }
+
+    pub(crate) fn empty() -> Self {
+        let design = Arc::default();
+        let layout = Layout::new(&design);
+        Self::analyse(design, layout)
+    }
+
+    pub fn design(&self) -> &Arc<Design> {
+        &self.design
+    }
+
+    pub fn layout(&self) -> &Layout {
+        &self.layout
+    }
+
+    fn analyse(design: Arc<Design>, layout: Layout) -> Self {
+        let mut objects = 0..;
+        let home = |var| match layout.offset(VarId(var)) {
+            Some(offset) => Home::Words(offset as u32),
+            None => Home::Object(objects.next().unwrap_or_default()),
+        };
+        let homes = (0..design.vars.len() as u32).map(home).collect();
+        let logic = Logic::new(&design, &layout);
+        let mut sensors = sensors::Builder::new(&design);
+        let codes = Codes::new(&design, &mut sensors);
+        let sensors = sensors.finish();
+        Self { design, layout, homes, logic, codes, sensors }
+    }
+}
+
+/// Makes room for recursion over deeply nested expressions, whatever thread the caller is on.
+pub(crate) fn with_stack<T>(f: impl FnOnce() -> T) -> T {
+    stacker::maybe_grow(6 << 20, 256 << 20, f)
+}
+
+fn check_size(design: &Design, layout: &Layout) -> Result<(), RunError> {
+    let refuse = |var: usize, limit: &str| {
+        let message = format!("`{}` is too large to simulate: {limit}", design.var_path(VarId(var as u32)));
+        Err(RunError::at(design, design.vars[var].location, message))
+    };
+    if layout.words() > MAX_WORDS {
+        let largest = (0..design.vars.len()).max_by_key(|&var| design.vars[var].ty.words());
+        return refuse(largest.unwrap_or_default(), "a design's variables may take 4 GiB in all");
+    }
+    match design.vars.iter().position(|var| var.ty.words().is_none() && items(&var.ty) > MAX_ITEMS) {
+        Some(var) => refuse(var, &format!("an array of this kind may hold {MAX_ITEMS} values")),
+        None => Ok(()),
+    }
+}
+
+/// How many values make up the zero of a type.
+pub(crate) fn items(ty: &Type) -> usize {
+    match ty {
+        Type::Array(element, length) => items(element).saturating_mul(*length as usize),
+        Type::Tuple(fields) => fields.iter().map(items).fold(1, usize::saturating_add),
+        _ => 1,
+    }
+}

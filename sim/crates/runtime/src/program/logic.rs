@@ -1,0 +1,155 @@
+//! The combinational processes, in an order in which writers come before their readers wherever they can.
+
+use fud3_sim_ir::{Design, ExprKind, Layout, Node, ProcessId, ProcessKind, Stmt, VarId, words};
+
+use super::footprint::{Footprints, Region};
+use super::table::Table;
+
+/// A process is known here by its rank, which is its position in that order.
+pub(crate) struct Logic {
+    pub ranked: Vec<Comb>,
+    /// The rank of each process that has one.
+    pub ranks: Vec<Option<u32>>,
+    /// For each variable, those that span words, then the others in the order of their words.
+    readers: Table<Reader>,
+    /// By rank.
+    pub outputs: Table<VarId>,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Comb {
+    pub process: ProcessId,
+    /// Whether it is one assignment, so that each change that it makes is final.
+    pub is_direct: bool,
+}
+
+/// A process that is sensitive to some bits of a variable.
+#[derive(Clone, Copy)]
+struct Reader {
+    rank: u32,
+    bits: Words,
+}
+
+/// The same bits of each word in an inclusive range.
+#[derive(Clone, Copy)]
+struct Words {
+    first: u32,
+    last: u32,
+    mask: u64,
+}
+
+/// More readers than this are searched, and fewer are scanned.
+const FEW: usize = 16;
+
+impl Logic {
+    pub fn new(design: &Design, layout: &Layout) -> Self {
+        let mut footprints = Footprints::new(design);
+        let (mut combs, mut reads, mut writes) = (Vec::new(), Vec::new(), Vec::new());
+        for (index, process) in design.processes.iter().enumerate() {
+            if matches!(process.kind, ProcessKind::Comb) {
+                footprints.find(&process.body);
+                let rank = combs.len() as u32;
+                let access = |region: &Region| (region.var.index(), Reader { rank, bits: Words::new(*region, layout) });
+                reads.extend(footprints.reads.iter().map(access));
+                writes.extend(footprints.writes.iter().map(access));
+                combs.push(Comb { process: ProcessId(index as u32), is_direct: is_direct(&process.body) });
+            }
+        }
+        for accesses in [&mut reads, &mut writes] {
+            accesses.sort_by_key(|(_, access)| access.bits.key());
+        }
+
+        let order = sort(combs.len(), &reads, &Table::new(design.vars.len(), &writes));
+        let mut ranks = vec![None; design.processes.len()];
+        for (rank, &comb) in order.iter().enumerate() {
+            ranks[combs[comb].process.index()] = Some(rank as u32);
+        }
+        for (_, access) in reads.iter_mut().chain(&mut writes) {
+            access.rank = ranks[combs[access.rank as usize].process.index()].unwrap_or_default();
+        }
+        let outputs: Vec<_> = writes.iter().map(|(var, write)| (write.rank as usize, VarId(*var as u32))).collect();
+        Self {
+            ranked: order.iter().map(|&comb| combs[comb]).collect(),
+            ranks,
+            readers: Table::new(design.vars.len(), &reads),
+            outputs: Table::new(combs.len(), &outputs),
+        }
+    }
+
+    /// Visits the ranks that are sensitive to these bits of this word of the variable.
+    #[inline]
+    pub fn for_each_reader(&self, var: VarId, word: u32, mask: u64, f: impl FnMut(u32)) {
+        for_each_overlap(&self.readers[var.index()], Words { first: word, last: word, mask }, f);
+    }
+
+    /// The ranks that are sensitive to any part of the variable, perhaps repeated.
+    pub fn readers(&self, var: VarId) -> impl Iterator<Item = u32> {
+        self.readers[var.index()].iter().map(|reader| reader.rank)
+    }
+}
+
+impl Words {
+    fn new(region: Region, layout: &Layout) -> Self {
+        let Some(offset) = layout.offset(region.var) else { return Self { first: 0, last: 0, mask: u64::MAX } };
+        let word = |bit: u64| (offset as u64 + bit / 64) as u32;
+        let (first, last) = (word(region.start), word(region.end.saturating_sub(1)));
+        let field = || words::mask((region.end - region.start) as u32) << (region.start % 64);
+        Self { first, last, mask: if first == last { field() } else { u64::MAX } }
+    }
+
+    fn key(&self) -> Option<u32> {
+        (self.first == self.last).then_some(self.first)
+    }
+
+    #[inline]
+    fn overlaps(&self, other: Self) -> bool {
+        self.mask & other.mask != 0 && self.first <= other.last && other.first <= self.last
+    }
+}
+
+#[inline]
+fn for_each_overlap(accesses: &[Reader], bits: Words, mut f: impl FnMut(u32)) {
+    let mut scan = |accesses: &[Reader]| {
+        accesses.iter().filter(|access| access.bits.overlaps(bits)).for_each(|access| f(access.rank));
+    };
+    if accesses.len() <= FEW {
+        return scan(accesses);
+    }
+    let position = |word: u32| accesses.partition_point(|access| access.bits.key() < Some(word));
+    scan(&accesses[..position(0)]);
+    scan(&accesses[position(bits.first)..position(bits.last + 1)]);
+}
+
+/// A depth-first order that puts each process after its writers, but for loops, and otherwise keeps the design's.
+fn sort(count: usize, reads: &[(usize, Reader)], writers: &Table<Reader>) -> Vec<usize> {
+    let mut edges = Vec::with_capacity(reads.len());
+    for (var, read) in reads {
+        for_each_overlap(&writers[*var], read.bits, |writer| edges.push((read.rank as usize, writer)));
+    }
+    let sources = Table::new(count, &edges);
+    let (mut order, mut seen, mut path) = (Vec::with_capacity(count), vec![false; count], Vec::new());
+    for root in 0..count {
+        if !std::mem::replace(&mut seen[root], true) {
+            path.push((root, sources[root].iter()));
+        }
+        while let Some((comb, rest)) = path.last_mut() {
+            match rest.map(|&source| source as usize).find(|&source| !seen[source]) {
+                Some(source) => {
+                    seen[source] = true;
+                    path.push((source, sources[source].iter()));
+                }
+                None => {
+                    order.push(*comb);
+                    path.pop();
+                }
+            }
+        }
+    }
+    order
+}
+
+fn is_direct(body: &[Stmt]) -> bool {
+    let may_write =
+        &mut |node| matches!(node, Node::Expr(expr) if matches!(expr.kind, ExprKind::Call(_) | ExprKind::After(..)));
+    matches!(body, [stmt @ Stmt::Assign(..)] if !Node::Stmt(stmt).any(may_write))
+}

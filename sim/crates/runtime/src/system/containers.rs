@@ -1,0 +1,168 @@
+//! Lists and maps, and what text has in common with them.
+
+use std::cmp::Ordering;
+
+use fud3_sim_ir::{Bits, Builtin, End, Type, Value};
+
+use super::{Arguments, int, unit};
+use crate::machine::{Flow, Machine};
+use crate::program::{MAX_ITEMS, items};
+
+/// The most bytes in a text that repeating or joining makes.
+const MAX_TEXT: usize = 1 << 30;
+
+/// Where the key is, or where it belongs.
+pub(crate) fn find_key(entries: &[(Value, Value)], key: &Value) -> Result<usize, usize> {
+    entries.binary_search_by(|(other, _)| compare(other, key, false))
+}
+
+fn compare(a: &Value, b: &Value, signed: bool) -> Ordering {
+    match (a, b) {
+        (Value::Bits(a), Value::Bits(b)) => {
+            let sign = if signed { b.is_negative().cmp(&a.is_negative()) } else { Ordering::Equal };
+            sign.then_with(|| a.words().iter().rev().cmp(b.words().iter().rev()))
+        }
+        (Value::Real(a), Value::Real(b)) => a.total_cmp(b),
+        (Value::Text(a), Value::Text(b)) => a.cmp(b),
+        (Value::Items(a), Value::Items(b)) => {
+            let difference = a.iter().zip(b).map(|(a, b)| compare(a, b, signed)).find(|order| order.is_ne());
+            difference.unwrap_or(a.len().cmp(&b.len()))
+        }
+        _ => Ordering::Equal,
+    }
+}
+
+pub(crate) fn is_query(callee: &Builtin) -> bool {
+    matches!(callee, Builtin::Length | Builtin::Byte | Builtin::Contains | Builtin::EndKey(_) | Builtin::NextKey(_))
+}
+
+/// Returns the result, and the key that was found.
+pub(crate) fn query(callee: &Builtin, subject: &Value, argument: Option<&Value>) -> (Value, Option<Value>) {
+    let answer = |value: usize| (int(value as i32), None);
+    match (callee, subject, argument) {
+        (Builtin::Length, Value::Text(text), _) => answer(text.len()),
+        (Builtin::Length, Value::Items(items), _) => answer(items.len()),
+        (Builtin::Length, Value::Map(entries), _) => answer(entries.len()),
+        (Builtin::Byte, Value::Text(text), Some(Value::Bits(index))) => {
+            let byte = text.get(index.low_word() as usize).copied().unwrap_or(0);
+            (Bits::from_u64(8, byte.into()).into(), None)
+        }
+        (Builtin::Contains, Value::Map(entries), Some(key)) => answer(find_key(entries, key).is_ok().into()),
+        (_, Value::Map(entries), Some(key)) => {
+            let position = match (callee, find_key(entries, key)) {
+                (Builtin::EndKey(End::Front), _) => 0,
+                (Builtin::EndKey(End::Back), _) => entries.len().wrapping_sub(1),
+                (Builtin::NextKey(End::Front), Ok(at) | Err(at)) => at.wrapping_sub(1),
+                (_, Ok(at)) => at + 1,
+                (_, Err(at)) => at,
+            };
+            let found = entries.get(position).map(|(key, _)| key.clone());
+            (int(found.is_some().into()), found)
+        }
+        _ => answer(0),
+    }
+}
+
+pub(super) fn compute(callee: &Builtin, arguments: &mut Arguments<'_>, ty: &Type) -> Result<Value, String> {
+    if *callee == Builtin::Join {
+        return join(std::mem::take(&mut arguments.values), ty);
+    }
+    let count = usize::try_from(arguments.int(1)).unwrap_or(0);
+    let items = match (callee, arguments.take(0)) {
+        (Builtin::Repeat, Value::Text(text)) => {
+            check_text(text.len().saturating_mul(count))?;
+            return Ok(Value::Text(text.repeat(count)));
+        }
+        (Builtin::Repeat, Value::Items(items)) => {
+            let length = check_length(items.len().saturating_mul(count), ty)?;
+            items.iter().cycle().take(length).cloned().collect()
+        }
+        (Builtin::Resize, _) if arguments.int(1) < 0 => return Err("an array cannot have a negative size".into()),
+        (Builtin::Resize, Value::Items(items)) => resize(items, check_length(count, ty)?, ty),
+        (Builtin::Range, Value::Items(items)) => {
+            let end = usize::try_from(i64::from(arguments.int(2)) + 1).unwrap_or(0);
+            items.into_iter().take(end).skip(count).collect()
+        }
+        (Builtin::Reverse, Value::Items(items)) => items.into_iter().rev().collect(),
+        (Builtin::Sort { signed }, Value::Items(mut items)) => {
+            items.sort_by(|a, b| compare(a, b, *signed));
+            items
+        }
+        (Builtin::Keys, Value::Map(entries)) => entries.into_iter().map(|(key, _)| key).collect(),
+        (Builtin::Values, Value::Map(entries)) => entries.into_iter().map(|(_, value)| value).collect(),
+        _ => return Err(format!("{callee:?} was called with the wrong arguments")),
+    };
+    Ok(fit(items, ty))
+}
+
+fn join(parts: impl IntoIterator<Item = Value>, ty: &Type) -> Result<Value, String> {
+    let (mut text, mut items) = (Vec::new(), Vec::new());
+    for part in parts {
+        match part {
+            Value::Items(more) => items.extend(more),
+            other => text.extend_from_slice(&super::text_of(&other)),
+        }
+    }
+    check_text(text.len())?;
+    check_length(items.len(), ty)?;
+    Ok(if *ty == Type::Text { Value::Text(text) } else { fit(items, ty) })
+}
+
+/// An array has its own length, and a list any.
+fn fit(items: Vec<Value>, ty: &Type) -> Value {
+    Value::Items(match ty {
+        Type::Array(_, length) => resize(items, *length as usize, ty),
+        _ => items,
+    })
+}
+
+fn resize(mut items: Vec<Value>, length: usize, ty: &Type) -> Vec<Value> {
+    items.resize(length, ty.element().map_or_else(unit, Value::zero));
+    items
+}
+
+fn check_length(length: usize, ty: &Type) -> Result<usize, String> {
+    match length.saturating_mul(ty.element().map_or(1, items)) {
+        ..=MAX_ITEMS => Ok(length),
+        _ => Err(format!("a queue or a dynamic array may hold at most {MAX_ITEMS} values")),
+    }
+}
+
+fn check_text(length: usize) -> Result<(), String> {
+    if length > MAX_TEXT { Err(format!("a string may hold at most {MAX_TEXT} bytes")) } else { Ok(()) }
+}
+
+impl Machine<'_> {
+    pub(crate) fn change_container(
+        &mut self,
+        callee: &Builtin,
+        mut arguments: Arguments<'_>,
+        ty: &Type,
+    ) -> Flow<Value> {
+        let (mut result, mut length) = (None, 0);
+        let Some((address, container)) = arguments.places.pop() else { return Ok(Value::zero(ty)) };
+        let index = usize::try_from(arguments.int(0)).unwrap_or(usize::MAX);
+        self.modify(&address, |container| {
+            match (callee, &mut *container) {
+                (Builtin::Push(End::Front), Value::Items(items)) => items.insert(0, arguments.take(0)),
+                (Builtin::Push(End::Back), Value::Items(items)) => items.push(arguments.take(0)),
+                (Builtin::Pop(End::Front), Value::Items(items)) if !items.is_empty() => result = Some(items.remove(0)),
+                (Builtin::Pop(End::Back), Value::Items(items)) if !items.is_empty() => result = items.pop(),
+                (Builtin::Insert, Value::Items(items)) if index <= items.len() => {
+                    items.insert(index, arguments.take(1))
+                }
+                (Builtin::Remove, Value::Items(items)) if index < items.len() => drop(items.remove(index)),
+                (Builtin::Remove, Value::Map(entries)) if let Ok(at) = find_key(entries, &arguments.take(0)) => {
+                    entries.remove(at);
+                }
+                _ => return false,
+            }
+            if let Value::Items(items) = container {
+                length = items.len();
+            }
+            true
+        });
+        check_length(length, container).map_err(|message| self.fail_at(arguments.location, message))?;
+        Ok(result.unwrap_or_else(|| Value::zero(ty)))
+    }
+}

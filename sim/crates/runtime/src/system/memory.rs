@@ -1,0 +1,229 @@
+//! `$readmem` and `$writemem`.
+
+use std::fs::{self, File};
+use std::io::{self, BufWriter, Write};
+
+use fud3_sim_ir::{Bits, Type, Value};
+
+use super::{Arguments, find_key};
+use crate::machine::{Address, Flow, Machine};
+
+/// The addresses that a call covers, in the order in which it takes them.
+#[derive(Clone, Copy)]
+struct Span {
+    start: i64,
+    finish: i64,
+}
+
+impl Span {
+    /// Within a memory of `length` entries from `first` on.
+    fn new(arguments: &Arguments<'_>, position: usize, first: i64, length: usize) -> Result<Self, String> {
+        let last = first + length as i64 - 1;
+        let bound = |position, default| match arguments.optional_int(position).map(i64::from) {
+            Some(bound) if !(first..=last).contains(&bound) => {
+                Err(format!("address {bound} is outside the memory's {first} to {last}"))
+            }
+            bound => Ok(bound.unwrap_or(default)),
+        };
+        Ok(Self { start: bound(position, first)?, finish: bound(position + 1, last)? })
+    }
+
+    fn contains(self, address: i64) -> bool {
+        (self.start.min(self.finish)..=self.start.max(self.finish)).contains(&address)
+    }
+
+    fn step(self) -> i64 {
+        if self.start <= self.finish { 1 } else { -1 }
+    }
+
+    fn addresses(self) -> impl Iterator<Item = i64> {
+        (0..=(self.finish - self.start).abs()).map(move |count| self.start + count * self.step())
+    }
+}
+
+/// The words and addresses of a memory file.
+struct Tokens<'a> {
+    rest: &'a str,
+    line: usize,
+}
+
+impl<'a> Iterator for Tokens<'a> {
+    type Item = &'a str;
+
+    fn next(&mut self) -> Option<&'a str> {
+        loop {
+            let end_of = |closer: &str| self.rest[2..].find(closer).map_or(self.rest.len(), |at| 2 + at + closer.len());
+            let skipped = match self.rest.as_bytes() {
+                [] => return None,
+                [b'/', b'/', ..] => end_of("\n"),
+                [b'/', b'*', ..] => end_of("*/"),
+                [byte, ..] if byte.is_ascii_whitespace() => 1,
+                [_, tail @ ..] => {
+                    let length = tail.iter().position(|byte| byte.is_ascii_whitespace() || b"/@".contains(byte));
+                    let token;
+                    (token, self.rest) = self.rest.split_at(1 + length.unwrap_or(tail.len()));
+                    return Some(token);
+                }
+            };
+            self.line += self.rest.as_bytes()[..skipped].iter().filter(|&&byte| byte == b'\n').count();
+            self.rest = &self.rest[skipped..];
+        }
+    }
+}
+
+/// A memory that is being filled.
+struct Target<'a> {
+    address: &'a Address,
+    ty: &'a Type,
+    first: i64,
+    /// The width of a word, and how many words one address holds.
+    width: u32,
+    words: usize,
+}
+
+impl Machine<'_> {
+    /// A file that cannot be read leaves a warning and the run goes on, as in other simulators.
+    pub(crate) fn read_memory(&mut self, arguments: &Arguments<'_>, radix: u32, first: i32) -> Flow {
+        let name = String::from_utf8_lossy(&arguments.text(0)).into_owned();
+        let loaded = match fs::read(self.host.path(&arguments.text(0), false)) {
+            Ok(bytes) => self.fill_memory(arguments, &decode(bytes), radix, first.into()),
+            Err(error) => Err(format!(": {error}")),
+        };
+        loaded.or_else(|problem| self.warn(arguments.location, &format!("reading a memory from {name}{problem}")))
+    }
+
+    /// An error is a suffix for the file's name.
+    fn fill_memory(&mut self, arguments: &Arguments<'_>, text: &str, radix: u32, first: i64) -> Result<(), String> {
+        let Some((address, ty)) = arguments.places.first() else { return Ok(()) };
+        let (width, words) = ty.element().and_then(shape).ok_or(": this is not a memory of vectors")?;
+        let length = match ty {
+            Type::Array(_, length) => *length as usize,
+            Type::List(_) if let Value::Items(items) = self.read(address, ty) => items.len(),
+            _ => i64::MAX as usize,
+        };
+        let span = Span::new(arguments, 1, first, length).map_err(|problem| format!(": {problem}"))?;
+        let target = Target { address, ty, first, width, words };
+        let mut tokens = Tokens { rest: text, line: 1 };
+        let (mut at, mut word, mut has_address, mut is_cut) = (span.start, 0, false, false);
+        while let Some(token) = tokens.next() {
+            let problem = |problem: &str| {
+                format!(":{}: `{}` {problem}", tokens.line, token.chars().take(40).collect::<String>().escape_debug())
+            };
+            if let Some(digits) = token.strip_prefix('@') {
+                let address =
+                    i64::from_str_radix(&digits.replace('_', ""), 16).map_err(|_| problem("is not an address"))?;
+                (at, word, has_address) = (address, 0, true);
+            }
+            if !span.contains(at) || length == 0 {
+                return Err(problem(&format!("is outside the addresses {} to {}", span.start, span.finish)));
+            }
+            if !token.starts_with('@') {
+                let bits =
+                    parse_word(token, radix).ok_or_else(|| problem(&format!("is not a number in base {radix}")))?;
+                is_cut |= bits.significant_bits() > width;
+                self.store_word(&target, at, word, &bits);
+                (at, word) = if word + 1 == words { (at + span.step(), 0) } else { (at, word + 1) };
+            }
+        }
+        match () {
+            _ if is_cut => Err(format!(": some words have more than the memory's {width} bits")),
+            _ if span.contains(at) && !has_address && arguments.values.len() > 2 => {
+                Err(": it has too few words".into())
+            }
+            _ => Ok(()),
+        }
+    }
+
+    fn store_word(&mut self, target: &Target<'_>, at: i64, word: usize, bits: &Bits) {
+        let bits = bits.zero_extend(target.width);
+        if let Type::Map(key, _) = target.ty {
+            let key = Value::Bits(Bits::from_i64(key.width().unwrap_or(64), at));
+            return self.modify(target.address, |map| {
+                let Value::Map(entries) = map else { return false };
+                match find_key(entries, &key) {
+                    Ok(found) => entries[found].1 = bits.into(),
+                    Err(gap) => entries.insert(gap, (key, bits.into())),
+                }
+                true
+            });
+        }
+        let (mut address, mut ty) = (target.address.clone(), target.ty);
+        let mut position = (at - target.first) as usize * target.words + word;
+        while let Some(element) = ty.element() {
+            let stride = shape(element).map_or(1, |(_, words)| words);
+            (address, ty, position) = (address.index(position / stride, element), element, position % stride);
+        }
+        self.write_bits(&address, &bits);
+    }
+
+    pub(crate) fn write_memory(&mut self, arguments: &Arguments<'_>, radix: u32, first: i32) -> Flow {
+        let written = File::create(self.host.path(&arguments.text(0), true)).and_then(|file| {
+            let mut out = BufWriter::new(file);
+            write_entries(&mut out, arguments, radix, first.into())?;
+            out.flush()
+        });
+        let name = String::from_utf8_lossy(&arguments.text(0)).into_owned();
+        written.or_else(|error| self.warn(arguments.location, &format!("writing a memory to {name}: {error}")))
+    }
+}
+
+fn write_entries(out: &mut impl Write, arguments: &Arguments<'_>, radix: u32, first: i64) -> io::Result<()> {
+    match arguments.values.get(1) {
+        Some(Value::Items(items)) if !items.is_empty() => {
+            let span = Span::new(arguments, 2, first, items.len()).map_err(io::Error::other)?;
+            for (count, address) in span.addresses().enumerate() {
+                if count % 16 == 0 {
+                    writeln!(out, "// 0x{count:08x}")?;
+                }
+                write_words(out, &items[(address - first) as usize], radix)?;
+            }
+        }
+        Some(Value::Map(entries)) => {
+            for (key, value) in entries {
+                writeln!(out, "@{}", key.as_bits().map(|key| key.to_radix(16)).unwrap_or_default())?;
+                write_words(out, value, radix)?;
+            }
+        }
+        _ => {}
+    }
+    Ok(())
+}
+
+fn write_words(out: &mut impl Write, value: &Value, radix: u32) -> io::Result<()> {
+    match value {
+        Value::Items(items) => items.iter().try_for_each(|item| write_words(out, item, radix)),
+        Value::Bits(bits) => {
+            let digits = bits.to_radix(radix);
+            writeln!(out, "{}{digits}", "0".repeat(bits.width().div_ceil(radix.ilog2()) as usize - digits.len()))
+        }
+        _ => Ok(()),
+    }
+}
+
+/// The width of the vectors in an array of any depth, and their number.
+fn shape(ty: &Type) -> Option<(u32, usize)> {
+    match ty {
+        Type::Bits(width) => Some((*width, 1)),
+        Type::Array(element, length) => shape(element).map(|(width, count)| (width, count * *length as usize)),
+        _ => None,
+    }
+}
+
+/// Unknown digits read as 0.
+fn parse_word(token: &str, radix: u32) -> Option<Bits> {
+    let width = u32::try_from(token.len()).ok().filter(|&length| length <= Bits::MAX_WIDTH)? * radix.ilog2();
+    Bits::parse(width, token, radix)
+        .or_else(|| Bits::parse(width, &token.replace(['x', 'X', 'z', 'Z', '?'], "0"), radix))
+}
+
+/// UTF-8 or UTF-16, by the byte order mark.
+fn decode(bytes: Vec<u8>) -> String {
+    let wide = |pairs: &[u8], unit: fn([u8; 2]) -> u16| {
+        String::from_utf16_lossy(&pairs.as_chunks().0.iter().map(|&pair| unit(pair)).collect::<Vec<_>>())
+    };
+    match &bytes[..] {
+        [0xff, 0xfe, rest @ ..] => wide(rest, u16::from_le_bytes),
+        [0xfe, 0xff, rest @ ..] => wide(rest, u16::from_be_bytes),
+        [0xef, 0xbb, 0xbf, rest @ ..] | rest => String::from_utf8_lossy(rest).into_owned(),
+    }
+}

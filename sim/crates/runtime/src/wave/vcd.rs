@@ -1,0 +1,130 @@
+//! Value change dumps, as in IEEE 1800 section 21.7.
+
+use std::fs::File;
+use std::io::{self, Write};
+use std::path::Path;
+
+use fud3_sim_ir::{ScopeKind, SignalKind};
+use vcd::{IdCode, ReferenceIndex, ScopeType, VarType};
+
+use super::outline::{Entry, Outline, Track};
+use super::writer::{Mark, Sink};
+
+const BUFFER: usize = 1 << 16;
+
+pub(super) struct Vcd {
+    file: File,
+    buffer: Vec<u8>,
+    /// How each track's line ends.
+    codes: Vec<String>,
+    written: u64,
+    limit: u64,
+    is_full: bool,
+}
+
+impl Vcd {
+    pub fn create(path: &Path, outline: &Outline, limit: Option<u64>) -> io::Result<Self> {
+        let mut buffer = Vec::new();
+        write!(buffer, "$version fud3 $end\n$timescale {} $end\n", super::time_unit(outline.precision))?;
+        let mut header = vcd::Writer::new(&mut buffer);
+        for entry in &outline.entries {
+            match entry {
+                Entry::Open { name, kind } => {
+                    header.scope_def(scope_type(kind), &name.replace(char::is_whitespace, "_"))?
+                }
+                Entry::Close => header.upscope()?,
+                Entry::Signal { name, range, kind, track } => {
+                    let (shown, index) =
+                        (outline.tracks[*track], range.map(|(left, right)| ReferenceIndex::Range(left, right)));
+                    header.var_def(var_type(shown, *kind), shown.width(), code(*track), name, index)?;
+                }
+            }
+        }
+        header.enddefinitions()?;
+        let codes = (0..outline.tracks.len()).map(|track| format!("{}\n", code(track))).collect();
+        Ok(Self {
+            file: File::create(path)?,
+            buffer,
+            codes,
+            written: 0,
+            limit: limit.unwrap_or(u64::MAX),
+            is_full: false,
+        })
+    }
+}
+
+impl Sink for Vcd {
+    fn time(&mut self, time: u64) -> io::Result<()> {
+        if !self.is_full && self.written + self.buffer.len() as u64 > self.limit {
+            self.buffer.extend(b"$comment The size limit has been reached. $end\n");
+            self.flush()?;
+            self.is_full = true;
+        }
+        if self.buffer.len() >= BUFFER {
+            self.flush()?;
+        }
+        writeln!(self.buffer, "#{time}")
+    }
+
+    fn mark(&mut self, mark: Option<Mark>) {
+        let line = match mark {
+            Some(Mark::Start) => "$dumpvars\n",
+            Some(Mark::All) => "$dumpall\n",
+            Some(Mark::On) => "$dumpon\n",
+            Some(Mark::Off) => "$dumpoff\n",
+            None => "$end\n",
+        };
+        self.buffer.extend_from_slice(line.as_bytes());
+    }
+
+    fn vector(&mut self, track: usize, digits: &[u8]) -> io::Result<()> {
+        if let [digit] = digits {
+            self.buffer.push(*digit);
+        } else {
+            let zeros = digits.iter().position(|&digit| digit != b'0').unwrap_or(digits.len() - 1);
+            self.buffer.push(b'b');
+            self.buffer.extend_from_slice(&digits[zeros..]);
+            self.buffer.push(b' ');
+        }
+        self.buffer.extend_from_slice(self.codes[track].as_bytes());
+        Ok(())
+    }
+
+    fn real(&mut self, track: usize, value: f64) -> io::Result<()> {
+        write!(self.buffer, "r{value:?} {}", self.codes[track])
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        if !self.is_full {
+            self.file.write_all(&self.buffer)?;
+            self.written += self.buffer.len() as u64;
+        }
+        self.buffer.clear();
+        Ok(())
+    }
+
+    fn finish(mut self: Box<Self>) -> io::Result<()> {
+        self.flush()
+    }
+}
+
+fn code(track: usize) -> IdCode {
+    IdCode::from(track as u32)
+}
+
+fn scope_type(kind: &ScopeKind) -> ScopeType {
+    match kind {
+        ScopeKind::Instance(_) | ScopeKind::Package => ScopeType::Module,
+        ScopeKind::Block => ScopeType::Begin,
+        ScopeKind::Routine => ScopeType::Task,
+    }
+}
+
+fn var_type(track: Track, kind: SignalKind) -> VarType {
+    match (track, kind) {
+        (Track::Real { .. }, _) => VarType::Real,
+        (Track::Event { .. }, _) => VarType::Event,
+        (_, SignalKind::Variable) => VarType::Reg,
+        _ => VarType::Wire,
+    }
+}
