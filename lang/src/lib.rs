@@ -8,6 +8,7 @@
 
 pub mod ast;
 mod check;
+pub mod cursor;
 mod diagnostic;
 mod format;
 mod limits;

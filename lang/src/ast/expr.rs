@@ -86,6 +86,62 @@ pub enum Expr {
     Error,
 }
 
+impl Expr {
+    pub(crate) fn for_each_child(&self, mut visit: impl FnMut(ExprId)) {
+        match *self {
+            Expr::String(ref parts) | Expr::Path(ref parts) | Expr::Command(ref parts) => {
+                for part in parts {
+                    if let Part::Splice(child) = *part {
+                        visit(child);
+                    }
+                }
+            }
+            Expr::Option { fallback, .. } => fallback.into_iter().for_each(visit),
+            Expr::List(ref items) => items.iter().copied().for_each(visit),
+            Expr::Record(ref fields) => fields.iter().map(|field| field.value).for_each(visit),
+            Expr::Select { record, fallback, .. } => fallback.into_iter().chain([record]).for_each(visit),
+            Expr::Function { param: Param::Pattern(ref pattern), body } => {
+                pattern.fields.iter().filter_map(|field| field.1).chain([body]).for_each(visit);
+            }
+            Expr::Has { record: only, .. } | Expr::Unary(_, only) | Expr::Function { body: only, .. } => visit(only),
+            Expr::Apply { function: a, argument: b }
+            | Expr::Assert { condition: a, body: b }
+            | Expr::Binary(_, a, b) => {
+                [a, b].into_iter().for_each(visit);
+            }
+            Expr::Let { ref bindings, body } => {
+                bindings.iter().map(|binding| binding.value).chain([body]).for_each(visit)
+            }
+            Expr::If { condition, then, otherwise } => [condition, then, otherwise].into_iter().for_each(visit),
+            Expr::Derive(ref derive) => {
+                let demands = derive.demands.iter().map(|field| field.value);
+                let others = [Some(derive.to), derive.through, derive.set].into_iter().flatten();
+                derive.from.iter().copied().chain(demands).chain(others).for_each(visit);
+            }
+            Expr::Bool(_)
+            | Expr::Int(_)
+            | Expr::Float(_)
+            | Expr::Local { .. }
+            | Expr::Global(..)
+            | Expr::OptionIsSet(_)
+            | Expr::Any
+            | Expr::Error => {}
+        }
+    }
+
+    /// The names of the frame that the expression makes around its children, if it makes one.
+    pub(crate) fn frame(&self) -> Option<Vec<&Ident>> {
+        Some(match self {
+            Expr::Function { param: Param::Name(name), .. } => vec![name],
+            Expr::Function { param: Param::Pattern(pattern), .. } => {
+                pattern.fields.iter().map(|field| &field.0).chain(&pattern.whole).collect()
+            }
+            Expr::Let { bindings, .. } => bindings.iter().map(|binding| &binding.name).collect(),
+            _ => return None,
+        })
+    }
+}
+
 /// A piece of a string, a path or a command.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Part {

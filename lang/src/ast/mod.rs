@@ -113,6 +113,13 @@ pub struct Op {
     pub body: Fields,
 }
 
+impl Op {
+    /// The inputs, then the outputs.
+    pub fn ports(&self) -> impl Iterator<Item = &Port> {
+        self.inputs.iter().chain(&self.outputs)
+    }
+}
+
 /// `name : state { tags }`
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Port {

@@ -5,7 +5,7 @@ use super::components;
 use super::report::Reason;
 use super::table::{Term, Ty};
 use crate::Diagnostic;
-use crate::ast::{Annotation, Binding, Decl, Expr, ExprId, Ident, Param, Part};
+use crate::ast::{Annotation, Binding, Expr, ExprId, Ident};
 
 impl Checker<'_> {
     /// Bindings may stand in any order, so they are typed in the order that they need each other.
@@ -81,49 +81,11 @@ impl Checker<'_> {
             match self.decl[id] {
                 Expr::Local { up, slot } if up == depth => used.push(slot as usize),
                 Expr::Function { .. } | Expr::Let { .. } => {
-                    children(self.decl, id, |child| pending.push((child, depth + 1)))
+                    self.decl[id].for_each_child(|child| pending.push((child, depth + 1)))
                 }
-                _ => children(self.decl, id, |child| pending.push((child, depth))),
+                _ => self.decl[id].for_each_child(|child| pending.push((child, depth))),
             }
         }
         used
-    }
-}
-
-fn children(decl: &Decl, id: ExprId, mut visit: impl FnMut(ExprId)) {
-    match decl[id] {
-        Expr::String(ref parts) | Expr::Path(ref parts) | Expr::Command(ref parts) => {
-            for part in parts {
-                if let Part::Splice(child) = *part {
-                    visit(child);
-                }
-            }
-        }
-        Expr::Option { fallback, .. } => fallback.into_iter().for_each(visit),
-        Expr::List(ref items) => items.iter().copied().for_each(visit),
-        Expr::Record(ref fields) => fields.iter().map(|field| field.value).for_each(visit),
-        Expr::Select { record, fallback, .. } => fallback.into_iter().chain([record]).for_each(visit),
-        Expr::Function { param: Param::Pattern(ref pattern), body } => {
-            pattern.fields.iter().filter_map(|field| field.1).chain([body]).for_each(visit);
-        }
-        Expr::Has { record: only, .. } | Expr::Unary(_, only) | Expr::Function { body: only, .. } => visit(only),
-        Expr::Apply { function: a, argument: b } | Expr::Assert { condition: a, body: b } | Expr::Binary(_, a, b) => {
-            [a, b].into_iter().for_each(visit);
-        }
-        Expr::Let { ref bindings, body } => bindings.iter().map(|binding| binding.value).chain([body]).for_each(visit),
-        Expr::If { condition, then, otherwise } => [condition, then, otherwise].into_iter().for_each(visit),
-        Expr::Derive(ref derive) => {
-            let demands = derive.demands.iter().map(|field| field.value);
-            let others = [Some(derive.to), derive.through, derive.set].into_iter().flatten();
-            derive.from.iter().copied().chain(demands).chain(others).for_each(visit);
-        }
-        Expr::Bool(_)
-        | Expr::Int(_)
-        | Expr::Float(_)
-        | Expr::Local { .. }
-        | Expr::Global(..)
-        | Expr::OptionIsSet(_)
-        | Expr::Any
-        | Expr::Error => {}
     }
 }

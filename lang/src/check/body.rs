@@ -3,9 +3,9 @@
 use super::checker::Checker;
 use super::report::{Reason, no_such};
 use super::table::{Term, Ty};
-use crate::Diagnostic;
-use crate::ast::{DeclKind, Expr, ExprId, Fields, Ident, Namespace, Op};
-use crate::types::{Class, Signature, StateType};
+use crate::ast::{DeclKind, Expr, ExprId, Fields, Ident, Namespace, Op, Site};
+use crate::types::{Class, Signature, StateType, Type};
+use crate::{Diagnostic, Name};
 
 /// What a field of a body takes.
 #[derive(Clone, Copy)]
@@ -79,7 +79,7 @@ impl Checker<'_> {
 
     fn op(&mut self, op: &Op) {
         let (mut states, mut slots) = (Vec::new(), Vec::new());
-        for port in op.inputs.iter().chain(&op.outputs) {
+        for port in op.ports() {
             // An unknown state is reported with the signature.
             let state = match self.scope.lookup(Namespace::Value, &port.state.text) {
                 Some(Signature::State(state)) => Some(state),
@@ -91,7 +91,7 @@ impl Checker<'_> {
             states.push(state);
         }
         self.in_frame(slots, |this| {
-            for (port, state) in op.inputs.iter().chain(&op.outputs).zip(states) {
+            for (port, state) in op.ports().zip(states) {
                 state.into_iter().for_each(|state| this.tags(&state, &port.tags));
             }
             this.fields("an op", &op.body, OP_FIELDS);
@@ -124,9 +124,9 @@ impl Checker<'_> {
 
     fn some_of(
         &mut self,
-        tags: &[(crate::Name, crate::types::Type)],
+        tags: &[(Name, Type)],
         values: &Fields,
-        unknown: impl Fn(&Ident, &[&str]) -> Diagnostic<crate::ast::Site>,
+        unknown: impl Fn(&Ident, &[&str]) -> Diagnostic<Site>,
     ) {
         for field in values.iter() {
             let ty = match tags.iter().find(|tag| tag.0 == field.name.text) {

@@ -4,7 +4,7 @@ use super::checker::{Checker, Slot};
 use super::report::Reason;
 use super::table::{Field, Term, Ty};
 use crate::Diagnostic;
-use crate::ast::{Expr, ExprId, Param};
+use crate::ast::{Expr, ExprId, Param, Site};
 
 impl Checker<'_> {
     /// The type that a function takes, and the slots of its frame.
@@ -92,7 +92,7 @@ impl Checker<'_> {
         }
     }
 
-    fn not_a_function(&mut self, head: ExprId, ty: Ty, taken: usize, extra: ExprId) -> Diagnostic<crate::ast::Site> {
+    fn not_a_function(&mut self, head: ExprId, ty: Ty, taken: usize, extra: ExprId) -> Diagnostic<Site> {
         let [ty] = self.table.show([ty]);
         match taken {
             0 => Diagnostic::error("this is not a function, but is given an argument")

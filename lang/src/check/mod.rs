@@ -18,6 +18,7 @@ mod table;
 mod unify;
 
 pub(crate) use annotation::parse_scheme;
+pub(crate) use body::{OP_FIELDS, STATE_FIELDS, TOOL_FIELDS};
 pub use components::components;
 
 use crate::ast::{Decl, Namespace, Site};

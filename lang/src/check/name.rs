@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::checker::{Checker, Slot};
 use super::table::Ty;
-use crate::ast::{DeclKind, Expr, ExprId, Ident, Namespace, Param, Site};
+use crate::ast::{DeclKind, Expr, ExprId, Ident, Namespace, Site};
 use crate::suggest::list;
 use crate::types::{Signature, StateType};
 use crate::{Diagnostic, Name};
@@ -141,19 +141,9 @@ impl Checker<'_> {
 
     /// Every name that the declaration binds anywhere, which is near enough for a hint.
     fn local_names(&self) -> impl Iterator<Item = Name> {
-        let mut names: Vec<&Ident> = Vec::new();
+        let mut names: Vec<&Ident> = self.decl.exprs().filter_map(|(_, expr)| expr.frame()).flatten().collect();
         if let DeclKind::Op(op) = &self.decl.kind {
-            names.extend(op.inputs.iter().chain(&op.outputs).map(|port| &port.name));
-        }
-        for (_, expr) in self.decl.exprs() {
-            match expr {
-                Expr::Function { param: Param::Name(name), .. } => names.push(name),
-                Expr::Function { param: Param::Pattern(pattern), .. } => {
-                    names.extend(pattern.fields.iter().map(|field| &field.0).chain(&pattern.whole));
-                }
-                Expr::Let { bindings, .. } => names.extend(bindings.iter().map(|binding| &binding.name)),
-                _ => {}
-            }
+            names.extend(op.ports().map(|port| &port.name));
         }
         names.into_iter().map(|name| name.text.clone())
     }

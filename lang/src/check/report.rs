@@ -3,7 +3,7 @@
 use super::checker::Checker;
 use super::table::{Term, Ty, Var};
 use super::unify::{Cause, Mismatch};
-use crate::ast::{ExprId, Site};
+use crate::ast::{ExprId, Ident, Site};
 use crate::suggest::list;
 use crate::types::Class;
 use crate::{Diagnostic, Name};
@@ -183,7 +183,7 @@ impl Checker<'_> {
 }
 
 /// `owner` has nothing called `name` among its `noun`s, which are `known`.
-pub fn no_such<S: AsRef<str>>(owner: &str, noun: &str, name: &crate::ast::Ident, known: &[S]) -> Diagnostic<Site> {
+pub fn no_such<S: AsRef<str>>(owner: &str, noun: &str, name: &Ident, known: &[S]) -> Diagnostic<Site> {
     let label = match known {
         [] => format!("it has no {noun}s"),
         [only] => format!("its only {noun} is `{}`", only.as_ref()),

@@ -2,11 +2,9 @@
 
 use super::lexer::{Lexeme, Literal};
 use super::recover::{Slip, Stop, enclosing, unmatched_bracket};
-use super::token::Token;
+use super::token::{DECLARATIONS, Token};
 use crate::suggest::list;
 use crate::{Diagnostic, Span};
-
-const DECLARATIONS: [&str; 7] = ["import", "let", "op", "option", "state", "target", "tool"];
 
 pub fn syntax_error(text: &str, tokens: &[Lexeme], stop: &Stop, slip: Option<Slip>) -> Diagnostic<Span> {
     let scene = Scene { text, tokens, stop };

@@ -2,6 +2,8 @@
 
 use logos::Logos;
 
+pub const DECLARATIONS: [&str; 7] = ["import", "let", "op", "option", "state", "target", "tool"];
+
 #[derive(Logos, Clone, Copy, Debug, PartialEq, Eq)]
 #[logos(skip r"[ \t\r\n\f\u{feff}]+")]
 #[rustfmt::skip]

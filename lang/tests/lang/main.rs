@@ -1,5 +1,6 @@
 //! The language through its public interface.
 
+mod cursor;
 mod format;
 mod generate;
 mod harness;

@@ -1,6 +1,7 @@
 //! Seeded random and mutated input. `ROUNDS=100000` makes for a longer search.
 
 use fastrand::Rng;
+use fud3_lang::cursor::{Phrase, classify, complete, symbol_at};
 use fud3_lang::{format, parse, parse_expression, render};
 
 use crate::generate;
@@ -82,9 +83,18 @@ fn mutate(mut text: String, rng: &mut Rng) -> String {
 
 /// Whatever the text, each mistake has a place and can be drawn, and the formatter does no harm.
 fn survives(text: &str) {
-    for diagnostic in check(&format!("{PRELUDE}{text}")).diagnostics.iter().take(5) {
+    let checked = check(&format!("{PRELUDE}{text}"));
+    for diagnostic in checked.diagnostics.iter().take(5) {
         assert!(render(diagnostic, false).contains(&diagnostic.labels[0].place.to_string()));
     }
+    let offset = text.len() as u32 * 2 / 3;
+    for prompt in [None, Some(&[][..])] {
+        assert!(text.get(complete(text, offset, prompt, &checked.names).span.range()).is_some());
+    }
+    let offset = offset + PRELUDE.len() as u32;
+    let mut symbols = checked.items.iter().filter_map(|item| symbol_at(item, offset, &checked.names));
+    assert!(symbols.all(|symbol| symbol.span.touches(offset)));
+    assert!(!matches!(classify(text, false), Phrase::Unfinished { .. }));
     assert_eq!(parse_expression(text, &[]).items.len(), 1);
     if let Ok(formatted) = format(text) {
         assert_eq!(format(&formatted).as_ref(), Ok(&formatted));
