@@ -2,12 +2,17 @@
 
 mod compiler;
 mod dialect;
+mod empties;
 mod flags;
 mod interface;
 mod messages;
 mod passes;
 mod primitives;
+mod refmem;
 mod sources;
+mod stage;
+#[cfg(test)]
+mod tests;
 mod verilog;
 
 use fud3_executor::{Context, File, NativeResult, Value};
@@ -16,14 +21,14 @@ use crate::builtin::{Builtin, words};
 use flags::Flags;
 use messages::Source;
 
-const NEWER_COMPILER: &str =
-    "The built-in compiler is Calyx 0.7.1. Set calyx.base or calyx.exe to use a newer one.";
+const NEWER_COMPILER: &str = "The built-in compiler is Calyx 0.7.1. Set calyx.base or calyx.exe to use a newer one.";
 
-pub(crate) const NATIVES: &[Builtin] = &[Builtin {
-    name: "calyx",
-    signature: "{ src : Readable; out : File; args : [String]; }",
-    run: compile,
-}];
+pub(crate) const NATIVES: &[Builtin] = &[
+    Builtin { name: "calyx", signature: "{ src : Readable; out : File; args : [String]; }", run: compile },
+    Builtin { name: "stage-calyx", signature: "{ src : Readable; name : String; args : [String]; }", run: stage::run },
+    Builtin { name: "note-memories", signature: "{ yxi : Readable; firrtl : File; }", run: refmem::note },
+    Builtin { name: "link-memories", signature: "{ firrtl : Readable; verilog : File; }", run: refmem::link },
+];
 
 fn compile(argument: &Value, context: &Context<'_>) -> NativeResult {
     let flags = Flags::from_words(&words(argument.field("args")?)?)?;

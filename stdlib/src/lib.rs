@@ -4,7 +4,11 @@
 
 mod builtin;
 mod calyx;
+mod data;
+mod jq;
+mod reports;
 mod text;
+mod waveform;
 
 use std::sync::Arc;
 
@@ -20,13 +24,33 @@ macro_rules! library {
 ///
 /// Those that end in `.fud` make one scope, and their order breaks the planner's ties.
 /// The others are resources, which the former name by paths such as `./harness.sv`.
-pub const FILES: &[(&str, &str)] = library![];
+pub const FILES: &[(&str, &str)] = library![
+    "states.fud",
+    "calyx.fud",
+    "simulate.fud",
+    "verilator.fud",
+    "icarus.fud",
+    "vcs.fud",
+    "cider.fud",
+    "jq.fud",
+    "frontends.fud",
+    "axi.fud",
+    "firrtl.fud",
+    "profiler.fud",
+    "vivado.fud",
+    "synthesize.fud",
+    "yosys.fud",
+    "ice40.fud",
+    "hls.fud",
+    "xilinx.fud",
+    "harness.sv",
+    "default.xdc",
+    "synth.tcl",
+    "package.tcl"
+];
 
 /// The natives that the library calls.
 pub fn natives() -> Vec<Arc<dyn Native>> {
-    let builtins = [calyx::NATIVES].concat();
-    builtins
-        .into_iter()
-        .map(|builtin| Arc::new(builtin) as Arc<dyn Native>)
-        .collect()
+    let builtins = [calyx::NATIVES, data::NATIVES, jq::NATIVES, reports::NATIVES, waveform::NATIVES].concat();
+    builtins.into_iter().map(|builtin| Arc::new(builtin) as Arc<dyn Native>).collect()
 }

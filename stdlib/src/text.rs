@@ -6,10 +6,7 @@ use anyhow::{Result, bail};
 pub(crate) fn line_and_column(text: &str, offset: usize) -> (usize, usize) {
     let before = &text[..text.floor_char_boundary(offset)];
     let start = before.rfind('\n').map_or(0, |newline| newline + 1);
-    (
-        before.matches('\n').count() + 1,
-        before[start..].chars().count() + 1,
-    )
+    (before.matches('\n').count() + 1, before[start..].chars().count() + 1)
 }
 
 /// The start of a text that may be too long for a message.
@@ -35,4 +32,9 @@ pub(crate) fn check_nesting(name: &str, text: &str, limit: usize) -> Result<()> 
         }
     }
     Ok(())
+}
+
+/// Why clap refused a command line, without its usage text.
+pub(crate) fn clap_reason(error: &clap::Error) -> String {
+    error.to_string().lines().next().unwrap_or_default().trim_start_matches("error: ").to_owned()
 }

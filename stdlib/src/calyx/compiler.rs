@@ -8,9 +8,7 @@ use std::thread;
 
 use anyhow::{Context, Result};
 use calyx_backend::xilinx::{XilinxInterfaceBackend, XilinxXmlBackend};
-use calyx_backend::{
-    Backend, BackendOpt, FirrtlBackend, MlirBackend, ResourcesBackend, SexpBackend,
-};
+use calyx_backend::{Backend, BackendOpt, FirrtlBackend, MlirBackend, ResourcesBackend, SexpBackend};
 use calyx_ir as ir;
 use calyx_utils::{CalyxResult, OutputFile};
 
@@ -24,23 +22,21 @@ const THREAD: &str = "calyx";
 const STACK: usize = 512 << 20;
 
 /// Compiles `root` into the file `out`, and returns warnings.
-pub(super) fn compile(
-    root: Source,
-    flags: &Flags,
-    files: &dyn Files,
-    out: &Path,
-) -> Result<Vec<String>> {
-    // The compiler keeps source positions in one unguarded global.
+pub(super) fn compile(root: Source, flags: &Flags, files: &dyn Files, out: &Path) -> Result<Vec<String>> {
+    // Positions make the compiler slow, so only a program that fails is compiled with them.
+    let attempt = |with_positions| compile_here(root.clone(), flags, files, out, with_positions);
+    exclusively(|| attempt(false).or_else(|_| attempt(true)))
+}
+
+/// Does work with the Calyx crates, which keep source positions in one unguarded global.
+pub(super) fn exclusively<T: Send>(work: impl FnOnce() -> Result<T> + Send) -> Result<T> {
     static ONE_AT_A_TIME: Mutex<()> = Mutex::new(());
     let _turn = ONE_AT_A_TIME.lock().unwrap_or_else(PoisonError::into_inner);
     silence_panics();
     thread::scope(|scope| {
-        let builder = thread::Builder::new().name(THREAD.into()).stack_size(STACK);
-        let worker = builder.spawn_scoped(scope, || compile_here(root, flags, files, out));
+        let worker = thread::Builder::new().name(THREAD.into()).stack_size(STACK).spawn_scoped(scope, work);
         let worker = worker.context("cannot start the Calyx compiler")?;
-        worker
-            .join()
-            .unwrap_or_else(|cause| panic::resume_unwind(cause))
+        worker.join().unwrap_or_else(|cause| panic::resume_unwind(cause))
     })
 }
 
@@ -57,22 +53,27 @@ fn silence_panics() {
     });
 }
 
-fn compile_here(root: Source, flags: &Flags, files: &dyn Files, out: &Path) -> Result<Vec<String>> {
+fn compile_here(
+    root: Source,
+    flags: &Flags,
+    files: &dyn Files,
+    out: &Path,
+    with_positions: bool,
+) -> Result<Vec<String>> {
     let mut sources = Sources::default();
     let outcome = panic::catch_unwind(AssertUnwindSafe(|| {
-        let workspace = Loader::new(files, &flags.lib_path, &mut sources).load(root)?;
+        let mut workspace = Loader::new(files, &flags.lib_path, &mut sources).load(root)?;
+        if !with_positions {
+            passes::forget_positions(&mut workspace);
+        }
         lower(workspace, flags, &sources, out)
             .map_err(|error| messages::located(&format!("{error:?}"), &sources.programs))
     }));
     outcome.unwrap_or_else(|cause| {
         let text = cause.downcast_ref::<String>().map(String::as_str);
-        let text = text
-            .or(cause.downcast_ref::<&str>().copied())
-            .unwrap_or_default();
-        Err(messages::located(
-            &format!("the Calyx compiler gave up: {text}"),
-            &sources.programs,
-        ))
+        let text = text.or(cause.downcast_ref::<&str>().copied()).unwrap_or_default();
+        let text = text.split_once(" failed: ").map_or(text, |(_, reason)| reason.lines().next().unwrap_or(reason));
+        Err(messages::located(&format!("the Calyx compiler gave up: {text}"), &sources.programs))
     })
 }
 
@@ -95,15 +96,16 @@ fn lower(
     let file = OutputFile::File(out.into());
     match flags.backend {
         BackendOpt::Verilog => fs::write(out, verilog::write(&context, sources)?)?,
-        BackendOpt::Calyx => fs::write(out, print(&context, &imports, flags.compile_mode)?)?,
-        BackendOpt::Yxi => fs::write(
-            out,
-            serde_json::to_string_pretty(&interface::yxi(&context)?)?,
-        )?,
-        BackendOpt::PrimitiveUses => fs::write(
-            out,
-            serde_json::to_string_pretty(&interface::primitive_uses(&context))?,
-        )?,
+        BackendOpt::Calyx if flags.compile_mode == Mode::File => {
+            context.components.retain(|component| !sources.imported.contains(&component.name));
+            let imports: String = imports.iter().flat_map(|import| ["import \"", import, "\";\n"]).collect();
+            fs::write(out, imports + &print(&context, Mode::File)?)?;
+        }
+        BackendOpt::Calyx => fs::write(out, print(&context, Mode::Project)?)?,
+        BackendOpt::Yxi => fs::write(out, serde_json::to_string_pretty(&interface::yxi(&context)?)?)?,
+        BackendOpt::PrimitiveUses => {
+            fs::write(out, serde_json::to_string_pretty(&interface::primitive_uses(&context))?)?
+        }
         BackendOpt::Firrtl => FirrtlBackend.run(context, file)?,
         BackendOpt::Mlir => MlirBackend.run(context, file)?,
         BackendOpt::Resources => ResourcesBackend.run(context, file)?,
@@ -115,11 +117,8 @@ fn lower(
     Ok(warnings)
 }
 
-fn print(context: &ir::Context, imports: &[String], mode: Mode) -> CalyxResult<String> {
+fn print(context: &ir::Context, mode: Mode) -> CalyxResult<String> {
     let mut text = Vec::new();
-    for import in imports.iter().filter(|_| mode == Mode::File) {
-        text.extend(format!("import \"{import}\";\n").bytes());
-    }
     ir::Printer::write_context(context, mode == Mode::File, &mut text)?;
     Ok(dialect::from_printer(&String::from_utf8_lossy(&text)))
 }

@@ -21,19 +21,14 @@ impl<'a> Tokens<'a> {
         let (mut spans, mut at) = (Vec::new(), 0);
         while at < text.len() {
             let rest = &text[at..];
-            let through = |skip: usize, end: &str| {
-                rest[skip..]
-                    .find(end)
-                    .map_or(rest.len(), |found| skip + found + end.len())
-            };
+            let through =
+                |skip: usize, end: &str| rest[skip..].find(end).map_or(rest.len(), |found| skip + found + end.len());
             let (length, kept) = match rest.as_bytes() {
                 [b'/', b'/', ..] => (through(2, "\n"), false),
                 [b'/', b'*', ..] => (through(2, "*/"), false),
                 [b'#', b'{', ..] => (through(2, "}#"), true),
                 [b'"', ..] => (through(1, "\""), true),
-                bytes @ [first, ..] if is_word(first) => {
-                    (bytes.iter().take_while(|byte| is_word(byte)).count(), true)
-                }
+                bytes @ [first, ..] if is_word(first) => (bytes.iter().take_while(|byte| is_word(byte)).count(), true),
                 bytes => (rest.ceil_char_boundary(1), !bytes[0].is_ascii_whitespace()),
             };
             if kept {
@@ -45,9 +40,7 @@ impl<'a> Tokens<'a> {
     }
 
     fn get(&self, index: usize) -> &'a str {
-        self.spans
-            .get(index)
-            .map_or("", |span| &self.text[span.clone()])
+        self.spans.get(index).map_or("", |span| &self.text[span.clone()])
     }
 
     /// The index of the `}` that closes a set of numbers such as `{1, 2}`.
@@ -121,8 +114,7 @@ pub(super) fn for_parser(text: &str) -> Result<String, Mistake> {
             at = value;
         } else if tokens.is_cell_named_like_ref(at) {
             edits.push((span.start..span.start + 3, REF_IN_NAME.to_owned()));
-        } else if tokens.get(at) == "fsm" && tokens.get(at + 2) == "{" && tokens.get(at + 4) == ":"
-        {
+        } else if tokens.get(at) == "fsm" && tokens.get(at + 2) == "{" && tokens.get(at + 4) == ":" {
             let message = format!("`fsm` blocks are not supported\n{}", super::NEWER_COMPILER);
             return Err((span.start, message));
         }
@@ -134,19 +126,28 @@ pub(super) fn for_parser(text: &str) -> Result<String, Mistake> {
 
 fn float_bits(representation: &str, width: &str, value: &str) -> Result<u64, String> {
     let bits = match (representation, width) {
-        ("0", "32") => value
-            .parse()
-            .ok()
-            .filter(|x: &f32| x.is_finite())
-            .map(|x| x.to_bits().into()),
-        ("0", "64") => value
-            .parse()
-            .ok()
-            .filter(|x: &f64| x.is_finite())
-            .map(f64::to_bits),
+        ("0", "32") => value.parse().ok().filter(|x: &f32| x.is_finite()).map(|x| x.to_bits().into()),
+        ("0", "64") => value.parse().ok().filter(|x: &f64| x.is_finite()).map(f64::to_bits),
         _ => return Err("std_float_const takes the representation 0, and 32 or 64 bits".into()),
     };
     bits.ok_or_else(|| format!("`{value}` is not a {width}-bit floating-point number"))
+}
+
+/// Renames each file that an `import` or an `extern` names. `rename` also learns if it is an import.
+pub(super) fn rename_files<E>(
+    text: &str,
+    mut rename: impl FnMut(&str, bool) -> Result<String, E>,
+) -> Result<String, E> {
+    let tokens = Tokens::of(text);
+    let mut edits = Vec::new();
+    for at in 1..tokens.spans.len() {
+        if let (keyword @ ("import" | "extern"), Some(quoted)) = (tokens.get(at - 1), tokens.get(at).strip_prefix('"'))
+        {
+            let name = rename(quoted.trim_end_matches('"'), keyword == "import")?;
+            edits.push((tokens.spans[at].clone(), format!("\"{name}\"")));
+        }
+    }
+    Ok(splice(text, edits))
 }
 
 /// Writes the float constants of a printed program in decimal again.
@@ -179,20 +180,14 @@ sourceinfo #{ FILES
         assert_eq!(blanked.len(), text.len() + 1);
         assert_eq!(blanked.lines().count(), text.lines().count());
         let words: Vec<_> = blanked.split_whitespace().collect();
-        assert_eq!(
-            words.join(" "),
-            r#"group g h<"a"=1, > @bound(2) x; // @pos{5}"#
-        );
+        assert_eq!(words.join(" "), r#"group g h<"a"=1, > @bound(2) x; // @pos{5}"#);
     }
 
     #[test]
     fn float_constants_make_a_round_trip() {
         let text = "a = std_float_const(0, 32, -0.1); b = std_float_const(0, 64, 2);";
         let parsed = for_parser(text).unwrap();
-        assert!(
-            parsed.contains(&format!("32, {})", 0xbdcc_cccd_u32)),
-            "{parsed}"
-        );
+        assert!(parsed.contains(&format!("32, {})", 0xbdcc_cccd_u32)), "{parsed}");
         assert_eq!(from_printer(&parsed).trim_end(), text);
     }
 }

@@ -46,15 +46,8 @@ pub(super) enum Mode {
 
 impl Flags {
     pub fn from_words(words: &[String]) -> Result<Flags> {
-        Flags::try_parse_from(words).map_err(|error| {
-            let text = error.to_string();
-            let reason = text
-                .lines()
-                .next()
-                .unwrap_or_default()
-                .trim_start_matches("error: ");
-            anyhow!("calyx.args: {reason}\n{}", super::NEWER_COMPILER)
-        })
+        Flags::try_parse_from(words)
+            .map_err(|error| anyhow!("calyx.args: {}\n{}", crate::text::clap_reason(&error), super::NEWER_COMPILER))
     }
 
     /// The passes to skip. `cell-share` miscompiles some programs, so it runs only when named.

@@ -33,26 +33,16 @@ pub(super) enum MemoryType {
 /// The `@external` and `ref` memories of the top component.
 pub(super) fn yxi(context: &ir::Context) -> CalyxResult<Yxi> {
     let cells = context.entrypoint().cells.iter().map(|cell| cell.borrow());
-    let outside =
-        cells.filter(|cell| cell.attributes.has(BoolAttr::External) || cell.is_reference());
+    let outside = cells.filter(|cell| cell.attributes.has(BoolAttr::External) || cell.is_reference());
     let memories = outside.map(|cell| {
-        memory(&cell).ok_or_else(|| {
-            Error::misc(format!("`{}` is not a memory", cell.name())).with_pos(&cell.attributes)
-        })
+        memory(&cell)
+            .ok_or_else(|| Error::misc(format!("`{}` is not a memory", cell.name())).with_pos(&cell.attributes))
     });
-    Ok(Yxi {
-        toplevel: context.entrypoint.to_string(),
-        memories: memories.collect::<CalyxResult<_>>()?,
-    })
+    Ok(Yxi { toplevel: context.entrypoint.to_string(), memories: memories.collect::<CalyxResult<_>>()? })
 }
 
 fn memory(cell: &ir::Cell) -> Option<Memory> {
-    let CellType::Primitive {
-        name,
-        param_binding,
-        ..
-    } = &cell.prototype
-    else {
+    let CellType::Primitive { name, param_binding, .. } = &cell.prototype else {
         return None;
     };
     let memory_type = match name.as_ref().split_once("_mem_d")?.0 {
@@ -70,9 +60,7 @@ fn memory(cell: &ir::Cell) -> Option<Memory> {
         data_width,
         dimensions: sizes.len(),
         dimension_sizes: sizes.to_vec(),
-        total_size: sizes
-            .iter()
-            .try_fold(1u64, |total, &size| total.checked_mul(size))?,
+        total_size: sizes.iter().try_fold(1u64, |total, &size| total.checked_mul(size))?,
         idx_sizes: bits.to_vec(),
     })
 }
@@ -95,28 +83,15 @@ pub(super) fn primitive_uses(context: &ir::Context) -> BTreeSet<PrimitiveUse> {
     let mut unvisited: Vec<_> = context.components.iter().collect();
     let mut pending = vec![context.entrypoint];
     while let Some(name) = pending.pop() {
-        let component = unvisited
-            .extract_if(.., |component| component.name == name)
-            .next();
-        for cell in component
-            .iter()
-            .flat_map(|component| component.cells.iter())
-        {
+        let component = unvisited.extract_if(.., |component| component.name == name).next();
+        for cell in component.iter().flat_map(|component| component.cells.iter()) {
             match &cell.borrow().prototype {
                 CellType::Component { name } => pending.push(*name),
-                CellType::Primitive {
-                    name,
-                    param_binding,
-                    ..
-                } => {
-                    let params = param_binding.iter().map(|&(name, param_value)| Parameter {
-                        param_name: name.to_string(),
-                        param_value,
-                    });
-                    uses.insert(PrimitiveUse {
-                        name: name.to_string(),
-                        params: params.collect(),
-                    });
+                CellType::Primitive { name, param_binding, .. } => {
+                    let params = param_binding
+                        .iter()
+                        .map(|&(name, param_value)| Parameter { param_name: name.to_string(), param_value });
+                    uses.insert(PrimitiveUse { name: name.to_string(), params: params.collect() });
                 }
                 _ => {}
             }

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use calyx_frontend::Workspace;
 use calyx_ir::{self as ir, BoolAttr};
 use calyx_opt::pass_manager::PassManager;
-use calyx_utils::{CalyxResult, Error};
+use calyx_utils::{CalyxResult, Error, GPosIdx};
 
 use super::flags::Flags;
 
@@ -16,13 +16,23 @@ const EXTERNAL_TO_REF: &str = "external-to-ref";
 
 pub(super) fn run_on_syntax(workspace: &mut Workspace, flags: &Flags) {
     if flags.pass.iter().any(|pass| pass == EXTERNAL_TO_REF) {
-        let cells = workspace
-            .components
-            .iter_mut()
-            .flat_map(|component| &mut component.cells);
+        let cells = workspace.components.iter_mut().flat_map(|component| &mut component.cells);
         for cell in cells.filter(|cell| cell.attributes.has(BoolAttr::External)) {
             cell.attributes.remove(BoolAttr::External);
             cell.reference = true;
+        }
+    }
+}
+
+/// The check for conflicts draws every assignment's source line, whether or not it has a fault to
+/// report, and splits the whole file each time. Without positions it takes linear time.
+pub(super) fn forget_positions(workspace: &mut Workspace) {
+    for component in &mut workspace.components {
+        let grouped = component.groups.iter_mut().flat_map(|group| &mut group.wires);
+        let plain = grouped.chain(&mut component.continuous_assignments).map(|wire| &mut wire.attributes);
+        let timed = component.static_groups.iter_mut().flat_map(|group| &mut group.wires);
+        for attributes in plain.chain(timed.map(|wire| &mut wire.attributes)) {
+            *attributes = std::mem::take(attributes).add_span(GPosIdx::UNKNOWN);
         }
     }
 }
@@ -32,25 +42,20 @@ pub(super) fn run(context: &mut ir::Context, flags: &Flags) -> CalyxResult<Vec<S
     let mut manager = PassManager::default_passes()?;
     manager.add_alias(EXTERNAL_TO_REF.into(), Vec::new())?;
     let disabled = flags.disabled_passes();
-    if let Some(pass) = flags
-        .pass
-        .iter()
-        .chain(&disabled)
-        .find(|p| manager.specific_help(p).is_none())
-    {
+    if let Some(pass) = flags.pass.iter().chain(&disabled).find(|p| manager.specific_help(p).is_none()) {
         let hint = super::NEWER_COMPILER;
-        return Err(Error::misc(format!(
-            "calyx.args names the unknown pass \"{pass}\"\n{hint}"
-        )));
+        return Err(Error::misc(format!("calyx.args names the unknown pass \"{pass}\"\n{hint}")));
     }
     check_cells(context, port_widths)?;
     context.extra_opts = flags.extra_opt.clone();
-    let declared: HashMap<_, _> = context
-        .components
-        .iter()
-        .map(|c| (c.name, c.signature.borrow().ports.len()))
-        .collect();
-    manager.execute_plan(context, &flags.pass, &disabled, false)?;
+    let declared: HashMap<_, _> =
+        context.components.iter().map(|c| (c.name, c.signature.borrow().ports.len())).collect();
+    for pass in flags.pass.iter().flat_map(|name| expand(&manager, name)) {
+        if pass == "static-inline" && !disabled.contains(&pass) {
+            super::empties::remove(context);
+        }
+        manager.execute_plan(context, &[pass], &disabled, false)?;
+    }
     check_cells(context, resized_widths)?;
     for component in &mut context.components {
         put_in_order(component, declared.get(&component.name).copied());
@@ -59,22 +64,22 @@ pub(super) fn run(context: &mut ir::Context, flags: &Flags) -> CalyxResult<Vec<S
     let is_known = |option: &str| {
         let (pass, setting) = option.split_once(':').unwrap_or((option, ""));
         let listed = format!("* {}:", setting.split('=').next().unwrap_or_default());
-        manager
-            .specific_help(pass)
-            .is_some_and(|help| help.contains(&listed))
+        manager.specific_help(pass).is_some_and(|help| help.contains(&listed))
     };
     let unknown = flags.extra_opt.iter().filter(|option| !is_known(option));
-    Ok(unknown
-        .map(|option| format!("calyx.args: the built-in compiler ignores `-x {option}`"))
-        .collect())
+    Ok(unknown.map(|option| format!("calyx.args: the built-in compiler ignores `-x {option}`")).collect())
+}
+
+/// The passes that a name stands for. Only its help text lists those of an alias.
+fn expand(manager: &PassManager, name: &str) -> Vec<String> {
+    match manager.specific_help(name).filter(|help| help.starts_with('`')) {
+        Some(help) => help.lines().filter_map(|line| line.strip_prefix("- ")).map(String::from).collect(),
+        None => vec![name.to_owned()],
+    }
 }
 
 fn check_cells(context: &ir::Context, fault: fn(&ir::Cell) -> Option<String>) -> CalyxResult<()> {
-    for cell in context
-        .components
-        .iter()
-        .flat_map(|c| c.cells.iter().chain([&c.signature]))
-    {
+    for cell in context.components.iter().flat_map(|c| c.cells.iter().chain([&c.signature])) {
         let cell = cell.borrow();
         if let Some(message) = fault(&cell) {
             return Err(Error::malformed_structure(message).with_pos(&cell.attributes));
@@ -84,34 +89,20 @@ fn check_cells(context: &ir::Context, fault: fn(&ir::Cell) -> Option<String>) ->
 }
 
 fn port_widths(cell: &ir::Cell) -> Option<String> {
-    let port = cell
-        .ports
-        .iter()
-        .find(|port| !(1..=MAX_WIDTH).contains(&port.borrow().width))?
-        .borrow();
-    Some(format!(
-        "the port `{}` has {} bits, and must have 1 to {MAX_WIDTH}",
-        port.name, port.width
-    ))
+    let port = cell.ports.iter().find(|port| !(1..=MAX_WIDTH).contains(&port.borrow().width))?.borrow();
+    Some(format!("the port `{}` has {} bits, and must have 1 to {MAX_WIDTH}", port.name, port.width))
 }
 
 /// The primitives that change a word's width, given widths that they cannot honour.
 fn resized_widths(cell: &ir::Cell) -> Option<String> {
-    let ir::CellType::Primitive {
-        name,
-        param_binding,
-        ..
-    } = &cell.prototype
-    else {
+    let ir::CellType::Primitive { name, param_binding, .. } = &cell.prototype else {
         return None;
     };
     let values: Vec<u64> = param_binding.iter().map(|&(_, value)| value).collect();
     let rule = match (name.as_ref(), &values[..]) {
         ("std_slice", [from, to]) if from < to => "cannot widen",
         ("std_pad" | "std_signext", [from, to]) if from > to => "cannot narrow",
-        ("std_cat", &[left, right, out]) if left + right != out => {
-            "needs an output as wide as both inputs"
-        }
+        ("std_cat", &[left, right, out]) if left + right != out => "needs an output as wide as both inputs",
         ("std_bit_slice", [width, start, end, _]) if start > end || end >= width => {
             "needs START_IDX <= END_IDX < IN_WIDTH"
         }
@@ -125,11 +116,7 @@ fn put_in_order(component: &mut ir::Component, declared_ports: Option<usize>) {
     let name = |port: &ir::RRC<ir::Port>| port.borrow().name.id.as_str();
     if let Some(declared) = declared_ports {
         let mut signature = component.signature.borrow_mut();
-        signature
-            .ports
-            .get_mut(declared..)
-            .unwrap_or_default()
-            .sort_by_key(name);
+        signature.ports.get_mut(declared..).unwrap_or_default().sort_by_key(name);
     }
     for cell in component.cells.iter() {
         let mut cell = cell.borrow_mut();
@@ -137,10 +124,8 @@ fn put_in_order(component: &mut ir::Component, declared_ports: Option<usize>) {
             cell.ports.sort_by_key(name);
         }
     }
-    component
-        .continuous_assignments
-        .sort_by_cached_key(|assignment| {
-            let ir::Canonical { cell, port } = assignment.dst.borrow().canonical();
-            (cell.id.as_str(), port.id.as_str())
-        });
+    component.continuous_assignments.sort_by_cached_key(|assignment| {
+        let ir::Canonical { cell, port } = assignment.dst.borrow().canonical();
+        (cell.id.as_str(), port.id.as_str())
+    });
 }

@@ -38,11 +38,13 @@ pub(super) fn declarations(path: &Path) -> Option<Cow<'static, str>> {
     }
     match memory_kind(path, "futil") {
         Some(kind) => Some(kind.declarations().into()),
-        None => DECLARATIONS
-            .iter()
-            .find(|(name, _)| path == *name)
-            .map(|&(_, text)| text.into()),
+        None => DECLARATIONS.iter().find(|(name, _)| path == *name).map(|&(_, text)| text.into()),
     }
+}
+
+/// A program that imports every primitive but the memories.
+pub(super) fn import_all() -> String {
+    DECLARATIONS.iter().flat_map(|&(name, _)| ["import \"", name, "\";\n"]).collect()
 }
 
 pub(super) fn is_verilog(path: &Path) -> bool {
@@ -59,9 +61,7 @@ pub(super) struct Modules(HashMap<&'static str, &'static str>);
 
 impl Modules {
     pub fn index() -> Modules {
-        let texts = VERILOG
-            .iter()
-            .flat_map(|(_, file)| file.split_inclusive("\nendmodule\n"));
+        let texts = VERILOG.iter().flat_map(|(_, file)| file.split_inclusive("\nendmodule\n"));
         let named = texts.filter_map(|text| {
             let module = &text[text.find("\nmodule ")? + 1..];
             Some((module.split(' ').nth(1)?, module))

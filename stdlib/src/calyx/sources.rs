@@ -15,7 +15,7 @@ use super::{dialect, primitives};
 use crate::text;
 
 const MAX_NESTING: usize = 1000;
-const MAX_FILES: usize = 10_000;
+pub(super) const MAX_FILES: usize = 10_000;
 
 /// The disk, as the compiler sees it.
 pub(super) trait Files: Sync {
@@ -29,6 +29,8 @@ pub(super) trait Files: Sync {
 #[derive(Default)]
 pub(super) struct Sources {
     pub programs: Vec<Source>,
+    /// The components that other files define.
+    pub imported: HashSet<Id>,
     /// The user's own Verilog, by the path that the workspace knows it by.
     pub externs: HashMap<PathBuf, String>,
 }
@@ -44,11 +46,7 @@ pub(super) struct Loader<'a> {
 }
 
 impl<'a> Loader<'a> {
-    pub fn new(
-        files: &'a dyn Files,
-        library_paths: &'a [PathBuf],
-        sources: &'a mut Sources,
-    ) -> Self {
+    pub fn new(files: &'a dyn Files, library_paths: &'a [PathBuf], sources: &'a mut Sources) -> Self {
         Loader {
             files,
             library_paths,
@@ -63,6 +61,7 @@ impl<'a> Loader<'a> {
     pub fn load(mut self, root: Source) -> Result<Workspace> {
         self.seen.insert(normalize(root.name.as_ref()));
         self.add_file(root, true)?;
+        let own = self.workspace.components.len();
         while let Some(source) = self.pending.pop() {
             if self.seen.len() > MAX_FILES {
                 bail!("{}: more than {MAX_FILES} files are imported", source.name);
@@ -71,6 +70,7 @@ impl<'a> Loader<'a> {
         }
         self.add_built_in()?;
         make_way_for_wrapper(&mut self.workspace.components);
+        self.sources.imported = self.workspace.components[own..].iter().map(|c| c.name).collect();
         Ok(self.workspace)
     }
 
@@ -85,10 +85,7 @@ impl<'a> Loader<'a> {
             for primitive in primitives {
                 let name = primitive.name;
                 if self.workspace.lib.find_primitive(name).is_some() {
-                    bail!(
-                        "{}: the primitive `{name}` is defined twice",
-                        source.place_of(name.as_ref())
-                    );
+                    bail!("{}: the primitive `{name}` is defined twice", source.place_of(name.as_ref()));
                 }
                 self.add_primitive(file.clone(), primitive, is_root);
             }
@@ -114,29 +111,35 @@ impl<'a> Loader<'a> {
         }
     }
 
-    /// Looks beside the importing file, then in the library paths, then in the built-in library.
+    /// Looks beside the importing file, in the library paths, in the built-in library, and last in
+    /// the project, which is where a generated program's imports are.
     fn import(&mut self, from: &Source, import: &str) -> Result<()> {
-        let libraries = self
-            .library_paths
-            .iter()
-            .map(|path| File::project().join(path));
+        let libraries = self.library_paths.iter().map(|path| File::project().join(path));
         for folder in [from.file.parent()].into_iter().chain(libraries) {
-            let file = folder.join(import);
-            if let Some(bytes) = self.files.find(&file)? {
-                let name = self.files.name(&file);
-                if self.seen.insert(normalize(name.as_ref())) {
-                    self.pending.push(Source::new(file, name, bytes));
-                }
+            if self.import_file(folder.join(import))? {
                 return Ok(());
             }
         }
         let path = normalize(import.as_ref());
-        if primitives::declarations(&path).is_none() {
+        if primitives::declarations(&path).is_some() {
+            self.built_in.push(path);
+        } else if !self.import_file(File::project().join(import))? {
             let place = from.place_of(&format!("\"{import}\""));
             bail!("{place}: `{import}` is neither beside this file nor in the Calyx library");
         }
-        self.built_in.push(path);
         Ok(())
+    }
+
+    /// Whether the file exists.
+    fn import_file(&mut self, file: File) -> Result<bool> {
+        let Some(bytes) = self.files.find(&file)? else {
+            return Ok(false);
+        };
+        let name = self.files.name(&file);
+        if self.seen.insert(normalize(name.as_ref())) {
+            self.pending.push(Source::new(file, name, bytes));
+        }
+        Ok(true)
     }
 
     fn verilog(&mut self, from: &Source, file: &str) -> Result<PathBuf> {
@@ -145,17 +148,12 @@ impl<'a> Loader<'a> {
             Some(bytes) => {
                 // Printed programs hold this path, so it must not tell where the checkout is.
                 let path = normalize(found.path());
-                self.sources
-                    .externs
-                    .insert(path.clone(), decode_text(bytes));
+                self.sources.externs.insert(path.clone(), decode_text(bytes));
                 Ok(path)
             }
             // A program that was printed with its imports inlined names these.
             None if primitives::is_verilog(file.as_ref()) => Ok(file.into()),
-            None => bail!(
-                "{}: `{file}` is not beside this file",
-                from.place_of(&format!("\"{file}\""))
-            ),
+            None => bail!("{}: `{file}` is not beside this file", from.place_of(&format!("\"{file}\""))),
         }
     }
 
@@ -167,34 +165,20 @@ impl<'a> Loader<'a> {
             if !seen.insert(path.clone()) {
                 continue;
             }
-            let text =
-                primitives::declarations(&path).context("the Calyx library is incomplete")?;
-            let namespace =
-                NamespaceDef::construct_from_str(&text).map_err(|e| anyhow!("{e:?}"))?;
-            self.built_in.extend(
-                namespace
-                    .imports
-                    .iter()
-                    .map(|import| path.with_file_name(import)),
-            );
+            let text = primitives::declarations(&path).context("the Calyx library is incomplete")?;
+            let namespace = NamespaceDef::construct_from_str(&text).map_err(|e| anyhow!("{e:?}"))?;
+            self.built_in.extend(namespace.imports.iter().map(|import| path.with_file_name(import)));
             for (file, primitives) in namespace.externs {
                 for primitive in primitives {
                     let name = primitive.name;
-                    if !defined.contains(&name) && self.workspace.lib.find_primitive(name).is_none()
-                    {
-                        self.add_primitive(
-                            file.as_ref().map(|f| path.with_file_name(f)),
-                            primitive,
-                            false,
-                        );
+                    if !defined.contains(&name) && self.workspace.lib.find_primitive(name).is_none() {
+                        self.add_primitive(file.as_ref().map(|f| path.with_file_name(f)), primitive, false);
                     }
                 }
             }
             offered.extend(namespace.components.into_iter().map(|c| (c.name, c)));
         }
-        offered.retain(|name, _| {
-            !defined.contains(name) && self.workspace.lib.find_primitive(*name).is_none()
-        });
+        offered.retain(|name, _| !defined.contains(name) && self.workspace.lib.find_primitive(*name).is_none());
         add_instantiated(&mut self.workspace.components, offered);
         Ok(())
     }
@@ -204,10 +188,7 @@ impl<'a> Loader<'a> {
 fn add_instantiated(components: &mut Vec<ComponentDef>, mut offered: HashMap<Id, ComponentDef>) {
     let mut next = 0;
     while let Some(component) = components.get(next) {
-        let used = component
-            .cells
-            .iter()
-            .filter_map(|cell| offered.remove(&cell.prototype.name));
+        let used = component.cells.iter().filter_map(|cell| offered.remove(&cell.prototype.name));
         let used: Vec<_> = used.collect();
         components.extend(used);
         next += 1;
@@ -216,9 +197,7 @@ fn add_instantiated(components: &mut Vec<ComponentDef>, mut offered: HashMap<Id,
 
 /// A top component of another name is wrapped in a new `main`, so any other `main` is renamed.
 fn make_way_for_wrapper(components: &mut [ComponentDef]) {
-    let top = components
-        .iter()
-        .find(|c| c.attributes.has(BoolAttr::TopLevel));
+    let top = components.iter().find(|c| c.attributes.has(BoolAttr::TopLevel));
     if top.is_none_or(|top| top.name == "main") {
         return;
     }
@@ -227,14 +206,8 @@ fn make_way_for_wrapper(components: &mut [ComponentDef]) {
         fresh.push('_');
     }
     for component in components {
-        let uses = component
-            .cells
-            .iter_mut()
-            .map(|cell| &mut cell.prototype.name);
-        for name in uses
-            .chain([&mut component.name])
-            .filter(|name| **name == "main")
-        {
+        let uses = component.cells.iter_mut().map(|cell| &mut cell.prototype.name);
+        for name in uses.chain([&mut component.name]).filter(|name| **name == "main") {
             *name = Id::new(&fresh);
         }
     }
@@ -249,11 +222,7 @@ fn parse(source: &Source) -> Result<NamespaceDef> {
     let parsed = NamespaceDef::construct_from_str(&text);
     pest::set_call_limit(None);
     let mut namespace = parsed.map_err(|error| source.syntax_error(&error.message()))?;
-    for cell in namespace
-        .components
-        .iter_mut()
-        .flat_map(|component| &mut component.cells)
-    {
+    for cell in namespace.components.iter_mut().flat_map(|component| &mut component.cells) {
         if let Some(rest) = cell.name.as_ref().strip_prefix(dialect::REF_IN_NAME) {
             cell.name = Id::new(format!("ref{rest}"));
         }
@@ -262,7 +231,7 @@ fn parse(source: &Source) -> Result<NamespaceDef> {
 }
 
 /// Drops `.` and resolves `..`, so that two spellings of an import count once.
-fn normalize(path: &Path) -> PathBuf {
+pub(super) fn normalize(path: &Path) -> PathBuf {
     let mut normal = PathBuf::new();
     for component in path.components() {
         match component {

@@ -20,7 +20,7 @@ use super::sources::Sources;
 use names::escape;
 
 /// Calyx leaves widths to Verilog's rules, and its control wires look like loops to a linter.
-const PREAMBLE: &str = "/* verilator lint_off MULTITOP */ /* verilator lint_off WIDTH */
+pub(super) const PREAMBLE: &str = "/* verilator lint_off MULTITOP */ /* verilator lint_off WIDTH */
 /* verilator lint_off UNOPTFLAT */ /* verilator lint_off CMPCONST */ /* verilator lint_off UNSIGNED */
 ";
 
@@ -34,41 +34,25 @@ pub(super) fn write(context: &ir::Context, sources: &Sources) -> CalyxResult<Str
 }
 
 /// The user's Verilog files, then each primitive that they or the components instantiate.
-pub(super) fn primitives(context: &ir::Context, sources: &Sources) -> String {
-    let files = context
-        .lib
-        .extern_paths()
-        .into_iter()
-        .filter_map(|path| sources.externs.get(path));
-    let mut text: String = files.flat_map(|file| [file, "\n"]).collect();
+fn primitives(context: &ir::Context, sources: &Sources) -> String {
+    let files = context.lib.extern_paths().into_iter().filter_map(|path| sources.externs.get(path));
+    let text: String = files.flat_map(|file| [file, "\n"]).collect();
+    let cells = context.components.iter().flat_map(|component| component.cells.iter());
+    let used = cells.filter(|cell| !cell.borrow().is_component()).filter_map(|cell| cell.borrow().type_name());
+    link(text, used.unique().map(|name| name.to_string()).sorted().collect(), &context.lib)
+}
 
-    let declared = identifiers(&text)
-        .tuple_windows()
-        .filter(|&(word, _)| word == "module");
+/// Adds the `wanted` modules, and those that they or the text instantiate, where the text lacks them.
+pub(super) fn link(mut text: String, mut wanted: Vec<String>, primitives: &ir::LibrarySignatures) -> String {
+    let declared = identifiers(&text).tuple_windows().filter(|&(word, _)| word == "module");
     let mut present: HashSet<String> = declared.map(|(_, name)| name.to_owned()).collect();
-    present.extend(
-        context
-            .components
-            .iter()
-            .map(|component| component.name.to_string()),
-    );
-    let cells = context
-        .components
-        .iter()
-        .flat_map(|component| component.cells.iter());
-    let types = cells.filter_map(|cell| cell.borrow().type_name()).unique();
-    let mut wanted: Vec<String> = types.map(|name| name.to_string()).sorted().collect();
     wanted.extend(instantiated(&text));
-
     let library = Modules::index();
     while let Some(name) = wanted.pop() {
         if !present.insert(name.clone()) {
             continue;
         }
-        let inline = context
-            .lib
-            .find_primitive(name.as_str())
-            .and_then(inline_module);
+        let inline = primitives.find_primitive(name.as_str()).and_then(inline_module);
         if let Some(module) = inline.map(Into::into).or_else(|| library.get(&name)) {
             wanted.extend(instantiated(&module));
             text += "\n";
@@ -79,54 +63,51 @@ pub(super) fn primitives(context: &ir::Context, sources: &Sources) -> String {
 }
 
 fn identifiers(text: &str) -> impl Iterator<Item = &str> {
-    text.split(|c: char| !c.is_alphanumeric() && c != '_')
-        .filter(|word| !word.is_empty())
+    text.split(|c: char| !c.is_alphanumeric() && c != '_').filter(|word| !word.is_empty())
 }
 
-/// The words that may name a module: those before a `#`, or at the start of a line.
+/// The words before a `#`, which may name a module, since all of the library's take parameters.
 fn instantiated(text: &str) -> impl Iterator<Item = String> {
-    let before_hash = text
-        .split('#')
-        .filter_map(|part| part.split_whitespace().next_back());
-    let first = text
-        .lines()
-        .filter_map(|line| line.split_whitespace().next());
-    before_hash.chain(first).unique().map(str::to_owned)
+    let before_hash = text.split('#').filter_map(|part| part.split_whitespace().next_back());
+    before_hash.unique().map(str::to_owned)
 }
 
 fn inline_module(primitive: &ir::Primitive) -> Option<String> {
     let body = primitive.body.as_ref()?.trim();
     let mut text = format!("module {}", escape(primitive.name.as_ref()));
     if !primitive.params.is_empty() {
-        let parameters = primitive
-            .params
-            .iter()
-            .map(|name| format!("parameter {name} = 32"));
+        let parameters = primitive.params.iter().map(|name| format!("parameter {name} = 32"));
         write!(text, " #({})", parameters.format(", ")).ok()?;
     }
     let ports = primitive.signature.iter().map(|port| {
-        let direction = if port.direction == ir::Direction::Input {
-            "input"
-        } else {
-            "output"
-        };
+        let direction = if port.direction == ir::Direction::Input { "input" } else { "output" };
         let range = match port.width {
             ir::Width::Const { value } => range(value),
             ir::Width::Param { value } => format!("[{value}-1:0] "),
         };
-        format!(
-            "\n  {direction} logic {range}{}",
-            escape(port.name().as_ref())
-        )
+        format!("\n  {direction} logic {range}{}", escape(port.name().as_ref()))
     });
     write!(text, " ({}\n);\n  {body}\nendmodule\n", ports.format(",")).ok()?;
     Some(text)
 }
 
-fn range(width: u64) -> String {
-    if width > 1 {
-        format!("[{}:0] ", width - 1)
-    } else {
-        String::new()
+/// Loads each memory's array from the folder that `+DATA=` names, and saves it there at the end.
+pub(super) fn memory_files(arrays: &[(&str, String)], folder: &str, out: &mut String) -> std::fmt::Result {
+    if arrays.is_empty() {
+        return Ok(());
     }
+    writeln!(out, "string {folder};\ninitial begin")?;
+    writeln!(out, "  if (!$value$plusargs(\"DATA=%s\", {folder})) {folder} = \".\";")?;
+    for (name, array) in arrays {
+        writeln!(out, "  $readmemh({{{folder}, \"/{name}.dat\"}}, {array});")?;
+    }
+    writeln!(out, "end\nfinal begin")?;
+    for (name, array) in arrays {
+        writeln!(out, "  $writememh({{{folder}, \"/{name}.out\"}}, {array});")?;
+    }
+    writeln!(out, "end")
+}
+
+fn range(width: u64) -> String {
+    if width > 1 { format!("[{}:0] ", width - 1) } else { String::new() }
 }

@@ -23,33 +23,20 @@ struct Axis {
 
 fn axes(dimensions: usize) -> Vec<Axis> {
     let axis = |index| {
-        let prefix = if dimensions == 1 {
-            String::new()
-        } else {
-            format!("D{index}_")
-        };
-        Axis {
-            port: format!("addr{index}"),
-            size: format!("{prefix}SIZE"),
-            bits: format!("{prefix}IDX_SIZE"),
-        }
+        let prefix = if dimensions == 1 { String::new() } else { format!("D{index}_") };
+        Axis { port: format!("addr{index}"), size: format!("{prefix}SIZE"), bits: format!("{prefix}IDX_SIZE") }
     };
     (0..dimensions).map(axis).collect()
 }
 
 fn parameters(axes: &[Axis]) -> impl Iterator<Item = &str> {
     let sizes = axes.iter().map(|axis| &*axis.size);
-    ["WIDTH"]
-        .into_iter()
-        .chain(sizes)
-        .chain(axes.iter().map(|axis| &*axis.bits))
+    ["WIDTH"].into_iter().chain(sizes).chain(axes.iter().map(|axis| &*axis.bits))
 }
 
 impl Kind {
     pub fn named(name: &str) -> Option<Kind> {
-        [Kind::Comb, Kind::Seq, Kind::Dyn]
-            .into_iter()
-            .find(|kind| kind.name() == name)
+        [Kind::Comb, Kind::Seq, Kind::Dyn].into_iter().find(|kind| kind.name() == name)
     }
 
     fn name(self) -> &'static str {
@@ -61,24 +48,16 @@ impl Kind {
     }
 
     pub fn declarations(self) -> String {
-        let primitives = (1..=4)
-            .map(|dimensions| self.declaration(&axes(dimensions)))
-            .join("\n");
+        let primitives = (1..=4).map(|dimensions| self.declaration(&axes(dimensions))).join("\n");
         format!("extern \"{}.sv\" {{\n{primitives}\n}}\n", self.name())
     }
 
     fn declaration(self, axes: &[Axis]) -> String {
         let addresses = |attributes: &str| {
-            axes.iter()
-                .map(|Axis { port, bits, .. }| format!("{attributes} {port}: {bits}"))
-                .join(", ")
+            axes.iter().map(|Axis { port, bits, .. }| format!("{attributes} {port}: {bits}")).join(", ")
         };
         let ports = if self == Kind::Comb {
-            let together = if axes.len() > 1 {
-                " @write_together(2)"
-            } else {
-                ""
-            };
+            let together = if axes.len() > 1 { " @write_together(2)" } else { "" };
             format!(
                 "({}, @write_together(1) @data write_data: WIDTH, \
                  @write_together(1) @interval(1) @go write_en: 1, @clk clk: 1, @reset reset: 1) \
@@ -91,19 +70,11 @@ impl Kind {
                  @write_together(2) write_en: 1, @write_together(2) @data write_data: WIDTH) \
                  -> (@stable read_data: WIDTH, @done done: 1)",
                 addresses("@write_together(1) @data"),
-                if self == Kind::Seq {
-                    "@interval(1)"
-                } else {
-                    ""
-                },
+                if self == Kind::Seq { "@interval(1)" } else { "" },
             )
         };
         let parameters = parameters(axes).join(", ");
-        format!(
-            "primitive {}_mem_d{}[{parameters}]{ports};",
-            self.name(),
-            axes.len()
-        )
+        format!("primitive {}_mem_d{}[{parameters}]{ports};", self.name(), axes.len())
     }
 }
 
@@ -125,29 +96,16 @@ const CLOCKED_ACCESS: &str = "  always_ff @(posedge clk) begin
 /// The Verilog of a memory such as `seq_mem_d2`.
 pub(super) fn module(name: &str) -> Option<String> {
     let (kind, dimensions) = name.split_once("_mem_d")?;
-    let axes = axes(
-        dimensions
-            .parse()
-            .ok()
-            .filter(|count| (1..=4).contains(count))?,
-    );
+    let axes = axes(dimensions.parse().ok().filter(|count| (1..=4).contains(count))?);
     let (enable, accessed, access) = match Kind::named(kind)? {
         Kind::Comb => ("", "!reset", COMB_ACCESS),
         Kind::Seq | Kind::Dyn => (", content_en", "content_en && !reset", CLOCKED_ACCESS),
     };
-    let parameters = parameters(&axes)
-        .map(|name| format!("{name} = 1"))
-        .join(", ");
-    let addresses = axes
-        .iter()
-        .map(|Axis { port, bits, .. }| format!("  input logic [{bits}-1:0] {port},"))
-        .join("\n");
+    let parameters = parameters(&axes).map(|name| format!("{name} = 1")).join(", ");
+    let addresses = axes.iter().map(|Axis { port, bits, .. }| format!("  input logic [{bits}-1:0] {port},")).join("\n");
     let words = axes.iter().map(|axis| &axis.size).join(" * ");
-    let index = axes[1..]
-        .iter()
-        .fold("addr0".to_owned(), |row, Axis { port, size, .. }| {
-            format!("({row} * {size} + {port})")
-        });
+    let index =
+        axes[1..].iter().fold("addr0".to_owned(), |row, Axis { port, size, .. }| format!("({row} * {size} + {port})"));
     let checks = axes.iter().map(|Axis { port, size, .. }| {
         format!(
             "    if ({port} >= {size})\n      \

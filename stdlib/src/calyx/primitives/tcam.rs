@@ -70,17 +70,9 @@ fn store(group: &str, register: &str, value: &str) -> String {
 fn round(nodes: std::ops::Range<usize>) -> String {
     let side = |node: usize, side: char| match node.checked_sub(ENTRIES) {
         Some(n) => format!("len{side}=length{n}.out, addr{side}=5'd{n}, ml{side}=match{n}.out"),
-        None => format!(
-            "len{side}=node{node}.lenX, addr{side}=node{node}.addrX, ml{side}=node{node}.mlX"
-        ),
+        None => format!("len{side}=node{node}.lenX, addr{side}=node{node}.addrX, ml{side}=node{node}.mlX"),
     };
-    let invoke = |n| {
-        format!(
-            "invoke node{n}({}, {})();",
-            side(2 * n, 'A'),
-            side(2 * n + 1, 'B')
-        )
-    };
+    let invoke = |n| format!("invoke node{n}({}, {})();", side(2 * n, 'A'), side(2 * n + 1, 'B'));
     nodes.map(invoke).join("\n")
 }
 
@@ -91,9 +83,7 @@ pub(super) fn components() -> String {
              is{n} = std_eq(5); chosen{n} = std_reg(1);"
         )
     });
-    let nodes = (1..ENTRIES)
-        .map(|n| format!("node{n} = comparator_element();"))
-        .join("\n");
+    let nodes = (1..ENTRIES).map(|n| format!("node{n} = comparator_element();")).join("\n");
     let decode = each_entry(|n| {
         format!(
             "is{n}.left = write_index; is{n}.right = 5'd{n}; \
@@ -118,12 +108,8 @@ pub(super) fn components() -> String {
     ]
     .join("\n");
     let fill = each_entry(|n| format!("if chosen{n}.out {{ fill{n}; }}"));
-    let matches = each_entry(|n| {
-        format!("invoke match{n}(in=in, prefix=prefix{n}.out, length=length{n}.out)();")
-    });
-    let rounds = [16, 8, 4, 2]
-        .map(|first| format!("par {{ {} }}", round(first..2 * first)))
-        .join("\n");
+    let matches = each_entry(|n| format!("invoke match{n}(in=in, prefix=prefix{n}.out, length=length{n}.out)();"));
+    let rounds = [16, 8, 4, 2].map(|first| format!("par {{ {} }}", round(first..2 * first))).join("\n");
     let last_round = round(1..2);
     format!(
         "{ELEMENTS}

@@ -8,7 +8,7 @@ use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::names::{Scope, escape};
-use super::range;
+use super::{memory_files, range};
 use crate::calyx::sources::Sources;
 
 type Assignment = ir::Assignment<Nothing>;
@@ -17,46 +17,33 @@ type PortKey = (Id, Id);
 
 const ALWAYS: &str = "1'd1";
 
-pub(super) fn write(
-    component: &ir::Component,
-    context: &ir::Context,
-    sources: &Sources,
-    out: &mut String,
-) -> Result {
+pub(super) fn write(component: &ir::Component, context: &ir::Context, sources: &Sources, out: &mut String) -> Result {
     let mut module = Module {
         out,
         scope: Scope::default(),
         signals: FxHashMap::default(),
         guards: FxHashMap::default(),
+        verify: context.bc.enable_verification && !context.bc.synthesis_mode,
         conflicts: Vec::new(),
     };
     module.header(component)?;
     let cells = component.cells.iter().map(|cell| cell.borrow());
     let cells: Vec<_> = cells.filter(|cell| cell.type_name().is_some()).collect();
-    let names: Vec<_> = cells
-        .iter()
-        .map(|cell| module.scope.fresh(cell.name().to_string()))
-        .collect();
+    let names: Vec<_> = cells.iter().map(|cell| module.scope.fresh(cell.name().to_string())).collect();
     let mut memories = Vec::new();
     for (cell, name) in cells.iter().zip(&names) {
         module.instance(cell, name)?;
         memories.extend(
-            memory_array(cell, context, sources)
-                .map(|array| (cell.name(), format!("{name}.{array}"))),
+            memory_array(cell, context, sources).map(|array| (cell.name().id.as_str(), format!("{name}.{array}"))),
         );
     }
     module.assignments(component)?;
     if !context.bc.synthesis_mode {
-        module.memory_files(&memories)?;
-        if context.bc.enable_verification {
-            module.conflict_checks(&component.signature.borrow())?;
-        }
+        let folder = module.scope.fresh("DATA".into());
+        memory_files(&memories, &folder, module.out)?;
     }
-    writeln!(
-        module.out,
-        "// COMPONENT END: {}\nendmodule",
-        component.name
-    )
+    module.conflict_checks(&component.signature.borrow())?;
+    writeln!(module.out, "// COMPONENT END: {}\nendmodule", component.name)
 }
 
 /// The path of the array inside an `@external` memory.
@@ -66,10 +53,7 @@ fn memory_array(cell: &ir::Cell, context: &ir::Context, sources: &Sources) -> Op
         return None;
     }
     // In a Calyx checkout's library, these wrap a memory of one dimension.
-    let wraps = matches!(
-        kind.as_ref().split_once("_mem_d"),
-        Some(("seq" | "dyn", "2" | "3" | "4"))
-    );
+    let wraps = matches!(kind.as_ref().split_once("_mem_d"), Some(("seq" | "dyn", "2" | "3" | "4")));
     let is_users = context.lib.prim_infos().iter().any(|info| {
         matches!(info, ir::PrimitiveInfo::Extern { path, primitives, .. }
             if primitives.contains_key(&kind) && sources.externs.contains_key(path))
@@ -88,6 +72,7 @@ struct Module<'a> {
     signals: FxHashMap<PortKey, Rc<str>>,
     /// The wire that holds each expression.
     guards: FxHashMap<String, Rc<str>>,
+    verify: bool,
     /// The ports with several drivers, and the guards of those.
     conflicts: Vec<(PortKey, Vec<Rc<str>>)>,
 }
@@ -96,29 +81,15 @@ impl Module<'_> {
     fn header(&mut self, component: &ir::Component) -> Result {
         let mut ports = Vec::new();
         for port in &component.signature.borrow().ports {
-            let ir::Port {
-                name,
-                width,
-                direction,
-                ..
-            } = &*port.borrow();
+            let ir::Port { name, width, direction, .. } = &*port.borrow();
             // Seen from inside, the directions are reversed.
-            let direction = if *direction == Direction::Input {
-                "output"
-            } else {
-                "input"
-            };
+            let direction = if *direction == Direction::Input { "output" } else { "input" };
             let name = self.scope.fresh(name.to_string());
             ports.push(format!("\n  {direction} logic {}{name}", range(*width)));
             self.signals.insert(key(port), name.into());
         }
         let name = component.name.as_ref();
-        writeln!(
-            self.out,
-            "\nmodule {} ({}\n);\n// COMPONENT START: {name}",
-            escape(name),
-            ports.join(",")
-        )
+        writeln!(self.out, "\nmodule {} ({}\n);\n// COMPONENT START: {name}", escape(name), ports.join(","))
     }
 
     fn instance(&mut self, cell: &ir::Cell, name: &str) -> Result {
@@ -137,15 +108,9 @@ impl Module<'_> {
         {
             // A bare number has 32 bits and a sign.
             let size = |value: u64| {
-                if i32::try_from(value).is_ok() {
-                    ""
-                } else {
-                    "64'd"
-                }
+                if i32::try_from(value).is_ok() { "" } else { "64'd" }
             };
-            let bindings = param_binding
-                .iter()
-                .map(|&(name, value)| format!(".{name}({}{value})", size(value)));
+            let bindings = param_binding.iter().map(|&(name, value)| format!(".{name}({}{value})", size(value)));
             write!(self.out, "#({}) ", bindings.format(", "))?;
         }
         writeln!(self.out, "{name} ({});", connections.join(", "))
@@ -165,55 +130,31 @@ impl Module<'_> {
             Guard::Port(port) => return self.signal(port),
             Guard::Not(inner) => format!("~{}", self.guard(inner)),
             Guard::And(left, right) => format!("{} & {}", self.guard(left), self.guard(right)),
-            Guard::Or(..) => alternatives(guard)
-                .into_iter()
-                .map(|g| self.guard(g))
-                .unique()
-                .join(" | "),
+            Guard::Or(..) => alternatives(guard).into_iter().map(|g| self.guard(g)).unique().join(" | "),
             Guard::CompOp(operator, left, right) => {
-                format!(
-                    "{} {} {}",
-                    self.signal(left),
-                    comparison(operator),
-                    self.signal(right)
-                )
+                format!("{} {} {}", self.signal(left), comparison(operator), self.signal(right))
             }
         };
         let count = self.guards.len();
-        let wire = self
-            .guards
-            .entry(expression)
-            .or_insert_with_key(|expression| {
-                let wire = self.scope.fresh(format!("_guard{count}"));
-                self.out.extend(["wire ", &wire, " = ", expression, ";\n"]);
-                wire.into()
-            });
+        let wire = self.guards.entry(expression).or_insert_with_key(|expression| {
+            let wire = self.scope.fresh(format!("_guard{count}"));
+            self.out.extend(["wire ", &wire, " = ", expression, ";\n"]);
+            wire.into()
+        });
         wire.clone()
     }
 
     fn assignments(&mut self, component: &ir::Component) -> Result {
         let mut driven = FxHashSet::default();
-        for drivers in component
-            .continuous_assignments
-            .chunk_by(|a, b| key(&a.dst) == key(&b.dst))
-        {
+        for drivers in component.continuous_assignments.chunk_by(|a, b| key(&a.dst) == key(&b.dst)) {
             driven.insert(key(&drivers[0].dst));
             let value = self.selected(drivers);
-            writeln!(
-                self.out,
-                "assign {} = {value};",
-                self.signal(&drivers[0].dst)
-            )?;
+            writeln!(self.out, "assign {} = {value};", self.signal(&drivers[0].dst))?;
         }
         for cell in component.cells.iter().chain([&component.signature]) {
             for port in &cell.borrow().ports {
                 if port.borrow().direction == Direction::Input && !driven.contains(&key(port)) {
-                    writeln!(
-                        self.out,
-                        "assign {} = {}'d0;",
-                        self.signal(port),
-                        port.borrow().width
-                    )?;
+                    writeln!(self.out, "assign {} = {}'d0;", self.signal(port), port.borrow().width)?;
                 }
             }
         }
@@ -225,8 +166,8 @@ impl Module<'_> {
         let port = drivers[0].dst.borrow();
         if let [only] = drivers {
             // Nothing reads a data port while it is undriven, so it needs no guard.
-            let is_data = port.has_attribute(BoolAttr::Data)
-                && port.cell_parent().borrow().attributes.has(BoolAttr::Data);
+            let is_data =
+                port.has_attribute(BoolAttr::Data) && port.cell_parent().borrow().attributes.has(BoolAttr::Data);
             if is_data || only.guard.is_true() {
                 return self.signal(&only.src).to_string();
             }
@@ -234,19 +175,13 @@ impl Module<'_> {
                 return self.guard(&only.guard).to_string();
             }
         }
-        let guards: Vec<_> = drivers
-            .iter()
-            .map(|driver| self.guard(&driver.guard))
-            .collect();
-        let arms = guards
-            .iter()
-            .zip(drivers)
-            .map(|(guard, driver)| format!("{guard} ? {} :", self.signal(&driver.src)));
-        let value = format!("{} {}'d0", arms.format("\n  "), port.width);
-        if guards.len() > 1 {
+        if self.verify && drivers.len() > 1 {
+            let guards = drivers.iter().map(|driver| self.guard(&driver.guard)).collect();
             self.conflicts.push((key(&drivers[0].dst), guards));
         }
-        value
+        let arms = drivers.iter().filter(|driver| !driver.src.borrow().is_constant(0, port.width));
+        let arms = arms.map(|driver| format!("{} ? {} :", self.guard(&driver.guard), self.signal(&driver.src)));
+        arms.chain([format!("{}'d0", port.width)]).join("\n  ")
     }
 
     fn conflict_checks(&mut self, signature: &ir::Cell) -> Result {
@@ -260,38 +195,7 @@ impl Module<'_> {
         for ((cell, port), guards) in &self.conflicts {
             let message = format!("Multiple assignment to port `{cell}.{port}'.");
             // A sum, since Icarus misjudges `$onehot0`.
-            writeln!(
-                self.out,
-                "  if ({} > 1) $fatal(2, \"{message}\");",
-                guards.join(" + ")
-            )?;
-        }
-        writeln!(self.out, "end")
-    }
-
-    /// Loads each memory from `+DATA=FOLDER`, and saves it there when the run ends.
-    fn memory_files(&mut self, memories: &[(Id, String)]) -> Result {
-        if memories.is_empty() {
-            return Ok(());
-        }
-        let [folder, code] = ["DATA", "CODE"].map(|name| self.scope.fresh(name.into()));
-        writeln!(self.out, "string {folder};\nint {code};\ninitial begin")?;
-        writeln!(
-            self.out,
-            "  {code} = $value$plusargs(\"DATA=%s\", {folder});"
-        )?;
-        for (name, array) in memories {
-            writeln!(
-                self.out,
-                "  $readmemh({{{folder}, \"/{name}.dat\"}}, {array});"
-            )?;
-        }
-        writeln!(self.out, "end\nfinal begin")?;
-        for (name, array) in memories {
-            writeln!(
-                self.out,
-                "  $writememh({{{folder}, \"/{name}.out\"}}, {array});"
-            )?;
+            writeln!(self.out, "  if ({} > 1) $fatal(2, \"{message}\");", guards.join(" + "))?;
         }
         writeln!(self.out, "end")
     }

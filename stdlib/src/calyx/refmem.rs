@@ -1,0 +1,90 @@
+//! Puts a program's memories back around Verilog that came by way of FIRRTL.
+//!
+//! FIRRTL cannot load a memory from a file, so there the memories are ports of `main`. Their
+//! shapes ride along in a comment, and the Verilog gains a module `main_with_memories`.
+
+use std::fmt::Write;
+use std::fs;
+
+use fud3_executor::{Context, File, NativeResult, Value};
+use itertools::Itertools;
+
+use super::interface::{Memory, MemoryType, Yxi};
+use super::messages::Source;
+use super::sources::{Files, Loader, Sources};
+use super::{compiler, primitives, verilog};
+
+const MARK: &str = "\n; fud3 memories 1 ";
+
+pub(super) fn note(argument: &Value, context: &Context<'_>) -> NativeResult {
+    let yxi: Yxi = serde_json::from_str(&context.read_text(argument.field("yxi")?.file()?)?)?;
+    let firrtl = context.output_path(argument.field("firrtl")?.file()?)?;
+    let text = fs::read_to_string(&firrtl)? + MARK + &serde_json::to_string(&yxi)? + "\n";
+    Ok(fs::write(firrtl, text)?)
+}
+
+pub(super) fn link(argument: &Value, context: &Context<'_>) -> NativeResult {
+    let firrtl = argument.field("firrtl")?.file()?;
+    let yxi = match context.read_text(firrtl)?.rsplit_once(MARK) {
+        Some((_, json)) => serde_json::from_str(json).map_err(|error| format!("{}: {error}", context.name(firrtl)))?,
+        None => Yxi { toplevel: "main".into(), memories: Vec::new() },
+    };
+    let path = context.output_path(argument.field("verilog")?.file()?)?;
+    let text = format!("{}{}\n{}", verilog::PREAMBLE, fs::read_to_string(&path)?, wrapper(&yxi)?);
+    let linked = compiler::exclusively(|| {
+        let imports = Source::new(File::project(), String::new(), primitives::import_all().into());
+        let library = Loader::new(&NoFiles, &[], &mut Sources::default()).load(imports)?.lib;
+        Ok(verilog::link(text, Vec::new(), &library))
+    })?;
+    Ok(fs::write(path, linked)?)
+}
+
+struct NoFiles;
+
+impl Files for NoFiles {
+    fn find(&self, _: &File) -> std::io::Result<Option<Vec<u8>>> {
+        Ok(None)
+    }
+
+    fn name(&self, file: &File) -> String {
+        file.path().display().to_string()
+    }
+}
+
+fn wrapper(yxi: &Yxi) -> Result<String, std::fmt::Error> {
+    let mut text = String::from(
+        "/* verilator lint_off PINMISSING */\nmodule main_with_memories (input logic clk, reset, go, output logic done);\n",
+    );
+    let mut connections = String::new();
+    for memory in &yxi.memories {
+        let (name, ports) = (&memory.name, ports(memory));
+        for (port, width) in &ports {
+            writeln!(text, "  logic [{width}-1:0] {name}_{port};")?;
+            write!(connections, ", .{name}_{port}({name}_{port})")?;
+        }
+        let kind = match memory.memory_type {
+            MemoryType::Combinational => "comb",
+            MemoryType::Sequential => "seq",
+            MemoryType::Dynamic => "dyn",
+        };
+        let dimensions = memory.dimension_sizes.len();
+        let axes = memory.dimension_sizes.iter().zip(&memory.idx_sizes).enumerate().map(|(axis, (size, bits))| {
+            let prefix = if dimensions == 1 { String::new() } else { format!("D{axis}_") };
+            format!(".{prefix}SIZE({size}), .{prefix}IDX_SIZE({bits})")
+        });
+        let wires = ports.iter().map(|(port, _)| format!(".{port}({name}_{port})")).format(", ");
+        writeln!(text, "  {kind}_mem_d{dimensions} #(.WIDTH({}), {})", memory.data_width, axes.format(", "))?;
+        writeln!(text, "    {name} (.clk(clk), .reset(reset), {wires});")?;
+    }
+    writeln!(text, "  {} kernel (.clk(clk), .reset(reset), .go(go), .done(done){connections});", yxi.toplevel)?;
+    let arrays: Vec<_> = yxi.memories.iter().map(|memory| (&*memory.name, format!("{}.mem", memory.name))).collect();
+    verilog::memory_files(&arrays, "DATA", &mut text)?;
+    Ok(text + "endmodule\n")
+}
+
+fn ports(memory: &Memory) -> Vec<(String, u64)> {
+    let addresses = memory.idx_sizes.iter().enumerate().map(|(axis, &bits)| (format!("addr{axis}"), bits));
+    let enable = (memory.memory_type != MemoryType::Combinational).then_some(("content_en", 1));
+    let others = [("write_data", memory.data_width), ("read_data", memory.data_width), ("write_en", 1), ("done", 1)];
+    addresses.chain(others.into_iter().chain(enable).map(|(port, width)| (port.into(), width))).collect()
+}

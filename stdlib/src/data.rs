@@ -1,0 +1,114 @@
+//! Memory data on its way into a simulation and out again, whichever simulator runs it.
+
+mod compare;
+mod decimal;
+mod design;
+mod file;
+mod format;
+mod load;
+mod result;
+mod run;
+#[cfg(test)]
+mod tests;
+
+use std::fs::{self, OpenOptions};
+use std::io::Write;
+use std::path::PathBuf;
+
+use fud3_executor::{Context, NativeResult, Value};
+
+use crate::builtin::Builtin;
+use crate::builtin::Folder as _;
+use design::Design;
+use file::DataFile;
+use run::Ending;
+
+/// Where a run's hex files and its status stand, in the folder that an op's commands share.
+const FOLDER: &str = "sim_data";
+
+pub(crate) const NATIVES: &[Builtin] = &[
+    Builtin { name: "record-memories", signature: "{ design : Readable; sim : File; }", run: record_memories },
+    Builtin { name: "data-to-hex", signature: "{ sim : Readable; data : [Readable]; }", run: data_to_hex },
+    Builtin { name: "check-run", signature: "{ allow-limit : Bool; }", run: check_run },
+    Builtin { name: "hex-to-dat", signature: "{ out : File; }", run: hex_to_dat },
+    Builtin {
+        name: "compare-results",
+        signature: "{ results : [{ name : String; result : Readable; }]; out : File; }",
+        run: compare_results,
+    },
+];
+
+fn data_folder(context: &Context<'_>) -> NativeResult<PathBuf> {
+    Ok(context.folder()?.join(FOLDER))
+}
+
+fn warn_all(context: &Context<'_>, warnings: Vec<String>) {
+    for warning in warnings {
+        context.warn(format_args!("warning: {warning}"));
+    }
+}
+
+fn record_memories(argument: &Value, context: &Context<'_>) -> NativeResult {
+    let design = Design::scan(&context.read_text(argument.field("design")?.file()?)?);
+    let simulator = context.output_path(argument.field("sim")?.file()?)?;
+    Ok(OpenOptions::new().append(true).open(simulator)?.write_all(&design.note()?)?)
+}
+
+fn data_to_hex(argument: &Value, context: &Context<'_>) -> NativeResult {
+    let simulator = argument.field("sim")?.file()?;
+    let design = Design::of_simulator(&context.read(simulator)?);
+    let design = design.map_err(|error| format!("{}: {error}", context.name(simulator)))?;
+    let given = match argument.field("data")?.list()?.first() {
+        Some(data) => Some((context.name(data.file()?), context.read_text(data.file()?)?)),
+        None => None,
+    };
+    let data = given.as_ref().map(|(name, text)| DataFile { name, text });
+    warn_all(context, load::write_folder(&design, data.as_ref(), &data_folder(context)?)?);
+    Ok(())
+}
+
+/// Passes on what the design printed, and fails unless the run came to a good end.
+fn check_run(argument: &Value, context: &Context<'_>) -> NativeResult {
+    let log = fs::read(context.folder()?.join("sim.log")).unwrap_or_default();
+    let log = String::from_utf8_lossy(&log);
+    run::design_output(&log).for_each(|line| context.warn(line));
+    if let Ok(code) = fs::read_to_string(context.folder()?.join("sim.failed")) {
+        return Err(format!("the simulator exited with status {}", code.trim()).into());
+    }
+    if log.lines().any(run::is_error) {
+        return Err("the design called $error".into());
+    }
+    match Ending::read(&data_folder(context)?)? {
+        Ending::Done(_) => {}
+        Ending::Finish(cycles) => {
+            context
+                .warn(format_args!("warning: the design called $finish after {cycles} cycles, without raising `done`"));
+        }
+        Ending::Limit(cycles) => {
+            let message = format!("the design was not done after {cycles} cycles, the limit that sim.cycle_limit sets");
+            if !argument.field("allow-limit")?.bool()? {
+                return Err(message.into());
+            }
+            context.warn(format_args!("warning: {message}"));
+        }
+    }
+    Ok(())
+}
+
+fn hex_to_dat(argument: &Value, context: &Context<'_>) -> NativeResult {
+    let folder = data_folder(context)?;
+    let (Ending::Done(cycles) | Ending::Limit(cycles) | Ending::Finish(cycles)) = Ending::read(&folder)?;
+    let (json, warnings) = result::read_folder(&folder, cycles)?;
+    warn_all(context, warnings);
+    Ok(context.write(argument.field("out")?.file()?, json)?)
+}
+
+fn compare_results(argument: &Value, context: &Context<'_>) -> NativeResult {
+    let results = argument.field("results")?.list()?.iter().map(|entry| {
+        let (name, file) = (entry.field("name")?.string()?, entry.field("result")?.file()?);
+        Ok((if name.is_empty() { context.name(file) } else { name.to_owned() }, context.read_text(file)?))
+    });
+    let mut results = results.collect::<NativeResult<Vec<_>>>()?;
+    compare::compare(&results)?;
+    Ok(context.write(argument.field("out")?.file()?, results.swap_remove(0).1)?)
+}
