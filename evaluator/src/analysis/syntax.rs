@@ -1,0 +1,119 @@
+//! Parses a file into declarations that keep their identity across edits.
+
+use std::sync::Arc;
+
+use fud3_lang::ast::{Decl, DeclKind, Namespace, Site};
+use fud3_lang::{Item, Location, Name, Parsed, Source};
+
+use super::module_names;
+use crate::db::{Db, File, Role};
+
+/// The sorts of thing that have a name.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[non_exhaustive]
+pub enum DeclarationKind {
+    Import,
+    Let,
+    Target,
+    State,
+    StateAlias,
+    Op,
+    OpAlias,
+    Option,
+    Tool,
+    /// A built-in function.
+    Function,
+    Native,
+    /// A declaration that did not parse.
+    Broken,
+}
+
+/// A declaration. Its meaning is tracked apart from its position.
+#[salsa::tracked]
+pub(crate) struct Def<'db> {
+    #[returns(copy)]
+    pub(crate) file: File,
+    #[returns(copy)]
+    pub(crate) kind: DeclarationKind,
+    #[returns(copy)]
+    pub(crate) namespace: Option<Namespace>,
+    pub(crate) name: Name,
+    #[tracked]
+    #[returns(deref)]
+    pub(crate) decl: Arc<Decl>,
+    #[tracked]
+    #[returns(copy)]
+    index: usize,
+}
+
+#[salsa::tracked]
+pub(crate) struct Module<'db> {
+    #[tracked]
+    #[returns(deref)]
+    defs: Vec<Def<'db>>,
+    /// Whatever reads this runs again after any edit, so only messages do.
+    #[tracked]
+    #[no_eq]
+    pub(crate) parsed: Parsed,
+}
+
+#[salsa::tracked(returns(copy))]
+pub(crate) fn module(db: &dyn Db, file: File) -> Module<'_> {
+    let text = file.contents(db).as_deref().unwrap_or_default();
+    let parsed = match file.role(db) {
+        Role::Prompt { after, is_expression: true } => fud3_lang::parse_expression(text, &module_names(db, after)),
+        _ => fud3_lang::parse(text),
+    };
+    let defs = parsed.items.iter().enumerate().map(|(index, item)| {
+        let decl = &item.decl;
+        let name = decl.name.text.clone();
+        Def::new(db, file, kind_of(decl), decl.namespace(), name, decl.clone(), index)
+    });
+    Module::new(db, defs.collect(), parsed)
+}
+
+pub(crate) fn defs(db: &dyn Db, file: File) -> &[Def<'_>] {
+    module(db, file).defs(db)
+}
+
+fn kind_of(decl: &Decl) -> DeclarationKind {
+    match decl.kind {
+        DeclKind::Import { .. } => DeclarationKind::Import,
+        DeclKind::Let { .. } => DeclarationKind::Let,
+        DeclKind::Target { .. } => DeclarationKind::Target,
+        DeclKind::State { .. } => DeclarationKind::State,
+        DeclKind::StateAlias { .. } => DeclarationKind::StateAlias,
+        DeclKind::Op(_) => DeclarationKind::Op,
+        DeclKind::OpAlias { .. } => DeclarationKind::OpAlias,
+        DeclKind::Option { .. } => DeclarationKind::Option,
+        DeclKind::Tool { .. } => DeclarationKind::Tool,
+        DeclKind::Broken(_) => DeclarationKind::Broken,
+    }
+}
+
+pub(crate) fn source(db: &dyn Db, file: File) -> Source {
+    let text = file.contents(db).clone().unwrap_or_default();
+    Source::new(file.address(db).to_string(), text)
+}
+
+impl<'db> Def<'db> {
+    pub(crate) fn item(self, db: &'db dyn Db) -> &'db Item {
+        &module(db, self.file(db)).parsed(db).items[self.index(db)]
+    }
+
+    pub(crate) fn locate(self, db: &'db dyn Db, site: impl Into<Site>) -> Location {
+        source(db, self.file(db)).at(self.item(db).spans.get(site))
+    }
+
+    pub(crate) fn locate_name(self, db: &'db dyn Db) -> Location {
+        self.locate(db, self.decl(db).name.site)
+    }
+
+    pub(crate) fn in_library(self, db: &'db dyn Db) -> bool {
+        self.file(db).role(db) == Role::Library
+    }
+
+    pub(crate) fn is_state(self, db: &'db dyn Db) -> bool {
+        matches!(self.kind(db), DeclarationKind::State | DeclarationKind::StateAlias)
+    }
+}

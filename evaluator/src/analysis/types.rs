@@ -1,0 +1,114 @@
+//! The type of each declaration, and what the checker may ask about the others.
+
+use std::hash::BuildHasher;
+
+use fud3_lang::ast::{Namespace, Site};
+use fud3_lang::types::{Scheme, Signature, Type};
+use fud3_lang::{Diagnostic, Inferred, Name, Scope};
+
+use super::{Def, links, lookup, visible};
+use crate::db::{Db, File};
+use crate::{builtins, stack};
+
+pub(crate) fn signature<'db>(db: &'db dyn Db, def: Def<'db>) -> &'db Signature {
+    &inferred(db, def).signature
+}
+
+fn inferred<'db>(db: &'db dyn Db, def: Def<'db>) -> &'db Inferred {
+    let leader = links(db, def).group.first().copied().unwrap_or(def);
+    let position = (leader != def).then(|| links(db, leader).group.iter().position(|&member| member == def)).flatten();
+    &stack::with_room(|| infer(db, leader))[position.unwrap_or(0)]
+}
+
+/// Infers a declaration, together with the group that it leads.
+#[salsa::tracked(returns(deref))]
+fn infer<'db>(db: &'db dyn Db, def: Def<'db>) -> Vec<Inferred> {
+    let group = match &links(db, def).group[..] {
+        [] => &[def],
+        group => group,
+    };
+    let decls: Vec<_> = group.iter().map(|member| member.decl(db)).collect();
+    let names = Names { db, file: Some(def.file(db)), users: group, inferring: true };
+    fud3_lang::infer(&decls, &names)
+}
+
+#[salsa::tracked(returns(deref))]
+pub(super) fn type_mistakes<'db>(db: &'db dyn Db, def: Def<'db>) -> Vec<Diagnostic<Site>> {
+    let mut mistakes = inferred(db, def).diagnostics.clone();
+    let names = Names { db, file: Some(def.file(db)), users: &[def], inferring: false };
+    mistakes.extend(fud3_lang::check_body(def.decl(db), &names));
+    mistakes
+}
+
+/// The names that a file can see, with their signatures.
+pub(crate) struct Names<'a, 'db> {
+    db: &'db dyn Db,
+    file: Option<File>,
+    /// The declarations being checked, whose links answer without a look at the tables.
+    users: &'a [Def<'db>],
+    inferring: bool,
+}
+
+impl<'db> Names<'_, 'db> {
+    pub(crate) fn of(db: &'db dyn Db, file: Option<File>) -> Self {
+        Names { db, file, users: &[], inferring: false }
+    }
+
+    fn find(&self, namespace: Namespace, name: &str) -> Option<Def<'db>> {
+        let db = self.db;
+        let mentions = |user: &&Def<'db>| {
+            let mut references = user.decl(db).references.iter();
+            references.any(|it| it.namespace == namespace && *it.name == *name)
+        };
+        match self.users.iter().find(mentions) {
+            Some(user) => user.resolve(db, namespace, name),
+            None => lookup(db, self.file, namespace, name),
+        }
+    }
+
+    fn built_in(&self, namespace: Namespace, name: &str) -> Option<Signature> {
+        match namespace {
+            Namespace::Value => Some(Signature::Value(builtins::find(name)?.scheme())),
+            Namespace::Native => {
+                let written = self.db.world().library.natives.get(name)?;
+                Some(Scheme::parse(written).map_or(Signature::Error, Signature::Value))
+            }
+            Namespace::Option => {
+                self.find(Namespace::Tool, name.strip_suffix(".exe")?)?;
+                Some(Signature::Option(Type::String))
+            }
+            Namespace::Op | Namespace::Tool => None,
+        }
+    }
+}
+
+impl Scope for Names<'_, '_> {
+    fn lookup(&self, namespace: Namespace, name: &str) -> Option<Signature> {
+        match self.find(namespace, name) {
+            // Only a cycle of qualified imports, which is reported, hides a member from the checker.
+            Some(def) if self.inferring && self.users.contains(&def) => Some(Signature::Error),
+            Some(def) => Some(signature(self.db, def).clone()),
+            None => self.built_in(namespace, name),
+        }
+    }
+
+    fn names(&self, namespace: Namespace) -> Vec<Name> {
+        let declared = |namespace| visible(self.db, self.file, namespace).into_iter().map(|it| it.0);
+        let mut names: Vec<_> = declared(namespace).cloned().collect();
+        match namespace {
+            Namespace::Value => names.extend(builtins::all().map(|builtin| builtin.name.into())),
+            Namespace::Native => names.extend(self.db.world().library.natives.keys().cloned()),
+            Namespace::Option => {
+                names.extend(declared(Namespace::Tool).map(|tool| format!("{tool}.exe").into()));
+            }
+            Namespace::Op | Namespace::Tool => {}
+        }
+        names.sort_unstable();
+        names.dedup();
+        names
+    }
+
+    fn origin(&self) -> u64 {
+        rustc_hash::FxBuildHasher.hash_one(self.file)
+    }
+}

@@ -1,0 +1,77 @@
+//! Applies ops that are named outright, as in a saved plan.
+
+use super::{Call, FileRef, Input, Outcome, Steps, names};
+use crate::constant::Constant;
+use crate::declared::{self, Flow, Op};
+use crate::machine::{ConfigId, Eval, FileId, Given, Machine, Step, StepId, fail};
+use crate::planner::PortTag;
+
+pub(super) fn evaluate(machine: &mut Machine<'_>, steps: &Steps, outcome: &mut Outcome) -> Eval<()> {
+    for (index, input) in steps.inputs.iter().enumerate() {
+        outcome.inputs.push(given(machine, input, index, &steps.calls)?);
+    }
+    let mut made = Vec::new();
+    for call in &steps.calls {
+        let def = names::op(machine.db, &call.op)?;
+        let op = declared::op(machine.db, def)?;
+        if call.inputs.len() != op.inputs.len() {
+            let (wanted, found) = (op.inputs.len(), call.inputs.len());
+            return fail(format!("op `{}` has {wanted} input ports, but the plan gives it {found} files", op.name));
+        }
+        let inputs = call.inputs.iter().map(|&it| file(machine, it, &outcome.inputs, &made)).collect::<Eval<_>>()?;
+        made.push(machine.checked_step(Step {
+            op: def,
+            config: ConfigId::BASE,
+            inputs,
+            choices: choices(op, call)?,
+        })?);
+    }
+    for output in &steps.outputs {
+        outcome.outputs.push((file(machine, output.file, &outcome.inputs, &made)?, output.path.clone()));
+    }
+    Ok(())
+}
+
+fn given(machine: &mut Machine<'_>, input: &Input, index: usize, calls: &[Call]) -> Eval<FileId> {
+    let db = machine.db;
+    let address = names::address(db, &input.artifact)?;
+    let reader =
+        calls.iter().find_map(|call| Some((call, call.inputs.iter().position(|&it| it == FileRef::Input(index))?)));
+    let port = match reader {
+        Some((call, port)) => declared::op(db, names::op(db, &call.op)?)?.inputs.get(port),
+        None => None,
+    };
+    let (state, tags) = match (&input.state, port) {
+        (Some(text), _) => names::state(db, text)?,
+        (None, Some(port)) => (&port.state, Vec::new()),
+        (None, None) => return fail(format!("no port of the plan's ops reads `{address}`")),
+    };
+    Ok(machine.files.add_given(Given { address, state, tags }))
+}
+
+fn file(machine: &Machine<'_>, file: FileRef, inputs: &[FileId], made: &[StepId]) -> Eval<FileId> {
+    let found = match file {
+        FileRef::Input(input) => inputs.get(input).copied(),
+        FileRef::Output { step, port } => {
+            let step = made.get(step).filter(|&&step| port < machine.files.op(step).outputs.len());
+            step.map(|&step| FileId::Made(step, port as u32))
+        }
+    };
+    found.map_or_else(|| fail("the plan names a file that is no input, and that no earlier step makes"), Ok)
+}
+
+fn choices(op: &Op<'_>, call: &Call) -> Eval<Vec<(PortTag, Constant)>> {
+    let mut choices = Vec::new();
+    for (name, value) in &call.choices {
+        let is_named = |at: PortTag| {
+            let port = &op.outputs[at.port];
+            name.split_once('.') == Some((&port.name, &port.state.tags[at.tag].0))
+        };
+        let Some((at, _)) = op.flows().find(|&(at, flow)| *flow == Flow::Any && is_named(at)) else {
+            return fail(format!("op `{}` does not leave `{name}` to `any`", op.name));
+        };
+        choices.push((at, names::tag_value(&op.outputs[at.port].state, at.tag, value)?));
+    }
+    choices.sort_by_key(|choice| choice.0);
+    Ok(choices)
+}

@@ -1,0 +1,90 @@
+//! Writes a script for bash, which gets the values as parameters and so never reads them as code.
+
+use fud3_executor::{Command, Piece, Word};
+use fud3_lang::shell::{Quoting, Scanner};
+
+use super::Fragment;
+
+/// Text with any of these may read, change or hide the positional parameters.
+const DISTURBANCES: [&str; 9] = ["()", "( )", "function", "shift", "set ", "$@", "$*", "$#", "trap"];
+
+pub(super) fn command(fragments: &[Fragment<'_>]) -> Result<Command, String> {
+    let disturbs = |fragment: &Fragment| matches!(fragment, Fragment::Code(text) if DISTURBANCES.iter().any(|it| text.contains(it)));
+    let saved = fragments.iter().any(disturbs);
+    let mut script = Script { saved, text: String::new(), parameters: Vec::new(), scanner: Scanner::default() };
+    if saved {
+        script.text.push_str("fud_values=(\"\" \"$@\"); set --; ");
+    }
+    for fragment in fragments {
+        match fragment {
+            Fragment::Code(text) => script.code(text),
+            Fragment::Space => script.space(),
+            Fragment::Int(value) if script.scanner.quoting() == Quoting::Arithmetic => {
+                script.code(&format!("({value})"));
+            }
+            Fragment::Int(value) => script.value(Piece::Text(value.to_string()))?,
+            Fragment::Piece(piece) => script.value(piece.clone())?,
+        }
+    }
+    Ok(Command::Shell { script: script.text, parameters: script.parameters })
+}
+
+struct Script {
+    /// Whether the parameters are moved to an array before anything else happens.
+    saved: bool,
+    text: String,
+    parameters: Vec<Word>,
+    scanner: Scanner,
+}
+
+impl Script {
+    fn code(&mut self, text: &str) {
+        self.scanner.text(text);
+        self.text.push_str(text);
+    }
+
+    /// Ends one argument and starts the next, inside quotes too.
+    fn space(&mut self) {
+        match self.scanner.quoting() {
+            Quoting::Single => self.text.push_str("' '"),
+            Quoting::Double => self.text.push_str("\" \""),
+            Quoting::Escaped => self.text.push_str("' $'"),
+            _ => self.code(" "),
+        }
+    }
+
+    fn value(&mut self, piece: Piece) -> Result<(), String> {
+        let quoting = self.scanner.argument();
+        let (open, close) = match quoting {
+            Quoting::Bare => ("\"", "\""),
+            Quoting::Double => ("", ""),
+            Quoting::Single => ("'\"", "\"'"),
+            Quoting::Escaped => ("'\"", "\"$'"),
+            Quoting::Comment => return Ok(()),
+            Quoting::Arithmetic => return Err("only an Int can stand inside shell arithmetic".into()),
+            Quoting::HereDocument => return Err("a value cannot stand inside a here-document".into()),
+            Quoting::Backticks => return Err("a value cannot stand inside the shell's backticks; use `$( )`".into()),
+        };
+        if quoting != Quoting::Single {
+            self.defuse_ending(quoting);
+        }
+        self.parameters.push(vec![piece]);
+        let number = self.parameters.len();
+        self.text += &match self.saved {
+            true => format!("{open}${{fud_values[{number}]}}{close}"),
+            false => format!("{open}${{{number}}}{close}"),
+        };
+        Ok(())
+    }
+
+    /// Escapes a last `\` or `$` of the text, which would otherwise act on what comes next.
+    fn defuse_ending(&mut self, quoting: Quoting) {
+        let run = |text: &str, end: char| text.chars().rev().take_while(|&c| c == end).count();
+        let dollars = run(&self.text, '$');
+        let escaped = dollars > 0 && run(&self.text[..self.text.len() - dollars], '\\') % 2 == 1;
+        let dangling_dollar = quoting != Quoting::Escaped && (dollars - usize::from(escaped)) % 2 == 1;
+        if dangling_dollar || run(&self.text, '\\') % 2 == 1 {
+            self.text.insert(self.text.len() - 1, '\\');
+        }
+    }
+}

@@ -1,0 +1,80 @@
+//! Evaluates a tool's declaration, with the option `NAME.exe` on top.
+
+use fud3_executor::Tool;
+use fud3_lang::Name;
+use fud3_lang::ast::{DeclKind, Namespace};
+
+use crate::address::Address;
+use crate::analysis::{Def, lookup};
+use crate::constant::{at_home, words};
+use crate::machine::{ConfigId, Eval, Machine, Record, Value, fail};
+
+impl<'db> Machine<'db> {
+    /// The tool, and the arguments that follow the program in `NAME.exe`.
+    pub(crate) fn tool(&mut self, def: Def<'db>, config: ConfigId) -> Eval<(Tool, Vec<String>)> {
+        let mut tool = self.installation(def, config)?;
+        let option: Name = format!("{}.exe", tool.name).into();
+        let given = match lookup(self.db, Some(def.file(self.db)), Namespace::Option, &option) {
+            Some(declared) => self.option(declared, config)?,
+            None => self.given_text(&option, config),
+        };
+        let program = given.map_or_else(|| self.default_program(def, config), Ok)?;
+        let mut words = self.program_words(program, &option)?;
+        tool.program = words.remove(0);
+        if let Some(version) = self.tool_field(def, config, "version")? {
+            tool.version = Some(self.items::<Name>(version)?.iter().map(Name::to_string).collect());
+        }
+        Ok((tool, words))
+    }
+
+    /// As much of a tool as can be told without its options.
+    pub(crate) fn installation(&mut self, def: Def<'db>, config: ConfigId) -> Eval<Tool> {
+        let mut tool = Tool::new(&**def.name(self.db));
+        let Some(ways) = self.tool_field(def, config, "install")? else { return Ok(tool) };
+        let mut sentences = Vec::new();
+        for (way, package) in ways.cast::<Record>()?.fields() {
+            let package: Name = self.get(package)?;
+            sentences.push(match &**way {
+                "apt" | "brew" | "cargo" | "dnf" | "npm" | "pip" | "pipx" => format!("run `{way} install {package}`"),
+                "conda" => format!("run `conda install -c conda-forge {package}`"),
+                "url" => format!("see {package}"),
+                "note" | "manual" => package.to_string(),
+                _ => format!("install `{package}` with {way}"),
+            });
+        }
+        tool.install = (!sentences.is_empty()).then(|| sentences.join(", or "));
+        Ok(tool)
+    }
+
+    pub(crate) fn default_program(&mut self, def: Def<'db>, config: ConfigId) -> Eval<Value<'db>> {
+        Ok(self.tool_field(def, config, "exe")?.unwrap_or_else(|| def.name(self.db).clone().into()))
+    }
+
+    fn tool_field(&mut self, def: Def<'db>, config: ConfigId, name: &str) -> Eval<Option<Value<'db>>> {
+        let scope = self.enter(def, config)?;
+        let DeclKind::Tool { body } = &scope.decl.kind else { return Ok(None) };
+        body.get(name).map(|expr| self.eval(&scope, expr)).transpose()
+    }
+
+    /// The program and its arguments: at least one word.
+    fn program_words(&mut self, program: Value<'db>, option: &str) -> Eval<Vec<String>> {
+        let text = match program {
+            Value::Path(Address::Disk(path)) if path.is_absolute() => path.display().to_string(),
+            Value::Path(Address::Disk(path)) => format!("./{}", path.display()),
+            Value::Path(address) => return fail(format!("`{address}` is not on the disk, so it cannot be a tool")),
+            other => other.cast::<Name>()?.to_string(),
+        };
+        let expand = |word: &str| at_home(word).display().to_string();
+        let world = self.db.world();
+        let spaced = text.contains(char::is_whitespace);
+        let whole = !spaced || world.exists(&Address::given(&world.project, &at_home(&text)));
+        match if whole { Some(vec![text]) } else { words(&text) } {
+            Some(mut words) if words.first().is_some_and(|first| !first.is_empty()) => {
+                words[0] = expand(&words[0]);
+                Ok(words)
+            }
+            Some(_) => fail(format!("the option `{option}` names no program")),
+            None => fail(format!("the option `{option}` has a quote that is not closed")),
+        }
+    }
+}

@@ -1,0 +1,250 @@
+//! The lazy interpreter. Each query that evaluates has a [`Machine`] of its own.
+
+mod compare;
+mod expr;
+mod files;
+mod operators;
+mod options;
+mod show;
+mod steps;
+mod stop;
+mod value;
+
+use std::cell::RefCell;
+use std::rc::{Rc, Weak};
+
+use fud3_lang::Diagnostic;
+use fud3_lang::ast::{DeclKind, ExprId, Namespace};
+use rustc_hash::FxHashMap;
+
+pub(crate) use files::{FileId, Files, Given, Step, StepId};
+pub(crate) use operators::{checked_float, sized};
+pub(crate) use options::{ConfigId, Options, Overrides};
+pub use show::Format;
+pub(crate) use stop::{Eval, Stop, fail, throw};
+use value::Progress;
+pub(crate) use value::{Frame, FromValue, Lazy, List, Record, Scope, Value};
+
+use crate::analysis::{Def, sound};
+use crate::constant::Constant;
+use crate::db::Db;
+use crate::{Error, builtins, declared, stack};
+
+/// How deeply evaluation may nest. A recursive call takes one to three levels.
+const MAX_DEPTH: u32 = 100_000;
+
+/// What a machine is for, which decides what it may do.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Purpose {
+    /// Evaluates declarations for the planner, and so must not plan or make files.
+    Declarations,
+    Values,
+    /// Goes on past a required option that is not set, to find all of them.
+    Actions,
+}
+
+pub(crate) struct Machine<'db> {
+    pub(crate) db: &'db dyn Db,
+    pub(crate) purpose: Purpose,
+    pub(crate) files: Files<'db>,
+    pub(crate) options: Options<'db>,
+    /// The made files whose contents were asked for and are not known yet.
+    pub(crate) awaited: Vec<FileId>,
+    pub(crate) routes: crate::route::Routes<'db>,
+    depth: u32,
+    /// Counts evaluations, to look for Ctrl-C now and then.
+    ticks: u32,
+    /// The value of each `let` and target, or `None` while it is being evaluated.
+    globals: FxHashMap<Def<'db>, Option<Value<'db>>>,
+    /// What each `Global` expression that has been evaluated stands for.
+    names: FxHashMap<(Def<'db>, ExprId), Value<'db>>,
+    /// The frames that refer to themselves, which have to be emptied before they can be freed.
+    knots: Vec<Weak<Frame<'db>>>,
+}
+
+impl<'db> Machine<'db> {
+    pub(crate) fn new(db: &'db dyn Db, purpose: Purpose) -> Self {
+        Machine {
+            db,
+            purpose,
+            files: Files::default(),
+            options: Options::default(),
+            awaited: Vec::new(),
+            routes: Default::default(),
+            depth: 0,
+            ticks: 0,
+            globals: FxHashMap::default(),
+            names: FxHashMap::default(),
+            knots: Vec::new(),
+        }
+    }
+
+    /// Runs `work` on a new machine, with nothing to wait for.
+    pub(crate) fn run<T>(
+        db: &'db dyn Db,
+        purpose: Purpose,
+        work: impl FnOnce(&mut Self) -> Eval<T>,
+    ) -> Result<T, Error> {
+        work(&mut Machine::new(db, purpose)).map_err(Stop::into_error)
+    }
+
+    /// The outermost frame of a declaration, which is checked first.
+    pub(crate) fn enter(&self, def: Def<'db>, config: ConfigId) -> Eval<Scope<'db>> {
+        sound(self.db, def)?;
+        let decl = def.decl(self.db);
+        Ok(Rc::new(Frame { def, decl, config, parent: None, slots: RefCell::default() }))
+    }
+
+    /// One level of any recursion whose depth the user decides.
+    #[inline]
+    pub(crate) fn deeper<T>(&mut self, work: impl FnOnce(&mut Self) -> Eval<T>) -> Eval<T> {
+        if self.depth >= MAX_DEPTH {
+            return Err(too_deep());
+        }
+        self.ticks = self.ticks.wrapping_add(1);
+        if self.ticks.is_multiple_of(1024) {
+            self.db.world().stop_if_interrupted();
+        }
+        self.depth += 1;
+        let result = stack::with_room(|| work(self));
+        self.depth -= 1;
+        result
+    }
+
+    pub(crate) fn force(&mut self, lazy: &Lazy<'db>) -> Eval<Value<'db>> {
+        let thunk = match lazy {
+            Lazy::Ready(value) => return Ok(value.clone()),
+            Lazy::Delayed(thunk) => thunk,
+        };
+        if let Progress::Done(value) = &*thunk.0.borrow() {
+            return Ok(value.clone());
+        }
+        let pending = thunk.0.replace(Progress::Running);
+        let result = match &pending {
+            Progress::Expr(scope, expr) => self.eval(scope, *expr),
+            Progress::Call(function, argument) => self.deeper(|m| m.call(function, argument.clone())),
+            Progress::Running | Progress::Done(_) => return Err(self_dependent()),
+        };
+        thunk.0.replace(match &result {
+            Ok(value) => Progress::Done(value.clone()),
+            Err(_) => pending,
+        });
+        result
+    }
+
+    /// Forces a value, and converts it to the Rust type that the caller wants.
+    pub(crate) fn get<T: FromValue<'db>>(&mut self, lazy: &Lazy<'db>) -> Eval<T> {
+        self.force(lazy)?.cast()
+    }
+
+    pub(crate) fn items<T: FromValue<'db>>(&mut self, list: Value<'db>) -> Eval<Vec<T>> {
+        list.cast::<List>()?.iter().map(|item| self.get(item)).collect()
+    }
+
+    pub(crate) fn call(&mut self, function: &Lazy<'db>, argument: Lazy<'db>) -> Eval<Value<'db>> {
+        let function = self.force(function)?;
+        self.apply(function, argument)
+    }
+
+    pub(crate) fn freeze(&mut self, value: Value<'db>) -> Eval<Constant> {
+        Ok(match value {
+            Value::Bool(value) => Constant::Bool(value),
+            Value::Int(value) => Constant::Int(value),
+            Value::Float(value) => Constant::float(value),
+            Value::String(text) => Constant::String(text),
+            Value::Path(address) => Constant::Path(address),
+            Value::List(items) => {
+                let freeze = |item| self.force(item).and_then(|item| self.deeper(|m| m.freeze(item)));
+                Constant::List(items.iter().map(freeze).collect::<Eval<_>>()?)
+            }
+            other => return other.is_not("a Bool, a number, a String, a Path or a list"),
+        })
+    }
+
+    pub(crate) fn constant(&mut self, scope: &Scope<'db>, expr: ExprId) -> Eval<Constant> {
+        let value = self.eval(scope, expr)?;
+        self.freeze(value)
+    }
+
+    fn name(
+        &mut self,
+        scope: &Scope<'db>,
+        expr: ExprId,
+        namespace: Namespace,
+        name: &'db fud3_lang::Name,
+    ) -> Eval<Value<'db>> {
+        if let Some(value) = self.names.get(&(scope.def, expr)) {
+            return Ok(value.clone());
+        }
+        let value = match (namespace, scope.def.resolve(self.db, namespace, name)) {
+            (Namespace::Op, Some(op)) => return Ok(Value::Op(op, scope.config)),
+            (Namespace::Tool, Some(tool)) => Value::Tool(tool),
+            (Namespace::Native, _) => Value::Native(name),
+            (_, Some(def)) => self.global(def)?,
+            (_, None) => match builtins::find(name) {
+                Some(builtin) => Value::Builtin(builtin, None),
+                None => return fail(format!("`{name}` is not declared")),
+            },
+        };
+        self.names.insert((scope.def, expr), value.clone());
+        Ok(value)
+    }
+
+    /// The value of a state, a `let` or a target.
+    pub(crate) fn global(&mut self, def: Def<'db>) -> Eval<Value<'db>> {
+        match self.globals.get(&def) {
+            Some(Some(value)) => Ok(value.clone()),
+            Some(None) => Err(self_dependent()),
+            None if def.is_state(self.db) => Ok(Value::State(declared::state(self.db, def)?)),
+            None => match declared::shared_value(self.db, def) {
+                Some(constant) => Ok(constant.as_ref()?.into()),
+                None => self.evaluate_global(def),
+            },
+        }
+    }
+
+    pub(crate) fn evaluate_global(&mut self, def: Def<'db>) -> Eval<Value<'db>> {
+        let scope = self.enter(def, ConfigId::BASE)?;
+        let (DeclKind::Let { value, .. } | DeclKind::Target { value }) = scope.decl.kind else {
+            return fail(format!("`{}` has no value", def.name(self.db)));
+        };
+        self.globals.insert(def, None);
+        let result = self.eval(&scope, value);
+        match &result {
+            Ok(value) => self.globals.insert(def, Some(value.clone())),
+            Err(_) => self.globals.remove(&def),
+        };
+        result
+    }
+
+    /// A frame whose slots can see each other.
+    fn knot(&mut self, parent: &Scope<'db>) -> Scope<'db> {
+        if self.knots.len() == self.knots.capacity() {
+            self.knots.retain(|knot| knot.strong_count() > 0);
+            self.knots.reserve(self.knots.len());
+        }
+        let scope = Frame::inside(parent, value::Slots::new());
+        self.knots.push(Rc::downgrade(&scope));
+        scope
+    }
+}
+
+impl Drop for Machine<'_> {
+    fn drop(&mut self) {
+        for frame in self.knots.iter().filter_map(Weak::upgrade) {
+            drop(frame.slots.take());
+        }
+    }
+}
+
+#[cold]
+fn too_deep() -> Stop {
+    Diagnostic::error(format!("endless recursion: evaluation is nested {MAX_DEPTH} levels deep"))
+        .help("check that the recursion has a base case; for a long loop, use `foldl` or `map`")
+        .into()
+}
+
+#[cold]
+fn self_dependent() -> Stop {
+    Diagnostic::error("endless recursion: this value depends on itself").into()
+}

@@ -1,0 +1,98 @@
+//! Every state and op that a plan may use, numbered as the planner wants them.
+
+use fud3_lang::ast::{self, DeclKind, Namespace};
+use rustc_hash::FxHashMap;
+
+use crate::analysis::{DeclarationKind, Def, defs, lookup, user_files, visible};
+use crate::constant::Constant;
+use crate::db::{Db, Roots};
+use crate::declared::State;
+use crate::machine::{Eval, fail};
+use crate::planner::{self, Graph, Kind, OpId, StateId};
+
+#[derive(Default, PartialEq, Eq, salsa::SalsaValue)]
+pub(crate) struct Catalog<'db> {
+    pub(crate) graph: Graph,
+    pub(crate) states: Vec<Def<'db>>,
+    pub(crate) ops: Vec<Def<'db>>,
+    state_ids: FxHashMap<Def<'db>, usize>,
+    op_ids: FxHashMap<Def<'db>, usize>,
+}
+
+/// Reads the declarations without checking or evaluating any. One with a mistake is left out.
+#[salsa::tracked]
+pub(crate) fn catalog(db: &dyn Db) -> Catalog<'_> {
+    let mut catalog = Catalog::default();
+    for &def in all_states(db) {
+        if let DeclKind::State { tags, .. } = &def.decl(db).kind {
+            let mut tags: Vec<_> = tags.iter().map(|tag| tag.name.text.to_string()).collect();
+            tags.sort_unstable();
+            catalog.state_ids.insert(def, catalog.states.len());
+            catalog.states.push(def);
+            catalog.graph.states.push(planner::State { name: def.name(db).to_string(), tags });
+        }
+    }
+    for (name, def) in visible(db, None, Namespace::Op) {
+        if let Some((inputs, outputs)) = catalog.ports(db, def) {
+            catalog.op_ids.insert(def, catalog.ops.len());
+            catalog.ops.push(def);
+            catalog.graph.ops.push(planner::Op { name: name.to_string(), inputs, outputs });
+        }
+    }
+    catalog
+}
+
+/// States and their aliases, hidden or not: the user's, then the library's.
+#[salsa::tracked(returns(deref))]
+pub(crate) fn all_states(db: &dyn Db) -> Vec<Def<'_>> {
+    let files = user_files(db).files.iter().chain(Roots::get(db).library(db));
+    files.flat_map(|&file| defs(db, file)).copied().filter(|def| def.is_state(db)).collect()
+}
+
+/// The declaration at the end of a chain of aliases, unless the chain is broken or a cycle.
+pub(crate) fn unaliased<'db>(db: &'db dyn Db, mut def: Def<'db>) -> Option<Def<'db>> {
+    let mut seen = rustc_hash::FxHashSet::default();
+    while matches!(def.kind(db), DeclarationKind::StateAlias | DeclarationKind::OpAlias) {
+        let (DeclKind::StateAlias { base, .. } | DeclKind::OpAlias { base, .. }) = &def.decl(db).kind else {
+            return None;
+        };
+        def = lookup(db, Some(def.file(db)), def.namespace(db)?, &base.text).filter(|&base| seen.insert(base))?;
+    }
+    Some(def)
+}
+
+impl<'db> Catalog<'db> {
+    fn ports(&self, db: &'db dyn Db, def: Def<'db>) -> Option<(Vec<planner::Port>, Vec<planner::Port>)> {
+        let base = unaliased(db, def)?;
+        let DeclKind::Op(op) = &base.decl(db).kind else { return None };
+        let port = |port: &ast::Port| {
+            let state = unaliased(db, lookup(db, Some(base.file(db)), Namespace::Value, &port.state.text)?)?;
+            Some(planner::Port { name: port.name.text.to_string(), state: self.state_id(state)? })
+        };
+        let ports = |ports: &[ast::Port]| ports.iter().map(port).collect::<Option<Vec<_>>>();
+        Some((ports(&op.inputs)?, ports(&op.outputs)?))
+    }
+
+    pub(crate) fn state_id(&self, def: Def<'db>) -> Option<StateId> {
+        self.state_ids.get(&def).copied().map(StateId)
+    }
+
+    /// An op that is hidden stands for the one that hides it.
+    pub(crate) fn op_id(&self, db: &'db dyn Db, def: Def<'db>) -> Eval<OpId> {
+        let shown = lookup(db, None, Namespace::Op, def.name(db)).unwrap_or(def);
+        match self.op_ids.get(&shown) {
+            Some(&id) => Ok(OpId(id)),
+            None => {
+                crate::declared::op(db, shown)?;
+                fail(format!("the op `{}` cannot be planned with", def.name(db)))
+            }
+        }
+    }
+
+    pub(crate) fn kind(&self, state: &State<'db>, tags: Vec<(usize, Constant)>) -> Eval<Kind<Constant>> {
+        match self.state_id(state.base) {
+            Some(state) => Ok(Kind { state, tags }),
+            None => fail(format!("the state `{}` cannot be planned with", state.name)),
+        }
+    }
+}

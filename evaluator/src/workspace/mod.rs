@@ -1,0 +1,234 @@
+//! The long-lived object that the command line, the REPL and the language server share.
+
+mod describe;
+
+use std::panic::{self, AssertUnwindSafe};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
+
+use fud3_lang::ast::Namespace;
+use fud3_lang::types::Signature;
+use fud3_lang::{Diagnostic, Name, Scope, Source};
+use salsa::Setter;
+
+pub use describe::{Declaration, Port};
+
+use crate::address::Address;
+use crate::analysis::{Def, Names, defs, file_mistakes, is_included, lookup, signature, source, user_mistakes};
+use crate::db::{Database, File, Interrupted, Roots};
+use crate::goal::{Key, goal_actions, goal_plan};
+use crate::machine::{ConfigId, Machine, Purpose};
+use crate::{Awaited, Build, Error, ErrorKind, Format, Goal, Library, Plan, Setting, declared, disk, stack};
+
+/// Descriptions and options, and all that has been worked out from them.
+///
+/// It reads a file when first needed, and again only on [`refresh`](Self::refresh). Whatever
+/// evaluates checks all of the user's descriptions first, but only as much of the library as it uses.
+pub struct Workspace {
+    pub(crate) db: Database,
+}
+
+impl Workspace {
+    /// `project` is the absolute path of the folder that relative paths start from.
+    pub fn new(project: impl Into<PathBuf>, library: Library) -> Self {
+        Workspace { db: Database::new(project.into(), library) }
+    }
+
+    /// Evaluation ends with [`ErrorKind::Interrupted`] while `flag` is raised. The caller lowers it.
+    pub fn set_interrupt(&mut self, flag: Arc<AtomicBool>) {
+        self.db.interrupt = flag;
+    }
+
+    /// Adds a description. The loaded ones see each other's names.
+    pub fn load(&mut self, path: &Path) {
+        self.set_loaded(path, Some(false));
+    }
+
+    /// Adds a description that counts for as long as it exists.
+    pub fn load_if_present(&mut self, path: &Path) {
+        self.set_loaded(path, Some(true));
+    }
+
+    pub fn unload(&mut self, path: &Path) {
+        self.set_loaded(path, None);
+    }
+
+    fn set_loaded(&mut self, path: &Path, optional: Option<bool>) {
+        let (file, roots) = (self.file(path), Roots::get(&self.db));
+        let mut loaded = roots.loaded(&self.db).clone();
+        match (loaded.iter().position(|root| root.0 == file), optional) {
+            (Some(at), Some(optional)) => loaded[at].1 &= optional,
+            (Some(at), None) => drop(loaded.remove(at)),
+            (None, _) => loaded.extend(optional.map(|optional| (file, optional))),
+        }
+        if loaded != *roots.loaded(&self.db) {
+            roots.set_loaded(&mut self.db).to(loaded);
+            self.db.forget_late_results();
+        }
+    }
+
+    fn file(&self, path: &Path) -> File {
+        self.db.description(&Address::given(&self.db.project, path))
+    }
+
+    /// Whether a file is loaded, or imported by one that is.
+    pub fn includes(&self, path: &Path) -> bool {
+        is_included(&self.db, self.file(path))
+    }
+
+    /// A description's text as the workspace has it, under the name that diagnostics give it.
+    pub fn source(&self, path: &Path) -> Source {
+        source(&self.db, self.file(path))
+    }
+
+    /// Puts an editor's unsaved text in place of a file's, or with `None` goes back to the disk.
+    pub fn overlay(&mut self, path: &Path, text: Option<&str>) {
+        self.db.overlay(self.file(path), text.map(Arc::from));
+        self.db.forget_late_results();
+    }
+
+    /// Looks at the disk again, and tells whether anything that was read has changed.
+    ///
+    /// It also drops all late results, so call it between any two builds.
+    pub fn refresh(&mut self) -> bool {
+        self.db.forget_late_results();
+        self.db.refresh()
+    }
+
+    /// The absolute path of each file and folder that was looked at, found or not: what to watch.
+    pub fn paths_read(&self) -> Vec<PathBuf> {
+        self.db.paths_read()
+    }
+
+    /// Replaces all settings. Of two for one option, the later counts.
+    pub fn set_options(&mut self, options: impl IntoIterator<Item = (impl AsRef<str>, Setting)>) {
+        let mut settings: rustc_hash::FxHashMap<_, _> = self.db.settings().into_iter().map(|it| (it, None)).collect();
+        settings.extend(options.into_iter().map(|(name, setting)| (name.as_ref().into(), Some(setting))));
+        for (name, setting) in settings {
+            self.db.set_option(&name, setting);
+        }
+        self.db.forget_late_results();
+    }
+
+    /// A warning for each setting that nothing declares, and an error for each of the wrong type.
+    pub fn check_options(&self) -> Vec<Diagnostic> {
+        let db = &self.db;
+        let check = |name: Name| match lookup(db, None, Namespace::Option, &name) {
+            Some(option) => declared::given_option(db, option).as_ref().err()?.diagnostics().first().cloned(),
+            None if Names::of(db, None).lookup(Namespace::Option, &name).is_some() => None,
+            None => {
+                let warning = Diagnostic::warning(format!("nothing declares the option `{name}`, so it has no effect"));
+                Some(warning.suggest(&name, Names::of(db, None).names(Namespace::Option)))
+            }
+        };
+        stack::roomy(|| db.settings().into_iter().filter_map(check).collect())
+    }
+
+    /// Every mistake in the user's descriptions that can be found without evaluating them.
+    pub fn check(&self) -> Vec<Diagnostic> {
+        stack::roomy(|| user_mistakes(&self.db))
+    }
+
+    /// The same for one description, loaded or not, without those of its imports.
+    pub fn check_file(&self, path: &Path) -> Vec<Diagnostic> {
+        stack::roomy(|| file_mistakes(&self.db, self.file(path)))
+    }
+
+    /// The same for the library.
+    pub fn check_library(&self) -> Vec<Diagnostic> {
+        let files = Roots::get(&self.db).library(&self.db).iter();
+        stack::roomy(|| files.flat_map(|&file| file_mistakes(&self.db, file)).collect())
+    }
+
+    /// Runs `work` if the user's descriptions and the `typed` text are free of mistakes.
+    fn checked<T>(&self, typed: Option<File>, work: impl FnOnce(&Database) -> Result<T, Error>) -> Result<T, Error> {
+        self.interruptible(|db| {
+            let mut mistakes = user_mistakes(db);
+            mistakes.extend(typed.into_iter().flat_map(|file| file_mistakes(db, file)));
+            mistakes.retain(Diagnostic::is_error);
+            if mistakes.is_empty() { work(db) } else { Err(Error::from_all(mistakes)) }
+        })
+    }
+
+    fn interruptible<T>(&self, work: impl FnOnce(&Database) -> Result<T, Error>) -> Result<T, Error> {
+        match stack::roomy(|| panic::catch_unwind(AssertUnwindSafe(|| work(&self.db)))) {
+            Ok(result) => result,
+            Err(payload) if payload.is::<Interrupted>() => {
+                Err(Error::new(ErrorKind::Interrupted, Diagnostic::error("interrupted")))
+            }
+            Err(payload) => panic::resume_unwind(payload),
+        }
+    }
+
+    fn on_expression<T>(
+        &self,
+        text: &str,
+        work: impl for<'db> FnOnce(&'db Database, Def<'db>) -> Result<T, Error>,
+    ) -> Result<T, Error> {
+        let file = self.db.typed(text, true);
+        self.checked(Some(file), |db| match defs(db, file) {
+            &[def] => work(db, def),
+            _ => Err(Diagnostic::error("expected an expression").into()),
+        })
+    }
+
+    /// Evaluates an expression in full, and prints it.
+    pub fn eval(&self, expression: &str, format: Format) -> Result<String, Error> {
+        self.on_expression(expression, |db, def| {
+            Machine::run(db, Purpose::Values, |machine| {
+                let value = machine.evaluate_global(def)?;
+                machine.print(value, format)
+            })
+        })
+    }
+
+    pub fn type_of(&self, expression: &str) -> Result<Signature, Error> {
+        self.on_expression(expression, |db, def| Ok(signature(db, def).clone()))
+    }
+
+    /// Adds declarations typed at a prompt, which hide any earlier ones of their names, and gives
+    /// those names. If they have a mistake, nothing changes.
+    pub fn declare(&mut self, text: &str) -> Result<Vec<(Namespace, Name)>, Error> {
+        let (file, roots) = (self.db.typed(text, false), Roots::get(&self.db));
+        let before = roots.set_prompt(&mut self.db).to(Some(file));
+        self.db.forget_late_results();
+        let checked = self.checked(None, |db| {
+            Ok(defs(db, file).iter().filter_map(|def| Some((def.namespace(db)?, def.name(db).clone()))).collect())
+        });
+        if checked.is_err() {
+            roots.set_prompt(&mut self.db).to(before);
+        }
+        checked
+    }
+
+    /// The steps that a goal takes. This needs only the options that decide between steps.
+    pub fn plan(&self, goal: &Goal) -> Result<Plan, Error> {
+        let typed = self.typed(goal);
+        self.checked(typed, |db| goal_plan(db, Key::new(db, goal.clone(), typed)).clone())
+    }
+
+    /// The actions that a goal takes, as far as they are known. One error names all unset options.
+    pub fn lower(&self, goal: &Goal) -> Result<Arc<Build>, Error> {
+        let typed = self.typed(goal);
+        self.checked(typed, |db| goal_actions(db, Key::new(db, goal.clone(), typed)).clone())
+    }
+
+    fn typed(&self, goal: &Goal) -> Option<File> {
+        if let Goal::Expression(text) = goal { Some(self.db.typed(text, true)) } else { None }
+    }
+
+    /// Hands over the contents of a file that a [`Build`] awaited.
+    pub fn resume(&mut self, awaited: &Awaited, contents: &[u8]) {
+        self.db.set_late_result(awaited.lineage, disk::decode(contents));
+    }
+
+    /// A declared tool under the present options, which may lack one that its `exe` reads.
+    pub fn tool(&self, name: &str) -> Result<fud3_executor::Tool, Error> {
+        self.interruptible(|db| {
+            let unknown = || Diagnostic::error(format!("there is no tool `{name}`"));
+            let def = lookup(db, None, Namespace::Tool, name).ok_or_else(unknown)?;
+            Machine::run(db, Purpose::Values, |machine| Ok(machine.tool(def, ConfigId::BASE)?.0))
+        })
+    }
+}
