@@ -47,7 +47,7 @@ impl Expr {
     }
 
     pub fn concat(parts: Vec<Self>) -> Self {
-        Self::new(Type::Bits(parts.iter().map(Self::width).sum()), ExprKind::Concat(parts))
+        Self::new(Type::Bits(parts.iter().map(Self::width).fold(0, u32::saturating_add)), ExprKind::Concat(parts))
     }
 
     pub fn choose(condition: Self, then: Self, otherwise: Self) -> Self {
@@ -115,7 +115,7 @@ impl Place {
     }
 
     pub fn concat(parts: Vec<Self>) -> Self {
-        Self::new(Type::Bits(parts.iter().map(Self::width).sum()), PlaceKind::Concat(parts))
+        Self::new(Type::Bits(parts.iter().map(Self::width).fold(0, u32::saturating_add)), PlaceKind::Concat(parts))
     }
 
     pub fn element(self, index: Expr) -> Self {

@@ -13,8 +13,10 @@ mod layout;
 mod operators;
 pub mod source;
 mod stmt;
+mod text;
 mod types;
 mod usage;
+mod verify;
 mod walk;
 pub mod words;
 
@@ -25,6 +27,13 @@ pub use expr::*;
 pub use format::{Format, Piece, Printed, Spec};
 pub use layout::Layout;
 pub use stmt::*;
+pub use text::ParseError;
 pub use types::*;
 pub use usage::Usage;
+pub use verify::Malformed;
 pub use walk::{Node, NodeMut, walk};
+
+/// Makes room for recursion over deeply nested expressions, whatever thread the caller is on.
+pub fn with_stack<T>(f: impl FnOnce() -> T) -> T {
+    stacker::maybe_grow(6 << 20, 256 << 20, f)
+}

@@ -46,12 +46,7 @@ impl Sources {
     /// Adds a file that another may have included.
     pub fn add_included(&mut self, name: String, text: Arc<str>, included_at: Option<Span>) -> u32 {
         let newlines = OnceLock::new();
-        self.files.push(SourceFile {
-            name,
-            text,
-            included_at,
-            newlines,
-        });
+        self.files.push(SourceFile { name, text, included_at, newlines });
         self.files.len() as u32 - 1
     }
 
@@ -101,10 +96,7 @@ impl Sources {
     pub fn join(&self, first: Span, last: Span) -> Span {
         let shared = self.ancestors(first).find_map(|first| {
             let last = self.ancestors(last).find(|last| last.file == first.file)?;
-            Some(Span {
-                end: last.end.max(first.end),
-                ..first
-            })
+            Some(Span { end: last.end.max(first.end), ..first })
         });
         shared.unwrap_or(first)
     }
@@ -115,16 +107,8 @@ impl Sources {
         let Some(file) = self.files.get(span.file as usize) else {
             return (span.file, 0);
         };
-        let newlines = file.newlines.get_or_init(|| {
-            file.text
-                .match_indices('\n')
-                .map(|(at, _)| at as u32)
-                .collect()
-        });
-        (
-            span.file,
-            newlines.partition_point(|&at| at < span.start) as u32 + 1,
-        )
+        let newlines = file.newlines.get_or_init(|| file.text.match_indices('\n').map(|(at, _)| at as u32).collect());
+        (span.file, newlines.partition_point(|&at| at < span.start) as u32 + 1)
     }
 }
 
@@ -149,20 +133,12 @@ impl Diagnostic {
     }
 
     pub fn warning(span: Span, message: impl Into<String>) -> Self {
-        Self {
-            severity: Severity::Warning,
-            ..Self::error(span, message)
-        }
+        Self { severity: Severity::Warning, ..Self::error(span, message) }
     }
 
     /// An error that belongs to no place in the sources.
     pub fn unplaced(message: impl Into<String>) -> Self {
-        Self {
-            severity: Severity::Error,
-            message: message.into(),
-            labels: Vec::new(),
-            help: None,
-        }
+        Self { severity: Severity::Error, message: message.into(), labels: Vec::new(), help: None }
     }
 
     pub fn label(mut self, span: Span, message: impl Into<String>) -> Self {

@@ -96,3 +96,10 @@ pub enum Hold {
     Assign,
     Force,
 }
+
+impl Stmt {
+    /// Whether it waits or forks, which only a thread can do.
+    pub fn is_timing(&self) -> bool {
+        matches!(self, Self::Delay(_) | Self::Await(_) | Self::Wait(_) | Self::Fork(..) | Self::WaitFork)
+    }
+}

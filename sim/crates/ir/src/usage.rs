@@ -38,6 +38,29 @@ impl Usage {
     }
 }
 
+impl Design {
+    /// For each routine, whether it has such a statement, or calls a task that reaches one.
+    pub fn routines_reaching(&self, is_target: impl Fn(&Stmt) -> bool) -> Vec<bool> {
+        let mut callers = vec![Vec::new(); self.routines.len()];
+        let mut found = Vec::new();
+        for (index, routine) in self.routines.iter().enumerate() {
+            crate::walk(&routine.body, &mut |node| match node {
+                Node::Stmt(stmt) if is_target(stmt) => found.push(index),
+                Node::Stmt(Stmt::Call(call)) if let Some(callers) = callers.get_mut(call.callee.index()) => {
+                    callers.push(index)
+                }
+                _ => {}
+            });
+        }
+        let mut reaches = vec![false; self.routines.len()];
+        while let Some(index) = found.pop() {
+            reaches[index] = true;
+            found.append(&mut callers[index]);
+        }
+        reaches
+    }
+}
+
 impl Place {
     /// Visits the static variables that it is part of.
     pub fn for_each_var(&self, f: &mut impl FnMut(VarId)) {

@@ -21,6 +21,8 @@ pub struct Options {
     pub locate: Locate,
     /// Without their `+`.
     pub plusargs: Vec<String>,
+    /// Seeds the random functions that are called without a seed. 0 gives the sequence of other simulators.
+    pub seed: u32,
     /// Records every signal in this file, whatever the design asks for: as FST if it ends in `.fst`, or else VCD.
     pub wave: Option<PathBuf>,
     /// Whether `$finish` and `$stop` leave a notice.
@@ -54,6 +56,7 @@ impl Default for Options {
             folder: PathBuf::new(),
             locate: Box::new(|path, _| path.into()),
             plusargs: Vec::new(),
+            seed: 0,
             wave: None,
             announce_finish: true,
             step_limit: 1 << 27,

@@ -17,5 +17,5 @@ pub use accelerator::{Accelerator, Effect};
 pub use constant::evaluate_constant;
 pub use error::RunError;
 pub use host::{Locate, Options, Progress};
-pub use program::Program;
+pub use program::{Program, free_clocks};
 pub use simulation::{Simulation, Snapshot, Status};

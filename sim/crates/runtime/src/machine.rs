@@ -119,12 +119,13 @@ struct Budget {
 }
 
 impl State {
-    pub fn new(program: &Program) -> Self {
+    pub fn new(program: &Program, seed: u32) -> Self {
         let vars = program.design.vars.iter().zip(&program.homes);
         let objects = vars.filter(|(_, home)| matches!(home, Home::Object(_))).map(|(var, _)| Value::zero(&var.ty));
         Self {
             words: vec![0; program.layout().words()],
             objects: objects.collect(),
+            random: Random::new(seed),
             settling: settle::Settling::new(program),
             sensing: sense::Sensing::new(program),
             ..Self::default()

@@ -9,9 +9,10 @@ mod table;
 
 use std::sync::Arc;
 
-use fud3_sim_ir::{Design, Layout, Type, VarId};
+use fud3_sim_ir::{Design, Layout, Type, VarId, with_stack};
 
 pub(crate) use clocks::FreeClock;
+pub use clocks::free_clocks;
 pub(crate) use code::{Code, Codes, Op};
 pub(crate) use logic::Logic;
 pub(crate) use sensors::{Sensor, SensorId, Sensors};
@@ -80,11 +81,6 @@ impl Program {
         let sensors = sensors.finish();
         Self { design, layout, homes, logic, codes, sensors }
     }
-}
-
-/// Makes room for recursion over deeply nested expressions, whatever thread the caller is on.
-pub(crate) fn with_stack<T>(f: impl FnOnce() -> T) -> T {
-    stacker::maybe_grow(6 << 20, 256 << 20, f)
 }
 
 fn check_size(design: &Design, layout: &Layout) -> Result<(), RunError> {

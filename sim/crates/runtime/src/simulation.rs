@@ -3,11 +3,10 @@
 use std::sync::Arc;
 use std::sync::mpsc::{self, Sender};
 
-use fud3_sim_ir::{Type, Value, VarId};
+use fud3_sim_ir::{Type, Value, VarId, with_stack};
 
 use crate::host::{Host, Options};
 use crate::machine::{Acceleration, Flow, Machine, State};
-use crate::program::with_stack;
 use crate::{Accelerator, Program, RunError};
 
 /// A design at some time. Time 0 runs when anything is first asked of it.
@@ -53,7 +52,7 @@ impl Snapshot {
 impl Simulation {
     pub fn new(program: Arc<Program>, options: Options) -> Self {
         let (offers, receiver) = mpsc::channel();
-        let (state, acceleration) = (State::new(&program), Acceleration::new(receiver));
+        let (state, acceleration) = (State::new(&program, options.seed), Acceleration::new(receiver));
         Self { program, host: Host::new(options), state, acceleration, offers, error: None }
     }
 

@@ -42,16 +42,10 @@ impl Sources {
             Severity::Warning => (ReportKind::Warning, Color::Yellow),
             Severity::Error => (ReportKind::Error, Color::Red),
         };
-        let config = Config::new()
-            .with_color(color)
-            .with_index_type(IndexType::Byte);
-        let mut report = Report::build(kind, marks[0].place())
-            .with_config(config)
-            .with_message(&diagnostic.message);
+        let config = Config::new().with_color(color).with_index_type(IndexType::Byte);
+        let mut report = Report::build(kind, marks[0].place()).with_config(config).with_message(&diagnostic.message);
         for (order, mark) in marks.iter().enumerate() {
-            let label = Label::new(mark.place())
-                .with_message(&mark.message)
-                .with_order(order as i32);
+            let label = Label::new(mark.place()).with_message(&mark.message).with_order(order as i32);
             report.add_label(label.with_color(if order == 0 { tint } else { Color::Blue }));
         }
         report.with_helps(&diagnostic.help);
@@ -68,12 +62,7 @@ impl Sources {
         for (span, message) in &diagnostic.labels {
             let (file, line) = self.line(*span);
             if let Some(file) = self.files.get(file as usize) {
-                let excerpt: String = self
-                    .text(*span)
-                    .chars()
-                    .take_while(|&c| c != '\n')
-                    .take(60)
-                    .collect();
+                let excerpt: String = self.text(*span).chars().take_while(|&c| c != '\n').take(60).collect();
                 let label = format!("  at {}:{line}: `{excerpt}` {message}", file.name);
                 let _ = writeln!(text, "{}", label.trim_end());
             }
@@ -94,22 +83,11 @@ impl Sources {
             return marks;
         };
         let mut trail: Vec<Span> = self.ancestors(culprit).take(MOST_ANCESTORS).collect();
-        let includes = trail
-            .iter()
-            .filter_map(|span| self.files.get(span.file as usize)?.included_at);
+        let includes = trail.iter().filter_map(|span| self.files.get(span.file as usize)?.included_at);
         let includes: Vec<Span> = includes.map(|span| self.origin(span)).collect();
         trail.retain(|span| self.expansion(span.file).is_some());
-        marks.extend(
-            trail
-                .iter()
-                .rev()
-                .filter_map(|&span| self.mark(span, "in this expansion")),
-        );
-        marks.extend(
-            includes
-                .iter()
-                .filter_map(|&span| self.mark(span, "included from here")),
-        );
+        marks.extend(trail.iter().rev().filter_map(|&span| self.mark(span, "in this expansion")));
+        marks.extend(includes.iter().filter_map(|&span| self.mark(span, "included from here")));
         marks
     }
 
@@ -118,9 +96,7 @@ impl Sources {
         let name = match self.expansion(span.file) {
             Some(expansion) => {
                 // ariadne tells texts apart by name, and a macro may be expanded within itself.
-                let depth = self
-                    .ancestors(span)
-                    .take_while(|span| self.expansion(span.file).is_some());
+                let depth = self.ancestors(span).take_while(|span| self.expansion(span.file).is_some());
                 let name = self.text(expansion.used_at);
                 format!("{name} (macro level {})", depth.count())
             }
@@ -129,14 +105,7 @@ impl Sources {
         let text = self.whole_text(span.file);
         let start = text.floor_char_boundary(span.start as usize);
         let end = text.ceil_char_boundary(span.end as usize).max(start);
-        let end = text[start..end]
-            .find(['\r', '\n'])
-            .map_or(end, |length| start + length);
-        Some(Mark {
-            name,
-            text,
-            range: start..end,
-            message: message.to_owned(),
-        })
+        let end = text[start..end].find(['\r', '\n']).map_or(end, |length| start + length);
+        Some(Mark { name, text, range: start..end, message: message.to_owned() })
     }
 }

@@ -1,6 +1,6 @@
 //! Recognizes the threads that do nothing but drive a clock.
 
-use fud3_sim_ir::{Expr, ExprKind, Place, PlaceKind, Stmt, Type, UnaryOp, VarId};
+use fud3_sim_ir::{Design, Expr, ExprKind, Place, PlaceKind, ProcessKind, Stmt, Type, UnaryOp, VarId};
 
 /// A thread that ends in an endless loop which only toggles one bit, at fixed times.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -8,6 +8,15 @@ pub(crate) struct FreeClock {
     pub var: VarId,
     /// The ticks from one rise to the next.
     pub period: u64,
+}
+
+/// The clocks with which the scheduler may call [`run_cycles`](crate::Accelerator::run_cycles), without repeats.
+pub fn free_clocks(design: &Design) -> Vec<VarId> {
+    let threads = design.processes.iter().filter(|process| process.kind == ProcessKind::Thread);
+    let mut clocks: Vec<_> = threads.filter_map(|thread| Some(FreeClock::of(&thread.body)?.var)).collect();
+    clocks.sort_unstable();
+    clocks.dedup();
+    clocks
 }
 
 #[derive(Clone, Copy, PartialEq)]

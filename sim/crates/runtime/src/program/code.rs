@@ -6,7 +6,7 @@ use std::ops::Range;
 
 use fud3_sim_ir::{
     Call, Design, Edge, Expr, Join, Label, LocalId, Location, Node, Pattern, ProcessId, ProcessKind, RoutineId, Stmt,
-    Trigger, Type, walk,
+    Trigger, Type,
 };
 
 use super::clocks::FreeClock;
@@ -62,7 +62,7 @@ pub(crate) enum Op {
 
 impl Codes {
     pub(super) fn new(design: &Design, sensors: &mut sensors::Builder<'_>) -> Self {
-        let suspends = &Reach::new(design, is_timing);
+        let suspends = &Reach::new(design, Stmt::is_timing);
         let forces = &Reach::new(design, |stmt| matches!(stmt, Stmt::Force(..)));
         let mut all = Vec::new();
         let mut add = |body: &[Stmt], locals: &[Type], location, clock| {
@@ -96,10 +96,6 @@ impl Code {
     }
 }
 
-fn is_timing(stmt: &Stmt) -> bool {
-    matches!(stmt, Stmt::Delay(_) | Stmt::Await(_) | Stmt::Wait(_) | Stmt::Fork(..) | Stmt::WaitFork)
-}
-
 /// Tells what may reach a statement of some kind, itself or through calls.
 struct Reach {
     is_target: fn(&Stmt) -> bool,
@@ -108,21 +104,7 @@ struct Reach {
 
 impl Reach {
     fn new(design: &Design, is_target: fn(&Stmt) -> bool) -> Self {
-        let mut callers = vec![Vec::new(); design.routines.len()];
-        let mut found = Vec::new();
-        for (index, routine) in design.routines.iter().enumerate() {
-            walk(&routine.body, &mut |node| match node {
-                Node::Stmt(Stmt::Call(call)) => callers[call.callee.index()].push(index),
-                Node::Stmt(stmt) if is_target(stmt) => found.push(index),
-                _ => {}
-            });
-        }
-        let mut routines = vec![false; design.routines.len()];
-        while let Some(index) = found.pop() {
-            routines[index] = true;
-            found.append(&mut callers[index]);
-        }
-        Self { is_target, routines }
+        Self { is_target, routines: design.routines_reaching(is_target) }
     }
 
     fn by(&self, stmt: &Stmt) -> bool {

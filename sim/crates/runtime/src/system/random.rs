@@ -15,6 +15,14 @@ pub(crate) struct Random {
 #[derive(Clone, Copy, Default)]
 struct Seed(u32);
 
+impl Random {
+    pub fn new(seed: u32) -> Self {
+        // Neighbouring seeds would start with nearly the same numbers.
+        let spread = Seed(seed.wrapping_mul(0x9e37_79b9));
+        Self { signed: spread, unsigned: spread }
+    }
+}
+
 impl Seed {
     /// A real between `low` and `high`, from the top 23 bits of a linear congruential generator.
     fn uniform(&mut self, low: i64, high: i64) -> f64 {
@@ -30,9 +38,9 @@ impl Seed {
         let down = |real: f64| (if real < 0.0 { real - 1.0 } else { real }) as i64;
         if low >= high {
             low as i32
-        } else if high != i32::MAX.into() {
+        } else if high != i64::from(i32::MAX) {
             down(self.uniform(low, high + 1)).clamp(low, high) as i32
-        } else if low != i32::MIN.into() {
+        } else if low != i64::from(i32::MIN) {
             down(self.uniform(low - 1, high) + 1.0).clamp(low, high) as i32
         } else {
             let fraction = (self.uniform(low, high) - low as f64) / f64::from(u32::MAX);

@@ -1,0 +1,313 @@
+//! Parses declarations, types, values and builtins.
+
+use std::str::FromStr;
+use std::sync::Arc;
+
+use serde_json::Value as Json;
+
+use super::parse_code::Parser;
+use super::tree::{Kind, Tree};
+use super::{Keyword, ParseError, VERSION};
+use crate::{
+    Bits, Builtin, Design, Format, LocalId, Location, Piece, Process, ProcessKind, Routine, Scope, ScopeId, ScopeKind,
+    Signal, Spec, Type, Value, Var, VarId,
+};
+
+pub(super) type Parsed<T> = Result<T, ParseError>;
+
+/// The items of a list that have yet to be read.
+#[derive(Clone, Copy)]
+pub(super) struct Items<'t> {
+    rest: &'t [Tree],
+    line: u32,
+}
+
+impl Tree {
+    pub(super) fn expected<T>(&self, what: &str) -> Parsed<T> {
+        Err(ParseError { line: self.line, message: format!("expected {what}") })
+    }
+
+    pub(super) fn as_word(&self) -> Option<&str> {
+        if let Kind::Word(word) = &self.kind { Some(word) } else { None }
+    }
+
+    /// The word at the start of a list.
+    pub(super) fn head(&self) -> Option<&str> {
+        if let Kind::List(items) = &self.kind { items.first()?.as_word() } else { None }
+    }
+
+    /// Reads all that follows the head of a list.
+    pub(super) fn open<T>(&self, what: &str, read: impl FnOnce(&str, &mut Items<'_>) -> Parsed<T>) -> Parsed<T> {
+        let (Some(head), Kind::List(items)) = (self.head(), &self.kind) else { return self.expected(what) };
+        let mut items = Items { rest: &items[1..], line: self.line };
+        let value = read(head, &mut items)?;
+        items.rest.first().map_or(Ok(value), |extra| extra.expected("`)`"))
+    }
+
+    /// Reads a word.
+    pub(super) fn read<T>(&self, what: &str, read: impl FnOnce(&str) -> Option<T>) -> Parsed<T> {
+        self.as_word().and_then(read).map_or_else(|| self.expected(what), Ok)
+    }
+}
+
+impl<'t> Items<'t> {
+    pub fn next(&mut self) -> Parsed<&'t Tree> {
+        self.rest
+            .split_off_first()
+            .ok_or_else(|| ParseError { line: self.line, message: "this list ends too soon".into() })
+    }
+
+    pub fn next_if(&mut self, test: impl FnOnce(&Tree) -> bool) -> Option<&'t Tree> {
+        self.rest.first().filter(|item| test(item))?;
+        self.rest.split_off_first()
+    }
+
+    /// Reads the next item if it is a list with this head.
+    pub fn optional<T>(&mut self, head: &str, read: impl FnOnce(&mut Items<'_>) -> Parsed<T>) -> Parsed<Option<T>> {
+        self.next_if(|item| item.head() == Some(head)).map(|item| item.open(head, |_, items| read(items))).transpose()
+    }
+
+    /// Reads the lists with this head that come next.
+    pub fn repeated<T>(&mut self, head: &str, mut read: impl FnMut(&mut Items<'_>) -> Parsed<T>) -> Parsed<Vec<T>> {
+        std::iter::from_fn(|| self.optional(head, &mut read).transpose()).collect()
+    }
+
+    pub fn all<T>(&mut self, mut read: impl FnMut(&mut Self) -> Parsed<T>) -> Parsed<Vec<T>> {
+        std::iter::from_fn(|| (!self.rest.is_empty()).then(|| read(self))).collect()
+    }
+
+    pub fn number<T: FromStr>(&mut self) -> Parsed<T> {
+        self.next()?.read("a number", |word| word.parse().ok())
+    }
+
+    pub fn keyword<T: Keyword>(&mut self) -> Parsed<T> {
+        let words: Vec<_> = T::ALL.iter().map(|(word, _)| *word).collect();
+        self.next()?.read(&format!("one of {}", words.join(", ")), T::from_keyword)
+    }
+
+    pub fn location(&mut self) -> Parsed<Location> {
+        let Some(item) = self.next_if(|item| item.as_word().is_some_and(|word| word.starts_with('@'))) else {
+            return Ok(Location::default());
+        };
+        item.read("@FILE:LINE", |word| {
+            let (file, line) = word[1..].split_once(':')?;
+            Some(Location { file: file.parse().ok()?, line: line.parse().ok()? })
+        })
+    }
+
+    pub fn ty(&mut self) -> Parsed<Type> {
+        let item = self.next()?;
+        match item.as_word() {
+            Some("real") => Ok(Type::Real),
+            Some("text") => Ok(Type::Text),
+            Some("unit") => Ok(Type::unit()),
+            Some(_) => {
+                item.read("a type", |word| word.parse().ok().filter(|&width| width <= Bits::MAX_WIDTH).map(Type::Bits))
+            }
+            None => item.open("a type", |head, items| match head {
+                "array" => Ok(Type::array(items.ty()?, items.number()?)),
+                "list" => Ok(Type::List(Arc::new(items.ty()?))),
+                "map" => Ok(Type::Map(Arc::new(items.ty()?), Arc::new(items.ty()?))),
+                "tuple" => Ok(Type::Tuple(items.all(Items::ty)?.into())),
+                _ => item.expected("a type"),
+            }),
+        }
+    }
+
+    fn string(&mut self) -> Parsed<String> {
+        let item = self.next()?;
+        match &item.kind {
+            Kind::Text(bytes) if let Ok(string) = str::from_utf8(bytes) => Ok(string.into()),
+            _ => item.expected("a name in quotes"),
+        }
+    }
+
+    /// Items are numbered by their order. Their text says the number too, for the reader.
+    fn own_id(&mut self, index: usize) -> Parsed<()> {
+        self.next()?.read(&format!("#{index}"), |word| (id(word)? as usize == index).then_some(()))
+    }
+
+    fn scope_id(&mut self) -> Parsed<Option<ScopeId>> {
+        self.optional("in", |items| items.number().map(ScopeId))
+    }
+
+    fn locals(&mut self) -> Parsed<Vec<Type>> {
+        Ok(self.optional("locals", |items| items.all(Items::ty))?.unwrap_or_default())
+    }
+}
+
+pub(super) fn design(trees: &[Tree]) -> Parsed<Design> {
+    let mut items = Items { rest: trees, line: 1 };
+    if items.optional("fud3-ir", |items| items.number())? != Some(VERSION) {
+        return Err(ParseError {
+            line: 1,
+            message: format!("expected `(fud3-ir {VERSION})`: this is the only version that can be read"),
+        });
+    }
+    // An initial value may name a later variable, so the types come first.
+    let var_type = |item: &Tree| match &item.kind {
+        Kind::List(parts) => Items { rest: parts.get(3..).unwrap_or_default(), line: item.line }.ty(),
+        _ => item.expected("a variable"),
+    };
+    let vars = items.rest.iter().filter(|item| item.head() == Some("var")).map(var_type).collect::<Parsed<Vec<_>>>()?;
+    let mut design = Design::default();
+    for item in items.rest {
+        item.open("a declaration", |head, items| {
+            match head {
+                "precision" => design.precision = items.number()?,
+                "file" => design.files.push(items.string()?),
+                "scope" => design.scopes.push(items.own_id(design.scopes.len()).and_then(|()| scope(items))?),
+                "var" => design.vars.push(items.own_id(design.vars.len()).and_then(|()| var(items, &vars))?),
+                "routine" => {
+                    design.routines.push(items.own_id(design.routines.len()).and_then(|()| routine(items, &vars))?)
+                }
+                "process" => design.processes.push(process(items, &vars)?),
+                _ => return item.expected("a declaration"),
+            }
+            Ok(())
+        })?;
+    }
+    design.verify().map_err(|malformed| {
+        let head = if malformed.kind == "variable" { "var" } else { malformed.kind };
+        let item = trees.iter().filter(|item| item.head() == Some(head)).nth(malformed.index);
+        ParseError { line: item.map_or(1, |item| item.line), message: malformed.problem }
+    })?;
+    Ok(design)
+}
+
+fn scope(items: &mut Items<'_>) -> Parsed<Scope> {
+    let name = items.string()?;
+    let kind = match items.next_if(|item| item.as_word().is_some()) {
+        None => ScopeKind::Instance(items.string()?),
+        Some(item) => item.read("a kind of scope", |word| match word {
+            "package" => Some(ScopeKind::Package),
+            "block" => Some(ScopeKind::Block),
+            "routine" => Some(ScopeKind::Routine),
+            _ => None,
+        })?,
+    };
+    Ok(Scope { name, kind, parent: items.scope_id()?, signals: items.all(|items| signal(items.next()?))? })
+}
+
+fn signal(item: &Tree) -> Parsed<Signal> {
+    item.open("a signal", |head, items| {
+        Ok(Signal {
+            kind: Keyword::from_keyword(head).map_or_else(|| item.expected("a kind of signal"), Ok)?,
+            name: items.string()?,
+            var: VarId(items.next()?.read("a variable", id)?),
+            signed: items.optional("signed", |_| Ok(()))?.is_some(),
+            range: items.optional("range", |items| Ok((items.number()?, items.number()?)))?,
+            first_indices: items.optional("from", |items| items.all(Items::number))?.unwrap_or_default(),
+        })
+    })
+}
+
+fn var(items: &mut Items<'_>, vars: &[Type]) -> Parsed<Var> {
+    Ok(Var {
+        name: items.string()?,
+        ty: items.ty()?,
+        location: items.location()?,
+        scope: items.scope_id()?.unwrap_or(ScopeId(0)),
+        initial: items.optional("init", |items| Parser { vars, locals: &[] }.expr(items))?,
+    })
+}
+
+fn routine(items: &mut Items<'_>, vars: &[Type]) -> Parsed<Routine> {
+    let (name, location, locals) = (items.string()?, items.location()?, items.locals()?);
+    let result = items.optional("result", |items| items.number().map(LocalId))?;
+    let body = Parser { vars, locals: &locals }.body(items)?;
+    Ok(Routine { name, locals, result, body, location })
+}
+
+fn process(items: &mut Items<'_>, vars: &[Type]) -> Parsed<Process> {
+    let (location, kind) = (items.location()?, items.next()?);
+    let (scope, locals) = (items.scope_id()?.unwrap_or(ScopeId(0)), items.locals()?);
+    let parser = Parser { vars, locals: &locals };
+    let kind = match (kind.as_word(), kind.head()) {
+        (Some("comb"), _) => ProcessKind::Comb,
+        (Some("thread"), _) => ProcessKind::Thread,
+        (Some("final"), _) => ProcessKind::Final,
+        (_, Some("clocked")) => ProcessKind::Clocked(kind.open("triggers", |_, items| parser.triggers(items))?),
+        _ => return kind.expected("a kind of process"),
+    };
+    Ok(Process { kind, body: parser.body(items)?, locals, scope, location })
+}
+
+/// The number in `name#3`.
+pub(super) fn id(word: &str) -> Option<u32> {
+    word.rsplit_once('#')?.1.parse().ok()
+}
+
+/// In hexadecimal or decimal: `8'h2a` or `8'd42`.
+pub(super) fn bits(word: &str) -> Option<Bits> {
+    let (width, rest) = word.split_once('\'')?;
+    let width = width.parse().ok().filter(|width| (1..=Bits::MAX_WIDTH).contains(width))?;
+    let (digits, radix) =
+        rest.strip_prefix('h').map(|hex| (hex, 16)).or(rest.strip_prefix('d').map(|decimal| (decimal, 10)))?;
+    let exact = Bits::parse(u32::try_from(digits.len()).ok().filter(|&count| count <= width)? * 4, digits, radix)?;
+    (exact.significant_bits() <= width).then(|| exact.zero_extend(width))
+}
+
+pub(super) fn value(item: &Tree) -> Parsed<Value> {
+    let next = |items: &mut Items<'_>| value(items.next()?);
+    match &item.kind {
+        Kind::Word(_) => item.read("a value that fits its width", bits).map(Value::Bits),
+        Kind::Text(bytes) => Ok(Value::Text(bytes.clone())),
+        Kind::List(_) => item.open("a value", |head, items| match head {
+            "real" => items.number().map(Value::Real),
+            "nan" => items.number().map(f64::from_bits).map(Value::Real),
+            "items" => items.all(next).map(Value::Items),
+            "entries" => items.all(|items| Ok((next(items)?, next(items)?))).map(Value::Map),
+            _ => item.expected("a value"),
+        }),
+    }
+}
+
+pub(super) fn builtin(item: &Tree) -> Parsed<Builtin> {
+    match item.head() {
+        Some("print" | "print-to" | "format" | "report") => item.open("a builtin", |head, items| match head {
+            "format" => Ok(Builtin::Format(format(items)?)),
+            "report" => Ok(Builtin::Report(items.keyword()?, format(items)?)),
+            _ => Ok(Builtin::Print { to_file: head == "print-to", when: items.keyword()?, format: format(items)? }),
+        }),
+        _ => serde_json::from_value(json(item)?).or_else(|_| item.expected("a builtin")),
+    }
+}
+
+fn json(item: &Tree) -> Parsed<Json> {
+    let next = |items: &mut Items<'_>| json(items.next()?);
+    match &item.kind {
+        Kind::Word(word) => Ok(word.parse().unwrap_or_else(|_| Json::String(word.clone()))),
+        Kind::Text(bytes) => Ok(Json::String(String::from_utf8_lossy(bytes).into())),
+        Kind::List(_) => item.open("a builtin", |head, items| {
+            if head == "*" {
+                return items.all(next).map(Json::Array);
+            }
+            let first = (head.to_owned(), next(items)?);
+            let rest = items
+                .all(|items| Ok((items.next()?.read("a field's name", |name| Some(name.to_owned()))?, next(items)?)))?;
+            Ok(Json::Object(std::iter::once(first).chain(rest).collect()))
+        }),
+    }
+}
+
+fn format(items: &mut Items<'_>) -> Parsed<Box<Format>> {
+    let (scope, time_unit) = items.optional("at", |items| Ok((items.string()?, items.number()?)))?.unwrap_or_default();
+    Ok(Box::new(Format { pieces: items.all(|items| piece(items.next()?))?, scope, time_unit }))
+}
+
+fn piece(item: &Tree) -> Parsed<Piece> {
+    match &item.kind {
+        Kind::Text(bytes) => Ok(Piece::Text(bytes.clone())),
+        Kind::Word(_) => item.read("a conversion", |word| {
+            let (word, bare) = word.strip_suffix("/b").map_or((word, false), |word| (word, true));
+            let (word, signed) = word.strip_suffix("/s").map_or((word, false), |word| (word, true));
+            let [Piece::Value(spec)] = Format::parse(word.as_bytes(), "").ok()?[..] else { return None };
+            Some(Piece::Value(Spec { signed, bare, ..spec }))
+        }),
+        Kind::List(_) if item.head() == Some("run-time") => item.open("a format", |_, items| {
+            Ok(Piece::RunTime { bare: items.number()?, signed: items.all(Items::number)? })
+        }),
+        Kind::List(_) => item.expected("a piece of a format"),
+    }
+}

@@ -1,0 +1,160 @@
+//! Prints declarations, types, values and builtins.
+
+use serde_json::Value as Json;
+
+use super::print_code::Printer;
+use super::tree::{Tree, list, text, word};
+use super::{Keyword, VERSION};
+use crate::{
+    Builtin, Design, Format, Location, Piece, Process, ProcessKind, Routine, Scope, ScopeId, ScopeKind, Signal, Spec,
+    Type, Value, VarId,
+};
+
+pub(super) fn design(design: &Design) -> impl Iterator<Item = Tree> {
+    let printer = Printer { design };
+    [list("fud3-ir", [word(VERSION)]), list("precision", [word(design.precision)])]
+        .into_iter()
+        .chain(design.files.iter().map(|file| list("file", [text(file)])))
+        .chain(design.scopes.iter().enumerate().map(move |(index, scope)| printer.scope(index, scope)))
+        .chain((0..design.vars.len() as u32).map(move |var| printer.var_item(VarId(var))))
+        .chain(design.routines.iter().enumerate().map(move |(index, routine)| printer.routine(index, routine)))
+        .chain(design.processes.iter().map(move |process| printer.process(process)))
+}
+
+impl Printer<'_> {
+    fn scope(self, index: usize, scope: &Scope) -> Tree {
+        let kind = match &scope.kind {
+            ScopeKind::Instance(module) => text(module),
+            ScopeKind::Package => word("package"),
+            ScopeKind::Block => word("block"),
+            ScopeKind::Routine => word("routine"),
+        };
+        list("scope", [word(format!("#{index}")), text(&scope.name), kind])
+            .and(scope.parent.map(|parent| list("in", [word(parent.0)])))
+            .and(scope.signals.iter().map(|signal| self.signal(signal)))
+    }
+
+    fn signal(self, signal: &Signal) -> Tree {
+        list(signal.kind.keyword(), [text(&signal.name), self.var(signal.var)])
+            .and(signal.signed.then(|| list("signed", [])))
+            .and(signal.range.map(|(left, right)| list("range", [word(left), word(right)])))
+            .and(unless_empty("from", signal.first_indices.iter().map(word)))
+    }
+
+    fn var_item(self, id: VarId) -> Tree {
+        let var = &self.design.vars[id.index()];
+        list("var", [self.var(id), text(&var.name), ty(&var.ty)])
+            .and(location(var.location))
+            .and(within(var.scope))
+            .and(var.initial.as_ref().map(|initial| list("init", [self.expr(initial)])))
+    }
+
+    fn routine(self, index: usize, routine: &Routine) -> Tree {
+        list("routine", [word(format!("#{index}")), text(&routine.name)])
+            .and(location(routine.location))
+            .and(unless_empty("locals", routine.locals.iter().map(ty)))
+            .and(routine.result.map(|result| list("result", [word(result.0)])))
+            .and(self.body(&routine.body))
+    }
+
+    fn process(self, process: &Process) -> Tree {
+        let kind = match &process.kind {
+            ProcessKind::Comb => word("comb"),
+            ProcessKind::Clocked(triggers) => list("clocked", self.triggers(triggers)),
+            ProcessKind::Thread => word("thread"),
+            ProcessKind::Final => word("final"),
+        };
+        list("process", location(process.location))
+            .and([kind])
+            .and(within(process.scope))
+            .and(unless_empty("locals", process.locals.iter().map(ty)))
+            .and(self.body(&process.body))
+    }
+}
+
+pub(super) fn unless_empty(head: &str, items: impl ExactSizeIterator<Item = Tree>) -> Option<Tree> {
+    (items.len() > 0).then(|| list(head, items))
+}
+
+pub(super) fn location(location: Location) -> Option<Tree> {
+    (location != Location::default()).then(|| word(format!("@{}:{}", location.file, location.line)))
+}
+
+fn within(scope: ScopeId) -> Option<Tree> {
+    (scope.0 != 0).then(|| list("in", [word(scope.0)]))
+}
+
+pub(super) fn ty(of: &Type) -> Tree {
+    match of {
+        Type::Bits(width) => word(width),
+        Type::Real => word("real"),
+        Type::Text => word("text"),
+        Type::Array(element, length) => list("array", [ty(element), word(length)]),
+        Type::List(element) => list("list", [ty(element)]),
+        Type::Map(key, element) => list("map", [ty(key), ty(element)]),
+        Type::Tuple(fields) if fields.is_empty() => word("unit"),
+        Type::Tuple(fields) => list("tuple", fields.iter().map(ty)),
+    }
+}
+
+pub(super) fn value(of: &Value) -> Tree {
+    match of {
+        Value::Bits(bits) => word(bits),
+        Value::Real(real) if real.is_nan() => list("nan", [word(real.to_bits())]),
+        Value::Real(real) => list("real", [word(format!("{real:?}"))]),
+        Value::Text(bytes) => text(bytes),
+        Value::Items(items) => list("items", items.iter().map(value)),
+        Value::Map(entries) => list("entries", entries.iter().flat_map(|(key, item)| [value(key), value(item)])),
+    }
+}
+
+/// Those without a format are spelled as in Rust.
+pub(super) fn builtin(builtin: &Builtin) -> Tree {
+    match builtin {
+        Builtin::Print { format, to_file, when } => {
+            list(if *to_file { "print-to" } else { "print" }, [word(when.keyword())]).and(pieces(format))
+        }
+        Builtin::Format(format) => list("format", pieces(format)),
+        Builtin::Report(severity, format) => list("report", [word(severity.keyword())]).and(pieces(format)),
+        _ => match serde_json::to_value(builtin).unwrap_or_default() {
+            Json::String(name) => word(name),
+            other => json(&other),
+        },
+    }
+}
+
+fn json(value: &Json) -> Tree {
+    match value {
+        Json::String(string) => text(string),
+        Json::Array(items) => list("*", items.iter().map(json)),
+        Json::Object(fields) => {
+            let mut items = fields.iter().flat_map(|(name, value)| [word(name), json(value)]);
+            list(items.next().map(|name| name.to_string()).unwrap_or_default(), items)
+        }
+        _ => word(value),
+    }
+}
+
+fn pieces(format: &Format) -> impl Iterator<Item = Tree> {
+    let is_placed = !format.scope.is_empty() || format.time_unit != 0;
+    let pieces = format.pieces.iter().map(|piece| match piece {
+        Piece::Text(bytes) => text(bytes),
+        Piece::Value(spec) => word(conversion(spec)),
+        Piece::RunTime { signed, bare } => list("run-time", [word(bare)]).and(signed.iter().map(word)),
+    });
+    is_placed.then(|| list("at", [text(&format.scope), word(format.time_unit)])).into_iter().chain(pieces)
+}
+
+/// As it was written, then `/s` if signed and `/b` if bare.
+fn conversion(spec: &Spec) -> String {
+    let flag = |is_set: bool, flag: &'static str| if is_set { flag } else { "" };
+    let width = spec.width.map(|width| width.to_string()).unwrap_or_default();
+    let precision = spec.precision.map(|precision| format!(".{precision}")).unwrap_or_default();
+    let (left, plus, zero) = (flag(spec.left, "-"), flag(spec.plus, "+"), flag(spec.zero, "0"));
+    format!(
+        "%{left}{plus}{zero}{width}{precision}{}{}{}",
+        spec.conversion,
+        flag(spec.signed, "/s"),
+        flag(spec.bare, "/b")
+    )
+}

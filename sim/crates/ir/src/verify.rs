@@ -1,0 +1,135 @@
+//! Checks that a design keeps the promises that the IR's types make in their documentation.
+//!
+//! It checks ids, types and widths, the arguments of calls, that a block encloses each exit from it, and that only
+//! threads suspend. It does not look for loops in logic or for variables with several drivers, which are legal.
+
+mod builtin;
+mod code;
+
+use std::fmt;
+
+use rustc_hash::FxHashSet;
+
+use self::code::Checker;
+use crate::{Bits, Design, Label, Location, Node, Process, ProcessKind, Routine, Scope, ScopeId, Stmt, Type, Var};
+
+/// The first thing found wrong with a design.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Malformed {
+    pub(crate) kind: &'static str,
+    pub(crate) index: usize,
+    /// As `file:line`.
+    source: Option<String>,
+    pub(crate) problem: String,
+}
+
+type Check = Result<(), String>;
+
+impl Design {
+    /// Engines may count on all that this checks.
+    pub fn verify(&self) -> Result<(), Malformed> {
+        crate::with_stack(|| {
+            let mut verifier = Verifier {
+                design: self,
+                suspends: self.routines_reaching(Stmt::is_timing),
+                labels: FxHashSet::default(),
+            };
+            verifier.each("scope", &self.scopes, |_| None, Verifier::scope)?;
+            verifier.each("variable", &self.vars, |var| Some(var.location), Verifier::var)?;
+            verifier.each("routine", &self.routines, |routine| Some(routine.location), Verifier::routine)?;
+            verifier.each("process", &self.processes, |process| Some(process.location), Verifier::process)
+        })
+    }
+}
+
+struct Verifier<'a> {
+    design: &'a Design,
+    /// By routine.
+    suspends: Vec<bool>,
+    /// Those that have been defined.
+    labels: FxHashSet<Label>,
+}
+
+impl<'a> Verifier<'a> {
+    fn each<T>(
+        &mut self,
+        kind: &'static str,
+        items: &'a [T],
+        location: fn(&T) -> Option<Location>,
+        check: fn(&mut Self, &'a T) -> Check,
+    ) -> Result<(), Malformed> {
+        items.iter().enumerate().try_for_each(|(index, item)| {
+            check(self, item).map_err(|problem| {
+                let source = location(item).map(|location| self.design.describe(location));
+                Malformed { kind, index, source, problem }
+            })
+        })
+    }
+
+    fn scope(&mut self, scope: &Scope) -> Check {
+        let scopes = &self.design.scopes;
+        let ancestors = std::iter::successors(scope.parent, |parent| scopes.get(parent.index())?.parent);
+        require(ancestors.take(scopes.len()).count() < scopes.len(), "it is inside itself")?;
+        scope.parent.map_or(Ok(()), |parent| self.scope_id(parent))?;
+        scope.signals.iter().try_for_each(|signal| find(&self.design.vars, signal.var.0, "variable").map(drop))
+    }
+
+    /// A design need have no scopes, and then all is in scope 0.
+    fn scope_id(&self, scope: ScopeId) -> Check {
+        if scope.0 == 0 { Ok(()) } else { find(&self.design.scopes, scope.0, "scope").map(drop) }
+    }
+
+    fn var(&mut self, var: &'a Var) -> Check {
+        self.scope_id(var.scope)?;
+        check_type(&var.ty)?;
+        var.initial.as_ref().map_or(Ok(()), |initial| Checker::new(self, &[], false)?.typed(initial, &var.ty))
+    }
+
+    fn routine(&mut self, routine: &'a Routine) -> Check {
+        routine.result.map_or(Ok(()), |result| find(&routine.locals, result.0, "local").map(drop))?;
+        Checker::new(self, &routine.locals, true)?.body(&routine.body)
+    }
+
+    fn process(&mut self, process: &'a Process) -> Check {
+        self.scope_id(process.scope)?;
+        let mut checker = Checker::new(self, &process.locals, process.kind == ProcessKind::Thread)?;
+        match &process.kind {
+            ProcessKind::Clocked(triggers) => checker.triggers(triggers)?,
+            ProcessKind::Comb => {
+                let is_non_blocking = &mut |node| matches!(node, Node::Stmt(Stmt::NonBlocking { .. }));
+                let has_any = process.body.iter().any(|stmt| Node::Stmt(stmt).any(is_non_blocking));
+                require(!has_any, "combinational logic has a non-blocking assignment")?;
+            }
+            ProcessKind::Thread | ProcessKind::Final => {}
+        }
+        checker.body(&process.body)
+    }
+}
+
+fn check_type(ty: &Type) -> Check {
+    match ty {
+        Type::Bits(1..=Bits::MAX_WIDTH) | Type::Real | Type::Text => Ok(()),
+        Type::Bits(width) => Err(format!("a vector has {width} bits")),
+        Type::Array(_, 0) => Err("an array has no elements".into()),
+        Type::Array(element, _) | Type::List(element) => check_type(element),
+        Type::Map(key, element) => check_type(key).and(check_type(element)),
+        Type::Tuple(fields) => fields.iter().try_for_each(check_type),
+    }
+}
+
+fn require(holds: bool, problem: &str) -> Check {
+    if holds { Ok(()) } else { Err(problem.into()) }
+}
+
+fn find<'a, T>(items: &'a [T], id: u32, kind: &str) -> Result<&'a T, String> {
+    items.get(id as usize).ok_or_else(|| format!("there is no {kind} {id}"))
+}
+
+impl fmt::Display for Malformed {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let source = self.source.as_ref().map(|source| format!("{source}: ")).unwrap_or_default();
+        write!(f, "{source}{} {} of the design is malformed: {}", self.kind, self.index, self.problem)
+    }
+}
+
+impl std::error::Error for Malformed {}

@@ -1,0 +1,165 @@
+//! The signatures of the builtins.
+
+use super::Check;
+use crate::{Argument, Builtin, Call, Type};
+
+/// What an argument or a result may be.
+#[derive(Clone, Copy)]
+enum Shape {
+    Unit,
+    Bit,
+    Byte,
+    Int,
+    Long,
+    Vector,
+    Real,
+    Text,
+    TextOrInt,
+    /// What a system task can read into.
+    Scalar,
+    /// An array or a list.
+    Sequence,
+    List,
+    Map,
+    /// Text, an array, a list or a map.
+    Container,
+    /// An element of the first argument.
+    Element,
+    /// An index or a key of the first argument.
+    Key,
+    /// The type of the first argument.
+    Same,
+    Any,
+}
+
+#[derive(Clone, Copy)]
+enum Parameter {
+    In(Shape),
+    Ref(Shape),
+    /// The arguments may end here.
+    Optional,
+    /// Any number of the next.
+    Many,
+}
+
+pub(super) fn check(call: &Call<Builtin>, result: &Type) -> Check {
+    let (parameters, returns) = signature(&call.callee);
+    let given = call.arguments.iter().map(|argument| match argument {
+        Argument::In(value) => (false, &value.ty),
+        Argument::Out(place) | Argument::InOut(place) | Argument::Ref(place) => (true, &place.ty),
+    });
+    let given: Vec<_> = given.collect();
+    let first = given.first().map_or(result, |(_, ty)| ty);
+    let has_values = match &call.callee {
+        Builtin::Print { format, to_file, .. } => given.len() == format.value_count() + usize::from(*to_file),
+        Builtin::Format(format) | Builtin::Report(_, format) => given.len() == format.value_count(),
+        Builtin::ReadMemory { radix, .. } | Builtin::WriteMemory { radix, .. } => matches!(radix, 2 | 16),
+        Builtin::ParseInteger { radix } => (2..=36).contains(radix),
+        _ => true,
+    };
+    if has_values && accepts(parameters, &given, first) && returns.admits(result, first) {
+        return Ok(());
+    }
+    let types: Vec<_> =
+        given.iter().map(|(is_place, ty)| format!("{}{ty}", if *is_place { "&" } else { "" })).collect();
+    Err(format!("{:?} is called as ({}) -> {result}", call.callee, types.join(", ")))
+}
+
+fn accepts(parameters: &[Parameter], given: &[(bool, &Type)], first: &Type) -> bool {
+    let matches = |parameter: &Parameter, &(is_place, ty): &(bool, &Type)| match parameter {
+        Parameter::In(shape) => !is_place && shape.admits(ty, first),
+        Parameter::Ref(shape) => is_place && shape.admits(ty, first),
+        Parameter::Optional | Parameter::Many => false,
+    };
+    match (parameters, given) {
+        ([] | [Parameter::Optional, ..], []) => true,
+        ([Parameter::Optional, rest @ ..], _) => accepts(rest, given, first),
+        ([Parameter::Many, parameter], _) => given.iter().all(|argument| matches(parameter, argument)),
+        ([parameter, rest @ ..], [argument, others @ ..]) => {
+            matches(parameter, argument) && accepts(rest, others, first)
+        }
+        _ => false,
+    }
+}
+
+impl Shape {
+    fn admits(self, ty: &Type, first: &Type) -> bool {
+        match (self, ty) {
+            (Self::Unit, _) => *ty == Type::unit(),
+            (Self::Element, _) => first.element() == Some(ty),
+            (Self::Key, _) if let Type::Map(key, _) = first => **key == *ty,
+            (Self::Same, _) => ty == first,
+            (Self::Any, _)
+            | (Self::Bit, Type::Bits(1))
+            | (Self::Byte, Type::Bits(8))
+            | (Self::Int | Self::TextOrInt | Self::Key, Type::Bits(32))
+            | (Self::Long, Type::Bits(64))
+            | (Self::Vector | Self::Scalar, Type::Bits(_))
+            | (Self::Real | Self::Scalar, Type::Real)
+            | (Self::Text | Self::TextOrInt | Self::Scalar | Self::Container, Type::Text)
+            | (Self::Sequence | Self::Container, Type::Array(..))
+            | (Self::Sequence | Self::List | Self::Container, Type::List(_))
+            | (Self::Map | Self::Container, Type::Map(..)) => true,
+            _ => false,
+        }
+    }
+}
+
+fn signature(builtin: &Builtin) -> (&'static [Parameter], Shape) {
+    use Builtin as B;
+    use Parameter::*;
+    use Shape::*;
+    match builtin {
+        B::Time => (&[], Long),
+        B::TimeFormat => (&[Optional, In(Int), In(Int), In(Text), In(Int)], Unit),
+        B::Print { to_file: true, .. } => (&[In(Int), Many, In(Any)], Unit),
+        B::Print { .. } | B::Report(..) => (&[Many, In(Any)], Unit),
+        B::Format(_) => (&[Many, In(Any)], Text),
+        B::SetMonitor(_) | B::SetDump(_) | B::DumpAll | B::DumpFlush => (&[], Unit),
+        B::Finish | B::Stop | B::Flush | B::DumpVars { .. } => (&[Optional, In(Int)], Unit),
+        B::Open => (&[In(Text), Optional, In(Text)], Int),
+        B::Close | B::DumpLimit => (&[In(Int)], Unit),
+        B::GetChar | B::Tell | B::AtEnd => (&[In(Int)], Int),
+        B::UngetChar | B::PutChar | B::RandomRange => (&[In(Int), In(Int)], Int),
+        B::GetLine => (&[Ref(Scalar), In(Int)], Int),
+        B::ReadBytes { .. } => (&[Ref(Any), In(Int), Optional, In(Int), Optional, In(Int)], Int),
+        B::Seek => (&[In(Int), In(Int), In(Int)], Int),
+        B::FileError => (&[In(Int), Ref(Scalar)], Int),
+        B::Scan { .. } => (&[In(TextOrInt), In(Text), Many, Ref(Scalar)], Int),
+        B::ReadMemory { .. } => (&[In(Text), Ref(Container), Optional, In(Int), Optional, In(Int)], Unit),
+        B::WriteMemory { .. } => (&[In(Text), In(Container), Optional, In(Int), Optional, In(Int)], Unit),
+        B::TestPlusArg => (&[In(Text)], Int),
+        B::ValuePlusArg => (&[In(Text), Ref(Scalar)], Int),
+        B::Random | B::UnsignedRandom => (&[Optional, Ref(Vector)], Int),
+        B::Distribution(_) => (&[Ref(Vector), In(Int), Optional, In(Int)], Int),
+        B::DumpFile => (&[In(Text)], Unit),
+        B::Equal => (&[In(Any), In(Same)], Bit),
+        B::CeilLog2 => (&[In(Vector)], Int),
+        B::RealUnary(_) => (&[In(Real)], Real),
+        B::RealBinary(_) => (&[In(Real), In(Real)], Real),
+        B::RealLess | B::RealLessOrEqual => (&[In(Real), In(Real)], Bit),
+        B::RealFromInteger { .. } | B::RealFromBits => (&[In(Vector)], Real),
+        B::RealToInteger | B::RealToBits => (&[In(Real)], Vector),
+        B::TextFromBits => (&[In(Vector)], Text),
+        B::TextToBits | B::ParseInteger { .. } => (&[In(Text)], Vector),
+        B::Compare { .. } => (&[In(Text), In(Text)], Int),
+        B::Byte => (&[In(Text), In(Int)], Byte),
+        B::WithByte => (&[In(Text), In(Int), In(Byte)], Text),
+        B::Substring => (&[In(Text), In(Int), In(Int)], Text),
+        B::ToUpper | B::ToLower => (&[In(Text)], Text),
+        B::ParseReal => (&[In(Text)], Real),
+        B::Length => (&[In(Container)], Int),
+        B::Join => (&[Many, In(Container)], Container),
+        B::Repeat => (&[In(Container), In(Int)], Same),
+        B::Resize => (&[In(Sequence), In(Int)], List),
+        B::Range => (&[In(Sequence), In(Int), In(Int)], Sequence),
+        B::Push(_) => (&[Ref(List), In(Element)], Unit),
+        B::Pop(_) => (&[Ref(List)], Element),
+        B::Insert => (&[Ref(List), In(Int), In(Element)], Unit),
+        B::Remove => (&[Ref(Container), In(Key)], Unit),
+        B::Reverse | B::Sort { .. } | B::Shuffle => (&[In(Sequence)], Same),
+        B::Contains => (&[In(Map), In(Key)], Int),
+        B::Keys | B::Values => (&[In(Map)], List),
+        B::EndKey(_) | B::NextKey(_) => (&[In(Map), Ref(Key)], Int),
+    }
+}
