@@ -1,1 +1,31 @@
 //! Turns the synchronous part of a design into optimized, statically scheduled kernels.
+//!
+//! 1. `lower` runs each combinational and clocked process symbolically, into a `graph` of word-sized values.
+//! 2. `partition` and `link` join them into a [`Netlist`], and leave to the interpreter what dataflow cannot say.
+//! 3. `transition` and `cycle` derive the steps that an engine takes, and `specialize` folds a [`Cycle`] for each
+//!    state of its control registers.
+//! 4. `schedule` orders a step's work and puts it under branches, as a [`Kernel`] for any code generator.
+
+mod action;
+mod cells;
+mod cycle;
+mod graph;
+mod kernel;
+mod link;
+mod liveness;
+mod lower;
+mod netlist;
+mod optimizations;
+mod partition;
+mod schedule;
+pub mod scratch;
+mod specialize;
+mod transition;
+
+pub use cycle::Cycle;
+pub use graph::{Memory, Op, Slot, mask};
+pub use kernel::{Address, Kernel, Operand, Source, Step, Store, Temp};
+pub use lower::EffectSite;
+pub use netlist::Netlist;
+pub use optimizations::Optimizations;
+pub use specialize::{Key, Next, Profile, Version};

@@ -1,0 +1,222 @@
+//! The steps of one part, as a Cranelift function.
+
+use cranelift_codegen::ir::condcodes::IntCC;
+use cranelift_codegen::ir::types::{I32, I64};
+use cranelift_codegen::ir::{
+    AbiParam, Block, Function, InstBuilder, JumpTableData, MemFlagsData, Signature, UserFuncName, Value,
+};
+use cranelift_codegen::isa::TargetIsa;
+use cranelift_frontend::{FunctionBuilder, FunctionBuilderContext, Variable};
+use fud3_sim_netlist::scratch::{LOG, STATUS};
+use fud3_sim_netlist::{Address, Memory, Operand, Slot, Step, Store, Temp, mask};
+use rustc_hash::FxHashMap;
+
+use super::value::container;
+use super::{Constant, Repeat};
+
+/// The words of a log entry: the number of the word that is written, the bits, and the value.
+pub(crate) const LOG_ENTRY: usize = 3;
+
+pub(super) const TRUSTED: MemFlagsData = MemFlagsData::trusted();
+
+pub(super) struct Built {
+    pub function: Function,
+    pub constants: Vec<Constant>,
+    /// The most that it can add to the log.
+    pub log_words: usize,
+}
+
+pub(super) struct Emitter<'a> {
+    pub builder: FunctionBuilder<'a>,
+    /// The addresses of the state, the scratch and the constants.
+    pub state: Value,
+    pub scratch: Value,
+    pub table: Value,
+    pub constants: Vec<Constant>,
+    pub temps: FxHashMap<Temp, Variable>,
+    log_words: usize,
+}
+
+/// Every function is `fn(state, scratch, constants, limit) -> count`.
+pub(super) fn build(isa: &dyn TargetIsa, steps: &[Step], repeat: Repeat) -> Built {
+    let mut signature = Signature::new(isa.default_call_conv());
+    signature.params = vec![AbiParam::new(I64); 4];
+    signature.returns = vec![AbiParam::new(I64)];
+    let mut function = Function::with_name_signature(UserFuncName::default(), signature);
+    let mut context = FunctionBuilderContext::new();
+    let mut builder = FunctionBuilder::new(&mut function, &mut context);
+    let entry = builder.create_block();
+    builder.append_block_params_for_function_params(entry);
+    builder.switch_to_block(entry);
+    builder.seal_block(entry);
+    let &[state, scratch, table, limit] = builder.block_params(entry) else { unreachable!("as in the signature") };
+
+    let (constants, temps) = Default::default();
+    let mut emitter = Emitter { builder, state, scratch, table, constants, temps, log_words: 0 };
+    let count = match repeat {
+        Repeat::WhileQuiet => emitter.repeat(steps, limit),
+        Repeat::Once => {
+            emitter.steps(steps);
+            emitter.builder.ins().iconst(I64, 1)
+        }
+    };
+    let Emitter { mut builder, constants, log_words, .. } = emitter;
+    builder.ins().return_(&[count]);
+    builder.finalize(isa.frontend_config());
+    Built { function, constants, log_words }
+}
+
+impl Emitter<'_> {
+    fn repeat(&mut self, steps: &[Step], limit: Value) -> Value {
+        let [head, again, exit] = [(); 3].map(|()| self.builder.create_block());
+        let begun = self.builder.append_block_param(head, I64);
+        let one = self.builder.ins().iconst(I64, 1);
+        self.builder.ins().jump(head, &[one.into()]);
+        self.builder.switch_to_block(head);
+        self.steps(steps);
+
+        let status = self.load(Slot::Scratch(STATUS), I32);
+        self.builder.ins().brif(status, exit, &[], again, &[]);
+        self.enter(again);
+        let next = self.builder.ins().iadd_imm_u(begun, 1);
+        let more = self.builder.ins().icmp(IntCC::UnsignedLessThan, begun, limit);
+        self.builder.ins().brif(more, head, &[next.into()], exit, &[]);
+        self.builder.seal_block(head);
+        self.enter(exit);
+        begun
+    }
+
+    /// Goes on in a block whose predecessors are all there.
+    fn enter(&mut self, block: Block) {
+        self.builder.seal_block(block);
+        self.builder.switch_to_block(block);
+    }
+
+    fn steps(&mut self, steps: &[Step]) {
+        for step in steps {
+            match step {
+                Step::Let { temp, width, op, operands } => {
+                    let value = self.compute(*op, *width, operands);
+                    self.define(*temp, *width, value);
+                }
+                Step::Copy(temp, operand) => {
+                    let value = self.operand(*operand);
+                    self.define(*temp, operand.width, value);
+                }
+                Step::Store(store) => self.store(store),
+                Step::Branch(selector, arms) => {
+                    stacker::maybe_grow(128 << 10, 4 << 20, || self.branch(*selector, arms))
+                }
+                Step::Call(part) => self.call(*part),
+            }
+        }
+    }
+
+    pub fn variable(&mut self, temp: Temp, width: u32) -> Variable {
+        *self.temps.entry(temp).or_insert_with(|| self.builder.declare_var(container(width)))
+    }
+
+    fn define(&mut self, temp: Temp, width: u32, value: Value) {
+        let variable = self.variable(temp, width);
+        self.builder.def_var(variable, value);
+    }
+
+    fn branch(&mut self, selector: Operand, arms: &[Vec<Step>]) {
+        let join = self.builder.create_block();
+        let blocks: Vec<Block> =
+            arms.iter().map(|arm| if arm.is_empty() { join } else { self.builder.create_block() }).collect();
+        if let [otherwise, then] = blocks[..] {
+            let condition = self.operand(selector);
+            self.builder.ins().brif(condition, then, &[], otherwise, &[]);
+        } else {
+            let number = if selector.width > 32 { self.clamped(selector, arms.len()) } else { self.operand(selector) };
+            let number = self.convert(number, I32);
+            let mut calls: Vec<_> = blocks.iter().map(|&block| self.builder.func.dfg.block_call(block, &[])).collect();
+            let last = calls.pop().expect("a branch has arms");
+            let table = self.builder.create_jump_table(JumpTableData::new(last, &calls));
+            self.builder.ins().br_table(number, table);
+        }
+        for (arm, block) in arms.iter().zip(blocks).filter(|(arm, _)| !arm.is_empty()) {
+            self.enter(block);
+            self.steps(arm);
+            self.builder.ins().jump(join, &[]);
+        }
+        self.enter(join);
+    }
+
+    fn call(&mut self, part: usize) {
+        let [code, constants] = [Constant::CodeOf(part), Constant::ConstantsOf(part)].map(|constant| {
+            self.constants.push(constant);
+            self.builder.ins().load(I64, TRUSTED, self.table, 8 * (self.constants.len() as i32 - 1))
+        });
+        let signature = self.builder.func.signature.clone();
+        let signature = self.builder.import_signature(signature);
+        let once = self.builder.ins().iconst(I64, 1);
+        self.builder.ins().call_indirect(signature, code, &[self.state, self.scratch, constants, once]);
+    }
+
+    fn store(&mut self, store: &Store) {
+        let Address::Element(memory, index) = store.address else { return self.store_within(store) };
+        let Some(exists) = self.exists(memory, index) else { return self.store_within(store) };
+        let [within, join] = [(); 2].map(|()| self.builder.create_block());
+        self.builder.ins().brif(exists, within, &[], join, &[]);
+        self.enter(within);
+        self.store_within(store);
+        self.builder.ins().jump(join, &[]);
+        self.enter(join);
+    }
+
+    /// Whether an index is within a memory, or `None` if its width makes sure of that.
+    pub fn exists(&mut self, memory: Memory, index: Operand) -> Option<Value> {
+        (mask(index.width) >= memory.len.into()).then(|| {
+            let index = self.operand(index);
+            self.builder.ins().icmp_imm_u(IntCC::UnsignedLessThan, index, i64::from(memory.len))
+        })
+    }
+
+    fn store_within(&mut self, store: &Store) {
+        if store.logged {
+            return self.log(store);
+        }
+        let (base, offset) = match store.address {
+            Address::Word(slot) => self.address(slot),
+            Address::Element(memory, index) => {
+                let index = self.operand(index);
+                (self.indexed(self.state, index), 8 * memory.base as i32)
+            }
+        };
+        let (width, mut value) = (store.value.width, self.operand(store.value));
+        if store.bits.value() != Some(mask(width)) {
+            let old = self.builder.ins().load(container(width), TRUSTED, base, offset);
+            let others = match store.bits.value() {
+                Some(bits) => self.constant(!bits & mask(width), width),
+                None => {
+                    let bits = self.operand(store.bits);
+                    self.builder.ins().bnot(bits)
+                }
+            };
+            let kept = self.builder.ins().band(old, others);
+            value = self.builder.ins().bor(kept, value);
+        }
+        self.builder.ins().store(TRUSTED, value, base, offset);
+    }
+
+    fn log(&mut self, store: &Store) {
+        let word = match store.address {
+            Address::Word(Slot::State(word)) => self.constant(word.into(), 64),
+            Address::Word(Slot::Scratch(_)) => unreachable!("only the state is written through the log"),
+            Address::Element(memory, index) => {
+                let index = self.operand_as(index, I64);
+                self.builder.ins().iadd_imm_u(index, i64::from(memory.base))
+            }
+        };
+        let entry: [Value; LOG_ENTRY] = [word, self.operand_as(store.bits, I64), self.operand_as(store.value, I64)];
+        let end = self.load(Slot::Scratch(LOG), I64);
+        for (n, field) in (0..).zip(entry) {
+            self.builder.ins().store(TRUSTED, field, end, 8 * n);
+        }
+        let end = self.builder.ins().iadd_imm_u(end, 8 * LOG_ENTRY as i64);
+        self.builder.ins().store(TRUSTED, end, self.scratch, 8 * LOG as i32);
+        self.log_words += LOG_ENTRY;
+    }
+}

@@ -1,0 +1,118 @@
+//! One run's accelerator: what the scheduler asks for, in terms of kernels.
+
+use std::sync::Arc;
+
+use fud3_sim_ir::{Bits, ProcessId, Value, VarId};
+use fud3_sim_netlist::scratch::{FAILING, STATUS, Status};
+use fud3_sim_runtime::{Accelerator, Effect};
+
+use crate::clock::Clock;
+use crate::code::Buffers;
+use crate::compiled::Compiled;
+use crate::shared::Shared;
+
+pub(crate) struct Engine {
+    shared: Arc<Shared>,
+    compiled: Arc<Compiled>,
+    buffers: Buffers,
+    clocks: Vec<Clock>,
+    /// Whether a run of cycles may have changed a register that something waits for.
+    has_news: bool,
+}
+
+impl Engine {
+    pub fn new(shared: Arc<Shared>, compiled: Arc<Compiled>) -> Self {
+        let specializers = shared.specializers(compiled.loops.len());
+        let clocks = specializers.iter().map(|specializer| Clock::new(shared.clone(), specializer.clone())).collect();
+        Self { shared, compiled, buffers: Buffers::default(), clocks, has_news: false }
+    }
+
+    /// Does the writes that were logged since `mark`. Returns whether one changed anything.
+    #[inline]
+    fn apply_log(&mut self, mark: usize, state: &mut [u64], changed: &mut Vec<VarId>) -> bool {
+        let (watched, mut any) = (&self.compiled.interface.watched, false);
+        for &[word, bits, value] in self.buffers.take_log(mark) {
+            let word = word as usize;
+            let old = state[word];
+            state[word] = old & !bits | value;
+            any |= state[word] != old;
+            if !watched.is_empty() && state[word] != old {
+                let next = watched.get(watched.partition_point(|(words, _)| words.end <= word));
+                changed.extend(next.filter(|(words, _)| words.contains(&word)).map(|&(_, var)| var));
+            }
+        }
+        any
+    }
+}
+
+impl Accelerator for Engine {
+    fn processes(&self) -> &[ProcessId] {
+        &self.compiled.interface.processes
+    }
+
+    fn inputs(&self) -> &[VarId] {
+        &self.compiled.interface.inputs
+    }
+
+    fn shows_all_signals(&self) -> bool {
+        self.shared.options.waves
+    }
+
+    /// Triggering makes it see the signals as they are. What that sets off has been done already.
+    fn attach(&mut self, state: &mut [u64]) {
+        self.settle(state, &mut Vec::new());
+        self.trigger(state);
+        self.buffers.take_log(0);
+        self.take_effects();
+    }
+
+    fn settle(&mut self, state: &mut [u64], changed: &mut Vec<VarId>) {
+        if std::mem::take(&mut self.has_news) {
+            changed.extend(&self.compiled.interface.watched_registers);
+        }
+        let mark = self.buffers.mark();
+        self.buffers.run(&self.compiled.settle, state, 1);
+        self.apply_log(mark, state, changed);
+    }
+
+    fn trigger(&mut self, state: &mut [u64]) {
+        self.buffers.run(&self.compiled.trigger, state, 1);
+    }
+
+    fn commit(&mut self, state: &mut [u64], changed: &mut Vec<VarId>) -> bool {
+        self.apply_log(0, state, changed)
+    }
+
+    fn take_effects(&mut self) -> Vec<Effect> {
+        let (scratch, mut effects) = (&mut self.buffers.scratch, Vec::new());
+        if std::mem::take(&mut scratch[STATUS as usize]) == Status::Quiet as u64 {
+            return effects;
+        }
+        let mut ended = None;
+        for site in &self.compiled.interface.effects {
+            if std::mem::take(&mut scratch[site.reached as usize]) != 0 && ended != Some(site.process) {
+                let value = |&(first, width): &(u32, u32)| {
+                    Value::Bits(Bits::from_words(width, &scratch[first as usize..][..width.div_ceil(64) as usize]))
+                };
+                let locals = site.locals.iter().map(value).collect();
+                effects.push(Effect { process: site.process, stmt: site.stmt.clone(), locals });
+                ended = site.ends_process.then_some(site.process);
+            }
+        }
+        effects
+    }
+
+    fn is_failing(&self) -> bool {
+        self.buffers.scratch[FAILING as usize] != 0
+    }
+
+    fn run_cycles(&mut self, state: &mut [u64], clock: VarId, limit: u64) -> u64 {
+        let Some(n) = self.compiled.interface.clocks.iter().position(|&known| known == clock) else { return 0 };
+        let cycles = self.clocks[n].run(&self.compiled.loops[n], &mut self.buffers, state, limit);
+        self.has_news = self.buffers.status() == Status::Effects as u64;
+        if !self.has_news {
+            self.buffers.scratch[STATUS as usize] = Status::Quiet as u64;
+        }
+        cycles
+    }
+}

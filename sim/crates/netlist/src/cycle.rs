@@ -1,0 +1,198 @@
+//! One period of a free-running clock, fused into a single step that writes in place.
+
+use rustc_hash::FxHashMap;
+
+use crate::action::{self, Action, Target, Write, when};
+use crate::graph::{Graph, NodeId, Op, Rewriter, Slot, deep};
+use crate::kernel::Kernel;
+use crate::netlist::{Netlist, Output};
+use crate::scratch::{STATUS, Status};
+use crate::transition::{changes, fires};
+
+/// A fall and then a rise of a clock, from just after the commit of a rise.
+pub struct Cycle {
+    pub(crate) graph: Graph,
+    /// Whether something would happen that needs the scheduler, so that the actions must not be done.
+    pub(crate) declines: NodeId,
+    pub(crate) actions: Vec<Action>,
+}
+
+impl Cycle {
+    /// `clock` is the word of the state that holds it.
+    pub fn new(netlist: &Netlist, clock: u32) -> Self {
+        let (mut builder, mut graph) = (CycleBuilder::new(netlist, Slot::State(clock)), netlist.graph.sibling());
+        let actions = builder.build(&mut graph);
+        Self { declines: graph.any(builder.obstacles), actions, graph }
+    }
+
+    pub fn kernel(&self, netlist: &Netlist) -> Kernel {
+        let mut graph = self.graph.clone();
+        let actions = unless_declined(&mut graph, self.declines, self.actions.clone());
+        netlist.kernel(&graph, actions, &netlist.scratch)
+    }
+}
+
+pub(crate) fn unless_declined(graph: &mut Graph, declines: NodeId, mut actions: Vec<Action>) -> Vec<Action> {
+    action::drop_idle_writes(graph, &mut actions);
+    let declined = vec![raise(graph, Status::Declined)];
+    action::branch(graph, declines, vec![actions, declined])
+}
+
+fn raise(graph: &mut Graph, status: Status) -> Action {
+    let status = graph.constant(status as u64, Status::WIDTH);
+    Write::word(graph, Slot::Scratch(STATUS), status).into()
+}
+
+/// Plays the scheduler's part through one period symbolically. Whatever does not depend on the clock comes out as
+/// the same node in each phase, and so is computed once.
+struct CycleBuilder<'a> {
+    netlist: &'a Netlist,
+    clock: Slot,
+    /// What the period so far has left in the clock, the registers of the falling edge and the moving latches.
+    words: FxHashMap<Slot, NodeId>,
+    /// The signals when logic last settled.
+    signals: Vec<NodeId>,
+    /// The latches then, and whether each has moved in this period. One that has not gives the same value again
+    /// from what it held at first.
+    latches: Vec<(Write, bool)>,
+    /// Conditions under which the scheduler is needed.
+    obstacles: Vec<NodeId>,
+}
+
+impl<'a> CycleBuilder<'a> {
+    fn new(netlist: &'a Netlist, clock: Slot) -> Self {
+        let (words, signals, latches, obstacles) = Default::default();
+        Self { netlist, clock, words, signals, latches, obstacles }
+    }
+
+    fn build(&mut self, graph: &mut Graph) -> Vec<Action> {
+        let signals = &self.netlist.logic.signals;
+        self.settle_after_commit(graph, true);
+        let at_start = self.signals.clone();
+        // A signal that the high clock decides was last seen that way, or no cycle would have been asked for.
+        for (signal, &now) in signals.iter().zip(&at_start) {
+            if graph.value(now).is_none() {
+                let seen = graph.word(signal.seen, 1);
+                self.obstacles.push(graph.binary(Op::Xor, seen, now));
+            }
+        }
+
+        let mut actions = self.edge(graph, false);
+        self.commit(graph, &mut actions);
+        self.settle_after_commit(graph, false);
+        actions.extend(self.edge(graph, true));
+
+        actions.extend(self.latches.iter().map(|&(write, _)| Action::Write(write)));
+        for ((signal, &now), start) in signals.iter().zip(&self.signals).zip(at_start) {
+            actions.extend((now != start).then(|| Action::from(Write::word(graph, signal.seen, now))));
+        }
+        actions
+    }
+
+    /// An edge that a commit brings is for the scheduler, as is a failure.
+    fn settle_after_commit(&mut self, graph: &mut Graph, level: bool) {
+        let before = std::mem::take(&mut self.signals);
+        let failing = self.settle(graph, level).copy(graph, self.netlist.logic.failing);
+        let edges = before.iter().zip(&self.signals).map(|(&before, &after)| graph.binary(Op::Xor, before, after));
+        self.obstacles.extend(edges.chain([failing]));
+    }
+
+    /// Moves the clock, and returns what the triggered processes do.
+    fn edge(&mut self, graph: &mut Graph, level: bool) -> Vec<Action> {
+        let before = std::mem::take(&mut self.signals);
+        let mut view = self.settle(graph, level);
+        let mut copy = |graph: &mut Graph, id| view.copy(graph, id);
+        let mut actions = Vec::new();
+        for clocked in &self.netlist.logic.clocked {
+            let fires = fires(graph, clocked, &before, &self.signals, &mut copy);
+            if graph.possible(fires) != 0 {
+                let mut own = action::translate(&clocked.actions, graph, &mut copy);
+                self.write_in_place(graph, &mut own);
+                actions.extend(when(graph, fires, own));
+            }
+        }
+        actions
+    }
+
+    /// The netlist as it is with the clock at this level. Brings the signals and the latches up to date.
+    fn settle(&mut self, graph: &mut Graph, level: bool) -> Rewriter<'a> {
+        let (netlist, logic) = (self.netlist, &self.netlist.logic);
+        self.words.insert(self.clock, graph.flag(level));
+        let mut view = self.settle_latches(graph);
+        self.signals = logic.signals.iter().map(|signal| view.copy(graph, signal.value)).collect();
+        for output in logic.outputs.iter().filter(|output| netlist.is_watched(output.word)) {
+            let write = write_of(graph, &mut view, output);
+            self.obstacles.push(changes(graph, &write));
+        }
+        view
+    }
+
+    fn settle_latches(&mut self, graph: &mut Graph) -> Rewriter<'a> {
+        let netlist = self.netlist;
+        loop {
+            for &(write, _) in self.latches.iter().filter(|&&(_, moved)| moved) {
+                let Target::Word(slot) = write.target else { unreachable!("a latch is a word") };
+                let old = self.current(graph, slot, graph.width(write.value));
+                self.words.insert(slot, graph.blend(old, write.value, write.bits));
+            }
+            let mut view = Rewriter::new(&netlist.graph, self.words.clone());
+            let latches = netlist.logic.outputs.iter().filter(|output| output.holds);
+            let now: Vec<Write> = latches.map(|latch| write_of(graph, &mut view, latch)).collect();
+            let mut again = false;
+            for ((before, moved), now) in self.latches.iter_mut().zip(&now) {
+                again |= now.value != before.value && !std::mem::replace(moved, true);
+            }
+            if !again {
+                let moved = self.latches.iter().map(|&(_, moved)| moved).chain(std::iter::repeat(false));
+                self.latches = now.into_iter().zip(moved).collect();
+                return view;
+            }
+        }
+    }
+
+    fn current(&self, graph: &mut Graph, slot: Slot, width: u32) -> NodeId {
+        self.words.get(&slot).copied().unwrap_or_else(|| graph.word(slot, width))
+    }
+
+    /// Takes writes out of the log. A change that must be made known ends the run of cycles.
+    fn write_in_place(&self, graph: &mut Graph, actions: &mut Vec<Action>) {
+        for action in std::mem::take(actions) {
+            match action {
+                Action::Write(write) => {
+                    actions.push(Write { logged: false, ..write }.into());
+                    if self.netlist.owners.of_target(write.target).is_some_and(|var| self.netlist.watched[var.index()])
+                    {
+                        let (changes, stop) = (changes(graph, &write), raise(graph, Status::Effects));
+                        actions.extend(when(graph, changes, vec![stop]));
+                    }
+                }
+                Action::Branch(selector, mut arms) => {
+                    arms.iter_mut().for_each(|arm| deep(|| self.write_in_place(graph, arm)));
+                    actions.push(Action::Branch(selector, arms));
+                }
+            }
+        }
+    }
+
+    /// Commits the falling edge, so that the rising one sees it. Only plain registers can be carried forward
+    /// like that; an effect or a write to a memory is for the scheduler.
+    fn commit(&mut self, graph: &mut Graph, actions: &mut Vec<Action>) {
+        let memories = action::memories(
+            &self.netlist.graph,
+            self.netlist.logic.clocked.iter().map(|clocked| &clocked.actions[..]),
+        );
+        let awkward = |write: &Write| match write.target {
+            Target::Word(slot @ Slot::State(_)) => memories.iter().any(|memory| memory.contains(slot)),
+            _ => true,
+        };
+        self.obstacles.push(action::happens(graph, actions, &awkward));
+        action::retain(actions, &mut |write| !awkward(write));
+        let written = action::outcome(graph, actions, &|graph, slot, width| Some(self.current(graph, slot, width)));
+        self.words.extend(written);
+    }
+}
+
+fn write_of(graph: &mut Graph, view: &mut Rewriter, output: &Output) -> Write {
+    let value = view.copy(graph, output.value);
+    Write::part(graph, Slot::State(output.word), value, output.bits)
+}

@@ -1,0 +1,176 @@
+//! Structured, loop-free code over words, ready for any code generator.
+
+use std::fmt::{self, Display, Formatter};
+
+use crate::graph::{Memory, Op, Slot, deep};
+
+#[derive(Clone, Debug)]
+pub struct Kernel {
+    /// Functions of a size that compiles quickly. The first is the entry.
+    pub parts: Vec<Vec<Step>>,
+    /// The words of the state and of the scratch that it may touch.
+    pub state_words: usize,
+    pub scratch_words: u32,
+}
+
+/// A variable of one part. It may be assigned in several arms, and is read only where it has been assigned.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Temp(pub u32);
+
+#[derive(Clone, Debug)]
+pub enum Step {
+    /// The operator is never a constant, a word or a net.
+    Let {
+        temp: Temp,
+        width: u32,
+        op: Op,
+        operands: Vec<Operand>,
+    },
+    Copy(Temp, Operand),
+    Store(Store),
+    /// Runs the arm that the operand numbers; past the end, the last.
+    Branch(Operand, Vec<Vec<Step>>),
+    /// Runs another part.
+    Call(usize),
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Store {
+    pub address: Address,
+    /// The bits that are written.
+    pub bits: Operand,
+    /// Zero outside `bits`.
+    pub value: Operand,
+    /// Appends the word's number, `bits` and `value` to the log instead.
+    pub logged: bool,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum Address {
+    Word(Slot),
+    /// A store past the end is dropped.
+    Element(Memory, Operand),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Operand {
+    pub width: u32,
+    pub source: Source,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Source {
+    Const(u64),
+    /// What the slot holds at this step.
+    Word(Slot),
+    Temp(Temp),
+}
+
+impl Operand {
+    pub(crate) fn constant(value: u64, width: u32) -> Self {
+        Self { width, source: Source::Const(value) }
+    }
+
+    pub(crate) fn temp(temp: Temp, width: u32) -> Self {
+        Self { width, source: Source::Temp(temp) }
+    }
+
+    pub fn value(self) -> Option<u64> {
+        if let Source::Const(value) = self.source { Some(value) } else { None }
+    }
+}
+
+impl Store {
+    pub(crate) fn operands(&mut self) -> impl Iterator<Item = &mut Operand> {
+        let index = if let Address::Element(_, index) = &mut self.address { Some(index) } else { None };
+        [&mut self.bits, &mut self.value].into_iter().chain(index)
+    }
+}
+
+impl Step {
+    /// Visits its own operands, not those in its arms.
+    pub(crate) fn for_each_operand(&mut self, visit: &mut impl FnMut(&mut Operand)) {
+        match self {
+            Step::Let { operands, .. } => operands.iter_mut().for_each(visit),
+            Step::Copy(_, operand) | Step::Branch(operand, _) => visit(operand),
+            Step::Store(store) => store.operands().for_each(visit),
+            Step::Call(_) => {}
+        }
+    }
+
+    /// The variable that it assigns, and its width.
+    pub(crate) fn result(&self) -> Option<(Temp, u32)> {
+        match *self {
+            Step::Let { temp, width, .. } | Step::Copy(temp, Operand { width, .. }) => Some((temp, width)),
+            _ => None,
+        }
+    }
+
+    pub(crate) fn arms(&mut self) -> &mut [Vec<Step>] {
+        if let Step::Branch(_, arms) = self { arms } else { &mut [] }
+    }
+
+    /// Visits this step and then those in its arms.
+    pub(crate) fn walk(&mut self, visit: &mut impl FnMut(&mut Step)) {
+        visit(self);
+        self.arms().iter_mut().flatten().for_each(|step| deep(|| step.walk(visit)));
+    }
+}
+
+/// Replaces each step, at every depth, with those that `expand` adds to a block.
+pub(crate) fn expand(block: &mut Vec<Step>, expand_one: &mut impl FnMut(Step, &mut Vec<Step>)) {
+    for mut step in std::mem::take(block) {
+        step.arms().iter_mut().for_each(|arm| deep(|| expand(arm, expand_one)));
+        expand_one(step, block);
+    }
+}
+
+impl Display for Kernel {
+    fn fmt(&self, f: &mut Formatter) -> fmt::Result {
+        self.parts.iter().enumerate().try_for_each(|(n, part)| {
+            writeln!(f, "part {n}:")?;
+            write_block(f, part, 2)
+        })
+    }
+}
+
+fn write_block(f: &mut Formatter, block: &[Step], indent: usize) -> fmt::Result {
+    for step in block {
+        write!(f, "{:indent$}", "")?;
+        match step {
+            Step::Let { temp, width, op, operands } => {
+                write!(f, "{} = {op:?}", Operand::temp(*temp, *width))?;
+                operands.iter().try_for_each(|operand| write!(f, " {operand}"))?;
+            }
+            Step::Copy(temp, value) => write!(f, "{} = {value}", Operand::temp(*temp, value.width))?,
+            Step::Store(Store { address, bits, value, logged }) => {
+                match *address {
+                    Address::Word(slot) => write!(f, "{}", Operand { source: Source::Word(slot), ..*value })?,
+                    Address::Element(memory, index) => write!(f, "state[{} + {index}]", memory.base)?,
+                }
+                write!(f, " {} {value} under {bits}", if *logged { "<=" } else { "=" })?;
+            }
+            Step::Branch(selector, _) => write!(f, "branch {selector}")?,
+            Step::Call(part) => write!(f, "call part {part}")?,
+        }
+        writeln!(f)?;
+        let Step::Branch(_, arms) = step else { continue };
+        for (n, arm) in arms.iter().enumerate().filter(|(_, arm)| !arm.is_empty()) {
+            writeln!(f, "{:indent$}{n}:", "")?;
+            deep(|| write_block(f, arm, indent + 2))?;
+        }
+    }
+    Ok(())
+}
+
+impl Display for Operand {
+    fn fmt(&self, f: &mut Formatter) -> fmt::Result {
+        match self.source {
+            Source::Const(value) => write!(f, "{value:#x}"),
+            Source::Word(Slot::State(word)) => write!(f, "state[{word}]"),
+            Source::Word(Slot::Scratch(word)) => write!(f, "scratch[{word}]"),
+            Source::Temp(Temp(n)) => write!(f, "t{n}"),
+        }?;
+        write!(f, ":{}", self.width)
+    }
+}

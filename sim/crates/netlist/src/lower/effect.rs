@@ -1,0 +1,101 @@
+//! Printing, failing and finishing. A kernel only notes that it reached one and what it read; the interpreter
+//! then runs the statement itself.
+
+use std::sync::Arc;
+
+use fud3_sim_ir::{Builtin, Expr, ExprKind, LocalId, Node, NodeMut, ProcessId, Stmt};
+use serde::{Deserialize, Serialize};
+
+use super::{FAILED, Lower, Lowering, Unsupported};
+use crate::action::Write;
+use crate::graph::{NodeId, Slot};
+use crate::scratch::{STATUS, Status};
+
+/// A statement with an effect, and where a kernel leaves what it needs.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct EffectSite {
+    pub process: ProcessId,
+    pub stmt: Arc<Stmt>,
+    /// Whether the later effects of its process are void once it is reached.
+    pub ends_process: bool,
+    /// The scratch word that is set when the statement is reached.
+    pub reached: u32,
+    /// For each of the statement's locals, its first scratch word and its width.
+    pub locals: Vec<(u32, u32)>,
+}
+
+/// Whether evaluating it may do more than give a value.
+pub(super) fn calls(expr: &Expr) -> bool {
+    let calls = |kind: &ExprKind| matches!(kind, ExprKind::Call(_) | ExprKind::Builtin(_) | ExprKind::After(..));
+    Node::Expr(expr).any(&mut |node| matches!(node, Node::Expr(expr) if calls(&expr.kind)))
+}
+
+/// Whether a kernel can compute it, going by its types.
+fn is_computable(expr: &Expr) -> bool {
+    let foreign = |expr: &Expr| expr.ty.words().is_none() || matches!(expr.kind, ExprKind::Builtin(_));
+    expr.ty.width().is_some() && !Node::Expr(expr).any(&mut |node| matches!(node, Node::Expr(expr) if foreign(expr)))
+}
+
+impl Lowering<'_, '_> {
+    pub(super) fn effect(&mut self, statement: &Stmt, builtin: &Builtin) -> Lower<()> {
+        if !self.clocked {
+            return if builtin.is_failure() {
+                self.set_flag(FAILED, true)
+            } else {
+                Err(Unsupported("prints with no clock"))
+            };
+        }
+        let Stmt::Eval(mut call) = statement.clone() else { unreachable!("only an evaluation has a builtin") };
+        if !builtin.is_output() {
+            return Err(Unsupported("calls a system task that does more than print"));
+        }
+        let mut locals = Vec::new();
+        self.capture_operands(&mut call, &mut locals)?;
+        let (reached, set) = (self.cx.scratch.allocate(1), self.cx.graph.flag(true));
+        self.note(reached, set);
+        let status = self.cx.graph.constant(Status::Effects as u64, Status::WIDTH);
+        self.note(STATUS, status);
+        let (process, stmt, ends_process) = (self.process, Arc::new(Stmt::Eval(call)), builtin.ends_process());
+        self.effects.push(EffectSite { process, stmt, ends_process, reached, locals });
+        if ends_process { self.leave(None) } else { Ok(()) }
+    }
+
+    fn note(&mut self, word: u32, value: NodeId) {
+        self.actions.push(Write::word(&mut self.cx.graph, Slot::Scratch(word), value).into());
+    }
+
+    fn capture_operands(&mut self, expr: &mut Expr, locals: &mut Vec<(u32, u32)>) -> Lower<()> {
+        let mut result = Ok(());
+        NodeMut::Expr(expr).for_each_child(&mut |child| {
+            result = result.and_then(|()| match child {
+                NodeMut::Expr(operand) => self.capture(operand, locals),
+                _ => Err(Unsupported("prints something that assigns")),
+            });
+        });
+        result
+    }
+
+    /// Replaces each part that reads the design's bits with a local that the kernel fills in.
+    fn capture(&mut self, expr: &mut Expr, locals: &mut Vec<(u32, u32)>) -> Lower<()> {
+        match &expr.kind {
+            ExprKind::Const(_) => Ok(()),
+            _ if is_computable(expr) => {
+                let value = self.value(expr)?;
+                let first = self.cx.scratch.allocate(value.len() as u32);
+                (first..).zip(value).for_each(|(word, value)| self.note(word, value));
+                locals.push((first, expr.width()));
+                expr.kind = ExprKind::Local(LocalId(locals.len() as u32 - 1));
+                Ok(())
+            }
+            // No kernel writes such a variable, so it can be read later.
+            ExprKind::Var(_) if expr.ty.words().is_none() => Ok(()),
+            ExprKind::Var(_) | ExprKind::Local(_) | ExprKind::Call(_) => Err(Unsupported("prints a computed value")),
+            ExprKind::Builtin(call)
+                if !call.callee.is_pure() && !matches!(call.callee, Builtin::Time | Builtin::Format(_)) =>
+            {
+                Err(Unsupported("prints the result of a system function"))
+            }
+            _ => self.capture_operands(expr, locals),
+        }
+    }
+}

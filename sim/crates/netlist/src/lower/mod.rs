@@ -1,0 +1,175 @@
+//! Runs a combinational or clocked process symbolically, which turns its statements into dataflow.
+
+mod effect;
+mod expr;
+mod place;
+mod stmt;
+
+use fud3_sim_ir::{Design, Edge, Label, Layout, ProcessId, ProcessKind, Stmt, Trigger, Type, VarId};
+use rustc_hash::FxHashMap;
+
+pub use effect::EffectSite;
+
+use crate::action::Action;
+use crate::cells::{Cell, Cells};
+use crate::graph::{Graph, NodeId, Slot};
+use crate::scratch::Scratch;
+
+/// The process does something that only the interpreter can, for this reason.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Unsupported(pub &'static str);
+
+type Lower<T> = Result<T, Unsupported>;
+
+/// What one process does. It reads static variables as [`Op::Net`](crate::Op::Net).
+pub(crate) struct Lowered {
+    /// Empty for a combinational process.
+    pub triggers: Vec<Sense>,
+    /// The results of its blocking assignments.
+    pub drivers: Vec<Driver>,
+    /// The bits of each word that it reads before it has assigned them.
+    pub inputs: FxHashMap<u32, u64>,
+    /// The arrays that it reads by a computed index.
+    pub memories: Vec<VarId>,
+    /// Its non-blocking assignments and its effects.
+    pub actions: Vec<Action>,
+    pub effects: Vec<EffectSite>,
+    /// Whether a combinational process reports a failure.
+    pub failing: NodeId,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Sense {
+    pub edge: Edge,
+    pub signal: NodeId,
+    pub guard: NodeId,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Driver {
+    pub word: u32,
+    pub bits: u64,
+    /// The whole word. Bits that a path leaves unassigned come from its [`Op::Word`](crate::Op::Word).
+    pub value: NodeId,
+    /// Whether some path leaves one of `bits` unassigned.
+    pub holds: bool,
+}
+
+/// What the lowering of every process shares.
+pub(crate) struct Context<'a> {
+    pub design: &'a Design,
+    pub layout: &'a Layout,
+    /// For each variable, whether a combinational process writes it. Such an array is wires, not a memory.
+    pub combinational: Vec<bool>,
+    /// Whether a `case` becomes one pick instead of a chain of comparisons.
+    pub switches: bool,
+    pub graph: Graph,
+    pub scratch: Scratch,
+}
+
+/// Unrolling stops here, far past any loop that is meant to be hardware.
+const MAX_STATEMENTS: u32 = 200_000;
+const MAX_NODES: usize = 500_000;
+/// Calls, and loop rounds that depend on data.
+const MAX_NESTING: u32 = 1024;
+
+/// The local cell that says whether a failure has been reached.
+const FAILED: Cell = Cell::Local(0);
+
+struct Lowering<'a, 'b> {
+    cx: &'b mut Context<'a>,
+    process: ProcessId,
+    clocked: bool,
+    /// Whether it must give its final values in one run. A lone assignment may feed some of its bits from others.
+    settles_at_once: bool,
+    cells: Cells,
+    /// The first cell of each local of the running process or routine.
+    frame: Vec<u32>,
+    next_local: u32,
+    /// The enclosing blocks, outermost first, with the cell that says whether each is being left. The first,
+    /// with no label, is the process.
+    blocks: Vec<(Option<Label>, Cell)>,
+    inputs: FxHashMap<u32, u64>,
+    memories: Vec<VarId>,
+    written: FxHashMap<u32, u64>,
+    actions: Vec<Action>,
+    effects: Vec<EffectSite>,
+    statements_left: u32,
+    node_limit: usize,
+    nesting: u32,
+}
+
+impl Context<'_> {
+    pub fn lower(&mut self, id: ProcessId) -> Result<Lowered, Unsupported> {
+        let process = &self.design.processes[id.index()];
+        let triggers: &[Trigger] = match &process.kind {
+            ProcessKind::Comb => &[],
+            ProcessKind::Clocked(triggers) if !triggers.is_empty() => triggers,
+            _ => return Err(Unsupported("is not combinational or clocked")),
+        };
+        let mut lowering = Lowering::new(self, id, !triggers.is_empty());
+        let triggers = triggers.iter().map(|trigger| lowering.sense(trigger)).collect::<Lower<_>>()?;
+        lowering.frame = lowering.allocate(&process.locals)?;
+        lowering.block(None, &process.body)?;
+        Ok(lowering.finish(triggers))
+    }
+}
+
+impl<'a, 'b> Lowering<'a, 'b> {
+    fn new(cx: &'b mut Context<'a>, process: ProcessId, clocked: bool) -> Self {
+        let mut cells = Cells::default();
+        cells.declare(FAILED, cx.graph.flag(false));
+        let lone = matches!(cx.design.processes[process.index()].body[..], [Stmt::Assign(..)]);
+        Self {
+            settles_at_once: !clocked && !lone,
+            node_limit: cx.graph.len() + MAX_NODES,
+            cx,
+            process,
+            clocked,
+            cells,
+            frame: Vec::new(),
+            next_local: 1,
+            blocks: Vec::new(),
+            inputs: FxHashMap::default(),
+            memories: Vec::new(),
+            written: FxHashMap::default(),
+            actions: Vec::new(),
+            effects: Vec::new(),
+            statements_left: MAX_STATEMENTS,
+            nesting: 0,
+        }
+    }
+
+    fn sense(&mut self, trigger: &Trigger) -> Lower<Sense> {
+        if trigger.value.ty != Type::BIT {
+            return Err(Unsupported("waits for a change of more than one bit"));
+        }
+        let guard = match &trigger.guard {
+            Some(guard) => self.condition(guard)?,
+            None => self.cx.graph.flag(true),
+        };
+        Ok(Sense { edge: trigger.edge, signal: self.condition(&trigger.value)?, guard })
+    }
+
+    /// Cells for a frame. Locals that are not made of bits get none, and are refused when they are used.
+    fn allocate(&mut self, locals: &[Type]) -> Lower<Vec<u32>> {
+        let first = |ty: &Type| {
+            let end = u32::try_from(ty.words().unwrap_or(0)).ok().and_then(|words| self.next_local.checked_add(words));
+            let end = end.filter(|&end| end < u32::MAX / 2).ok_or(Unsupported("has too many locals"))?;
+            Ok(std::mem::replace(&mut self.next_local, end))
+        };
+        locals.iter().map(first).collect()
+    }
+
+    fn finish(self, triggers: Vec<Sense>) -> Lowered {
+        let driver = |(&word, &bits): (&u32, &u64)| {
+            let content = self.cells.get(Cell::Word(Slot::State(word))).expect("a written cell is declared");
+            Driver { word, bits, value: content.value, holds: bits & !content.assigned != 0 }
+        };
+        let mut drivers: Vec<Driver> = self.written.iter().map(driver).collect();
+        drivers.sort_unstable_by_key(|driver| driver.word);
+        let failing = self.cells.get(FAILED).expect("declared at the start").value;
+        let Self { inputs, memories, actions, effects, .. } = self;
+        Lowered { triggers, drivers, inputs, memories, actions, effects, failing }
+    }
+}

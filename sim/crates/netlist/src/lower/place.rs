@@ -1,0 +1,246 @@
+//! Reads and writes of variables and of their elements and bits.
+
+use fud3_sim_ir::{Expr, ExprKind, LocalId, Place, PlaceKind, Type, VarId};
+
+use super::{Lower, Lowering, Unsupported};
+use crate::action::{self, Write};
+use crate::cells::Cell;
+use crate::graph::{Memory, NodeId, Op, Operands, Slot, Words, mask, word_widths};
+
+/// An array of up to this many words may be copied whole, or be wires with a computed index.
+const MAX_SCALAR_WORDS: usize = 4096;
+
+pub(super) const NOT_BITS: Unsupported = Unsupported("uses a value that is not made of bits");
+const TOO_LARGE: Unsupported = Unsupported("uses all of a large array at once");
+
+/// One of the equal pieces that a variable consists of, such as a row or a word of a memory.
+#[derive(Clone, Copy)]
+pub(super) struct Address {
+    /// `None` for a local.
+    var: Option<VarId>,
+    /// The variable's first word or local cell.
+    base: u32,
+    pieces: u32,
+    /// Counts pieces. It is `pieces` or more for one that does not exist.
+    index: NodeId,
+}
+
+impl Address {
+    fn cell(self, word: u32) -> Cell {
+        if self.var.is_some() { Cell::Word(Slot::State(self.base + word)) } else { Cell::Local(self.base + word) }
+    }
+}
+
+/// The widths of the words of a value.
+pub(super) fn shape(ty: &Type) -> Lower<Vec<u32>> {
+    let words = ty.words().ok_or(NOT_BITS)?;
+    match ty {
+        Type::Bits(width) => Ok(word_widths(*width).collect()),
+        Type::Array(element, len) if words <= MAX_SCALAR_WORDS => Ok(shape(element)?.repeat(*len as usize)),
+        _ => Err(TOO_LARGE),
+    }
+}
+
+impl Lowering<'_, '_> {
+    fn var_address(&mut self, var: VarId) -> Lower<Address> {
+        let base = self.cx.layout.offset(var).ok_or(NOT_BITS)?;
+        Ok(Address { var: Some(var), base: base as u32, pieces: 1, index: self.cx.graph.flag(false) })
+    }
+
+    pub(super) fn local_address(&mut self, local: LocalId, ty: &Type) -> Lower<Address> {
+        ty.words().ok_or(NOT_BITS)?;
+        Ok(Address { var: None, base: self.frame[local.index()], pieces: 1, index: self.cx.graph.flag(false) })
+    }
+
+    fn element_address(&mut self, array: Address, ty: &Type, index: &Expr) -> Lower<Address> {
+        let &Type::Array(_, len @ 1..) = ty else { return Err(NOT_BITS) };
+        let index = self.value(index)?;
+        let graph = &mut self.cx.graph;
+        let (index, pieces) = (graph.saturate(&index), array.pieces * len);
+        if array.pieces == 1 && graph.value(array.index) == Some(0) {
+            return Ok(Address { pieces, index, ..array });
+        }
+        let (row, column) = (graph.resize(array.index, 64), graph.resize(index, 64));
+        let (start, exists) = (graph.with(Op::Mul, row, len.into()), graph.with(Op::Less, column, len.into()));
+        let (flat, none) = (graph.binary(Op::Add, start, column), graph.constant(pieces.into(), 64));
+        let index = graph.mux(exists, flat, none);
+        Ok(Address { pieces, index: graph.saturate(&[index]), ..array })
+    }
+
+    /// Where the value of an expression is stored, if it is.
+    pub(super) fn address(&mut self, expr: &Expr) -> Lower<Option<Address>> {
+        match &expr.kind {
+            ExprKind::Var(var) => self.var_address(*var).map(Some),
+            ExprKind::Local(local) => self.local_address(*local, &expr.ty).map(Some),
+            ExprKind::Element(array, index) => {
+                self.address(array)?.map(|address| self.element_address(address, &array.ty, index)).transpose()
+            }
+            _ => Ok(None),
+        }
+    }
+
+    fn place_address(&mut self, place: &Place) -> Lower<Address> {
+        match &place.kind {
+            PlaceKind::Var(var) => self.var_address(*var),
+            PlaceKind::Local(local) => self.local_address(*local, &place.ty),
+            PlaceKind::Element(array, index) => {
+                let address = self.place_address(array)?;
+                self.element_address(address, &array.ty, index)
+            }
+            _ => Err(NOT_BITS),
+        }
+    }
+
+    pub(super) fn load(&mut self, address: Address, ty: &Type) -> Lower<Words> {
+        let shape = shape(ty)?;
+        let stride = shape.len() as u32;
+        (0..stride).zip(shape).map(|(n, width)| self.load_word(address, stride, n, width, mask(width))).collect()
+    }
+
+    /// Reads no more than is asked for, since a process may be about to assign the rest.
+    pub(super) fn load_bits(&mut self, address: Address, whole: u32, offset: u32, width: u32) -> Lower<Words> {
+        let mut parts = Words::new();
+        for n in offset / 64..(offset + width).div_ceil(64) {
+            let (from, to) = (offset.max(64 * n) - 64 * n, (offset + width - 64 * n).min(64));
+            let bits = mask(to - from) << from;
+            let word = self.load_word(address, whole.div_ceil(64), n, (whole - 64 * n).min(64), bits)?;
+            parts.push(self.cx.graph.slice(word, from, to - from));
+        }
+        Ok(self.cx.graph.pack(parts))
+    }
+
+    /// Word `n` of the `stride` that a piece has. Only `bits` of it will be used.
+    fn load_word(&mut self, address: Address, stride: u32, n: u32, width: u32, bits: u64) -> Lower<NodeId> {
+        let zero = self.cx.graph.constant(0, width);
+        match self.cx.graph.value(address.index) {
+            Some(piece) if piece >= address.pieces.into() => Ok(zero),
+            Some(piece) => Ok(self.load_cell(address.cell(piece as u32 * stride + n), width, bits)),
+            None if self.is_memory(address, stride) => {
+                self.memories.extend(address.var);
+                let (memory, index) = self.in_memory(address, stride, n);
+                Ok(self.cx.graph.add(Op::Read(memory), width, &[index]))
+            }
+            None => {
+                let cells = self.reachable(address, stride)?.map(|piece| address.cell(piece * stride + n));
+                let mut arms: Operands = cells.map(|cell| self.load_cell(cell, width, bits)).collect();
+                arms.push(zero);
+                Ok(self.cx.graph.pick(address.index, &arms))
+            }
+        }
+    }
+
+    /// Whether the state holds the values that this process would see in the whole variable.
+    fn is_memory(&self, address: Address, stride: u32) -> bool {
+        let words = address.base..address.base + address.pieces * stride;
+        address.var.is_some_and(|var| !self.cx.combinational[var.index()])
+            && !self.written.keys().any(|word| words.contains(word))
+    }
+
+    fn in_memory(&mut self, address: Address, stride: u32, n: u32) -> (Memory, NodeId) {
+        let (graph, memory) = (&mut self.cx.graph, Memory { base: address.base, len: address.pieces * stride });
+        if stride == 1 {
+            return (memory, address.index);
+        }
+        let piece = graph.resize(address.index, 64);
+        let start = graph.with(Op::Mul, piece, stride.into());
+        (memory, graph.with(Op::Add, start, n.into()))
+    }
+
+    fn reachable(&self, address: Address, stride: u32) -> Lower<std::ops::Range<u32>> {
+        let pieces = self.cx.graph.possible(address.index).saturating_add(1).min(address.pieces.into()) as u32;
+        if (pieces * stride) as usize > MAX_SCALAR_WORDS { Err(TOO_LARGE) } else { Ok(0..pieces) }
+    }
+
+    fn load_cell(&mut self, cell: Cell, width: u32, bits: u64) -> NodeId {
+        let (graph, content) = (&mut self.cx.graph, self.cells.get(cell));
+        let Cell::Word(Slot::State(word)) = cell else {
+            return content.map_or_else(|| graph.constant(0, width), |content| content.value);
+        };
+        *self.inputs.entry(word).or_default() |= bits & !content.map_or(0, |content| content.assigned);
+        let net = graph.add(Op::Net(word), width, &[]);
+        let own = graph.constant(self.written.get(&word).copied().unwrap_or(0), width);
+        content.map_or(net, |content| graph.blend(net, content.value, own))
+    }
+
+    pub(super) fn assign(&mut self, place: &Place, value: &[NodeId], blocking: bool) -> Lower<()> {
+        let graph = &mut self.cx.graph;
+        let bits: Words = value.iter().map(|&word| graph.constant(u64::MAX, graph.width(word))).collect();
+        self.assign_bits(place, value, &bits, blocking)
+    }
+
+    /// `value` is zero outside `bits`.
+    fn assign_bits(&mut self, place: &Place, value: &[NodeId], bits: &[NodeId], blocking: bool) -> Lower<()> {
+        match &place.kind {
+            PlaceKind::Slice(whole, offset) => {
+                let (graph, width) = (&mut self.cx.graph, whole.width());
+                let (below, above) = (graph.zeros(*offset), graph.zeros(width - offset - place.width()));
+                let [value, bits] = [value, bits].map(|part| graph.pack([&below, part, &above].concat()));
+                self.assign_bits(whole, &value, &bits, blocking)
+            }
+            PlaceKind::Select(whole, offset) => {
+                let offset = self.value(offset)?;
+                let [value, bits] = [value, bits].map(|part| self.moved_up(part, &offset, whole.width()));
+                self.assign_bits(whole, &value?, &bits?, blocking)
+            }
+            PlaceKind::Concat(parts) => {
+                let mut offset = place.width();
+                parts.iter().try_for_each(|part| {
+                    offset -= part.width();
+                    let [value, bits] = [value, bits].map(|all| self.cx.graph.wide_slice(all, offset, part.width()));
+                    self.assign_bits(part, &value, &bits, blocking)
+                })
+            }
+            _ => {
+                let address = self.place_address(place)?;
+                self.store(address, value, bits, blocking)
+            }
+        }
+    }
+
+    pub(super) fn store(&mut self, address: Address, value: &[NodeId], bits: &[NodeId], blocking: bool) -> Lower<()> {
+        let stride = value.len() as u32;
+        for (n, (&value, &bits)) in (0..).zip(value.iter().zip(bits)) {
+            match self.cx.graph.possible(bits) {
+                0 => {}
+                _ if blocking => self.store_now(address, stride, n, value, bits)?,
+                _ if !self.clocked || address.var.is_none() => return Err(Unsupported("defers a write with no clock")),
+                _ => {
+                    let (memory, index) = self.in_memory(address, stride, n);
+                    let target = action::element(&mut self.cx.graph, memory, index);
+                    self.actions.extend(target.map(|target| Write { target, bits, value, logged: true }.into()));
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn store_now(&mut self, address: Address, stride: u32, n: u32, value: NodeId, bits: NodeId) -> Lower<()> {
+        match self.cx.graph.value(address.index) {
+            Some(piece) if piece >= address.pieces.into() => Ok(()),
+            Some(piece) => self.store_cell(address.cell(piece as u32 * stride + n), value, bits),
+            None => self.reachable(address, stride)?.try_for_each(|piece| {
+                let chosen = self.cx.graph.with(Op::Equal, address.index, piece.into());
+                let cell = address.cell(piece * stride + n);
+                self.branch(chosen, 2, |this, arm| if arm == 1 { this.store_cell(cell, value, bits) } else { Ok(()) })
+            }),
+        }
+    }
+
+    pub(super) fn store_cell(&mut self, cell: Cell, value: NodeId, bits: NodeId) -> Lower<()> {
+        let graph = &mut self.cx.graph;
+        let (width, possible) = (graph.width(value), graph.possible(bits));
+        let initial = match cell {
+            Cell::Word(slot @ Slot::State(word)) => {
+                if self.settles_at_once && self.inputs.get(&word).is_some_and(|read| read & possible != 0) {
+                    return Err(Unsupported("reads its own output"));
+                }
+                *self.written.entry(word).or_default() |= possible;
+                graph.word(slot, width)
+            }
+            _ => graph.constant(0, width),
+        };
+        self.cells.declare(cell, initial);
+        self.cells.assign(graph, cell, value, bits);
+        Ok(())
+    }
+}

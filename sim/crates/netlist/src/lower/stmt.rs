@@ -1,0 +1,246 @@
+//! Statements, and the branches and loops among them.
+
+use fud3_sim_ir::{Expr, ExprKind, Label, Node, Pattern, Stmt};
+
+use super::{Lower, Lowering, MAX_NESTING, Unsupported};
+use crate::action;
+use crate::cells::Cell;
+use crate::graph::{NodeId, Op, Operands, Words, deep};
+
+/// A `case` on a subject with no more values than this looks its arm up in a table.
+const MAX_TABLE: u64 = 1024;
+
+type CaseArm = (Vec<Pattern>, Vec<Stmt>);
+
+impl Lowering<'_, '_> {
+    pub(super) fn statements(&mut self, statements: &[Stmt]) -> Lower<()> {
+        for (n, statement) in statements.iter().enumerate() {
+            let staying = self.staying();
+            if self.cx.graph.value(staying) != Some(1) && !self.needs_no_guard(statement) {
+                return self.when(staying, |this| this.statements(&statements[n..]));
+            }
+            self.statement(statement)?;
+        }
+        Ok(())
+    }
+
+    /// Effects that follow the end of their process are dropped when they are taken. So a long row of checks
+    /// stays flat, instead of each lying within the success of the one before.
+    fn needs_no_guard(&self, statement: &Stmt) -> bool {
+        let idle =
+            |&(_, cell): &(_, Cell)| self.cells.get(cell).is_none_or(|flag| self.cx.graph.possible(flag.value) == 0);
+        let mut assigns = |node| match node {
+            Node::Stmt(statement) => matches!(statement, Stmt::Call(_) | Stmt::While { .. }),
+            Node::Expr(expr) => matches!(expr.kind, ExprKind::Call(_)),
+            Node::Place(_) => true,
+        };
+        self.blocks[1..].iter().all(idle) && !Node::Stmt(statement).any(&mut assigns)
+    }
+
+    fn statement(&mut self, statement: &Stmt) -> Lower<()> {
+        self.spend()?;
+        match statement {
+            Stmt::Assign(place, value) | Stmt::NonBlocking { place, value, delay: None } => {
+                let value = self.value(value)?;
+                self.assign(place, &value, matches!(statement, Stmt::Assign(..)))
+            }
+            Stmt::Eval(Expr { kind: ExprKind::Builtin(call), .. }) => self.effect(statement, &call.callee),
+            Stmt::Eval(expr) => self.value(expr).map(drop),
+            Stmt::Call(call) => self.call(call).map(drop),
+            Stmt::If { arms, otherwise } => self.first_of(arms, otherwise, &|this, test| this.condition(test)),
+            Stmt::Case { subject, arms, otherwise } => self.case(subject, arms, otherwise),
+            Stmt::While { condition, body, .. } => self.repeat(condition, body),
+            Stmt::Block(label, body) => self.block(Some(*label), body),
+            Stmt::Exit(label) => self.leave(Some(*label)),
+            _ => Err(Unsupported("has a delay, a wait, a fork, a force or a disable")),
+        }
+    }
+
+    fn spend(&mut self) -> Lower<()> {
+        let left = self.statements_left.checked_sub(1).filter(|_| self.cx.graph.len() < self.node_limit);
+        self.statements_left = left.ok_or(Unsupported("is too long when unrolled"))?;
+        Ok(())
+    }
+
+    pub(super) fn nested(&mut self, body: impl FnOnce(&mut Self) -> Lower<()>) -> Lower<()> {
+        if self.nesting == MAX_NESTING {
+            return Err(Unsupported("has a loop or a recursion whose length depends on data"));
+        }
+        self.nesting += 1;
+        let result = deep(|| body(self));
+        self.nesting -= 1;
+        result
+    }
+
+    /// Runs each of `count` arms that the selector may choose, and merges what they did.
+    pub(super) fn branch(
+        &mut self,
+        selector: NodeId,
+        count: usize,
+        mut run: impl FnMut(&mut Self, usize) -> Lower<()>,
+    ) -> Lower<()> {
+        if let Some(known) = self.cx.graph.value(selector) {
+            return deep(|| run(self, crate::graph::arm(known, count)));
+        }
+        let (before, locals) = (std::mem::take(&mut self.actions), self.next_local);
+        let (mut changes, mut actions) = (vec![Vec::new(); count], vec![Vec::new(); count]);
+        for arm in 0..count {
+            let mark = self.cells.mark();
+            deep(|| run(self, arm))?;
+            (changes[arm], actions[arm]) = (self.cells.undo(mark), std::mem::take(&mut self.actions));
+        }
+        self.cells.merge(&mut self.cx.graph, selector, &changes, locals);
+        self.actions = before;
+        self.actions.extend(action::branch(&self.cx.graph, selector, actions));
+        Ok(())
+    }
+
+    /// Runs `body` where no block is being left, which is what `staying` says.
+    pub(super) fn when(&mut self, staying: NodeId, mut body: impl FnMut(&mut Self) -> Lower<()>) -> Lower<()> {
+        self.branch(staying, 2, |this, arm| {
+            if arm == 0 {
+                return Ok(());
+            }
+            for n in 0..this.blocks.len() {
+                this.set_flag(this.blocks[n].1, false)?;
+            }
+            body(this)
+        })
+    }
+
+    /// Whether no enclosing block is being left.
+    pub(super) fn staying(&mut self) -> NodeId {
+        let flags = self.blocks.iter().filter_map(|&(_, cell)| self.cells.get(cell)).map(|content| content.value);
+        let leaving = self.cx.graph.any(flags);
+        self.cx.graph.not(leaving)
+    }
+
+    pub(super) fn set_flag(&mut self, cell: Cell, value: bool) -> Lower<()> {
+        let (value, bit) = (self.cx.graph.flag(value), self.cx.graph.flag(true));
+        self.store_cell(cell, value, bit)
+    }
+
+    pub(super) fn block(&mut self, label: Option<Label>, body: &[Stmt]) -> Lower<()> {
+        self.blocks.push((label, Cell::Local(self.next_local)));
+        self.next_local += 1;
+        deep(|| self.statements(body))?;
+        self.blocks.pop();
+        Ok(())
+    }
+
+    /// Leaves a block, or with no label the process.
+    pub(super) fn leave(&mut self, label: Option<Label>) -> Lower<()> {
+        let block = self.blocks.iter().rev().find(|block| block.0 == label);
+        self.set_flag(block.ok_or(Unsupported("leaves a block that it is not in"))?.1, true)
+    }
+
+    fn repeat(&mut self, condition: &Expr, body: &[Stmt]) -> Lower<()> {
+        loop {
+            self.spend()?;
+            let again = self.condition(condition)?;
+            if self.cx.graph.value(again) == Some(0) {
+                return Ok(());
+            }
+            // From the first round that depends on data, each round encloses the rest, so that the loop's
+            // counter stays a constant within it.
+            let rest = |this: &mut Self| {
+                let staying = this.staying();
+                this.when(staying, |this| this.nested(|this| this.repeat(condition, body)))
+            };
+            if self.cx.graph.value(again).is_none() {
+                let round = |this: &mut Self| this.statements(body).and_then(|()| rest(this));
+                return self.branch(again, 2, |this, arm| if arm == 1 { round(this) } else { Ok(()) });
+            }
+            self.statements(body)?;
+            let staying = self.staying();
+            if self.cx.graph.value(staying) != Some(1) {
+                return rest(self);
+            }
+        }
+    }
+
+    fn first_of<Test>(
+        &mut self,
+        arms: &[(Test, Vec<Stmt>)],
+        otherwise: &[Stmt],
+        holds: &impl Fn(&mut Self, &Test) -> Lower<NodeId>,
+    ) -> Lower<()> {
+        let Some(((test, body), rest)) = arms.split_first() else { return self.statements(otherwise) };
+        let condition = holds(self, test)?;
+        self.branch(condition, 2, |this, arm| match arm {
+            1 => this.statements(body),
+            _ => this.first_of(rest, otherwise, holds),
+        })
+    }
+
+    fn case(&mut self, subject: &Expr, arms: &[CaseArm], otherwise: &[Stmt]) -> Lower<()> {
+        let subject = self.value(subject)?;
+        let (selector, order) = match self.tabulate(&subject, arms) {
+            Some((_, order)) if order.len() <= 3 || !self.cx.switches => {
+                // Where the patterns cover every value, the last arm needs no test and makes no latch.
+                let last = order.iter().copied().max().unwrap_or(arms.len());
+                let otherwise = arms.get(last).map_or(otherwise, |(_, body)| body);
+                return self.first_of(&arms[..last], otherwise, &|this, patterns| Ok(this.matches(&subject, patterns)));
+            }
+            Some(table) => table,
+            None if arms.len() > 3 && self.cx.switches => (self.search(&subject, arms), (0..=arms.len()).collect()),
+            None => return self.first_of(arms, otherwise, &|this, patterns| Ok(this.matches(&subject, patterns))),
+        };
+        let body = |arm: usize| arms.get(order[arm]).map_or(otherwise, |(_, body)| body);
+        self.branch(selector, order.len(), |this, arm| this.statements(body(arm)))
+    }
+
+    /// For a narrow subject: a selector, and the arm of the `case` that each of its values stands for.
+    fn tabulate(&mut self, subject: &[NodeId], arms: &[CaseArm]) -> Option<(NodeId, Vec<usize>)> {
+        let graph = &mut self.cx.graph;
+        let &[subject] = subject else { return None };
+        let most = Some(graph.possible(subject)).filter(|&most| most < MAX_TABLE)?;
+        let mut order = Vec::new();
+        let numbers: Vec<usize> = (0..=most)
+            .map(|value| {
+                let value = value & most;
+                let matches = |pattern: &Pattern| (value ^ pattern.value.low_word()) & pattern.care.low_word() == 0;
+                let arm = arms.iter().position(|(patterns, _)| patterns.iter().any(matches)).unwrap_or(arms.len());
+                order.iter().position(|&seen| seen == arm).unwrap_or_else(|| {
+                    order.push(arm);
+                    order.len() - 1
+                })
+            })
+            .collect();
+        if numbers.iter().enumerate().all(|(value, &number)| number == value.min(order.len() - 1)) {
+            return Some((subject, order));
+        }
+        let table: Operands =
+            numbers.iter().map(|&number| graph.constant(number as u64, bits_for(order.len()))).collect();
+        Some((graph.pick(subject, &table), order))
+    }
+
+    /// The number of the first arm that matches.
+    fn search(&mut self, subject: &Words, arms: &[CaseArm]) -> NodeId {
+        let width = bits_for(arms.len() + 1);
+        let none = self.cx.graph.constant(arms.len() as u64, width);
+        arms.iter().enumerate().rev().fold(none, |later, (n, (patterns, _))| {
+            let (matches, n) = (self.matches(subject, patterns), self.cx.graph.constant(n as u64, width));
+            self.cx.graph.mux(matches, n, later)
+        })
+    }
+
+    fn matches(&mut self, subject: &Words, patterns: &[Pattern]) -> NodeId {
+        let graph = &mut self.cx.graph;
+        let mut matches = |pattern: &Pattern| {
+            let mut cared = |words: &[NodeId]| -> Words {
+                words.iter().zip(pattern.care.words()).map(|(&word, &care)| graph.with(Op::And, word, care)).collect()
+            };
+            let subject = cared(subject);
+            let value = graph.wide_constant(&fud3_sim_ir::BinaryOp::And.apply(&pattern.value, &pattern.care));
+            graph.wide_equal(&subject, &value)
+        };
+        let flags: Operands = patterns.iter().map(&mut matches).collect();
+        graph.any(flags)
+    }
+}
+
+/// The width that numbers `count` things.
+fn bits_for(count: usize) -> u32 {
+    count.next_power_of_two().ilog2().max(1)
+}

@@ -1,0 +1,258 @@
+//! The compiled part of a design, as dataflow from its state to the writes of each edge.
+
+use fud3_sim_ir::{Design, Edge, Layout, ProcessId, ProcessKind, Usage, VarId};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::Optimizations;
+use crate::action::{self, Action, Write};
+use crate::graph::{Graph, NodeId, Op, Rewriter, Slot};
+use crate::link::{Drivers, Linker};
+use crate::liveness::Liveness;
+use crate::lower::{Context, EffectSite, Lowered, Unsupported};
+use crate::partition::{Owners, Partition};
+use crate::scratch::Scratch;
+
+pub struct Netlist {
+    pub(crate) graph: Graph,
+    pub(crate) logic: Logic,
+    pub(crate) owners: Owners,
+    /// For each variable, whether an interpreted process must hear of its changes.
+    pub(crate) watched: Vec<bool>,
+    pub(crate) optimizations: Optimizations,
+    pub(crate) scratch: Scratch,
+    pub(crate) state_words: usize,
+    processes: Vec<ProcessId>,
+    refused: Vec<(ProcessId, Unsupported)>,
+    effects: Vec<EffectSite>,
+}
+
+/// The roots of a netlist's graph.
+pub(crate) struct Logic {
+    pub signals: Vec<Signal>,
+    pub clocked: Vec<Clocked>,
+    pub outputs: Vec<Output>,
+    /// Whether a combinational process reaches a failure.
+    pub failing: NodeId,
+}
+
+/// A bit whose edges trigger something.
+#[derive(Clone, Copy)]
+pub(crate) struct Signal {
+    pub value: NodeId,
+    /// Holds the value that it had when it was last looked at.
+    pub seen: Slot,
+}
+
+pub(crate) struct Clocked {
+    /// Each is an edge, the index of its signal, and a guard.
+    pub triggers: Vec<(Edge, usize, NodeId)>,
+    pub actions: Vec<Action>,
+}
+
+/// A combinational word that has to be stored.
+#[derive(Clone, Copy)]
+pub(crate) struct Output {
+    pub word: u32,
+    pub bits: u64,
+    pub value: NodeId,
+    /// A latch: its value depends on what is stored.
+    pub holds: bool,
+}
+
+/// The state has to be addressable from one register, with a 32-bit offset in bytes.
+const MAX_STATE_WORDS: usize = 1 << 28;
+
+impl Netlist {
+    /// With `waves`, every named signal holds its value whenever logic has settled.
+    pub fn new(design: &Design, layout: &Layout, waves: bool, optimizations: Optimizations) -> Self {
+        let mut context = context(design, layout, optimizations);
+        let mut partition = Partition::new(design, layout, waves);
+        for id in (0..design.processes.len() as u32).map(ProcessId) {
+            let fits = layout.words() < MAX_STATE_WORDS;
+            match if fits { context.lower(id) } else { Err(Unsupported("is part of a design with too much state")) } {
+                Ok(lowered) => drop(partition.compiled.insert(id, lowered)),
+                Err(reason) => partition.interpret(id, reason),
+            }
+        }
+        let Context { mut graph, mut scratch, .. } = context;
+        let mut logic = link_without_loops(&mut partition, &mut graph, &mut scratch);
+        if optimizations.dead_state {
+            Liveness::new(&graph, &logic, &partition).prune(&mut logic);
+        }
+        let mut compact = graph.sibling();
+        let mut rewriter = Rewriter::new(&graph, FxHashMap::default());
+        logic.translate(&mut compact, &mut |compact, id| rewriter.copy(compact, id));
+        Self {
+            graph: compact,
+            logic,
+            watched: partition.interest.iter().map(|interest| interest.watched).collect(),
+            optimizations,
+            scratch,
+            state_words: layout.words(),
+            processes: partition.compiled.keys().copied().collect(),
+            effects: partition.compiled.into_values().flat_map(|process| process.effects).collect(),
+            refused: partition.refused,
+            owners: partition.owners,
+        }
+    }
+
+    /// The processes that it stands for.
+    pub fn processes(&self) -> &[ProcessId] {
+        &self.processes
+    }
+
+    /// The combinational and clocked processes that it leaves to the interpreter, each with the reason.
+    pub fn refused(&self) -> impl Iterator<Item = (ProcessId, &'static str)> {
+        self.refused.iter().map(|&(process, Unsupported(reason))| (process, reason))
+    }
+
+    /// In the order in which they are to be run.
+    pub fn effects(&self) -> &[EffectSite] {
+        &self.effects
+    }
+
+    /// The variables that its outputs and triggers depend on.
+    pub fn inputs(&self) -> Vec<VarId> {
+        let signals = self.logic.signals.iter().map(|signal| signal.value);
+        self.reads(self.logic.outputs.iter().map(|output| output.value).chain([self.logic.failing]).chain(signals))
+    }
+
+    fn reads(&self, roots: impl Iterator<Item = NodeId>) -> Vec<VarId> {
+        let cone = self.graph.cone(roots);
+        let read = |id: NodeId| match self.graph[id].op {
+            Op::Word(Slot::State(word)) => Some(self.owners.of(word)),
+            Op::Read(memory) => Some(self.owners.of(memory.base)),
+            _ => None,
+        };
+        let mut vars: Vec<VarId> = self.graph.ids().filter(|id| cone[id.index()]).filter_map(read).collect();
+        vars.sort_unstable();
+        vars.dedup();
+        vars
+    }
+
+    /// The variables whose changes must be made known.
+    pub fn watched(&self) -> impl Iterator<Item = VarId> {
+        (0..).zip(&self.watched).filter_map(|(var, &watched)| watched.then_some(VarId(var)))
+    }
+
+    pub(crate) fn is_watched(&self, word: u32) -> bool {
+        self.watched[self.owners.of(word).index()]
+    }
+
+    /// The variables that an edge can write, and whose changes must be made known.
+    pub fn watched_registers(&self) -> Vec<VarId> {
+        self.registers().into_iter().filter(|var| self.watched[var.index()]).collect()
+    }
+
+    /// The variables that an edge can write.
+    pub fn registers(&self) -> Vec<VarId> {
+        let mut vars = Vec::new();
+        for clocked in &self.logic.clocked {
+            action::for_each_write(&clocked.actions, &mut |write, _| vars.extend(self.owners.of_target(write.target)));
+        }
+        vars.sort_unstable();
+        vars.dedup();
+        vars
+    }
+}
+
+fn context<'a>(design: &'a Design, layout: &'a Layout, optimizations: Optimizations) -> Context<'a> {
+    let mut combinational = vec![false; design.vars.len()];
+    for process in design.processes.iter().filter(|process| process.kind == ProcessKind::Comb) {
+        Usage::of_process(design, process).writes.iter().for_each(|var| combinational[var.index()] = true);
+    }
+    let (graph, scratch) = (Graph::new(optimizations.simplify), Scratch::default());
+    Context { design, layout, combinational, switches: optimizations.switches, graph, scratch }
+}
+
+/// A loop between words is tried again between bits. One that remains has to iterate, so one of its processes
+/// goes to the interpreter.
+fn link_without_loops(partition: &mut Partition, graph: &mut Graph, scratch: &mut Scratch) -> Logic {
+    let mut bitwise = FxHashSet::default();
+    loop {
+        let drivers = partition.settle_conflicts(graph);
+        let mut logic = gather(partition, &drivers, graph, scratch);
+        let mut linker = Linker::new(&drivers, &bitwise);
+        logic.translate(graph, &mut |graph, id| linker.link(graph, id));
+        let loops = linker.loops;
+        if loops.is_empty() {
+            return logic;
+        }
+        for processes in &loops {
+            let unbroken = processes.iter().all(|id| bitwise.contains(id) && partition.compiled.contains_key(id));
+            if unbroken {
+                partition.interpret(processes[0], Unsupported("is part of a combinational loop"));
+            }
+        }
+        bitwise.extend(loops.into_iter().flatten());
+    }
+}
+
+/// The roots, before linking.
+fn gather(partition: &Partition, drivers: &Drivers, graph: &mut Graph, scratch: &mut Scratch) -> Logic {
+    let mut outputs = Vec::new();
+    for (&word, drivers) in drivers {
+        let observed = partition.is_observed(partition.owners.of(word));
+        for (_, driver) in drivers.iter().filter(|(_, driver)| observed || driver.holds) {
+            let (width, (bits, holds)) = (graph.width(driver.value), (driver.bits, driver.holds));
+            let net = graph.add(Op::Net(word), width, &[]);
+            let value = Write::part(graph, Slot::State(word), net, bits).value;
+            outputs.push(Output { word, bits, value, holds });
+        }
+    }
+    outputs.sort_unstable_by_key(|output| (output.word, output.bits));
+    outputs.dedup_by(|high, low| {
+        let joins = (high.word, high.holds) == (low.word, low.holds);
+        if joins {
+            low.bits |= high.bits;
+            let net = graph.add(Op::Net(low.word), graph.width(low.value), &[]);
+            low.value = Write::part(graph, Slot::State(low.word), net, low.bits).value;
+        }
+        joins
+    });
+
+    let failing = graph.any(partition.compiled.values().map(|process| process.failing));
+    let mut logic = Logic { signals: Vec::new(), clocked: Vec::new(), outputs, failing };
+    let mut numbers = FxHashMap::default();
+    for process in partition.compiled.values().filter(|process| !process.triggers.is_empty()) {
+        let mut number = |value| {
+            *numbers.entry(value).or_insert_with(|| {
+                logic.signals.push(Signal { value, seen: Slot::Scratch(scratch.allocate(1)) });
+                logic.signals.len() - 1
+            })
+        };
+        let triggers = process.triggers.iter().map(|sense| (sense.edge, number(sense.signal), sense.guard)).collect();
+        logic.clocked.push(Clocked { triggers, actions: edge_actions(process, graph) });
+    }
+    logic
+}
+
+/// What a clocked process leaves in the variables of its blocking assignments is written like the rest.
+fn edge_actions(process: &Lowered, graph: &mut Graph) -> Vec<Action> {
+    let kept = process.drivers.iter().map(|driver| {
+        Action::Write(Write { logged: true, ..Write::part(graph, Slot::State(driver.word), driver.value, driver.bits) })
+    });
+    process.actions.iter().cloned().chain(kept).collect()
+}
+
+impl Logic {
+    /// Replaces every root, and merges the signals that turn out to be the same.
+    fn translate(&mut self, graph: &mut Graph, copy: &mut impl FnMut(&mut Graph, NodeId) -> NodeId) {
+        let (mut numbers, mut signals) = (FxHashMap::default(), Vec::new());
+        for clocked in &mut self.clocked {
+            for (_, number, guard) in &mut clocked.triggers {
+                let Signal { value, seen } = self.signals[*number];
+                let value = copy(graph, value);
+                *number = *numbers.entry(value).or_insert_with(|| {
+                    signals.push(Signal { value, seen });
+                    signals.len() - 1
+                });
+                *guard = copy(graph, *guard);
+            }
+            clocked.actions = action::translate(&clocked.actions, graph, copy);
+        }
+        self.signals = signals;
+        self.outputs.iter_mut().for_each(|output| output.value = copy(graph, output.value));
+        self.failing = copy(graph, self.failing);
+    }
+}

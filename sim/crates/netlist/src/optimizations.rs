@@ -1,0 +1,52 @@
+//! The switches of the optimizer.
+
+/// Declares the switches, so that their fields and their names cannot drift apart.
+macro_rules! optimizations {
+    ($($(#[$doc:meta])* $field:ident = $name:literal,)*) => {
+        /// Which optimizations are on. None of them changes what a design prints or what its waveform shows.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+        #[non_exhaustive]
+        pub struct Optimizations {
+            $($(#[$doc])* pub $field: bool,)*
+        }
+
+        impl Optimizations {
+            pub const ALL: Self = Self { $($field: true,)* };
+            pub const NONE: Self = Self { $($field: false,)* };
+            pub const NAMES: &[&str] = &[$($name,)*];
+
+            /// These with one switched on or off, or `None` if it is not one of [`NAMES`](Self::NAMES).
+            pub fn with(mut self, name: &str, on: bool) -> Option<Self> {
+                match name {
+                    $($name => self.$field = on,)*
+                    _ => return None,
+                }
+                Some(self)
+            }
+        }
+    };
+}
+
+optimizations! {
+    /// Applies algebraic identities across modules.
+    simplify = "simplify",
+    /// Drops the registers and memories on which nothing printed, shown or read by a test bench depends. Their
+    /// values then go stale, so it must be off where any signal may be inspected.
+    dead_state = "dead-state",
+    /// Makes a `case` one jump, not a chain of comparisons.
+    switches = "switches",
+    /// Computes a value only under the enable or the arm that needs it.
+    conditional = "conditional",
+    /// Writes registers and memories as it goes, wherever nothing still needs the old value.
+    in_place = "in-place",
+    /// Runs a free-running clock as a loop in generated code.
+    clock_loop = "clock-loop",
+    /// Compiles a version of that loop's body for each state of the control registers that is met often.
+    specialize = "specialize",
+}
+
+impl Default for Optimizations {
+    fn default() -> Self {
+        Self::ALL
+    }
+}

@@ -1,0 +1,40 @@
+//! The words that an engine keeps beside the design's state.
+
+/// Holds a [`Status`]. A kernel only ever raises it.
+pub const STATUS: u32 = 0;
+/// Whether a combinational process reaches a failure.
+pub const FAILING: u32 = 1;
+/// The address at which the next logged write goes.
+pub const LOG: u32 = 2;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Status {
+    Quiet = 0,
+    /// A statement with an effect was reached.
+    Effects = 1,
+    /// The cycle needs the scheduler, and nothing of it was done.
+    Declined = 2,
+}
+
+impl Status {
+    pub(crate) const WIDTH: u32 = 8;
+}
+
+/// Hands out scratch words.
+#[derive(Clone, Debug)]
+pub(crate) struct Scratch {
+    pub words: u32,
+}
+
+impl Default for Scratch {
+    fn default() -> Self {
+        Self { words: LOG + 1 }
+    }
+}
+
+impl Scratch {
+    pub fn allocate(&mut self, words: u32) -> u32 {
+        self.words += words;
+        self.words - words
+    }
+}

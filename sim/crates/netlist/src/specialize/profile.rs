@@ -1,0 +1,86 @@
+//! A record of consecutive cycles of a running design.
+
+use super::estimate::Samples;
+use crate::action::{self, Target};
+use crate::cycle::Cycle;
+use crate::graph::{Op, Slot};
+
+/// A register with more values than this holds data, not control.
+const MAX_VALUES: usize = 1024;
+
+pub struct Profile {
+    pub(super) registers: Vec<History>,
+    pub(super) samples: Samples,
+    pub(super) cycles: u32,
+    length: u32,
+}
+
+/// The values that one register took.
+pub(super) struct History {
+    pub slot: Slot,
+    pub width: u32,
+    /// Each is a cycle and the value from then on.
+    pub changes: Vec<(u32, u64)>,
+    /// The latest of those values, kept here to be compared with cheaply.
+    last: Option<u64>,
+}
+
+impl History {
+    pub fn at(&self, cycle: u32) -> u64 {
+        self.changes[self.changes.partition_point(|&(from, _)| from <= cycle) - 1].1
+    }
+
+    /// Sorted.
+    pub fn values(&self) -> Vec<u64> {
+        let mut values: Vec<u64> = self.changes.iter().map(|&(_, value)| value).collect();
+        values.sort_unstable();
+        values.dedup();
+        values
+    }
+}
+
+impl Profile {
+    /// For this many cycles.
+    pub fn new(cycle: &Cycle, length: u32) -> Self {
+        let graph = &cycle.graph;
+        let cone = graph.cone(action::roots(&cycle.actions).into_iter().chain([cycle.declines]));
+        let read = |id| if let Op::Word(slot) = graph[id].op { Some((slot, graph.width(id))) } else { None };
+        let mut slots: Vec<_> = graph.ids().filter(|id| cone[id.index()]).filter_map(read).collect();
+        action::for_each_write(&cycle.actions, &mut |write, _| {
+            if let Target::Word(slot @ Slot::State(_)) = write.target {
+                slots.push((slot, graph.width(write.value)));
+            }
+        });
+        let memories = action::memories(graph, [&cycle.actions[..]]);
+        slots.retain(|&(slot, _)| action::memory_of(&memories, slot).is_none());
+        slots.sort_unstable();
+        slots.dedup();
+        let registers = slots.into_iter().map(|(slot, width)| History { slot, width, changes: Vec::new(), last: None });
+        Self { registers: registers.collect(), samples: Samples::new(graph), cycles: 0, length }
+    }
+
+    pub fn is_complete(&self) -> bool {
+        self.cycles >= self.length
+    }
+
+    /// Notes the state from which a cycle is about to run.
+    pub fn record(&mut self, cycle: &Cycle, state: &[u64], scratch: &[u64]) {
+        for register in &mut self.registers {
+            let value = register.slot.read(state, scratch);
+            if register.last.replace(value) != Some(value) {
+                register.changes.push((self.cycles, value));
+            }
+        }
+        // One cycle of each stretch, at an irregular place so as not to keep step with a loop of the design.
+        let stretch = self.length.div_ceil(Samples::COUNT);
+        if self.cycles % stretch == (self.cycles / stretch).wrapping_mul(0x9e37_79b9).rotate_left(16) % stretch {
+            self.samples.take(cycle, state, scratch);
+        }
+        self.cycles += 1;
+        if self.cycles.is_power_of_two() || self.is_complete() {
+            let is_control =
+                |register: &History| register.width <= MAX_VALUES.ilog2() || register.values().len() <= MAX_VALUES;
+            self.registers.retain(is_control);
+        }
+    }
+}
