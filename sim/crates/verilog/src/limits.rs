@@ -1,0 +1,22 @@
+//! The sizes past which a design is taken to be a mistake. Each is far above real use.
+
+/// The bits of one vector.
+pub(crate) const WIDTH: u64 = 1 << 24;
+
+/// The 64-bit words of one variable: 4 GiB.
+pub(crate) const VARIABLE_WORDS: u64 = 1 << 29;
+
+/// The elements of an array that is written out in full, as a pattern or a stream is.
+pub(crate) const ITEMS: u64 = 1 << 22;
+
+/// The levels of the hierarchy, counting generate blocks.
+pub(crate) const DEPTH: u32 = 2_000;
+
+/// The rounds of a generate loop, the instances of an array, and the names in a range of an enum.
+pub(crate) const COPIES: u64 = 1 << 18;
+
+/// The instances and blocks of a whole design.
+pub(crate) const SCOPES: usize = 1 << 21;
+
+/// The errors reported at once.
+pub(crate) const ERRORS: usize = 20;

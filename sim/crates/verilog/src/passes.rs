@@ -1,0 +1,19 @@
+//! What can be settled only once the whole design has been lowered.
+
+mod counters;
+mod exposure;
+mod nets;
+mod sensitivity;
+mod statics;
+
+use crate::elaborator::Elaborator;
+use crate::error::Result;
+
+impl Elaborator<'_> {
+    pub fn run_passes(&mut self) -> Result<()> {
+        self.settle_statics();
+        self.localize_counters();
+        self.settle_sensitivity();
+        self.resolve_nets()
+    }
+}
