@@ -1,1 +1,49 @@
-//! An RTL simulator that compiles designs to machine code in-process.
+//! A two-state RTL simulator that compiles designs to machine code in-process.
+//!
+//! [`Sources`] compile once into a [`Design`], which can be saved, and from which any thread can start a
+//! [`Simulation`]. A run begins in the interpreter, and moves to machine code as soon as that is ready.
+//!
+//! ```
+//! use fud3_sim::{Settings, Sources};
+//!
+//! let counter = "
+//!     module counter #(parameter STEP = 1) (input logic enable);
+//!       logic clk = 0;
+//!       logic [7:0] count = 0;
+//!       always #5 clk = !clk;
+//!       always_ff @(posedge clk) if (enable) count <= count + STEP;
+//!     endmodule";
+//! let design = Sources::new().text("counter.sv", counter).parameter("STEP", "3").compile()?;
+//!
+//! let mut simulation = design.start(Settings::new())?;
+//! simulation.poke("counter.enable", 1)?;
+//! simulation.run_for(20)?;
+//! let earlier = simulation.snapshot()?;
+//! simulation.run_for(100)?;
+//! assert_eq!(simulation.peek("counter.count")?, 36);
+//!
+//! simulation.restore(&earlier)?;
+//! assert_eq!(simulation.peek("counter.count")?, 6);
+//! # Ok::<(), fud3_sim::Error>(())
+//! ```
+
+#![warn(missing_docs)]
+
+mod design;
+mod engine;
+mod error;
+mod saved;
+mod settings;
+mod signals;
+mod simulation;
+mod sources;
+mod stack;
+
+pub use design::Design;
+pub use engine::{CodeCache, Engine};
+pub use error::{Error, Result};
+pub use fud3_sim_runtime::{Snapshot, Status};
+pub use fud3_sim_verilog_syntax::{Disk, Files};
+pub use settings::{Captured, Settings};
+pub use simulation::Simulation;
+pub use sources::Sources;

@@ -1,0 +1,43 @@
+//! The simulator through its public interface. Every design runs on both engines.
+
+mod api;
+mod cases;
+mod flags;
+mod random;
+
+use fud3_sim::{Captured, Design, Engine, Settings, Sources};
+
+const ENGINES: [Engine; 2] = [Engine::Interpreter, Engine::Jit];
+
+/// Compiles one text, which messages call `t.sv`.
+fn compile(text: &str) -> fud3_sim::Result<Design> {
+    Sources::new().text("t.sv", text).compile()
+}
+
+/// What a run printed, and its error if it had one.
+#[derive(Debug, PartialEq)]
+struct Run {
+    printed: String,
+    error: Option<String>,
+}
+
+/// Runs a design to its end, in a folder of its own.
+fn run(design: &Design, settings: Settings) -> Run {
+    let (out, folder) = (Captured::default(), tempfile::tempdir().unwrap());
+    let settings = settings.stdout(out.clone()).stderr(std::io::sink()).folder(folder.path());
+    let ended = design.start(settings).and_then(|mut simulation| simulation.run());
+    Run { printed: out.take(), error: ended.err().map(|error| error.to_string()) }
+}
+
+/// The settings under which machine code is at its most optimized.
+fn optimized() -> Settings {
+    Settings::new().engine(Engine::Jit).prune(true).stress(true)
+}
+
+/// Runs a design on both engines, which must agree.
+#[track_caller]
+fn run_on_both(design: &Design) -> Run {
+    let reference = run(design, Settings::new().engine(Engine::Interpreter));
+    assert_eq!(run(design, optimized()), reference, "machine code (left) differs from the interpreter");
+    reference
+}
