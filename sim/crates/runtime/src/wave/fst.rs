@@ -19,6 +19,7 @@ const BLOCK: usize = 4 << 20;
 pub(super) struct Fst {
     body: FstBodyWriter<BufWriter<File>>,
     signals: Vec<FstSignalId>,
+    time: u64,
 }
 
 impl Fst {
@@ -56,7 +57,7 @@ impl Fst {
         }
         let mut body = header.finish()?;
         body.set_deduplicate(false);
-        Ok(Self { body, signals })
+        Ok(Self { body, signals, time: 0 })
     }
 }
 
@@ -65,6 +66,7 @@ impl Sink for Fst {
         if self.body.size() >= BLOCK {
             self.body.flush().map_err(io::Error::other)?;
         }
+        self.time = time;
         self.body.time_change(time).map_err(io::Error::other)
     }
 
@@ -83,7 +85,9 @@ impl Sink for Fst {
         Ok(())
     }
 
-    fn finish(self: Box<Self>) -> io::Result<()> {
+    fn finish(mut self: Box<Self>) -> io::Result<()> {
+        // Time 0 is not in the file's table of times, and readers cannot do with an empty one.
+        self.body.time_change(self.time.max(1)).map_err(io::Error::other)?;
         self.body.finish().map_err(io::Error::other)?.flush()
     }
 }

@@ -1,0 +1,104 @@
+//! Waveforms in both formats, as another reader sees them.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use crate::harness::start;
+
+const DESIGN: &str = r#"(precision -10)
+    (scope #0 "top" "top" (variable "clk" clk#0) (variable "wide" wide#1 (range 0 69)) (variable "r" r#2))
+    (scope #1 "sub" "sub" (in 0) (input "c" clk#0) (variable "m" m#3 (from 4)))
+    (var clk#0 "clk" 1 (init 1'd0)) (var wide#1 "wide" 70) (var r#2 "r" real) (var m#3 "m" (array 2 2))
+    (process thread
+      (delay 64'd5) (assign clk#0 1'd1) (assign wide#1 70'h200000000000000001)
+      (delay 64'd5) (assign r#2 (real 0.25)) (assign (element m#3 1'd1) 2'd2)
+      (delay 64'd5) (assign clk#0 1'd0) (assign wide#1 70'd0) (assign wide#1 70'h200000000000000001))"#;
+
+/// Each signal's changes, as `time=value` without leading zeros.
+fn read(path: &Path) -> BTreeMap<String, String> {
+    let mut waveform = wellen::simple::read(path).unwrap();
+    let hierarchy = waveform.hierarchy();
+    assert_eq!(hierarchy.timescale(), Some(wellen::Timescale::new(100, wellen::TimescaleUnit::PicoSeconds)));
+    let vars: Vec<_> =
+        hierarchy.all_vars().map(|var| (hierarchy[var].full_name(hierarchy), hierarchy[var].signal_ref())).collect();
+    waveform.load_signals(&vars.iter().map(|(_, signal)| *signal).collect::<Vec<_>>());
+    let describe = |signal| {
+        let changes = waveform.get_signal(signal).unwrap().iter_changes().map(|(index, value)| {
+            let digits = value.to_string();
+            let value = u128::from_str_radix(&digits, 2).map_or(digits, |number| format!("{number:x}"));
+            format!("{}={value}", waveform.time_table()[index as usize])
+        });
+        changes.collect::<Vec<_>>().join(" ")
+    };
+    vars.into_iter().map(|(name, signal)| (name.replace(".[", "["), describe(signal))).collect()
+}
+
+/// Checks both formats. In `bench`, `FILE` is the file's name.
+#[track_caller]
+fn check(bench: &str, is_asked_for: bool, expected: &[(&str, &str)]) {
+    let folder = tempfile::tempdir().unwrap();
+    for name in ["w.vcd", "w.fst"] {
+        let path = folder.path().join(name);
+        let (mut simulation, _) = start(&format!("{DESIGN} {}", bench.replace("FILE", name)), |options| {
+            options.folder = folder.path().into();
+            options.wave = is_asked_for.then(|| path.clone());
+        });
+        simulation.run().unwrap();
+        let found = read(&path);
+        assert_eq!(
+            found.iter().map(|(name, changes)| (&**name, &**changes)).collect::<Vec<_>>(),
+            expected,
+            "in {name}"
+        );
+    }
+}
+
+#[test]
+fn the_caller_gets_every_signal() {
+    let expected = [
+        ("top.clk", "0=0 5=1 15=0"),
+        ("top.r", "0=0 10=0.25"),
+        ("top.sub.c", "0=0 5=1 15=0"),
+        ("top.sub.m[4]", "0=0"),
+        ("top.sub.m[5]", "0=0 10=2"),
+        ("top.wide", "0=0 5=200000000000000001"),
+    ];
+    check("", true, &expected);
+}
+
+#[test]
+fn the_design_chooses_what_and_when() {
+    let bench = r#"(process thread (delay 64'd1)
+        (eval (builtin unit DumpFile "FILE"))
+        (eval (builtin unit (DumpVars (scopes (*) signals (* (* 1 0))))))
+        (delay 64'd2) (eval (builtin unit (SetDump false)))
+        (delay 64'd9) (eval (builtin unit (SetDump true))))"#;
+    let folder = tempfile::tempdir().unwrap();
+    start(&format!("{DESIGN} {bench}"), |options| options.folder = folder.path().into()).0.run().unwrap();
+    assert_eq!(read(&folder.path().join("FILE"))["top.sub.c"], "1=0 3=x 12=1 15=0");
+}
+
+#[test]
+fn a_depth_leaves_out_the_instances_below() {
+    let bench = r#"(process thread
+        (eval (builtin unit DumpFile "FILE"))
+        (eval (builtin unit (DumpVars (scopes (* 0) signals (*))) 32'd1))
+        (delay 64'd7) (eval (builtin unit Finish)))"#;
+    check(bench, false, &[("top.clk", "0=0 5=1"), ("top.r", "0=0"), ("top.wide", "0=0 5=200000000000000001")]);
+}
+
+#[test]
+fn a_run_may_end_at_time_0() {
+    let bench = r#"(process thread
+        (eval (builtin unit DumpFile "FILE"))
+        (eval (builtin unit (DumpVars (scopes (*) signals (* (* 0 0))))))
+        (eval (builtin unit Finish)))"#;
+    check(bench, false, &[("top.clk", "0=0")]);
+}
+
+#[test]
+fn a_file_that_cannot_be_made_is_an_error() {
+    let folder = tempfile::tempdir().unwrap();
+    let (mut simulation, _) = start(DESIGN, |options| options.wave = Some(folder.path().join("absent/w.vcd")));
+    assert!(simulation.run().unwrap_err().message.starts_with("cannot write the waveform"));
+}
