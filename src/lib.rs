@@ -37,6 +37,7 @@ mod commands;
 mod config;
 mod files;
 mod plugins;
+mod progress;
 mod report;
 
 use std::process::ExitCode;

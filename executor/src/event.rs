@@ -10,18 +10,35 @@ use crate::{ActionId, Tool};
 #[non_exhaustive]
 pub enum Event<'a> {
     /// The goals need this many actions.
-    Planned { actions: usize },
+    Planned {
+        actions: usize,
+    },
     /// An action's result was in the store. `log` is what it printed when it ran.
-    Cached { action: ActionId, log: &'a [u8] },
+    Cached {
+        action: ActionId,
+        log: &'a [u8],
+    },
     /// An action began. `why` says what changed, if [`Options::why`](crate::Options) is set.
-    Started { action: ActionId, why: &'a [String] },
+    Started {
+        action: ActionId,
+        why: &'a [String],
+    },
     /// A native has come this far.
-    Progress { action: ActionId, count: u64, unit: &'static str },
-    Finished { action: ActionId, log: &'a [u8] },
+    Progress {
+        action: ActionId,
+        count: u64,
+        unit: &'static str,
+    },
+    Finished {
+        action: ActionId,
+        log: &'a [u8],
+    },
     /// An action failed. The failure is also in the error that the build returns.
     Failed(&'a Failure),
     /// An action that had started was stopped.
-    Cancelled { action: ActionId },
+    Cancelled {
+        action: ActionId,
+    },
     /// Something about the build as a whole, such as a missing layer of the sandbox.
     Warning(&'a str),
     /// Sent a few times a second while actions run.
@@ -42,13 +59,22 @@ pub enum Error {
     BadRule { op: String, problem: String },
     #[error("cannot {doing} {}: {error}", .path.display())]
     Io { doing: &'static str, path: PathBuf, error: io::Error },
+    /// Try after try, a file changed or vanished between being hashed and being used.
+    #[error("{0} keeps changing while the build runs")]
+    Unsettled(String),
     #[error("interrupted")]
     Cancelled,
 }
 
 fn missing(tool: &Tool) -> String {
     let Tool { name, program, .. } = tool;
-    let place = if program.contains('/') { format!("at {program}") } else if program == name { "on PATH".into() } else { format!("on PATH as `{program}`") };
+    let place = if program.contains('/') {
+        format!("at {program}")
+    } else if program == name {
+        "on PATH".into()
+    } else {
+        format!("on PATH as `{program}`")
+    };
     let advice = tool.install.iter().map(|how| format!("\n  {how}"));
     format!("the tool `{name}` was not found {place}{}", advice.collect::<String>())
 }

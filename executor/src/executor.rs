@@ -1,67 +1,137 @@
 //! The way in: one build, from a graph to the user's files.
 
 use std::io::Write;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
-use crate::{Artifact, Error, Event, Graph, Options};
+use crate::engine::{Engine, Setback, Stale};
+use crate::node::Node;
+use crate::plan::{Plan, map_all};
+use crate::schedule::{self, Pass, Results};
+use crate::{ActionId, Artifact, Error, Event, Goal, Graph, Options};
 
-/// A file that the user wants.
-#[derive(Clone, Debug)]
-pub struct Goal {
-    pub artifact: Artifact,
-    /// Where to put it, absolute or relative to the project. The copy is atomic, makes the
-    /// folders above it, and is skipped if the file is already right.
-    pub destination: Option<PathBuf>,
-}
+/// How often to start over because a file changed under the build.
+const PASSES: usize = 8;
 
 /// A finished file or folder, to be read through the [`Executor`] that made it.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Built {}
+pub struct Built {
+    pub(crate) node: Node,
+    /// Set if this is a source, and so is not in the store.
+    pub(crate) origin: Option<Arc<Path>>,
+}
 
 /// One build. It may take several calls of [`build`](Self::build), as when later steps are
 /// planned from earlier results; no action runs twice in it, even one that is not cached.
 pub struct Executor {
-    options: Options,
+    engine: Engine,
+    results: Results,
+    /// The sources that the latest graph names.
+    named: Vec<Arc<Path>>,
 }
 
 impl Executor {
     pub fn new(options: Options) -> Result<Self, Error> {
-        Ok(Self { options })
+        Ok(Self { engine: Engine::new(options)?, results: Results::default(), named: Vec::new() })
     }
 
     /// Brings the goals up to date and returns them, in order.
+    ///
+    /// If an action fails, no goal is put in its place, unless the build is to keep going.
     pub fn build(
         &mut self,
-        _graph: &Graph,
-        _goals: &[Goal],
-        _observer: &mut dyn FnMut(Event<'_>),
+        graph: &Graph,
+        goals: &[Goal],
+        observer: &mut dyn FnMut(Event<'_>),
     ) -> Result<Vec<Built>, Error> {
-        Err(self.unsupported())
+        let inputs = graph.iter().flat_map(|(_, action)| &action.inputs);
+        self.named = inputs.chain(goals.iter().map(|goal| &goal.artifact)).filter_map(origin).collect();
+        let built = self.until_settled(graph, goals, observer);
+        let Engine { ledger, store, options, .. } = &self.engine;
+        let saved = ledger.save().map(|growth| store.grew(growth));
+        if let Err(error) = saved.and_then(|()| store.settle(options.cache_limit)) {
+            self.engine.warn(error.to_string());
+        }
+        self.engine.new_warnings().iter().for_each(|warning| observer(Event::Warning(warning)));
+        built
     }
 
-    /// Streams a file, as to standard output.
-    pub fn copy(&self, _file: &Built, _to: &mut dyn Write) -> Result<(), Error> {
-        Err(self.unsupported())
+    /// Streams a goal that had no destination, as to standard output.
+    pub fn copy(&self, file: &Built, to: &mut dyn Write) -> Result<(), Error> {
+        self.engine.stream(file, to)
     }
 
+    /// The bytes of a goal that had no destination.
     pub fn read(&self, file: &Built) -> Result<Vec<u8>, Error> {
         let mut bytes = Vec::new();
         self.copy(file, &mut bytes)?;
         Ok(bytes)
     }
 
-    /// The absolute path of each file and folder of the user's that the build has looked at so
-    /// far, found or not: what to watch.
+    /// The absolute path of each file and folder of the user's that the build depends on so far,
+    /// whether it exists or not: what to watch. A folder stands for all that is under it.
     pub fn sources(&self) -> Vec<PathBuf> {
-        Vec::new()
+        let mut paths = self.engine.files.watched();
+        paths.extend(self.named.iter().map(|path| self.engine.options.project.join(path)));
+        paths.into_iter().collect()
     }
 
-    fn unsupported(&self) -> Error {
-        let error = std::io::ErrorKind::Unsupported.into();
-        Error::Io { doing: "build in", path: self.options.project.clone(), error }
+    fn until_settled(
+        &mut self,
+        graph: &Graph,
+        goals: &[Goal],
+        observer: &mut dyn FnMut(Event<'_>),
+    ) -> Result<Vec<Built>, Error> {
+        let mut passes = 0;
+        loop {
+            passes += 1;
+            match self.pass(graph, goals, observer) {
+                Ok(built) => return Ok(built),
+                Err(Setback::Error(error)) => return Err(error),
+                Err(Setback::Stale(Stale::Store)) if passes < PASSES => self.results.wary = true,
+                Err(Setback::Stale(Stale::Source(_))) if passes < PASSES => self.engine.tools.forget(),
+                Err(Setback::Stale(Stale::Store)) => return Err(Error::Unsettled("the cache".into())),
+                Err(Setback::Stale(Stale::Source(path))) => return Err(Error::Unsettled(path.display().to_string())),
+            }
+        }
+    }
+
+    fn pass(
+        &mut self,
+        graph: &Graph,
+        goals: &[Goal],
+        observer: &mut dyn FnMut(Event<'_>),
+    ) -> Result<Vec<Built>, Setback> {
+        let engine = &self.engine;
+        let plan = Plan::new(graph, goals, engine)?;
+        let Pass { entries, failures, stale } = schedule::run(&plan, engine, &mut self.results, observer);
+        if engine.options.cancel.is_cancelled() {
+            return Err(Error::Cancelled.into());
+        }
+        if !failures.is_empty() && !engine.options.keep_going {
+            return Err(Error::Failed(failures).into());
+        }
+        if let Some(stale) = stale {
+            return Err(Setback::Stale(stale));
+        }
+        let outputs = |maker: ActionId| Some(&entries[maker.index()].as_ref()?.outputs[..]);
+        let finished = map_all(goals, |Goal { artifact, destination }| {
+            let built = Built { node: plan.node(artifact, outputs)?, origin: origin(artifact) };
+            let placed = match destination {
+                _ if engine.options.cancel.is_cancelled() => Err(Error::Cancelled.into()),
+                Some(destination) => engine.deliver(&built, destination),
+                None => engine.secure(&built),
+            };
+            Some(placed.map(|()| built))
+        });
+        let built = finished.into_iter().flatten().collect::<Result<_, _>>()?;
+        if failures.is_empty() { Ok(built) } else { Err(Error::Failed(failures).into()) }
     }
 }
 
-/// Call this first in `main`. Commands are started by a small helper, which is this program run
-/// again; in the helper, this does not return.
-pub fn run_helper_if_asked() {}
+fn origin(artifact: &Artifact) -> Option<Arc<Path>> {
+    match artifact {
+        Artifact::Source(path) => Some(Arc::clone(path)),
+        _ => None,
+    }
+}

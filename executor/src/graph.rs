@@ -81,6 +81,24 @@ pub enum Artifact {
     Literal { name: Arc<str>, bytes: Arc<[u8]> },
 }
 
+impl Artifact {
+    pub(crate) fn source(&self) -> Option<&Path> {
+        match self {
+            Self::Source(path) => Some(path),
+            _ => None,
+        }
+    }
+}
+
+/// A file that the user wants.
+#[derive(Clone, Debug)]
+pub struct Goal {
+    pub artifact: Artifact,
+    /// Where to put it, absolute or relative to the project. The copy is atomic, makes the
+    /// folders above it, and is skipped if the file is already right.
+    pub destination: Option<PathBuf>,
+}
+
 /// All of an action but its inputs. Start from [`Rule::new`] and set the fields.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[non_exhaustive]
@@ -162,6 +180,8 @@ pub struct Tool {
     pub version: Option<Vec<String>>,
     /// How to install it, as a sentence for the user.
     pub install: Option<String>,
+    /// Folders beyond its installation that it may read. They are not part of the key.
+    pub reads: Vec<PathBuf>,
     /// False for a word of shell text, which may turn out to be a function or a builtin.
     pub required: bool,
 }
@@ -170,6 +190,6 @@ impl Tool {
     /// A required tool, found on `PATH` under its own name.
     pub fn new(name: impl Into<String>) -> Self {
         let name = name.into();
-        Self { program: name.clone(), name, version: None, install: None, required: true }
+        Self { program: name.clone(), name, version: None, install: None, reads: Vec::new(), required: true }
     }
 }

@@ -2,21 +2,51 @@
 //!
 //! The result is what a clean build would give, and a build never damages a file of the user's.
 //! Describe the work as a [`Graph`], and hand it to an [`Executor`].
+//!
+//! A build is a `plan` (find the tools, hash the sources), a `schedule` (key each action, and
+//! take its result from the `store` or `run` it in a `sandbox`), and then `deliver`. Every copy is
+//! checked against its hash; if one does not match, the build makes another pass.
 
 mod cancel;
 mod command;
+mod deliver;
+mod digest;
+mod disk;
+#[cfg(test)]
+mod disk_faults;
+mod engine;
 mod event;
 mod executor;
+mod files;
+mod found;
 mod graph;
+mod layout;
+mod log;
 mod native;
+mod node;
 mod options;
+mod plan;
+mod run;
+mod sandbox;
+mod schedule;
+mod store;
 mod text;
+mod tools;
+
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
 pub use cancel::Cancel;
 pub use command::{Command, Piece, Redirect, Stream, Word};
 pub use event::{Error, Event, Failure};
-pub use executor::{Built, Executor, Goal, run_helper_if_asked};
-pub use graph::{Action, ActionId, Artifact, Graph, Output, Rule, Tool};
-pub use native::{Anchor, Context, File, Memo, Native, NativeResult, Value};
+pub use executor::{Built, Executor};
+pub use graph::{Action, ActionId, Artifact, Goal, Graph, Output, Rule, Tool};
+pub use native::{Anchor, Context, File, Native, NativeResult, Value};
 pub use options::Options;
+pub use sandbox::run_helper_if_asked;
+pub use store::{Cache, Memo, Usage};
 pub use text::decode_text;
+
+/// A panic fails one action and no other, so it must not spoil a lock for the rest.
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}

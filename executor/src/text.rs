@@ -9,9 +9,8 @@ use encoding_rs::{Encoding, UTF_16BE, UTF_16LE, WINDOWS_1252};
 pub fn decode_text(bytes: Vec<u8>) -> String {
     let text = match Encoding::for_bom(&bytes).or_else(|| Some((bare_utf16(&bytes)?, 0))) {
         Some((encoding, mark)) => encoding.decode_without_bom_handling(&bytes[mark..]).0.into(),
-        None => String::from_utf8(bytes).unwrap_or_else(|error| {
-            WINDOWS_1252.decode_without_bom_handling(error.as_bytes()).0.into()
-        }),
+        None => String::from_utf8(bytes)
+            .unwrap_or_else(|error| WINDOWS_1252.decode_without_bom_handling(error.as_bytes()).0.into()),
     };
     if !text.contains('\r') {
         text

@@ -3,7 +3,7 @@
 mod context;
 mod value;
 
-pub use context::{Context, Memo};
+pub use context::Context;
 pub use value::{Anchor, File, Value};
 
 /// The error's text is shown to the user as it is, so it should name the file and line.

@@ -123,6 +123,7 @@ impl Hash for Value {
 #[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct File {
     pub(crate) anchor: Anchor,
+    #[serde(with = "crate::digest::path_bytes")]
     pub(crate) path: PathBuf,
 }
 
@@ -180,9 +181,7 @@ impl File {
     pub fn parent(&self) -> Self {
         match (self.anchor, self.path.file_name().and(self.path.parent())) {
             (anchor, Some(parent)) => Self { anchor, path: parent.into() },
-            (Anchor::Input(index), None) if self.path.as_os_str().is_empty() => {
-                Self::at(Anchor::BesideInput(index))
-            }
+            (Anchor::Input(index), None) if self.path.as_os_str().is_empty() => Self::at(Anchor::BesideInput(index)),
             _ => self.join(".."),
         }
     }

@@ -1,0 +1,155 @@
+//! Operations on files, with errors that name them. Tests can make any one of them fail.
+
+use std::ffi::OsString;
+use std::fs::{self, File, OpenOptions};
+use std::io::{self, ErrorKind, Read, Write};
+use std::os::unix::fs::{OpenOptionsExt, PermissionsExt};
+use std::path::{Path, PathBuf};
+
+use crate::Error;
+use crate::digest::{Digest, LARGE};
+use crate::node::Blob;
+
+/// Runs one operation on `path`.
+pub(crate) fn attempt<T, E: Into<io::Error>>(
+    doing: &'static str,
+    path: &Path,
+    operation: impl FnOnce() -> Result<T, E>,
+) -> Result<T, Error> {
+    let describe = |error| Error::Io { doing, path: path.into(), error };
+    #[cfg(test)]
+    crate::disk_faults::inject(path).map_err(describe)?;
+    operation().map_err(|error| describe(error.into()))
+}
+
+impl Error {
+    pub(crate) fn is_io(&self, kind: ErrorKind) -> bool {
+        matches!(self, Self::Io { error, .. } if error.kind() == kind)
+    }
+
+    pub(crate) fn is_absence(&self) -> bool {
+        self.is_io(ErrorKind::NotFound) || self.is_io(ErrorKind::NotADirectory)
+    }
+}
+
+/// Makes the absence of a file a value.
+pub(crate) fn if_present<T>(result: Result<T, Error>) -> Result<Option<T>, Error> {
+    match result {
+        Err(error) if error.is_absence() => Ok(None),
+        result => result.map(Some),
+    }
+}
+
+pub(crate) fn open(path: &Path) -> Result<File, Error> {
+    attempt("read", path, || File::open(path))
+}
+
+pub(crate) fn read(path: &Path) -> Result<Vec<u8>, Error> {
+    attempt("read", path, || fs::read(path))
+}
+
+/// The names in a folder, each with its type, in no order.
+pub(crate) fn list(folder: &Path) -> Result<Vec<(OsString, fs::FileType)>, Error> {
+    let entry = |entry: io::Result<fs::DirEntry>| entry.and_then(|e| Ok((e.file_name(), e.file_type()?)));
+    attempt("list", folder, || fs::read_dir(folder)?.map(entry).collect::<io::Result<_>>())
+}
+
+pub(crate) fn make_folder(path: &Path) -> Result<(), Error> {
+    attempt("create", path, || fs::create_dir_all(path))
+}
+
+/// Runs an operation that creates `path`, again with the folders above it if they are missing.
+fn with_parents<T>(path: &Path, operation: impl Fn() -> io::Result<T>) -> io::Result<T> {
+    match (operation(), path.parent()) {
+        (Err(error), Some(parent)) if error.kind() == ErrorKind::NotFound => {
+            fs::create_dir_all(parent)?;
+            operation()
+        }
+        (result, _) => result,
+    }
+}
+
+/// Creates a file where there is nothing, not even a link.
+pub(crate) fn create(path: &Path, executable: bool) -> Result<File, Error> {
+    let mut options = OpenOptions::new();
+    options.read(true).write(true).create_new(true).mode(if executable { 0o777 } else { 0o666 });
+    attempt("write", path, || with_parents(path, || options.open(path)))
+}
+
+pub(crate) fn write_new(path: &Path, bytes: &[u8], executable: bool) -> Result<(), Error> {
+    let mut file = create(path, executable)?;
+    attempt("write", path, || file.write_all(bytes))
+}
+
+/// Adds bytes in one write, which other processes' additions cannot split.
+pub(crate) fn append(path: &Path, bytes: &[u8]) -> Result<(), Error> {
+    let open = || OpenOptions::new().append(true).create(true).open(path);
+    attempt("write", path, || with_parents(path, open)?.write_all(bytes))
+}
+
+pub(crate) fn link(path: &Path, target: &Path) -> Result<(), Error> {
+    attempt("write", path, || with_parents(path, || std::os::unix::fs::symlink(target, path)))
+}
+
+pub(crate) fn rename(from: &Path, to: &Path) -> Result<(), Error> {
+    attempt("write", to, || with_parents(to, || fs::rename(from, to)))
+}
+
+/// Copies a file to a new one, and says whether it held what was expected.
+pub(crate) fn copy_checked(from: &Path, to: &Path, expected: &Blob, executable: bool) -> Result<bool, Error> {
+    let Some(mut source) = if_present(open(from))? else { return Ok(false) };
+    if expected.size <= LARGE {
+        let mut bytes = Vec::with_capacity(expected.size as usize + 1);
+        attempt("read", from, || source.take(expected.size + 1).read_to_end(&mut bytes))?;
+        write_new(to, &bytes, executable)?;
+        return Ok(Digest::of(&bytes) == expected.digest);
+    }
+    // The kernel does the copying, by reflink where the file system can.
+    let mut copy = create(to, executable)?;
+    attempt("write", to, || io::copy(&mut source, &mut copy))?;
+    Ok(attempt("read", to, || Digest::of_private(&File::open(to)?))?.0 == expected.digest)
+}
+
+/// A name that no other process will choose.
+pub(crate) fn unique_name() -> String {
+    format!("{:x}-{:012x}", std::process::id(), fastrand::u64(..1 << 48))
+}
+
+/// Has `make` fill a temporary file beside `path`, which then takes its place in one step.
+pub(crate) fn replace<E: From<Error>>(path: &Path, make: impl FnOnce(&Path) -> Result<(), E>) -> Result<(), E> {
+    let temporary: PathBuf = path.with_file_name(format!(".fud3-{}.tmp", unique_name()));
+    let result = make(&temporary).and_then(|()| Ok(rename(&temporary, path)?));
+    if result.is_err() {
+        let _ = fs::remove_file(&temporary);
+    }
+    result
+}
+
+/// Marks a file as used just now, and says whether it is there.
+pub(crate) fn touch(path: &Path) -> bool {
+    use rustix::fs::{AtFlags, CWD, Timespec, Timestamps, UTIME_NOW, utimensat};
+    let now = Timespec { tv_sec: 0, tv_nsec: UTIME_NOW };
+    let times = Timestamps { last_access: now, last_modification: now };
+    utimensat(CWD, path, &times, AtFlags::empty()).is_ok() || path.exists()
+}
+
+/// Removes one of the executor's own folders, even if a command has locked parts of it.
+pub(crate) fn remove_folder(path: &Path) -> Result<(), Error> {
+    let remove = || match fs::remove_dir_all(path) {
+        Err(error) if error.kind() == ErrorKind::PermissionDenied => {
+            unlock(path);
+            fs::remove_dir_all(path)
+        }
+        result => result,
+    };
+    if_present(attempt("remove", path, remove)).map(drop)
+}
+
+fn unlock(folder: &Path) {
+    let _ = fs::set_permissions(folder, fs::Permissions::from_mode(0o700));
+    for (name, kind) in list(folder).unwrap_or_default() {
+        if kind.is_dir() {
+            unlock(&folder.join(name));
+        }
+    }
+}

@@ -1,0 +1,3 @@
+pub(crate) fn inject(_: &std::path::Path) -> std::io::Result<()> {
+    Ok(())
+}

@@ -1,0 +1,133 @@
+//! What the coordinator and the workers of one build share.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, OnceLock};
+
+use crate::digest::Digest;
+use crate::files::Files;
+use crate::node::Node;
+use crate::sandbox::{self, Pool, platform};
+use crate::schedule::Jobs;
+use crate::store::{Ledger, Store};
+use crate::tools::Tools;
+use crate::{Error, Native, Options, disk, lock};
+
+pub(crate) struct Engine {
+    pub options: Options,
+    pub files: Files,
+    pub tools: Tools,
+    pub jobs: Jobs,
+    pub ledger: Arc<Ledger>,
+    /// Before the store, so that it is dropped first: its folders are in the store's scratch.
+    pub sandboxes: Pool,
+    pub store: Store,
+    program: OnceLock<Digest>,
+    /// Each warning, and whether the user has had it.
+    warnings: Mutex<BTreeMap<String, bool>>,
+}
+
+/// Why a piece of work was given up.
+pub(crate) enum Setback {
+    Stale(Stale),
+    Error(Error),
+}
+
+/// Something that is no longer what the build took it to be. Looking again mends that.
+#[derive(Clone)]
+pub(crate) enum Stale {
+    Source(PathBuf),
+    /// A file in the store is missing or damaged.
+    Store,
+}
+
+impl From<Error> for Setback {
+    fn from(error: Error) -> Self {
+        Self::Error(error)
+    }
+}
+
+impl Stale {
+    /// For a copy that did not match: of a source if it has an origin, and else from the store.
+    pub fn of(origin: Option<&Path>) -> Self {
+        origin.map_or(Self::Store, |path| Self::Source(path.into()))
+    }
+}
+
+impl Engine {
+    pub fn new(mut options: Options) -> Result<Self, Error> {
+        options.cache = options.project.join(&options.cache);
+        let store = Store::new(&options.cache);
+        let ledger = Arc::new(store.ledger(&options.project));
+        Ok(Self {
+            files: Files::new(&options.project, &options.cache, Arc::clone(&ledger))?,
+            tools: Tools::new(options.path.clone(), options.cancel.clone()),
+            jobs: Jobs::new(options.jobs),
+            ledger,
+            sandboxes: Pool::default(),
+            store,
+            program: OnceLock::new(),
+            warnings: Mutex::default(),
+            options,
+        })
+    }
+
+    pub fn native(&self, name: &str) -> Option<&dyn Native> {
+        self.options.natives.iter().rfind(|native| native.name() == name).map(Arc::as_ref)
+    }
+
+    /// The identity of this program, and so of every native.
+    pub fn program(&self) -> Result<Digest, Error> {
+        if let Some(known) = self.program.get() {
+            return Ok(*known);
+        }
+        let identity = match platform::build_id() {
+            Some(id) => Digest::of(&id),
+            None => self.files.snapshot(&sandbox::this_program())?.digest(),
+        };
+        Ok(*self.program.get_or_init(|| identity))
+    }
+
+    /// Tells the user, once however often it is said.
+    pub fn warn(&self, warning: impl Into<String>) {
+        lock(&self.warnings).entry(warning.into()).or_insert(false);
+    }
+
+    pub fn new_warnings(&self) -> Vec<String> {
+        let mut warnings = lock(&self.warnings);
+        let unseen = warnings.iter_mut().filter_map(|(text, seen)| (!std::mem::replace(seen, true)).then_some(text));
+        unseen.cloned().collect()
+    }
+
+    /// Makes a checked copy of a source at `origin`, or else of something in the store. A file
+    /// that is there already is left, since inputs may overlap.
+    pub fn materialize(&self, node: &Node, origin: Option<&Path>, to: &Path) -> Result<(), Setback> {
+        let made = match node {
+            Node::Link(target) => disk::link(to, target.as_ref()).map(|()| true),
+            Node::File { blob, executable } => {
+                let _guard = executable.then(sandbox::writing_program);
+                match &blob.inline {
+                    Some(bytes) => disk::write_new(to, bytes, *executable).map(|()| true),
+                    None => disk::copy_checked(&self.holder(blob, origin), to, blob, *executable),
+                }
+            }
+            Node::Folder(children) => {
+                disk::make_folder(to)?;
+                return children.iter().try_for_each(|(name, child)| {
+                    self.materialize(child, origin.map(|folder| folder.join(name)).as_deref(), &to.join(name))
+                });
+            }
+        };
+        match made {
+            Ok(true) => Ok(()),
+            Ok(false) => Err(Setback::Stale(Stale::of(origin))),
+            Err(error) if error.is_io(std::io::ErrorKind::AlreadyExists) && to.symlink_metadata().is_ok() => Ok(()),
+            Err(error) => Err(error.into()),
+        }
+    }
+
+    /// The file that should hold a blob which is not inline.
+    pub fn holder(&self, blob: &crate::node::Blob, origin: Option<&Path>) -> PathBuf {
+        origin.map_or_else(|| self.store.blob_path(blob), |path| self.options.project.join(path))
+    }
+}

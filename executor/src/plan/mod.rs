@@ -1,0 +1,175 @@
+//! All that is settled before anything runs: which actions the goals need, their tools, and what
+//! the sources hold.
+
+mod key;
+mod recipe;
+
+use std::collections::hash_map::Entry;
+use std::ffi::OsStr;
+use std::hash::BuildHasher;
+use std::path::Path;
+use std::sync::Arc;
+
+pub(crate) use key::Basis;
+use rayon::prelude::*;
+pub(crate) use recipe::{Recipe, SHELL, bare_program};
+use rustc_hash::{FxBuildHasher, FxHashMap};
+
+use crate::engine::Engine;
+use crate::node::{Blob, Node};
+use crate::{ActionId, Artifact, Error, Goal, Graph, Rule, disk, layout};
+
+pub(crate) struct Plan<'g> {
+    pub graph: &'g Graph,
+    /// The actions that the goals need, each after those that it reads from.
+    pub needed: Vec<ActionId>,
+    steps: Vec<Step>,
+    recipes: Vec<Recipe<'g>>,
+    sources: FxHashMap<&'g OsStr, Node>,
+}
+
+#[derive(Clone, Copy, Default)]
+struct Step {
+    /// The number of actions on the longest path from here to a goal; zero if there is none.
+    remaining: u32,
+    recipe: u32,
+    lineage: u64,
+}
+
+impl<'g> Plan<'g> {
+    pub fn new(graph: &'g Graph, goals: &'g [Goal], engine: &Engine) -> Result<Self, Error> {
+        let steps = measure_paths(graph, goals);
+        let needed = graph.iter().map(|(id, _)| id).filter(|id| steps[id.index()].remaining > 0).collect();
+        let mut plan = Self { graph, needed, steps, recipes: Vec::new(), sources: FxHashMap::default() };
+        plan.prepare_recipes(engine)?;
+        plan.trace_lineages();
+        plan.snapshot_sources(goals, engine)?;
+        Ok(plan)
+    }
+
+    pub fn recipe(&self, id: ActionId) -> &Recipe<'g> {
+        &self.recipes[self.steps[id.index()].recipe as usize]
+    }
+
+    pub fn remaining(&self, id: ActionId) -> u32 {
+        self.steps[id.index()].remaining
+    }
+
+    /// What makes an action "the same one" from build to build, whatever has been edited: its op,
+    /// the name of the source that its first input comes from, and its rank among those that share both.
+    pub fn lineage(&self, id: ActionId) -> u64 {
+        self.steps[id.index()].lineage
+    }
+
+    pub fn starts_programs(&self) -> bool {
+        self.recipes.iter().any(|recipe| recipe.starts_programs)
+    }
+
+    pub fn source(&self, path: &Path) -> &Node {
+        &self.sources[path.as_os_str()]
+    }
+
+    /// What an artifact holds, given a way to find actions' outputs.
+    pub fn node<'a>(&self, artifact: &Artifact, outputs: impl Fn(ActionId) -> Option<&'a [Node]>) -> Option<Node> {
+        match artifact {
+            Artifact::Source(path) => Some(self.source(path).clone()),
+            Artifact::Output(maker, index) => outputs(*maker)?.get(*index).cloned(),
+            Artifact::Literal { bytes, .. } => {
+                Some(Node::File { blob: Blob::inline(Arc::clone(bytes)), executable: bytes.starts_with(b"#!") })
+            }
+        }
+    }
+
+    fn prepare_recipes(&mut self, engine: &Engine) -> Result<(), Error> {
+        let mut known: FxHashMap<*const Rule, u32> = FxHashMap::default();
+        for &id in &self.needed {
+            let action = &self.graph[id];
+            let index = match known.entry(Arc::as_ptr(&action.rule)) {
+                Entry::Occupied(known) => *known.get(),
+                Entry::Vacant(unknown) => {
+                    self.recipes.push(Recipe::new(&action.rule, engine)?);
+                    *unknown.insert(self.recipes.len() as u32 - 1)
+                }
+            };
+            self.steps[id.index()].recipe = index;
+            let bad_rule = |problem: String| Err(Error::BadRule { op: action.rule.op.clone(), problem });
+            if action.inputs.len() < self.recipes[index as usize].inputs {
+                return bad_rule("a command refers to an input that the action lacks".into());
+            }
+            for input in &action.inputs {
+                match input {
+                    Artifact::Literal { name, .. } if !layout::stays_below(Path::new(&**name)) => {
+                        return bad_rule(format!("an input cannot be called {name:?}"));
+                    }
+                    _ => {}
+                }
+            }
+        }
+        let mut missing: Vec<_> = self.recipes.iter().flat_map(|recipe| recipe.missing.iter().cloned()).collect();
+        missing.sort_by(|a, b| a.name.cmp(&b.name));
+        missing.dedup_by(|a, b| a.name == b.name);
+        if missing.is_empty() { Ok(()) } else { Err(Error::MissingTools(missing)) }
+    }
+
+    fn trace_lineages(&mut self) {
+        let mut ranks: FxHashMap<u64, u32> = FxHashMap::with_capacity_and_hasher(self.needed.len(), FxBuildHasher);
+        for &id in &self.needed {
+            let action = &self.graph[id];
+            let family =
+                action.inputs.iter().take(1).fold(FxBuildHasher.hash_one(&action.rule.op), |op, input| match input {
+                    Artifact::Source(path) => FxBuildHasher.hash_one((op, path.as_os_str())),
+                    Artifact::Output(maker, _) => FxBuildHasher.hash_one((op, self.steps[maker.index()].lineage)),
+                    Artifact::Literal { name, .. } => FxBuildHasher.hash_one((op, name)),
+                });
+            let rank = ranks.entry(family).or_default();
+            self.steps[id.index()].lineage = FxBuildHasher.hash_one((family, *rank));
+            *rank += 1;
+        }
+    }
+
+    fn snapshot_sources(&mut self, goals: &'g [Goal], engine: &Engine) -> Result<(), Error> {
+        let inputs = self.needed.iter().flat_map(|&id| &self.graph[id].inputs);
+        let artifacts = inputs.chain(goals.iter().map(|goal| &goal.artifact));
+        let mut seen = rustc_hash::FxHashSet::with_capacity_and_hasher(self.needed.len(), FxBuildHasher);
+        let paths: Vec<_> =
+            artifacts.filter_map(Artifact::source).filter(|path| seen.insert(path.as_os_str())).collect();
+        let nodes = map_all(&paths, |path| engine.files.snapshot(path));
+        self.sources.reserve(paths.len());
+        for (path, node) in paths.iter().zip(nodes) {
+            self.sources.insert(path.as_os_str(), node?);
+        }
+        // A native reports what it reads, so only programs need the folders that they search.
+        for folder in
+            self.recipes.iter().filter(|recipe| recipe.starts_programs).flat_map(|recipe| &recipe.rule.searches)
+        {
+            if let Entry::Vacant(unknown) = self.sources.entry(folder.as_os_str()) {
+                engine.files.watch(folder);
+                let node = disk::if_present(engine.files.snapshot(folder))?;
+                unknown.insert(node.unwrap_or_else(|| Node::Folder(Arc::default())));
+            }
+        }
+        Ok(())
+    }
+}
+
+fn measure_paths(graph: &Graph, goals: &[Goal]) -> Vec<Step> {
+    let mut steps = vec![Step::default(); graph.len()];
+    let reach = |steps: &mut [Step], artifact: &Artifact, remaining: u32| {
+        if let Artifact::Output(maker, _) = artifact {
+            let step = &mut steps[maker.index()];
+            step.remaining = step.remaining.max(remaining + 1);
+        }
+    };
+    goals.iter().for_each(|goal| reach(&mut steps, &goal.artifact, 0));
+    for (id, action) in graph.iter().rev() {
+        if let remaining @ 1.. = steps[id.index()].remaining {
+            action.inputs.iter().for_each(|input| reach(&mut steps, input, remaining));
+        }
+    }
+    steps
+}
+
+/// Does a little work on each of some files, on all cores if that is worth starting threads for.
+pub(crate) fn map_all<T: Sync, R: Send>(items: &[T], work: impl Fn(&T) -> R + Send + Sync) -> Vec<R> {
+    if items.len() < 64 { items.iter().map(work).collect() } else { items.par_iter().map(work).collect() }
+}

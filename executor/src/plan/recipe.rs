@@ -1,0 +1,194 @@
+//! A rule made ready for this machine: checked, its tools found, and its share of the key hashed.
+
+use std::collections::{BTreeMap, HashSet};
+use std::ffi::OsString;
+use std::sync::{Arc, OnceLock};
+
+use serde::Serialize;
+
+use crate::digest::Digest;
+use crate::engine::Engine;
+use crate::sandbox::Policy;
+use crate::tools::Installed;
+use crate::{Anchor, Command, Error, Piece, Redirect, Rule, Tool, Value, Word};
+
+pub(crate) const SHELL: &str = "bash";
+
+/// The builtins that may have no program of their own, for which a shell is started after all.
+const BUILTINS: &[&str] = &[
+    ".", ":", "[", "cd", "command", "echo", "eval", "exec", "exit", "export", "false", "kill", "printf", "pwd", "read",
+    "set", "source", "test", "trap", "true", "type", "ulimit", "umask", "unset", "wait",
+];
+
+pub(crate) struct Recipe<'g> {
+    pub rule: &'g Rule,
+    /// Everything about the rule that is in the key, each part under the name that `--why` gives it.
+    pub parts: Vec<(String, Digest)>,
+    pub digest: Digest,
+    /// The tools that were found, by the name or path that they were looked for under.
+    pub tools: BTreeMap<&'g str, Arc<Installed>>,
+    pub missing: Vec<Tool>,
+    /// How many inputs an action must have.
+    pub inputs: usize,
+    pub starts_programs: bool,
+    confinement: OnceLock<(Arc<Policy>, OsString)>,
+}
+
+impl<'g> Recipe<'g> {
+    pub fn new(rule: &'g Rule, engine: &Engine) -> Result<Self, Error> {
+        let mut recipe = Self {
+            rule,
+            parts: Vec::new(),
+            digest: Digest([0; 32]),
+            tools: BTreeMap::new(),
+            missing: Vec::new(),
+            inputs: check(rule, engine).map_err(|problem| Error::BadRule { op: rule.op.clone(), problem })?,
+            starts_programs: !rule.commands.iter().all(is_native),
+            confinement: OnceLock::new(),
+        };
+        recipe.add("the command", &rule.commands);
+        recipe.add("the list of outputs", &(&rule.outputs, &rule.depfile));
+        for (name, value) in &rule.env {
+            recipe.add(format!("the variable {name}"), value);
+        }
+        if rule.commands.iter().any(is_native) {
+            recipe.parts.push(("fud3 itself".into(), engine.program()?));
+        }
+        // The flags keep an action that must run from being taken for a twin that need not.
+        let machine = (std::env::consts::OS, std::env::consts::ARCH, &rule.platform);
+        let sandbox = recipe.starts_programs.then_some((engine.options.sandbox, rule.network));
+        recipe.add("how it is run", &(machine, sandbox, rule.cache, rule.console));
+        recipe.find_tools(engine)?;
+        recipe.digest = Digest::of_value(&recipe.parts);
+        Ok(recipe)
+    }
+
+    pub fn is_cached(&self) -> bool {
+        self.rule.cache && !self.rule.console
+    }
+
+    /// What the commands may touch, and the `PATH` that they see.
+    pub fn confinement(&self, engine: &Engine) -> &(Arc<Policy>, OsString) {
+        self.confinement.get_or_init(|| {
+            let project = &engine.options.project;
+            let executables = self.tools.values().flat_map(|tool| &tool.files).map(|(path, _)| path.as_path());
+            let policy = Policy::new(self.rule, executables, project);
+            let path = if engine.options.sandbox {
+                policy.path(&engine.tools.path, project)
+            } else {
+                engine.tools.path.clone()
+            };
+            (Arc::new(policy), path)
+        })
+    }
+
+    fn add(&mut self, name: impl Into<String>, value: &impl Serialize) {
+        self.parts.push((name.into(), Digest::of_value(value)));
+    }
+
+    fn find_tools(&mut self, engine: &Engine) -> Result<(), Error> {
+        for tool in &self.rule.tools {
+            if !self.find(&tool.program, tool, engine)? && tool.required {
+                self.missing.push(tool.clone());
+            }
+        }
+        for command in &self.rule.commands {
+            let program = match command {
+                Command::Exec { words, .. } => bare_program(words),
+                Command::Shell { .. } => Some(SHELL),
+                Command::Native { .. } => None,
+            };
+            let Some(mut program) = program else { continue };
+            if !self.has(program, engine)? && BUILTINS.contains(&program) {
+                program = SHELL;
+            }
+            if !self.has(program, engine)? {
+                self.missing.push(Tool::new(program));
+            }
+        }
+        Ok(())
+    }
+
+    fn has(&mut self, program: &'g str, engine: &Engine) -> Result<bool, Error> {
+        Ok(self.tools.contains_key(program)
+            || self.find(program, &Tool::new(program), engine)?
+            || (program == SHELL
+                && self.find(program, &Tool { program: "/bin/bash".into(), ..Tool::new(SHELL) }, engine)?))
+    }
+
+    fn find(&mut self, program: &'g str, tool: &Tool, engine: &Engine) -> Result<bool, Error> {
+        let Some(installed) = engine.tools.find(tool, &engine.files)? else { return Ok(false) };
+        let name = tool.name.rsplit('/').next().unwrap_or_default();
+        self.parts.push((format!("the tool {name}"), installed.identity));
+        self.tools.insert(program, installed);
+        Ok(true)
+    }
+}
+
+fn is_native(command: &Command) -> bool {
+    matches!(command, Command::Native { .. })
+}
+
+/// The first word, if it is text that names an installed program and not a file in the folder.
+pub(crate) fn bare_program(words: &[Word]) -> Option<&str> {
+    match &words.first()?[..] {
+        [Piece::Text(name)] if !name.contains('/') || name.starts_with('/') => Some(name),
+        _ => None,
+    }
+}
+
+/// Checks that a rule refers only to what it has, and counts the inputs that it refers to.
+fn check(rule: &Rule, engine: &Engine) -> Result<usize, String> {
+    let mut names = HashSet::new();
+    for name in rule.outputs.iter().map(|output| output.name.as_str()) {
+        if matches!(name, "" | "." | "..") || name.contains(['/', '\0']) || !names.insert(name) {
+            return Err(format!("an output cannot be called {name:?}"));
+        }
+    }
+    if let Some((name, _)) = rule.env.iter().find(|(name, _)| name.is_empty() || name.contains(['=', '\0'])) {
+        return Err(format!("an environment variable cannot be called {name:?}"));
+    }
+    let mut pieces = Vec::new();
+    for command in &rule.commands {
+        match command {
+            Command::Exec { words, .. } if words.is_empty() => return Err("a command is empty".into()),
+            Command::Exec { words, redirects } => {
+                pieces.extend(words.iter().chain(redirects.iter().filter_map(target)).flatten().cloned());
+            }
+            Command::Shell { parameters, .. } => pieces.extend(parameters.iter().flatten().cloned()),
+            Command::Native { name, .. } if engine.native(name).is_none() => {
+                return Err(format!("there is no native called `{name}`"));
+            }
+            Command::Native { argument, .. } => files_in(argument, &mut pieces),
+        }
+    }
+    pieces.into_iter().try_fold(0, |inputs, piece| match piece {
+        Piece::Input(index) => Ok(inputs.max(index + 1)),
+        Piece::Text(_) => Ok(inputs),
+        Piece::Output(index) if index < rule.outputs.len() => Ok(inputs),
+        Piece::Search(index) if index < rule.searches.len() => Ok(inputs),
+        Piece::Tool(index) if index < rule.tools.len() => Ok(inputs),
+        _ => Err(format!("a command refers to {piece:?}, which the rule lacks")),
+    })
+}
+
+fn target(redirect: &Redirect) -> Option<&Word> {
+    match redirect {
+        Redirect::Read(word) | Redirect::Write(_, word) | Redirect::Append(_, word) => Some(word),
+        Redirect::Merge(_) => None,
+    }
+}
+
+fn files_in(value: &Value, pieces: &mut Vec<Piece>) {
+    match value {
+        Value::File(file) => pieces.extend(match file.anchor {
+            Anchor::Input(index) | Anchor::BesideInput(index) => Some(Piece::Input(index)),
+            Anchor::Output(index) => Some(Piece::Output(index)),
+            Anchor::Search(index) => Some(Piece::Search(index)),
+            Anchor::Project => None,
+        }),
+        Value::List(values) => values.iter().for_each(|value| files_in(value, pieces)),
+        Value::Record(fields) => fields.values().for_each(|value| files_in(value, pieces)),
+        _ => {}
+    }
+}

@@ -1,0 +1,129 @@
+//! Running one action, from staging its inputs to storing its result.
+
+mod attempt;
+mod depfile;
+mod failure;
+mod render;
+
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, Mutex};
+
+pub(crate) use attempt::Attempt;
+pub(crate) use render::outline;
+
+use crate::engine::{Engine, Setback, Stale};
+use crate::plan::{Plan, Recipe};
+use crate::schedule::{self, Keyed};
+use crate::store::Entry;
+use crate::{Action, Cancel, Error, Failure, lock};
+
+/// What passes between the coordinator and an action while it runs.
+#[derive(Default)]
+pub(crate) struct Signals {
+    pub cancel: Cancel,
+    timed_out: AtomicBool,
+    progress: Mutex<Option<(u64, &'static str)>>,
+}
+
+impl Signals {
+    pub fn time_out(&self) {
+        self.timed_out.store(true, Ordering::SeqCst);
+        self.cancel.cancel();
+    }
+
+    pub fn set_progress(&self, count: u64, unit: &'static str) {
+        *lock(&self.progress) = Some((count, unit));
+    }
+
+    pub fn take_progress(&self) -> Option<(u64, &'static str)> {
+        lock(&self.progress).take()
+    }
+}
+
+pub(crate) enum Ending {
+    /// `unsteady` is set if a second run gave something else.
+    Done {
+        entry: Arc<Entry>,
+        log: Vec<u8>,
+        unsteady: Option<Failure>,
+    },
+    Failed(Failure),
+    Stale(Stale),
+    Cancelled,
+}
+
+/// Why an attempt gave no result.
+enum Trouble {
+    Problem(String),
+    Stale(Stale),
+    Cancelled,
+}
+
+impl From<Error> for Trouble {
+    fn from(error: Error) -> Self {
+        Self::Problem(error.to_string())
+    }
+}
+
+impl From<Setback> for Trouble {
+    fn from(setback: Setback) -> Self {
+        match setback {
+            Setback::Stale(stale) => Self::Stale(stale),
+            Setback::Error(error) => error.into(),
+        }
+    }
+}
+
+/// An action that must run, with all that it needs.
+pub(crate) struct Job<'a> {
+    pub keyed: &'a Keyed,
+    pub action: &'a Action,
+    pub recipe: &'a Recipe<'a>,
+    pub signals: &'a Signals,
+    pub plan: &'a Plan<'a>,
+    pub engine: &'a Engine,
+}
+
+impl<'a> Job<'a> {
+    pub fn new(keyed: &'a Keyed, signals: &'a Signals, plan: &'a Plan<'a>, engine: &'a Engine) -> Self {
+        Self { keyed, action: &plan.graph[keyed.id], recipe: plan.recipe(keyed.id), signals, plan, engine }
+    }
+
+    pub fn run(&self) -> Ending {
+        self.try_run().unwrap_or_else(|ending| *ending)
+    }
+
+    fn try_run(&self) -> Result<Ending, Box<Ending>> {
+        let Engine { options, store, files, .. } = self.engine;
+        let (entry, log) = Attempt::run(self, false)?;
+        let mut unsteady = None;
+        if options.check_determinism && self.recipe.is_cached() {
+            unsteady = self.compare(&entry, &Attempt::run(self, true)?.0);
+        }
+        if let Some(tool) = self.recipe.tools.values().find(|tool| !tool.is_unchanged(files)) {
+            return Ok(Ending::Stale(Stale::Source(tool.path().into())));
+        }
+        if self.recipe.is_cached() && unsteady.is_none() {
+            store.put_result(self.keyed.key, &entry).map_err(|error| self.failed(error.to_string()))?;
+            schedule::record(self.keyed, &entry, self.plan, self.engine);
+        }
+        Ok(Ending::Done { entry: Arc::new(entry), log, unsteady })
+    }
+
+    fn compare(&self, first: &Entry, second: &Entry) -> Option<Failure> {
+        let outputs = self.action.rule.outputs.iter().zip(first.outputs.iter().zip(&second.outputs));
+        let differing: Vec<_> =
+            outputs.filter(|(_, (a, b))| a != b).map(|(output, _)| format!("`{}`", output.port)).collect();
+        let problem = format!("it is not deterministic: two runs differ in {}", differing.join(" and "));
+        (!differing.is_empty()).then(|| self.failure(problem))
+    }
+
+    pub fn failed(&self, problem: String) -> Ending {
+        Ending::Failed(self.failure(problem))
+    }
+
+    fn failure(&self, problem: String) -> Failure {
+        let op = self.action.rule.op.clone();
+        Failure { action: self.keyed.id, op, problem, command: None, log: Vec::new(), hints: Vec::new() }
+    }
+}

@@ -1,0 +1,108 @@
+//! What a command may touch outside its own folder.
+
+use std::collections::BTreeSet;
+use std::ffi::{OsStr, OsString};
+use std::path::{Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
+
+use crate::{Rule, disk};
+
+const SYSTEM: &[&str] =
+    &["/bin", "/etc", "/gnu/store", "/lib", "/lib32", "/lib64", "/nix/store", "/proc", "/sbin", "/sys", "/usr"];
+
+/// Where name servers and certificates may be listed.
+const FOR_NETWORK: &[&str] =
+    &["/run/systemd/resolve", "/run/resolvconf", "/run/NetworkManager", "/var/lib/ca-certificates"];
+
+/// Python's locks and many others live in `/dev/shm`.
+const DEVICES: &[&str] = &[
+    "/dev/full",
+    "/dev/null",
+    "/dev/ptmx",
+    "/dev/pts",
+    "/dev/random",
+    "/dev/shm",
+    "/dev/tty",
+    "/dev/urandom",
+    "/dev/zero",
+];
+
+/// The parts of a prefix, such as a home folder, that belong to the programs installed there.
+const INSTALLED: &[&str] = &["bin", "etc", "include", "lib", "lib64", "libexec", "share"];
+
+/// Rules with equal policies can share helpers.
+#[derive(Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct Policy {
+    pub readable: BTreeSet<OsString>,
+    pub writable: BTreeSet<OsString>,
+    pub network: bool,
+    pub console: bool,
+}
+
+impl Policy {
+    pub fn new<'a>(rule: &Rule, executables: impl Iterator<Item = &'a Path>, project: &Path) -> Self {
+        let project = &project.canonicalize().unwrap_or_else(|_| project.into());
+        let for_network = FOR_NETWORK.iter().filter(|_| rule.network);
+        let mut readable: Vec<_> = SYSTEM.iter().chain(for_network).map(PathBuf::from).collect();
+        for executable in executables {
+            for file in [executable.to_owned()].into_iter().chain(executable.canonicalize()) {
+                if !SYSTEM.iter().any(|folder| file.starts_with(folder)) || file.starts_with(project) {
+                    readable.extend(installation(&file, project));
+                }
+            }
+        }
+        let declared = rule.tools.iter().flat_map(|tool| &tool.reads).map(|folder| project.join(folder).into());
+        // A board or a debugger's probe can be any device.
+        let devices = if rule.console { &["/dev"] } else { DEVICES };
+        let around_project = |paths: Vec<PathBuf>| paths.into_iter().flat_map(|path| without(path, project));
+        Self {
+            readable: around_project(readable).chain(declared).collect(),
+            writable: around_project(devices.iter().map(PathBuf::from).collect()).collect(),
+            network: rule.network,
+            console: rule.console,
+        }
+    }
+
+    /// The user's `PATH`, less the folders whose programs could not be run anyway.
+    pub fn path(&self, users: &OsStr, project: &Path) -> OsString {
+        let usable = |folder: &PathBuf| {
+            let covered = |folder: &Path| {
+                self.readable
+                    .iter()
+                    .any(|allowed| folder.starts_with(allowed) || Path::new(allowed).parent() == Some(folder))
+            };
+            covered(folder) || folder.canonicalize().is_ok_and(|real| covered(&real))
+        };
+        let folders = std::env::split_paths(users).filter(|folder| !folder.as_os_str().is_empty());
+        std::env::join_paths(folders.map(|folder| project.join(folder)).filter(usable)).unwrap_or_default()
+    }
+}
+
+/// Where a tool keeps its own files: the parent of its `bin`, or else its folder. A folder that
+/// also holds the user's work is never opened up whole.
+fn installation(executable: &Path, project: &Path) -> Vec<PathBuf> {
+    let home = std::env::home_dir();
+    let is_users =
+        |folder: &Path| project.starts_with(folder) || home.as_ref().is_some_and(|home| home.starts_with(folder));
+    let folder = executable.parent().unwrap_or(executable);
+    match folder.parent().filter(|_| folder.ends_with("bin") || folder.ends_with("sbin")) {
+        Some(prefix) if prefix == project => vec![executable.into()],
+        Some(prefix) if is_users(prefix) => {
+            INSTALLED.iter().map(|part| prefix.join(part)).chain([executable.into()]).collect()
+        }
+        Some(prefix) => vec![prefix.into()],
+        None if is_users(folder) || folder.starts_with(project) => vec![executable.into()],
+        None => vec![folder.into()],
+    }
+}
+
+/// Paths that cover a folder except for the project, which may well be in `/usr/src`.
+fn without(folder: PathBuf, project: &Path) -> Vec<OsString> {
+    if !project.starts_with(&folder) {
+        return vec![folder.into()];
+    }
+    let entries = if folder == project { Vec::new() } else { disk::list(&folder).unwrap_or_default() };
+    let entries = entries.into_iter().filter(|(_, kind)| !kind.is_symlink());
+    entries.flat_map(|(name, _)| without(folder.join(name), project)).collect()
+}

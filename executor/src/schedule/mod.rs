@@ -1,0 +1,234 @@
+//! The coordinator: one loop that owns every action's state. Workers run actions and report.
+
+mod jobs;
+mod results;
+mod why;
+mod workers;
+
+use std::cmp::Reverse;
+use std::collections::hash_map::Entry::{Occupied, Vacant};
+use std::collections::{BTreeMap, VecDeque};
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+pub(crate) use jobs::Jobs;
+use jobs::Slots;
+pub(crate) use results::{Keyed, Results, record};
+use rustc_hash::FxHashMap;
+use workers::Workers;
+
+use crate::digest::Digest;
+use crate::engine::{Engine, Stale};
+use crate::plan::Plan;
+use crate::run::{Ending, Signals};
+use crate::store::Entry;
+use crate::{ActionId, Artifact, Event, Failure};
+
+/// How often cancellation, timeouts and progress are looked at.
+const TICK: Duration = Duration::from_millis(25);
+
+enum Message {
+    Ended(ActionId, Ending),
+    Token(Option<jobserver::Acquired>),
+}
+
+/// How one pass over the graph went.
+#[derive(Default)]
+pub(crate) struct Pass {
+    /// By action; `None` for one that is not needed or was not finished.
+    pub entries: Vec<Option<Arc<Entry>>>,
+    pub failures: Vec<Failure>,
+    /// What calls for another pass.
+    pub stale: Option<Stale>,
+}
+
+struct Running {
+    key: Digest,
+    signals: Arc<Signals>,
+    deadline: Option<Instant>,
+}
+
+/// An action, and the first of its inputs that may not be ready.
+type Waiting = (ActionId, usize);
+
+struct Coordinator<'a> {
+    engine: &'a Engine,
+    plan: &'a Plan<'a>,
+    results: &'a mut Results,
+    observer: &'a mut dyn FnMut(Event<'_>),
+    pass: Pass,
+    /// Each unfinished action is in exactly one of the next five.
+    unexamined: VecDeque<Waiting>,
+    behind_maker: FxHashMap<ActionId, Vec<Waiting>>,
+    /// Behind a ready or running action with the same key.
+    behind_twin: FxHashMap<Digest, Vec<Waiting>>,
+    /// The longest remaining path comes first.
+    ready: BTreeMap<(Reverse<u32>, ActionId), Keyed>,
+    running: BTreeMap<ActionId, Running>,
+    slots: Slots<'a>,
+    /// A failure has ended the build.
+    aborted: bool,
+    key_bytes: Vec<u8>,
+}
+
+pub(crate) fn run(plan: &Plan, engine: &Engine, results: &mut Results, observer: &mut dyn FnMut(Event<'_>)) -> Pass {
+    observer(Event::Planned { actions: plan.needed.len() });
+    let (sender, messages) = crossbeam_channel::unbounded();
+    let mut coordinator = Coordinator {
+        engine,
+        plan,
+        results,
+        observer,
+        pass: Pass { entries: vec![None; plan.graph.len()], ..Pass::default() },
+        unexamined: plan.needed.iter().map(|&id| (id, 0)).collect(),
+        behind_maker: FxHashMap::default(),
+        behind_twin: FxHashMap::default(),
+        ready: BTreeMap::new(),
+        running: BTreeMap::new(),
+        slots: Slots::new(&engine.jobs, plan.starts_programs(), sender.clone()),
+        aborted: false,
+        key_bytes: Vec::new(),
+    };
+    std::thread::scope(|scope| {
+        let mut workers = Workers::new(scope, plan, engine, sender);
+        let mut next_tick = Instant::now() + TICK;
+        while coordinator.advance(&mut workers) {
+            match messages.recv_deadline(next_tick) {
+                Ok(Message::Ended(id, ending)) => coordinator.end(id, ending),
+                Ok(Message::Token(token)) => coordinator.slots.receive(token),
+                Err(_) => {}
+            }
+            if Instant::now() >= next_tick {
+                coordinator.tick();
+                next_tick = Instant::now() + TICK;
+            }
+        }
+    });
+    coordinator.pass
+}
+
+impl Coordinator<'_> {
+    /// Resolves and starts what it can, and says whether there is anything to wait for.
+    fn advance(&mut self, workers: &mut Workers) -> bool {
+        while !self.is_stopping()
+            && let Some(waiting) = self.unexamined.pop_front()
+        {
+            self.examine(waiting);
+        }
+        while !self.is_stopping()
+            && let Some(action) = self.next_to_start()
+        {
+            self.start(action, workers);
+        }
+        if self.ready.is_empty() {
+            self.slots.return_spare_tokens();
+        }
+        !self.running.is_empty()
+    }
+
+    fn is_cancelled(&self) -> bool {
+        self.aborted || self.engine.options.cancel.is_cancelled()
+    }
+
+    fn is_stopping(&self) -> bool {
+        self.is_cancelled() || self.pass.stale.is_some()
+    }
+
+    fn examine(&mut self, (id, first): Waiting) {
+        let Self { plan, engine, .. } = *self;
+        let (inputs, entries) = (&plan.graph[id].inputs, &self.pass.entries);
+        for (index, input) in inputs.iter().enumerate().skip(first) {
+            if let Artifact::Output(maker, _) = input
+                && entries[maker.index()].is_none()
+            {
+                return self.behind_maker.entry(*maker).or_default().push((id, index));
+            }
+        }
+        let outputs = |maker: ActionId| Some(&entries[maker.index()].as_ref()?.outputs[..]);
+        let inputs: Vec<_> =
+            inputs.iter().map(|input| plan.node(input, outputs).expect("its maker has ended")).collect();
+        let action = Keyed { id, key: plan.key(id, &inputs, &engine.options.project, &mut self.key_bytes), inputs };
+        if let Some((entry, log)) = self.results.find(&action, plan, engine) {
+            (self.observer)(Event::Cached { action: id, log: &log });
+            return self.resolve(id, entry);
+        }
+        match self.behind_twin.entry(action.key) {
+            Occupied(twins) => twins.into_mut().push((id, action.inputs.len())),
+            Vacant(first) => {
+                first.insert(Vec::new());
+                self.ready.insert((Reverse(plan.remaining(id)), id), action);
+            }
+        }
+    }
+
+    fn resolve(&mut self, id: ActionId, entry: Arc<Entry>) {
+        self.pass.entries[id.index()] = Some(entry);
+        self.unexamined.extend(self.behind_maker.remove(&id).into_iter().flatten());
+    }
+
+    fn next_to_start(&mut self) -> Option<Keyed> {
+        let rule = |id: ActionId| &self.plan.graph[id].rule;
+        let must_wait = |id| rule(id).console && self.running.keys().any(|&other| rule(other).console);
+        let next = *self.ready.keys().find(|(_, id)| !must_wait(*id))?;
+        self.slots.claim(rule(next.1).cpus).then(|| self.ready.remove(&next))?
+    }
+
+    fn start(&mut self, action: Keyed, workers: &mut Workers) {
+        let why = if self.engine.options.why { why::explain(&action, self.plan, self.engine) } else { Vec::new() };
+        (self.observer)(Event::Started { action: action.id, why: &why });
+        let signals = Arc::new(Signals::default());
+        let deadline = self.plan.graph[action.id].rule.timeout.and_then(|timeout| Instant::now().checked_add(timeout));
+        self.running.insert(action.id, Running { key: action.key, signals: Arc::clone(&signals), deadline });
+        workers.give(action, signals, self.running.len());
+    }
+
+    fn end(&mut self, id: ActionId, ending: Ending) {
+        let Running { key, .. } = self.running.remove(&id).expect("only a running action ends");
+        self.slots.release(self.plan.graph[id].rule.cpus);
+        match ending {
+            Ending::Done { entry, log, unsteady } => {
+                match unsteady {
+                    Some(failure) => self.fail(failure),
+                    None => (self.observer)(Event::Finished { action: id, log: &log }),
+                }
+                self.results.add(key, &entry);
+                self.resolve(id, entry);
+                self.unexamined.extend(self.behind_twin.remove(&key).into_iter().flatten());
+            }
+            Ending::Failed(failure) => {
+                self.fail(failure);
+                self.aborted |= !self.engine.options.keep_going;
+                self.tick();
+            }
+            Ending::Stale(stale) => {
+                self.results.wary |= matches!(stale, Stale::Store);
+                self.pass.stale = Some(stale);
+                (self.observer)(Event::Cancelled { action: id });
+            }
+            Ending::Cancelled => (self.observer)(Event::Cancelled { action: id }),
+        }
+    }
+
+    fn fail(&mut self, failure: Failure) {
+        (self.observer)(Event::Failed(&failure));
+        self.pass.failures.push(failure);
+    }
+
+    fn tick(&mut self) {
+        let (now, cancelled) = (Instant::now(), self.is_cancelled());
+        for (&action, Running { signals, deadline, .. }) in &self.running {
+            if cancelled {
+                signals.cancel.cancel();
+            } else if deadline.is_some_and(|deadline| now >= deadline) {
+                signals.time_out();
+            }
+            if let Some((count, unit)) = signals.take_progress() {
+                (self.observer)(Event::Progress { action, count, unit });
+            }
+        }
+        for warning in self.engine.new_warnings() {
+            (self.observer)(Event::Warning(&warning));
+        }
+        (self.observer)(Event::Tick);
+    }
+}

@@ -1,0 +1,81 @@
+//! Finding an action's result without running it: from this build, the ledger, or the store.
+
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+
+use crate::digest::Digest;
+use crate::engine::Engine;
+use crate::node::Node;
+use crate::plan::{Basis, Plan};
+use crate::store::{Entry, Topic};
+use crate::{ActionId, found};
+
+/// What the ledger holds for an action: its key, the day on which the store last confirmed the
+/// result, the result, and what the key was made from.
+pub(super) type Record = (Digest, u32, Entry, Basis);
+
+/// An action whose inputs are all known.
+pub(crate) struct Keyed {
+    pub id: ActionId,
+    pub key: Digest,
+    pub inputs: Vec<Node>,
+}
+
+/// What outlasts one pass over the graph.
+#[derive(Default)]
+pub(crate) struct Results {
+    /// What ran in this build, and cached results whose logs have been shown.
+    seen: FxHashMap<Digest, Vec<Arc<Entry>>>,
+    /// Set once the store has lost something. From then on, a result counts only after all its
+    /// files have been checked.
+    pub wary: bool,
+}
+
+impl Results {
+    /// The result, and the log if the user has yet to see it.
+    pub(super) fn find(&mut self, action: &Keyed, plan: &Plan, engine: &Engine) -> Option<(Arc<Entry>, Vec<u8>)> {
+        let Engine { options, store, ledger, files, .. } = engine;
+        let holds = |entry: &Entry| {
+            found::changes(&entry.found, &plan.graph[action.id], files).next().is_none()
+                && (!self.wary || entry.all_blobs(|blob| store.hold(blob)))
+        };
+        if let Some(entry) = self.seen.get(&action.key).and_then(|seen| seen.iter().rfind(|entry| holds(entry))) {
+            return Some((Arc::clone(entry), Vec::new()));
+        }
+        if !plan.recipe(action.id).is_cached() || options.force_rebuild || options.check_determinism {
+            return None;
+        }
+        // Going to the store once a day keeps what is in use from being cleaned away.
+        let entry = match ledger.get::<(Digest, u32, Entry)>(record_key(plan, action.id)) {
+            Some((key, day, entry)) if key == action.key && day == ledger.today && holds(&entry) => entry,
+            _ => {
+                let mut stored = store.results(action.key).into_iter();
+                let entry = stored.find(|entry| holds(entry) && store.touch(action.key, entry))?;
+                record(action, &entry, plan, engine);
+                entry
+            }
+        };
+        let entry = Arc::new(entry);
+        let Some(log) = &entry.log else { return Some((entry, Vec::new())) };
+        let log = store.bytes(log)?;
+        self.add(action.key, &entry);
+        Some((entry, log))
+    }
+
+    pub(super) fn add(&mut self, key: Digest, entry: &Arc<Entry>) {
+        self.seen.entry(key).or_insert_with(|| Vec::with_capacity(1)).push(Arc::clone(entry));
+    }
+}
+
+pub(super) fn record_key(plan: &Plan, id: ActionId) -> u128 {
+    Topic::Action.numbered(plan.lineage(id).into())
+}
+
+/// Notes a result that is in the store.
+pub(crate) fn record(action: &Keyed, entry: &Entry, plan: &Plan, engine: &Engine) {
+    let Engine { ledger, options, .. } = engine;
+    let basis = plan.basis(action.id, &action.inputs, &options.project);
+    super::why::note_rule(plan.recipe(action.id), ledger);
+    ledger.put(record_key(plan, action.id), &(action.key, ledger.today, entry, basis));
+}

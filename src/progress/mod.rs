@@ -1,0 +1,176 @@
+//! Telling the user how a build goes: a live display on a terminal, and elsewhere only what the
+//! steps print and what was asked for.
+
+mod display;
+mod trace;
+
+use std::collections::{BTreeMap, HashSet};
+use std::io::{self, IsTerminal, Write};
+use std::path::PathBuf;
+use std::time::Instant;
+
+use display::Display;
+use fud3_executor::{ActionId, Artifact, Event, Graph};
+use trace::Trace;
+
+use crate::report;
+
+#[derive(Default)]
+pub struct Settings {
+    /// Print each step's commands as it starts.
+    pub verbose: bool,
+    /// Show neither progress nor what successful steps print.
+    pub quiet: bool,
+    pub why: bool,
+    /// Where to write a Chrome trace.
+    pub trace: Option<PathBuf>,
+}
+
+/// A step that is running.
+struct Step {
+    label: String,
+    since: Instant,
+    progress: Option<(u64, &'static str)>,
+    console: bool,
+}
+
+/// How far the build has come.
+#[derive(Default)]
+struct Tally {
+    total: usize,
+    /// Of the total; a build with late tags is planned again and again.
+    done: usize,
+    cached: usize,
+    failed: usize,
+    running: BTreeMap<ActionId, Step>,
+}
+
+pub struct Reporter {
+    settings: Settings,
+    tally: Tally,
+    ran: HashSet<ActionId>,
+    display: Option<Display>,
+    trace: Option<Trace>,
+    /// What waits to be printed until a `console` step gives the terminal back.
+    withheld: Vec<u8>,
+    project: PathBuf,
+}
+
+impl Reporter {
+    pub fn new(settings: Settings) -> Self {
+        Self {
+            tally: Tally::default(),
+            ran: HashSet::new(),
+            display: (io::stderr().is_terminal() && !settings.quiet).then(Display::new),
+            trace: settings.trace.clone().map(Trace::new),
+            withheld: Vec::new(),
+            project: std::env::current_dir().unwrap_or_default(),
+            settings,
+        }
+    }
+
+    pub fn event(&mut self, graph: &Graph, event: Event<'_>) {
+        match event {
+            Event::Planned { actions } => self.tally = Tally { total: actions, ..Tally::default() },
+            Event::Cached { action, log } => {
+                self.tally.done += 1;
+                self.tally.cached += usize::from(!self.ran.contains(&action));
+                self.show_log(log);
+            }
+            Event::Started { action, why } => self.start(graph, action, why),
+            Event::Progress { action, count, unit } => {
+                self.tally.running.entry(action).and_modify(|step| step.progress = Some((count, unit)));
+            }
+            Event::Finished { action, log } => {
+                self.end(action, "done");
+                self.tally.done += 1;
+                self.show_log(log);
+            }
+            Event::Failed(failure) => {
+                self.end(failure.action, "failed");
+                self.tally.failed += 1;
+            }
+            Event::Cancelled { action } => self.end(action, "cancelled"),
+            Event::Warning(warning) => {
+                self.hide();
+                report::warning(warning);
+            }
+            Event::Tick if !self.is_console_taken() => {
+                self.display.iter_mut().for_each(|display| display.draw(&self.tally));
+            }
+            _ => {}
+        }
+    }
+
+    /// Clears the display, and writes the trace.
+    pub fn finish(mut self) -> io::Result<()> {
+        self.hide();
+        self.trace.take().map_or(Ok(()), Trace::write)
+    }
+
+    fn start(&mut self, graph: &Graph, action: ActionId, why: &[String]) {
+        let label = self.label(graph, action);
+        if self.settings.why {
+            let more = if why.len() > 8 { format!("; and {} more", why.len() - 8) } else { String::new() };
+            self.print(format!("{label} runs because {}{more}\n", why[..why.len().min(8)].join("; ")).as_bytes());
+        }
+        if self.settings.verbose && !self.settings.quiet {
+            let Tally { total, done, failed, running, .. } = &self.tally;
+            let number = done + failed + running.len() + 1;
+            self.print(format!("[{number}/{total}] {label}: {}\n", graph.commands(action)).as_bytes());
+        }
+        let console = graph[action].rule.console;
+        if console {
+            self.hide();
+        }
+        self.trace.iter_mut().for_each(|trace| trace.begin(action));
+        self.ran.insert(action);
+        self.tally.running.insert(action, Step { label, since: Instant::now(), progress: None, console });
+    }
+
+    fn end(&mut self, action: ActionId, outcome: &str) {
+        if let (Some(step), Some(trace)) = (self.tally.running.remove(&action), &mut self.trace) {
+            trace.end(action, &step, outcome);
+        }
+        self.print(b"");
+    }
+
+    /// The op, and the source that its first input comes from.
+    fn label(&self, graph: &Graph, action: ActionId) -> String {
+        let op = &graph[action].rule.op;
+        let firsts = std::iter::successors(graph[action].inputs.first(), |input| match input {
+            Artifact::Output(maker, _) => graph[*maker].inputs.first(),
+            _ => None,
+        });
+        match firsts.take(32).last() {
+            Some(Artifact::Source(path)) => {
+                format!("{op} ({})", path.strip_prefix(&self.project).unwrap_or(path).display())
+            }
+            _ => op.clone(),
+        }
+    }
+
+    fn show_log(&mut self, log: &[u8]) {
+        if !log.is_empty() && !self.settings.quiet {
+            self.print(log);
+            self.print(if log.ends_with(b"\n") { b"" } else { b"\n" });
+        }
+    }
+
+    fn print(&mut self, text: &[u8]) {
+        self.withheld.extend_from_slice(text);
+        if !self.withheld.is_empty() && !self.is_console_taken() {
+            self.hide();
+            // With nowhere to complain to, the build may as well go on.
+            let _ = io::stderr().write_all(&std::mem::take(&mut self.withheld));
+        }
+    }
+
+    fn hide(&mut self) {
+        self.display.iter_mut().for_each(Display::hide);
+    }
+
+    fn is_console_taken(&self) -> bool {
+        self.tally.running.values().any(|step| step.console)
+    }
+}
