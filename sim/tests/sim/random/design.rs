@@ -8,12 +8,13 @@ use super::expr::{Scope, Signal, constant, pick};
 
 /// No clock has an edge at this time.
 const END: u32 = 1601;
+const ZERO: &str = "logic signed zero = 0;";
 
 /// The module `d<seed>` and its submodules. Each line that it prints starts with the seed.
 pub fn design(seed: u64) -> String {
     let mut writer = Writer { rng: Rng::with_seed(seed), seed, ..Writer::default() };
     writer.top();
-    [writer.submodules, writer.lines].concat().join("\n") + "\n"
+    [vec!["`define KNOWN `ifndef FUD3 | zero `endif".into()], writer.submodules, writer.lines].concat().join("\n") + "\n"
 }
 
 #[derive(Default)]
@@ -56,7 +57,7 @@ impl Writer {
     }
 
     fn top(&mut self) {
-        self.lines.push(format!("module d{};", self.seed));
+        self.lines.push(format!("module d{}; {ZERO}", self.seed));
         self.lines.push("bit clk = 0; always #10 clk = ~clk;".into());
         let mut state = self.stimulus();
         let domains = self.domains(&state);
@@ -203,7 +204,7 @@ impl Writer {
         let scope = Scope { signals: vec![held.clone(), a, b], ..Scope::default() };
         let update = self.stmt(std::slice::from_ref(&held), "<=", &scope, 2);
         self.submodules.extend([
-            format!("module {module} (input bit clk, {ports});"),
+            format!("module {module} (input bit clk, {ports}); {ZERO}"),
             format!("{};", held.declaration()),
             format!("always @(posedge clk) {update}"),
             format!("assign {} = {};", y.name, scope.value(&mut self.rng)),

@@ -138,10 +138,12 @@ impl Scope {
     }
 
     /// The whole of an assigned value. An X may arise at its top, where the target makes it 0.
+    ///
+    /// Icarus converts only a value whose type is four-state, which the macro sees to.
     pub fn value(&self, rng: &mut Rng) -> String {
         let depth = rng.u32(1..4);
         let a = self.expr(rng, depth);
-        match rng.u8(..16) {
+        let risky = match rng.u8(..16) {
             0 | 1 => format!("{a} {} {}", pick(rng, &["/", "%"]), self.expr(rng, 1)),
             2 => {
                 let (name, index) = (&self.signal(rng).name, self.index(rng));
@@ -149,8 +151,9 @@ impl Scope {
             }
             3 if !self.memories.is_empty() => format!("{}[{}]", pick(rng, &self.memories).0, self.index(rng)),
             4 if rng.u8(..3) == 0 => format!("{} ** {}", self.leaf(rng), self.small(rng, 3)),
-            _ => a,
-        }
+            _ => return a,
+        };
+        risky + " `KNOWN"
     }
 
     /// An index that may be out of range, or negative.

@@ -67,7 +67,7 @@ fn operands(text: &str) -> Vec<Edit> {
             if let Some((_, siblings)) = open.last_mut() {
                 siblings.push(group);
             }
-            if text[..start].ends_with("@") {
+            if text[..start].ends_with('@') || text[..start].ends_with("$display") {
                 continue;
             }
             let words = group.split([' ', '(', ')', '{', '}', ',']);
