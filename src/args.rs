@@ -6,7 +6,7 @@ use std::path::PathBuf;
 
 use clap::{ArgAction, Args, CommandFactory, Parser, Subcommand, ValueEnum, ValueHint};
 
-use crate::commands::{cache, config, env};
+use crate::commands::{cache, check, config, env, fmt, list};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -39,9 +39,34 @@ pub(crate) struct Cli {
 
 #[derive(Subcommand)]
 pub(crate) enum Command {
+    /// Build targets into out/
+    Build {
+        /// The targets [default: all]
+        #[arg(value_name = "TARGET")]
+        targets: Vec<String>,
+        #[command(flatten)]
+        build: BuildArgs,
+    },
+    /// Show the states, ops, options, tools and targets
+    List(list::Args),
+    /// Find the mistakes in descriptions, without running anything
+    Check(check::Args),
+    /// Print the value of an expression
+    Eval {
+        #[arg(allow_hyphen_values = true)]
+        expression: String,
+        /// Print it as JSON
+        #[arg(long)]
+        json: bool,
+        #[command(flatten)]
+        sources: SourceArgs,
+    },
+    /// Lay descriptions out in the standard way
+    Fmt(fmt::Args),
+    /// Show which tools are installed, and which routes work
+    Doctor(SourceArgs),
     /// Show or clean the cache of results
-    #[command(subcommand)]
-    Cache(cache::Command),
+    Cache(cache::Args),
     /// Read or change the config file
     #[command(subcommand)]
     Config(config::Command),
@@ -62,6 +87,9 @@ pub(crate) enum Command {
     Env(env::Command),
     /// Print a shell's completion script
     Completions { shell: clap_complete::Shell },
+    /// Run one step of an exported Ninja file
+    #[command(hide = true)]
+    RunStep { step: PathBuf, depfile: PathBuf },
 }
 
 /// What to make from what.
@@ -182,6 +210,12 @@ pub(crate) enum Mode {
     Cmds,
 }
 
+impl Mode {
+    pub fn reads_files(self) -> bool {
+        matches!(self, Mode::Run | Mode::Emit | Mode::Gen)
+    }
+}
+
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
 pub(crate) enum Planner {
     Legacy,
@@ -201,7 +235,7 @@ pub(crate) enum LogLevel {
     Trace,
 }
 
-fn key_and_value(text: &str) -> Result<(String, String), &'static str> {
+pub(crate) fn key_and_value(text: &str) -> Result<(String, String), &'static str> {
     match text.split_once('=') {
         Some((key, value)) if !key.is_empty() => Ok((key.into(), value.into())),
         _ => Err("it should be KEY=VALUE"),

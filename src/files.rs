@@ -1,6 +1,6 @@
 //! Paths, and the few files that the driver reads and writes itself.
 
-use std::io::{self, Write};
+use std::io::{self, Read, Write};
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Component, Path, PathBuf};
 
@@ -33,17 +33,36 @@ pub(crate) fn read_if_there(path: &Path) -> Result<Option<String>> {
     }
 }
 
+pub(crate) fn read_stdin() -> Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    io::stdin().read_to_end(&mut bytes).context("cannot read standard input")?;
+    Ok(bytes)
+}
+
+/// Whether a path is a pipe or a device, or names one of this process's own streams.
+pub(crate) fn is_stream(path: &Path) -> bool {
+    ["/dev/stdin", "/dev/stdout", "/dev/stderr", "/dev/fd"].iter().any(|own| path.starts_with(own))
+        || std::fs::metadata(path).is_ok_and(|file| !file.is_file() && !file.is_dir())
+}
+
 /// Writes a file whole or not at all, with the folders above it. A link is followed, and a file that
 /// was there keeps its permissions.
 pub(crate) fn write(path: &Path, bytes: impl AsRef<[u8]>) -> Result<()> {
-    replace(&real(path), bytes.as_ref()).with_context(|| format!("cannot write {}", path.display()))
+    let written = if is_stream(path) {
+        stream(path).and_then(|mut to| to.write_all(bytes.as_ref()))
+    } else {
+        replace(&real(path), bytes.as_ref())
+    };
+    written.with_context(|| format!("cannot write {}", path.display()))
+}
+
+/// Opens what [`is_stream`] for writing. If a file is behind it, the shell has placed it already.
+pub(crate) fn stream(path: &Path) -> io::Result<std::fs::File> {
+    std::fs::File::options().append(true).open(path)
 }
 
 fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
     let old = std::fs::metadata(path).ok();
-    if old.as_ref().is_some_and(|old| !old.is_file()) {
-        return std::fs::write(path, bytes);
-    }
     let folder = path.parent().unwrap_or(path);
     std::fs::create_dir_all(folder)?;
     let mut new = tempfile::Builder::new().permissions(PermissionsExt::from_mode(0o666)).tempfile_in(folder)?;

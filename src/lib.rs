@@ -33,12 +33,20 @@
 //! ```
 
 mod args;
+mod ask;
+mod build;
 mod commands;
 mod config;
+mod export;
 mod files;
+mod interrupt;
+mod modes;
 mod plugins;
 mod progress;
+mod project;
 mod report;
+mod request;
+mod watch;
 
 use std::process::ExitCode;
 
@@ -50,5 +58,10 @@ pub use plugins::Plugins;
 pub fn main(plugins: Plugins) -> ExitCode {
     fud3_executor::run_helper_if_asked();
     let outcome = args::parse(std::env::args_os().collect()).and_then(|cli| commands::run(cli, &plugins));
-    outcome.map_or_else(|error| report::failure(&error), |()| ExitCode::SUCCESS)
+    let Err(error) = outcome else {
+        return ExitCode::SUCCESS;
+    };
+    let code = report::failure(&error);
+    interrupt::pass_on();
+    code
 }

@@ -38,6 +38,10 @@ impl Plugins {
         natives
     }
 
+    pub(crate) fn has_files(&self) -> bool {
+        !self.files.is_empty()
+    }
+
     pub(crate) fn files(&self, with_std: bool) -> impl Iterator<Item = (&'static str, &'static str)> {
         let standard = if with_std { fud3_stdlib::FILES } else { &[] };
         standard.iter().chain(&self.files).copied()

@@ -3,6 +3,7 @@
 use std::fmt::{self, Display};
 use std::io::{self, IsTerminal, Write};
 use std::process::ExitCode;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use fud3_lang::Diagnostic;
 
@@ -48,8 +49,16 @@ pub(crate) fn line(text: impl Display) {
     let _ = io::stderr().write_all(format!("{text}\n").as_bytes());
 }
 
+static HIDES_WARNINGS: AtomicBool = AtomicBool::new(false);
+
+pub(crate) fn hide_warnings() {
+    HIDES_WARNINGS.store(true, Ordering::Relaxed);
+}
+
 pub(crate) fn diagnostic(diagnostic: &Diagnostic) {
-    line(fud3_lang::render(diagnostic, color()).trim_end());
+    if diagnostic.is_error() || !HIDES_WARNINGS.load(Ordering::Relaxed) {
+        line(fud3_lang::render(diagnostic, color()).trim_end());
+    }
 }
 
 pub(crate) fn warning(text: impl Display) {
@@ -68,8 +77,9 @@ pub(crate) fn failure(error: &anyhow::Error) -> ExitCode {
     if is_closed_pipe(error) {
         return ExitCode::from(141);
     }
-    match error.downcast_ref() {
-        Some(Mistakes(mistakes)) => mistakes.iter().for_each(diagnostic),
+    let of_workspace = error.downcast_ref().map(fud3_evaluator::Error::diagnostics);
+    match of_workspace.or(error.downcast_ref().map(|Mistakes(mistakes)| &mistakes[..])) {
+        Some(mistakes) => mistakes.iter().for_each(diagnostic),
         None => diagnostic(&Diagnostic::error(format!("{error:#}"))),
     }
     ExitCode::FAILURE

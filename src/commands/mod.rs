@@ -1,31 +1,55 @@
 //! Hands each subcommand to the module that carries it out.
 
 pub(crate) mod cache;
+pub(crate) mod check;
 pub(crate) mod config;
+mod doctor;
 pub(crate) mod env;
+pub(crate) mod fmt;
+pub(crate) mod list;
 
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use clap::CommandFactory;
+use fud3_evaluator::{Format, Goal};
 use fud3_lang::Diagnostic;
 
-use crate::args::{Cli, Command};
+use crate::args::{Cli, Command, LogLevel, SourceArgs};
+use crate::project::Project;
 use crate::report::{self, Mistakes};
-use crate::{Plugins, files};
+use crate::{Plugins, export, files, modes, request};
 
 pub(crate) fn run(cli: Cli, plugins: &Plugins) -> Result<()> {
+    if cli.log < LogLevel::Warn {
+        report::hide_warnings();
+    }
     let Some(command) = cli.command else {
-        anyhow::bail!("requests are not planned yet");
+        return modes::run(plugins, &cli.build, |project| {
+            request::goal(project, &cli.request, cli.build.mode.reads_files())
+        });
     };
     match command {
-        Command::Cache(command) => cache::run(command),
+        Command::Build { targets, build } => modes::run(plugins, &build, |_| Ok(Goal::Targets(targets))),
+        Command::List(args) => list::run(plugins, &args),
+        Command::Check(args) => check::run(plugins, &args),
+        Command::Eval { expression, json, sources } => eval(plugins, &sources, &expression, json),
+        Command::Fmt(args) => fmt::run(&args),
+        Command::Doctor(sources) => doctor::run(&Project::open(plugins, &sources)?),
+        Command::RunStep { step, depfile } => export::step::run(plugins, &step, &depfile),
+        Command::Cache(args) => cache::run(&args),
         Command::Config(command) => config::run(command),
         Command::Register { file } => config::register(&file),
         Command::GetRsrc { name, output } => get_resource(plugins, &name, output),
         Command::Env(command) => env::run(command),
         Command::Completions { shell } => completions(shell),
     }
+}
+
+fn eval(plugins: &Plugins, sources: &SourceArgs, expression: &str, json: bool) -> Result<()> {
+    let format = if json { Format::Json } else { Format::Text };
+    let value = Project::open(plugins, sources)?.workspace.eval(expression, format)?;
+    report::print(value + "\n")
 }
 
 fn get_resource(plugins: &Plugins, name: &str, output: Option<PathBuf>) -> Result<()> {

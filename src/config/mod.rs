@@ -4,10 +4,10 @@
 pub(crate) mod edit;
 mod parse;
 
-use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
+use fud3_evaluator::Setting as Value;
 use fud3_lang::{Diagnostic, Location};
 
 use crate::files;
@@ -15,16 +15,7 @@ use crate::report::Mistakes;
 
 /// The keys that fud3 reads itself. Every other key is an option of some description.
 pub(crate) const DRIVER_KEYS: &[&str] =
-    &["cache.dir", "cache.max_size", "exe", "keep_build_dir", "ninja", "plugins", "prefer", "verbose"];
-
-#[derive(Clone, Debug, PartialEq)]
-pub(crate) enum Value {
-    Bool(bool),
-    Int(i64),
-    Float(f64),
-    Text(String),
-    List(Vec<Value>),
-}
+    &["cache.dir", "cache.max_size", "exe", "keep_build_dir", "ninja", "plugins", "verbose"];
 
 #[derive(Clone)]
 pub(crate) struct Setting {
@@ -35,7 +26,8 @@ pub(crate) struct Setting {
 
 #[derive(Clone, Default)]
 pub(crate) struct Config {
-    pub settings: BTreeMap<String, Setting>,
+    /// Each key once, the weakest first.
+    pub settings: Vec<(String, Setting)>,
     /// The descriptions that are registered. Each file's list adds to the others.
     pub plugins: Vec<PathBuf>,
 }
@@ -75,19 +67,27 @@ impl Config {
     }
 
     fn add(&mut self, layer: Vec<(String, Setting)>, folder: &Path) -> Result<()> {
-        self.settings.extend(layer);
-        let plugins = match self.settings.get("plugins").map(|setting| &setting.value) {
-            Some(Value::Text(one)) => vec![one.clone()],
-            _ => self.words("plugins")?,
-        };
+        for (key, setting) in layer {
+            self.remove(&key);
+            self.settings.push((key, setting));
+        }
+        let plugins = self.list("plugins")?;
         self.plugins.extend(plugins.iter().map(|plugin| folder.join(files::expand_home(plugin))));
-        self.settings.remove("plugins");
+        self.remove("plugins");
         Ok(())
+    }
+
+    fn get(&self, key: &str) -> Option<&Setting> {
+        self.settings.iter().find(|(known, _)| known == key).map(|(_, setting)| setting)
+    }
+
+    fn remove(&mut self, key: &str) {
+        self.settings.retain(|(known, _)| known != key);
     }
 
     /// A key's value as `convert` reads it. `wanted` says what that takes.
     fn read<T>(&self, key: &str, wanted: &str, convert: impl Fn(&Value) -> Option<T>) -> Result<Option<T>> {
-        let Some(setting) = self.settings.get(key) else {
+        let Some(setting) = self.get(key) else {
             return Ok(None);
         };
         let mistake = || Mistakes::from(setting.blame(Diagnostic::error(format!("`{key}` must be {wanted}"))));
@@ -97,42 +97,46 @@ impl Config {
     pub fn flag(&self, key: &str) -> Result<bool> {
         let flag = self.read(key, "true or false", |value| match value {
             Value::Bool(flag) => Some(*flag),
-            value => value.text()?.parse().ok(),
+            value => text(value)?.parse().ok(),
         });
         Ok(flag?.unwrap_or(false))
     }
 
     pub fn text(&self, key: &str) -> Result<Option<String>> {
-        self.read(key, "a string", |value| value.text().map(String::from))
+        self.read(key, "a string", |value| text(value).map(String::from))
     }
 
     pub fn path(&self, key: &str) -> Result<Option<PathBuf>> {
         Ok(self.text(key)?.as_deref().map(files::expand_home))
     }
 
-    /// A list of strings, or one string of words with spaces or commas between them.
-    pub fn words(&self, key: &str) -> Result<Vec<String>> {
-        let words = self.read(key, "a list of strings", |value| match value {
-            Value::List(items) => items.iter().map(|item| item.text().map(String::from)).collect(),
-            value => Some(value.text()?.replace(',', " ").split_whitespace().map(String::from).collect()),
+    fn list(&self, key: &str) -> Result<Vec<String>> {
+        let list = self.read(key, "a list of strings", |value| match value {
+            Value::List(items) => items.iter().map(|item| text(item).map(String::from)).collect(),
+            one => Some(vec![text(one)?.into()]),
         });
-        Ok(words?.unwrap_or_default())
+        Ok(list?.unwrap_or_default())
     }
 
-    pub fn size(&self, key: &str) -> Result<Option<u64>> {
+    /// The cache's folder, and the size to which it is cleaned.
+    pub fn cache(&self) -> Result<(PathBuf, u64)> {
+        let usual = fud3_executor::Options::new("");
+        let folder = self.path("cache.dir")?.map_or(usual.cache, |folder| files::real(&folder));
+        Ok((folder, self.size("cache.max_size")?.unwrap_or(usual.cache_limit)))
+    }
+
+    fn size(&self, key: &str) -> Result<Option<u64>> {
         self.read(key, "a size, such as \"10G\"", |value| match value {
             Value::Int(bytes) => u64::try_from(*bytes).ok(),
-            value => parse_size(value.text()?).ok(),
+            value => parse_size(text(value)?).ok(),
         })
     }
 }
 
-impl Value {
-    fn text(&self) -> Option<&str> {
-        match self {
-            Value::Text(text) => Some(text),
-            _ => None,
-        }
+fn text(value: &Value) -> Option<&str> {
+    match value {
+        Value::Text(text) => Some(text),
+        _ => None,
     }
 }
 

@@ -1,4 +1,5 @@
 //! The real binary, driven as a user drives it.
 
 mod docs;
+mod driver;
 mod space;

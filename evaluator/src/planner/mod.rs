@@ -106,13 +106,16 @@ impl<R: Rules> Planner<'_, R> {
         })
     }
 
-    /// Takes in each preferred op that fits beside those before it.
+    /// Takes in each preferred op that can stand in for some other op. None is merely added.
     fn with_preferences(&self, mut guess: Guess, mut plan: Planned<R>) -> Result<Planned<R>, R::Error> {
+        let has = |plan: &Planned<R>, op| plan.steps.iter().any(|step| step.op == op);
         for &op in &self.request.prefer {
             guess.preferred.push(op);
             match self.attempt(&guess)? {
-                Attempt::Found(better) => plan = better,
-                Attempt::Impossible | Attempt::CutShort => drop(guess.preferred.pop()),
+                Attempt::Found(other) if has(&plan, op) || plan.steps.iter().any(|step| !has(&other, step.op)) => {
+                    plan = other;
+                }
+                _ => drop(guess.preferred.pop()),
             }
         }
         Ok(plan)

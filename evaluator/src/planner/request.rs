@@ -19,7 +19,7 @@ pub struct Request<V> {
     pub wanted: Vec<Vec<Kind<V>>>,
     pub through: Vec<OpId>,
     pub binds: Vec<Bind>,
-    /// Ops to use wherever a plan can, the most preferred first.
+    /// Ops to use wherever they can take the place of others, the most preferred first.
     pub prefer: Vec<OpId>,
     /// The steps of the last plan, if that ended in [`End::Waiting`], with the awaited values added
     /// to their [`Step::tags`].

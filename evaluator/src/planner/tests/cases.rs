@@ -99,6 +99,14 @@ fn a_preferred_op_is_used_where_it_fits() {
     assert_eq!([answer(1, &[]), answer(3, &[]), answer(1, &["one"])], ["other(x)", "last(x)", "one(x)"]);
 }
 
+#[test]
+fn a_preferred_op_is_not_added_beside_one_that_was_asked_for() {
+    let mut world = small();
+    world.add("compare", &[1, 1], &[1], 1);
+    let request = Request { prefer: vec![world.id("other"), world.id("twice")], ..world.request(&[0], &[1], &["one"]) };
+    assert_eq!(world.answer(&request), "one(x)");
+}
+
 fn tagged() -> World {
     let mut world = World::new(4);
     world.add("compile", &[0], &[1], 1).tags = vec![(A, TagRule::Any)];

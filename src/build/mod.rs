@@ -1,0 +1,164 @@
+//! Builds a goal: lowers it, runs the actions, feeds late tags back, and delivers the outputs.
+
+mod durations;
+
+use std::collections::HashMap;
+use std::io::Write;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use anyhow::{Context, Result, bail};
+use fud3_evaluator::{Build, Goal};
+use fud3_executor::{Artifact, Built, Executor, Graph, Options};
+
+use self::durations::Durations;
+use crate::args::RunArgs;
+use crate::export::Names;
+use crate::progress::{Reporter, Settings};
+use crate::project::Project;
+use crate::{files, interrupt};
+
+/// The folder of `--keep`, under the name that fud2's users know.
+pub(crate) const KEPT_FOLDER: &str = ".fud2";
+
+/// Writes each output to its file, or else to standard output.
+pub(crate) fn run(project: &mut Project, args: &RunArgs, goal: &Goal) -> Result<()> {
+    run_and_list(project, args, goal, None)
+}
+
+/// The same. Even if it fails, it leaves in `sources` the user's files that the actions looked at.
+pub(crate) fn run_and_list(
+    project: &mut Project,
+    args: &RunArgs,
+    goal: &Goal,
+    sources: Option<&mut Vec<PathBuf>>,
+) -> Result<()> {
+    let _catching = interrupt::catch()?;
+    let first = project.workspace.lower(goal)?;
+    if !matches!(goal, Goal::Targets(_)) {
+        protect_sources(&first, args)?;
+    }
+    let mut runner = Runner::new(project, args)?;
+    let built = runner.finish(project, goal, first);
+    let reported = runner.reporter.finish().context("cannot write the trace");
+    if let Some(sources) = sources {
+        *sources = runner.executor.sources();
+    }
+    let streams = built?;
+    reported?;
+    streams.iter().try_for_each(|(file, path)| deliver(&runner.executor, file, path.as_deref()))
+}
+
+struct Runner<'a> {
+    args: &'a RunArgs,
+    executor: Executor,
+    reporter: Reporter,
+    durations: Option<Durations>,
+    kept: Option<PathBuf>,
+}
+
+/// An output that is not put in place but streamed: to a device, or with no path to standard output.
+type Stream = (Built, Option<PathBuf>);
+
+impl<'a> Runner<'a> {
+    fn new(project: &Project, args: &'a RunArgs) -> Result<Self> {
+        let config = &project.config;
+        let keeps = config.flag("keep_build_dir")? || args.keep;
+        let kept = args.dir.clone().or(keeps.then(|| KEPT_FOLDER.into()));
+
+        let mut options = Options::new(&project.folder);
+        (options.cache, options.cache_limit) = config.cache()?;
+        options.natives = project.natives.clone();
+        options.jobs = args.jobs.map(usize::from);
+        options.keep_going = args.keep_going;
+        options.force_rebuild = args.force_rebuild;
+        options.sandbox = !args.no_sandbox;
+        options.keep = kept.as_ref().map(|folder| project.folder.join(folder));
+        options.why = args.why;
+        options.check_determinism = args.check_determinism;
+        options.cancel = interrupt::cancel();
+
+        let (verbose, quiet) = (config.flag("verbose")? || args.verbose > 0, args.quiet > 0);
+        let reporter =
+            Reporter::new(Settings { verbose: verbose && !quiet, quiet, why: args.why, trace: args.trace.clone() });
+        let durations = args.csv.is_some().then(Durations::default);
+        Ok(Self { args, executor: Executor::new(options)?, reporter, durations, kept })
+    }
+
+    fn execute(&mut self, graph: &Graph, goals: &[fud3_executor::Goal]) -> Result<Vec<Built>> {
+        Ok(self.executor.build(graph, goals, &mut |event| {
+            if let Some(durations) = &mut self.durations {
+                durations.event(graph, &event);
+            }
+            self.reporter.event(graph, event);
+        })?)
+    }
+
+    fn finish(&mut self, project: &mut Project, goal: &Goal, mut build: Arc<Build>) -> Result<Vec<Stream>> {
+        while !build.awaited.is_empty() {
+            let unplaced = |artifact: &Artifact| fud3_executor::Goal { artifact: artifact.clone(), destination: None };
+            let goals: Vec<_> = build.awaited.iter().map(|awaited| unplaced(&awaited.artifact)).collect();
+            for (awaited, file) in build.awaited.iter().zip(self.execute(&build.graph, &goals)?) {
+                project.workspace.resume(awaited, &self.executor.read(&file)?);
+            }
+            build = project.workspace.lower(goal)?;
+            if !matches!(goal, Goal::Targets(_)) {
+                protect_sources(&build, self.args)?;
+            }
+        }
+
+        let mut goals = build.outputs.clone();
+        let mut streams = Vec::new();
+        // A sweep has thousands of outputs, and none is a device.
+        for (index, goal) in goals.iter_mut().enumerate().filter(|_| !matches!(goal, Goal::Targets(_))) {
+            if goal.destination.as_deref().is_none_or(files::is_stream) {
+                streams.push((index, goal.destination.take()));
+            }
+        }
+        let needs_names = self.kept.is_some() || self.durations.is_some();
+        let names = needs_names.then(|| project.workspace.plan(goal)).transpose()?.map(|plan| Names::of(&plan));
+        if let Some((folder, names)) = self.kept.as_ref().zip(names.as_ref()) {
+            let between = names.by_artifact(&build).into_iter().filter(|(_, name)| !name.is_destination);
+            goals.extend(
+                between.map(|(artifact, name)| fud3_executor::Goal {
+                    artifact,
+                    destination: Some(folder.join(&name.text)),
+                }),
+            );
+        }
+
+        let built = self.execute(&build.graph, &goals)?;
+        if let (Some(file), Some(durations), Some(names)) = (&self.args.csv, &self.durations, &names) {
+            files::write(file, durations.csv(&build, names)?)?;
+        }
+        Ok(streams.into_iter().map(|(index, path)| (built[index].clone(), path)).collect())
+    }
+}
+
+fn deliver(executor: &Executor, file: &Built, path: Option<&Path>) -> Result<()> {
+    let mut to: Box<dyn Write> = match path.filter(|&path| path != "/dev/stdout") {
+        Some(path) => Box::new(files::stream(path).with_context(|| format!("cannot write {}", path.display()))?),
+        None => Box::new(std::io::stdout().lock()),
+    };
+    executor.copy(file, &mut to)?;
+    to.flush().context("cannot write the result")
+}
+
+/// Refuses to write over a file that the build reads, or to write one file twice.
+pub(crate) fn protect_sources(build: &Build, args: &RunArgs) -> Result<()> {
+    let destinations = build.outputs.iter().flat_map(|goal| &goal.destination).chain(&args.csv).chain(&args.trace);
+    let mut written = HashMap::new();
+    for path in destinations.filter(|path| !files::is_stream(path)) {
+        if written.insert(files::real(path), path).is_some() {
+            bail!("{} would be written twice", path.display());
+        }
+    }
+    for input in build.graph.iter().flat_map(|(_, action)| &action.inputs).filter(|_| !written.is_empty()) {
+        if let Artifact::Source(source) = input
+            && let Some(path) = files::real(source).ancestors().find_map(|holder| written.get(holder))
+        {
+            bail!("writing {} would replace the input {}", path.display(), source.display());
+        }
+    }
+    Ok(())
+}

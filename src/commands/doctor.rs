@@ -1,0 +1,135 @@
+//! `fud3 doctor`: the tools that are installed, and what can be built with them.
+//!
+//! An op may use a tool only under some options, so each is lowered on empty files to see what it
+//! would really run.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::fmt::Write;
+use std::io::{Read, Seek};
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+use std::time::{Duration, Instant};
+
+use anyhow::Result;
+use fud3_evaluator::{
+    Call, Declaration, DeclarationKind, ErrorKind, FileRef, Goal, Input, Output, Request, Steps, Wanted,
+};
+use fud3_executor::{Artifact, Tool};
+
+use crate::project::Project;
+use crate::report;
+
+const VERSION_TIMEOUT: Duration = Duration::from_secs(10);
+
+pub(super) fn run(project: &Project) -> Result<()> {
+    let declarations = super::list::declarations(project)?;
+    let of_kind = |kind| declarations.iter().filter(move |declared| declared.kind == kind);
+    let mut text = String::from("Tools:\n");
+    let width = of_kind(DeclarationKind::Tool).map(|tool| tool.name.len()).max().unwrap_or(0);
+    for tool in of_kind(DeclarationKind::Tool) {
+        writeln!(text, "  {:width$}  {}", tool.name, status(project, tool))?;
+    }
+
+    let lacks: BTreeMap<_, _> = of_kind(DeclarationKind::Op).map(|op| (&*op.name, lacks(project, op))).collect();
+    let is_ready = |op: &str| lacks.get(op).is_none_or(BTreeSet::is_empty);
+    text += "\nRoutes that work:\n";
+    for from in of_kind(DeclarationKind::State).filter(|state| !state.extensions.is_empty()) {
+        let others = of_kind(DeclarationKind::State).filter(|to| to.name != from.name).map(|to| &*to.name);
+        let reached: Vec<_> = others.filter(|to| route_works(project, &from.name, to, is_ready)).collect();
+        if !reached.is_empty() {
+            writeln!(text, "  {} -> {}", from.name, reached.join(", "))?;
+        }
+    }
+
+    let mut unready = lacks.iter().filter(|(op, _)| !is_ready(op)).peekable();
+    if unready.peek().is_some() {
+        text += "\nOps that need more:\n";
+    }
+    for (op, needs) in unready {
+        writeln!(text, "  {op}: {}", Vec::from_iter(needs.iter().cloned()).join(", "))?;
+    }
+    report::print(text)
+}
+
+fn locate(project: &Project, tool: &Tool) -> Option<PathBuf> {
+    tool.locate(&std::env::var_os("PATH").unwrap_or_default(), &project.folder)
+}
+
+fn status(project: &Project, declared: &Declaration) -> String {
+    let install = declared.install.iter().map(|how| format!(": {how}")).collect::<String>();
+    let tool = match project.workspace.tool(&declared.name) {
+        Ok(tool) => tool,
+        Err(error) => {
+            return match error.kind() {
+                ErrorKind::MissingOptions(options) => {
+                    format!("not located: set {} or {}.exe", options.join(" and "), declared.name)
+                }
+                _ => error.diagnostics().iter().map(|mistake| mistake.message.clone()).collect(),
+            };
+        }
+    };
+    match (locate(project, &tool), &tool.version) {
+        (None, _) if tool.program == tool.name => format!("not found{install}"),
+        (None, _) => format!("{} not found{install}", tool.program),
+        (Some(path), None) => path.display().to_string(),
+        (Some(path), Some(probe)) => {
+            let version = version(&path, probe).unwrap_or_else(|error| format!("no version: {error}"));
+            format!("{} ({version})", path.display())
+        }
+    }
+}
+
+/// The first line that the probe prints. It runs in a scratch folder, since some tools leave logs.
+fn version(program: &Path, probe: &[String]) -> Result<String> {
+    let (folder, mut log) = (tempfile::tempdir()?, tempfile::tempfile()?);
+    let mut command = Command::new(program);
+    command.args(probe).current_dir(&folder).stdin(Stdio::null()).stdout(log.try_clone()?).stderr(log.try_clone()?);
+    let (mut child, start) = (command.spawn()?, Instant::now());
+    while child.try_wait()?.is_none() {
+        if start.elapsed() > VERSION_TIMEOUT {
+            child.kill()?;
+        }
+        std::thread::sleep(Duration::from_millis(2));
+    }
+    let mut printed = Vec::new();
+    log.rewind()?;
+    log.take(4096).read_to_end(&mut printed)?;
+    let printed = String::from_utf8_lossy(&printed);
+    Ok(printed.lines().map(str::trim).find(|line| !line.is_empty()).unwrap_or("it gave no version").into())
+}
+
+fn empty_file(index: usize, state: Option<&str>) -> Input {
+    let artifact = Artifact::Literal { name: format!("input{index}").into(), bytes: [].into() };
+    Input { artifact, state: state.map(String::from) }
+}
+
+/// The options that an op lacks, or else the tools.
+fn lacks(project: &Project, op: &Declaration) -> BTreeSet<String> {
+    let mut steps = Steps::default();
+    let inputs = 0..op.inputs.len();
+    steps.inputs = inputs.clone().map(|index| empty_file(index, None)).collect();
+    steps.calls = vec![Call { op: op.name.clone(), inputs: inputs.map(FileRef::Input).collect(), choices: Vec::new() }];
+    steps.outputs = vec![Output { file: FileRef::Output { step: 0, port: 0 }, path: None }];
+    let is_missing = |tool: &Tool| tool.required && locate(project, tool).is_none();
+    match project.workspace.lower(&Goal::Steps(steps)) {
+        Ok(build) => {
+            let tools = build.graph.iter().flat_map(|(_, action)| &action.rule.tools);
+            tools.filter(|tool| is_missing(tool)).map(|tool| format!("tool {}", tool.name)).collect()
+        }
+        Err(error) => match error.kind() {
+            ErrorKind::MissingOptions(options) => options.iter().map(|option| format!("option {option}")).collect(),
+            // It takes real files, or other options. Go by the tools that it mentions.
+            _ => (op.tools.iter().filter(|name| project.workspace.tool(name).map_or(true, |tool| is_missing(&tool))))
+                .map(|name| format!("tool {name}"))
+                .collect(),
+        },
+    }
+}
+
+fn route_works(project: &Project, from: &str, to: &str, is_ready: impl Fn(&str) -> bool) -> bool {
+    let mut request = Request::default();
+    request.inputs = vec![empty_file(0, Some(from))];
+    request.outputs = vec![Wanted { path: None, state: Some(to.into()) }];
+    let plan = project.workspace.plan(&Goal::Request(request));
+    plan.is_ok_and(|plan| plan.steps.iter().all(|step| is_ready(&step.call.op)))
+}

@@ -1,0 +1,96 @@
+//! Does with a goal what `--mode` and `--watch` say.
+
+use std::path::Path;
+use std::time::SystemTime;
+
+use anyhow::{Result, bail, ensure};
+use fud3_evaluator::{Goal, Plan};
+
+use crate::args::{BuildArgs, Mode};
+use crate::export::{self, Names, ninja, saved};
+use crate::project::Project;
+use crate::{Plugins, build, interrupt, report, watch};
+
+pub(crate) fn run(plugins: &Plugins, args: &BuildArgs, goal: impl FnOnce(&Project) -> Result<Goal>) -> Result<()> {
+    ensure!(!args.watch || args.mode == Mode::Run, "`--watch` goes only with `--mode run`");
+    if args.run.quiet > 0 {
+        report::hide_warnings();
+    }
+    let mut project = Project::open(plugins, &args.sources)?;
+    let goal = goal(&project)?;
+    let done = match args.mode {
+        Mode::Run if args.watch => build_on_each_save(&mut project, args, &goal),
+        Mode::Run => build::run(&mut project, &args.run, &goal),
+        _ => show(&project, args, &goal),
+    };
+    // The program is about to end, and freeing a large workspace takes a while.
+    std::mem::forget(project);
+    done
+}
+
+fn show(project: &Project, args: &BuildArgs, goal: &Goal) -> Result<()> {
+    let plan = project.workspace.plan(goal)?;
+    let names = Names::of(&plan);
+    match args.mode {
+        Mode::Dot => report::print(export::dot(&project.workspace.declarations(), &plan, &names))?,
+        Mode::Cmds => export::commands(&*project.workspace.lower(goal)?, &names).iter().for_each(report::line),
+        Mode::EmitJson if matches!(goal, Goal::Targets(_)) => {
+            bail!("the plan of a target cannot be saved, since it may set options of its own")
+        }
+        Mode::EmitJson => report::print(saved::write(whole(&plan)?, &names)?)?,
+        Mode::Emit | Mode::Gen => {
+            whole(&plan)?;
+            let build = project.workspace.lower(goal)?;
+            build::protect_sources(&build, &args.run)?;
+            if args.mode == Mode::Gen {
+                ninja::write(
+                    project,
+                    &build,
+                    &names,
+                    args.run.dir.as_deref().unwrap_or(Path::new(build::KEPT_FOLDER)),
+                )?;
+            } else {
+                report::print(ninja::text(
+                    project,
+                    &build,
+                    &names,
+                    args.run.dir.as_deref().unwrap_or(Path::new(".")),
+                )?)?;
+            }
+        }
+        Mode::Plan | Mode::Run => report::print(export::steps(&plan, &names))?,
+    }
+    if plan.waits {
+        report::line(format_args!("The rest is planned once {} has run.", last_op(&plan)));
+    }
+    Ok(())
+}
+
+fn whole(plan: &Plan) -> Result<&Plan> {
+    ensure!(
+        !plan.waits,
+        "this plan cannot be written out: it depends on a late tag, known once {} has run",
+        last_op(plan)
+    );
+    Ok(plan)
+}
+
+fn last_op(plan: &Plan) -> String {
+    plan.steps.last().map_or_else(|| "a step".into(), |step| format!("`{}`", step.call.op))
+}
+
+fn build_on_each_save(project: &mut Project, args: &BuildArgs, goal: &Goal) -> Result<()> {
+    let (_catching, cancel) = (interrupt::catch()?, interrupt::cancel());
+    let mut sources = Vec::new();
+    while !cancel.is_cancelled() {
+        let start = SystemTime::now();
+        let built = project.refresh().and_then(|()| build::run_and_list(project, &args.run, goal, Some(&mut sources)));
+        if cancel.is_cancelled() {
+            break;
+        }
+        let outcome = built.map_err(|error| report::failure(&error)).map_or("failed", |()| "built");
+        let paths = [&sources[..], &project.paths_read()].concat();
+        watch::until_changed(&paths, start, &cancel, || report::line(format_args!("{outcome}; watching for changes")))?;
+    }
+    Err(report::Exit(130).into())
+}

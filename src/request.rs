@@ -1,0 +1,151 @@
+//! Turns the files and flags of the command line into a goal, asking about whatever they leave open.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, bail, ensure};
+use clap::CommandFactory;
+use fud3_evaluator::{Ambiguity, DeclarationKind, ErrorKind, Goal, Input, Request, Wanted};
+use fud3_executor::Artifact;
+use fud3_lang::Diagnostic;
+use fud3_lang::ast::Namespace;
+
+use crate::args::{Cli, Planner, RequestArgs};
+use crate::export::{quote, saved};
+use crate::project::Project;
+use crate::report::{self, Mistakes};
+use crate::{ask, files};
+
+/// With `reads_files` false, only the plan is wanted, so no input need exist and no stream is read.
+pub(crate) fn goal(project: &Project, args: &RequestArgs, reads_files: bool) -> Result<Goal> {
+    if args.planner == Some(Planner::Json) {
+        return Ok(Goal::Steps(saved::read(&fud3_executor::decode_text(files::read_stdin()?))?));
+    }
+    let (inputs, outputs) = (paired(&args.inputs, &args.from), paired(&args.outputs, &args.to));
+    if outputs.is_empty() {
+        return Err(nothing_wanted(args).into());
+    }
+    ensure!(
+        inputs.iter().filter(|(path, _)| path.is_none()).count() < 2,
+        "only one input can come from standard input"
+    );
+
+    let mut request = Request::default();
+    request.inputs = inputs.into_iter().map(|(path, state)| input(project, path, state)).collect::<Result<_>>()?;
+    request.outputs =
+        outputs.into_iter().map(|(path, state)| Wanted { path: path.map(PathBuf::from), state }).collect();
+    ensure!(
+        request.outputs.iter().all(|it| it.path.is_some() || it.state.is_some()),
+        "name the state of standard output with `--to`"
+    );
+    request.through = args.through.clone();
+    request.binds = args.bind.clone();
+    // Plan first, so that a bad request does not wait for standard input.
+    settle(project, &mut request)?;
+    if reads_files {
+        request.inputs.iter_mut().try_for_each(read_if_stream)?;
+    }
+    Ok(Goal::Request(request))
+}
+
+/// The n-th file with the n-th state. No file means a standard stream.
+fn paired<'a>(paths: &'a [PathBuf], states: &[String]) -> Vec<(Option<&'a Path>, Option<String>)> {
+    let path = |n: usize| paths.get(n).map(PathBuf::as_path).filter(|&path| path != "-");
+    (0..paths.len().max(states.len())).map(|n| (path(n), states.get(n).cloned())).collect()
+}
+
+fn nothing_wanted(args: &RequestArgs) -> Mistakes {
+    let grammar = Cli::command();
+    let commands = grammar.get_subcommands().filter(|command| !command.is_hide_set()).map(|command| command.get_name());
+    let mistake = match args.inputs.first().filter(|word| !word.exists() && word.extension().is_none()) {
+        Some(word) => {
+            let word = word.to_string_lossy();
+            Diagnostic::error(format!("`{word}` is neither a command nor a file")).suggest(&word, commands)
+        }
+        None => Diagnostic::error("nothing is asked for").help("name a file to make with `-o`, or a state with `--to`"),
+    };
+    mistake.into()
+}
+
+fn input(project: &Project, path: Option<&Path>, state: Option<String>) -> Result<Input> {
+    let artifact = match (path, &state) {
+        (Some(path), _) => Artifact::Source(path.into()),
+        (None, Some(state)) => Artifact::Literal { name: name_of_stdin(project, state).into(), bytes: [].into() },
+        (None, None) => bail!("name the state of standard input with `--from`"),
+    };
+    Ok(Input { artifact, state })
+}
+
+/// Tools go by the extension, so standard input gets its state's.
+fn name_of_stdin(project: &Project, state: &str) -> String {
+    let state = state.split('{').next().unwrap_or(state).trim();
+    let declared = |name: &str| project.workspace.declaration(None, Namespace::Value, name);
+    let own_and_base = std::iter::successors(declared(state), |state| declared(state.base.as_ref()?));
+    let extension = own_and_base.flat_map(|state| state.extensions).next();
+    format!("{state}_0{}", extension.map_or_else(String::new, |extension| format!(".{extension}")))
+}
+
+/// A stream can be read only once and cannot be hashed in place, so its bytes become the input.
+fn read_if_stream(input: &mut Input) -> Result<()> {
+    match &mut input.artifact {
+        Artifact::Literal { bytes, .. } => *bytes = files::read_stdin()?.into(),
+        Artifact::Source(path) if files::is_stream(path) => {
+            let bytes = std::fs::read(&path).with_context(|| format!("cannot read {}", path.display()))?;
+            let name = path.file_name().unwrap_or_default().to_string_lossy().into();
+            input.artifact = Artifact::Literal { name, bytes: bytes.into() };
+        }
+        Artifact::Source(_) | Artifact::Output(..) => {}
+    }
+    Ok(())
+}
+
+/// Adds the user's answers to the request until it has one plan.
+fn settle(project: &Project, request: &mut Request) -> Result<()> {
+    loop {
+        let ambiguities = match project.workspace.plan(&Goal::Request(request.clone())) {
+            Ok(plan) => plan.ambiguities,
+            Err(error) => match error.kind() {
+                ErrorKind::UnknownState(file) if ask::is_possible() && ask_for_state(project, request, file)? => {
+                    continue;
+                }
+                _ => return Err(error.into()),
+            },
+        };
+        match ambiguities.first() {
+            Some(Ambiguity { port, sources, .. }) if ask::is_possible() => {
+                let choice = ask::choose(&format!("Which should feed `{port}`?"), sources)?;
+                let bind = format!("{port}={}", sources[choice]);
+                report::line(format_args!("Next time, `--bind {}` says so.", quote(&bind)));
+                request.binds.push(bind);
+            }
+            _ => {
+                ambiguities.iter().for_each(warn);
+                return Ok(());
+            }
+        }
+    }
+}
+
+pub(crate) fn warn(Ambiguity { port, sources, .. }: &Ambiguity) {
+    let message = format!("`{port}` could be fed by {}; it takes the first", sources.join(" or "));
+    let bind = quote(&format!("{port}={}", sources[0]));
+    report::diagnostic(&Diagnostic::warning(message).help(format!("`--bind {bind}` settles it")));
+}
+
+/// Whether there was anything to ask.
+fn ask_for_state(project: &Project, request: &mut Request, file: &Path) -> Result<bool> {
+    let is_file = |path: &Path| files::real(path) == files::real(file);
+    let inputs = request.inputs.iter_mut().filter(|it| matches!(&it.artifact, Artifact::Source(path) if is_file(path)));
+    let outputs = request.outputs.iter_mut().filter(|it| it.path.as_deref().is_some_and(is_file));
+    let mut open =
+        inputs.map(|it| &mut it.state).chain(outputs.map(|it| &mut it.state)).filter(|state| state.is_none());
+
+    let mut states = project.workspace.declarations();
+    states.retain(|declared| matches!(declared.kind, DeclarationKind::State | DeclarationKind::StateAlias));
+    let mut states: Vec<_> = states.into_iter().map(|state| state.name).collect();
+    let Some(state) = open.next().filter(|_| !states.is_empty()) else {
+        return Ok(false);
+    };
+    let choice = ask::choose(&format!("What is the state of {}?", file.display()), &states)?;
+    *state = Some(states.swap_remove(choice));
+    Ok(true)
+}

@@ -1,0 +1,96 @@
+//! The flags that say how to run and what to report.
+
+use std::io::{BufRead, BufReader};
+
+use super::{listing, texts};
+use crate::space::assert_names;
+
+#[test]
+fn a_failing_tools_text_reaches_standard_error_even_when_quiet() {
+    let space = texts();
+    let before = listing(&space);
+    space.refuses("a.txt --to loud --through fail -q", &["`fail`", "out of order"]);
+    assert_eq!(listing(&space), before);
+}
+
+#[test]
+fn force_rebuild_runs_every_step_and_deletes_nothing() {
+    let space = texts();
+    space.ok("a.txt --through stamp -o first.loud --dir kept");
+    let first = space.read("first.loud");
+    assert_eq!(space.ok("a.txt --through stamp --to loud --dir kept"), first);
+    assert_ne!(space.ok("a.txt --through stamp --to loud --dir kept --force-rebuild"), first);
+    assert_eq!(space.read("first.loud"), first);
+}
+
+#[test]
+fn the_files_between_steps_are_kept_on_request() {
+    let space = texts();
+    let absolute = space.file("kept").display().to_string();
+    for (flags, folder) in [("--keep", ".fud2"), (&*format!("--dir '{absolute}'"), "kept")] {
+        space.ok(&format!("a.txt --through sort -o new/a.loud {flags}"));
+        assert_eq!(space.read(&format!("{folder}/text_1.txt")), "a\nb\n");
+    }
+    space.write("../config/fud2.toml", "keep_build_dir = true");
+    space.ok("b.txt --through sort --to loud");
+    assert_eq!(space.read(".fud2/text_1.txt"), "x\ny\nz\n");
+}
+
+#[test]
+fn verbose_comes_from_the_flag_or_the_config_and_quiet_wins() {
+    let space = texts();
+    let run = |flags: &str| space.run(&format!("a.txt --to loud --force-rebuild {flags}")).stderr;
+    assert_names(&run("-v"), &["tr a-z A-Z"]);
+    assert_names(&run("-s verbose=true"), &["tr a-z A-Z"]);
+    assert_eq!(run("-qv"), "");
+}
+
+#[test]
+fn durations_are_written_as_csv() {
+    let space = texts();
+    space.ok("a.txt --through sort -o '=a,b.loud' --csv times.csv");
+    let mut reader = csv::Reader::from_path(space.file("times.csv")).unwrap();
+    assert_eq!(reader.headers().unwrap(), vec!["filename", "duration"]);
+    let rows: Vec<(String, u64)> = reader.deserialize().map(Result::unwrap).collect();
+    assert_eq!(rows.iter().map(|(name, _)| name).collect::<Vec<_>>(), ["text_1.txt", "./=a,b.loud"]);
+}
+
+#[test]
+fn keep_going_builds_what_does_not_depend_on_the_failure() {
+    let space = texts();
+    space.refuses("a.txt --through fail -o a.loud -o a.count -j 1 -k", &["`fail`"]);
+    assert_eq!(space.read("a.count").trim(), "2");
+}
+
+#[test]
+fn builds_started_together_in_one_folder_all_succeed() {
+    let space = texts();
+    let start = |name: &str| space.fud3(&format!("{name}.txt --through sort --to loud --keep")).spawn().unwrap();
+    let builds = ["a", "b", "a", "b"].map(start).map(|build| build.wait_with_output().unwrap().stdout);
+    assert_eq!(builds, [&b"A\nB\n"[..], b"X\nY\nZ\n", b"A\nB\n", b"X\nY\nZ\n"]);
+}
+
+#[test]
+fn watch_builds_again_on_each_save_and_outlives_a_mistake() {
+    let space = texts();
+    let mut child = space.fud3("a.txt -o a.loud --watch").spawn().unwrap();
+    let mut lines = BufReader::new(child.stderr.take().unwrap()).lines().map(Result::unwrap);
+    let mut wait_for = |text: &str| {
+        while lines.next().expect("it ended").contains("watching").then(|| space.read("a.loud")).as_deref()
+            != Some(text)
+        {}
+    };
+    wait_for("B\nA\n");
+    space.write("a.txt", "new\n");
+    wait_for("NEW\n");
+    let description = space.read("build.fud");
+    space.write("build.fud", "op broken");
+    wait_for("NEW\n");
+    space.write("build.fud", description.replace("tr a-z A-Z", "tr n N"));
+    wait_for("New\n");
+    space.write("more.fud", "op hush (src : text) -> (out : loud) { cost = 0; run = `echo hush > ${out}`; }");
+    space.write("fud3.toml", "plugins = [\"more.fud\"]");
+    wait_for("hush\n");
+    child.kill().unwrap();
+    child.wait().unwrap();
+}
