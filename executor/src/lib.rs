@@ -33,6 +33,9 @@ mod store;
 mod text;
 mod tools;
 
+#[cfg(test)]
+extern crate self as fud3_executor;
+
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 pub use cancel::Cancel;

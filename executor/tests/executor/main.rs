@@ -1,0 +1,10 @@
+//! The executor through its public interface, on a real disk and with real commands.
+
+mod delivery;
+mod keys;
+mod natives;
+mod project;
+mod random;
+mod sandbox;
+mod scheduling;
+mod store;
