@@ -47,6 +47,7 @@ pub(crate) enum Command {
         #[command(flatten)]
         build: BuildArgs,
     },
+    Sim(crate::sim::Args),
     /// Show the states, ops, options, tools and targets
     List(list::Args),
     /// Find the mistakes in descriptions, without running anything

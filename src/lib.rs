@@ -46,6 +46,7 @@ mod progress;
 mod project;
 mod report;
 mod request;
+mod sim;
 mod watch;
 
 use std::process::ExitCode;

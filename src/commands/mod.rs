@@ -31,6 +31,7 @@ pub(crate) fn run(cli: Cli, plugins: &Plugins) -> Result<()> {
     };
     match command {
         Command::Build { targets, build } => modes::run(plugins, &build, |_| Ok(Goal::Targets(targets))),
+        Command::Sim(args) => crate::sim::run(args, plugins),
         Command::List(args) => list::run(plugins, &args),
         Command::Check(args) => check::run(plugins, &args),
         Command::Eval { expression, json, sources } => eval(plugins, &sources, &expression, json),

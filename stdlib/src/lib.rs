@@ -7,6 +7,7 @@ mod calyx;
 mod data;
 mod jq;
 mod reports;
+mod sim;
 mod text;
 mod waveform;
 
@@ -28,6 +29,7 @@ pub const FILES: &[(&str, &str)] = library![
     "states.fud",
     "calyx.fud",
     "simulate.fud",
+    "sim.fud",
     "verilator.fud",
     "icarus.fud",
     "vcs.fud",
@@ -51,6 +53,6 @@ pub const FILES: &[(&str, &str)] = library![
 
 /// The natives that the library calls.
 pub fn natives() -> Vec<Arc<dyn Native>> {
-    let builtins = [calyx::NATIVES, data::NATIVES, jq::NATIVES, reports::NATIVES, waveform::NATIVES].concat();
+    let builtins = [calyx::NATIVES, data::NATIVES, jq::NATIVES, reports::NATIVES, sim::NATIVES, waveform::NATIVES].concat();
     builtins.into_iter().map(|builtin| Arc::new(builtin) as Arc<dyn Native>).collect()
 }

@@ -1,0 +1,61 @@
+//! The natives of the built-in simulator.
+
+mod bench;
+mod compile;
+mod designs;
+mod harness;
+mod private_files;
+
+use std::sync::Arc;
+
+use fud3_executor::{Context, Memo, NativeResult, Value};
+use fud3_sim::{CodeCache, Settings};
+
+use crate::builtin::{Builtin, words};
+
+pub(crate) const NATIVES: &[Builtin] = &[
+    Builtin {
+        name: "sim-compile",
+        signature: "{ sources? : [Readable]; design? : Readable; harness? : Readable; list? : Readable; \
+                    flags? : [String]; color? : Bool; out : File; } -> Command",
+        run: compile::run,
+    },
+    Builtin {
+        name: "sim-run",
+        signature: "{ bench : Readable; log? : File; wave? : File; wave-path? : String; done? : File; \
+                    plusargs? : [String]; seed? : Int; engine? : String; disable? : [String]; } -> Command",
+        run: bench::run,
+    },
+    Builtin {
+        name: "run-if-native",
+        signature: "{ sim : Readable; limit : Int; waves : [File]; engine? : String; disable? : [String]; } -> Command",
+        run: harness::run,
+    },
+];
+
+/// A list of strings that may be absent.
+fn optional_words(argument: &Value, field: &str) -> NativeResult<Vec<String>> {
+    argument.get(field).map_or(Ok(Vec::new()), words)
+}
+
+/// What every run in a build is set up with.
+fn settings(argument: &Value, context: &Context<'_>) -> NativeResult<Settings> {
+    let mut settings = Settings::new().prune(true).cancel(context.cancel().flag());
+    if let Some(engine) = argument.get("engine") {
+        settings = settings.engine(engine.string()?.parse()?);
+    }
+    settings = optional_words(argument, "disable")?.into_iter().fold(settings, Settings::without);
+    Ok(settings.code_cache(Arc::new(MachineCode(context.memo()))))
+}
+
+struct MachineCode(Memo);
+
+impl CodeCache for MachineCode {
+    fn get(&self, key: &str) -> Option<Vec<u8>> {
+        self.0.get(key.as_bytes())
+    }
+
+    fn put(&self, key: &str, bytes: &[u8]) {
+        self.0.put(key.as_bytes(), bytes);
+    }
+}

@@ -1,0 +1,67 @@
+//! Runs a compiled test bench: on the user's terminal in a console action, and otherwise as a cached step.
+
+use std::io::{self, Read, Seek, SeekFrom, Write};
+use std::path::Path;
+
+use fud3_executor::{Context, NativeResult, Value};
+use fud3_sim::{Design, Settings};
+
+use super::{designs, optional_words, private_files};
+
+/// How many bytes from the end of a failed bench's log are shown.
+const TAIL: u64 = 4096;
+
+pub(super) fn run(argument: &Value, context: &Context<'_>) -> NativeResult {
+    let bench = argument.field("bench")?.file()?;
+    let design = designs::load(&context.name(bench), &context.read(bench)?)?;
+    let output = |field| -> NativeResult<_> {
+        Ok(argument.get(field).map(Value::file).transpose()?.map(|file| context.output_path(file)).transpose()?)
+    };
+    let (log, mut wave) = (output("log")?, output("wave")?);
+    if let Some(path) = argument.get("wave-path") {
+        wave = Some(context.console_folder().ok_or("only a console op may set `wave-path`")?.join(path.string()?));
+    }
+
+    let mut settings = super::settings(argument, context)?.stdout(context.stdout());
+    settings = optional_words(argument, "plusargs")?.into_iter().fold(settings, Settings::plusarg);
+    if let Some(seed) = argument.get("seed") {
+        settings = settings.seed(seed.int()?.try_into().map_err(|_| "a seed is from 0 to 4294967295")?);
+    }
+    if let Some(log) = &log {
+        settings = settings.stdout(std::fs::File::create(log)?);
+    }
+    if let Some(wave) = &wave {
+        settings = settings.waveform(wave);
+    }
+    let ran = match context.console_folder() {
+        Some(folder) => simulate(&design, settings.folder(folder).stdin(io::stdin()).stderr(context.stderr())),
+        None => private_files::serve(context, wave, |locate| {
+            simulate(&design, settings.locate(locate).announce_finish(false).stderr(context.stderr()))
+        }),
+    };
+    if let (Err(_), Some(log)) = (&ran, &log) {
+        context.stderr().write_all(&tail(log)?)?;
+    }
+    ran?;
+    // An action needs an output, even one that only prints.
+    Ok(argument.get("done").map(Value::file).transpose()?.map_or(Ok(()), |done| context.write(done, []))?)
+}
+
+fn simulate(design: &Design, settings: Settings) -> NativeResult {
+    Ok(design.start(settings)?.run()?)
+}
+
+/// The last whole lines of a file.
+fn tail(path: &Path) -> io::Result<Vec<u8>> {
+    let mut file = std::fs::File::open(path)?;
+    let start = file.metadata()?.len().saturating_sub(TAIL);
+    file.seek(SeekFrom::Start(start))?;
+    let mut bytes = Vec::new();
+    file.read_to_end(&mut bytes)?;
+    if start > 0
+        && let Some(cut) = bytes.iter().position(|&byte| byte == b'\n')
+    {
+        bytes.splice(..cut, *b"...");
+    }
+    Ok(bytes)
+}

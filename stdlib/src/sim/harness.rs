@@ -1,0 +1,80 @@
+//! Runs a Calyx design that was compiled with the harness.
+
+use std::io::{self, Write};
+use std::time::{Duration, Instant};
+
+use fud3_executor::{Context, NativeResult, Value};
+use fud3_sim::{Design, Simulation, Status};
+
+use super::designs;
+
+/// The time that a slice of the run grows to. Between slices it is checked for failures.
+const SLICE: Duration = Duration::from_millis(20);
+
+/// Does nothing with another simulator's file, which the next command starts as a program.
+pub(super) fn run(argument: &Value, context: &Context<'_>) -> NativeResult {
+    let file = argument.field("sim")?.file()?;
+    let bytes = context.read(file)?;
+    if !Design::is_saved(&bytes) {
+        return Ok(());
+    }
+    let design = designs::load(&context.name(file), &bytes)?;
+    let mut settings = super::settings(argument, context)?
+        .folder(context.folder()?)
+        .plusarg("DATA=sim_data")
+        .plusarg(format!("CYCLE_LIMIT={}", argument.field("limit")?.int()?))
+        .stdout(Printed { log: context.stderr(), line: Vec::new() })
+        .stderr(context.stderr());
+    for wave in argument.field("waves")?.list()? {
+        settings = settings.waveform(context.output_path(wave.file()?)?);
+    }
+    run_until_failure(&mut design.start(settings)?, context)
+}
+
+/// After an `$error` the result is of no use, and the design may never be done.
+fn run_until_failure(simulation: &mut Simulation, context: &Context<'_>) -> NativeResult {
+    let mut ticks = 100_u64;
+    loop {
+        let start = Instant::now();
+        match simulation.run_for(ticks)? {
+            Status::Paused => simulation.check()?,
+            Status::Interrupted => return Err("interrupted".into()),
+            _ => return Ok(simulation.end()?),
+        }
+        if start.elapsed() < SLICE {
+            ticks = ticks.saturating_mul(2);
+        } else {
+            context.progress(simulation.peek("toplevel.edges")?, "cycles");
+        }
+    }
+}
+
+/// The design's output, less the line in which code from the Calyx compiler names its data folder.
+struct Printed {
+    log: Box<dyn Write + Send>,
+    line: Vec<u8>,
+}
+
+impl Printed {
+    fn end_line(&mut self) -> io::Result<()> {
+        let line = std::mem::take(&mut self.line);
+        if line.starts_with(b"DATA (path") { Ok(()) } else { self.log.write_all(&line) }
+    }
+}
+
+impl Write for Printed {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        for piece in bytes.split_inclusive(|&byte| byte == b'\n') {
+            self.line.extend_from_slice(piece);
+            if piece.ends_with(b"\n") {
+                self.end_line()?;
+            }
+        }
+        Ok(bytes.len())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.end_line()?;
+        self.log.flush()
+    }
+}
