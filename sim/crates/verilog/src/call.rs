@@ -40,7 +40,7 @@ impl<'a> Elaborator<'a> {
             {
                 Meaning::Scope(scope)
             }
-            ExprKind::Member(base, name) => match self.prefix(base)? {
+            ExprKind::Member(base, name) => match self.owner(base, *name)? {
                 Meaning::Value(object) => return Ok(Callee::Method(object, *name)),
                 other => self.member(other, *name, expr.span)?,
             },

@@ -34,6 +34,7 @@ impl<'a> Elaborator<'a> {
             Declaration::Subroutine(routine) => self.open_subroutine(routine).map(Entity::Scope),
             Declaration::Block(block) => self.open_block(block, entry.span).map(Entity::Scope),
             Declaration::Instance(instances, instance) => self.declare_instance(instances, instance),
+            Declaration::Nested(module) => self.open_alone(module, Some(self.scope)).map(Entity::Scope),
             Declaration::Generate(item, number) => self.declare_generate(item, slot, number),
             Declaration::InterfacePort { interface, modport, declarator, port } => {
                 self.declare_interface_port(interface, modport, declarator, port)

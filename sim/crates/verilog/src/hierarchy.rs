@@ -42,7 +42,7 @@ impl<'a> Elaborator<'a> {
         }
         for module in modules {
             if self.top(module.name.name).is_none() {
-                let top = self.open_top(module)?;
+                let top = self.open_alone(module, None)?;
                 self.tops.push(top);
             }
         }
@@ -53,13 +53,18 @@ impl<'a> Elaborator<'a> {
         matches!(module.kind, ModuleKind::Module | ModuleKind::Program)
             && !module.library
             && !self.survey.instantiated.contains(&module.name.name)
+            && module.params.iter().flat_map(|decl| &decl.names).all(|parameter| {
+                parameter.init.is_some()
+                    || self.options.parameters.iter().any(|(name, _)| *name == self.names[parameter.name.name])
+            })
     }
 
     fn no_top(&self, tree: &ast::SyntaxTree) -> Diagnostic {
         match survey::modules(&tree.items).find(|module| module.kind == ModuleKind::Module && !module.library) {
             Some(module) => {
                 let name = &self.names[module.name.name];
-                let message = format!("there is no top module: `{name}` and every other is instantiated somewhere");
+                let message =
+                    format!("there is no top module: `{name}` and every other is instantiated, or lacks a parameter");
                 Diagnostic::error(module.name.span, message).help("name the top with `--top`")
             }
             None => Diagnostic::unplaced("there is no module to simulate".to_owned()),
@@ -122,12 +127,15 @@ impl<'a> Elaborator<'a> {
         let table = Rc::clone(&self[scope].table);
         for (slot, entry) in table.entries.iter().enumerate() {
             match entry.declaration {
-                Declaration::Instance(_, instance) if instance.dimensions.is_empty() => {
+                Declaration::Instance(_, instance) if !instance.dimensions.is_empty() => {
+                    deferred.slots.push((scope, slot))
+                }
+                Declaration::Instance(..) | Declaration::Nested(_) => {
                     if let Entity::Scope(child) = self.resolve(scope, slot)? {
                         self.expand_instances(child, deferred)?;
                     }
                 }
-                Declaration::Instance(..) | Declaration::Generate(..) => deferred.slots.push((scope, slot)),
+                Declaration::Generate(..) => deferred.slots.push((scope, slot)),
                 _ => {}
             }
         }
@@ -154,7 +162,9 @@ impl<'a> Elaborator<'a> {
         for (entry, slot) in self[scope].table.entries.iter().zip(&self[scope].slots) {
             match (entry.declaration, slot) {
                 (Declaration::Generate(..), Slot::Done(entity)) => entity.collect_scopes(&mut blocks),
-                (Declaration::Instance(..), Slot::Done(entity)) => entity.collect_scopes(&mut instances),
+                (Declaration::Instance(..) | Declaration::Nested(_), Slot::Done(entity)) => {
+                    entity.collect_scopes(&mut instances)
+                }
                 _ => {}
             }
         }

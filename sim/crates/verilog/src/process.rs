@@ -10,7 +10,7 @@ use fud3_sim_verilog_syntax::ast::{self, ItemKind, StmtKind, Timing};
 
 use crate::build;
 use crate::elaborator::Elaborator;
-use crate::error::Result;
+use crate::error::{Result, error};
 use crate::frame::{Behaviour, Frame, Mode};
 use crate::scope::{Declaration, ScopeId, ScopeKind};
 use crate::stmt::changes_of;
@@ -124,7 +124,13 @@ impl<'a> Elaborator<'a> {
         let (triggers, mut body) = match &syntax.kind {
             StmtKind::Timed(Timing::Event(terms), inner) => (Some(self.triggers(terms)?), self.body(&**inner)?),
             StmtKind::Timed(Timing::Implicit, inner) => (None, self.body(&**inner)?),
-            _ => return Ok((Origin::Other, ProcessKind::Thread, forever(self.body(syntax)?, self.location(span)))),
+            _ => {
+                let body = self.body(syntax)?;
+                if !self.frame.behaviour.suspends && !self.frame.behaviour.effects {
+                    return error(span, "this `always` never waits, so time could never pass");
+                }
+                return Ok((Origin::Other, ProcessKind::Thread, forever(body, self.location(span))));
+            }
         };
         if self.frame.behaviour.suspends {
             body.insert(0, Stmt::Await(triggers.unwrap_or_else(|| changes_of(&body))));

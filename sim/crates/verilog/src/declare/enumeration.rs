@@ -73,6 +73,7 @@ impl Elaborator<'_> {
             let mut form = Form::Plain;
             if let Some(value) = &member.value {
                 let constant = self.constant_of(value, base)?;
+                self.check_fits(member, value, base)?;
                 next = constant.value.as_bits().cloned().unwrap_or(next);
                 form = constant.form;
             }
@@ -92,6 +93,22 @@ impl Elaborator<'_> {
             }
         }
         Ok(members)
+    }
+
+    /// A value may be wider than the base type only by leading zeros, or by copies of its sign.
+    fn check_fits(&mut self, member: &ast::EnumMember, value: &ast::Expr, base: &Type) -> Result<()> {
+        let width = base.width();
+        match self.constant(value).map(|constant| constant.value) {
+            Ok(Value::Bits(bits))
+                if bits.significant_bits() > width && bits.slice(0, width).sign_extend(bits.width()) != bits =>
+            {
+                error(
+                    value.span,
+                    format!("the value of `{}` does not fit in {width} bits", &self.names[member.name.name]),
+                )
+            }
+            _ => Ok(()),
+        }
     }
 
     fn fill_member(&mut self, name: &str, constant: Constant) {

@@ -1,11 +1,11 @@
 //! Variables and nets, and their storage in the design.
 
-use fud3_sim_ir::source::Span;
+use fud3_sim_ir::source::{Diagnostic, Span};
 use fud3_sim_ir::{self as ir, Bits, SignalKind, VarId};
 use fud3_sim_verilog_syntax::ast::{self, Direction, Ident, Lifetime, NetKind, TypeKind};
 
 use crate::elaborator::Elaborator;
-use crate::error::{Result, error, unsupported};
+use crate::error::{Result, error, fail, unsupported};
 use crate::frame::Mode;
 use crate::scope::{Access, Declaration, Entity, ScopeId, ScopeKind, Storage, Variable, VariableSyntax};
 use crate::types::{Shape, Type};
@@ -84,6 +84,13 @@ impl<'a> Elaborator<'a> {
         let ty = self.declared_type(written, syntax.declarator)?;
         if ty == Type::Void {
             return error(written.span, "a variable cannot be `void`");
+        }
+        if let Some(port) = syntax.port_type.filter(|port| !port.packed.is_empty() && ty.is_packed())
+            && self.data_type(port)?.width() != ty.width()
+        {
+            let name = &self.names[syntax.declarator.name.name];
+            let diagnostic = Diagnostic::error(written.span, format!("`{name}` is declared with two different widths"));
+            return fail(diagnostic.label(port.span, "the port's width"));
         }
         let signed = syntax.port_type.is_some_and(|port| port.signed == Some(true) || syntax.ty.signed == Some(true));
         Ok(if signed { ty.with_sign(true) } else { ty })

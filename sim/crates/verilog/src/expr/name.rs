@@ -36,7 +36,7 @@ impl Elaborator<'_> {
             ExprKind::Root => Ok(Meaning::Root),
             ExprKind::Type(ty) => self.data_type(ty).map(Meaning::Type),
             ExprKind::Member(base, name) => {
-                let base = self.prefix(base)?;
+                let base = self.owner(base, *name)?;
                 self.member(base, *name, span)
             }
             ExprKind::Index(base, index) => match self.meaning(base)? {
@@ -61,6 +61,18 @@ impl Elaborator<'_> {
             },
             _ => self.operand(expr).map(Meaning::Value),
         }
+    }
+
+    /// What stands before `.member`. Some methods ask only about its type, and so are constant even on a variable.
+    pub fn owner(&mut self, expr: &ast::Expr, member: Ident) -> Result<Meaning> {
+        if self.frame.mode == Mode::Constant
+            && matches!(&self.names[member.name], "num" | "first" | "last")
+            && let Ok(ty) = self.type_of(expr)
+            && ty.enumeration().is_some()
+        {
+            return Ok(Meaning::Value(Operand::new(ty.clone(), crate::build::zero(ty.lower()))));
+        }
+        self.prefix(expr)
     }
 
     /// What stands before a dot. A name there prefers a scope to a value that has no members.

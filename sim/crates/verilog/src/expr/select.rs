@@ -108,6 +108,14 @@ impl Elaborator<'_> {
         result
     }
 
+    /// A position that no list reaches, if it is past the bound of a queue, so that a write there adds nothing.
+    fn within_bound(&mut self, position: ir::Expr, bound: u32) -> ir::Expr {
+        let (width, mut before) = (position.width().max(32), Vec::new());
+        let position = self.frame.shared(build::resize(position, width, false), &mut before);
+        let fits = build::binary(BinaryOp::Less, position.clone(), ir::Expr::number(width, bound.into()));
+        build::after(before, build::choose([(fits, position)], ir::Expr::bits(Bits::ones(width))))
+    }
+
     /// `base[index]`.
     pub(super) fn index(&mut self, base: Operand, index: &ast::Expr) -> Result<Operand> {
         let (access, span) = (base.access, index.span);
@@ -126,8 +134,11 @@ impl Elaborator<'_> {
                 (Rc::unwrap_or_clone(element), build::element(base.finish(), position))
             }
             Type::Dynamic(element) | Type::Queue(element, _) => {
-                let list = base.finish();
-                let position = self.with_last(&list, span, |this| this.index_value(index))?.position(0, 1 << 31);
+                let (ty, list) = (base.ty.clone(), base.finish());
+                let mut position = self.with_last(&list, span, |this| this.index_value(index))?.position(0, 1 << 31);
+                if let Type::Queue(_, Some(bound)) = ty {
+                    position = self.within_bound(position, bound);
+                }
                 (Rc::unwrap_or_clone(element), build::element(list, position))
             }
             Type::Associative(element, key) => {

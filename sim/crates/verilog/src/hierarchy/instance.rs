@@ -75,14 +75,20 @@ struct Request<'a> {
 }
 
 impl<'a> Elaborator<'a> {
-    pub(super) fn open_top(&mut self, module: &'a ast::Module) -> Result<ScopeId> {
+    /// An instance that has the name of its module and no connections: a top, or a module nested in `parent`.
+    pub fn open_alone(&mut self, module: &'a ast::Module, parent: Option<ScopeId>) -> Result<ScopeId> {
         let table = self.table(module, |collector| collector.module(module))?;
         let connections = vec![Connection::Absent; table.ports.len()];
         let site = Site { connections, share: Share::WHOLE, span: module.name.span };
         let name = self.names[module.name.name].to_owned();
-        let level = self.add_level(name.clone(), None, ir::ScopeKind::Instance(name));
+        let level =
+            self.add_level(name.clone(), parent.map(|parent| self[parent].level), ir::ScopeKind::Instance(name));
         let kind = ScopeKind::Instance(Box::new(site));
-        self.add_scope(Scope { kind, ..Scope::root(table, Some(module), level) }, module.name.span)
+        let (outer, depth) = (parent.or(Some(ScopeId::UNIT)), parent.map_or(0, |parent| self[parent].depth + 1));
+        self.add_scope(
+            Scope { kind, parent, outer, depth, ..Scope::root(table, Some(module), level) },
+            module.name.span,
+        )
     }
 
     pub fn declare_instance(&mut self, instances: &'a ast::Instances, instance: &'a ast::Instance) -> Result<Entity> {

@@ -181,7 +181,7 @@ pub(crate) fn share_of(mut whole: Operand, port: &Type, mut share: Share, span: 
         whole = Operand::new(Type::clone(element), build::element(whole.finish(), build::int(stored.into())));
     }
     let (width, each) = (whole.ty.width(), port.width());
-    if share.count == 1 || width == each || each == 0 || whole.is_unsized() {
+    if share.count == 1 || width == each || each == 0 || width == 0 || whole.is_unsized() {
         return Ok(whole);
     }
     if u64::from(width) != u64::from(each) * u64::from(share.count) {

@@ -55,8 +55,9 @@ impl Elaborator<'_> {
             passed.map(|(local, _)| Place::local(local, routine.locals[local.index()].clone())).collect::<Vec<_>>()
         };
         let (inputs, mut outputs) = (arguments(Direction::Output), arguments(Direction::Input));
-        let mut lasting = if notes.traits.behaviour.suspends || notes.is_recursive {
-            locals(&statics).collect()
+        let lasting = if notes.traits.behaviour.suspends || notes.is_recursive {
+            // As in Icarus, each call has a result of its own.
+            locals(&statics).filter(|&local| Some(local) != routine.result.map(Storage::Local)).collect()
         } else if stateless {
             FxHashSet::default()
         } else {
@@ -66,11 +67,7 @@ impl Elaborator<'_> {
             outputs.iter().for_each(|output| exposure.expr(&output.to_expr()));
             exposure.exposed
         };
-        // As in Icarus, each call has a result of its own.
-        if let Some(result) = routine.result {
-            lasting.remove(&Storage::Local(result));
-            outputs.push(Place::local(result, routine.locals[result.index()].clone()));
-        }
+        outputs.extend(routine.result.map(|result| Place::local(result, routine.locals[result.index()].clone())));
         let vars = self.promote(&statics, &lasting);
         let body = &mut self.design.routines[index].body;
         replace_locals(body, &vars);

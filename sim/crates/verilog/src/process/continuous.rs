@@ -2,7 +2,7 @@
 
 use fud3_sim_ir::source::Span;
 use fud3_sim_ir::{self as ir, BinaryOp, ProcessKind, Stmt, UnaryOp};
-use fud3_sim_verilog_syntax::ast::{self, Direction, GateKind};
+use fud3_sim_verilog_syntax::ast::{self, Direction, GateKind, NetKind};
 
 use super::Origin;
 use crate::build;
@@ -82,7 +82,14 @@ impl Elaborator<'_> {
         span: Span,
         out: &mut Vec<Stmt>,
     ) -> Result<()> {
-        self.store(target.finish(), value, span, out, &mut |this, place, value| {
+        let target = target.finish();
+        if let ir::ExprKind::Var(var) = target.kind
+            && matches!(self.wiring[var.index()].net, Some(NetKind::Supply0 | NetKind::Supply1))
+        {
+            // A supply overrides any other driver.
+            return Ok(());
+        }
+        self.store(target, value, span, out, &mut |this, place, value| {
             let mut delay = this.transition_delay(delays, &value)?;
             let mut declared = None;
             place.for_each_var(&mut |var| declared = declared.or(this.wiring[var.index()].delays));

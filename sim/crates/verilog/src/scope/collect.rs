@@ -8,7 +8,7 @@ use super::{Declaration, Entry, Port, PortTarget, Table, VariableSyntax};
 use crate::declare::enum_member_names;
 use crate::error::{Result, error};
 use crate::hierarchy::directly_nested;
-use crate::survey::{Survey, declared_twice, for_each_branch, for_each_child};
+use crate::survey::{Survey, declared_twice, for_each_branch, for_each_child, modules};
 
 pub(crate) struct Collector<'a, 's> {
     names: &'a Names,
@@ -61,12 +61,24 @@ impl<'a, 's> Collector<'a, 's> {
             ports.iter().try_for_each(|port| self.ansi_port(port))?;
         }
         self.items(&module.items)?;
-        self.table.modules.extend(crate::survey::modules(&module.items));
+        modules(&module.items).try_for_each(|nested| self.nested_module(nested))?;
         if let ast::Ports::Listed(ports) = &module.ports {
             ports.iter().try_for_each(|port| self.listed_port(port))?;
         }
         let bound = self.survey.binds.get(&module.name.name).into_iter().flatten();
         bound.copied().try_for_each(|instances| self.instances(instances))
+    }
+
+    fn nested_module(&mut self, module: &'a ast::Module) -> Result<()> {
+        self.table.modules.push(module);
+        let has_ports = !matches!(&module.ports, ast::Ports::Ansi(ports) if ports.is_empty());
+        if !has_ports
+            && module.kind != ast::ModuleKind::Interface
+            && !self.survey.instantiated.contains(&module.name.name)
+        {
+            self.declare(module.name, Declaration::Nested(module))?;
+        }
+        Ok(())
     }
 
     pub fn subroutine(&mut self, routine: &'a ast::Subroutine) -> Result<()> {

@@ -7,12 +7,35 @@ use fud3_sim_ir::{self as ir};
 use fud3_sim_verilog_syntax::Symbol;
 use fud3_sim_verilog_syntax::ast::Ident;
 
-use super::{Declaration, Entity, Scope, ScopeId, ScopeKind, Slot};
+use super::{Declaration, Entity, Entry, Scope, ScopeId, ScopeKind, Slot};
 use crate::elaborator::Elaborator;
 use crate::error::{Result, error, fail, suggest};
 
 /// A slot of a scope.
 type Found = (ScopeId, usize);
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Seeking {
+    Anything,
+    /// An instance, a block, a function or a task.
+    Scope,
+}
+
+impl Seeking {
+    fn admits(self, declaration: &Declaration) -> bool {
+        self == Self::Anything || declaration.is_scope() || matches!(declaration, Declaration::Import(_))
+    }
+
+    /// Whether a declaration hides those of outer scopes from a use at this place.
+    fn is_visible(self, entry: &Entry, at: Span) -> bool {
+        match entry.declaration {
+            Declaration::Implicit => false,
+            Declaration::Subroutine(_) | Declaration::Instance(..) | Declaration::Generate(..) => true,
+            Declaration::Block(_) if self == Self::Scope => true,
+            _ => !precedes(at, entry.span),
+        }
+    }
+}
 
 impl Elaborator<'_> {
     /// What a slot stands for, worked out now if this is the first time of asking.
@@ -34,7 +57,7 @@ impl Elaborator<'_> {
 
     /// A name that is written alone.
     pub fn lookup(&mut self, name: Ident) -> Result<Option<Entity>> {
-        let found = self.find(self.scope, name, |_| true)?;
+        let found = self.find(self.scope, name, Seeking::Anything)?;
         self.entity(found, name.name)
     }
 
@@ -42,15 +65,16 @@ impl Elaborator<'_> {
     pub fn lookup_outside(&mut self, name: Ident) -> Result<Option<Entity>> {
         let found = match self.find_imported(self.scope, name, &mut Vec::new())? {
             Some(imported) => Some(imported),
-            None => self[self.scope].outer.map(|outer| self.find(outer, name, |_| true)).transpose()?.flatten(),
+            None => {
+                self[self.scope].outer.map(|outer| self.find(outer, name, Seeking::Anything)).transpose()?.flatten()
+            }
         };
         self.entity(found, name.name)
     }
 
     /// The first name of a hierarchical one, or that of a task or a block (IEEE 1800-2017 23.8).
     pub fn lookup_scope(&mut self, name: Ident) -> Result<Option<Entity>> {
-        let admits = |it: &Declaration| it.is_scope() || matches!(it, Declaration::Import(_));
-        let found = self.find(self.scope, name, admits)?;
+        let found = self.find(self.scope, name, Seeking::Scope)?;
         if let Some(entity) = self.entity(found, name.name)? {
             return Ok(Some(entity));
         }
@@ -151,25 +175,25 @@ impl Elaborator<'_> {
     }
 
     /// Searches outward. A declaration below the use counts only if nothing else does.
-    fn find(&mut self, from: ScopeId, name: Ident, admits: impl Fn(&Declaration) -> bool) -> Result<Option<Found>> {
+    fn find(&mut self, from: ScopeId, name: Ident, seeking: Seeking) -> Result<Option<Found>> {
         let mut below = None;
         let mut next = Some(from);
         while let Some(id) = next {
             let scope = &self[id];
             next = scope.outer;
-            if let Some(&slot) = scope.table.slots.get(&name.name) {
-                let entry = &scope.table.entries[slot];
-                if !admits(&entry.declaration) {
-                    continue;
-                }
-                if entry.declaration.is_hoisted() || !precedes(name.span, entry.span) {
+            let own = scope.table.slots.get(&name.name).map(|&slot| (slot, &scope.table.entries[slot]));
+            if let Some((slot, entry)) = own.filter(|(_, entry)| seeking.admits(&entry.declaration)) {
+                if seeking.is_visible(entry, name.span) {
                     return Ok(Some((id, slot)));
                 }
                 below = below.or(Some((id, slot)));
-            } else if !scope.table.wildcards.is_empty() {
+            }
+            let is_declared = own.is_some_and(|(_, entry)| !matches!(entry.declaration, Declaration::Implicit));
+            if !is_declared && !scope.table.wildcards.is_empty() {
                 let too_early = scope.table.wildcards.iter().all(|it| precedes(name.span, it.package.span));
                 let imported = self.find_imported(id, name, &mut Vec::new())?;
-                match imported.filter(|&(package, slot)| admits(&self[package].table.entries[slot].declaration)) {
+                match imported.filter(|&(package, slot)| seeking.admits(&self[package].table.entries[slot].declaration))
+                {
                     Some(found) if too_early => below = below.or(Some(found)),
                     Some(found) => return Ok(Some(found)),
                     None => {}

@@ -48,6 +48,8 @@ pub(crate) enum Declaration<'a> {
     Subroutine(&'a ast::Subroutine),
     Block(&'a ast::Block),
     Instance(&'a ast::Instances, &'a ast::Instance),
+    /// A module inside another, which has no ports and is not instantiated, and so is its own instance.
+    Nested(&'a ast::Module),
     Gate,
     /// With its number among the generate constructs of the scope.
     Generate(&'a ast::Item, u32),
@@ -91,19 +93,16 @@ pub(crate) enum PortTarget<'a> {
 }
 
 impl Declaration<'_> {
-    /// Whether the name may be used above its declaration, even where an outer scope has the same name.
-    pub fn is_hoisted(&self) -> bool {
-        !matches!(
-            self,
-            Self::Variable(_) | Self::Parameter(..) | Self::Typedef(..) | Self::EnumMember(_) | Self::Import(_)
-        )
-    }
-
     /// Whether a hierarchical name can go through it.
     pub fn is_scope(&self) -> bool {
         matches!(
             self,
-            Self::Subroutine(_) | Self::Block(_) | Self::Instance(..) | Self::Generate(..) | Self::InterfacePort { .. }
+            Self::Subroutine(_)
+                | Self::Nested(_)
+                | Self::Block(_)
+                | Self::Instance(..)
+                | Self::Generate(..)
+                | Self::InterfacePort { .. }
         )
     }
 }

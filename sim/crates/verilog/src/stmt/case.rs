@@ -7,6 +7,7 @@ use crate::build;
 use crate::elaborator::Elaborator;
 use crate::error::Result;
 use crate::expr::{Context, Operand, Wildcards};
+use crate::types::Type;
 
 /// A sized label, with the bits of it that must match.
 type Label = (ir::Expr, Bits);
@@ -30,6 +31,12 @@ impl<'a> Elaborator<'a> {
                 return self.integral_case(case, context.size(subject), labels, out);
             }
             (Some(labels), None) if case.kind != CaseKind::Inside => {
+                // One real label makes them all real.
+                let subject = if labels.iter().flatten().any(|label| label.ty.is_real()) {
+                    Operand::new(Type::Real, self.convert(subject, &Type::Real, case.subject.span)?)
+                } else {
+                    subject
+                };
                 let mut any = |labels: Vec<Operand>| {
                     let tests = labels
                         .into_iter()

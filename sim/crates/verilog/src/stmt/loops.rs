@@ -163,6 +163,9 @@ impl<'a> Elaborator<'a> {
 
     pub(super) fn foreach(&mut self, syntax: &'a ast::Foreach, span: Span, out: &mut Vec<Stmt>) -> Result<()> {
         let array = self.operand(&syntax.array)?;
+        if syntax.indices.iter().all(Option::is_none) {
+            return Ok(());
+        }
         let table = self.table(syntax, |collector| {
             syntax
                 .indices
