@@ -6,12 +6,13 @@ use fud3_sim_ir::{self as ir, Builtin, End, UnaryOp};
 use super::{Node, Operand};
 use crate::elaborator::Elaborator;
 use crate::error::{Result, error};
+use crate::frame::Mode;
 use crate::types::{Range, Type};
 use crate::{build, limits};
 
 impl Elaborator<'_> {
     pub fn convert(&mut self, operand: Operand, to: &Type, span: Span) -> Result<ir::Expr> {
-        if operand.floats() || operand.sometimes_floats() {
+        if self.frame.mode == Mode::Run && (operand.floats() || operand.sometimes_floats()) {
             self.floating.get_or_insert(span);
         }
         Ok(match (&operand.ty, to) {
