@@ -24,6 +24,8 @@ pub struct SyntaxTree {
     /// Modules, packages and the declarations of `$unit`, in source order.
     pub items: Vec<Item>,
     pub names: Names,
+    /// That of `$unit`: from its `timeunit`, or else the `` `timescale`` in force at its first function or task.
+    pub timescale: Option<Timescale>,
 }
 
 /// A name where it is written. An escaped identifier has lost its backslash.

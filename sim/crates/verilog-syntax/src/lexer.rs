@@ -46,7 +46,7 @@ pub(crate) struct Lexer<'a> {
     /// The current batch.
     pub tokens: Vec<Token>,
     pub literals: Vec<ExprKind>,
-    /// The directives in force at each keyword that opens a module or the like.
+    /// The directives in force at each keyword that opens a module, a subroutine or the like.
     pub settings: Vec<Settings>,
     /// The text of each primitive's table.
     pub tables: Vec<&'a str>,
@@ -152,7 +152,14 @@ impl<'a> Lexer<'a> {
             _ => return Ok((Kind::Name, symbol)),
         };
         match kind {
-            Kind::Module | Kind::Macromodule | Kind::Interface | Kind::Program | Kind::Package | Kind::Primitive => {
+            Kind::Module
+            | Kind::Macromodule
+            | Kind::Interface
+            | Kind::Program
+            | Kind::Package
+            | Kind::Primitive
+            | Kind::Function
+            | Kind::Task => {
                 self.settings.push(self.directives.settings);
                 Ok((kind, self.settings.len() as u32 - 1))
             }

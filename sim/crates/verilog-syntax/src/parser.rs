@@ -15,7 +15,7 @@ mod types;
 use fud3_sim_ir::source::{Diagnostic, Sources, Span};
 use rustc_hash::FxHashSet;
 
-use crate::ast::Ident;
+use crate::ast::{Ident, Timescale};
 use crate::lexer::Lexer;
 use crate::token::{Kind, Token, UNSUPPORTED};
 use crate::{Result, Symbol, fail};
@@ -33,8 +33,16 @@ pub(crate) struct UnitState {
     pub instantiated: Vec<Symbol>,
     /// Those declared outside any module, or in the module being parsed.
     time_units: TimeUnits,
+    /// The `` `timescale`` at the first subroutine outside any module that has one.
+    subroutine_timescale: Option<Timescale>,
     /// Numbers the instances that were given no name.
     unnamed: u32,
+}
+
+impl UnitState {
+    pub fn timescale(&self) -> Option<Timescale> {
+        self.time_units.timescale().or(self.subroutine_timescale)
+    }
 }
 
 pub(crate) struct Parser<'a> {

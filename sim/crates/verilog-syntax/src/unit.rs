@@ -106,7 +106,7 @@ impl<'a> Unit<'a> {
         options.library_files.iter().try_for_each(|path| unit.add_given_file(path))?;
         unit.add_missing_modules()?;
         unit.mark_library(given);
-        Ok(unit.tree)
+        Ok(SyntaxTree { timescale: unit.state.timescale(), ..unit.tree })
     }
 
     fn add_given_file(&mut self, path: &Path) -> Result<()> {

@@ -24,6 +24,9 @@ fn process_kind(kind: Kind) -> Option<ProcessKind> {
 impl Parser<'_> {
     pub fn file(mut self, items: &mut Vec<Item>) -> Result<()> {
         while !self.at(Kind::EndOfText) {
+            if matches!(self.token.kind, Kind::Function | Kind::Task) && self.unit.subroutine_timescale.is_none() {
+                self.unit.subroutine_timescale = self.lexer.settings[self.token.value as usize].timescale;
+            }
             let first = items.len();
             self.item(items)?;
             if let Some(stray) = items[first..].iter().find(|item| needs_module(&item.kind)) {

@@ -18,7 +18,7 @@ pub(super) struct TimeUnits {
 }
 
 impl TimeUnits {
-    fn timescale(self) -> Option<Timescale> {
+    pub fn timescale(self) -> Option<Timescale> {
         self.unit.or(self.precision)?;
         let unit = self.unit.unwrap_or(0);
         Some(Timescale { unit, precision: self.precision.unwrap_or(unit).min(unit) })

@@ -56,6 +56,8 @@ fn time_units_come_from_the_nearest_declaration() {
     let found: Vec<_> = modules(&tree).iter().map(|module| module.timescale).collect();
     let scale = |unit, precision| Some(Timescale { unit, precision });
     assert_eq!(found, [None, scale(-3, -3), scale(-8, -12), scale(-10, -12), scale(-8, -12)]);
+    assert_eq!(tree.timescale, scale(-3, -3));
+    assert_eq!(crate::tree("`timescale 1ns/1ps\ntask t; endtask `timescale 1s/1s").timescale, scale(-9, -12));
 }
 
 #[test]
