@@ -95,7 +95,7 @@ impl BinaryOp {
             Self::Xor => a.map_words(|at, word| word ^ right[at]),
             Self::Add => add(a, b),
             Self::Sub => add(a, &b.negated()),
-            Self::Mul => Bits::from_big(width, &(a.to_big() * b.to_big())),
+            Self::Mul => multiply(a, b),
             Self::Div | Self::SignedDiv | Self::Rem | Self::SignedRem if b.is_zero() => Bits::zero(width),
             Self::Div => Bits::from_big(width, &(a.to_big() / b.to_big())),
             Self::Rem => Bits::from_big(width, &(a.to_big() % b.to_big())),
@@ -127,6 +127,23 @@ fn add(a: &Bits, b: &Bits) -> Bits {
         (sum, carry) = word.carrying_add(b.words()[at], carry);
         sum
     })
+}
+
+/// Long multiplication, with no allocation, for as long as that is quicker.
+fn multiply(a: &Bits, b: &Bits) -> Bits {
+    const SHORT: usize = 16;
+    let count = a.words().len();
+    if count > SHORT {
+        return Bits::from_big(a.width(), &(a.to_big() * b.to_big()));
+    }
+    let mut product = [0; SHORT];
+    for (shift, &digit) in a.words().iter().enumerate() {
+        let mut carry = 0;
+        for (sum, &other) in product[shift..count].iter_mut().zip(b.words()) {
+            (*sum, carry) = digit.carrying_mul_add(other, *sum, carry);
+        }
+    }
+    Bits::from_words(a.width(), &product)
 }
 
 fn negate_if(negative: bool, value: Bits) -> Bits {

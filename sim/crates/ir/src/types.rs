@@ -1,5 +1,7 @@
 //! The types of variables and expressions, and their values.
 
+use std::cmp::Ordering;
+use std::collections::{BTreeMap, VecDeque};
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
@@ -30,10 +32,13 @@ pub enum Value {
     Real(f64),
     Text(Vec<u8>),
     /// An array, a list or a tuple.
-    Items(Vec<Value>),
-    /// Sorted by key.
-    Map(Vec<(Value, Value)>),
+    Items(VecDeque<Value>),
+    Map(BTreeMap<Key, Value>),
 }
+
+/// A value in the order of a map's keys, which is unsigned.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Key(pub Value);
 
 impl Type {
     pub const BIT: Self = Self::Bits(1);
@@ -83,9 +88,9 @@ impl Value {
             Type::Bits(width) => Self::Bits(Bits::zero(*width)),
             Type::Real => Self::Real(0.0),
             Type::Text => Self::Text(Vec::new()),
-            Type::Array(element, length) => Self::Items(vec![Self::zero(element); *length as usize]),
-            Type::List(_) => Self::Items(Vec::new()),
-            Type::Map(..) => Self::Map(Vec::new()),
+            Type::Array(element, length) => Self::Items(vec![Self::zero(element); *length as usize].into()),
+            Type::List(_) => Self::Items(VecDeque::new()),
+            Type::Map(..) => Self::Map(BTreeMap::new()),
             Type::Tuple(fields) => Self::Items(fields.iter().map(Self::zero).collect()),
         }
     }
@@ -94,6 +99,23 @@ impl Value {
         match self {
             Self::Bits(bits) => Some(bits),
             _ => None,
+        }
+    }
+
+    /// Orders values of one type. Items compare one by one.
+    pub fn compare(&self, other: &Self, signed: bool) -> Ordering {
+        match (self, other) {
+            (Self::Bits(a), Self::Bits(b)) => {
+                let sign = if signed { b.is_negative().cmp(&a.is_negative()) } else { Ordering::Equal };
+                sign.then_with(|| a.words().iter().rev().cmp(b.words().iter().rev()))
+            }
+            (Self::Real(a), Self::Real(b)) => a.total_cmp(b),
+            (Self::Text(a), Self::Text(b)) => a.cmp(b),
+            (Self::Items(a), Self::Items(b)) => {
+                let difference = a.iter().zip(b).map(|(a, b)| a.compare(b, signed)).find(|order| order.is_ne());
+                difference.unwrap_or(a.len().cmp(&b.len()))
+            }
+            _ => Ordering::Equal,
         }
     }
 
@@ -110,12 +132,32 @@ impl Value {
                 items.len() == fields.len() && items.iter().zip(&**fields).all(|(item, ty)| item.has_type(ty))
             }
             (Self::Map(entries), Type::Map(keys, values)) => {
-                entries.iter().all(|(key, value)| key.has_type(keys) && value.has_type(values))
+                entries.iter().all(|(key, value)| key.0.has_type(keys) && value.has_type(values))
             }
             _ => false,
         }
     }
 }
+
+impl Ord for Key {
+    fn cmp(&self, other: &Self) -> Ordering {
+        self.0.compare(&other.0, false)
+    }
+}
+
+impl PartialOrd for Key {
+    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+        Some(self.cmp(other))
+    }
+}
+
+impl PartialEq for Key {
+    fn eq(&self, other: &Self) -> bool {
+        self.cmp(other).is_eq()
+    }
+}
+
+impl Eq for Key {}
 
 impl From<Bits> for Value {
     fn from(bits: Bits) -> Self {

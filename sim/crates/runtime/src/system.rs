@@ -16,7 +16,7 @@ use std::borrow::Cow;
 use fud3_sim_ir::{Bits, Location, Type, Value};
 use smallvec::SmallVec;
 
-pub(crate) use containers::{find_key, is_query, query};
+pub(crate) use containers::{is_query, query};
 pub(crate) use files::{Files, STDOUT, names_same_file};
 pub(crate) use format::TimeFormat;
 pub(crate) use print::Failure;
@@ -67,7 +67,7 @@ impl<'c> Arguments<'c> {
 }
 
 pub(crate) fn unit() -> Value {
-    Value::Items(Vec::new())
+    Value::Items(Default::default())
 }
 
 pub(crate) fn int(value: i32) -> Value {

@@ -192,8 +192,8 @@ fn open_arms<T>(arms: impl IntoIterator<Item = (Expr, T)>, otherwise: T) -> (Vec
 pub(crate) fn element(array: Expr, index: Expr) -> Expr {
     let position = index.as_bits().and_then(Bits::to_u64).and_then(|position| usize::try_from(position).ok());
     match (array.kind, position, array.ty.element()) {
-        (ExprKind::Const(Value::Items(mut items)), Some(position), Some(ty)) if position < items.len() => {
-            Expr::constant(ty.clone(), items.swap_remove(position))
+        (ExprKind::Const(Value::Items(items)), Some(position), Some(ty)) if position < items.len() => {
+            Expr::constant(ty.clone(), Vec::from(items).swap_remove(position))
         }
         (ExprKind::Items(mut items), Some(position), _) if position < items.len() => items.swap_remove(position),
         (kind, ..) => Expr::new(array.ty, kind).element(index),
@@ -202,8 +202,8 @@ pub(crate) fn element(array: Expr, index: Expr) -> Expr {
 
 pub(crate) fn field(record: Expr, position: u32) -> Expr {
     match (record.kind, &record.ty) {
-        (ExprKind::Const(Value::Items(mut items)), Type::Tuple(fields)) => {
-            Expr::constant(fields[position as usize].clone(), items.swap_remove(position as usize))
+        (ExprKind::Const(Value::Items(items)), Type::Tuple(fields)) => {
+            Expr::constant(fields[position as usize].clone(), Vec::from(items).swap_remove(position as usize))
         }
         (kind, _) => Expr::new(record.ty, kind).field(position),
     }

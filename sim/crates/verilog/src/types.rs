@@ -271,7 +271,7 @@ impl Type {
     /// The value of a variable that has not been assigned.
     pub fn default_value(&self) -> ir::Value {
         match self {
-            Self::Array(element, range) => ir::Value::Items(vec![element.default_value(); range.len() as usize]),
+            Self::Array(element, range) => ir::Value::Items(vec![element.default_value(); range.len() as usize].into()),
             Self::Record(record) => {
                 let first = |field: &Field| field.default.clone().unwrap_or_else(|| field.ty.default_value());
                 ir::Value::Items(record.fields.iter().map(first).collect())

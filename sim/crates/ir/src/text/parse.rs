@@ -9,8 +9,8 @@ use super::parse_code::Parser;
 use super::tree::{Kind, Tree};
 use super::{Keyword, ParseError, VERSION};
 use crate::{
-    Bits, Builtin, Design, Format, LocalId, Location, Piece, Process, ProcessKind, Routine, Scope, ScopeId, ScopeKind,
-    Signal, Spec, Type, Value, Var, VarId,
+    Bits, Builtin, Design, Format, Key, LocalId, Location, Piece, Process, ProcessKind, Routine, Scope, ScopeId,
+    ScopeKind, Signal, Spec, Type, Value, Var, VarId,
 };
 
 pub(super) type Parsed<T> = Result<T, ParseError>;
@@ -256,8 +256,10 @@ pub(super) fn value(item: &Tree) -> Parsed<Value> {
         Kind::List(_) => item.open("a value", |head, items| match head {
             "real" => items.number().map(Value::Real),
             "nan" => items.number().map(f64::from_bits).map(Value::Real),
-            "items" => items.all(next).map(Value::Items),
-            "entries" => items.all(|items| Ok((next(items)?, next(items)?))).map(Value::Map),
+            "items" => items.all(next).map(|items| Value::Items(items.into())),
+            "entries" => {
+                Ok(Value::Map(items.all(|items| Ok((Key(next(items)?), next(items)?)))?.into_iter().collect()))
+            }
             _ => item.expected("a value"),
         }),
     }

@@ -104,7 +104,7 @@ pub(super) fn value(of: &Value) -> Tree {
         Value::Real(real) => list("real", [word(format!("{real:?}"))]),
         Value::Text(bytes) => text(bytes),
         Value::Items(items) => list("items", items.iter().map(value)),
-        Value::Map(entries) => list("entries", entries.iter().flat_map(|(key, item)| [value(key), value(item)])),
+        Value::Map(entries) => list("entries", entries.iter().flat_map(|(key, item)| [value(&key.0), value(item)])),
     }
 }
 

@@ -2,14 +2,13 @@
 
 use std::borrow::Cow;
 
-use fud3_sim_ir::{Bits, Expr, ExprKind, LocalId, Place, PlaceKind, Type, Value, VarId, words};
+use fud3_sim_ir::{Bits, Expr, ExprKind, Key, LocalId, Place, PlaceKind, Type, Value, VarId, words};
 use smallvec::SmallVec;
 
 use super::frames::FrameId;
 use super::{Flow, Machine, Unwind};
 use crate::RunError;
 use crate::program::Home;
-use crate::system::find_key;
 
 #[derive(Clone)]
 pub(crate) enum Address {
@@ -45,7 +44,7 @@ pub(crate) enum Step {
     /// In a list of this type, which grows by a write just past its end.
     Position(usize, Type),
     /// In a map to this type, which grows by any write.
-    Key(Value, Type),
+    Key(Key, Type),
 }
 
 /// Which bits of a stored vector are meant: bit `i` of the value is bit `offset + i`, if that is in `low..high`.
@@ -287,7 +286,7 @@ impl Machine<'_> {
     /// `None` if the index is past the end of an array.
     fn step_to(&mut self, container: &Type, index: &Expr) -> Flow<Option<Step>> {
         Ok(match container {
-            Type::Map(_, element) => Some(Step::Key(self.value(index)?, (**element).clone())),
+            Type::Map(_, element) => Some(Step::Key(Key(self.value(index)?), (**element).clone())),
             Type::List(element) => Some(Step::Position(self.index(index)?, (**element).clone())),
             Type::Array(_, length) => {
                 Some(self.index(index)?).filter(|&index| index < *length as usize).map(Step::Index)
@@ -300,7 +299,7 @@ impl Machine<'_> {
 fn follow<'v>(value: &'v Value, path: &[Step]) -> Option<&'v Value> {
     path.iter().try_fold(value, |value, step| match (value, step) {
         (Value::Items(items), Step::Index(index) | Step::Position(index, _)) => items.get(*index),
-        (Value::Map(entries), Step::Key(key, _)) => Some(&entries[find_key(entries, key).ok()?].1),
+        (Value::Map(entries), Step::Key(key, _)) => entries.get(key),
         _ => None,
     })
 }
@@ -311,18 +310,14 @@ pub(super) fn follow_to_write<'v>(value: &'v mut Value, path: &[Step], grew: &mu
         (Value::Items(items), Step::Index(index)) => items.get_mut(*index),
         (Value::Items(items), Step::Position(index, ty)) => {
             if *index == items.len() {
-                items.push(Value::zero(ty));
+                items.push_back(Value::zero(ty));
                 *grew = true;
             }
             items.get_mut(*index)
         }
         (Value::Map(entries), Step::Key(key, ty)) => {
-            let index = find_key(entries, key).unwrap_or_else(|index| {
-                entries.insert(index, (key.clone(), Value::zero(ty)));
-                *grew = true;
-                index
-            });
-            Some(&mut entries[index].1)
+            *grew |= !entries.contains_key(key);
+            Some(entries.entry(key.clone()).or_insert_with(|| Value::zero(ty)))
         }
         _ => None,
     })

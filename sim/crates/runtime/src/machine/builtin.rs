@@ -57,7 +57,10 @@ impl Machine<'_> {
         match callee {
             TimeFormat => self.set_time_format(&arguments)?,
             Print { format, to_file: false, .. } => self.print(STDOUT, format, &arguments.values)?,
-            Print { format, .. } => self.print(arguments.file(0), format, &arguments.values[1..])?,
+            Print { format, .. } => {
+                self.check_open(arguments.file(0), arguments.location)?;
+                self.print(arguments.file(0), format, &arguments.values[1..])?;
+            }
             Format(format) => return Ok(Value::Text(self.render(format, &arguments.values))),
             SetMonitor(is_on) => self.set_monitor(*is_on),
             Report(severity, format) => self.report_call(*severity, format, &arguments)?,

@@ -6,6 +6,7 @@ use super::address::{Address, Root};
 use super::{Flow, Machine};
 use crate::RunError;
 use crate::program::{MAX_ITEMS, items};
+use crate::system::unit;
 
 pub(super) type FrameId = u32;
 
@@ -150,7 +151,7 @@ impl Machine<'_> {
         self.call_depth -= 1;
         let result = ran.map(|()| match routine.result {
             Some(result) => self.state.frames[frame].values[result.index()].clone(),
-            None => Value::Items(Vec::new()),
+            None => unit(),
         });
         self.leave(frame, if result.is_ok() { outputs } else { Vec::new() });
         result

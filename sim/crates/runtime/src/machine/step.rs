@@ -33,6 +33,7 @@ impl Machine<'_> {
             self.review_accelerator()?;
             if stop.is_some() || !self.run_cycles(until)? {
                 self.state.time = time;
+                self.release_due();
             }
             self.step()?;
             if let Some(stop) = &mut stop
@@ -107,10 +108,9 @@ impl Machine<'_> {
         Ok(())
     }
 
-    /// Does all that is due at the present time.
+    /// Finishes the present time step.
     fn step(&mut self) -> Flow {
         self.budget.step_start = self.budget.spent;
-        self.release_due();
         while self.round()? {
             if self.spend(ROUND_COST)? {
                 return Err(self.time_never_passes());

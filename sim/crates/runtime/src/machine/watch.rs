@@ -121,6 +121,7 @@ impl Machine<'_> {
             Some(file) => Some(self.bits(file)?.low_word() as u32),
             None => None,
         };
+        file.map_or(Ok(()), |file| self.check_open(file, call.location))?;
         let values: Vec<Expr> = values.cloned().collect();
         let frame = self.capture_frame(values.iter().any(reads_locals));
         Ok(Arc::new(Watch { format: format.clone(), file, values, frame }))

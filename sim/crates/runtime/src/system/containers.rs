@@ -1,8 +1,9 @@
 //! Lists and maps, and what text has in common with them.
 
-use std::cmp::Ordering;
+use std::collections::VecDeque;
+use std::ops::Bound;
 
-use fud3_sim_ir::{Bits, Builtin, End, Type, Value};
+use fud3_sim_ir::{Bits, Builtin, End, Key, Type, Value};
 
 use super::{Arguments, int, unit};
 use crate::machine::{Flow, Machine};
@@ -10,27 +11,6 @@ use crate::program::{MAX_ITEMS, items};
 
 /// The most bytes in a text that repeating or joining makes.
 const MAX_TEXT: usize = 1 << 30;
-
-/// Where the key is, or where it belongs.
-pub(crate) fn find_key(entries: &[(Value, Value)], key: &Value) -> Result<usize, usize> {
-    entries.binary_search_by(|(other, _)| compare(other, key, false))
-}
-
-fn compare(a: &Value, b: &Value, signed: bool) -> Ordering {
-    match (a, b) {
-        (Value::Bits(a), Value::Bits(b)) => {
-            let sign = if signed { b.is_negative().cmp(&a.is_negative()) } else { Ordering::Equal };
-            sign.then_with(|| a.words().iter().rev().cmp(b.words().iter().rev()))
-        }
-        (Value::Real(a), Value::Real(b)) => a.total_cmp(b),
-        (Value::Text(a), Value::Text(b)) => a.cmp(b),
-        (Value::Items(a), Value::Items(b)) => {
-            let difference = a.iter().zip(b).map(|(a, b)| compare(a, b, signed)).find(|order| order.is_ne());
-            difference.unwrap_or(a.len().cmp(&b.len()))
-        }
-        _ => Ordering::Equal,
-    }
-}
 
 pub(crate) fn is_query(callee: &Builtin) -> bool {
     matches!(callee, Builtin::Length | Builtin::Byte | Builtin::Contains | Builtin::EndKey(_) | Builtin::NextKey(_))
@@ -47,16 +27,16 @@ pub(crate) fn query(callee: &Builtin, subject: &Value, argument: Option<&Value>)
             let byte = text.get(index.low_word() as usize).copied().unwrap_or(0);
             (Bits::from_u64(8, byte.into()).into(), None)
         }
-        (Builtin::Contains, Value::Map(entries), Some(key)) => answer(find_key(entries, key).is_ok().into()),
+        (Builtin::Contains, Value::Map(entries), Some(key)) => answer(entries.contains_key(&Key(key.clone())).into()),
         (_, Value::Map(entries), Some(key)) => {
-            let position = match (callee, find_key(entries, key)) {
-                (Builtin::EndKey(End::Front), _) => 0,
-                (Builtin::EndKey(End::Back), _) => entries.len().wrapping_sub(1),
-                (Builtin::NextKey(End::Front), Ok(at) | Err(at)) => at.wrapping_sub(1),
-                (_, Ok(at)) => at + 1,
-                (_, Err(at)) => at,
+            let key = Key(key.clone());
+            let found = match callee {
+                Builtin::EndKey(End::Front) => entries.first_key_value(),
+                Builtin::EndKey(End::Back) => entries.last_key_value(),
+                Builtin::NextKey(End::Front) => entries.range(..key).next_back(),
+                _ => entries.range((Bound::Excluded(key), Bound::Unbounded)).next(),
             };
-            let found = entries.get(position).map(|(key, _)| key.clone());
+            let found = found.map(|(key, _)| key.0.clone());
             (int(found.is_some().into()), found)
         }
         _ => answer(0),
@@ -85,18 +65,18 @@ pub(super) fn compute(callee: &Builtin, arguments: &mut Arguments<'_>, ty: &Type
         }
         (Builtin::Reverse, Value::Items(items)) => items.into_iter().rev().collect(),
         (Builtin::Sort { signed }, Value::Items(mut items)) => {
-            items.sort_by(|a, b| compare(a, b, *signed));
+            items.make_contiguous().sort_by(|a, b| a.compare(b, *signed));
             items
         }
-        (Builtin::Keys, Value::Map(entries)) => entries.into_iter().map(|(key, _)| key).collect(),
-        (Builtin::Values, Value::Map(entries)) => entries.into_iter().map(|(_, value)| value).collect(),
+        (Builtin::Keys, Value::Map(entries)) => entries.into_keys().map(|key| key.0).collect(),
+        (Builtin::Values, Value::Map(entries)) => entries.into_values().collect(),
         _ => return Err(format!("{callee:?} was called with the wrong arguments")),
     };
     Ok(fit(items, ty))
 }
 
 fn join(parts: impl IntoIterator<Item = Value>, ty: &Type) -> Result<Value, String> {
-    let (mut text, mut items) = (Vec::new(), Vec::new());
+    let (mut text, mut items) = (Vec::new(), VecDeque::new());
     for part in parts {
         match part {
             Value::Items(more) => items.extend(more),
@@ -109,14 +89,14 @@ fn join(parts: impl IntoIterator<Item = Value>, ty: &Type) -> Result<Value, Stri
 }
 
 /// An array has its own length, and a list any.
-fn fit(items: Vec<Value>, ty: &Type) -> Value {
+fn fit(items: VecDeque<Value>, ty: &Type) -> Value {
     Value::Items(match ty {
         Type::Array(_, length) => resize(items, *length as usize, ty),
         _ => items,
     })
 }
 
-fn resize(mut items: Vec<Value>, length: usize, ty: &Type) -> Vec<Value> {
+fn resize(mut items: VecDeque<Value>, length: usize, ty: &Type) -> VecDeque<Value> {
     items.resize(length, ty.element().map_or_else(unit, Value::zero));
     items
 }
@@ -144,17 +124,15 @@ impl Machine<'_> {
         let index = usize::try_from(arguments.int(0)).unwrap_or(usize::MAX);
         self.modify(&address, |container| {
             match (callee, &mut *container) {
-                (Builtin::Push(End::Front), Value::Items(items)) => items.insert(0, arguments.take(0)),
-                (Builtin::Push(End::Back), Value::Items(items)) => items.push(arguments.take(0)),
-                (Builtin::Pop(End::Front), Value::Items(items)) if !items.is_empty() => result = Some(items.remove(0)),
-                (Builtin::Pop(End::Back), Value::Items(items)) if !items.is_empty() => result = items.pop(),
+                (Builtin::Push(End::Front), Value::Items(items)) => items.push_front(arguments.take(0)),
+                (Builtin::Push(End::Back), Value::Items(items)) => items.push_back(arguments.take(0)),
+                (Builtin::Pop(End::Front), Value::Items(items)) if !items.is_empty() => result = items.pop_front(),
+                (Builtin::Pop(End::Back), Value::Items(items)) if !items.is_empty() => result = items.pop_back(),
                 (Builtin::Insert, Value::Items(items)) if index <= items.len() => {
                     items.insert(index, arguments.take(1))
                 }
                 (Builtin::Remove, Value::Items(items)) if index < items.len() => drop(items.remove(index)),
-                (Builtin::Remove, Value::Map(entries)) if let Ok(at) = find_key(entries, &arguments.take(0)) => {
-                    entries.remove(at);
-                }
+                (Builtin::Remove, Value::Map(entries)) => return entries.remove(&Key(arguments.take(0))).is_some(),
                 _ => return false,
             }
             if let Value::Items(items) = container {

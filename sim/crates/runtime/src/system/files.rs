@@ -44,6 +44,10 @@ pub(super) fn is_for_writing(mode: Option<&[u8]>) -> bool {
     mode.is_none_or(|mode| mode.contains(&b'+') || !mode.starts_with(b"r"))
 }
 
+pub(super) fn bad_descriptor() -> io::Error {
+    io::Error::other("Bad file descriptor")
+}
+
 impl Files {
     pub fn new(input: Box<dyn Read + Send>) -> Self {
         Self {
@@ -74,9 +78,19 @@ impl Files {
         Ok(if mode.is_some() { DESCRIPTOR | slot as u32 } else { 1 << slot })
     }
 
-    /// The file of a descriptor.
+    /// The file of a descriptor. If there is none, that is the last error.
     pub(super) fn get(&mut self, number: u32) -> Option<&mut OpenFile> {
-        self.descriptors.get_mut(number.checked_sub(DESCRIPTOR)? as usize)?.as_mut()
+        let file = number.checked_sub(DESCRIPTOR).and_then(|slot| self.descriptors.get_mut(slot as usize)?.as_mut());
+        if file.is_none() {
+            self.error = Some(bad_descriptor());
+        }
+        file
+    }
+
+    /// Whether the descriptor is open, or each of the channels. No channel at all is a common way to print nothing.
+    pub(super) fn is_open(&mut self, number: u32) -> bool {
+        let wanted = if number & DESCRIPTOR == 0 { (number >> 1).count_ones() as usize } else { 1 };
+        matches!(number, STDOUT | STDERR) || self.slots(Some(number)).flatten().count() == wanted
     }
 
     /// The slots that a descriptor or a set of channels names. `None` names all.

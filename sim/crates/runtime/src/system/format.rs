@@ -240,8 +240,8 @@ fn pattern(value: &Value, signed: bool) -> Vec<u8> {
         Value::Real(real) => general(*real, 6, false).into(),
         Value::Text(_) => [b"\"", &*text_of(value), b"\""].concat(),
         Value::Items(items) => list(items.iter().map(|item| pattern(item, signed)).collect()),
-        Value::Map(entries) => {
-            list(entries.iter().map(|(key, value)| [pattern(key, false), pattern(value, signed)].join(&b':')).collect())
-        }
+        Value::Map(entries) => list(
+            entries.iter().map(|(key, value)| [pattern(&key.0, false), pattern(value, signed)].join(&b':')).collect(),
+        ),
     }
 }

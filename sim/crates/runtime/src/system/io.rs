@@ -2,9 +2,9 @@
 
 use std::io::{self, SeekFrom};
 
-use fud3_sim_ir::{Bits, Builtin, Type};
+use fud3_sim_ir::{Bits, Builtin, Location, Type};
 
-use super::files::{DESCRIPTOR, OpenFile, STDERR, STDOUT, is_for_writing};
+use super::files::{DESCRIPTOR, OpenFile, STDERR, STDOUT, bad_descriptor, is_for_writing};
 use super::{Arguments, Datum};
 use crate::machine::{Flow, Machine};
 
@@ -23,7 +23,19 @@ impl Machine<'_> {
         }
     }
 
+    /// Warns of a file that is not open, since what is written to it is lost.
+    pub(crate) fn check_open(&mut self, file: u32, location: Location) -> Flow {
+        if self.host.files.is_open(file) {
+            return Ok(());
+        }
+        self.host.files.error = Some(bad_descriptor());
+        self.warn(location, &format!("no file is open as {file:#x}"))
+    }
+
     pub(crate) fn file_call(&mut self, callee: &Builtin, arguments: &Arguments<'_>) -> Flow<i32> {
+        if *callee == Builtin::Close || *callee == Builtin::Flush && !arguments.values.is_empty() {
+            self.check_open(arguments.file(0), arguments.location)?;
+        }
         let written = match callee {
             Builtin::Close => {
                 self.end_monitors_of(arguments.file(0));
@@ -55,7 +67,7 @@ impl Machine<'_> {
             return Ok(self.host.files.open(&path, mode.as_deref())? as i32);
         }
         let number = arguments.file((*callee == Builtin::UngetChar).into());
-        let file = self.host.files.get(number).ok_or_else(|| io::Error::other("Bad file descriptor"))?;
+        let file = self.host.files.get(number).ok_or_else(bad_descriptor)?;
         Ok(match (callee, arguments.places.first()) {
             (Builtin::GetChar, _) => file.next().map_or(EOF, i32::from),
             (Builtin::UngetChar, _) if arguments.int(0) == EOF => EOF,
@@ -78,6 +90,9 @@ impl Machine<'_> {
     }
 
     fn file_error(&mut self, arguments: &Arguments<'_>) -> i32 {
+        if (1..DESCRIPTOR).contains(&arguments.file(0)) {
+            self.host.files.error = Some(bad_descriptor());
+        }
         let error = self.host.files.error.as_ref();
         let code = error.map_or(0, |error| error.raw_os_error().unwrap_or(EOF));
         let text = error.map(ToString::to_string).unwrap_or_default();

@@ -3,9 +3,9 @@
 use std::fs::{self, File};
 use std::io::{self, BufWriter, Write};
 
-use fud3_sim_ir::{Bits, Type, Value};
+use fud3_sim_ir::{Bits, Key, Type, Value};
 
-use super::{Arguments, find_key};
+use super::Arguments;
 use crate::machine::{Address, Flow, Machine};
 
 /// The addresses that a call covers, in the order in which it takes them.
@@ -137,13 +137,10 @@ impl Machine<'_> {
     fn store_word(&mut self, target: &Target<'_>, at: i64, word: usize, bits: &Bits) {
         let bits = bits.zero_extend(target.width);
         if let Type::Map(key, _) = target.ty {
-            let key = Value::Bits(Bits::from_i64(key.width().unwrap_or(64), at));
+            let key = Key(Bits::from_i64(key.width().unwrap_or(64), at).into());
             return self.modify(target.address, |map| {
                 let Value::Map(entries) = map else { return false };
-                match find_key(entries, &key) {
-                    Ok(found) => entries[found].1 = bits.into(),
-                    Err(gap) => entries.insert(gap, (key, bits.into())),
-                }
+                entries.insert(key, bits.into());
                 true
             });
         }
@@ -180,7 +177,7 @@ fn write_entries(out: &mut impl Write, arguments: &Arguments<'_>, radix: u32, fi
         }
         Some(Value::Map(entries)) => {
             for (key, value) in entries {
-                writeln!(out, "@{}", key.as_bits().map(|key| key.to_radix(16)).unwrap_or_default())?;
+                writeln!(out, "@{}", key.0.as_bits().map(|key| key.to_radix(16)).unwrap_or_default())?;
                 write_words(out, value, radix)?;
             }
         }

@@ -59,6 +59,13 @@ fn a_time_step_keeps_its_order() {
 }
 
 #[test]
+fn logic_settles_before_a_zero_delay_ends_at_time_0() {
+    let text = r#"(var a#0 "a" 8) (var b#1 "b" 8)
+        (process comb (assign b#1 a#0)) (process thread (assign a#0 8'd3) (delay 64'd0) (show b#1))"#;
+    check(text, "3");
+}
+
+#[test]
 fn a_pulse_within_one_thread_is_an_edge() {
     let text = r#"(var r#0 "r" 1 (init 1'd0))
         (process (clocked (rise r#0)) (show NOW))
