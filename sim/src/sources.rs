@@ -85,6 +85,9 @@ impl Sources {
 
     /// Compiles, asking `files` for every file that is read or looked for.
     pub fn compile_from(&self, files: &dyn Files) -> Result<Design> {
+        if self.syntax.files.is_empty() && self.syntax.texts.is_empty() && self.syntax.library_files.is_empty() {
+            return Err(Error::new("there are no source files to compile"));
+        }
         let mut texts = source::Sources::default();
         stack::large(|| {
             let compiled = self.elaborate(files, &mut texts);

@@ -2,4 +2,5 @@
 
 mod docs;
 mod driver;
+mod sim;
 mod space;

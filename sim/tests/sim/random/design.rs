@@ -14,7 +14,8 @@ const ZERO: &str = "logic signed zero = 0;";
 pub fn design(seed: u64) -> String {
     let mut writer = Writer { rng: Rng::with_seed(seed), seed, ..Writer::default() };
     writer.top();
-    [vec!["`define KNOWN `ifndef FUD3 | zero `endif".into()], writer.submodules, writer.lines].concat().join("\n") + "\n"
+    [vec!["`define KNOWN `ifndef FUD3 | zero `endif".into()], writer.submodules, writer.lines].concat().join("\n")
+        + "\n"
 }
 
 #[derive(Default)]
