@@ -91,7 +91,9 @@ fn clashes(db: &dyn Db, file: File) -> Vec<Diagnostic> {
         Role::User | Role::Prompt { .. } => pairs.extend(&file_table(db, file).clashes),
     }
     let mut seen = rustc_hash::FxHashSet::default();
-    pairs.retain(|&&(_, again): &&(Def, Def)| again.file(db) == file && seen.insert(again));
+    pairs.retain(|&&(first, again): &&(Def, Def)| {
+        !seen.contains(&(again, first)) && seen.insert((first, again)) && again.file(db) == file
+    });
     let report = |&(first, again): &(Def, Def)| {
         Diagnostic::error(format!("`{}` is declared twice", again.name(db)))
             .label(again.locate_name(db), "declared again here")

@@ -8,7 +8,7 @@ mod types;
 
 pub(crate) use imports::user_files;
 pub(crate) use mistakes::{file_mistakes, sound, user_mistakes};
-pub(crate) use names::{is_included, links, lookup, module_names, visible};
+pub(crate) use names::{is_included, links, lookup, module_names, search, visible};
 pub use syntax::DeclarationKind;
 pub(crate) use syntax::{Def, defs, module, source};
 pub(crate) use types::{Names, signature};

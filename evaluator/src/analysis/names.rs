@@ -101,8 +101,19 @@ fn tables(db: &dyn Db, file: Option<File>, namespace: Namespace) -> impl Iterato
         .chain(std::iter::once_with(move || library_table(db)))
 }
 
-pub(crate) fn lookup<'db>(db: &'db dyn Db, file: Option<File>, namespace: Namespace, name: &str) -> Option<Def<'db>> {
+/// For a query that looks up many names, and can afford to run again whenever a table changes.
+pub(crate) fn search<'db>(db: &'db dyn Db, file: Option<File>, namespace: Namespace, name: &str) -> Option<Def<'db>> {
     tables(db, file, namespace).find_map(|table| table.get(namespace, name))
+}
+
+/// The same answer, but the caller depends on this one name only.
+pub(crate) fn lookup<'db>(db: &'db dyn Db, file: Option<File>, namespace: Namespace, name: &str) -> Option<Def<'db>> {
+    found(db, file, namespace, name.into())
+}
+
+#[salsa::tracked(returns(copy))]
+fn found(db: &dyn Db, file: Option<File>, namespace: Namespace, name: Name) -> Option<Def<'_>> {
+    search(db, file, namespace, &name)
 }
 
 /// All that [`lookup`] can find: the user's declarations in order, then the library's.
@@ -136,7 +147,7 @@ pub(crate) struct Links<'db> {
 pub(crate) fn links<'db>(db: &'db dyn Db, def: Def<'db>) -> Links<'db> {
     let file = def.file(db);
     let references = def.decl(db).references.iter();
-    let targets = references.map(|it| lookup(db, Some(file), it.namespace, &it.name));
+    let targets = references.map(|it| search(db, Some(file), it.namespace, &it.name));
     let groups = match file.role(db) {
         Role::Library => library_groups(db),
         Role::User if is_included(db, file) => user_groups(db),
@@ -196,7 +207,7 @@ fn groups<'db>(db: &'db dyn Db, files: &[File]) -> Groups<'db> {
     let mut edges = Vec::new();
     while let Some(&def) = nodes.get(edges.len()) {
         let references = def.decl(db).references.iter().filter(|it| it.in_signature);
-        let targets = references.filter_map(|it| lookup(db, Some(def.file(db)), it.namespace, &it.name));
+        let targets = references.filter_map(|it| search(db, Some(def.file(db)), it.namespace, &it.name));
         let number = |target| {
             *numbers.entry(target).or_insert_with(|| {
                 nodes.push(target);

@@ -118,10 +118,12 @@ fn is_hidden(entry: &Entry) -> bool {
 
 fn matching(m: &Machine<'_>, folders: &BTreeSet<Address>, part: &str) -> Eval<BTreeSet<Address>> {
     let matcher = GlobBuilder::new(part).build().or_else(|error| fail(error.to_string()))?.compile_matcher();
+    // The description itself may be in a folder with brackets in its name.
+    let matches = |name: &std::ffi::OsStr| name == part || matcher.is_match(name);
     let mut found = BTreeSet::new();
     for folder in folders {
         let shown = entries_or_none(m, folder)?.iter().filter(|entry| part.starts_with('.') || !is_hidden(entry));
-        found.extend(shown.filter(|entry| matcher.is_match(&entry.name)).map(|entry| child(m, folder, &entry.name)));
+        found.extend(shown.filter(|entry| matches(&entry.name)).map(|entry| child(m, folder, &entry.name)));
     }
     Ok(found)
 }

@@ -3,7 +3,7 @@
 use fud3_lang::ast::{self, DeclKind, Namespace};
 use rustc_hash::FxHashMap;
 
-use crate::analysis::{DeclarationKind, Def, defs, lookup, user_files, visible};
+use crate::analysis::{DeclarationKind, Def, defs, lookup, search, user_files, visible};
 use crate::constant::Constant;
 use crate::db::{Db, Roots};
 use crate::declared::State;
@@ -56,7 +56,7 @@ pub(crate) fn unaliased<'db>(db: &'db dyn Db, mut def: Def<'db>) -> Option<Def<'
         let (DeclKind::StateAlias { base, .. } | DeclKind::OpAlias { base, .. }) = &def.decl(db).kind else {
             return None;
         };
-        def = lookup(db, Some(def.file(db)), def.namespace(db)?, &base.text).filter(|&base| seen.insert(base))?;
+        def = search(db, Some(def.file(db)), def.namespace(db)?, &base.text).filter(|&base| seen.insert(base))?;
     }
     Some(def)
 }
@@ -66,7 +66,7 @@ impl<'db> Catalog<'db> {
         let base = unaliased(db, def)?;
         let DeclKind::Op(op) = &base.decl(db).kind else { return None };
         let port = |port: &ast::Port| {
-            let state = unaliased(db, lookup(db, Some(base.file(db)), Namespace::Value, &port.state.text)?)?;
+            let state = unaliased(db, search(db, Some(base.file(db)), Namespace::Value, &port.state.text)?)?;
             Some(planner::Port { name: port.name.text.to_string(), state: self.state_id(state)? })
         };
         let ports = |ports: &[ast::Port]| ports.iter().map(port).collect::<Option<Vec<_>>>();

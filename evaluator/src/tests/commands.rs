@@ -28,7 +28,13 @@ fn a_command_without_shell_syntax_starts_no_shell() {
         r#"`tool ${2} >${out} 2> /dev/null`"#,
         "[native.copy { inherit src out; }, ``]",
     ];
-    expect![[r#""#]].assert_eq(&runs.map(lowered).concat());
+    expect![[r#"
+        o: [sort][-k][2][-I<inc>/x][a b][] <[<x.a>] Stdout>[<out.b>] Stderr>&
+        o: [<tool t>][a $b][][c <x.a>] Stdout>>[<out.b>]; [cp][a][b]
+        o: [one][two]; [three][1] Stdout>&
+        o: [tool][2] Stdout>[<out.b>] Stderr>[/dev/null]
+        o: native copy ["out", "src"]
+    "#]].assert_eq(&runs.map(lowered).concat());
 }
 
 #[test]
@@ -85,8 +91,8 @@ fn a_value_is_one_argument_under_any_quoting() {
 }
 
 #[test]
-fn a_spliced_command_cannot_carry_text_into_arithmetic() {
-    let project = op_with("run = `echo $(( ${`${config.word}`} ))`;");
+fn a_spliced_command_cannot_open_arithmetic_around_text() {
+    let project = op_with("run = `echo ${`$((`} ${config.word} ))`;");
     assert_mentions(&project.refusal("x.a >b"), &["only an Int", "build.fud:"]);
     let project = op_with("run = `time ${native.copy { inherit src out; }}`;");
     assert_mentions(&project.refusal("x.a >b"), &["native", "list of commands"]);

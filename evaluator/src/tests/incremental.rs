@@ -63,23 +63,48 @@ fn a_comment_reruns_nothing_past_parsing() {
 
 #[test]
 fn an_edited_body_retypes_only_its_op() {
-    expect![[r#""#]].assert_eq(&after_edit("`other`", "`another`"));
+    expect![[r#"
+        catalog: *
+        infer: other
+        links: other
+        module: *
+        type_mistakes: other
+    "#]].assert_eq(&after_edit("`other`", "`another`"));
 }
 
 #[test]
 fn an_edited_signature_retypes_its_users_too() {
-    expect![[r#""#]].assert_eq(&after_edit("one (src : a) -> (out : b)", "one (src : a) -> (out : b, log : d)"));
+    expect![[r#"
+        catalog: *
+        evaluated_op: one
+        goal_actions: * * *
+        infer: one direct
+        links: one
+        module: *
+        plan: * *
+        type_mistakes: one
+        user_groups: *
+    "#]].assert_eq(&after_edit("one (src : a) -> (out : b)", "one (src : a) -> (out : b, log : d)"));
 }
 
 #[test]
 fn a_let_with_the_same_value_stops_there() {
-    expect![[r#""#]].assert_eq(&after_edit("6 * 7", "7 * 6"));
+    expect![[r#"
+        infer: answer
+        links: answer
+        makes_files: answer
+        module: *
+        type_mistakes: answer
+        user_groups: *
+        value: answer
+    "#]].assert_eq(&after_edit("6 * 7", "7 * 6"));
 }
 
 #[test]
 fn a_new_declaration_retypes_nothing_else() {
     let reruns = after_edit("let flags", "let new = 1; let flags");
     assert!(reruns.contains("infer: new\n") && reruns.contains("type_mistakes: new\n"), "{reruns}");
+    assert!(!reruns.contains("plan"), "{reruns}");
 }
 
 #[test]

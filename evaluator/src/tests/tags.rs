@@ -117,7 +117,8 @@ fn a_command_may_wait_for_an_inputs_text_but_not_for_its_own() {
         op quote (src : number) -> (out : copy) {{ run = `say ${{readFile src}}`; }}
         op tie (src : seed) -> (out : knot) {{ run = `say ${{readFile out}}`; }}"
     ));
-    assert_mentions(&draw(&shown(finished(&mut project, "x.seed >copy", |_| "7"))), &["quote: [say][7]"]);
+    let build = shown(finished(&mut project, "x.seed >copy", |_| "7"));
+    assert_mentions(&draw(&build), &["quote: [say][7]"]);
     assert_mentions(&project.refusal("x.seed >knot"), &["its own output", "`tie`"]);
 }
 
