@@ -174,7 +174,7 @@ impl Database {
         match address {
             Address::Disk(path) => self.file(path).contents(self).clone(),
             Address::Library(path) => (self.library.text(path).map(Arc::from)).ok_or(Unreadable::Absent),
-            Address::Memory(file) => disk::decode(&file.1),
+            Address::Memory(file) => disk::decode(file.1.to_vec()),
         }
     }
 
@@ -245,9 +245,11 @@ impl Database {
     }
 
     fn refresh_file(&mut self, file: File) -> bool {
+        let path = self.project.join(file.address(self).path());
         let contents = match self.overlays.get(&file) {
             Some(text) => Ok(text.clone()),
-            None => disk::read(&self.project.join(file.address(self).path())),
+            None if disk::is_stream(&path) => return false,
+            None => disk::read(&path),
         };
         let changed = *file.contents(self) != contents;
         if changed {

@@ -41,24 +41,23 @@ pub(crate) fn read(path: &Path) -> Contents {
     let size = file.metadata()?.len().min(MAX_TEXT as u64);
     let mut bytes = Vec::with_capacity(size as usize + 1);
     file.take(MAX_TEXT as u64 + 1).read_to_end(&mut bytes)?;
-    decode(&bytes)
+    decode(bytes)
 }
 
-/// UTF-8, or UTF-16 after its byte-order mark. The mark is dropped.
-pub(crate) fn decode(bytes: &[u8]) -> Contents {
+/// Text in whatever encoding an editor saved it, with `\n` for each line end.
+pub(crate) fn decode(bytes: Vec<u8>) -> Contents {
     if bytes.len() > MAX_TEXT {
-        let reason = format!("it is larger than {} MiB", MAX_TEXT >> 20);
-        return Err(Unreadable::Because(reason));
+        return Err(Unreadable::Because(format!("it is larger than {} MiB", MAX_TEXT >> 20)));
     }
-    let (encoding, mark) = encoding_rs::Encoding::for_bom(bytes).unwrap_or((encoding_rs::UTF_8, 0));
-    let bytes = &bytes[mark..];
-    let text = encoding.decode_without_bom_handling_and_without_replacement(bytes);
-    text.map(Arc::from).ok_or_else(|| {
-        let (lossy, _) = encoding.decode_without_bom_handling(bytes);
-        let good = lossy.split('\u{fffd}').next().unwrap_or_default();
-        let line = good.matches('\n').count() + 1;
-        Unreadable::Because(format!("line {line} is not {} text", encoding.name()))
-    })
+    match fud3_executor::decode_text(bytes) {
+        text if text.contains('\0') => Err(Unreadable::Because("it is not text".into())),
+        text => Ok(text.into()),
+    }
+}
+
+/// Whether reading uses the contents up, as with a pipe.
+pub(crate) fn is_stream(path: &Path) -> bool {
+    fs::metadata(path).is_ok_and(|found| !found.is_file() && !found.is_dir())
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -83,18 +82,4 @@ pub(crate) fn list(path: &Path) -> Result<Vec<Entry>, Unreadable> {
     }
     entries.sort_unstable();
     Ok(entries)
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn text_is_read_as_editors_save_it() {
-        assert_eq!(&*decode(b"\xef\xbb\xbfa").unwrap(), "a");
-        assert_eq!(&*decode(b"\xff\xfea\0\xe9\0").unwrap(), "aé");
-        assert_eq!(&*decode(b"\xfe\xff\0a\0\xe9").unwrap(), "aé");
-        let refused = decode(b"a\n\xe9\n").unwrap_err();
-        assert_eq!(refused.reason(), "line 2 is not UTF-8 text");
-    }
 }

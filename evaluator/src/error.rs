@@ -18,6 +18,8 @@ pub enum ErrorKind {
     UnknownState(PathBuf),
     /// These required options are read but not set.
     MissingOptions(Vec<Name>),
+    /// The description called `throw`, or an `assert` failed.
+    Thrown,
     /// The flag of [`Workspace::set_interrupt`](crate::Workspace::set_interrupt) was raised.
     Interrupted,
     Other,

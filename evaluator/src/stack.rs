@@ -8,5 +8,5 @@ pub(crate) fn with_room<T>(work: impl FnOnce() -> T) -> T {
 
 /// Runs a request. Salsa revalidates a chain of declarations by a recursion of its own.
 pub(crate) fn roomy<T>(work: impl FnOnce() -> T) -> T {
-    stacker::grow(256 << 20, work)
+    stacker::grow(64 << 20, work)
 }

@@ -5,10 +5,10 @@
 
 use fud3_lang::Name;
 use fud3_lang::ast::Namespace;
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
 use super::imports::{closure, imports, loaded, prompts};
-use super::{DeclarationKind, Def, defs};
+use super::{Def, defs};
 use crate::db::{Db, File, Role, Roots};
 
 #[derive(Default, PartialEq, Eq, salsa::SalsaValue)]
@@ -134,94 +134,14 @@ pub(crate) fn module_names(db: &dyn Db, prompt: Option<File>) -> Vec<Name> {
     imports.filter_map(|import| import.alias.clone()).collect()
 }
 
-/// All that one declaration needs from the tables, so that a new name elsewhere stops here.
-#[derive(PartialEq, Eq, salsa::SalsaValue)]
-pub(crate) struct Links<'db> {
-    /// What each of its references stands for, if that is declared.
-    pub(crate) targets: Vec<Option<Def<'db>>>,
-    /// The declarations whose signatures depend on each other, if it is one of several.
-    pub(crate) group: Vec<Def<'db>>,
-}
-
-#[salsa::tracked]
-pub(crate) fn links<'db>(db: &'db dyn Db, def: Def<'db>) -> Links<'db> {
-    let file = def.file(db);
-    let references = def.decl(db).references.iter();
-    let targets = references.map(|it| search(db, Some(file), it.namespace, &it.name));
-    let groups = match file.role(db) {
-        Role::Library => library_groups(db),
-        Role::User if is_included(db, file) => user_groups(db),
-        Role::User | Role::Prompt { .. } => own_groups(db, file),
-    };
-    Links {
-        targets: targets.collect(),
-        group: groups.index.get(&def).map_or_else(Vec::new, |&at| groups.groups[at].clone()),
-    }
-}
-
 impl<'db> Def<'db> {
     /// The declaration that a name in this one stands for.
     pub(crate) fn resolve(self, db: &'db dyn Db, namespace: Namespace, name: &str) -> Option<Def<'db>> {
-        let mut references = self.decl(db).references.iter();
-        match references.position(|it| it.namespace == namespace && *it.name == *name) {
-            Some(position) => links(db, self).targets[position],
-            None => lookup(db, Some(self.file(db)), namespace, name),
-        }
+        lookup(db, Some(self.file(db)), namespace, name)
     }
-}
 
-#[derive(Default, PartialEq, Eq, salsa::SalsaValue)]
-struct Groups<'db> {
-    groups: Vec<Vec<Def<'db>>>,
-    index: FxHashMap<Def<'db>, usize>,
-}
-
-#[salsa::tracked]
-fn library_groups(db: &dyn Db) -> Groups<'_> {
-    groups(db, Roots::get(db).library(db))
-}
-
-#[salsa::tracked]
-fn user_groups(db: &dyn Db) -> Groups<'_> {
-    groups(db, &super::user_files(db).files)
-}
-
-#[salsa::tracked(returns(copy))]
-pub(crate) fn is_included(db: &dyn Db, file: File) -> bool {
-    super::user_files(db).files.contains(&file)
-}
-
-/// For a file that no loaded one can refer to.
-#[salsa::tracked]
-fn own_groups(db: &dyn Db, file: File) -> Groups<'_> {
-    groups(db, &closure(db, [file], |_| true).files)
-}
-
-/// The recursive groups among the declarations of `files`.
-fn groups<'db>(db: &'db dyn Db, files: &[File]) -> Groups<'db> {
-    // A plain op's signature names only states, so any cycle through it has another member.
-    let all = files.iter().flat_map(|&file| defs(db, file)).copied();
-    let mut nodes: Vec<_> = all.filter(|def| def.kind(db) != DeclarationKind::Op).collect();
-    let mut numbers: FxHashMap<_, _> = nodes.iter().copied().zip(0..).collect();
-    let inside: FxHashSet<_> = files.iter().collect();
-    let mut edges = Vec::new();
-    while let Some(&def) = nodes.get(edges.len()) {
-        let references = def.decl(db).references.iter().filter(|it| it.in_signature);
-        let targets = references.filter_map(|it| search(db, Some(def.file(db)), it.namespace, &it.name));
-        let number = |target| {
-            *numbers.entry(target).or_insert_with(|| {
-                nodes.push(target);
-                nodes.len() - 1
-            })
-        };
-        let targets = targets.filter(|target| inside.contains(&target.file(db)));
-        edges.push(targets.map(number).collect());
+    /// The declarations that this one names.
+    pub(crate) fn uses(self, db: &'db dyn Db) -> impl Iterator<Item = Def<'db>> {
+        self.decl(db).references.iter().filter_map(move |it| self.resolve(db, it.namespace, &it.name))
     }
-    let mut found = Groups::default();
-    for group in fud3_lang::components(&edges).into_iter().filter(|group| group.len() > 1) {
-        let members: Vec<_> = group.into_iter().map(|node| nodes[node]).collect();
-        found.index.extend(members.iter().map(|&member| (member, found.groups.len())));
-        found.groups.push(members);
-    }
-    found
 }

@@ -42,8 +42,30 @@ pub(crate) struct Def<'db> {
     #[returns(deref)]
     pub(crate) decl: Arc<Decl>,
     #[tracked]
+    pub(crate) outline: Outline,
+    #[tracked]
     #[returns(copy)]
     index: usize,
+}
+
+/// A declaration that counts as changed only when the ports of an op do, so that an edited body does
+/// not number all ops anew.
+pub(crate) struct Outline(Arc<Decl>);
+
+impl Outline {
+    /// The inputs and the outputs of an op.
+    pub(crate) fn ports(&self) -> Option<[impl Iterator<Item = (&Name, &Name)>; 2]> {
+        let DeclKind::Op(op) = &self.0.kind else { return None };
+        Some([&op.inputs, &op.outputs].map(|ports| ports.iter().map(|port| (&port.name.text, &port.state.text))))
+    }
+}
+
+impl PartialEq for Outline {
+    fn eq(&self, other: &Self) -> bool {
+        let sides = self.ports().zip(other.ports());
+        Arc::ptr_eq(&self.0, &other.0)
+            || sides.is_none_or(|(ours, theirs)| ours.into_iter().zip(theirs).all(|(ours, theirs)| ours.eq(theirs)))
+    }
 }
 
 #[salsa::tracked]
@@ -67,7 +89,7 @@ pub(crate) fn module(db: &dyn Db, file: File) -> Module<'_> {
     let defs = parsed.items.iter().enumerate().map(|(index, item)| {
         let decl = &item.decl;
         let name = decl.name.text.clone();
-        Def::new(db, file, kind_of(decl), decl.namespace(), name, decl.clone(), index)
+        Def::new(db, file, kind_of(decl), decl.namespace(), name, decl.clone(), Outline(decl.clone()), index)
     });
     Module::new(db, defs.collect(), parsed)
 }

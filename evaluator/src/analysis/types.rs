@@ -6,7 +6,7 @@ use fud3_lang::ast::{Namespace, Site};
 use fud3_lang::types::{Scheme, Signature, Type};
 use fud3_lang::{Diagnostic, Inferred, Name, Scope};
 
-use super::{Def, links, lookup, visible};
+use super::{Def, group, lookup, visible};
 use crate::db::{Db, File};
 use crate::{builtins, stack};
 
@@ -15,27 +15,27 @@ pub(crate) fn signature<'db>(db: &'db dyn Db, def: Def<'db>) -> &'db Signature {
 }
 
 fn inferred<'db>(db: &'db dyn Db, def: Def<'db>) -> &'db Inferred {
-    let leader = links(db, def).group.first().copied().unwrap_or(def);
-    let position = (leader != def).then(|| links(db, leader).group.iter().position(|&member| member == def)).flatten();
+    let leader = group(db, def).first().copied().unwrap_or(def);
+    let position = (leader != def).then(|| group(db, leader).iter().position(|&member| member == def)).flatten();
     &stack::with_room(|| infer(db, leader))[position.unwrap_or(0)]
 }
 
 /// Infers a declaration, together with the group that it leads.
 #[salsa::tracked(returns(deref))]
 fn infer<'db>(db: &'db dyn Db, def: Def<'db>) -> Vec<Inferred> {
-    let group = match &links(db, def).group[..] {
+    let group = match group(db, def) {
         [] => &[def],
         group => group,
     };
     let decls: Vec<_> = group.iter().map(|member| member.decl(db)).collect();
-    let names = Names { db, file: Some(def.file(db)), users: group, inferring: true };
+    let names = Names { db, file: Some(def.file(db)), members: group };
     fud3_lang::infer(&decls, &names)
 }
 
 #[salsa::tracked(returns(deref))]
 pub(super) fn type_mistakes<'db>(db: &'db dyn Db, def: Def<'db>) -> Vec<Diagnostic<Site>> {
     let mut mistakes = inferred(db, def).diagnostics.clone();
-    let names = Names { db, file: Some(def.file(db)), users: &[def], inferring: false };
+    let names = Names::of(db, Some(def.file(db)));
     mistakes.extend(fud3_lang::check_body(def.decl(db), &names));
     mistakes
 }
@@ -44,26 +44,19 @@ pub(super) fn type_mistakes<'db>(db: &'db dyn Db, def: Def<'db>) -> Vec<Diagnost
 pub(crate) struct Names<'a, 'db> {
     db: &'db dyn Db,
     file: Option<File>,
-    /// The declarations being checked, whose links answer without a look at the tables.
-    users: &'a [Def<'db>],
-    inferring: bool,
+    /// The declarations being inferred.
+    members: &'a [Def<'db>],
 }
 
 impl<'db> Names<'_, 'db> {
     pub(crate) fn of(db: &'db dyn Db, file: Option<File>) -> Self {
-        Names { db, file, users: &[], inferring: false }
+        Names { db, file, members: &[] }
     }
 
     fn find(&self, namespace: Namespace, name: &str) -> Option<Def<'db>> {
-        let db = self.db;
-        let mentions = |user: &&Def<'db>| {
-            let mut references = user.decl(db).references.iter();
-            references.any(|it| it.namespace == namespace && *it.name == *name)
-        };
-        match self.users.iter().find(mentions) {
-            Some(user) => user.resolve(db, namespace, name),
-            None => lookup(db, self.file, namespace, name),
-        }
+        // The members of a group may be in different files, and import different names.
+        let others = self.members.iter().map(|member| Some(member.file(self.db))).filter(|&file| file != self.file);
+        std::iter::once(self.file).chain(others).find_map(|file| lookup(self.db, file, namespace, name))
     }
 
     fn built_in(&self, namespace: Namespace, name: &str) -> Option<Signature> {
@@ -86,7 +79,7 @@ impl Scope for Names<'_, '_> {
     fn lookup(&self, namespace: Namespace, name: &str) -> Option<Signature> {
         match self.find(namespace, name) {
             // Only a cycle of qualified imports, which is reported, hides a member from the checker.
-            Some(def) if self.inferring && self.users.contains(&def) => Some(Signature::Error),
+            Some(def) if self.members.contains(&def) => Some(Signature::Error),
             Some(def) => Some(signature(self.db, def).clone()),
             None => self.built_in(namespace, name),
         }

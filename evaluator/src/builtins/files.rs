@@ -12,7 +12,7 @@ use crate::disk::{Entry, Unreadable};
 use crate::machine::{Eval, Machine, Value, fail};
 
 builtins! { m;
-    /// The text of a path or a file. A made file is built first, which makes a tag that reads it late.
+    /// The text of a path or a file, with `\n` for each line end. A made file is built first, which makes a tag that reads it late.
     "readFile": "Readable -> String", "readFile ./src/a.sv" = |file: Value| m.read(file)?;
     /// The paths that match a pattern, sorted. `*`, `?`, `[a-z]` and `{a,b}` match within a name, and `**` any
     /// folders. Only a dot matches a leading dot. Write the pattern as `./src + "/*.sv"` if a path literal cannot hold it.

@@ -3,7 +3,8 @@
 use fud3_lang::Name;
 
 use super::builtins;
-use crate::machine::{Eval, Lazy, Machine, Record, Stop, Value, fail, throw};
+use crate::ErrorKind;
+use crate::machine::{Eval, Lazy, Machine, Record, Value, fail, throw};
 
 builtins! { m;
     /// The names of the fields, sorted.
@@ -34,7 +35,7 @@ builtins! { m;
     "throw": "String -> a", r#"if true then 1 else throw "no""# = |message: Name| throw::<Value>(&*message)?;
     /// The value, or `fallback` if evaluating it ends in `throw` or a failed `assert`.
     "tryOr": "a -> a -> a", r#"tryOr 0 (throw "no")"# = |fallback, value| match m.force(value) {
-        Err(Stop::Failed(failure)) if failure.thrown => m.force(fallback)?,
+        Err(stop) if stop.kind() == Some(&ErrorKind::Thrown) => m.force(fallback)?,
         result => result?,
     };
     /// Prints `shown` on standard error, and gives `value`. A result that is remembered is not traced again.

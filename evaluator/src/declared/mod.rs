@@ -12,7 +12,7 @@ pub(crate) use op::{Flow, Op, op};
 pub(crate) use reads::Reads;
 pub(crate) use state::{State, state};
 
-use crate::analysis::{DeclarationKind, Def, links, signature, sound};
+use crate::analysis::{DeclarationKind, Def, group, signature, sound};
 use crate::constant::Constant;
 use crate::db::Db;
 use crate::machine::{Machine, Purpose};
@@ -23,7 +23,7 @@ use crate::{Error, stack};
 pub(crate) fn shared_value<'db>(db: &'db dyn Db, def: Def<'db>) -> Option<&'db Result<Constant, Error>> {
     let Signature::Value(scheme) = signature(db, def) else { return None };
     let scalar = matches!(scheme.ty, Type::Bool | Type::Int | Type::Float | Type::String | Type::Path);
-    (scalar && links(db, def).group.is_empty() && !makes_files(db, def)).then(|| value(db, def))
+    (scalar && group(db, def).is_empty() && !makes_files(db, def)).then(|| value(db, def))
 }
 
 #[salsa::tracked]
@@ -47,13 +47,13 @@ fn uses<'db>(
     beyond: fn(&'db dyn Db, Def<'db>) -> bool,
     wanted: impl Fn(&Expr) -> bool,
 ) -> bool {
-    let group = match &links(db, def).group[..] {
+    let group = match group(db, def) {
         [] => &[def],
         group => group,
     };
     group.iter().any(|&member| {
         let is_value = |it: &Def| matches!(it.kind(db), DeclarationKind::Let | DeclarationKind::Target);
-        let mut used = links(db, member).targets.iter().flatten().copied().filter(is_value);
+        let mut used = member.uses(db).filter(is_value);
         member.decl(db).exprs().any(|(_, expr)| wanted(expr))
             || used.any(|it| !group.contains(&it) && stack::with_room(|| beyond(db, it)))
     })
@@ -62,8 +62,7 @@ fn uses<'db>(
 /// Refuses a state or an alias that is defined by way of itself.
 fn acyclic<'db>(db: &'db dyn Db, def: Def<'db>) -> Result<(), Error> {
     sound(db, def)?;
-    let links = links(db, def);
-    if links.group.is_empty() && !links.targets.contains(&Some(def)) {
+    if group(db, def).is_empty() && def.uses(db).all(|used| used != def) {
         return Ok(());
     }
     let message = format!("`{}` is defined in terms of itself", def.name(db));

@@ -21,6 +21,9 @@ pub(crate) struct Op<'db> {
     pub(crate) name: Name,
     pub(crate) inputs: Vec<Port<'db>>,
     pub(crate) outputs: Vec<Port<'db>>,
+    /// Unless it has to be computed. With `has_when`, it keeps most plans from depending on bodies.
+    pub(crate) cost: Option<i64>,
+    pub(crate) has_when: bool,
 }
 
 #[derive(Clone, PartialEq, Eq, salsa::SalsaValue)]
@@ -79,10 +82,10 @@ fn evaluated_op<'db>(db: &'db dyn Db, def: Def<'db>) -> Result<Op<'db>, Error> {
         let scope = machine.enter(def, ConfigId::BASE)?;
         match &def.decl(db).kind {
             DeclKind::Op(written) => plain(machine, &scope, written),
-            DeclKind::OpAlias { base, tags, .. } => {
+            DeclKind::OpAlias { base, tags, body } => {
                 super::acyclic(db, def)?;
                 match def.resolve(db, Namespace::Op, &base.text) {
-                    Some(base) => alias(machine, &scope, op(db, base)?.clone(), tags),
+                    Some(base) => alias(machine, &scope, with_body(op(db, base)?.clone(), &scope, body), tags),
                     None => fail(format!("the op `{}` is not declared", base.text)),
                 }
             }
@@ -115,7 +118,17 @@ fn plain<'db>(machine: &mut Machine<'db>, scope: &Scope<'db>, written: &ast::Op)
         }
         outputs.push(Port { name: port.name.text.clone(), state, flows });
     }
-    Ok(Op { base: def, aliases: Vec::new(), name: def.name(db).clone(), inputs, outputs })
+    let name = def.name(db).clone();
+    let op = Op { base: def, aliases: Vec::new(), name, inputs, outputs, cost: Some(1), has_when: false };
+    Ok(with_body(op, scope, &written.body))
+}
+
+fn with_body<'db>(mut op: Op<'db>, scope: &Scope<'db>, body: &Fields) -> Op<'db> {
+    if let Some(cost) = body.get("cost") {
+        op.cost = if let Expr::Int(cost) = scope.decl[cost] { Some(cost) } else { None };
+    }
+    op.has_when |= body.get("when").is_some();
+    op
 }
 
 fn alias<'db>(machine: &mut Machine<'db>, scope: &Scope<'db>, mut op: Op<'db>, tags: &Fields) -> Eval<Op<'db>> {

@@ -13,6 +13,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use body::{Body, Dependency};
 
+use crate::ErrorKind;
 use crate::address::Address;
 use crate::analysis::Def;
 use crate::db::Db;
@@ -159,7 +160,9 @@ impl<'m, 'db> Lowering<'m, 'db> {
 impl Machine<'_> {
     /// Lets evaluation go on elsewhere after a wait, or after a failure that an unset option explains.
     pub(crate) fn tolerate(&mut self, stop: Stop) -> Eval<()> {
-        self.options.missing.extend(stop.missing_options().iter().cloned());
+        if let Some(ErrorKind::MissingOptions(names)) = stop.kind() {
+            self.options.missing.extend(names.iter().cloned());
+        }
         match stop {
             Stop::Failed(_) if self.options.missing.is_empty() => Err(stop),
             _ => Ok(()),

@@ -24,6 +24,9 @@ impl<'db> Machine<'db> {
         if let Some(version) = self.tool_field(def, config, "version")? {
             tool.version = Some(self.items::<Name>(version)?.iter().map(Name::to_string).collect());
         }
+        if let Some(folders) = self.tool_field(def, config, "needs")? {
+            tool.reads = self.items::<Address>(folders)?.iter().map(|folder| folder.spelling().into()).collect();
+        }
         Ok((tool, words))
     }
 
@@ -59,8 +62,8 @@ impl<'db> Machine<'db> {
     /// The program and its arguments: at least one word.
     fn program_words(&mut self, program: Value<'db>, option: &str) -> Eval<Vec<String>> {
         let text = match program {
-            Value::Path(Address::Disk(path)) if path.is_absolute() => path.display().to_string(),
-            Value::Path(Address::Disk(path)) => format!("./{}", path.display()),
+            Value::Path(Address::Disk(path)) if path.is_absolute() => return Ok(vec![path.display().to_string()]),
+            Value::Path(Address::Disk(path)) => return Ok(vec![format!("./{}", path.display())]),
             Value::Path(address) => return fail(format!("`{address}` is not on the disk, so it cannot be a tool")),
             other => other.cast::<Name>()?.to_string(),
         };

@@ -1,7 +1,7 @@
 //! How an evaluation ends early, and the chain of calls that a failure gathers on its way out.
 
 use fud3_lang::ast::{Expr, ExprId, Namespace};
-use fud3_lang::{Diagnostic, Location, Name};
+use fud3_lang::{Diagnostic, Location};
 
 use super::Frame;
 use crate::db::Db;
@@ -19,8 +19,6 @@ pub(crate) struct Failure {
     error: Error,
     /// Whether it still lacks a position, which the innermost expression will give it.
     unplaced: bool,
-    /// Whether `throw` or `assert` raised it.
-    pub(crate) thrown: bool,
     /// The innermost first, each with how often it stands in a row.
     chain: Vec<(String, Location, usize)>,
     /// The calls between the innermost and the last of `chain`.
@@ -35,11 +33,7 @@ pub(crate) fn fail<T>(message: impl Into<String>) -> Eval<T> {
 }
 
 pub(crate) fn throw<T>(message: impl Into<String>) -> Eval<T> {
-    let mut stop = Stop::from(Diagnostic::error(message));
-    if let Stop::Failed(failure) = &mut stop {
-        failure.thrown = true;
-    }
-    Err(stop)
+    Err(Error::new(ErrorKind::Thrown, Diagnostic::error(message)).into())
 }
 
 impl From<Diagnostic> for Stop {
@@ -59,7 +53,6 @@ impl From<Error> for Stop {
         Stop::Failed(Box::new(Failure {
             unplaced: error.diagnostics().iter().all(|it| it.labels.is_empty()),
             error,
-            thrown: false,
             chain: Vec::new(),
             omitted: 0,
         }))
@@ -67,14 +60,10 @@ impl From<Error> for Stop {
 }
 
 impl Stop {
-    /// The required options whose absence this is about.
-    pub(crate) fn missing_options(&self) -> &[Name] {
+    pub(crate) fn kind(&self) -> Option<&ErrorKind> {
         match self {
-            Stop::Failed(failure) => match failure.error.kind() {
-                ErrorKind::MissingOptions(names) => names,
-                _ => &[],
-            },
-            Stop::Waiting => &[],
+            Stop::Failed(failure) => Some(failure.error.kind()),
+            Stop::Waiting => None,
         }
     }
 

@@ -1,6 +1,7 @@
 //! Every state and op that a plan may use, numbered as the planner wants them.
 
-use fud3_lang::ast::{self, DeclKind, Namespace};
+use fud3_lang::Name;
+use fud3_lang::ast::{DeclKind, Namespace};
 use rustc_hash::FxHashMap;
 
 use crate::analysis::{DeclarationKind, Def, defs, lookup, search, user_files, visible};
@@ -64,13 +65,12 @@ pub(crate) fn unaliased<'db>(db: &'db dyn Db, mut def: Def<'db>) -> Option<Def<'
 impl<'db> Catalog<'db> {
     fn ports(&self, db: &'db dyn Db, def: Def<'db>) -> Option<(Vec<planner::Port>, Vec<planner::Port>)> {
         let base = unaliased(db, def)?;
-        let DeclKind::Op(op) = &base.decl(db).kind else { return None };
-        let port = |port: &ast::Port| {
-            let state = unaliased(db, search(db, Some(base.file(db)), Namespace::Value, &port.state.text)?)?;
-            Some(planner::Port { name: port.name.text.to_string(), state: self.state_id(state)? })
+        let port = |(name, state): (&Name, &Name)| {
+            let state = unaliased(db, search(db, Some(base.file(db)), Namespace::Value, state)?)?;
+            Some(planner::Port { name: name.to_string(), state: self.state_id(state)? })
         };
-        let ports = |ports: &[ast::Port]| ports.iter().map(port).collect::<Option<Vec<_>>>();
-        Some((ports(&op.inputs)?, ports(&op.outputs)?))
+        let [inputs, outputs] = base.outline(db).ports()?.map(|ports| ports.map(port).collect::<Option<_>>());
+        inputs.zip(outputs)
     }
 
     pub(crate) fn state_id(&self, def: Def<'db>) -> Option<StateId> {

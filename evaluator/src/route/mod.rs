@@ -4,6 +4,7 @@ mod graph;
 mod query;
 mod rules;
 
+use std::cell::Cell;
 use std::rc::Rc;
 use std::sync::Arc;
 
@@ -27,6 +28,8 @@ pub(crate) struct Route<'db> {
     config: ConfigId,
     catalog: &'db Catalog<'db>,
     first: &'db Answer,
+    /// Read at the first wait, so that other plans do not depend on it.
+    max_rounds: Cell<Option<i64>>,
 }
 
 impl<'db> Route<'db> {
@@ -124,7 +127,7 @@ impl<'db> Machine<'db> {
     pub(crate) fn route(&self, request: Request<Constant>, config: ConfigId) -> Route<'db> {
         let request = Arc::new(request);
         let first = ask(self.db, &request, None, self.options.overrides(config).map(|it| &**it));
-        Route { request, config, catalog: catalog(self.db), first }
+        Route { request, config, catalog: catalog(self.db), first, max_rounds: Cell::new(None) }
     }
 
     /// Adds the route's steps, planning on from each late tag, and gives the wanted files.
@@ -142,7 +145,7 @@ impl<'db> Machine<'db> {
                 End::Waiting(awaited) => awaited,
             };
             rounds += 1;
-            self.limit_rounds(rounds, route.config, steps.last().copied())?;
+            self.limit_rounds(rounds, route, steps.last().copied())?;
             let values = self.late_tags(awaited, &steps)?;
             history = Some(History::new(self.db, history, plan.steps.clone(), values));
             answer = ask(self.db, &route.request, history, self.options.overrides(route.config).map(|it| &**it));
@@ -178,8 +181,12 @@ impl<'db> Machine<'db> {
         if values.len() < awaited.len() { Err(Stop::Waiting) } else { Ok(values) }
     }
 
-    fn limit_rounds(&mut self, rounds: i64, config: ConfigId, last: Option<StepId>) -> Eval<()> {
-        let limit: i64 = planner_option(self, "plan.max_rounds", config)?.cast()?;
+    fn limit_rounds(&mut self, rounds: i64, route: &Route<'db>, last: Option<StepId>) -> Eval<()> {
+        let limit = match route.max_rounds.get() {
+            Some(limit) => limit,
+            None => planner_option(self, "plan.max_rounds", route.config)?.cast()?,
+        };
+        route.max_rounds.set(Some(limit));
         // The first wait leads into a loop, and is no round of it.
         let Some(last) = last.filter(|_| rounds - 1 > limit) else { return Ok(()) };
         let op = self.files.step(last).op;

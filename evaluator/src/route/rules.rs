@@ -40,10 +40,8 @@ impl<'db> Rules<'db> {
 
     fn cost(&self, id: OpId, op: &Op<'db>) -> Result<u32, Error> {
         let db = self.machine.borrow().db;
-        match op.field(db, "cost").map(|(def, expr)| &def.decl(db)[expr]) {
-            None => return Ok(1),
-            Some(&fud3_lang::ast::Expr::Int(cost @ 0..=MAX_COST)) => return Ok(cost as u32),
-            Some(_) => {}
+        if let Some(cost @ 0..=MAX_COST) = op.cost {
+            return Ok(cost as u32);
         }
         self.on_step(id, &[], |machine, step| {
             let Some((scope, expr)) = machine.op_field(step, "cost")? else { return Ok(1) };
@@ -87,7 +85,7 @@ impl planner::Rules for Rules<'_> {
                 reads => TagRule::Computed(reads.tags.into_iter().collect()),
             }),
         };
-        let when = op.field(db, "when").map(|(def, expr)| match def == op.base {
+        let when = op.has_when.then(|| op.field(db, "when")).flatten().map(|(def, expr)| match def == op.base {
             true => Reads::of(db, op, expr).tags.into_iter().collect(),
             false => Vec::new(),
         });

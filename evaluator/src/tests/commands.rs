@@ -34,7 +34,8 @@ fn a_command_without_shell_syntax_starts_no_shell() {
         o: [one][two]; [three][1] Stdout>&
         o: [tool][2] Stdout>[<out.b>] Stderr>[/dev/null]
         o: native copy ["out", "src"]
-    "#]].assert_eq(&runs.map(lowered).concat());
+    "#]]
+    .assert_eq(&runs.map(lowered).concat());
 }
 
 #[test]
@@ -54,6 +55,8 @@ fn bare_programs_are_found_wherever_a_command_can_start() {
     let tools = &build.graph.iter().next().unwrap().1.rule.tools;
     let names: Vec<_> = tools.iter().map(|tool| &*tool.program).collect();
     assert_eq!(names, ["five", "four", "one", "seven", "six", "three", "two", "xargs"]);
+    let build = op_with("run = `timeout 5 slow`;").lower(&parse_goal("x.a >b"));
+    assert_eq!(build.graph[build.steps[0]].rule.tools[0].program, "slow");
 }
 
 /// What real bash prints for a script whose values are all text.

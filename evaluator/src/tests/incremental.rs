@@ -64,12 +64,11 @@ fn a_comment_reruns_nothing_past_parsing() {
 #[test]
 fn an_edited_body_retypes_only_its_op() {
     expect![[r#"
-        catalog: *
         infer: other
-        links: other
         module: *
         type_mistakes: other
-    "#]].assert_eq(&after_edit("`other`", "`another`"));
+    "#]]
+    .assert_eq(&after_edit("`other`", "`another`"));
 }
 
 #[test]
@@ -79,25 +78,25 @@ fn an_edited_signature_retypes_its_users_too() {
         evaluated_op: one
         goal_actions: * * *
         infer: one direct
-        links: one
         module: *
         plan: * *
         type_mistakes: one
         user_groups: *
-    "#]].assert_eq(&after_edit("one (src : a) -> (out : b)", "one (src : a) -> (out : b, log : d)"));
+    "#]]
+    .assert_eq(&after_edit("one (src : a) -> (out : b)", "one (src : a) -> (out : b, log : d)"));
 }
 
 #[test]
 fn a_let_with_the_same_value_stops_there() {
     expect![[r#"
         infer: answer
-        links: answer
         makes_files: answer
         module: *
         type_mistakes: answer
         user_groups: *
         value: answer
-    "#]].assert_eq(&after_edit("6 * 7", "7 * 6"));
+    "#]]
+    .assert_eq(&after_edit("6 * 7", "7 * 6"));
 }
 
 #[test]

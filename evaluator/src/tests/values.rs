@@ -84,6 +84,30 @@ fn honest_recursion_and_long_chains_are_safe() {
 }
 
 #[test]
+fn a_long_chain_of_declarations_is_safe_to_check_and_to_check_again() {
+    let chain: String = (1..3000).map(|n| format!("let n{n} = n{} + 1;\n", n - 1)).collect();
+    let mut project = Project::new(&format!("let n0 = 0;\n{chain}"));
+    assert_eq!(project.eval("n2999"), "2999");
+    project.write("build.fud", &format!("let n0 = 1;\n{chain}"));
+    assert_eq!(project.eval("n2999"), "3000");
+}
+
+#[test]
+fn text_is_read_as_editors_save_it() {
+    let project = Project::new("");
+    for (name, bytes) in [("a", &b"\xef\xbb\xbf\xc3\xa9\r\n"[..]), ("b", b"\xff\xfe\xe9\0\n\0"), ("c", b"\x7fELF\0")] {
+        std::fs::write(project.folder.path().join(name), bytes).unwrap();
+    }
+    assert_eq!(project.eval("map readFile [./a, ./b]"), r#"["é\n", "é\n"]"#);
+    assert_mentions(&failure(&project, "readFile ./c"), &["`c`", "not text"]);
+}
+
+#[test]
+fn a_throw_is_caught_across_declarations() {
+    assert_eq!(Project::new(r#"let fails : Int = throw "no";"#).eval("tryOr 1 fails"), "1");
+}
+
+#[test]
 fn an_interrupt_ends_evaluation_and_is_not_remembered() {
     let mut project = Project::new("let slow = foldl (a: b: a + b) 0 (range 0 5000);");
     let flag = Arc::new(AtomicBool::new(true));

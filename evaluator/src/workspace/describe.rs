@@ -9,7 +9,7 @@ use fud3_lang::{Item, Location, Name, Scope};
 use rustc_hash::FxHashSet;
 
 use super::Workspace;
-use crate::analysis::{DeclarationKind, Def, Names, links, lookup, module, signature, visible};
+use crate::analysis::{DeclarationKind, Def, Names, lookup, module, signature, visible};
 use crate::db::{Db, File, Role, Roots};
 use crate::machine::{ConfigId, Machine, Purpose};
 use crate::route::unaliased;
@@ -165,7 +165,7 @@ fn describe_uses<'db>(db: &'db dyn Db, def: Def<'db>, found: &mut Declaration) {
     let (mut tools, mut options) = (BTreeSet::new(), BTreeSet::new());
     let (mut seen, mut pending) = (FxHashSet::from_iter([def]), vec![def]);
     while let Some(next) = pending.pop() {
-        pending.extend(links(db, next).targets.iter().flatten().filter(|&&target| seen.insert(target)));
+        pending.extend(next.uses(db).filter(|&used| seen.insert(used)));
         for (_, expr) in next.decl(db).exprs() {
             match expr {
                 Expr::Global(Namespace::Tool, name) => drop(tools.insert(name.to_string())),

@@ -220,7 +220,7 @@ impl Workspace {
 
     /// Hands over the contents of a file that a [`Build`] awaited.
     pub fn resume(&mut self, awaited: &Awaited, contents: &[u8]) {
-        self.db.set_late_result(awaited.lineage, disk::decode(contents));
+        self.db.set_late_result(awaited.lineage, disk::decode(contents.into()));
     }
 
     /// A declared tool under the present options, which may lack one that its `exe` reads.

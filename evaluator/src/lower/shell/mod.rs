@@ -32,7 +32,7 @@ impl Fragment<'_> {
     }
 }
 
-/// The commands, and the programs that a shell among them may look up on `PATH`.
+/// The commands, and the programs that they may look up on `PATH` by themselves.
 pub(super) fn lower(fragments: &[Fragment<'_>]) -> Result<(Vec<Command>, Vec<String>), String> {
     // Shell syntax may straddle the edge of a spliced command, so readers get each run of text whole.
     let mut joined: Vec<Fragment<'_>> = Vec::with_capacity(fragments.len());
@@ -43,6 +43,7 @@ pub(super) fn lower(fragments: &[Fragment<'_>]) -> Result<(Vec<Command>, Vec<Str
         }
     }
     match direct::commands(&joined) {
+        Some(commands) if commands.iter().any(programs::starts_another) => Ok((commands, programs::named_in(&joined))),
         Some(commands) => Ok((commands, Vec::new())),
         None => Ok((vec![script::command(&joined)?], programs::named_in(&joined))),
     }

@@ -2,6 +2,8 @@
 //!
 //! It errs towards too many: a word that is no program on `PATH` costs nothing.
 
+use fud3_executor::{Command, Piece};
+
 use super::Fragment;
 
 /// The words after which a command may start.
@@ -22,6 +24,11 @@ const OPAQUE: char = '?';
 
 pub(super) fn belongs_to_bash(word: &str) -> bool {
     KEYWORDS.contains(&word) || BUILTINS.split(' ').any(|builtin| builtin == word)
+}
+
+pub(super) fn starts_another(command: &Command) -> bool {
+    let Command::Exec { words, .. } = command else { return false };
+    matches!(&words[0][..], [Piece::Text(program)] if WRAPPERS.contains(&&**program))
 }
 
 pub(super) fn named_in(fragments: &[Fragment<'_>]) -> Vec<String> {
