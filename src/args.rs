@@ -66,6 +66,10 @@ pub(crate) enum Command {
     Fmt(fmt::Args),
     /// Show which tools are installed, and which routes work
     Doctor(SourceArgs),
+    /// Evaluate, plan and build at a prompt
+    Repl(crate::repl::Args),
+    /// Serve an editor, by the Language Server Protocol
+    Lsp(SourceArgs),
     /// Show or clean the cache of results
     Cache(cache::Args),
     /// Read or change the config file

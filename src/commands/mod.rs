@@ -36,6 +36,8 @@ pub(crate) fn run(cli: Cli, plugins: &Plugins) -> Result<()> {
         Command::Check(args) => check::run(plugins, &args),
         Command::Eval { expression, json, sources } => eval(plugins, &sources, &expression, json),
         Command::Fmt(args) => fmt::run(&args),
+        Command::Repl(args) => crate::repl::run(plugins, &args),
+        Command::Lsp(sources) => crate::lsp::run(plugins, &sources),
         Command::Doctor(sources) => doctor::run(&Project::open(plugins, &sources)?),
         Command::RunStep { step, depfile } => export::step::run(plugins, &step, &depfile),
         Command::Cache(args) => cache::run(&args),

@@ -2,5 +2,7 @@
 
 mod docs;
 mod driver;
+mod lsp;
+mod repl;
 mod sim;
 mod space;

@@ -1,0 +1,32 @@
+//! A declaration in one line, for the REPL and for editors.
+
+use fud3_evaluator::{Declaration, DeclarationKind, Port};
+
+/// The declaration much as it is written, with types in place of bodies.
+pub(crate) fn outline(declaration: &Declaration) -> String {
+    let Declaration { name, signature, .. } = declaration;
+    let base = declaration.base.as_deref().unwrap_or("_");
+    let tags: String = declaration.tags.iter().map(|(tag, value)| format!("{tag} = {value}; ")).collect();
+    match declaration.kind {
+        DeclarationKind::State => {
+            let tags = if tags.is_empty() { tags } else { format!("tags = {{ {tags}}}; ") };
+            format!("state {name} {{ extensions = {:?}; {tags}}}", declaration.extensions)
+        }
+        DeclarationKind::StateAlias => format!("state {name} = {base} {{ {tags}}}"),
+        DeclarationKind::Op | DeclarationKind::OpAlias => {
+            format!("op {name} ({}) -> ({})", ports(&declaration.inputs), ports(&declaration.outputs))
+        }
+        DeclarationKind::Option => match &declaration.default {
+            Some(default) => format!("option {name} : {signature} = {default}"),
+            None => format!("option {name} : {signature}"),
+        },
+        DeclarationKind::Tool => format!("tool {name}"),
+        DeclarationKind::Target => format!("target {name} : {signature}"),
+        DeclarationKind::Native => format!("native.{name} : {signature}"),
+        _ => format!("{name} : {signature}"),
+    }
+}
+
+fn ports(ports: &[Port]) -> String {
+    ports.iter().map(|port| format!("{} : {}", port.name, port.state)).collect::<Vec<_>>().join(", ")
+}
