@@ -25,7 +25,7 @@ pub use format::format;
 pub use render::render;
 pub use source::{Location, Source, Span};
 pub use suggest::nearest;
-pub use syntax::{Item, Parsed, Spans, is_name, parse, parse_expression};
+pub use syntax::{Item, Parsed, Spans, is_name, parse, parse_expression, reparse};
 
 /// An identifier, a dotted name or a piece of literal text.
 pub type Name = std::sync::Arc<str>;

@@ -45,6 +45,7 @@ pub const OP_FIELDS: Form = &[
     ("console", Takes::Exactly(Ty::BOOL)),
     ("cpus", Takes::Exactly(Ty::INT)),
     ("timeout", Takes::Number),
+    ("platform", Takes::Record(Class::Text)),
 ];
 
 const OP_ALIAS_FIELDS: Form = &[("cost", Takes::Exactly(Ty::INT))];

@@ -50,6 +50,10 @@ pub enum CandidateKind {
 /// What may be typed at `offset` of a file. With `at_prompt`, the text may be an expression too,
 /// and those are the names that `import … as` has bound.
 pub fn complete(text: &str, offset: u32, at_prompt: Option<&[Name]>, scope: &dyn Scope) -> Completions {
+    if at_prompt.is_some() && is_short_let(text, offset) {
+        let Completions { span, candidates } = complete(&format!("let {text}"), offset + 4, at_prompt, scope);
+        return Completions { span: Span::new(span.start - 4, span.end - 4), candidates };
+    }
     let offset = text.floor_char_boundary(offset as usize);
     let in_word = |c: char| c.is_ascii_alphanumeric() || "_-".contains(c);
     let run = &text[text[..offset].trim_end_matches(in_word).len()..offset];
@@ -60,6 +64,12 @@ pub fn complete(text: &str, offset: u32, at_prompt: Option<&[Name]>, scope: &dyn
     candidates.sort_by(|a, b| a.text.cmp(&b.text));
     candidates.dedup_by(|a, b| a.text == b.text);
     Completions { span: Span::new(before.len() as u32, offset as u32), candidates }
+}
+
+/// Whether the cursor is in the value of `name = value`.
+fn is_short_let(text: &str, offset: u32) -> bool {
+    let mut tokens = Lexer::new(text, 0);
+    matches!((tokens.next(), tokens.next()), (Some((_, Token::Name, _)), Some((_, Token::Equals, end))) if end <= offset)
 }
 
 /// The start of the declaration or expression that the cursor is in.

@@ -48,7 +48,7 @@ impl Literal {
             at += match (self, text.as_bytes().get(at..)?) {
                 (_, [b'$', b'{', ..]) => return Some((at + 2, true)),
                 (Literal::Path, _) => match text[at..].chars().next() {
-                    Some(c) if c.is_alphanumeric() || "/._+-".contains(c) => c.len_utf8(),
+                    Some(c) if c.is_alphanumeric() || "/._+-*?".contains(c) => c.len_utf8(),
                     _ => return Some((at, false)),
                 },
                 (Literal::String | Literal::Indented, [b'$', b'$', ..]) => 2,

@@ -7,6 +7,8 @@ mod explain;
 pub(crate) mod lexer;
 mod lower;
 pub(crate) mod recover;
+mod reparse;
+mod spans;
 pub(crate) mod split;
 pub(crate) mod token;
 pub(crate) mod tree;
@@ -16,9 +18,11 @@ lalrpop_util::lalrpop_mod!(grammar, "/syntax/grammar.rs");
 use std::sync::Arc;
 
 pub(crate) use lower::operator::precedence;
+pub use reparse::reparse;
+pub use spans::Spans;
 pub use token::is_name;
 
-use crate::ast::{Decl, DeclKind, Site};
+use crate::ast::{Decl, DeclKind};
 use crate::{Diagnostic, Name, Span, limits};
 use lower::Lowering;
 use split::Chunk;
@@ -41,28 +45,6 @@ pub struct Item {
     pub doc: Option<Name>,
 }
 
-/// Where the parts of one declaration are in its file.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Spans {
-    whole: Span,
-    exprs: Vec<Span>,
-    marks: Vec<Span>,
-}
-
-impl Spans {
-    pub fn whole(&self) -> Span {
-        self.whole
-    }
-
-    pub fn get(&self, site: impl Into<Site>) -> Span {
-        let span = match site.into() {
-            Site::Expr(id) => self.exprs.get(id.index()),
-            Site::Mark(index) => self.marks.get(index as usize),
-        };
-        span.copied().unwrap_or(self.whole)
-    }
-}
-
 /// Parses a file. A byte-order mark and CRLF line ends are allowed.
 pub fn parse(text: &str) -> Parsed {
     if let Some(refusal) = refuse_size(text) {
@@ -70,15 +52,21 @@ pub fn parse(text: &str) -> Parsed {
     }
     // `c.x` reads differently after `import … as c`, and that import may come last.
     let mut modules = Vec::new();
-    let (parsed, is_late) = parse_file(text, &mut modules);
-    if is_late { parse_file(text, &mut modules).0 } else { parsed }
+    let (parsed, is_late) = parse_from(text, 0, &mut modules, |_| false);
+    if is_late { parse_from(text, 0, &mut modules, |_| false).0 } else { parsed }
 }
 
+/// Parses declarations from `start` until the next would be read from an offset that `is_far_enough`.
 /// Also says whether a name was added to `modules` after it could have been used.
-fn parse_file(text: &str, modules: &mut Vec<Name>) -> (Parsed, bool) {
+fn parse_from(
+    text: &str,
+    start: u32,
+    modules: &mut Vec<Name>,
+    mut is_far_enough: impl FnMut(u32) -> bool,
+) -> (Parsed, bool) {
     let mut parsed = Parsed::default();
-    let (mut chunk, mut tree) = (Chunk::default(), Tree::default());
-    let mut names = lower::Names::default();
+    let (mut chunk, mut tree) = (Chunk { end: start, ..Chunk::default() }, Tree::default());
+    let mut names = lower::Names::with_capacity_and_hasher((text.len() / 16).min(1024), Default::default());
     let (mut has_code, mut is_late) = (false, false);
     loop {
         let start = chunk.end;
@@ -90,6 +78,9 @@ fn parse_file(text: &str, modules: &mut Vec<Name>) -> (Parsed, bool) {
             let error = Diagnostic::error("too many mistakes");
             let here = Span::new(chunk.tokens[0].0, chunk.tokens[0].2);
             parsed.diagnostics.push(error.label(here, "the file is not read past this point"));
+            break;
+        }
+        if is_far_enough(start) {
             break;
         }
         let root = recover::attempt(&chunk.tokens, &mut tree).ok().or_else(|| {

@@ -26,8 +26,7 @@ impl Chunk {
             }
             self.tokens.push((start, token, end));
             if boundary.is_reached(&self.tokens) {
-                let semicolon = token == Token::CloseBrace && text[end as usize..].starts_with(';');
-                self.end = end + u32::from(semicolon);
+                self.end = end_of(text, Span::new(start, end));
                 break;
             }
         }
@@ -47,6 +46,11 @@ impl Chunk {
             _ => Span::new(self.end, self.end),
         }
     }
+}
+
+/// Where a declaration ends whose tokens end with `span`. A `;` right after a body is allowed.
+pub fn end_of(text: &str, span: Span) -> u32 {
+    span.end + u32::from(text.as_bytes()[span.end as usize - 1..].starts_with(b"};"))
 }
 
 /// Tells which `;` or `}` ends a declaration. For one without mistakes, this is exact.

@@ -41,9 +41,13 @@ fn completion_in_a_file() {
 
 #[test]
 fn completion_at_a_prompt() {
-    for (text, wanted) in
-        [("ran", "range"), ("let a = ran", "range"), ("let wide = 1; in wi", "wide"), ("(obj ./a).", "debug")]
-    {
+    for (text, wanted) in [
+        ("ran", "range"),
+        ("a = ran", "range"),
+        ("let a = ran", "range"),
+        ("let wide = 1; in wi", "wide"),
+        ("(obj ./a).", "debug"),
+    ] {
         let found = complete(text, text.len() as u32, Some(&[]), &check(PRELUDE).names).candidates;
         assert_eq!(found.iter().map(|candidate| &*candidate.text).collect::<Vec<_>>(), [wanted], "in {text}");
     }

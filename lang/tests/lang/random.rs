@@ -2,7 +2,7 @@
 
 use fastrand::Rng;
 use fud3_lang::cursor::{Phrase, classify, complete, symbol_at};
-use fud3_lang::{format, parse, parse_expression, render};
+use fud3_lang::{format, parse, parse_expression, render, reparse};
 
 use crate::generate;
 use crate::harness::{PRELUDE, check};
@@ -124,6 +124,26 @@ fn random_programs_are_checked() {
 #[test]
 fn mutated_programs_are_survived() {
     for_each_seed(1000, |rng| mutate(generate::file(rng), rng), survives);
+}
+
+#[test]
+fn reparsing_agrees_with_parsing() {
+    // The text before the edit and the text after it, with U+0001 between.
+    let edit = |rng: &mut Rng| {
+        let [head, middle, other, tail] = [(); 4].map(|()| generate::file(rng));
+        let old = format!("{head}{middle}let n = other.x;{tail}");
+        let new = match rng.u8(..4) {
+            0 => format!("{head}{other}let n = other.x;{tail}"),
+            1 => format!("{head}{tail}"),
+            _ => mutate(old.clone(), rng),
+        };
+        format!("{old}\u{1}{new}")
+    };
+    for_each_seed(300, edit, |texts| {
+        let (a, b) = texts.split_once('\u{1}').unwrap();
+        let (parsed_a, parsed_b) = (parse(a), parse(b));
+        assert!(reparse(a, &parsed_a, b) == parsed_b && reparse(b, &parsed_b, a) == parsed_a);
+    });
 }
 
 #[test]

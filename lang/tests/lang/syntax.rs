@@ -1,7 +1,9 @@
 //! What text parses to.
 
+use std::sync::Arc;
+
 use fud3_lang::ast::{DeclKind, Expr, Namespace, Part};
-use fud3_lang::{Diagnostic, Source, Span, parse, parse_expression, render};
+use fud3_lang::{Diagnostic, Source, Span, parse, parse_expression, render, reparse};
 
 use crate::harness::mistakes;
 
@@ -49,6 +51,7 @@ fn literals() {
     assert_eq!(text("''\r\n  ${a}\r\n   b\r\n''"), "@\n b\n");
     assert_eq!(text(r"`a \` \${b} $c \n \\${d} '${e}'`"), r"a ` ${b} $c \n \\@ '@'");
     assert_eq!(text("`\n    cat <<E\n     a\n    E\n  `"), "cat <<E\n a\nE\n");
+    assert_eq!(text("./src/**/?*.sv"), "./src/**/?*.sv");
     assert_eq!(text("../é/${n}.a-b+c"), "../é/@.a-b+c");
 }
 
@@ -58,6 +61,16 @@ fn layout_and_comments_are_no_part_of_a_declaration() {
     let loose = parse("\u{feff}# One.\r\nlet f = {\r\n  a, /* two */ b ? (1),\r\n}: [ a, b, ];\r\n");
     assert_eq!(plain.items[0].decl, loose.items[0].decl);
     assert_ne!(plain.items[0].spans, loose.items[0].spans);
+}
+
+#[test]
+fn reparsing_shares_what_an_edit_left_alone() {
+    let before: String = (0..100).map(|n| format!("## Number {n}.\nlet value{n} = {n};\n")).collect();
+    let (old, after) = (parse(&before), before.replace("= 50;", "= 50 + 1;"));
+    let new = reparse(&before, &old, &after);
+    assert_eq!(new, parse(&after));
+    let shared = old.items.iter().zip(&new.items).filter(|(a, b)| Arc::ptr_eq(&a.decl, &b.decl)).count();
+    assert!(shared >= 97, "only {shared} are shared");
 }
 
 #[test]

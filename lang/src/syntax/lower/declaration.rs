@@ -14,8 +14,7 @@ const RESERVED: [&str; 7] = ["config", "derive", "false", "native", "ops", "tool
 impl Lowering<'_> {
     /// Lowers `root`. Where the parser gave none, keeps the name if that much was written.
     pub fn declaration(mut self, root: Option<&Root>, chunk: &Chunk) -> Option<(Decl, Spans)> {
-        self.spans.whole = chunk.span();
-        let (name, kind) = match root.and_then(|root| self.root(root)) {
+        let (name, kind) = match root.and_then(|root| self.root(root, chunk.span())) {
             Some(lowered) if !self.is_cut_short => lowered,
             _ => self.broken(chunk)?,
         };
@@ -31,7 +30,7 @@ impl Lowering<'_> {
                     .label(self.spans.get(decl.name.site), "choose another name"),
             );
         }
-        Some((decl, self.spans))
+        Some((decl, Spans::new(chunk.span(), self.spans)))
     }
 
     fn broken(&mut self, chunk: &Chunk) -> Option<(Ident, DeclKind)> {
@@ -39,7 +38,7 @@ impl Lowering<'_> {
         self.references.clear();
         let namespace = match chunk.tokens.first()?.1 {
             Token::StartExpression | Token::StartType => {
-                return Some((self.nameless(), DeclKind::Broken(Namespace::Value)));
+                return Some((self.nameless(chunk.span()), DeclKind::Broken(Namespace::Value)));
             }
             Token::Let | Token::State | Token::Target => Namespace::Value,
             Token::Op => Namespace::Op,
@@ -60,11 +59,11 @@ impl Lowering<'_> {
         (!path.is_empty()).then(|| (self.dotted_ident(&path), DeclKind::Broken(namespace)))
     }
 
-    fn nameless(&mut self) -> Ident {
-        Ident { text: self.intern(""), site: self.mark(self.spans.whole) }
+    fn nameless(&mut self, whole: Span) -> Ident {
+        Ident { text: self.intern(""), site: self.mark(whole) }
     }
 
-    fn root(&mut self, root: &Root) -> Option<(Ident, DeclKind)> {
+    fn root(&mut self, root: &Root, whole: Span) -> Option<(Ident, DeclKind)> {
         Some(match *root {
             Root::Import { path, alias } => self.import(path, alias)?,
             Root::Let(ref binding) => self.top_let(binding)?,
@@ -92,11 +91,13 @@ impl Lowering<'_> {
                 self.enter_body();
                 (self.ident(name), DeclKind::Tool { body: self.literal_fields(body)? })
             }
-            Root::Expression(value) => (self.nameless(), DeclKind::Let { annotation: None, value: self.expr(value) }),
+            Root::Expression(value) => {
+                (self.nameless(whole), DeclKind::Let { annotation: None, value: self.expr(value) })
+            }
             Root::Type(ty) => {
                 let annotation = Some(self.annotation(ty));
-                let value = self.add(Expr::Error, self.spans.whole);
-                (self.nameless(), DeclKind::Let { annotation, value })
+                let value = self.add(Expr::Error, whole);
+                (self.nameless(whole), DeclKind::Let { annotation, value })
             }
         })
     }

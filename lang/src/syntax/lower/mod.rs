@@ -10,7 +10,7 @@ mod types;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::Spans;
+use super::spans::Parts;
 use super::tree::{Node, NodeId, Tree};
 use crate::ast::{Expr, ExprId, Ident, Namespace, Reference, Site};
 use crate::{Diagnostic, Name, Span, limits};
@@ -26,7 +26,7 @@ pub struct Lowering<'a> {
     names: &'a mut Names,
     diagnostics: &'a mut Vec<Diagnostic<Span>>,
     exprs: Vec<Expr>,
-    spans: Spans,
+    spans: Parts,
     references: Vec<Reference>,
     locals: Locals,
     depth: usize,
@@ -51,7 +51,7 @@ impl<'a> Lowering<'a> {
             names,
             diagnostics,
             exprs: Vec::with_capacity(tree.size()),
-            spans: Spans { exprs: Vec::with_capacity(tree.size()), ..Spans::default() },
+            spans: Parts { exprs: Vec::with_capacity(tree.size()), marks: Vec::with_capacity(8) },
             references: Vec::new(),
             locals: Locals::default(),
             depth: 0,
