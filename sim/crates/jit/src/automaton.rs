@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::Error;
 use crate::code::{self, Code};
-use crate::codegen::{self, Object, Repeat};
+use crate::codegen::{self, Object, Shape};
 use crate::shared::{Shared, on_pool, pool};
 
 /// Past either, the code no longer fits any cache and further states run unspecialized.
@@ -35,7 +35,7 @@ pub(crate) struct Description {
 
 pub(crate) struct Version {
     pub description: Description,
-    pub code: Code,
+    pub code: Arc<Code>,
 }
 
 #[derive(Clone, Default)]
@@ -58,7 +58,10 @@ impl Automaton {
     fn add(&mut self, descriptions: Vec<Description>) -> Result<(), Error> {
         let objects: Vec<&Object> = descriptions.iter().map(|description| &description.object).collect();
         let codes = code::load(&objects, |n| format!("version {}", self.versions.len() + n))?;
-        let versions = descriptions.into_iter().zip(codes).map(|(description, code)| Version { description, code });
+        let versions = descriptions
+            .into_iter()
+            .zip(codes.into_iter().map(Arc::new))
+            .map(|(description, code)| Version { description, code });
         self.versions.extend(versions.map(Arc::new));
         Ok(())
     }
@@ -157,7 +160,8 @@ impl Specializer {
                 let version = cycle.version(&model.netlist, &key, &state);
                 let changes =
                     (0..).zip(version.next).filter(|&(n, next)| next != Next::Const(state[n as usize])).collect();
-                let object = codegen::compile(&version.kernel, Repeat::Once)?;
+                let shape = Shape::Link { first: version.outcome.start, words: version.outcome.len() as u32 };
+                let object = codegen::compile(&version.kernel, shape)?;
                 Ok(Description { state, outcome: version.outcome, changes, object })
             };
             automaton.add(batch.into_par_iter().map(compile).collect::<Result<_, Error>>()?)?;

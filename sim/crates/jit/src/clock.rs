@@ -7,7 +7,8 @@ use fud3_sim_netlist::scratch::Status;
 use rustc_hash::FxHashMap;
 
 use crate::automaton::{Request, Specializer, State};
-use crate::code::{Buffers, Code};
+use crate::code::Buffers;
+use crate::compiled::Compiled;
 use crate::dispatch::Dispatcher;
 use crate::shared::Shared;
 
@@ -74,13 +75,13 @@ impl Clock {
     }
 
     /// Runs until the limit or a raised status, and returns the cycles that were done.
-    pub fn run(&mut self, plain: &Code, buffers: &mut Buffers, state: &mut [u64], limit: u64) -> u64 {
+    pub fn run(&mut self, compiled: &Compiled, buffers: &mut Buffers, state: &mut [u64], limit: u64) -> u64 {
         let mut done = 0;
         while done < limit && buffers.status() == Status::Quiet as u64 {
             if self.specializer.edition() != self.edition {
                 self.update();
             }
-            let cycles = self.run_some(plain, buffers, state, (limit - done).min(self.until_review));
+            let cycles = self.run_some(compiled, buffers, state, (limit - done).min(self.until_review));
             done += cycles;
             self.until_review -= cycles;
             if self.until_review == 0 {
@@ -90,12 +91,12 @@ impl Clock {
         done
     }
 
-    fn run_some(&mut self, plain: &Code, buffers: &mut Buffers, state: &mut [u64], mut limit: u64) -> u64 {
+    fn run_some(&mut self, compiled: &Compiled, buffers: &mut Buffers, state: &mut [u64], mut limit: u64) -> u64 {
         if self.profile.is_some() {
             self.record(buffers, state);
             limit = 1;
         } else if !self.dispatcher.key.0.is_empty() {
-            let cycles = self.dispatcher.run(buffers, state, limit);
+            let cycles = self.dispatcher.run(&compiled.starter, buffers, state, limit);
             if cycles > 0 || buffers.status() != Status::Quiet as u64 {
                 (self.specialized, self.streak) = (self.specialized + cycles, 0);
                 return cycles;
@@ -104,6 +105,7 @@ impl Clock {
             // An odd stride does not keep landing on the same few states of a loop.
             limit = limit.min(u64::from(self.streak / 8).min(MAX_STRIDE) | 1);
         }
+        let plain = &compiled.loops[self.specializer.clock];
         let cycles = buffers.run(plain, state, limit) - u64::from(buffers.status() == Status::Declined as u64);
         self.plain += cycles;
         cycles

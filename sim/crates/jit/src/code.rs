@@ -1,4 +1,4 @@
-//! Machine code in executable memory, and the buffers that it runs on. All of this crate's `unsafe` is here.
+//! Machine code in executable memory, and the buffers that it runs on.
 
 use std::io::Write;
 use std::sync::Arc;
@@ -7,20 +7,31 @@ use fud3_sim_netlist::scratch::{LOG, STATUS};
 use memmap2::{Mmap, MmapMut};
 
 use crate::Error;
-use crate::codegen::{Constant, LOG_ENTRY, Needs, Object};
+use crate::codegen::{Constant, LOG_ENTRY, Needs, Object, Shape};
 
-type Entry = unsafe extern "C" fn(*mut u64, *mut u64, *const u64, u64) -> u64;
+type Entry = unsafe extern "C" fn(*mut u64, *mut u64, u64, u64) -> u64;
 
 /// Cranelift lays a function's own constants out for this.
 const ALIGNMENT: usize = 32;
 
 /// A kernel that is ready to run. Its memory is unmapped when the last kernel that was loaded with it is dropped.
 pub(crate) struct Code {
-    entry: Entry,
+    entry: usize,
     /// Those of all its parts, the entry's first.
     constants: Box<[u64]>,
-    needs: Needs,
+    pub needs: Needs,
+    pub shape: Shape,
     _memory: Arc<Mmap>,
+}
+
+impl Code {
+    pub fn address(&self) -> u64 {
+        self.entry as u64
+    }
+
+    pub fn constants(&self) -> u64 {
+        self.constants.as_ptr().expose_provenance() as u64
+    }
 }
 
 /// Maps objects side by side. `name` says what each is, to a profiler.
@@ -47,11 +58,8 @@ pub(crate) fn load(objects: &[&Object], name: impl Fn(usize) -> String) -> Resul
                 _ = file.write_all(line.as_bytes());
             }
         }
-        #[expect(unsafe_code)]
-        // SAFETY: the address is that of a function that `codegen` compiled with this signature, in a mapping
-        // that is executable and that the `Code` keeps alive.
-        let entry = unsafe { std::mem::transmute::<*const u8, Entry>(addresses[0]) };
-        Code { entry, constants: constants(object, &addresses), needs: object.needs, _memory: memory.clone() }
+        let (entry, constants) = (addresses[0].expose_provenance(), constants(object, &addresses));
+        Code { entry, constants, needs: object.needs, shape: object.shape, _memory: memory.clone() }
     };
     Ok(objects.iter().enumerate().map(link).collect())
 }
@@ -100,31 +108,39 @@ pub(crate) struct Buffers {
 }
 
 impl Buffers {
-    /// Runs a kernel, at most `limit` times if it repeats, and returns how often it began.
+    /// Runs a kernel, at most `limit` times if it is a loop, and returns how often it began.
     #[inline]
+    #[expect(unsafe_code)]
     pub fn run(&mut self, code: &Code, state: &mut [u64], limit: u64) -> u64 {
-        let needs = code.needs;
-        assert!(state.len() >= needs.state, "the state is of another design");
+        assert!(code.shape == Shape::Once || code.shape == Shape::Loop && code.needs.log == 0);
+        // SAFETY: code of these shapes takes its constants, and a loop adds nothing to the log.
+        unsafe { self.call(code, code.constants(), code.needs, state, limit) }
+    }
+
+    /// # Safety
+    ///
+    /// The code must not be a link, `argument` must be what its shape takes, and `needs` must cover all that runs.
+    #[inline]
+    #[expect(unsafe_code)]
+    pub unsafe fn call(&mut self, code: &Code, argument: u64, needs: Needs, state: &mut [u64], limit: u64) -> u64 {
+        assert!(state.len() >= needs.state && limit > 0);
         if self.scratch.len() < needs.scratch || self.log.len() < self.logged + needs.log {
             self.grow(needs);
         }
-        if needs.log > 0 {
-            self.scratch[LOG as usize] = self.log[self.logged..].as_mut_ptr().expose_provenance() as u64;
-        }
-        let start = self.scratch[LOG as usize];
-        #[expect(unsafe_code)]
-        // SAFETY: generated code checks every computed index, and so touches only its constants and the words that
-        // `needs` counts, which are there. A kernel that logs does not repeat.
-        let count =
-            unsafe { (code.entry)(state.as_mut_ptr(), self.scratch.as_mut_ptr(), code.constants.as_ptr(), limit) };
-        if needs.log > 0 {
-            self.logged += (self.scratch[LOG as usize] - start) as usize / size_of::<u64>();
-        }
-        count
+        let start = self.log[self.logged..].as_mut_ptr().expose_provenance() as u64;
+        self.scratch[LOG as usize] = start;
+        // SAFETY: `codegen` compiled the entry with this signature, and `code` keeps it mapped. Generated code checks
+        // every computed index, so it touches only what `argument` leads to and the words that `needs` counts.
+        let left = unsafe {
+            let entry = std::mem::transmute::<*const (), Entry>(std::ptr::with_exposed_provenance(code.entry));
+            entry(state.as_mut_ptr(), self.scratch.as_mut_ptr(), argument, limit)
+        };
+        self.logged += (self.scratch[LOG as usize] - start) as usize / size_of::<u64>();
+        limit - left
     }
 
     #[cold]
-    pub fn grow(&mut self, needs: Needs) {
+    fn grow(&mut self, needs: Needs) {
         self.scratch.resize(needs.scratch.max(self.scratch.len()), 0);
         self.log.resize((self.logged + needs.log).max(self.log.len()), 0);
     }

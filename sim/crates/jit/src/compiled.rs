@@ -1,13 +1,13 @@
 //! What every run of a design needs: the kernels that are not specialized, and how the scheduler is to use them.
 
 use fud3_sim_ir::{Design, Layout, ProcessId, VarId};
-use fud3_sim_netlist::{Cycle, EffectSite, Netlist};
+use fud3_sim_netlist::{Cycle, EffectSite, Kernel, Netlist};
 use fud3_sim_runtime::free_clocks;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use crate::code::{self, Code};
-use crate::codegen::{self, Object, Repeat};
+use crate::codegen::{self, Object, Shape};
 use crate::{Error, Options};
 
 /// The graphs that kernels are made from. A run that finds its code in the cache never builds them.
@@ -55,7 +55,7 @@ pub(crate) struct Interface {
 #[derive(Serialize, Deserialize)]
 pub(crate) struct Stored {
     interface: Interface,
-    /// To settle, to trigger, and then the loop of each clock.
+    /// To settle, to trigger, to start a chain, and then the loop of each clock.
     objects: Vec<Object>,
 }
 
@@ -63,6 +63,7 @@ pub(crate) struct Compiled {
     pub interface: Interface,
     pub settle: Code,
     pub trigger: Code,
+    pub starter: Code,
     pub loops: Vec<Code>,
 }
 
@@ -70,11 +71,12 @@ impl Stored {
     pub fn compile(design: &Design, model: &Model) -> Result<Self, Error> {
         let Model { netlist, cycles, clocks, layout } = model;
         let object = |n: usize| match n {
-            0 => codegen::compile(&netlist.settle_kernel(), Repeat::Once),
-            1 => codegen::compile(&netlist.trigger_kernel(), Repeat::Once),
-            _ => codegen::compile(&cycles[n - 2].kernel(netlist), Repeat::WhileQuiet),
+            0 => codegen::compile(&netlist.settle_kernel(), Shape::Once),
+            1 => codegen::compile(&netlist.trigger_kernel(), Shape::Once),
+            2 => codegen::compile(&Kernel::default(), Shape::Starter),
+            _ => codegen::compile(&cycles[n - 3].kernel(netlist), Shape::Loop),
         };
-        let objects = (0..2 + cycles.len()).into_par_iter().map(object).collect::<Result<_, _>>()?;
+        let objects = (0..3 + cycles.len()).into_par_iter().map(object).collect::<Result<_, _>>()?;
         let words =
             |var: VarId| Some((layout.offset(var)?..layout.offset(var)? + design.vars[var.index()].ty.words()?, var));
         let mut watched: Vec<_> = netlist.watched().filter_map(words).collect();
@@ -92,9 +94,9 @@ impl Stored {
     }
 
     pub fn load(self) -> Result<Compiled, Error> {
-        let name = |n: usize| ["settle", "trigger", "cycle"][n.min(2)].to_owned();
+        let name = |n: usize| ["settle", "trigger", "starter", "cycle"][n.min(3)].to_owned();
         let mut codes = code::load(&self.objects.iter().collect::<Vec<_>>(), name)?.into_iter();
-        let [settle, trigger] = [(); 2].map(|()| codes.next().expect("every design has both"));
-        Ok(Compiled { interface: self.interface, settle, trigger, loops: codes.collect() })
+        let [settle, trigger, starter] = [(); 3].map(|()| codes.next().expect("every design has these"));
+        Ok(Compiled { interface: self.interface, settle, trigger, starter, loops: codes.collect() })
     }
 }

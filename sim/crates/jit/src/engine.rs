@@ -108,7 +108,7 @@ impl Accelerator for Engine {
 
     fn run_cycles(&mut self, state: &mut [u64], clock: VarId, limit: u64) -> u64 {
         let Some(n) = self.compiled.interface.clocks.iter().position(|&known| known == clock) else { return 0 };
-        let cycles = self.clocks[n].run(&self.compiled.loops[n], &mut self.buffers, state, limit);
+        let cycles = self.clocks[n].run(&self.compiled, &mut self.buffers, state, limit);
         self.has_news = self.buffers.status() == Status::Effects as u64;
         if !self.has_news {
             self.buffers.scratch[STATUS as usize] = Status::Quiet as u64;

@@ -4,6 +4,7 @@
 //! specialized code, which all of them then share.
 
 mod automaton;
+mod chain;
 mod clock;
 mod code;
 mod codegen;

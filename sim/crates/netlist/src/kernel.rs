@@ -13,6 +13,13 @@ pub struct Kernel {
     pub scratch_words: u32,
 }
 
+/// Does nothing.
+impl Default for Kernel {
+    fn default() -> Self {
+        Self { parts: vec![Vec::new()], state_words: 0, scratch_words: 0 }
+    }
+}
+
 /// A variable of one part. It may be assigned in several arms, and is read only where it has been assigned.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Temp(pub u32);

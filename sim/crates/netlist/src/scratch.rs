@@ -6,6 +6,8 @@ pub const STATUS: u32 = 0;
 pub const FAILING: u32 = 1;
 /// The address at which the next logged write goes.
 pub const LOG: u32 = 2;
+/// Which specialized version ran last.
+pub const LAST_VERSION: u32 = 3;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Status {
@@ -28,7 +30,7 @@ pub(crate) struct Scratch {
 
 impl Default for Scratch {
     fn default() -> Self {
-        Self { words: LOG + 1 }
+        Self { words: LAST_VERSION + 1 }
     }
 }
 

@@ -1,6 +1,7 @@
 //! From a kernel to machine code that needs no relocation, so that it can be stored and mapped anywhere.
 
-mod function;
+mod entry;
+mod step;
 mod value;
 
 use std::sync::LazyLock;
@@ -13,7 +14,7 @@ use fud3_sim_netlist::Kernel;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-pub(crate) use function::LOG_ENTRY;
+pub(crate) use step::LOG_ENTRY;
 
 use crate::Error;
 
@@ -23,6 +24,7 @@ pub(crate) struct Object {
     /// The first is the entry.
     pub parts: Vec<Part>,
     pub needs: Needs,
+    pub shape: Shape,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -49,12 +51,29 @@ pub(crate) struct Needs {
     pub log: usize,
 }
 
-/// How often the entry runs its steps.
-#[derive(Clone, Copy, PartialEq)]
-pub(crate) enum Repeat {
+impl Needs {
+    pub fn or(self, other: Self) -> Self {
+        Self {
+            state: self.state.max(other.state),
+            scratch: self.scratch.max(other.scratch),
+            log: self.log.max(other.log),
+        }
+    }
+}
+
+/// What the entry does around its steps.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) enum Shape {
     Once,
-    /// Until it raises its status or reaches the limit in its last argument. It returns how often it began.
-    WhileQuiet,
+    /// Repeats them until they raise the status or reach the limit.
+    Loop,
+    /// A link of a [chain](crate::chain), whose outcome is `words` of the scratch from `first`.
+    Link {
+        first: u32,
+        words: u32,
+    },
+    /// Has no steps, and starts a chain.
+    Starter,
 }
 
 static ISA: LazyLock<Result<OwnedTargetIsa, String>> = LazyLock::new(|| {
@@ -65,6 +84,7 @@ static ISA: LazyLock<Result<OwnedTargetIsa, String>> = LazyLock::new(|| {
         ("opt_level", "none"),
         ("enable_verifier", verify),
         ("unwind_info", "false"),
+        ("preserve_frame_pointers", "true"),
         ("enable_probestack", "true"),
         ("probestack_strategy", "inline"),
     ];
@@ -86,10 +106,10 @@ pub(crate) fn target() -> Result<String, Error> {
     Ok(format!("{} {}", isa.triple(), features.collect::<Vec<_>>().join(",")))
 }
 
-pub(crate) fn compile(kernel: &Kernel, repeat: Repeat) -> Result<Object, Error> {
+pub(crate) fn compile(kernel: &Kernel, shape: Shape) -> Result<Object, Error> {
     let isa = isa()?;
     let compile_part = |(n, steps): (usize, &Vec<_>)| {
-        let built = function::build(&**isa, steps, if n == 0 { repeat } else { Repeat::Once });
+        let built = entry::build(&**isa, steps, if n == 0 { shape } else { Shape::Once });
         let mut context = Context::for_function(built.function);
         let compiled = context.compile(&**isa, &mut ControlPlane::default());
         let compiled = compiled.map_err(|error| Error::Codegen(format!("{:?}", error.inner)))?;
@@ -101,5 +121,5 @@ pub(crate) fn compile(kernel: &Kernel, repeat: Repeat) -> Result<Object, Error> 
     let (parts, logs): (Vec<Part>, Vec<usize>) =
         kernel.parts.par_iter().enumerate().map(compile_part).collect::<Result<_, _>>()?;
     let needs = Needs { state: kernel.state_words, scratch: kernel.scratch_words as usize, log: logs.iter().sum() };
-    Ok(Object { parts, needs })
+    Ok(Object { parts, needs, shape })
 }

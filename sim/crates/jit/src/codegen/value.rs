@@ -8,7 +8,7 @@ use cranelift_codegen::ir::{InstBuilder, Type, Value};
 use fud3_sim_netlist::{Memory, Op, Operand, Slot, Source, mask};
 
 use super::Constant;
-use super::function::{Emitter, TRUSTED};
+use super::step::{Emitter, TRUSTED};
 
 /// One bit goes in a byte, which is what a comparison gives.
 pub(super) fn container(width: u32) -> Type {

@@ -19,8 +19,8 @@ impl Graph {
         match (op, operands) {
             (_, &[a, b]) if commutes && self.rank(a) > self.rank(b) => Some(self.add(op, width, &[b, a])),
             (Op::Not, &[a]) => self.negated(a),
-            (Op::And, &[a, b]) => self.simplify_and(a, b),
-            (Op::Or, &[a, b]) => self.simplify_or(a, b),
+            (Op::And, &[a, b]) => self.simplify_and(a, b).or_else(|| self.negate_once(Op::Or, a, b)),
+            (Op::Or, &[a, b]) => self.simplify_or(a, b).or_else(|| self.negate_once(Op::And, a, b)),
             (Op::Equal, &[a, b]) => self.simplify_equal(a, b),
             (Op::Less, &[a, b]) => self.simplify_less(a, b),
             (Op::Slice(offset), &[a]) => self.simplify_slice(a, offset, width),
@@ -81,6 +81,12 @@ impl Graph {
             }
         }
         None
+    }
+
+    /// De Morgan's laws.
+    fn negate_once(&mut self, dual: Op, a: NodeId, b: NodeId) -> Option<NodeId> {
+        let inner = self.binary(dual, self.negated(a)?, self.negated(b)?);
+        Some(self.not(inner))
     }
 
     fn simplify_or(&mut self, a: NodeId, b: NodeId) -> Option<NodeId> {

@@ -183,7 +183,8 @@ impl Sequencer {
                 readers.entry(storage).or_default().push(goal);
             }
         }
-        goals.sort_unstable_by_key(|&unit| units[unit][0]);
+        // Of a ring, the goal that is started first comes last, and so needs no copies of what it writes.
+        goals.sort_unstable_by_key(|&unit| (std::cmp::Reverse(writes[unit].len()), units[unit][0]));
         let unvisited = vec![false; units.len()];
         Self { before, writes, readers, goals, started: unvisited.clone(), emitted: unvisited, sequence: Vec::new() }
     }

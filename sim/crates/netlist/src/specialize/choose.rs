@@ -10,11 +10,21 @@ use crate::cycle::Cycle;
 use crate::graph::Slot;
 
 /// The instructions that passing from one version to the next takes.
-const DISPATCH: f64 = 25.0;
+const DISPATCH: f64 = 20.0;
 /// With this many instructions in all its versions, a design runs at half speed for want of cache.
 const CACHED_INSTRUCTIONS: f64 = 60_000.0;
+/// What each state costs every cycle, in room among the processor's predictions.
+const STATE: f64 = 0.02;
+/// The instructions that leaving the versions and finding a way back take.
+const MISS: f64 = 500.0;
 /// A register that spares fewer instructions than this is not worth the states that it may bring later.
 const MIN_GAIN: f64 = 0.3;
+/// The same for one of more than a byte, which may well hold data that only happened to repeat.
+const MIN_WIDE_GAIN: f64 = 2.5;
+/// For each round of the search, the share of the work that a register must save to multiply the states by e.
+const PRICES: [f64; 8] = [1.0, 0.6, 0.4, 0.3, 0.2, 0.15, 0.1, 0.05];
+const MAX_STATES: usize = 6000;
+const MAX_NOVELTY: f64 = 0.2;
 /// The search stops refining after it has visited this many nodes.
 const MAX_EFFORT: usize = 400_000_000;
 
@@ -162,8 +172,8 @@ impl<'a> Search<'a> {
     /// The predicted time of a cycle, in instructions that are in the cache.
     fn time(&self, cost: f64, states: &States) -> f64 {
         let (size, novelty) = (cost + DISPATCH, states.novelty());
-        size * (1.0 + states.count as f64 * size / CACHED_INSTRUCTIONS)
-            + novelty * (self.plain + 4.0 * self.key.len() as f64)
+        let crowding = states.count as f64 * (size * size / CACHED_INSTRUCTIONS + STATE);
+        size + crowding + novelty * (self.plain + MISS)
     }
 
     /// Sorts the candidates by what they promise for each bit of state that they add. Registers often help only
@@ -183,31 +193,35 @@ impl<'a> Search<'a> {
         candidates.sort_by(|a, b| merit(b).total_cmp(&merit(a)));
     }
 
-    /// Adds each register that is predicted to help, starting from those that never changed.
+    /// Adds registers to those that never changed, in rounds that ask less and less work saved for each state
+    /// that is added, and keeps the best key that it passes. Asking only for a better time at each step would stop
+    /// early, where versions are already many and still long.
     fn grow(&mut self, candidates: &[Candidate]) {
-        let (mut states, mut cost) = (States::one(self.cycles), self.cost());
-        for _ in 0..3 {
-            let before = self.key.len();
+        let (mut states, start) = (States::one(self.cycles), self.cost());
+        let (mut cost, mut best) = (start, (self.time(start, &states), self.key.clone()));
+        for price in PRICES {
             for candidate in candidates {
                 let slot = candidate.history.slot;
-                if self.key.contains(&slot) {
+                if self.key.contains(&slot) || self.effort > MAX_EFFORT {
                     continue;
                 }
                 let refined = states.refined(candidate);
-                let helps = refined.count == states.count
-                    || self.effort < MAX_EFFORT && {
-                        let hoped = self.cost_toggled(slot).min(cost - candidate.promise).max(0.0);
-                        self.time(hoped, &refined) < self.time(cost, &states)
-                    };
-                if helps {
+                if refined.count > MAX_STATES || refined.novelty() > MAX_NOVELTY {
+                    continue;
+                }
+                // A share of its promise is taken on trust, since some registers help only together.
+                let with = self.cost_toggled(slot);
+                let saved = ((cost - with) / (cost + DISPATCH)).max(candidate.promise / start / 2.0);
+                if saved >= price * (refined.count as f64 / states.count as f64).ln() {
                     self.key.insert(slot);
-                    (states, cost) = (refined, if self.effort < MAX_EFFORT { self.cost() } else { cost });
+                    (states, cost) = (refined, with);
+                    if self.time(cost, &states) <= best.0 {
+                        best = (self.time(cost, &states), self.key.clone());
+                    }
                 }
             }
-            if self.key.len() == before {
-                break;
-            }
         }
+        self.key = best.1;
     }
 
     /// Drops the registers that spare next to nothing, widest first: those are the likeliest to hold data.
@@ -215,10 +229,10 @@ impl<'a> Search<'a> {
         let mut order: Vec<&Candidate> = candidates.iter().rev().collect();
         order.sort_by_key(|candidate| std::cmp::Reverse(candidate.history.width));
         let (mut cost, limit) = (self.cost(), self.effort + MAX_EFFORT / 2);
-        for History { slot, .. } in order.into_iter().map(|candidate| candidate.history) {
+        for History { slot, width, .. } in order.into_iter().map(|candidate| candidate.history) {
             if self.key.contains(slot) && self.effort < limit {
                 let without = self.cost_toggled(*slot);
-                if without - cost < MIN_GAIN {
+                if without - cost < if *width > 8 { MIN_WIDE_GAIN } else { MIN_GAIN } {
                     self.key.remove(slot);
                     cost = without;
                 }

@@ -69,15 +69,15 @@ impl Cycle {
     }
 }
 
-/// Packs the values that are not constant into at least one whole word.
+/// Packs the values that are not constant into whole words.
 fn pack(graph: &mut Graph, values: impl Iterator<Item = NodeId>) -> (Vec<Next>, Vec<NodeId>) {
-    let (mut words, mut used, mut offsets) = (vec![Operands::new()], 0, FxHashMap::default());
+    let (mut words, mut used, mut offsets) = (Vec::<Operands>::new(), 64, FxHashMap::default());
     let mut place = |value: NodeId| {
         if used + graph.width(value) > 64 {
             words.push(Operands::new());
             used = 0;
         }
-        words.last_mut().expect("never empty").push(value);
+        words.last_mut().expect("one has room").push(value);
         used += graph.width(value);
         64 * (words.len() as u32 - 1) + used - graph.width(value)
     };
@@ -87,7 +87,7 @@ fn pack(graph: &mut Graph, values: impl Iterator<Item = NodeId>) -> (Vec<Next>, 
     };
     let next = values.map(next).collect();
     let word = |parts: &Operands| {
-        let packed = if parts.is_empty() { graph.flag(false) } else { graph.concat(parts) };
+        let packed = graph.concat(parts);
         graph.resize(packed, 64)
     };
     (next, words.iter().map(word).collect())

@@ -1,30 +1,20 @@
-//! The steps of one part, as a Cranelift function.
+//! Branches, stores and calls.
 
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::types::{I32, I64};
-use cranelift_codegen::ir::{
-    AbiParam, Block, Function, InstBuilder, JumpTableData, MemFlagsData, Signature, UserFuncName, Value,
-};
-use cranelift_codegen::isa::TargetIsa;
-use cranelift_frontend::{FunctionBuilder, FunctionBuilderContext, Variable};
-use fud3_sim_netlist::scratch::{LOG, STATUS};
+use cranelift_codegen::ir::{Block, InstBuilder, JumpTableData, MemFlagsData, Signature, Value};
+use cranelift_frontend::{FunctionBuilder, Variable};
+use fud3_sim_netlist::scratch::LOG;
 use fud3_sim_netlist::{Address, Memory, Operand, Slot, Step, Store, Temp, mask};
 use rustc_hash::FxHashMap;
 
+use super::Constant;
 use super::value::container;
-use super::{Constant, Repeat};
 
 /// The words of a log entry: the number of the word that is written, the bits, and the value.
 pub(crate) const LOG_ENTRY: usize = 3;
 
 pub(super) const TRUSTED: MemFlagsData = MemFlagsData::trusted();
-
-pub(super) struct Built {
-    pub function: Function,
-    pub constants: Vec<Constant>,
-    /// The most that it can add to the log.
-    pub log_words: usize,
-}
 
 pub(super) struct Emitter<'a> {
     pub builder: FunctionBuilder<'a>,
@@ -34,65 +24,20 @@ pub(super) struct Emitter<'a> {
     pub table: Value,
     pub constants: Vec<Constant>,
     pub temps: FxHashMap<Temp, Variable>,
-    log_words: usize,
-}
-
-/// Every function is `fn(state, scratch, constants, limit) -> count`.
-pub(super) fn build(isa: &dyn TargetIsa, steps: &[Step], repeat: Repeat) -> Built {
-    let mut signature = Signature::new(isa.default_call_conv());
-    signature.params = vec![AbiParam::new(I64); 4];
-    signature.returns = vec![AbiParam::new(I64)];
-    let mut function = Function::with_name_signature(UserFuncName::default(), signature);
-    let mut context = FunctionBuilderContext::new();
-    let mut builder = FunctionBuilder::new(&mut function, &mut context);
-    let entry = builder.create_block();
-    builder.append_block_params_for_function_params(entry);
-    builder.switch_to_block(entry);
-    builder.seal_block(entry);
-    let &[state, scratch, table, limit] = builder.block_params(entry) else { unreachable!("as in the signature") };
-
-    let (constants, temps) = Default::default();
-    let mut emitter = Emitter { builder, state, scratch, table, constants, temps, log_words: 0 };
-    let count = match repeat {
-        Repeat::WhileQuiet => emitter.repeat(steps, limit),
-        Repeat::Once => {
-            emitter.steps(steps);
-            emitter.builder.ins().iconst(I64, 1)
-        }
-    };
-    let Emitter { mut builder, constants, log_words, .. } = emitter;
-    builder.ins().return_(&[count]);
-    builder.finalize(isa.frontend_config());
-    Built { function, constants, log_words }
+    /// The most that it can add to the log.
+    pub log_words: usize,
+    /// Of the other parts.
+    pub part_signature: Signature,
 }
 
 impl Emitter<'_> {
-    fn repeat(&mut self, steps: &[Step], limit: Value) -> Value {
-        let [head, again, exit] = [(); 3].map(|()| self.builder.create_block());
-        let begun = self.builder.append_block_param(head, I64);
-        let one = self.builder.ins().iconst(I64, 1);
-        self.builder.ins().jump(head, &[one.into()]);
-        self.builder.switch_to_block(head);
-        self.steps(steps);
-
-        let status = self.load(Slot::Scratch(STATUS), I32);
-        self.builder.ins().brif(status, exit, &[], again, &[]);
-        self.enter(again);
-        let next = self.builder.ins().iadd_imm_u(begun, 1);
-        let more = self.builder.ins().icmp(IntCC::UnsignedLessThan, begun, limit);
-        self.builder.ins().brif(more, head, &[next.into()], exit, &[]);
-        self.builder.seal_block(head);
-        self.enter(exit);
-        begun
-    }
-
     /// Goes on in a block whose predecessors are all there.
-    fn enter(&mut self, block: Block) {
+    pub fn enter(&mut self, block: Block) {
         self.builder.seal_block(block);
         self.builder.switch_to_block(block);
     }
 
-    fn steps(&mut self, steps: &[Step]) {
+    pub fn steps(&mut self, steps: &[Step]) {
         for step in steps {
             match step {
                 Step::Let { temp, width, op, operands } => {
@@ -149,8 +94,7 @@ impl Emitter<'_> {
             self.constants.push(constant);
             self.builder.ins().load(I64, TRUSTED, self.table, 8 * (self.constants.len() as i32 - 1))
         });
-        let signature = self.builder.func.signature.clone();
-        let signature = self.builder.import_signature(signature);
+        let signature = self.builder.import_signature(self.part_signature.clone());
         let once = self.builder.ins().iconst(I64, 1);
         self.builder.ins().call_indirect(signature, code, &[self.state, self.scratch, constants, once]);
     }
