@@ -2,7 +2,7 @@
 //!
 //! A part of something that can be assigned is always something that can be assigned.
 
-use fud3_sim_ir::{BinaryOp, Bits, Expr, ExprKind, Place, PlaceKind, Stmt, Type, UnaryOp, Value};
+use fud3_sim_ir::{BinaryOp, Bits, Builtin, Expr, ExprKind, Place, PlaceKind, Stmt, Type, UnaryOp, Value};
 
 pub(crate) fn boolean(value: bool) -> Expr {
     Expr::bits(Bits::from_bool(value))
@@ -19,6 +19,15 @@ pub(crate) fn zero(ty: Type) -> Expr {
 
 pub(crate) fn is_constant(expr: &Expr) -> bool {
     matches!(expr.kind, ExprKind::Const(_))
+}
+
+/// Whether it is known to be what storage starts as.
+pub(crate) fn is_zero(expr: &Expr) -> bool {
+    match &expr.kind {
+        ExprKind::Const(value) => *value == Value::zero(&expr.ty),
+        ExprKind::Builtin(call) => call.callee == Builtin::Join && call.arguments.is_empty(),
+        _ => false,
+    }
 }
 
 /// Whether a condition is known to hold, or known not to.

@@ -59,7 +59,7 @@ impl<'a> Elaborator<'a> {
             };
             if is_due && !matches!(self[scope].slots[slot], Slot::Done(_)) {
                 let outcome = self.resolve(scope, slot).map(drop);
-                self.recover(outcome);
+                self.within(scope, |this| this.recover(outcome));
             }
         }
         for import in &table.wildcards {

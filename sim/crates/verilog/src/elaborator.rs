@@ -128,9 +128,15 @@ impl<'a> Elaborator<'a> {
 
     /// Notes an error and goes on, so that one run shows several.
     pub fn recover(&mut self, outcome: Result<()>) {
-        if let Err(diagnostic) = outcome
+        if let Err(mut diagnostic) = outcome
             && self.errors < limits::ERRORS
         {
+            // The same text may be right in another instance, with other parameters.
+            if let Some((_, label)) = diagnostic.labels.first_mut().filter(|_| self.scopes.len() > 1)
+                && self[self.scope].parent.is_some()
+            {
+                *label = format!("in `{}`", self.path(self.scope));
+            }
             self.report(*diagnostic);
         }
     }

@@ -9,6 +9,7 @@ mod constant;
 mod convert;
 mod matching;
 mod name;
+mod open_stream;
 mod operand;
 mod operator;
 mod pattern;
@@ -22,7 +23,7 @@ pub(crate) use constant::{Constant, Form, Unknown};
 pub(crate) use matching::{Context, Wildcards};
 pub(crate) use name::Meaning;
 pub(crate) use operand::{Node, Operand};
-pub(crate) use select::{array_position, ordered_key};
+pub(crate) use select::{array_position, ordered_key, packed_element};
 
 use crate::build;
 use crate::declare::check_width;
@@ -70,7 +71,7 @@ impl Elaborator<'_> {
             ExprKind::Conditional(_) => self.conditional(expr, target),
             ExprKind::Concat(parts) => self.concatenation(parts, target, span),
             ExprKind::Replicate(count, parts) => self.replication(count, parts, span),
-            ExprKind::Stream(stream) => self.stream(stream, span),
+            ExprKind::Stream(stream) => self.stream(stream, target, span),
             ExprKind::Inside(value, set) => self.inside(value, set),
             ExprKind::Call(call) => self.call(call, span),
             ExprKind::SystemCall(name, args) => self.system_call(*name, args, span),

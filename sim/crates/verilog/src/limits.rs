@@ -9,6 +9,9 @@ pub(crate) const VARIABLE_WORDS: u64 = 1 << 29;
 /// The elements of an array that is written out in full, as a pattern or a stream is.
 pub(crate) const ITEMS: u64 = 1 << 22;
 
+/// The words past which an array of equal elements is made when it is needed, and not kept as a constant.
+pub(crate) const CONSTANT_WORDS: u64 = 1 << 16;
+
 /// The levels of the hierarchy, counting generate blocks.
 pub(crate) const DEPTH: u32 = 2_000;
 

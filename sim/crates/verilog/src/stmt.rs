@@ -59,9 +59,31 @@ impl<'a> Elaborator<'a> {
     }
 
     fn if_statement(&mut self, syntax: &'a ast::If, out: &mut Vec<Stmt>) -> Result<()> {
-        let arms = syntax.arms.iter().map(|(condition, arm)| Ok((self.condition(condition)?, self.body(arm)?)));
-        let arms = arms.collect::<Result<Vec<_>>>()?;
-        build::branch(arms, self.body(syntax.otherwise.as_ref())?, out);
+        self.first_of(&syntax.arms, syntax.otherwise.as_ref(), out, |this, condition| this.condition(condition))
+    }
+
+    /// Runs the first arm whose test holds. As in Icarus, an arm that constants rule out is not elaborated: it may
+    /// make sense only with other parameters.
+    fn first_of<T>(
+        &mut self,
+        arms: &'a [(T, ast::Stmt)],
+        mut otherwise: Option<&'a ast::Stmt>,
+        out: &mut Vec<Stmt>,
+        mut test: impl FnMut(&mut Self, &T) -> Result<ir::Expr>,
+    ) -> Result<()> {
+        let mut open = Vec::with_capacity(arms.len());
+        for (head, arm) in arms {
+            let condition = test(self, head)?;
+            match build::truth(&condition) {
+                Some(true) => {
+                    otherwise = Some(arm);
+                    break;
+                }
+                Some(false) => {}
+                None => open.push((condition, self.body(arm)?)),
+            }
+        }
+        build::branch(open, self.body(otherwise)?, out);
         Ok(())
     }
 

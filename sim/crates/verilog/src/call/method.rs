@@ -54,7 +54,7 @@ impl Elaborator<'_> {
     }
 
     /// A call of a builtin that changes its first argument.
-    fn changing(
+    pub fn changing(
         &mut self,
         ty: ir::Type,
         callee: Builtin,

@@ -156,11 +156,8 @@ impl<'a> Elaborator<'a> {
             Some(Returns { label: None, result: result.map(|local| (local, signature.result.clone())) });
         let mut body = Vec::new();
         if let Some(result) = result.filter(|_| signature.result.has_defaults()) {
-            let ty = signature.result.lower();
-            body.push(Stmt::Assign(
-                ir::Place::local(result, ty.clone()),
-                ir::Expr::constant(ty, signature.result.default_value()),
-            ));
+            let value = self.default_of(&signature.result, signature.syntax.name.span);
+            body.push(Stmt::Assign(ir::Place::local(result, value.ty.clone()), value));
         }
         self.enter(&mut body)?;
         self.disableable(&mut body, |this, out| {

@@ -4,6 +4,7 @@ use fud3_sim_ir::source::{Diagnostic, Span};
 use fud3_sim_ir::{self as ir, Bits, SignalKind, VarId};
 use fud3_sim_verilog_syntax::ast::{self, Direction, Ident, Lifetime, NetKind, TypeKind};
 
+use crate::build;
 use crate::elaborator::Elaborator;
 use crate::error::{Result, error, fail, unsupported};
 use crate::frame::Mode;
@@ -183,11 +184,12 @@ impl<'a> Elaborator<'a> {
 
     fn add_var(&mut self, name: Ident, scope: ScopeId, ty: &Type) -> VarId {
         let starts_known = ty.has_defaults() || ty.is_two_state() || *ty == Type::Event;
+        let initial = starts_known.then(|| self.default_of(ty, name.span));
         self.push_var(ir::Var {
             name: self.names[name.name].to_owned(),
             scope: self[scope].level,
             ty: ty.lower(),
-            initial: starts_known.then(|| ir::Expr::constant(ty.lower(), ty.default_value())),
+            initial,
             location: self.location(name.span),
         })
     }
@@ -244,7 +246,8 @@ impl<'a> Elaborator<'a> {
             initial =
                 ir::Expr::new(ty, ir::ExprKind::Call(Box::new(ir::Call { callee, arguments: Vec::new(), location })));
         }
-        self.design.vars[var.index()].initial = Some(initial);
+        let goes_without_saying = ty.is_aggregate() && build::is_zero(&initial);
+        self.design.vars[var.index()].initial = (!goes_without_saying).then_some(initial);
         Ok(())
     }
 }

@@ -44,6 +44,7 @@ impl Elaborator<'_> {
                 let Some(total) = usize::try_from(total).ok().filter(|&total| total as u64 <= limits::ITEMS) else {
                     return error(count.span, format!("a pattern cannot have {total} items"));
                 };
+                check_size(&ty, span)?;
                 self.positional(items.iter().cycle().take(total), total, &ty, span)?
             }
             PatternKind::Keyed(entries) => self.keyed(entries, &ty, span)?,
@@ -138,9 +139,11 @@ impl Elaborator<'_> {
         let Some((element, range)) = fixed_array(ty) else {
             return error(span, format!("a pattern for a {ty} cannot have keys"));
         };
-        if range.len() > limits::ITEMS {
-            return error(span, format!("a pattern may fill at most {} elements: use a loop", limits::ITEMS));
+        if named.is_empty() && !ty.is_packed() && ty.words() > limits::CONSTANT_WORDS {
+            let each = self.fallback(&element, fallbacks, span)?;
+            return Ok(self.uniform_array(each, ty, range, span));
         }
+        check_size(ty, span)?;
         let mut given = FxHashMap::default();
         for (key, value) in named {
             let index = self.constant_integer(key)?;
@@ -159,6 +162,26 @@ impl Elaborator<'_> {
                 span,
             ),
         }
+    }
+
+    /// The value of a variable that has not been assigned.
+    pub fn default_of(&mut self, ty: &Type, span: Span) -> ir::Expr {
+        match ty {
+            Type::Array(element, range) if ty.words() > limits::CONSTANT_WORDS => {
+                let each = self.default_of(element, span);
+                self.uniform_array(each, ty, *range, span)
+            }
+            _ => ir::Expr::constant(ty.lower(), ty.default_value()),
+        }
+    }
+
+    /// A large array of equal elements. Joining nothing gives one of zeros.
+    fn uniform_array(&mut self, each: ir::Expr, ty: &Type, range: Range, span: Span) -> ir::Expr {
+        let copies = (!build::is_zero(&each)).then(|| {
+            let list = ir::Type::List(each.ty.clone().into());
+            self.builtin(list.clone(), Builtin::Repeat, [build::items(list, vec![each]), build::int(range.len() as i64)], span)
+        });
+        ir::Expr::builtin(ty.lower(), Builtin::Join, copies, self.location(span))
     }
 
     fn fallback(&mut self, ty: &Type, fallbacks: &Fallbacks, span: Span) -> Result<ir::Expr> {
@@ -189,7 +212,7 @@ impl Elaborator<'_> {
         [element, key_type]: [&Type; 2],
     ) -> Result<ir::Expr> {
         if let Some(default) = fallbacks.default
-            && self.assigned(default, element)? != build::zero(element.lower())
+            && !build::is_zero(&self.assigned(default, element)?)
         {
             return unsupported(default.span, "a default other than zero for an associative array");
         }
@@ -222,6 +245,13 @@ impl Elaborator<'_> {
         };
         Ok(Operand::new(ty.clone(), self.builtin(ty.lower(), callee, [source, size], span)))
     }
+}
+
+fn check_size(ty: &Type, span: Span) -> Result<()> {
+    if ty.words() > limits::ITEMS {
+        return error(span, format!("this pattern is too large: it may spell out at most {} words", limits::ITEMS));
+    }
+    Ok(())
 }
 
 fn field_position(record: &Record, key: &ast::Expr) -> Option<usize> {

@@ -79,6 +79,13 @@ pub(crate) fn array_position(index: ir::Expr, range: Range) -> ir::Expr {
     Index { value: index, signed: true }.position(range.low().into(), range.len())
 }
 
+/// The element of a packed array at a signed index.
+pub(crate) fn packed_element(vector: ir::Expr, packed: &Packed, index: ir::Expr) -> Operand {
+    let (element, range) = packed.dimension();
+    let value = packed_part(vector, range, element.width(), Index { value: index, signed: true }, 0, 1);
+    Operand::new(element, value)
+}
+
 /// Maps a key to one whose unsigned order is its own order, and back again.
 pub(crate) fn ordered_key(key: ir::Expr, ty: &Type) -> ir::Expr {
     if !ty.is_signed() {

@@ -4,6 +4,7 @@ use fud3_sim_ir::source::Span;
 use fud3_sim_ir::{self as ir, Builtin};
 use fud3_sim_verilog_syntax::ast;
 
+use super::open_stream::is_open;
 use super::{Node, Operand};
 use crate::build;
 use crate::declare::check_width;
@@ -12,12 +13,13 @@ use crate::error::{Result, error, unsupported};
 use crate::types::Type;
 
 impl Elaborator<'_> {
-    pub(super) fn stream(&mut self, stream: &ast::Stream, span: Span) -> Result<Operand> {
-        let (mut before, mut parts) = (Vec::new(), Vec::new());
-        for item in &stream.items {
-            let operand = self.operand(item)?;
-            parts.push(self.pack(operand, item.span, &mut before)?);
+    pub(super) fn stream(&mut self, stream: &ast::Stream, target: Option<&Type>, span: Span) -> Result<Operand> {
+        let operands = stream.items.iter().map(|item| self.operand(item)).collect::<Result<Vec<_>>>()?;
+        if operands.iter().any(|operand| is_open(&operand.ty)) {
+            return self.open_stream(stream, operands, target, span);
         }
+        let mut before = Vec::new();
+        let parts = operands.into_iter().map(|it| self.pack(it, span, &mut before)).collect::<Result<Vec<_>>>()?;
         let width = check_width(parts.iter().map(|part| u64::from(part.width())).sum(), span)?;
         if width == 0 {
             return error(span, "a stream needs something in it");
@@ -41,6 +43,9 @@ impl Elaborator<'_> {
         out: &mut Vec<ir::Stmt>,
     ) -> Result<Vec<(Operand, ir::Expr)>> {
         let targets = stream.items.iter().map(|item| self.target(item)).collect::<Result<Vec<_>>>()?;
+        if is_open(&source.ty) || targets.iter().any(|target| is_open(&target.ty)) {
+            return self.open_unstream(stream, targets, source, span, out);
+        }
         let widths = targets.iter().map(|target| stream_width(&target.ty, span)).collect::<Result<Vec<_>>>()?;
         let width = check_width(widths.iter().copied().map(u64::from).sum(), span)?;
         let source = self.pack(source, span, out)?;
@@ -65,7 +70,7 @@ impl Elaborator<'_> {
         Ok(values.collect())
     }
 
-    fn slice_size(&mut self, stream: &ast::Stream) -> Result<u32> {
+    pub(super) fn slice_size(&mut self, stream: &ast::Stream) -> Result<u32> {
         let Some(size) = &stream.slice else { return Ok(1) };
         match self.as_type(size)? {
             Some(ty) => stream_width(&ty, size.span),
@@ -78,17 +83,12 @@ impl Elaborator<'_> {
 
     pub(super) fn bit_stream_cast(&mut self, operand: Operand, to: &Type, span: Span) -> Result<ir::Expr> {
         let mut before = Vec::new();
-        let bits = match (operand.ty.list_element(), to.bit_count()) {
-            // The length of the list is taken to fit.
-            (Some(element), Some(total)) => {
-                let length = (total / u64::from(stream_width(element, span)?)).clamp(1, i32::MAX as u64);
-                let ty = Type::Array(element.clone().into(), crate::types::Range { left: 0, right: length as i32 - 1 });
-                stream_width(&ty, span)?;
-                let array = self.builtin(ty.lower(), Builtin::Join, [operand.finish()], span);
-                self.pack(Operand::new(ty, array), span, &mut before)?
-            }
-            _ => self.pack(operand, span, &mut before)?,
-        };
+        if is_open(&operand.ty) || to.is_text() {
+            let bits = self.bit_queue(vec![operand], span, &mut before)?;
+            let value = self.take_all(&bits, to, span, &mut before)?;
+            return Ok(build::after(before, value));
+        }
+        let bits = self.pack(operand, span, &mut before)?;
         if let Some(wanted) = to.bit_count().filter(|&wanted| wanted != u64::from(bits.width())) {
             return error(span, format!("{} bits cannot be cast to a type of {wanted} bits", bits.width()));
         }
@@ -132,7 +132,7 @@ impl Elaborator<'_> {
 }
 
 /// The bits of a type that is made of a fixed number of vectors.
-fn stream_width(ty: &Type, span: Span) -> Result<u32> {
+pub(super) fn stream_width(ty: &Type, span: Span) -> Result<u32> {
     let width = match ty {
         Type::Packed(packed) => packed.width.into(),
         Type::Array(element, range) => u64::from(stream_width(element, span)?) * range.len(),
@@ -159,7 +159,7 @@ fn flatten(value: ir::Expr, ty: &Type, parts: &mut Vec<ir::Expr>) {
 }
 
 /// The inverse of [`flatten`].
-fn split(bits: &ir::Expr, ty: &Type) -> ir::Expr {
+pub(super) fn split(bits: &ir::Expr, ty: &Type) -> ir::Expr {
     let mut offset = bits.width();
     let mut next = |ty: &Type| {
         let width = ty.bit_count().unwrap_or(0) as u32;

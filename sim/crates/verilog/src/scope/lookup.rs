@@ -9,7 +9,7 @@ use fud3_sim_verilog_syntax::ast::Ident;
 
 use super::{Declaration, Entity, Entry, Scope, ScopeId, ScopeKind, Slot};
 use crate::elaborator::Elaborator;
-use crate::error::{Result, error, fail, suggest};
+use crate::error::{Result, error, fail, suggest, unsupported};
 
 /// A slot of a scope.
 type Found = (ScopeId, usize);
@@ -150,6 +150,9 @@ impl Elaborator<'_> {
             return Ok(ScopeId::UNIT);
         }
         let Some(&package) = self.survey.packages.get(&name.name) else {
+            if matches!(text, "std" | "process") {
+                return unsupported(name.span, &format!("the built-in `{text}::`"));
+            }
             let diagnostic = Diagnostic::error(name.span, format!("there is no package `{text}`"));
             return fail(suggest(diagnostic, text, self.survey.packages.keys().map(|&name| &self.names[name])));
         };

@@ -75,7 +75,7 @@ impl<'a> Elaborator<'a> {
                 let ty = procedural.ty.clone();
                 let value = match &syntax.declarator.init {
                     Some(value) => self.assigned(value, &ty)?,
-                    None => ir::Expr::constant(ty.lower(), ty.default_value()),
+                    None => self.default_of(&ty, entry.span),
                 };
                 out.push(Stmt::Assign(ir::Place::local(local, ty.lower()), value));
             }

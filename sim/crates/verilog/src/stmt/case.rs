@@ -96,9 +96,8 @@ impl<'a> Elaborator<'a> {
     }
 
     fn case_as_if(&mut self, case: &'a ast::Case, conditions: Vec<ir::Expr>, out: &mut Vec<Stmt>) -> Result<()> {
-        let bodies = case.items.iter().map(|(_, arm)| self.body(arm)).collect::<Result<Vec<_>>>()?;
-        build::branch(conditions.into_iter().zip(bodies), self.body(case.default.as_ref())?, out);
-        Ok(())
+        let mut conditions = conditions.into_iter();
+        self.first_of(&case.items, case.default.as_ref(), out, |_, _| Ok(conditions.next().expect("one for each item")))
     }
 }
 

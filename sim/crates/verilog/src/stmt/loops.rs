@@ -7,7 +7,7 @@ use fud3_sim_verilog_syntax::ast;
 use crate::build;
 use crate::elaborator::Elaborator;
 use crate::error::{Result, error};
-use crate::expr::{Operand, array_position, ordered_key};
+use crate::expr::{Operand, array_position, ordered_key, packed_element};
 use crate::frame::Loop;
 use crate::scope::{Declaration, ScopeKind, Slot};
 use crate::types::Type;
@@ -58,7 +58,7 @@ impl<'a> Elaborator<'a> {
         Ok(())
     }
 
-    fn push_while(&self, condition: ir::Expr, body: Vec<Stmt>, span: Span, out: &mut Vec<Stmt>) {
+    pub fn push_while(&self, condition: ir::Expr, body: Vec<Stmt>, span: Span, out: &mut Vec<Stmt>) {
         out.push(Stmt::While { condition, body, location: self.location(span) });
     }
 
@@ -228,9 +228,8 @@ impl<'a> Elaborator<'a> {
         let counter = self.frame.temporary(build::int(fixed.map_or(0, |range| range.left.into())), out);
         let (at, mut index, mut counted) = (counter.to_expr(), Operand::int(counter.to_expr()), array.clone());
         let element = match &ty {
-            // Nothing but `foreach` visits these, and it needs only the type of an element.
-            Type::Packed(packed) => Operand::new(packed.dimension().0, build::zero(packed.dimension().0.lower())),
-            Type::Text => Operand::unsigned(ir::Expr::number(8, 0)),
+            Type::Packed(packed) => packed_element(array, packed, at.clone()),
+            Type::Text => Operand::unsigned(self.builtin(ir::Type::Bits(8), Builtin::Byte, [array, at.clone()], span)),
             Type::Array(element, range) => {
                 Operand::new(Type::clone(element), array.element(array_position(at.clone(), *range)))
             }
