@@ -3,6 +3,8 @@
 mod api;
 mod cases;
 mod flags;
+mod lowering;
+mod mistakes;
 mod random;
 
 use fud3_sim::{Captured, Design, Engine, Settings, Sources};

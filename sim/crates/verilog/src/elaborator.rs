@@ -100,7 +100,7 @@ impl<'a> Elaborator<'a> {
         self.open_tops(self.tree)?;
         roots.extend(&self.tops);
         self.expand(&roots)?;
-        let timescales = self.scopes.iter().filter_map(|scope| scope.module?.timescale);
+        let timescales = self.scopes.iter().filter_map(|scope| scope.module?.timescale).chain(self.tree.timescale);
         self.design.precision = timescales.map(|timescale| timescale.precision).fold(0, i8::min);
 
         roots.iter().for_each(|&root| self.declare_all(root));
@@ -163,7 +163,7 @@ impl<'a> Elaborator<'a> {
 
     /// The time unit and precision of the current scope.
     pub fn timescale(&self) -> ast::Timescale {
-        let declared = self[self.scope].module.and_then(|module| module.timescale);
+        let declared = self[self.scope].module.map_or(self.tree.timescale, |module| module.timescale);
         declared.unwrap_or(ast::Timescale { unit: 0, precision: 0 })
     }
 

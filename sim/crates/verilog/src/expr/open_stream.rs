@@ -23,7 +23,13 @@ fn queue_of_bits() -> Type {
 }
 
 impl Elaborator<'_> {
-    pub(super) fn open_stream(&mut self, stream: &ast::Stream, operands: Vec<Operand>, target: Option<&Type>, span: Span) -> Result<Operand> {
+    pub(super) fn open_stream(
+        &mut self,
+        stream: &ast::Stream,
+        operands: Vec<Operand>,
+        target: Option<&Type>,
+        span: Span,
+    ) -> Result<Operand> {
         let mut before = Vec::new();
         let mut bits = self.bit_queue(operands, span, &mut before)?;
         if stream.reversed {
@@ -47,7 +53,8 @@ impl Elaborator<'_> {
         if stream.reversed {
             bits = self.reverse_slices(stream, &bits, End::Front, span, out)?;
         }
-        let fixed = |target: &Operand| if is_open(&target.ty) { Ok(0) } else { stream_width(&target.ty, span).map(i64::from) };
+        let fixed =
+            |target: &Operand| if is_open(&target.ty) { Ok(0) } else { stream_width(&target.ty, span).map(i64::from) };
         let mut reserved = targets.iter().map(fixed).sum::<Result<i64>>()?;
         let mut values = Vec::new();
         for target in targets {
@@ -77,11 +84,19 @@ impl Elaborator<'_> {
     }
 
     /// Cuts slices from one end of a stream, and gives them in the opposite order.
-    fn reverse_slices(&mut self, stream: &ast::Stream, bits: &Place, from: End, span: Span, out: &mut Vec<Stmt>) -> Result<Place> {
+    fn reverse_slices(
+        &mut self,
+        stream: &ast::Stream,
+        bits: &Place,
+        from: End,
+        span: Span,
+        out: &mut Vec<Stmt>,
+    ) -> Result<Place> {
         let size = build::int(self.slice_size(stream)?.into());
         let [reversed, slice] = [(); 2].map(|()| self.frame.temporary(build::zero(bits.ty.clone()), out));
         let to = if from == End::Back { End::Front } else { End::Back };
-        let (has_room, has_bits) = (build::binary(BinaryOp::Less, self.count(&slice, span), size), self.exceeds(bits, 0, span));
+        let (has_room, has_bits) =
+            (build::binary(BinaryOp::Less, self.count(&slice, span), size), self.exceeds(bits, 0, span));
         let cut = self.move_bit(bits, from, &slice, to, span);
         let lay = self.move_bit(&slice, to, &reversed, from, span);
         let mut round = Vec::new();
@@ -123,7 +138,8 @@ impl Elaborator<'_> {
             return Ok(split(&value.to_expr(), ty));
         }
         let (value, mut round) = (self.frame.temporary(build::zero(ty.lower()), out), Vec::new());
-        let element = self.take(bits, ty.list_element().unwrap_or(&Type::vector(8, false)), reserved, span, &mut round)?;
+        let element =
+            self.take(bits, ty.list_element().unwrap_or(&Type::vector(8, false)), reserved, span, &mut round)?;
         round.push(if ty.is_text() {
             let character = self.builtin(ir::Type::Text, Builtin::TextFromBits, [element], span);
             Stmt::Assign(value.clone(), self.builtin(ir::Type::Text, Builtin::Join, [value.to_expr(), character], span))

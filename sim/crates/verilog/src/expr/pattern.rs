@@ -179,7 +179,12 @@ impl Elaborator<'_> {
     fn uniform_array(&mut self, each: ir::Expr, ty: &Type, range: Range, span: Span) -> ir::Expr {
         let copies = (!build::is_zero(&each)).then(|| {
             let list = ir::Type::List(each.ty.clone().into());
-            self.builtin(list.clone(), Builtin::Repeat, [build::items(list, vec![each]), build::int(range.len() as i64)], span)
+            self.builtin(
+                list.clone(),
+                Builtin::Repeat,
+                [build::items(list, vec![each]), build::int(range.len() as i64)],
+                span,
+            )
         });
         ir::Expr::builtin(ty.lower(), Builtin::Join, copies, self.location(span))
     }

@@ -1,7 +1,7 @@
 //! Values as streams of bits: the streaming operators, and casts between types of different shapes.
 
+use fud3_sim_ir as ir;
 use fud3_sim_ir::source::Span;
-use fud3_sim_ir::{self as ir, Builtin};
 use fud3_sim_verilog_syntax::ast;
 
 use super::open_stream::is_open;

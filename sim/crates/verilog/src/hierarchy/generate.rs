@@ -4,6 +4,7 @@ use std::rc::Rc;
 
 use fud3_sim_ir as ir;
 use fud3_sim_verilog_syntax::ast::{self, GenerateBlock, Ident, ItemKind};
+use rustc_hash::FxHashSet;
 
 use crate::elaborator::Elaborator;
 use crate::error::{Result, error};
@@ -74,7 +75,7 @@ impl<'a> Elaborator<'a> {
         let table = self.table(&syntax.genvar, |it| it.declare(syntax.genvar, Declaration::Counter).map(drop))?;
         let header = self.add_scope(self.inner_scope(ScopeKind::Generate, table), syntax.genvar.span)?;
         // All the values come first, so that an endless loop is found before it has made anything.
-        let mut counters = Vec::new();
+        let (mut counters, mut seen) = (Vec::new(), FxHashSet::default());
         let mut counter = Rc::new(self.constant_of(&syntax.init, &Type::int())?);
         loop {
             self[header].slots[0] = Slot::Done(Entity::Constant(Rc::clone(&counter)));
@@ -88,15 +89,15 @@ impl<'a> Elaborator<'a> {
                     format!("the loop over `{genvar}` has not ended after {limit} rounds"),
                 );
             }
-            let next = self.within(header, |this| this.constant_of(&syntax.next, &Type::int()))?;
-            counters.push(std::mem::replace(&mut counter, Rc::new(next)));
-        }
-        let mut blocks = ScopeArray::default();
-        for counter in counters {
             let index = counter.value.as_bits().and_then(ir::Bits::to_i64).unwrap_or(0);
-            if blocks.get(index).is_some() {
+            if !seen.insert(index) {
                 return error(syntax.next.span, format!("`{genvar}` takes the value {index} twice"));
             }
+            let next = self.within(header, |this| this.constant_of(&syntax.next, &Type::int()))?;
+            counters.push((index, std::mem::replace(&mut counter, Rc::new(next))));
+        }
+        let mut blocks = ScopeArray::default();
+        for (index, counter) in counters {
             let block = self.open_generate(&syntax.body, format!("{name}[{index}]"), Some((syntax.genvar, counter)))?;
             blocks.push(index, Entity::Scope(block));
         }

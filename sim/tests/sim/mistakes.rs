@@ -1,0 +1,148 @@
+//! What elaboration refuses, and that each message names the culprit and its line.
+
+use crate::compile;
+
+/// Modules for the mistakes to use. They come after the one under test.
+const PARTS: &str = "
+    module part #(parameter WIDTH = 1, localparam FIXED = 2) (input [WIDTH-1:0] data, output done); endmodule
+    module needy #(parameter SIZE) (); endmodule
+    module twins; twins left (), right (); endmodule
+    interface bus; logic valid; modport sink (input valid); endinterface
+    module reader (bus port); endmodule
+    module both (inout [1:0] pad); endmodule
+    package one; localparam N = 1; endpackage
+    package two; localparam N = 2; endpackage";
+
+fn source(items: &str) -> String {
+    format!("module t;\n{items}\nendmodule{PARTS}")
+}
+
+fn elaborate(items: &str) -> fud3_sim::Result<fud3_sim::Design> {
+    fud3_sim::Sources::new().text("t.sv", source(items)).top("t").compile()
+}
+
+/// Each row is the items of a module, and some of the message that they must get on their line.
+#[track_caller]
+fn refuses(rows: &[(&str, &str)]) {
+    for (items, wanted) in rows {
+        let message = elaborate(items).err().unwrap_or_else(|| panic!("accepted: {items}")).to_string();
+        assert!(message.contains(wanted) && message.contains("t.sv:2:"), "{items}\nwanted {wanted:?} in:\n{message}");
+    }
+}
+
+#[test]
+fn names() {
+    refuses(&[
+        ("wire counter; wire a = countr;", "did you mean `counter`?"),
+        ("wire a; logic a;", "`a` is declared twice"),
+        ("part p (); wire a = p.missing;", "`t.p` has no `missing`"),
+        ("wire a = one::M;", "package `one` has no `M`"),
+        ("import three::*;", "there is no package `three`"),
+        ("import one::*, two::*; wire a = N;", "imported from both `one` and `two`"),
+        ("genvar i; wire a = i;", "`i` has a value only inside its generate loop"),
+        ("if (0) begin : off wire w; end wire a = off.w;", "`off` is not declared"),
+        ("for (genvar i = 0; i < 2; i++) begin : g wire w; end wire a = g[2].w;", "index 2"),
+        ("task automatic k; int v; endtask initial k.v = 1;", "`k.v` is automatic"),
+        ("localparam A = B, B = A;", "defined in terms of itself"),
+        ("typedef int word; wire a = word;", "`word` is a type"),
+        ("struct packed { logic ready; } s; wire a = s.redy;", "did you mean `ready`?"),
+    ]);
+}
+
+#[test]
+fn instances() {
+    refuses(&[
+        ("parts p ();", "did you mean `part`?"),
+        ("part p (.date(1));", "did you mean `data`?"),
+        ("part p (1, a, b);", "`part` has only 2 ports"),
+        ("part p (.data(1), .data(0));", "connected twice"),
+        ("part p (.done(1'b0));", "cannot be assigned"),
+        ("part p (.*);", "`data` is not declared"),
+        ("part #(.FIXED(1)) p ();", "no parameter `FIXED` that can be overridden"),
+        ("part p (); defparam p.WITH = 2;", "did you mean `WIDTH`?"),
+        ("part p [3] (2'b0);", "needs 1 or 3 bits here, not 2"),
+        ("reader r ();", "interface port `port` is not connected"),
+        ("part p (); reader r (p);", "needs an interface `bus`"),
+        ("bus b (); assign b.sink.valid = 1;", "cannot be assigned"),
+        ("if (1) $error(\"width %0d is odd\", 3);", "width 3 is odd"),
+    ]);
+    assert!(elaborate("needy n ();").unwrap_err().to_string().contains("`SIZE` of `t.n` is given no value"));
+}
+
+#[test]
+fn types_and_expressions() {
+    refuses(&[
+        ("int n; logic [n:0] v;", "`n` is not a constant"),
+        ("int n; function int f(); return n; endfunction localparam P = f();", "`n` is not a constant"),
+        ("logic [7:0] v; wire [3:0] a = v[0:3];", "runs the other way"),
+        ("int a [2], b [3]; initial a = b;", "3-element array of 32-bit values cannot be assigned"),
+        ("int a [2] = '{1, 2, 3};", "has 2 elements, and 3 are given"),
+        ("struct packed { logic a, b; } s = '{a: 1};", "no value to `b`"),
+        ("real r; wire a = r & 1;", "does not work on a real"),
+        ("enum {A = 1, B = 1} e;", "`B` has the same value as `A`"),
+        ("enum logic [1:0] {A = 4} e;", "does not fit in 2 bits"),
+        ("wire a = {0{1'b1}};", "has no bits"),
+        ("logic [7:0] v; logic [3:0] n; initial {>>{v}} = n;", "needs 8 bits, and is given 4"),
+        ("string s; initial s.shout();", "no field or method `shout`"),
+    ]);
+}
+
+#[test]
+fn statements() {
+    refuses(&[
+        ("wire w; initial w = 1;", "`w` is a net"),
+        ("const int c = 1; initial c = 2;", "`c` cannot be assigned"),
+        ("initial break;", "not inside a loop"),
+        ("initial return;", "must be in a function or a task"),
+        ("logic a; always_comb #1 a = 0;", "`always_comb` cannot wait"),
+        ("logic a; always a = ~a;", "never waits"),
+        ("function f; #1 f = 0; endfunction wire a = f();", "a function cannot wait"),
+        ("task k; endtask wire a = k();", "`k` is a task"),
+        ("function f(int x); endfunction wire a = f();", "no value for `x`"),
+        ("function f(int x); endfunction wire a = f(.y(1));", "no argument `y`"),
+        ("initial for (int i = 0; i < 1; i++) i <= 1;", "automatic variable cannot take a non-blocking"),
+        ("initial $fclose();", "`$fclose` takes 1 argument, not 0"),
+        ("initial $display(\"%y\");", "`%y` is not a format"),
+    ]);
+}
+
+#[test]
+fn what_is_not_supported() {
+    refuses(&[
+        ("logic on, d; wire pad = on ? d : 'z;", "a tri-state driver"),
+        ("logic d; wire pad; always_comb d = 'z; assign pad = d, pad = 0;", "the tri-state net `t.pad`"),
+        ("wire narrow; both b (narrow);", "`inout`"),
+        ("initial $system(\"ls\");", "`$system` is not supported"),
+        ("mailbox m;", "the class `mailbox` is not supported"),
+        ("event a, b; initial a = b;", "assigning one event to another"),
+    ]);
+}
+
+#[test]
+fn what_has_no_end_or_is_absurdly_large() {
+    refuses(&[
+        ("logic [2000000000:0] huge;", "`huge` is too large"),
+        ("int huge [100000][100000];", "`huge` is too large"),
+        ("int huge [64'd1 << 40];", "`huge` is too large"),
+        ("part many [1000000] ();", "`many` is too large"),
+        ("wire a = {1000000000{1'b1}};", "too large"),
+        ("for (genvar i = 0; i < 4; i = i) begin end", "`i` takes the value 0 twice"),
+        ("function automatic int f(int n); return f(n); endfunction localparam P = f(0);", "cannot be worked out"),
+    ]);
+    assert!(elaborate("twins x ();").unwrap_err().to_string().contains("the hierarchy of `twins` never ends"));
+}
+
+#[test]
+fn several_mistakes_are_shown_at_once_and_each_only_once() {
+    let text = "module leaf; wire a = first; wire b = second; endmodule module t; leaf x (), y (); endmodule";
+    let message = compile(text).unwrap_err().to_string();
+    assert_eq!(message.matches("is not declared").count(), 2, "{message}");
+    assert!(message.contains("in `t.x`"), "{message}");
+}
+
+#[test]
+fn a_second_driver_is_a_warning() {
+    let design = elaborate("wire [3:0] w; assign w[2:0] = 0; assign w[3:2] = 0;").unwrap();
+    assert!(matches!(design.warnings(), [only] if only.contains("`t.w` has more than one driver")));
+    assert!(elaborate("wire [3:0] w; assign w[1:0] = 0; assign w[3:2] = 0;").unwrap().warnings().is_empty());
+}
