@@ -4,6 +4,7 @@ mod api;
 mod cases;
 mod flags;
 mod lowering;
+mod machine_code;
 mod mistakes;
 mod random;
 

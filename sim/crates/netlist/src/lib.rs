@@ -1,13 +1,14 @@
 //! Turns the synchronous part of a design into optimized, statically scheduled kernels.
 //!
 //! 1. `lower` runs each combinational and clocked process symbolically, into a `graph` of word-sized values.
-//! 2. `partition` and `link` join them into a [`Netlist`], and leave to the interpreter what dataflow cannot say.
+//! 2. `link` joins them into a [`Netlist`]. What dataflow cannot say, `conflicts` leaves to the interpreter.
 //! 3. `transition` and `cycle` derive the steps that an engine takes, and `specialize` folds a [`Cycle`] for each
 //!    state of its control registers.
 //! 4. `schedule` orders a step's work and puts it under branches, as a [`Kernel`] for any code generator.
 
 mod action;
 mod cells;
+mod conflicts;
 mod cycle;
 mod graph;
 mod kernel;

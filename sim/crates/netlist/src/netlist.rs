@@ -114,20 +114,10 @@ impl Netlist {
     /// The variables that its outputs and triggers depend on.
     pub fn inputs(&self) -> Vec<VarId> {
         let signals = self.logic.signals.iter().map(|signal| signal.value);
-        self.reads(self.logic.outputs.iter().map(|output| output.value).chain([self.logic.failing]).chain(signals))
-    }
-
-    fn reads(&self, roots: impl Iterator<Item = NodeId>) -> Vec<VarId> {
-        let cone = self.graph.cone(roots);
-        let read = |id: NodeId| match self.graph[id].op {
-            Op::Word(Slot::State(word)) => Some(self.owners.of(word)),
-            Op::Read(memory) => Some(self.owners.of(memory.base)),
-            _ => None,
-        };
-        let mut vars: Vec<VarId> = self.graph.ids().filter(|id| cone[id.index()]).filter_map(read).collect();
-        vars.sort_unstable();
-        vars.dedup();
-        vars
+        self.owners.read_by(
+            &self.graph,
+            self.logic.outputs.iter().map(|output| output.value).chain([self.logic.failing]).chain(signals),
+        )
     }
 
     /// The variables whose changes must be made known.
@@ -170,12 +160,12 @@ fn context<'a>(design: &'a Design, layout: &'a Layout, optimizations: Optimizati
 fn link_without_loops(partition: &mut Partition, graph: &mut Graph, scratch: &mut Scratch) -> Logic {
     let mut bitwise = FxHashSet::default();
     loop {
-        let drivers = partition.settle_conflicts(graph);
+        let drivers = partition.resolve_conflicts(graph);
         let mut logic = gather(partition, &drivers, graph, scratch);
         let mut linker = Linker::new(&drivers, &bitwise);
         logic.translate(graph, &mut |graph, id| linker.link(graph, id));
         let loops = linker.loops;
-        if loops.is_empty() {
+        if loops.is_empty() && !partition.resolve_early_effects(graph, &logic) {
             return logic;
         }
         for processes in &loops {

@@ -1,13 +1,12 @@
-//! Decides which processes can be compiled, and what the others need to see of them.
+//! Which processes are compiled, and what the others do with the variables.
 
 use std::collections::BTreeMap;
 
-use fud3_sim_ir::{Design, ExprKind, Layout, Node, Process, ProcessId, ProcessKind, Stmt, Usage, VarId};
-use rustc_hash::{FxHashMap, FxHashSet};
+use fud3_sim_ir::{Builtin, Design, Expr, ExprKind, Layout, Node, Process, ProcessId, ProcessKind, Stmt, Usage, VarId};
+use rustc_hash::FxHashMap;
 
-use crate::action::{self, Target};
-use crate::graph::{Graph, Slot};
-use crate::link::Drivers;
+use crate::action::Target;
+use crate::graph::{Graph, NodeId, Op, Slot};
 use crate::lower::{Lowered, Unsupported};
 
 /// Finds the variable that a word of the state belongs to.
@@ -24,6 +23,20 @@ impl Owners {
 
     pub fn of(&self, word: u32) -> VarId {
         self.0[self.0.partition_point(|&(start, _)| start <= word) - 1].1
+    }
+
+    /// The variables that some nodes depend on, sorted.
+    pub fn read_by(&self, graph: &Graph, roots: impl Iterator<Item = NodeId>) -> Vec<VarId> {
+        let cone = graph.cone(roots);
+        let read = |id: NodeId| match graph[id].op {
+            Op::Word(Slot::State(word)) => Some(self.of(word)),
+            Op::Read(memory) => Some(self.of(memory.base)),
+            _ => None,
+        };
+        let mut vars: Vec<VarId> = graph.ids().filter(|id| cone[id.index()]).filter_map(read).collect();
+        vars.sort_unstable();
+        vars.dedup();
+        vars
     }
 
     pub fn of_target(&self, target: Target) -> Option<VarId> {
@@ -48,6 +61,9 @@ pub(crate) struct Interest {
     pub watched: bool,
     /// It is written while the design runs.
     pub written: bool,
+    /// The first clocked process that writes it, and the first that does so with a blocking assignment.
+    pub first_writer: Option<ProcessId>,
+    pub first_assigner: Option<ProcessId>,
 }
 
 pub(crate) struct Partition<'a> {
@@ -57,6 +73,8 @@ pub(crate) struct Partition<'a> {
     /// The combinational and clocked processes that stay in the interpreter.
     pub refused: Vec<(ProcessId, Unsupported)>,
     pub interest: Vec<Interest>,
+    /// The first clocked process in the interpreter that may print.
+    pub first_printer: Option<ProcessId>,
 }
 
 impl<'a> Partition<'a> {
@@ -66,7 +84,7 @@ impl<'a> Partition<'a> {
             interest[signal.var.index()] = Interest { needed: true, shown: true, ..Interest::default() };
         }
         let (owners, compiled, refused) = (Owners::new(design, layout), BTreeMap::new(), Vec::new());
-        Self { design, owners, compiled, refused, interest }
+        Self { design, owners, compiled, refused, interest, first_printer: None }
     }
 
     /// Whether the variable must hold its value whenever logic has settled.
@@ -102,120 +120,50 @@ impl<'a> Partition<'a> {
         let usage = Usage::of_process(self.design, process);
         let (comb, clocked) = (process.kind == ProcessKind::Comb, matches!(process.kind, ProcessKind::Clocked(_)));
         self.refused.extend((comb || clocked).then_some((id, reason)));
-        let lasts = comb || clocked || self.outlasts_time_zero(process, &usage);
-        for var in usage.reads {
+        let lasts = comb || clocked || process.kind == ProcessKind::Thread && self.reaches(process, &usage, waits);
+        for var in &usage.reads {
             let interest = &mut self.interest[var.index()];
             interest.needed = true;
             interest.read |= lasts;
             interest.watched |= comb;
         }
         usage.waits.iter().for_each(|var| self.interest[var.index()].watched = true);
-        usage.writes.iter().for_each(|var| self.interest[var.index()].written |= lasts);
+        let note = |first: &mut Option<ProcessId>| *first = Some(first.map_or(id, |other| other.min(id)));
+        for var in &usage.writes {
+            let interest = &mut self.interest[var.index()];
+            interest.written |= lasts;
+            if clocked {
+                note(&mut interest.first_writer);
+            }
+            if clocked && usage.non_blocking.binary_search(var).is_err() {
+                note(&mut interest.first_assigner);
+            }
+        }
+        if clocked && self.reaches(process, &usage, prints) {
+            note(&mut self.first_printer);
+        }
     }
 
-    fn outlasts_time_zero(&self, process: &Process, usage: &Usage) -> bool {
-        let mut waits = |node| match node {
-            Node::Stmt(Stmt::NonBlocking { delay, .. }) => delay.is_some(),
-            Node::Stmt(stmt) => {
-                matches!(
-                    stmt,
-                    Stmt::Delay(_) | Stmt::Await(_) | Stmt::Wait(_) | Stmt::Inertial { .. } | Stmt::Force(..)
-                )
-            }
-            Node::Expr(expr) => matches!(&expr.kind, ExprKind::Builtin(call) if call.callee.watches_arguments()),
-            Node::Place(_) => false,
-        };
+    /// Whether a node of the process, or of a routine that it calls, passes the test.
+    fn reaches(&self, process: &Process, usage: &Usage, mut test: impl FnMut(Node) -> bool) -> bool {
         let called = usage.routines.iter().flat_map(|routine| &self.design.routines[routine.index()].body);
-        process.kind == ProcessKind::Thread
-            && process.body.iter().chain(called).any(|stmt| Node::Stmt(stmt).any(&mut waits))
-    }
-
-    /// Hands over to the interpreter each process whose blocking assignments could be seen in an order that
-    /// dataflow does not keep. Returns the combinational drivers that remain.
-    pub fn settle_conflicts(&mut self, graph: &Graph) -> Drivers {
-        loop {
-            let (drivers, conflicts) = self.conflicts(graph);
-            if conflicts.is_empty() {
-                return drivers;
-            }
-            conflicts.into_iter().for_each(|(process, reason)| self.interpret(process, reason));
-        }
-    }
-
-    fn conflicts(&mut self, graph: &Graph) -> (Drivers, BTreeMap<ProcessId, Unsupported>) {
-        let traffic = Traffic::new(self, graph);
-        let (mut drivers, mut conflicts, mut unseen) = (Drivers::default(), BTreeMap::new(), Vec::new());
-        for (&id, process) in &self.compiled {
-            for driver in &process.drivers {
-                let var = self.owners.of(driver.word);
-                let (interest, word) = (self.interest[var.index()], &traffic.words[&driver.word]);
-                let shared = interest.written
-                    || traffic.computed_writes.contains(&var)
-                    || driver.bits & (word.assigned_twice | word.deferred) != 0;
-                let read = driver.bits & word.read != 0 || traffic.computed_reads.contains(&var);
-                let read_by_others = word.readers.iter().any(|&(other, bits)| other != id && bits & driver.bits != 0)
-                    || traffic.computed_reads.contains(&var);
-                if shared && !read && !interest.needed {
-                    // Such as a loop's counter that several processes share.
-                    unseen.push((id, driver.word));
-                } else if shared {
-                    conflicts.insert(id, Unsupported("assigns a variable that another process writes too"));
-                } else if process.triggers.is_empty() {
-                    drivers.entry(driver.word).or_default().push((id, *driver));
-                } else if read_by_others || interest.read {
-                    conflicts.insert(id, Unsupported("passes a value on with a blocking assignment"));
-                }
-            }
-        }
-        if conflicts.is_empty() {
-            for (id, word) in unseen {
-                self.compiled.entry(id).and_modify(|process| process.drivers.retain(|driver| driver.word != word));
-            }
-        }
-        (drivers, conflicts)
+        process.body.iter().chain(called).any(|stmt| Node::Stmt(stmt).any(&mut test))
     }
 }
 
-/// How the compiled processes use each word.
-#[derive(Default)]
-struct Traffic {
-    words: FxHashMap<u32, WordTraffic>,
-    /// Memories that are accessed by a computed index.
-    computed_reads: FxHashSet<VarId>,
-    computed_writes: FxHashSet<VarId>,
-}
-
-#[derive(Default)]
-struct WordTraffic {
-    assigned: u64,
-    assigned_twice: u64,
-    deferred: u64,
-    read: u64,
-    readers: Vec<(ProcessId, u64)>,
-}
-
-impl Traffic {
-    fn new(partition: &Partition, graph: &Graph) -> Self {
-        let mut traffic = Self::default();
-        for (&id, process) in &partition.compiled {
-            for driver in &process.drivers {
-                let word = traffic.words.entry(driver.word).or_default();
-                word.assigned_twice |= word.assigned & driver.bits;
-                word.assigned |= driver.bits;
-            }
-            for (&word, &bits) in &process.inputs {
-                let word = traffic.words.entry(word).or_default();
-                word.read |= bits;
-                word.readers.push((id, bits));
-            }
-            traffic.computed_reads.extend(&process.memories);
-            action::for_each_write(&process.actions, &mut |write, _| match write.target {
-                Target::Word(Slot::State(word)) => {
-                    traffic.words.entry(word).or_default().deferred |= graph.possible(write.bits)
-                }
-                target => traffic.computed_writes.extend(partition.owners.of_target(target)),
-            });
+/// Whether it can make a thread outlast time 0.
+fn waits(node: Node) -> bool {
+    match node {
+        Node::Stmt(Stmt::NonBlocking { delay, .. }) => delay.is_some(),
+        Node::Stmt(stmt) => {
+            matches!(stmt, Stmt::Delay(_) | Stmt::Await(_) | Stmt::Wait(_) | Stmt::Inertial { .. } | Stmt::Force(..))
         }
-        traffic
+        Node::Expr(expr) => matches!(&expr.kind, ExprKind::Builtin(call) if call.callee.watches_arguments()),
+        Node::Place(_) => false,
     }
+}
+
+pub(crate) fn prints(node: Node) -> bool {
+    let Node::Expr(Expr { kind: ExprKind::Builtin(call), .. }) = node else { return false };
+    matches!(call.callee, Builtin::Print { .. } | Builtin::Report(..) | Builtin::Close) && !call.callee.ends_process()
 }

@@ -49,7 +49,7 @@ impl Lowering<'_, '_> {
             Stmt::Call(call) => self.call(call).map(drop),
             Stmt::If { arms, otherwise } => self.first_of(arms, otherwise, &|this, test| this.condition(test)),
             Stmt::Case { subject, arms, otherwise } => self.case(subject, arms, otherwise),
-            Stmt::While { condition, body, .. } => self.repeat(condition, body),
+            Stmt::While { condition, body, .. } => self.repeat(condition, body, body.len()),
             Stmt::Block(label, body) => self.block(Some(*label), body),
             Stmt::Exit(label) => self.leave(Some(*label)),
             _ => Err(Unsupported("has a delay, a wait, a fork, a force or a disable")),
@@ -134,28 +134,27 @@ impl Lowering<'_, '_> {
         self.set_flag(block.ok_or(Unsupported("leaves a block that it is not in"))?.1, true)
     }
 
-    fn repeat(&mut self, condition: &Expr, body: &[Stmt]) -> Lower<()> {
+    /// Unrolls a loop from statement `next` of its body, where the end of the body stands for the test.
+    ///
+    /// Whatever depends on data encloses all the rounds that remain, so the loop's counter stays a constant.
+    fn repeat(&mut self, condition: &Expr, body: &[Stmt], mut next: usize) -> Lower<()> {
         loop {
-            self.spend()?;
-            let again = self.condition(condition)?;
-            if self.cx.graph.value(again) == Some(0) {
-                return Ok(());
-            }
-            // From the first round that depends on data, each round encloses the rest, so that the loop's
-            // counter stays a constant within it.
-            let rest = |this: &mut Self| {
-                let staying = this.staying();
-                this.when(staying, |this| this.nested(|this| this.repeat(condition, body)))
-            };
-            if self.cx.graph.value(again).is_none() {
-                let round = |this: &mut Self| this.statements(body).and_then(|()| rest(this));
-                return self.branch(again, 2, |this, arm| if arm == 1 { round(this) } else { Ok(()) });
-            }
-            self.statements(body)?;
             let staying = self.staying();
             if self.cx.graph.value(staying) != Some(1) {
-                return rest(self);
+                return self.when(staying, |this| this.nested(|this| this.repeat(condition, body, next)));
             }
+            if let Some(statement) = body.get(next) {
+                self.statement(statement)?;
+                next += 1;
+                continue;
+            }
+            self.spend()?;
+            let again = self.condition(condition)?;
+            if self.cx.graph.value(again) != Some(1) {
+                let rounds = |this: &mut Self| this.repeat(condition, body, 0);
+                return self.branch(again, 2, |this, arm| if arm == 1 { this.nested(rounds) } else { Ok(()) });
+            }
+            next = 0;
         }
     }
 

@@ -1,0 +1,140 @@
+//! Finds the processes that would behave differently as dataflow, and hands them to the interpreter.
+//!
+//! Compiled processes run before the interpreted ones of the same edge, and their blocking assignments take effect
+//! late, with the non-blocking ones. The standard would allow most of what that changes. But a run switches engines
+//! whenever its machine code is ready, so even a design with races must not be able to tell.
+
+use fud3_sim_ir::{Node, ProcessId, VarId};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::action::{self, Target};
+use crate::graph::{Graph, Slot};
+use crate::link::Drivers;
+use crate::lower::{Driver, Lowered, Unsupported};
+use crate::netlist::Logic;
+use crate::partition::{Partition, prints};
+
+const SHARED: Unsupported = Unsupported("assigns a variable that another process writes too");
+const PASSED_ON: Unsupported = Unsupported("passes a value on with a blocking assignment");
+const FOLLOWS: Unsupported = Unsupported("must run after an interpreted process of the same edge");
+
+impl Partition<'_> {
+    /// Before linking. Returns the combinational drivers that remain.
+    pub fn resolve_conflicts(&mut self, graph: &Graph) -> Drivers {
+        let traffic = loop {
+            let traffic = Traffic::new(self, graph);
+            let conflict = |(&id, process)| Some((id, self.conflict(&traffic, id, process)?));
+            let conflicts: Vec<_> = self.compiled.iter().filter_map(conflict).collect();
+            if conflicts.is_empty() {
+                break traffic;
+            }
+            conflicts.into_iter().for_each(|(id, reason)| self.interpret(id, reason));
+        };
+        let mut drivers = Drivers::default();
+        for (&id, process) in self.compiled.iter().filter(|(_, process)| process.triggers.is_empty()) {
+            // What is still shared is seen by nobody, like the counter of several loops.
+            for driver in process.drivers.iter().filter(|driver| !self.is_shared(&traffic, driver)) {
+                drivers.entry(driver.word).or_default().push((id, *driver));
+            }
+        }
+        drivers
+    }
+
+    fn conflict(&self, traffic: &Traffic, id: ProcessId, process: &Lowered) -> Option<Unsupported> {
+        let clocked = !process.triggers.is_empty();
+        for driver in &process.drivers {
+            let var = self.owners.of(driver.word);
+            let mut readers = traffic.words[&driver.word].readers.iter().filter(|&(_, bits)| bits & driver.bits != 0);
+            let (interest, indexed) = (self.interest[var.index()], traffic.computed_reads.contains(&var));
+            if self.is_shared(traffic, driver) && (interest.needed || indexed || readers.clone().next().is_some()) {
+                return Some(SHARED);
+            }
+            let races = |&(other, _): &(ProcessId, u64)| other > id && !self.compiled[&other].triggers.is_empty();
+            if clocked && (interest.read || indexed || readers.any(races)) {
+                return Some(PASSED_ON);
+            }
+        }
+        (clocked && self.follows_interpreted(id, process)).then_some(FOLLOWS)
+    }
+
+    fn is_shared(&self, traffic: &Traffic, driver: &Driver) -> bool {
+        let (var, word) = (self.owners.of(driver.word), &traffic.words[&driver.word]);
+        self.interest[var.index()].written
+            || traffic.computed_writes.contains(&var)
+            || driver.bits & (word.assigned_twice | word.deferred) != 0
+    }
+
+    fn follows_interpreted(&self, id: ProcessId, process: &Lowered) -> bool {
+        let precedes = |first: Option<ProcessId>| first.is_some_and(|first| first < id);
+        let mut reads = process.inputs.keys().map(|&word| self.owners.of(word)).chain(process.memories.iter().copied());
+        let mut overwrites = false;
+        action::for_each_write(&process.actions, &mut |write, _| {
+            overwrites |= self
+                .owners
+                .of_target(write.target)
+                .is_some_and(|var| precedes(self.interest[var.index()].first_writer));
+        });
+        overwrites
+            || reads.any(|var| precedes(self.interest[var.index()].first_assigner))
+            || precedes(self.first_printer)
+                && process.effects.iter().any(|site| Node::Stmt(&site.stmt).any(&mut prints))
+    }
+
+    /// After linking: blocking assignments that reach, through combinational logic, something that acts before the
+    /// non-blocking ones are done. Returns whether there were any.
+    pub fn resolve_early_effects(&mut self, graph: &Graph, logic: &Logic) -> bool {
+        let acts_early = |word| self.interest[self.owners.of(word).index()].read;
+        let outputs = logic.outputs.iter().filter(|output| output.holds || acts_early(output.word));
+        let roots = outputs.map(|output| output.value).chain(logic.signals.iter().map(|signal| signal.value));
+        let early = self.owners.read_by(graph, roots);
+        let is_early = |driver: &Driver| early.binary_search(&self.owners.of(driver.word)).is_ok();
+        let culprits = self
+            .compiled
+            .iter()
+            .filter(|(_, process)| !process.triggers.is_empty() && process.drivers.iter().any(is_early));
+        let culprits: Vec<ProcessId> = culprits.map(|(&id, _)| id).collect();
+        culprits.iter().for_each(|&id| self.interpret(id, PASSED_ON));
+        !culprits.is_empty()
+    }
+}
+
+/// How the compiled processes use each word.
+#[derive(Default)]
+struct Traffic {
+    words: FxHashMap<u32, WordTraffic>,
+    /// Memories that are accessed by a computed index.
+    computed_reads: FxHashSet<VarId>,
+    computed_writes: FxHashSet<VarId>,
+}
+
+#[derive(Default)]
+struct WordTraffic {
+    assigned: u64,
+    assigned_twice: u64,
+    deferred: u64,
+    readers: Vec<(ProcessId, u64)>,
+}
+
+impl Traffic {
+    fn new(partition: &Partition, graph: &Graph) -> Self {
+        let mut traffic = Self::default();
+        for (&id, process) in &partition.compiled {
+            for driver in &process.drivers {
+                let word = traffic.words.entry(driver.word).or_default();
+                word.assigned_twice |= word.assigned & driver.bits;
+                word.assigned |= driver.bits;
+            }
+            for (&word, &bits) in &process.inputs {
+                traffic.words.entry(word).or_default().readers.push((id, bits));
+            }
+            traffic.computed_reads.extend(&process.memories);
+            action::for_each_write(&process.actions, &mut |write, _| match write.target {
+                Target::Word(Slot::State(word)) => {
+                    traffic.words.entry(word).or_default().deferred |= graph.possible(write.bits)
+                }
+                target => traffic.computed_writes.extend(partition.owners.of_target(target)),
+            });
+        }
+        traffic
+    }
+}

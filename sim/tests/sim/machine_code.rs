@@ -1,0 +1,158 @@
+//! What gets compiled, what stays in the interpreter, and the reuse of compiled code.
+
+use std::collections::HashMap;
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Arc, Mutex};
+
+use fud3_sim::{CodeCache, Engine, Settings};
+use fud3_sim_jit::{Jit, Optimizations, Options};
+
+use super::{compile, optimized, run, run_on_both};
+
+/// A bench that prints `shown` in each of 40 cycles, around a body that starts on line 3.
+fn bench(body: &str) -> String {
+    format!(
+        "module t; logic clk = 0; always #5 clk = ~clk; logic [7:0] n = 0; wire [31:0] shown;
+        always @(posedge clk) begin n <= n + 1; $display(shown); if (n == 40) $finish; end
+        {body}
+        endmodule"
+    )
+}
+
+/// The reasons for which processes stay in the interpreter. Both engines must print the same.
+#[track_caller]
+fn refusals(body: &str) -> Vec<String> {
+    let printed = run_on_both(&compile(&bench(body)).unwrap()).printed;
+    assert!(printed.lines().any(|line| Some(line) != printed.lines().next()), "nothing changed: {printed}");
+    let mut sources = Default::default();
+    let tree = fud3_sim_verilog_syntax::parse_text("t.sv", &bench(body), &mut sources).unwrap();
+    let design = fud3_sim_verilog::elaborate(&tree, &sources, &Default::default()).unwrap().design;
+    let refused = Jit::new(Arc::new(design), Options::default()).refused().unwrap();
+    refused.into_iter().map(|(_, reason)| reason).collect()
+}
+
+#[test]
+fn ordinary_logic_is_compiled() {
+    let bodies = [
+        // Bits of one vector feed each other.
+        "wire [8:0] c; assign c[0] = 1; assign c[8:1] = n & c[7:0]; assign shown = c;",
+        // So do two blocks.
+        "logic a, b, c; always @* begin a = n[0]; c = ~b; end always @* b = a ^ n[1]; assign shown = c;",
+        // A latch gates a clock.
+        "logic on; logic [7:0] q = 0; always_latch if (!clk) on = n[1]; wire gated = clk & on;
+         always @(posedge gated) q <= q + n; assign shown = q;",
+        // The rising edge sees what the falling edge wrote, and a register is a reset.
+        "logic [7:0] f = 0, q = 0; always @(negedge clk) f <= n;
+         always @(posedge clk or posedge n[3]) if (n[3]) q <= 0; else q <= q + f; assign shown = q;",
+        // Loops share a counter, and end early.
+        "integer i; logic [7:0] r, k; always @* for (i = 0; i < 8; i++) r[i] = n[7 - i];
+         always @* begin k = 9; for (i = 0; i < 8; i++) if (r[i]) begin k = i; break; end end assign shown = k;",
+        // A memory is read after it is written, and past its end.
+        "logic [7:0] m [5], q; always @(posedge clk) begin m[n[2:0]] <= n; m[n[3:1]][3:0] <= q; q <= m[n[2:0] - 1]; end
+         assign shown = q;",
+        // A blocking assignment reaches the next edge through wires.
+        "logic [7:0] r = 0; always @(posedge clk) r = r + n; assign shown = r + 1;",
+    ];
+    for body in bodies {
+        assert_eq!(refusals(body), [""; 0], "{body}");
+    }
+}
+
+#[test]
+fn what_dataflow_cannot_say_is_interpreted() {
+    let cases = [
+        ("wire [7:0] a, b; assign a = n[0] ? b + 1 : n; assign b = n[0] ? n : a + 2; assign shown = a + b;", "loop"),
+        (
+            "logic half = 0; int q = 0; always @(posedge clk) half = ~half; always @(posedge half) q <= q + n; assign shown = q;",
+            "blocking",
+        ),
+        ("int q; always @(posedge clk) q <= $random; assign shown = q;", "system function"),
+        (
+            "int a, q; always @(posedge clk) a = $random; always @(posedge clk) q <= a; assign shown = q;",
+            "must run after",
+        ),
+        (
+            "always @(posedge clk) $display($random); always @(posedge clk) $display(n); assign shown = n;",
+            "must run after",
+        ),
+        ("wire [99:0] q = {100{n[0]}} / (n + 100'd3); assign shown = q[31:0];", "too wide"),
+    ];
+    for (body, reason) in cases {
+        let refusals = refusals(body);
+        assert!(refusals.iter().any(|refusal| refusal.contains(reason)), "{body}: {refusals:?}");
+    }
+}
+
+/// A state machine whose loop takes another path once `n` is large.
+const MACHINE: &str = "module t; logic clk = 0; always #1 clk = ~clk;
+    int n = 0, sum = 0, limit; logic [2:0] state = 0; int words [8];
+    initial if (!$value$plusargs(\"N=%d\", limit)) limit = 300;
+    always @(posedge clk) begin
+      n <= n + 1;
+      case (state)
+        0: state <= sum[0] ? 1 : 2;
+        1: begin words[n[2:0]] <= sum; state <= 3; end
+        2: begin sum <= sum * 3 + words[sum[4:2]] + 1; state <= n > 150 ? 4 : 0; end
+        3: begin sum <= sum + n; state <= 0; end
+        default: begin sum <= sum ^ n; state <= state + 1; end
+      endcase
+      if (n == limit) begin $display(sum); $finish; end
+    end
+    endmodule";
+
+#[test]
+fn no_optimization_changes_the_result() {
+    let design = compile(MACHINE).unwrap();
+    let reference = run_on_both(&design);
+    for &name in Optimizations::NAMES.iter().chain(&["all"]) {
+        assert_eq!(run(&design, optimized().without(name)), reference, "without {name}");
+    }
+}
+
+#[derive(Default)]
+struct Cache {
+    entries: Mutex<HashMap<String, Vec<u8>>>,
+    puts: AtomicUsize,
+}
+
+impl CodeCache for Cache {
+    fn get(&self, key: &str) -> Option<Vec<u8>> {
+        self.entries.lock().unwrap().get(key).cloned()
+    }
+
+    fn put(&self, key: &str, bytes: &[u8]) {
+        self.puts.fetch_add(1, Ordering::Relaxed);
+        self.entries.lock().unwrap().insert(key.into(), bytes.into());
+    }
+}
+
+#[test]
+fn a_long_run_is_specialized_and_a_later_one_compiles_nothing() {
+    let cache = Arc::new(Cache::default());
+    let settings = || Settings::new().engine(Engine::Jit).plusarg("N=200000");
+    let expected = run(&compile(MACHINE).unwrap(), settings().without("specialize"));
+
+    assert_eq!(run(&compile(MACHINE).unwrap(), settings().code_cache(cache.clone())), expected);
+    assert!(cache.entries.lock().unwrap().keys().any(|key| key.contains("versions")));
+    let puts = cache.puts.load(Ordering::Relaxed);
+    assert_eq!(run(&compile(MACHINE).unwrap(), settings().code_cache(cache.clone())), expected);
+    assert_eq!(cache.puts.load(Ordering::Relaxed), puts);
+}
+
+#[test]
+fn versions_from_one_run_serve_another_that_goes_elsewhere() {
+    let cache = Arc::new(Cache::default());
+    for plusarg in ["N=100", "N=400", "N=50"] {
+        let design = compile(MACHINE).unwrap();
+        let reference = run(&design, Settings::new().engine(Engine::Interpreter).plusarg(plusarg));
+        assert_eq!(run(&design, optimized().code_cache(cache.clone()).plusarg(plusarg)), reference);
+    }
+}
+
+#[test]
+fn a_cut_cache_entry_is_compiled_again() {
+    let cache = Arc::new(Cache::default());
+    let first = run(&compile(MACHINE).unwrap(), optimized().code_cache(cache.clone()));
+    cache.entries.lock().unwrap().values_mut().for_each(|bytes| bytes.truncate(bytes.len() / 2));
+    assert_eq!(run(&compile(MACHINE).unwrap(), optimized().code_cache(cache)), first);
+}
