@@ -87,7 +87,8 @@ pub enum Expr {
 }
 
 impl Expr {
-    pub(crate) fn for_each_child(&self, mut visit: impl FnMut(ExprId)) {
+    /// Visits the expressions directly inside this one.
+    pub fn for_each_child(&self, mut visit: impl FnMut(ExprId)) {
         match *self {
             Expr::String(ref parts) | Expr::Path(ref parts) | Expr::Command(ref parts) => {
                 for part in parts {

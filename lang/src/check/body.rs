@@ -188,7 +188,6 @@ impl Checker<'_> {
     fn paths(&mut self, value: ExprId, reason: Reason<'_>) {
         if let Expr::List(items) = &self.decl[value] {
             for &item in items {
-                self.element = Some(item);
                 self.infer_in(item, Class::Readable, reason);
             }
         } else {

@@ -48,7 +48,6 @@ impl Checker<'_> {
     /// Types `f a b c` as a whole. Functions among the arguments are checked last, so that in
     /// `map (r: r.width) rows` the type of `r` is known inside.
     pub fn call(&mut self, call: ExprId) -> Ty {
-        let is_element = self.element == Some(call);
         let (mut head, mut arguments) = (call, Vec::new());
         while let Expr::Apply { function, argument } = self.decl[head] {
             arguments.push(argument);
@@ -60,7 +59,7 @@ impl Checker<'_> {
             let (from, to) = self.as_function(result).unwrap_or_else(|| {
                 self.report(|this| {
                     let diagnostic = this.not_a_function(head, whole, taken, argument);
-                    if is_element {
+                    if this.list_around(call.into()).is_some() {
                         diagnostic.help("the elements of a list are separated by commas")
                     } else {
                         diagnostic
@@ -70,12 +69,12 @@ impl Checker<'_> {
             });
             match self.decl[argument] {
                 Expr::Function { .. } => postponed.push((argument, from)),
-                _ => self.check(argument, from, Reason::Argument(head, whole)),
+                _ => self.check(argument, from, Reason::Argument { call, function: head, ty: whole }),
             }
             result = to;
         }
         for (argument, from) in postponed {
-            self.check(argument, from, Reason::Argument(head, whole));
+            self.check(argument, from, Reason::Argument { call, function: head, ty: whole });
         }
         result
     }

@@ -3,8 +3,9 @@
 use rustc_hash::FxHashMap;
 
 use super::Scope;
+use super::guard::Guard;
 use super::table::{Table, Ty};
-use crate::ast::{Decl, ExprId, Namespace, Site};
+use crate::ast::{Decl, Expr, Namespace, Site};
 use crate::{Diagnostic, Name, limits};
 
 /// The type of a name.
@@ -31,10 +32,9 @@ pub struct Checker<'a> {
     /// The group's own `let`s and targets, and the other names met so far.
     pub globals: FxHashMap<(Namespace, Name), Slot>,
     pub frames: Vec<Vec<Slot>>,
+    pub guards: Vec<Guard<'a>>,
     /// While an op's `when` or `cost` is checked: that field, and the first output's slot.
     pub planning: Option<(&'a str, u32)>,
-    /// The element of a list that was last entered. If it is a bad call, a comma may be missing.
-    pub element: Option<ExprId>,
     /// The site whose type is asked for, and that type once it is met.
     pub probe: Option<(Site, Option<Ty>)>,
     diagnostics: Vec<Vec<Diagnostic<Site>>>,
@@ -50,8 +50,8 @@ impl<'a> Checker<'a> {
             member: 0,
             globals: FxHashMap::default(),
             frames: Vec::new(),
+            guards: Vec::new(),
             planning: None,
-            element: None,
             probe: None,
             diagnostics: vec![Vec::new(); group.len()],
         }
@@ -71,6 +71,14 @@ impl<'a> Checker<'a> {
             }
         }
         Ty::ERROR
+    }
+
+    /// The length of the list that the expression at `site` is an element of.
+    pub fn list_around(&self, site: Site) -> Option<usize> {
+        self.decl.exprs().find_map(|(_, expr)| match expr {
+            Expr::List(items) if items.iter().any(|&item| site == item.into()) => Some(items.len()),
+            _ => None,
+        })
     }
 
     pub fn has_mistakes(&self) -> bool {

@@ -11,7 +11,6 @@ use crate::types::Class;
 impl Checker<'_> {
     pub fn derive(&mut self, derive: &Derive) -> Ty {
         for &file in &derive.from {
-            self.element = Some(file);
             self.infer_in(file, Class::File, Reason::Rule("`from` takes a file, or a list of files written out"));
         }
         if let Some(through) = derive.through {
@@ -47,7 +46,6 @@ impl Checker<'_> {
         match decl[id] {
             Expr::List(ref ops) => {
                 for &op in ops {
-                    self.element = Some(op);
                     self.expect_ops(op, false);
                 }
             }

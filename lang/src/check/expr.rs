@@ -58,13 +58,14 @@ impl Checker<'_> {
             Expr::Let { ref bindings, body } => self.let_in(bindings, |this| this.infer(body)),
             Expr::If { condition, then, otherwise } => {
                 self.check(condition, Ty::BOOL, CONDITION);
-                let ty = self.infer(then);
-                self.check(otherwise, ty, Reason::Agreement("the branches of this `if` have different types", then));
+                let ty = self.given(condition, true, |this| this.infer(then));
+                let reason = Reason::Agreement("the branches of this `if` have different types", then);
+                self.given(condition, false, |this| this.check(otherwise, ty, reason));
                 ty
             }
             Expr::Assert { condition, body } => {
                 self.check(condition, Ty::BOOL, CONDITION);
-                self.infer(body)
+                self.given(condition, true, |this| this.infer(body))
             }
             Expr::Unary(operator, operand) => self.unary(operator, operand),
             Expr::Binary(operator, left, right) => self.binary(operator, left, right),
@@ -79,8 +80,8 @@ impl Checker<'_> {
         limits::with_stack(|| match (&decl[id], self.table.term(expected)) {
             (&Expr::If { condition, then, otherwise }, term) if !matches!(term, Term::Var(_)) => {
                 self.check(condition, Ty::BOOL, CONDITION);
-                self.check(then, expected, reason);
-                self.check(otherwise, expected, reason);
+                self.given(condition, true, |this| this.check(then, expected, reason));
+                self.given(condition, false, |this| this.check(otherwise, expected, reason));
             }
             (&Expr::Let { ref bindings, body }, _) => {
                 self.let_in(bindings, |this| this.check(body, expected, reason));
@@ -122,7 +123,6 @@ impl Checker<'_> {
             let element = self.table.fresh();
             return self.table.list(element);
         };
-        self.element = Some(first);
         let element = self.infer(first);
         self.elements(others, element, Reason::Agreement("the elements of this list have different types", first));
         self.table.list(element)
@@ -130,7 +130,6 @@ impl Checker<'_> {
 
     fn elements(&mut self, items: &[ExprId], element: Ty, reason: Reason<'_>) {
         for &item in items {
-            self.element = Some(item);
             self.check(item, element, reason);
         }
     }

@@ -10,6 +10,7 @@ mod convert;
 mod declaration;
 mod derive;
 mod expr;
+mod guard;
 mod name;
 mod operator;
 mod record;

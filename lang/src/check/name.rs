@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::checker::{Checker, Slot};
 use super::table::Ty;
-use crate::ast::{DeclKind, Expr, ExprId, Ident, Namespace, Site};
+use crate::ast::{BinaryOp, DeclKind, Expr, ExprId, Ident, Namespace, Site};
 use crate::suggest::list;
 use crate::types::{Signature, StateType};
 use crate::{Diagnostic, Name};
@@ -87,7 +87,7 @@ impl Checker<'_> {
         let (noun, help) = match namespace {
             Namespace::Value => {
                 known.extend(self.local_names().chain(["true", "false", "derive"].map(Name::from)));
-                ("name", self.advice_for_name(name))
+                ("name", self.advice_for_name(site, name))
             }
             Namespace::Op => ("op", None),
             Namespace::Native => ("native", None),
@@ -113,13 +113,19 @@ impl Checker<'_> {
         }
     }
 
-    fn advice_for_name(&self, name: &str) -> Option<String> {
+    fn advice_for_name(&self, site: Site, name: &str) -> Option<String> {
         let prefixes = [(Namespace::Op, "ops"), (Namespace::Tool, "tools"), (Namespace::Option, "config")];
         let declares = |namespace, name: &str| self.scope.names(namespace).iter().any(|known| &**known == name);
         if let Some((_, prefix)) = prefixes.into_iter().find(|&(namespace, _)| declares(namespace, name)) {
             return Some(format!("did you mean `{prefix}.{name}`?"));
         }
         let is_known = |part: &str| self.local_names().any(|local| &*local == part) || declares(Namespace::Value, part);
+        let starts_bare_path = |(_, expr): (ExprId, &Expr)| match *expr {
+            Expr::Binary(BinaryOp::Divide, left, right) => {
+                site == left.into() && matches!(self.decl[right], Expr::Select { .. })
+            }
+            _ => false,
+        };
         let is_shell_variable = !name.contains(|c: char| c.is_ascii_lowercase());
         Some(match name {
             "null" => "there is no `null`; use a list, or a field that may be absent".into(),
@@ -127,6 +133,7 @@ impl Checker<'_> {
             "builtins" | "lib" => "the built-in functions are in scope by their own names".into(),
             "import" => "`import` is a declaration, at the top level of a file".into(),
             "not" | "and" => "the logical operators are `!`, `&&` and `||`".into(),
+            _ if self.decl.exprs().any(starts_bare_path) => format!("a path starts with `./`, as in `./{name}/…`"),
             _ if is_shell_variable && self.decl.exprs().any(|(_, expr)| matches!(expr, Expr::Command(_))) => {
                 format!("for the shell's variable, write `${name}` or `\\${{{name}}}`")
             }

@@ -2,10 +2,12 @@
 
 use super::checker::Checker;
 use super::report::Reason;
-use super::table::Ty;
+use super::table::{Term, Ty};
+use crate::Diagnostic;
 use crate::ast::{BinaryOp, ExprId, UnaryOp};
 use crate::types::Class;
 
+const SUBTRACTION: &str = "these cannot be subtracted";
 const LOGIC: Reason<'_> = Reason::Rule("a logical operator takes `Bool`s");
 
 impl Checker<'_> {
@@ -29,12 +31,12 @@ impl Checker<'_> {
             Equal | NotEqual => compare(Class::Equatable),
             Less | LessOrEqual | Greater | GreaterOrEqual => compare(Class::Ordered),
             Add => self.alike(left, right, Class::Addable, "these cannot be added"),
-            Subtract => self.alike(left, right, Class::Number, "these cannot be subtracted"),
+            Subtract => self.alike(left, right, Class::Number, SUBTRACTION),
             Multiply => self.alike(left, right, Class::Number, "these cannot be multiplied"),
             Divide | Remainder => self.alike(left, right, Class::Number, "these cannot be divided"),
             And | Or | Implies => {
                 self.check(left, Ty::BOOL, LOGIC);
-                self.check(right, Ty::BOOL, LOGIC);
+                self.given(left, operator != Or, |this| this.check(right, Ty::BOOL, LOGIC));
                 Ty::BOOL
             }
             Concat => self.concat(left, right),
@@ -49,6 +51,14 @@ impl Checker<'_> {
             (Ty::INT, Ty::FLOAT) | (Ty::FLOAT, Ty::INT) => return Ty::FLOAT,
             (Ty::PATH, _) if class == Class::Addable => {
                 self.expect(right, Ty::STRING, b, Reason::Rule("only a `String` can be added to a `Path`"))
+            }
+            (_, Ty::INT | Ty::FLOAT) if message == SUBTRACTION && matches!(self.table.term(a), Term::Function(..)) => {
+                self.report(|_| {
+                    Diagnostic::error(message)
+                        .label(left, "this is a function")
+                        .help("a negative argument needs parentheses: `f (-1)`")
+                });
+                false
             }
             (Ty::ERROR, _) | (_, Ty::ERROR) => false,
             _ => {

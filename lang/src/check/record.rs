@@ -85,8 +85,9 @@ impl Checker<'_> {
 
     fn follow(&mut self, record: ExprId, path: &[Ident], is_optional: bool) -> Ty {
         let mut ty = self.infer(record);
-        for name in path {
-            ty = self.field(ty, name, is_optional);
+        let guarded = self.guarded_steps(record, path);
+        for (step, name) in path.iter().enumerate() {
+            ty = self.field(ty, name, is_optional || step < guarded);
             self.observe(name.site, ty);
         }
         ty

@@ -15,8 +15,12 @@ pub enum Reason<'a> {
     Rule(&'a str),
     /// It must agree with an earlier expression: the message, and that expression.
     Agreement(&'a str, ExprId),
-    /// It is given to this function, whose type is the second.
-    Argument(ExprId, Ty),
+    /// It is given to a function of the type `ty`.
+    Argument {
+        call: ExprId,
+        function: ExprId,
+        ty: Ty,
+    },
     Annotation(Site),
     /// It is the value of something named: the noun for that, and the name.
     Named(&'a str, &'a str),
@@ -52,15 +56,19 @@ impl Checker<'_> {
         let [expected, found] = self.describe(types);
         let message = match reason {
             Reason::Rule(message) | Reason::Agreement(message, _) => message.to_owned(),
-            Reason::Argument(..) => "this argument has the wrong type".to_owned(),
+            Reason::Argument { .. } => "this argument has the wrong type".to_owned(),
             Reason::Annotation(_) => "this does not have the type that it is declared with".to_owned(),
             Reason::Named(noun, name) => format!("the {noun} `{name}` has the wrong type"),
         };
         let mut diagnostic = Diagnostic::error(message).label(site, format!("expected {expected}, found {found}"));
         diagnostic = match reason {
             Reason::Agreement(_, other) => diagnostic.label(other, format!("this is {expected}")),
-            Reason::Argument(function, ty) => {
+            Reason::Argument { call, function, ty } => {
                 let [ty] = self.table.show([ty]);
+                if self.list_around(call.into()) == Some(1) {
+                    diagnostic =
+                        diagnostic.note("this list has one element, a call; several would need commas between them");
+                }
                 diagnostic.label(function, format!("this is `{ty}`"))
             }
             Reason::Annotation(annotation) => diagnostic.label(annotation, "declared here"),

@@ -8,7 +8,7 @@ use std::sync::Arc;
 use super::frames_at;
 use crate::ast::{Decl, DeclKind, Expr, ExprId, Fields, Namespace, Site};
 use crate::check::{OP_FIELDS, STATE_FIELDS, TOOL_FIELDS};
-use crate::syntax::lexer::{Lexeme, Lexer, Literal};
+use crate::syntax::lexer::{Lexer, open_literal};
 use crate::syntax::recover::attempt;
 use crate::syntax::split::{Chunk, starts_declaration};
 use crate::syntax::token::{DECLARATIONS, Token};
@@ -151,18 +151,6 @@ impl<'a> Place<'a> {
         }
         None
     }
-}
-
-fn open_literal(text: &str, tokens: &[Lexeme]) -> Option<Literal> {
-    let mut open = Vec::new();
-    for &(start, token, _) in tokens {
-        match token {
-            Token::TextHead => open.push(Literal::starting(&text[start as usize..])),
-            Token::TextTail => drop(open.pop()),
-            _ => {}
-        }
-    }
-    open.pop()
 }
 
 fn keywords<'w>(words: impl IntoIterator<Item = &'w str>) -> Vec<Candidate> {

@@ -1,6 +1,6 @@
 //! Puts into words why the parser stopped.
 
-use super::lexer::{Lexeme, Literal};
+use super::lexer::{Lexeme, Literal, open_literal};
 use super::recover::{Slip, Stop, enclosing, unmatched_bracket};
 use super::token::{DECLARATIONS, Token};
 use crate::suggest::list;
@@ -70,6 +70,9 @@ impl Scene<'_> {
             .label(Span::new(span.start, span.start + found.len_utf8() as u32), "this has no meaning here");
         let help = match found {
             '\'' | '“' | '”' | '‘' | '’' => "a string is written in plain double quotes: \"text\"",
+            '$' if self.stop.expects("name") && !self.stop.expects("number") => {
+                "the name of a field cannot be computed"
+            }
             '$' => "`${…}` belongs inside a string, a path or a command; here, write the expression alone",
             '&' => "\"and\" is written `&&`",
             '|' => "\"or\" is written `||`, and a pipe `|>`",
@@ -149,8 +152,7 @@ impl Scene<'_> {
             choices.insert(0, "a name".into());
         }
         match choices.split_last() {
-            None if expects("operator") => "an operator".into(),
-            None => "nothing more".into(),
+            None => "the end of the input".into(),
             Some((last, [])) => last.clone(),
             Some((last, others)) => format!("{} or {last}", others.join(", ")),
         }
@@ -160,7 +162,8 @@ impl Scene<'_> {
         let at = self.stop.at;
         let expects = |terminal| self.stop.expects(terminal);
         let opener = enclosing(self.tokens, at).and_then(|opener| self.token(opener));
-        let in_splice = matches!(opener, Some(Token::TextHead | Token::TextMiddle));
+        let in_command = matches!(opener, Some(Token::TextHead | Token::TextMiddle))
+            && open_literal(self.text, &self.tokens[..at]) == Some(Literal::Command);
         let next = self.token(at + 1);
         let hint = match (self.token(0)?, self.token(at)) {
             (_, Some(token))
@@ -173,7 +176,7 @@ impl Scene<'_> {
             (_, Some(Token::If | Token::Let | Token::Assert)) if expects("number") => {
                 return Some(format!("put this `{}` expression in parentheses", self.spelling(at)));
             }
-            _ if in_splice => "`${…}` holds a fud expression; for the shell's own, write `\\${…}`",
+            _ if in_command => "`${…}` holds a fud expression; for the shell's own, write `\\${…}`",
             (Token::Option, Some(Token::Equals | Token::Semicolon)) if expects(":") => {
                 "an option needs a type: `option sort.key : Int = 1;`"
             }
@@ -183,6 +186,15 @@ impl Scene<'_> {
             (_, Some(Token::Operator)) if self.spelling(at) == "//" => "a comment starts with `#`",
             (_, Some(Token::Operator)) if self.spelling(at) == "/" => {
                 "a path starts with `./` or `../`; take any other from an option of type `Path`"
+            }
+            (_, Some(Token::Operator)) if self.spelling(at) == "<" => {
+                "there are no search paths; a path starts with `./` or `../`"
+            }
+            (_, Some(Token::Semicolon)) if (0..at).any(|before| self.spelling(before) == "with") => {
+                "there is no `with`; write `let inherit (record) a b; in …`"
+            }
+            _ if expects("@") && self.token(at - 1) == Some(Token::CloseBrace) && !expects("operator") => {
+                "this is a function's pattern; a record is written `{ a = 1; }`, or `{ inherit a; }`"
             }
             (_, Some(Token::Equals)) if expects("operator") => "to compare two values, write `==`",
             (_, Some(Token::Colon)) if expects("operator") => "put the function in parentheses: `f (x: …)`",

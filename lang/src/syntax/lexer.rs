@@ -65,6 +65,19 @@ impl Literal {
     }
 }
 
+/// The innermost literal whose `${` is still open after `tokens`.
+pub fn open_literal(text: &str, tokens: &[Lexeme]) -> Option<Literal> {
+    let mut open = Vec::new();
+    for &(start, token, _) in tokens {
+        match token {
+            Token::TextHead => open.push(Literal::starting(&text[start as usize..])),
+            Token::TextTail => drop(open.pop()),
+            _ => {}
+        }
+    }
+    open.pop()
+}
+
 struct OpenLiteral {
     kind: Literal,
     quote: Span,

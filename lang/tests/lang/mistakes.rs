@@ -63,6 +63,16 @@ fn calls_and_lists() {
             «"a"» this is `String`
             «"b"» the argument
             = the elements of a list are separated by commas
+        let bad = [ops.compile ops.compile];
+          this argument has the wrong type
+            «ops.compile» expected `{ src : src; }`, found `{ src : src; } -> { out : obj; }`
+            «ops.compile» this is `{ src : src; } -> { out : obj; }`
+            = this list has one element, a call; several would need commas between them
+            = this is a function; is an argument missing?
+        let bad = length -1;
+          these cannot be subtracted
+            «length» this is a function
+            = a negative argument needs parentheses: `f (-1)`
         let bad = [1, "b"];
           the elements of this list have different types
             «"b"» expected `Int`, found `String`
@@ -131,6 +141,13 @@ fn names() {
           unknown name `HOME`
             «HOME» no such name is in scope
             = for the shell's variable, write `$HOME` or `\${HOME}`
+        let bad = rtl/map.sv;
+          unknown name `rtl`
+            «rtl» no such name is in scope
+            = a path starts with `./`, as in `./rtl/…`
+          `(a -> b) -> [a] -> [b]` has no fields
+            «sv» only a record or a file has fields
+            = to take a field of a result, write `(f x).name`
         let bad = null;
           unknown name `null`
             «null» no such name is in scope
@@ -391,6 +408,22 @@ fn syntax() {
           expected an expression, found `/`
             «/» expected an expression
             = a path starts with `./` or `../`; take any other from an option of type `Path`
+        let bad = <lib>;
+          expected an expression, found `<`
+            «<» expected an expression
+            = there are no search paths; a path starts with `./` or `../`
+        let bad = [with r; a];
+          expected `,` or `]`, found `;`
+            «;» expected `,` or `]`
+            = there is no `with`; write `let inherit (record) a b; in …`
+        let bad = { a, b };
+          expected `:`, found `;`
+            «;» expected `:`
+            = this is a function's pattern; a record is written `{ a = 1; }`, or `{ inherit a; }`
+        let bad = r: r.${a};
+          unexpected character '$'
+            «$» this has no meaning here
+            = the name of a field cannot be computed
         let bad = 'a';
           unexpected character '\''
             «'» this has no meaning here

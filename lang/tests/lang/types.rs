@@ -63,6 +63,12 @@ fn records() {
         ("(given @ { n ? 0 }: { n = 1; } // given) { }", "{ n : Int; }"),
         ("map (r: { a = 1; } // r) [{ b = true; }]", "[{ a : Int; b : Bool; }]"),
         ("{ a = 1; } ? b", "Bool"),
+        ("r: if r ? a then r.a else 0", "{ a? : Int; ... } -> Int"),
+        ("r: if !(r ? a.b) then 0 else (x: r.a.b.c) 1", "{ a? : { b? : { c : Int; ... }; ... }; ... } -> Int"),
+        ("r: r ? a && r.a || !(r ? b) || r.b", "{ a? : Bool; b? : Bool; ... } -> Bool"),
+        ("r: if r ? a then 0 else r.a", "{ a : Int; ... } -> Int"),
+        ("r: if r ? a || true then r.a else 0", "{ a : Int; ... } -> Int"),
+        ("r: s: if r ? a then s.a else 0", "{ a? : a; ... } -> { a : Int; ... } -> Int"),
         (r#"{ a.b = 1; a = { c = 2; }; "x y" = 3; }"#, r#"{ a : { b : Int; c : Int; }; "x y" : Int; }"#),
         ("let inherit ({ a = 1; b = true; }) a b; in b", "Bool"),
     ]);
