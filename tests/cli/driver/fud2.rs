@@ -7,11 +7,11 @@ import "primitives/core.futil";
 import "primitives/memories/comb.futil";
 import "parts/factor.futil";
 component main() -> () {
-  cells { @external cell = comb_mem_d1(16, 1, 1); shift = std_lsh(16); by = factor(); }
+  cells { @external word = comb_mem_d1(16, 1, 1); shift = std_lsh(16); by = factor(); }
   wires {
     group scale {
-      cell.addr0 = 1'd0; shift.left = cell.read_data; shift.right = by.out;
-      cell.write_data = shift.out; cell.write_en = 1'd1; scale[done] = cell.done;
+      word.addr0 = 1'd0; shift.left = word.read_data; shift.right = by.out;
+      word.write_data = shift.out; word.write_en = 1'd1; scale[done] = word.done;
     }
   }
   control { scale; }
@@ -27,13 +27,13 @@ fn program() -> Space {
     space.write("double.futil", DOUBLE);
     shift_by(&space, 1);
     let format = r#"{ "numeric_type": "bitnum", "is_signed": false, "width": 16 }"#;
-    space.write("in.json", format!(r#"{{ "cell": {{ "data": [21], "format": {format} }} }}"#));
+    space.write("in.json", format!(r#"{{ "word": {{ "data": [21], "format": {format} }} }}"#));
     space
 }
 
 #[track_caller]
-fn cell(json: &str) -> serde_json::Value {
-    serde_json::from_str::<serde_json::Value>(json).unwrap()["memories"]["cell"][0].clone()
+fn word(json: &str) -> serde_json::Value {
+    serde_json::from_str::<serde_json::Value>(json).unwrap()["memories"]["word"][0].clone()
 }
 
 fn route(space: &Space, flags: &str) -> String {
@@ -47,13 +47,13 @@ fn the_main_job_needs_no_config_and_nothing_on_path() {
     space.path = "".into();
     let run = space.run("double.futil --to dat -s sim.data=in.json");
     assert_eq!(run.stderr, "");
-    assert_eq!(cell(&run.stdout), 42);
+    assert_eq!(word(&run.stdout), 42);
 }
 
 #[test]
 fn a_test_suites_command_line_with_dead_keys_is_silent_when_quiet() {
     let flags =
-        "-s 'calyx.flags= --nested' -s verilog.cycle_limit=9 -s sim.data=in.json -s 'jq.expr=.memories.cell[0]'";
+        "-s 'calyx.flags= --nested' -s verilog.cycle_limit=9 -s sim.data=in.json -s 'jq.expr=.memories.word[0]'";
     let run = program().run(&format!("--from calyx --to jq {flags} double.futil -q"));
     assert_eq!((&*run.stdout, &*run.stderr), ("42\n", ""));
 }
@@ -102,6 +102,6 @@ fn an_exported_ninja_file_runs_natives_and_follows_imports() {
     for (bits, expected) in [(1, 42), (2, 84)] {
         shift_by(&space, bits);
         super::export::ninja(&space, "build");
-        assert_eq!(cell(&space.read("out.json")), expected);
+        assert_eq!(word(&space.read("out.json")), expected);
     }
 }
