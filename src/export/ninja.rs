@@ -31,6 +31,7 @@ rule step
   rspfile_content = $step
   depfile = $folder/step.d
   deps = gcc
+  restat = 1
   description = $op
 
 rule copy

@@ -108,7 +108,7 @@ impl Map<'_> {
         let (missing, op) = (self.missing_inputs(op), self.graph.op(op));
         let reason = if missing.is_empty() {
             let made: Vec<_> = op.outputs.iter().map(|port| port.state).collect();
-            format!("it makes {}, which leads nowhere near {}", self.states(&made), self.states(self.to))
+            format!("it makes {}, which does not lead to {}", self.states(&made), self.states(self.to))
         } else {
             format!("it reads {}, which the inputs do not lead to", self.states(&missing))
         };
@@ -175,7 +175,7 @@ pub(super) fn describe<R: Rules>(problem: &Problem<R>, draft: &Draft, flaw: Flaw
             let mut no_plan = about(draft.origin(file), text);
             if let Source::Input(_) = file {
                 let state = &graph.state(state).name;
-                no_plan.notes.push(format!("if the file is so, say `--from '{state}{{{demanded}}}'`"));
+                no_plan.notes.push(format!("if it does have that tag, say `--from '{state}{{{demanded}}}'`"));
             }
             no_plan
         }
