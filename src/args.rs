@@ -91,10 +91,15 @@ pub(crate) enum Command {
     #[command(subcommand)]
     Env(env::Command),
     /// Print a shell's completion script
-    Completions { shell: clap_complete::Shell },
+    Completions {
+        shell: clap_complete::Shell,
+    },
     /// Run one step of an exported Ninja file
     #[command(hide = true)]
-    RunStep { step: PathBuf, depfile: PathBuf },
+    RunStep {
+        step: PathBuf,
+        depfile: PathBuf,
+    },
 }
 
 /// What to make from what.
