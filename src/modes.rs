@@ -40,8 +40,7 @@ fn show(project: &Project, args: &BuildArgs, goal: &Goal) -> Result<()> {
         Mode::EmitJson => report::print(saved::write(whole(&plan)?, &names)?)?,
         Mode::Emit | Mode::Gen => {
             whole(&plan)?;
-            let build = project.workspace.lower(goal)?;
-            build::protect_sources(&build, &args.run)?;
+            let build = build::lower(project, goal, &args.run)?;
             if args.mode == Mode::Gen {
                 ninja::write(
                     project,

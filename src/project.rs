@@ -1,5 +1,6 @@
 //! The current folder's descriptions and settings, put together in a workspace.
 
+use std::cell::LazyCell;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -90,12 +91,15 @@ impl Project {
     /// The settings that are options, under the options' names, the weakest first.
     fn options(&self, scope: &dyn Scope, warnings: &mut Vec<Diagnostic>) -> Vec<(String, config::Setting)> {
         let is_option = |name: &str| scope.lookup(Namespace::Option, name).is_some();
+        // An option may be declared by a description that is broken, or by the library that is left out.
+        let is_broken = LazyCell::new(|| self.workspace.check().iter().any(Diagnostic::is_error));
+        let may_be_declared = |setting: &config::Setting| self.sources.no_std && setting.place.is_some() || *is_broken;
         let mut options = Vec::new();
         for (key, setting) in &self.config.settings {
             // fud2 keeps some tools' paths under their bare names.
             if let Some(name) = [key.clone(), format!("{key}.exe")].into_iter().find(|name| is_option(name)) {
                 options.push((name, setting.clone()));
-            } else if !DRIVER_KEYS.contains(&key.as_str()) && self.is_known_to_be_unused(setting) {
+            } else if !DRIVER_KEYS.contains(&key.as_str()) && !may_be_declared(setting) {
                 let declared = scope.names(Namespace::Option);
                 let known = declared.iter().map(|name| &**name).chain(DRIVER_KEYS.iter().copied());
                 let warning = Diagnostic::warning(format!("nothing declares the option `{key}`, so it has no effect"));
@@ -103,11 +107,6 @@ impl Project {
             }
         }
         options
-    }
-
-    /// Its declaration may be in the library that was left out, or in a description that is broken.
-    fn is_known_to_be_unused(&self, setting: &config::Setting) -> bool {
-        !(self.sources.no_std && setting.place.is_some() || self.workspace.check().iter().any(Diagnostic::is_error))
     }
 
     fn set_options(&mut self, options: &[(String, config::Setting)]) -> Result<(), Mistakes> {

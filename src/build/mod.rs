@@ -1,17 +1,18 @@
 //! Builds a goal: lowers it, runs the actions, feeds late tags back, and delivers the outputs.
 
 mod durations;
+mod protect;
 
-use std::collections::HashMap;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result};
 use fud3_evaluator::{Build, Goal};
 use fud3_executor::{Artifact, Built, Executor, Graph, Options};
 
 use self::durations::Durations;
+use self::protect::protect_sources;
 use crate::args::RunArgs;
 use crate::export::Names;
 use crate::progress::{Reporter, Settings};
@@ -34,12 +35,9 @@ pub(crate) fn run_and_list(
     sources: Option<&mut Vec<PathBuf>>,
 ) -> Result<()> {
     let _catching = interrupt::catch()?;
-    let first = project.workspace.lower(goal)?;
-    if !matches!(goal, Goal::Targets(_)) {
-        protect_sources(&first, args)?;
-    }
+    let first = lower(project, goal, args)?;
     let mut runner = Runner::new(project, args)?;
-    let built = runner.finish(project, goal, first);
+    let built = runner.settle(project, goal, first).and_then(|build| runner.finish(project, goal, &build));
     let reported = runner.reporter.finish().context("cannot write the trace");
     if let Some(sources) = sources {
         *sources = runner.executor.sources();
@@ -47,6 +45,13 @@ pub(crate) fn run_and_list(
     let streams = built?;
     reported?;
     streams.iter().try_for_each(|(file, path)| deliver(&runner.executor, file, path.as_deref()))
+}
+
+/// The goal's actions, unless running them would destroy a source.
+pub(crate) fn lower(project: &Project, goal: &Goal, args: &RunArgs) -> Result<Arc<Build>> {
+    let build = project.workspace.lower(goal)?;
+    protect_sources(&build.graph, &build.outputs, args)?;
+    Ok(build)
 }
 
 struct Runner<'a> {
@@ -94,42 +99,42 @@ impl<'a> Runner<'a> {
         })?)
     }
 
-    fn finish(&mut self, project: &mut Project, goal: &Goal, mut build: Arc<Build>) -> Result<Vec<Stream>> {
+    /// Builds the files whose late tags the plan waits for, round by round, until it is whole.
+    fn settle(&mut self, project: &mut Project, goal: &Goal, mut build: Arc<Build>) -> Result<Arc<Build>> {
         while !build.awaited.is_empty() {
             let unplaced = |artifact: &Artifact| fud3_executor::Goal { artifact: artifact.clone(), destination: None };
             let goals: Vec<_> = build.awaited.iter().map(|awaited| unplaced(&awaited.artifact)).collect();
             for (awaited, file) in build.awaited.iter().zip(self.execute(&build.graph, &goals)?) {
                 project.workspace.resume(awaited, &self.executor.read(&file)?);
             }
-            build = project.workspace.lower(goal)?;
-            if !matches!(goal, Goal::Targets(_)) {
-                protect_sources(&build, self.args)?;
-            }
+            build = lower(project, goal, self.args)?;
         }
+        Ok(build)
+    }
 
+    fn finish(&mut self, project: &Project, goal: &Goal, build: &Build) -> Result<Vec<Stream>> {
         let mut goals = build.outputs.clone();
         let mut streams = Vec::new();
-        // A sweep has thousands of outputs, and none is a device.
-        for (index, goal) in goals.iter_mut().enumerate().filter(|_| !matches!(goal, Goal::Targets(_))) {
-            if goal.destination.as_deref().is_none_or(files::is_stream) {
-                streams.push((index, goal.destination.take()));
-            }
+        // No target is a device, and a sweep has thousands to look at.
+        if !matches!(goal, Goal::Targets(_)) {
+            let is_stream = |goal: &fud3_executor::Goal| goal.destination.as_deref().is_none_or(files::is_stream);
+            let streamed = goals.iter_mut().enumerate().filter(|(_, goal)| is_stream(goal));
+            streams.extend(streamed.map(|(index, goal)| (index, goal.destination.take())));
         }
+
         let needs_names = self.kept.is_some() || self.durations.is_some();
         let names = needs_names.then(|| project.workspace.plan(goal)).transpose()?.map(|plan| Names::of(&plan));
-        if let Some((folder, names)) = self.kept.as_ref().zip(names.as_ref()) {
-            let between = names.by_artifact(&build).into_iter().filter(|(_, name)| !name.is_destination);
-            goals.extend(
-                between.map(|(artifact, name)| fud3_executor::Goal {
-                    artifact,
-                    destination: Some(folder.join(&name.text)),
-                }),
-            );
+        if let (Some(folder), Some(names)) = (&self.kept, &names) {
+            std::fs::create_dir_all(folder).with_context(|| format!("cannot make the folder {}", folder.display()))?;
+            for (artifact, name) in names.by_artifact(build).into_iter().filter(|(_, name)| !name.is_destination) {
+                goals.push(fud3_executor::Goal { artifact, destination: Some(folder.join(&name.text)) });
+            }
+            protect_sources(&build.graph, &goals, self.args)?;
         }
 
         let built = self.execute(&build.graph, &goals)?;
         if let (Some(file), Some(durations), Some(names)) = (&self.args.csv, &self.durations, &names) {
-            files::write(file, durations.csv(&build, names)?)?;
+            files::write(file, durations.csv(build, names)?)?;
         }
         Ok(streams.into_iter().map(|(index, path)| (built[index].clone(), path)).collect())
     }
@@ -142,23 +147,4 @@ fn deliver(executor: &Executor, file: &Built, path: Option<&Path>) -> Result<()>
     };
     executor.copy(file, &mut to)?;
     to.flush().context("cannot write the result")
-}
-
-/// Refuses to write over a file that the build reads, or to write one file twice.
-pub(crate) fn protect_sources(build: &Build, args: &RunArgs) -> Result<()> {
-    let destinations = build.outputs.iter().flat_map(|goal| &goal.destination).chain(&args.csv).chain(&args.trace);
-    let mut written = HashMap::new();
-    for path in destinations.filter(|path| !files::is_stream(path)) {
-        if written.insert(files::real(path), path).is_some() {
-            bail!("{} would be written twice", path.display());
-        }
-    }
-    for input in build.graph.iter().flat_map(|(_, action)| &action.inputs).filter(|_| !written.is_empty()) {
-        if let Artifact::Source(source) = input
-            && let Some(path) = files::real(source).ancestors().find_map(|holder| written.get(holder))
-        {
-            bail!("writing {} would replace the input {}", path.display(), source.display());
-        }
-    }
-    Ok(())
 }

@@ -9,6 +9,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 use fud3_evaluator::Setting as Value;
 use fud3_lang::{Diagnostic, Location};
+use indexmap::IndexMap;
 
 use crate::files;
 use crate::report::Mistakes;
@@ -27,7 +28,7 @@ pub(crate) struct Setting {
 #[derive(Clone, Default)]
 pub(crate) struct Config {
     /// Each key once, the weakest first.
-    pub settings: Vec<(String, Setting)>,
+    pub settings: IndexMap<String, Setting>,
     /// The descriptions that are registered. Each file's list adds to the others.
     pub plugins: Vec<PathBuf>,
 }
@@ -68,26 +69,18 @@ impl Config {
 
     fn add(&mut self, layer: Vec<(String, Setting)>, folder: &Path) -> Result<()> {
         for (key, setting) in layer {
-            self.remove(&key);
-            self.settings.push((key, setting));
+            self.settings.shift_remove(&key);
+            self.settings.insert(key, setting);
         }
         let plugins = self.list("plugins")?;
         self.plugins.extend(plugins.iter().map(|plugin| folder.join(files::expand_home(plugin))));
-        self.remove("plugins");
+        self.settings.shift_remove("plugins");
         Ok(())
-    }
-
-    fn get(&self, key: &str) -> Option<&Setting> {
-        self.settings.iter().find(|(known, _)| known == key).map(|(_, setting)| setting)
-    }
-
-    fn remove(&mut self, key: &str) {
-        self.settings.retain(|(known, _)| known != key);
     }
 
     /// A key's value as `convert` reads it. `wanted` says what that takes.
     fn read<T>(&self, key: &str, wanted: &str, convert: impl Fn(&Value) -> Option<T>) -> Result<Option<T>> {
-        let Some(setting) = self.get(key) else {
+        let Some(setting) = self.settings.get(key) else {
             return Ok(None);
         };
         let mistake = || Mistakes::from(setting.blame(Diagnostic::error(format!("`{key}` must be {wanted}"))));

@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use fud3_evaluator::Build;
-use fud3_executor::{Action, ActionId, Artifact, Command, Graph, Piece, Redirect};
+use fud3_executor::{Action, ActionId, Artifact, Command, Graph, Output, Piece, Redirect};
 
 use super::Names;
 use super::shell::{Places, quote};
@@ -22,7 +22,7 @@ const HEADER: &str = "# Exported by fud3.\n";
 
 const RULES: &str = "\
 rule shell
-  command = rm -rf $folder && mkdir $folder && cd $folder && $commands
+  command = rm -rf $folder && mkdir -p $folder/.out && cd $folder && $commands
   description = $op
 
 rule step
@@ -104,7 +104,7 @@ impl Ninja<'_> {
     fn path(&self, artifact: &Artifact) -> Option<PathBuf> {
         match artifact {
             Artifact::Source(path) => Some(self.project.join(path)),
-            Artifact::Output(id, port) => Some(self.step_folder(*id).join(&self.graph[*id].rule.outputs[*port].name)),
+            Artifact::Output(id, port) => Some(self.step_folder(*id).join(place(&self.graph[*id].rule.outputs[*port]))),
             Artifact::Literal { .. } => None,
         }
     }
@@ -126,7 +126,7 @@ impl Ninja<'_> {
     fn write_action(&self, text: &mut String, id: ActionId, action: &Action) -> Result<()> {
         let folder = self.step_folder(id);
         let inputs: Vec<_> = action.inputs.iter().filter_map(|input| self.path(input)).collect();
-        let outputs: Vec<_> = action.rule.outputs.iter().map(|output| folder.join(&output.name)).collect();
+        let outputs: Vec<_> = action.rule.outputs.iter().map(|output| folder.join(place(output))).collect();
         let (rule, variable, value) = match self.command_line(action, &folder, &inputs) {
             Some(commands) => ("shell", "commands", commands),
             None => ("step", "step", self.saved_step(action, &outputs)?),
@@ -155,11 +155,13 @@ impl Ninja<'_> {
         };
         let places = Places {
             inputs: inputs.iter().map(|input| relative(folder, input)).collect(),
-            outputs: rule.outputs.iter().map(|output| output.name.clone().into()).collect(),
+            outputs: rule.outputs.iter().map(place).collect(),
             tools: rule.tools.iter().map(|known| tool(&known.program)).collect(),
             searches: Vec::new(),
         };
         let line = format!("export LC_ALL=C && {}", places.commands(rule).join(" && "));
+        // A command may write `./${file}`.
+        let is_plain = is_plain && places.inputs.iter().all(|input| input.is_relative());
         (is_plain && !rule.commands.is_empty() && escape(&line).is_ok()).then_some(line)
     }
 
@@ -174,6 +176,11 @@ impl Ninja<'_> {
             SavedStep::new(relative(self.folder, self.project), action, outputs.iter().map(from_project).collect());
         Ok(serde_json::to_string(&step)?)
     }
+}
+
+/// An output's path in its step's folder, where the command's own files do not get in its way.
+fn place(output: &Output) -> PathBuf {
+    Path::new(".out").join(&output.name)
 }
 
 /// The pieces of all of a command's words, or none for a native.

@@ -147,17 +147,17 @@ fn check_binds<R: Rules>(problem: &Problem<R>, draft: &Draft, live: &[bool]) -> 
 
 /// The same op on the same files with the same choices would only make the same files again.
 fn check_copies<R: Rules>(problem: &Problem<R>, draft: &Draft, tags: &Settled) -> Result<(), Flaw> {
-    let mut seen: FxHashMap<_, Vec<usize>> = FxHashMap::default();
-    for (step, node) in draft.nodes.iter().enumerate() {
-        let alike = seen.entry(node).or_default();
+    let done = problem.done.len();
+    let mut alike: FxHashMap<_, Vec<usize>> = FxHashMap::default();
+    for (step, node) in draft.nodes.iter().enumerate().rev() {
         // An earlier step that has run also knows its late tags.
-        let knows = |other: usize, tag| tags.by_step[other].contains(tag);
-        if alike.iter().any(|&other| tags.by_step[step].iter().all(|tag| knows(other, tag)))
-            && step >= problem.done.len()
-        {
+        let is_copy = |&later: &usize| tags.by_step[later].iter().all(|tag| tags.by_step[step].contains(tag));
+        if alike.get(node).is_some_and(|steps| steps.iter().any(is_copy)) {
             return Err(Flaw::Repeated(node.op));
         }
-        alike.push(step);
+        if step >= done {
+            alike.entry(node).or_default().push(step);
+        }
     }
     Ok(())
 }

@@ -105,3 +105,21 @@ fn an_exported_ninja_file_runs_natives_and_follows_imports() {
         assert_eq!(word(&space.read("out.json")), expected);
     }
 }
+
+#[test]
+fn an_exported_ninja_file_runs_an_outside_simulator() {
+    if !have("ninja") || !have("iverilog") {
+        return;
+    }
+    let space = program();
+    space.ok("double.futil -s sim.data=in.json --through icarus --to dat -m gen");
+    super::export::ninja(&space, ".fud2");
+    assert_eq!(word(&space.read(".fud2/dat_1.json")), 42);
+}
+
+#[test]
+fn doctor_shows_the_version_of_a_simulator() {
+    if have("iverilog") {
+        assert_names(&Space::new().ok("doctor"), &["Icarus Verilog version", "calyx -> verilog"]);
+    }
+}

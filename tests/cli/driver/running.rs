@@ -14,6 +14,26 @@ fn a_failing_tools_text_reaches_standard_error_even_when_quiet() {
 }
 
 #[test]
+fn an_output_that_a_tool_leaves_out_is_named_with_its_op() {
+    let space = texts();
+    space.write("more.fud", "op forget (src : text) -> (report : pair) { run = `cat ${src}`; }");
+    space.refuses("a.txt --to pair --load more.fud", &["`forget`", "`report`"]);
+}
+
+#[test]
+fn neither_a_target_nor_a_kept_file_replaces_a_source() {
+    let space = texts();
+    space.write("out/own.txt", "b\na\n");
+    space.write("kept/text_1.txt", "mine\n");
+    let more = "target own = (ops.sort { src = text ./out/own.txt; }).out;
+        op add (src : text) -> (out : pair) { run = `cat ${src} ${./kept/text_1.txt} > ${out}`; }";
+    space.write("more.fud", more);
+    space.refuses("build own --load more.fud", &["out/own.txt", "input"]);
+    space.refuses("a.txt --through sort --to pair --dir kept --load more.fud", &["text_1.txt", "input"]);
+    assert_eq!([space.read("out/own.txt"), space.read("kept/text_1.txt")], ["b\na\n", "mine\n"]);
+}
+
+#[test]
 fn force_rebuild_runs_every_step_and_deletes_nothing() {
     let space = texts();
     space.ok("a.txt --through stamp -o first.loud --dir kept");
