@@ -23,11 +23,12 @@ pub(super) fn run(args: &Args) -> Result<()> {
     for path in &args.paths {
         gather(path, &mut descriptions).with_context(|| format!("cannot read {}", path.display()))?;
     }
-    let failures = descriptions.iter().filter_map(|file| format(file, args.check).err());
-    match failures.map(|error| report::failure(&error)).count() {
-        0 => Ok(()),
-        _ => Err(Exit(1).into()),
+    let mut outcome = Ok(());
+    for error in descriptions.iter().filter_map(|file| format(file, args.check).err()) {
+        report::failure(&error);
+        outcome = Err(Exit(1).into());
     }
+    outcome
 }
 
 /// Leaves out hidden folders and links to folders.
