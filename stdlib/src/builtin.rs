@@ -27,11 +27,3 @@ impl Native for Builtin {
 pub(crate) fn words(list: &Value) -> NativeResult<Vec<String>> {
     list.list()?.iter().map(|word| Ok(word.string()?.to_owned())).collect()
 }
-
-pub(crate) trait Folder {
-    fn folder(&self) -> std::io::Result<std::path::PathBuf> {
-        Err(std::io::ErrorKind::Unsupported.into())
-    }
-}
-
-impl Folder for Context<'_> {}

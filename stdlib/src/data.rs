@@ -17,8 +17,7 @@ use std::path::PathBuf;
 
 use fud3_executor::{Context, NativeResult, Value};
 
-use crate::builtin::Builtin;
-use crate::builtin::Folder as _;
+use crate::builtin::{Builtin, words};
 use design::Design;
 use file::DataFile;
 use run::Ending;
@@ -33,7 +32,7 @@ pub(crate) const NATIVES: &[Builtin] = &[
     Builtin { name: "hex-to-dat", signature: "{ out : File; }", run: hex_to_dat },
     Builtin {
         name: "compare-results",
-        signature: "{ results : [{ name : String; result : Readable; }]; out : File; }",
+        signature: "{ first : Readable; second : Readable; names : [String]; out : File; }",
         run: compare_results,
     },
 ];
@@ -104,11 +103,13 @@ fn hex_to_dat(argument: &Value, context: &Context<'_>) -> NativeResult {
 }
 
 fn compare_results(argument: &Value, context: &Context<'_>) -> NativeResult {
-    let results = argument.field("results")?.list()?.iter().map(|entry| {
-        let (name, file) = (entry.field("name")?.string()?, entry.field("result")?.file()?);
-        Ok((if name.is_empty() { context.name(file) } else { name.to_owned() }, context.read_text(file)?))
-    });
-    let mut results = results.collect::<NativeResult<Vec<_>>>()?;
-    compare::compare(&results)?;
-    Ok(context.write(argument.field("out")?.file()?, results.swap_remove(0).1)?)
+    let mut names = words(argument.field("names")?)?.into_iter();
+    let mut read = |field| -> NativeResult<_> {
+        let file = argument.field(field)?.file()?;
+        let name = names.next().filter(|name| !name.is_empty()).unwrap_or_else(|| context.name(file));
+        Ok((name, context.read_text(file)?))
+    };
+    let (first, second) = (read("first")?, read("second")?);
+    compare::compare([(&first.0, &first.1), (&second.0, &second.1)])?;
+    Ok(context.write(argument.field("out")?.file()?, first.1)?)
 }

@@ -24,7 +24,7 @@ macro_rules! library {
 /// The name and text of each built-in file.
 ///
 /// Those that end in `.fud` make one scope, and their order breaks the planner's ties.
-/// The others are resources, which the former name by paths such as `./harness.sv`.
+/// The others are resources, which the former name by paths such as `./tb.sv`.
 pub const FILES: &[(&str, &str)] = library![
     "states.fud",
     "calyx.fud",
@@ -45,7 +45,7 @@ pub const FILES: &[(&str, &str)] = library![
     "ice40.fud",
     "hls.fud",
     "xilinx.fud",
-    "harness.sv",
+    "tb.sv",
     "default.xdc",
     "synth.tcl",
     "package.tcl"
@@ -53,6 +53,7 @@ pub const FILES: &[(&str, &str)] = library![
 
 /// The natives that the library calls.
 pub fn natives() -> Vec<Arc<dyn Native>> {
-    let builtins = [calyx::NATIVES, data::NATIVES, jq::NATIVES, reports::NATIVES, sim::NATIVES, waveform::NATIVES].concat();
+    let builtins =
+        [calyx::NATIVES, data::NATIVES, jq::NATIVES, reports::NATIVES, sim::NATIVES, waveform::NATIVES].concat();
     builtins.into_iter().map(|builtin| Arc::new(builtin) as Arc<dyn Native>).collect()
 }

@@ -10,7 +10,6 @@ use inferno::flamegraph;
 use serde::Serialize;
 
 use crate::builtin::Builtin;
-use crate::builtin::Folder as _;
 
 pub(crate) const NATIVES: &[Builtin] = &[
     Builtin { name: "vivado-summary", signature: "{ reports : Readable; out : File; }", run: summary },

@@ -1,8 +1,11 @@
 //! The real binary, driven as a user drives it.
 
+mod backends;
+mod calyx;
 mod docs;
 mod driver;
 mod lsp;
+mod primitives;
 mod repl;
 mod sim;
 mod space;

@@ -20,11 +20,11 @@ fn library() -> Library {
         let word = "library";
         let said = word;
         let unused = 1 + "a";
-        op step (src : a) -> (out : b) { run = `tool ${word} ${./harness.sv}`; }
+        op step (src : a) -> (out : b) { run = `tool ${word} ${./tb.sv}`; }
         op faulty (src : b) -> (out : c) { run = `tool ${nowhere}`; }
     "#,
     );
-    library.add_file("tools/harness.sv", "module harness; endmodule");
+    library.add_file("tools/tb.sv", "module harness; endmodule");
     library
 }
 
@@ -32,7 +32,7 @@ fn library() -> Library {
 fn a_users_name_hides_the_librarys_but_not_from_the_library() {
     let project = Project::with_library(library(), r#"let word = "user"; let map = 1;"#);
     assert_eq!(project.eval("[word, said, toString map]"), r#"["user", "library", "1"]"#);
-    assert_eq!(project.actions("x.a >b"), "step: [tool][library][<literal harness.sv>]\n");
+    assert_eq!(project.actions("x.a >b"), "step: [tool][library][<literal tb.sv>]\n");
 }
 
 #[test]

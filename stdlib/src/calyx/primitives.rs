@@ -8,7 +8,7 @@ use std::collections::HashMap;
 use std::path::Path;
 
 /// The passes instantiate these whether or not a program imports them.
-pub(super) const ALWAYS_IMPORTED: &str = "primitives/compile.futil";
+pub(super) const ALWAYS_IMPORTED: &str = "primitives/core.futil";
 
 macro_rules! files {
     ($extension:literal: $($name:literal),*) => {

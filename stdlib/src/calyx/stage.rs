@@ -12,7 +12,6 @@ use fud3_executor::{Context, File, NativeResult, Value, decode_text};
 use super::dialect;
 use super::sources::{MAX_FILES, normalize};
 use crate::builtin::words;
-use crate::builtin::Folder as _;
 
 pub(super) fn run(argument: &Value, context: &Context<'_>) -> NativeResult {
     let args = words(argument.field("args")?)?;

@@ -1,9 +1,9 @@
-//! Compares the results of several simulators, word by word.
+//! Compares the results of two simulators, word by word.
 
 use std::collections::BTreeMap;
 
 use anyhow::{Context, Result, bail};
-use itertools::{EitherOrBoth, Itertools};
+use itertools::Itertools;
 use serde::Deserialize;
 use serde_json::value::RawValue;
 
@@ -15,28 +15,23 @@ struct Outcome<'a> {
 }
 
 /// Takes each simulator's name and result, and fails where they first differ.
-pub(super) fn compare(results: &[(String, String)]) -> Result<()> {
-    let mut outcomes = Vec::new();
-    for (name, text) in results {
-        let outcome: Outcome<'_> =
-            serde_json::from_str(text).with_context(|| format!("the result of {name} is not a `dat` file"))?;
-        outcomes.push((name, outcome));
-    }
-    let ((first_name, first), others) = outcomes.split_first().context("there are no results to compare")?;
-    for memory in outcomes.iter().flat_map(|(_, outcome)| outcome.memories.keys()).sorted().dedup() {
-        let differences = others.iter().filter_map(|(name, other)| {
-            let pairs = words(first, memory).zip_longest(words(other, memory));
-            let mut pairs = pairs.map(|pair: EitherOrBoth<_>| pair.or("nothing", "nothing")).enumerate();
-            pairs.find(|(_, (ours, theirs))| ours != theirs).map(|(index, pair)| (index, name, pair))
-        });
-        if let Some((index, name, (ours, theirs))) = differences.min_by_key(|&(index, ..)| index) {
+pub(super) fn compare(results: [(&str, &str); 2]) -> Result<()> {
+    let [first, second] = results.map(|(name, text)| {
+        serde_json::from_str::<Outcome<'_>>(text)
+            .with_context(|| format!("the result of {name} has no `cycles` and `memories`"))
+    });
+    let ((first, second), [(a, _), (b, _)]) = ((first?, second?), results);
+    for memory in first.memories.keys().merge(second.memories.keys()).dedup() {
+        let pairs = words(&first, memory).zip_longest(words(&second, memory));
+        let mut pairs = pairs.map(|pair| pair.or("nothing", "nothing")).enumerate();
+        if let Some((index, (ours, theirs))) = pairs.find(|(_, (ours, theirs))| ours != theirs) {
             bail!(
-                "the simulators differ at word {index} of the memory `{memory}`: {first_name} gives {ours}, and {name} gives {theirs}"
+                "the simulators differ at word {index} of the memory `{memory}`: {a} gives {ours}, and {b} gives {theirs}"
             );
         }
     }
-    if let Some((name, other)) = others.iter().find(|(_, other)| other.cycles != first.cycles) {
-        bail!("the memories agree, but {first_name} takes {} cycles, and {name} takes {}", first.cycles, other.cycles);
+    if first.cycles != second.cycles {
+        bail!("the memories agree, but {a} takes {} cycles, and {b} takes {}", first.cycles, second.cycles);
     }
     Ok(())
 }

@@ -274,20 +274,20 @@ endmodule"#;
 
 #[test]
 fn the_first_differing_word_is_reported() {
-    let result = |name: &str, cycles: u8, m: &str| {
-        (name.to_owned(), format!(r#"{{"cycles": {cycles}, "memories": {{"m": {m}}}}}"#))
+    let result = |cycles: u8, m: &str| format!(r#"{{"cycles": {cycles}, "memories": {{"m": {m}}}}}"#);
+    let wide = result(4, "[[1, 2], [3, 18446744073709551616]]");
+    let report = |other: String| {
+        compare([("a", &wide), ("b", &other)]).map_or_else(|error| error.to_string(), |()| "same".into())
     };
-    let report = |results: &[_]| compare(results).unwrap_err().to_string();
-    let a = result("a", 4, "[[1, 2], [3, 18446744073709551616]]");
-    let b = result("b", 4, "[[1, 2], [3, 18446744073709551617]]");
-    let c = result("c", 4, r#"[["1", "x"], ["3", "0"]]"#);
-    expect!["the simulators differ at word 3 of the memory `m`: a gives 18446744073709551616, and b gives 18446744073709551617"].assert_eq(&report(&[a.clone(), b.clone()]));
-    expect!["the simulators differ at word 1 of the memory `m`: a gives 2, and c gives x"].assert_eq(&report(&[
-        a.clone(),
-        b,
-        c,
-    ]));
-    expect!["the memories agree, but a takes 4 cycles, and b takes 5"]
-        .assert_eq(&report(&[result("a", 4, "[1]"), result("b", 5, "[1]")]));
-    assert!(compare(&[result("a", 4, "[1]"), result("b", 4, "[ 1 ]")]).is_ok());
+    assert_eq!(
+        report(wide.replace("616", "617")),
+        "the simulators differ at word 3 of the memory `m`: a gives 18446744073709551616, and b gives 18446744073709551617"
+    );
+    assert!(
+        report(result(4, r#"[["1", "x"], ["3", "0"]]"#))
+            .ends_with("word 1 of the memory `m`: a gives 2, and b gives x")
+    );
+    assert!(report(result(4, "[1]")).ends_with("b gives nothing"));
+    assert_eq!(report(wide.replace(": 4", ": 5")), "the memories agree, but a takes 4 cycles, and b takes 5");
+    assert_eq!(report(wide.replace(' ', "")), "same");
 }

@@ -100,7 +100,7 @@ fn the_cache_is_shown_checked_and_cleared() {
 #[test]
 fn a_built_in_file_is_written_out() {
     let space = Space::new();
-    space.ok("get-rsrc harness.sv");
-    assert_names(&space.read("harness.sv"), &["module toplevel"]);
-    space.refuses("get-rsrc harnes.sv", &["`harness.sv`"]);
+    space.ok("get-rsrc tb.sv");
+    assert_names(&space.read("tb.sv"), &["module toplevel"]);
+    space.refuses("get-rsrc harnes.sv", &["`tb.sv`"]);
 }

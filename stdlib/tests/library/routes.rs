@@ -1,0 +1,98 @@
+//! The costs choose the routes that fud2 chooses, with `native` as the simulator.
+
+use expect_test::expect;
+use itertools::Itertools;
+
+use crate::{rendered, request, workspace};
+
+#[test]
+fn routes() {
+    let mut workspace = workspace();
+    let requests = [
+        "p.futil dat",
+        "p.futil jq",
+        "p.futil dat simulate",
+        "p.futil dat verilator",
+        "p.futil dat icarus",
+        "p.futil dat vcs",
+        "p.futil dat cider",
+        "p.futil dat firrtl",
+        "p.futil dat firrtl icarus-refmem",
+        "p.futil dat firrtl-with-primitives",
+        "p.futil dat axi-wrapped",
+        "p.futil jq vcd_json dat-to-jqfile",
+        "p.futil sim",
+        "p.futil vcd",
+        "p.futil verilog",
+        "p.futil verilog-noverify",
+        "p.futil flamegraph",
+        "p.futil json-report",
+        "p.futil json-report synthesize",
+        "p.futil json-report synthesize synth.tool=vivado",
+        "p.futil timing-report",
+        "p.futil bitstream",
+        "p.futil xclbin",
+        "p.futil dat xrt",
+        "p.futil cocotb-axi axi-wrapped",
+        "p.sv dat",
+        "p.sv dat icarus",
+        "p.v bitstream",
+        "p.sv utilization-report",
+        "p.fuse dat",
+        "p.py flamegraph",
+        "p.json jq",
+        "p.rpt flamegraph",
+    ];
+    let routes = requests.map(|line| {
+        let goal = request(&mut workspace, line);
+        let plan = workspace.plan(&goal).unwrap_or_else(|error| panic!("{line}: {}", rendered(&error)));
+        assert_eq!(plan.ambiguities, [], "{line}");
+        format!("{line}: {}\n", plan.steps.iter().map(|step| &step.call.op).join(", "))
+    });
+    expect![[r#"
+        p.futil dat: calyx-to-verilog, native, simulate
+        p.futil jq: calyx-to-verilog, native, simulate, dat-to-jq
+        p.futil dat simulate: calyx-to-verilog, native, simulate
+        p.futil dat verilator: calyx-to-verilog, verilator, simulate
+        p.futil dat icarus: calyx-to-verilog, icarus, simulate
+        p.futil dat vcs: calyx-to-verilog, vcs, simulate
+        p.futil dat cider: calyx-to-cider, cider
+        p.futil dat firrtl: calyx-to-firrtl, firrtl, verilator-refmem, simulate
+        p.futil dat firrtl icarus-refmem: calyx-to-firrtl, firrtl, icarus-refmem, simulate
+        p.futil dat firrtl-with-primitives: firrtl-with-primitives, firrtl, verilator-refmem, simulate
+        p.futil dat axi-wrapped: axi-wrapped, calyx-to-verilog, native, simulate
+        p.futil jq vcd_json dat-to-jqfile: calyx-to-verilog, native, trace, vcd_json, dat-to-jqfile
+        p.futil sim: calyx-to-verilog, native
+        p.futil vcd: calyx-to-verilog, native, trace
+        p.futil verilog: calyx-to-verilog
+        p.futil verilog-noverify: calyx-to-verilog
+        p.futil flamegraph: rusted-petal
+        p.futil json-report: calyx-to-synth-verilog, synth-verilog-to-util-json
+        p.futil json-report synthesize: calyx-to-synth-verilog, yosys, synthesize
+        p.futil json-report synthesize synth.tool=vivado: calyx-to-synth-verilog, vivado-synthesis, synthesize
+        p.futil timing-report: calyx-to-synth-verilog, synth-verilog-to-timing-report
+        p.futil bitstream: calyx-to-synth-verilog, yosys-ice40, nextpnr-ice40, icepack
+        p.futil xclbin: xo, xclbin
+        p.futil dat xrt: xo, xclbin, xrt
+        p.futil cocotb-axi axi-wrapped: axi-wrapped, calyx-to-verilog, calyx-to-cocotb-axi
+        p.sv dat: native, simulate
+        p.sv dat icarus: icarus, simulate
+        p.v bitstream: yosys-ice40, nextpnr-ice40, icepack
+        p.sv utilization-report: synth-verilog-to-util-report
+        p.fuse dat: dahlia-to-calyx, calyx-to-verilog, native, simulate
+        p.py flamegraph: calyx-py-profiler
+        p.json jq: dat-to-jq
+        p.rpt flamegraph: area-report-to-flamegraph
+    "#]]
+    .assert_eq(&routes.concat());
+}
+
+#[test]
+fn one_error_names_every_missing_option() {
+    let mut workspace = workspace();
+    let goal = request(&mut workspace, "p.futil dat xrt");
+    let error = rendered(&workspace.lower(&goal).unwrap_err());
+    for option in ["sim.data", "xilinx.vivado", "xilinx.vitis", "xilinx.xrt"] {
+        assert!(error.contains(option), "{error}");
+    }
+}
