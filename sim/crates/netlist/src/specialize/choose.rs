@@ -12,7 +12,9 @@ use crate::graph::Slot;
 /// The instructions that passing from one version to the next takes.
 const DISPATCH: f64 = 20.0;
 /// With this many instructions in all its versions, a design runs at half speed for want of cache.
-const CACHED_INSTRUCTIONS: f64 = 60_000.0;
+const CACHED_INSTRUCTIONS: f64 = 500_000.0;
+/// How much longer it takes at worst.
+const MAX_SLOWDOWN: f64 = 4.0;
 /// What each state costs every cycle, in room among the processor's predictions.
 const STATE: f64 = 0.02;
 /// The instructions that leaving the versions and finding a way back take.
@@ -47,7 +49,7 @@ impl Profile {
         candidates.sort_unstable_by_key(|candidate| candidate.history.slot);
         let states = candidates.iter().fold(States::one(self.cycles), |states, candidate| states.refined(candidate));
         let cost = search.cost();
-        let pays = regardless || search.time(cost, &states) < 0.8 * search.plain;
+        let pays = regardless || search.time(cost, &states) < 0.9 * search.plain();
         let key = Key(candidates.iter().map(|candidate| (candidate.history.slot, candidate.history.width)).collect());
         let state = |cycle: u32| candidates.iter().map(|candidate| candidate.history.at(cycle)).collect();
         (pays && !key.0.is_empty()).then(|| (key, states.by_frequency().into_iter().map(state).collect()))
@@ -142,17 +144,16 @@ struct Search<'a> {
     estimator: Estimator<'a>,
     cycles: u32,
     key: FxHashSet<Slot>,
-    /// The time of a cycle that is not specialized.
-    plain: f64,
+    /// Of a cycle that is not specialized.
+    full_cost: f64,
     effort: usize,
 }
 
 impl<'a> Search<'a> {
     fn new(profile: &'a Profile, cycle: &'a Cycle) -> Self {
         let (mut estimator, key) = (Estimator::new(cycle, &profile.samples), FxHashSet::default());
-        // Its branches skip about half of it.
-        let plain = estimator.cost(&key) / 2.0;
-        Self { estimator, cycles: profile.cycles, key, plain, effort: 0 }
+        let full_cost = estimator.cost(&key).max(1.0);
+        Self { estimator, cycles: profile.cycles, key, full_cost, effort: 0 }
     }
 
     fn cost(&mut self) -> f64 {
@@ -171,9 +172,18 @@ impl<'a> Search<'a> {
 
     /// The predicted time of a cycle, in instructions that are in the cache.
     fn time(&self, cost: f64, states: &States) -> f64 {
-        let (size, novelty) = (cost + DISPATCH, states.novelty());
-        let crowding = states.count as f64 * (size * size / CACHED_INSTRUCTIONS + STATE);
-        size + crowding + novelty * (self.plain + MISS)
+        self.time_within(cost, states.count) + states.novelty() * (self.plain() + MISS)
+    }
+
+    fn plain(&self) -> f64 {
+        self.time_within(self.full_cost, 1)
+    }
+
+    fn time_within(&self, cost: f64, versions: usize) -> f64 {
+        // Branches skip about half of a whole cycle, and little of one that is mostly folded away.
+        let run = cost * (0.5 + 0.5 * (1.0 - cost / self.full_cost).powi(2)) + DISPATCH;
+        let crowding = (versions as f64 * (cost + DISPATCH) / CACHED_INSTRUCTIONS).min(MAX_SLOWDOWN);
+        run * (1.0 + crowding) + versions as f64 * STATE
     }
 
     /// Sorts the candidates by what they promise for each bit of state that they add. Registers often help only
