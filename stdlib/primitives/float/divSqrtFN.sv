@@ -1,6 +1,7 @@
 // Floating-point division and square root.
 
-// 32 cycles with `go` high: one to load, 30 to find the digits, and one to round.
+// 32 cycles with `go` high: one to load, 28 to find the digits, and one to round. So the result
+// stands two cycles before `done`, and a group that stores it in every cycle ends with it stored.
 module std_divSqrtFN #(parameter expWidth = 8, sigWidth = 24, numWidth = 32) (
   input logic clk, reset, go, control, sqrtOp,
   input logic [numWidth-1:0] left, right,
@@ -10,7 +11,7 @@ module std_divSqrtFN #(parameter expWidth = 8, sigWidth = 24, numWidth = 32) (
   output logic done
 );
   localparam E = expWidth, S = sigWidth;
-  localparam PER_CYCLE = (S + 3 + 29) / 30, N = 30 * PER_CYCLE;
+  localparam PER_CYCLE = (S + 3 + 27) / 28, N = 28 * PER_CYCLE;
   logic a_sign, a_zero, a_infinite, a_nan, a_signaling, b_sign, b_zero, b_infinite, b_nan, b_signaling;
   logic signed [31:0] a_exponent, b_exponent;
   logic [S-1:0] a, b;
@@ -61,7 +62,7 @@ module std_divSqrtFN #(parameter expWidth = 8, sigWidth = 24, numWidth = 32) (
     cycle <= go && !reset ? cycle + 1'b1 : '0;
     done <= go && cycle == 31;
     if (reset) {exceptionFlags, out} <= '0;
-    else if (go && cycle == 31) {exceptionFlags, out} <= {flags, rounded};
+    else if (go && cycle >= 29) {exceptionFlags, out} <= {flags, rounded};
     else if (go && cycle != 0) {operand, rest, digits} <= advance(root, {operand, rest, digits});
     else if (go) begin
       {root, mode, tiny_after_rounding} <= {sqrtOp, roundingMode, control};
