@@ -38,7 +38,7 @@ pub(crate) fn run_and_list(
     let first = lower(project, goal, args)?;
     let mut runner = Runner::new(project, args)?;
     let built = runner.settle(project, goal, first).and_then(|build| runner.finish(project, goal, &build));
-    let reported = runner.reporter.finish().context("cannot write the trace");
+    let reported = runner.reporter.finish();
     if let Some(sources) = sources {
         *sources = runner.executor.sources();
     }

@@ -102,5 +102,5 @@ fn a_built_in_file_is_written_out() {
     let space = Space::new();
     space.ok("get-rsrc tb.sv");
     assert_names(&space.read("tb.sv"), &["module toplevel"]);
-    space.refuses("get-rsrc harnes.sv", &["`tb.sv`"]);
+    space.refuses("get-rsrc tb.v", &["`tb.sv`"]);
 }

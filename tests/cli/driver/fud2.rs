@@ -123,3 +123,11 @@ fn doctor_shows_the_version_of_a_simulator() {
         assert_names(&Space::new().ok("doctor"), &["Icarus Verilog version", "calyx -> verilog"]);
     }
 }
+
+#[test]
+fn a_request_that_the_library_cannot_meet_is_explained() {
+    let space = program();
+    space.refuses("double.futil --to dat --through simulate --through icarus", &["`simulate`", "before `icarus`"]);
+    space.refuses("double.futil --to dat --through verilator --through icarus", &["`verilator`", "`icarus`"]);
+    space.refuses("double.futil in.json --to dat", &["`in.json` would not be used"]);
+}
