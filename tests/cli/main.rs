@@ -4,6 +4,7 @@ mod backends;
 mod calyx;
 mod docs;
 mod driver;
+mod executor;
 mod lsp;
 mod primitives;
 mod repl;
