@@ -83,7 +83,8 @@ fn seconds_and_memory(mut command: Command) -> (f64, f64) {
     let status = Path::new("/proc").join(child.id().to_string()).join("status");
     while child.try_wait().unwrap().is_none() {
         let text = fs::read_to_string(&status).unwrap_or_default();
-        let kilobytes = text.lines().find_map(|line| line.strip_prefix("VmHWM:")?.split_whitespace().next()?.parse().ok());
+        let kilobytes =
+            text.lines().find_map(|line| line.strip_prefix("VmHWM:")?.split_whitespace().next()?.parse().ok());
         peak = kilobytes.map_or(peak, |kilobytes: f64| kilobytes * 1024e-6);
         std::thread::sleep(Duration::from_millis(5));
     }

@@ -99,9 +99,10 @@ impl Project {
             // fud2 keeps some tools' paths under their bare names.
             if let Some(name) = [key.clone(), format!("{key}.exe")].into_iter().find(|name| is_option(name)) {
                 options.push((name, setting.clone()));
-            } else if !DRIVER_KEYS.contains(&key.as_str()) && !may_be_declared(setting) {
+            } else if !DRIVER_KEYS.contains(&key.as_str()) && !config::remote::reads(key) && !may_be_declared(setting) {
                 let declared = scope.names(Namespace::Option);
-                let known = declared.iter().map(|name| &**name).chain(DRIVER_KEYS.iter().copied());
+                let known =
+                    declared.iter().map(|name| &**name).chain(DRIVER_KEYS.iter().chain(config::remote::KEYS).copied());
                 let warning = Diagnostic::warning(format!("nothing declares the option `{key}`, so it has no effect"));
                 warnings.push(setting.blame(warning.suggest(key, known)));
             }

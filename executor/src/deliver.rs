@@ -39,7 +39,11 @@ impl Engine {
 
     /// Makes sure that [`stream`](Self::stream) will find the right bytes.
     pub(crate) fn secure(&self, built: &Built) -> Result<(), Setback> {
-        let sound = built.origin.is_some() || built.node.all_blobs(&mut |blob| self.store.hold(blob));
+        let mut hold = |blob: &Blob| {
+            self.fetch(blob);
+            self.store.hold(blob)
+        };
+        let sound = built.origin.is_some() || built.node.all_blobs(&mut hold);
         if sound { Ok(()) } else { Err(Setback::Stale(Stale::Store)) }
     }
 

@@ -4,7 +4,7 @@ use std::fmt;
 use std::fs::File;
 use std::io::{self, Read};
 
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 /// Above this size, a file is hashed on all cores and never held in memory whole.
 pub(crate) const LARGE: u64 = 1 << 20;
@@ -12,8 +12,21 @@ pub(crate) const LARGE: u64 = 1 << 20;
 /// How much of a large file is in memory at a time.
 const WINDOW: u64 = 16 << 20;
 
-#[derive(Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(crate) struct Digest(pub [u8; 32]);
+
+/// As one run of bytes, which is much quicker to decode than 32 numbers.
+impl Serialize for Digest {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.serialize_bytes(&self.0)
+    }
+}
+
+impl<'de> Deserialize<'de> for Digest {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        <&[u8]>::deserialize(deserializer)?.try_into().map(Self).map_err(serde::de::Error::custom)
+    }
+}
 
 impl Digest {
     pub fn of(bytes: &[u8]) -> Self {

@@ -6,7 +6,8 @@ use std::sync::{Arc, Mutex, OnceLock};
 
 use crate::digest::Digest;
 use crate::files::Files;
-use crate::node::Node;
+use crate::node::{Blob, Node};
+use crate::remote::Link;
 use crate::sandbox::{self, Pool, platform};
 use crate::schedule::Jobs;
 use crate::store::{Ledger, Store};
@@ -19,6 +20,7 @@ pub(crate) struct Engine {
     pub tools: Tools,
     pub jobs: Jobs,
     pub ledger: Arc<Ledger>,
+    pub remote: Option<Link>,
     /// Before the store, so that it is dropped first: its folders are in the store's scratch.
     pub sandboxes: Pool,
     pub store: Store,
@@ -64,6 +66,7 @@ impl Engine {
             tools: Tools::new(options.path.clone(), options.cancel.clone()),
             jobs: Jobs::new(options.jobs),
             ledger,
+            remote: options.remote.clone().map(Link::new),
             sandboxes: Pool::default(),
             store,
             program: OnceLock::new(),
@@ -105,10 +108,11 @@ impl Engine {
         let made = match node {
             Node::Link(target) => disk::link(to, target.as_ref()).map(|()| true),
             Node::File { blob, executable } => {
+                let holder = if blob.inline.is_none() { self.holder(blob, origin) } else { PathBuf::new() };
                 let _guard = executable.then(sandbox::writing_program);
                 match &blob.inline {
                     Some(bytes) => disk::write_new(to, bytes, *executable).map(|()| true),
-                    None => disk::copy_checked(&self.holder(blob, origin), to, blob, *executable),
+                    None => disk::copy_checked(&holder, to, blob, *executable),
                 }
             }
             Node::Folder(children) => {
@@ -126,8 +130,21 @@ impl Engine {
         }
     }
 
-    /// The file that should hold a blob which is not inline.
-    pub fn holder(&self, blob: &crate::node::Blob, origin: Option<&Path>) -> PathBuf {
-        origin.map_or_else(|| self.store.blob_path(blob), |path| self.options.project.join(path))
+    /// The file that should hold a blob which is not inline. One that only the server has is fetched.
+    pub fn holder(&self, blob: &Blob, origin: Option<&Path>) -> PathBuf {
+        match origin {
+            Some(path) => self.options.project.join(path),
+            None => {
+                self.fetch(blob);
+                self.store.blob_path(blob)
+            }
+        }
+    }
+
+    /// Whoever reads the blob next finds out whether this worked.
+    pub fn fetch(&self, blob: &Blob) {
+        if let Some(link) = &self.remote {
+            link.fetch(blob, self, false);
+        }
     }
 }

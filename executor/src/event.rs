@@ -98,6 +98,8 @@ pub struct Failure {
     pub log: Vec<u8>,
     /// Advice, such as a file to declare or the folder that was kept.
     pub hints: Vec<String>,
+    /// What it had looked for, which may be why it failed on a worker.
+    pub(crate) found: crate::found::Found,
 }
 
 impl fmt::Display for Failure {

@@ -2,13 +2,14 @@
 
 use std::collections::{BTreeSet, HashMap};
 use std::fs::File;
+use std::hash::BuildHasher;
 use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, SystemTime};
 
+use rustc_hash::FxBuildHasher;
 use rustix::fs::{AtFlags, FileType};
-use serde::{Deserialize, Serialize};
 
 use crate::digest::Digest;
 use crate::layout::{RESERVED, relative};
@@ -17,7 +18,7 @@ use crate::store::{Ledger, Topic};
 use crate::{Error, disk, lock};
 
 /// What changes whenever a file does. Nobody can set the change time back.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Stamp {
     pub size: u64,
     mode: u32,
@@ -36,6 +37,14 @@ impl Stamp {
             modified: (stat.st_mtime as i64, stat.st_mtime_nsec as u32),
             changed: (stat.st_ctime as i64, stat.st_ctime_nsec as u32),
         }
+    }
+
+    /// The stamp as the ledger keeps it.
+    fn mark(&self) -> Digest {
+        let Self { size, inode, modified, changed, .. } = *self;
+        let nanoseconds = u64::from(modified.1) << 32 | u64::from(changed.1);
+        let words = [size, inode.0, inode.1, modified.0 as u64, changed.0 as u64, nanoseconds];
+        Digest::of(words.map(u64::to_le_bytes).as_flattened())
     }
 
     pub fn kind(&self) -> FileType {
@@ -98,9 +107,10 @@ impl Files {
     /// The content of a regular file that has just been stamped.
     pub fn blob(&self, path: &Path, stamp: &Stamp) -> Result<Blob, Error> {
         let path = relative(path, &self.project);
-        let key = Topic::File.key(path.as_os_str().as_encoded_bytes());
-        match self.ledger.get::<(Stamp, Digest)>(key) {
-            Some((known, digest)) if known == *stamp => return Ok(Blob::on_disk((digest, stamp.size))),
+        let key = Topic::File.numbered(FxBuildHasher.hash_one(path.as_os_str()).into());
+        let mark = stamp.mark();
+        match self.ledger.get::<(Digest, Digest)>(key) {
+            Some((known, digest)) if known == mark => return Ok(Blob::on_disk((digest, stamp.size))),
             _ => {}
         }
         let before = SystemTime::now();
@@ -108,7 +118,7 @@ impl Files {
         let blob = Blob::on_disk(disk::attempt("read", path, hash)?);
         // The files under /proc claim to be empty, and change without a trace.
         if stamp.settled(before) && blob.size == stamp.size {
-            self.ledger.put(key, &(stamp, blob.digest));
+            self.ledger.put(key, &(mark, blob.digest));
         }
         Ok(blob)
     }

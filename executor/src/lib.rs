@@ -26,6 +26,7 @@ mod native;
 mod node;
 mod options;
 mod plan;
+pub mod remote;
 mod run;
 mod sandbox;
 mod schedule;

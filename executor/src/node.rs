@@ -5,7 +5,7 @@ use std::ffi::OsString;
 use std::path::{Component, Path};
 use std::sync::Arc;
 
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize};
 
 use crate::digest::Digest;
 
@@ -26,7 +26,13 @@ pub(crate) struct Blob {
     pub digest: Digest,
     pub size: u64,
     /// The bytes themselves, where no file holds them.
+    #[serde(deserialize_with = "inline_bytes")]
     pub inline: Option<Arc<[u8]>>,
+}
+
+/// Copies the bytes in one step, and not one by one.
+fn inline_bytes<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<Arc<[u8]>>, D::Error> {
+    Ok(Option::<&[u8]>::deserialize(deserializer)?.map(Arc::from))
 }
 
 impl PartialEq for Blob {

@@ -4,6 +4,7 @@ use std::ffi::OsString;
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use crate::remote::Remote;
 use crate::{Cancel, Native};
 
 /// Start from [`Options::new`] and set the fields.
@@ -32,6 +33,7 @@ pub struct Options {
     pub why: bool,
     /// Run each action twice, and fail those whose outputs differ.
     pub check_determinism: bool,
+    pub remote: Option<Remote>,
     /// Stops the build when set.
     pub cancel: Cancel,
     /// A command line that reaches [`run_helper_if_asked`](crate::run_helper_if_asked). Empty
@@ -54,6 +56,7 @@ impl Options {
             keep: None,
             why: false,
             check_determinism: false,
+            remote: None,
             cancel: Cancel::default(),
             helper: Vec::new(),
         }

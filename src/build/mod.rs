@@ -73,6 +73,7 @@ impl<'a> Runner<'a> {
 
         let mut options = Options::new(&project.folder);
         (options.cache, options.cache_limit) = config.cache()?;
+        options.remote = config.remote()?;
         options.natives = project.natives.clone();
         options.jobs = args.jobs.map(usize::from);
         options.keep_going = args.keep_going;

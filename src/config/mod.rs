@@ -3,6 +3,7 @@
 
 pub(crate) mod edit;
 mod parse;
+pub(crate) mod remote;
 
 use std::path::{Path, PathBuf};
 

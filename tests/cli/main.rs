@@ -7,6 +7,7 @@ mod driver;
 mod executor;
 mod lsp;
 mod primitives;
+mod remote;
 mod repl;
 mod sim;
 mod space;

@@ -32,6 +32,8 @@ pub(crate) struct Plan<'g> {
 struct Step {
     /// The number of actions on the longest path from here to a goal; zero if there is none.
     remaining: u32,
+    /// A bit for each output that is a goal. The last bit stands for all from there on.
+    goals: u32,
     recipe: u32,
     lineage: u64,
 }
@@ -59,6 +61,10 @@ impl<'g> Plan<'g> {
     /// the name of the source that its first input comes from, and its rank among those that share both.
     pub fn lineage(&self, id: ActionId) -> u64 {
         self.steps[id.index()].lineage
+    }
+
+    pub fn is_goal(&self, id: ActionId, output: usize) -> bool {
+        self.steps[id.index()].goals & 1 << output.min(31) != 0
     }
 
     pub fn starts_programs(&self) -> bool {
@@ -160,7 +166,12 @@ fn measure_paths(graph: &Graph, goals: &[Goal]) -> Vec<Step> {
             step.remaining = step.remaining.max(remaining + 1);
         }
     };
-    goals.iter().for_each(|goal| reach(&mut steps, &goal.artifact, 0));
+    for Goal { artifact, .. } in goals {
+        reach(&mut steps, artifact, 0);
+        if let Artifact::Output(maker, output) = artifact {
+            steps[maker.index()].goals |= 1 << output.min(&31);
+        }
+    }
     for (id, action) in graph.iter().rev() {
         if let remaining @ 1.. = steps[id.index()].remaining {
             action.inputs.iter().for_each(|input| reach(&mut steps, input, remaining));

@@ -17,6 +17,7 @@ impl Attempt<'_> {
     pub(super) fn explain(&self, problem: String, command: Option<&Command>) -> Failure {
         let mut failure = self.job.failure(problem);
         failure.log = self.log.take();
+        failure.found = std::mem::take(&mut crate::lock(&self.found));
         failure.command = command.and_then(|command| self.shell_line(command));
         let Some(folder) = self.job.recipe.starts_programs.then(|| self.folder().ok()).flatten() else {
             return failure;

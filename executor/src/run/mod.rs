@@ -5,6 +5,7 @@ mod depfile;
 mod failure;
 mod render;
 
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex};
 
@@ -90,11 +91,17 @@ impl<'a> Job<'a> {
     }
 
     pub fn run(&self) -> Ending {
-        self.try_run().unwrap_or_else(|ending| *ending)
+        match catch_unwind(AssertUnwindSafe(|| self.try_run())) {
+            Ok(ended) => ended.unwrap_or_else(|ending| *ending),
+            Err(panic) => {
+                let text = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref().copied());
+                self.failed(format!("internal error: {}", text.unwrap_or("a panic")))
+            }
+        }
     }
 
     fn try_run(&self) -> Result<Ending, Box<Ending>> {
-        let Engine { options, store, files, .. } = self.engine;
+        let Engine { options, files, .. } = self.engine;
         let (entry, log) = Attempt::run(self, false)?;
         let mut unsteady = None;
         if options.check_determinism && self.recipe.is_cached() {
@@ -104,10 +111,15 @@ impl<'a> Job<'a> {
             return Ok(Ending::Stale(Stale::Source(tool.path().into())));
         }
         if self.recipe.is_cached() && unsteady.is_none() {
-            store.put_result(self.keyed.key, &entry).map_err(|error| self.failed(error.to_string()))?;
-            schedule::record(self.keyed, &entry, self.plan, self.engine);
+            self.remember(&entry).map_err(|error| self.failed(error.to_string()))?;
         }
         Ok(Ending::Done { entry: Arc::new(entry), log, unsteady })
+    }
+
+    pub fn remember(&self, entry: &Entry) -> Result<(), Error> {
+        self.engine.store.put_result(self.keyed.key, entry)?;
+        schedule::record(self.keyed, entry, self.plan, self.engine);
+        Ok(())
     }
 
     fn compare(&self, first: &Entry, second: &Entry) -> Option<Failure> {
@@ -122,8 +134,16 @@ impl<'a> Job<'a> {
         Ending::Failed(self.failure(problem))
     }
 
-    fn failure(&self, problem: String) -> Failure {
+    pub fn failure(&self, problem: String) -> Failure {
         let op = self.action.rule.op.clone();
-        Failure { action: self.keyed.id, op, problem, command: None, log: Vec::new(), hints: Vec::new() }
+        Failure {
+            action: self.keyed.id,
+            op,
+            problem,
+            command: None,
+            log: Vec::new(),
+            hints: Vec::new(),
+            found: Default::default(),
+        }
     }
 }

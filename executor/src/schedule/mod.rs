@@ -1,5 +1,6 @@
 //! The coordinator: one loop that owns every action's state. Workers run actions and report.
 
+mod errands;
 mod jobs;
 mod results;
 mod why;
@@ -11,16 +12,18 @@ use std::collections::{BTreeMap, VecDeque};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+use errands::{Errand, Report};
 pub(crate) use jobs::Jobs;
 use jobs::Slots;
-pub(crate) use results::{Keyed, Results, record};
+pub(crate) use results::{Keyed, Results, last_found, record};
 use rustc_hash::FxHashMap;
+pub(crate) use workers::STACK;
 use workers::Workers;
 
 use crate::digest::Digest;
 use crate::engine::{Engine, Stale};
 use crate::plan::Plan;
-use crate::run::{Ending, Signals};
+use crate::run::{Ending, Job, Signals};
 use crate::store::Entry;
 use crate::{ActionId, Artifact, Event, Failure};
 
@@ -29,6 +32,7 @@ const TICK: Duration = Duration::from_millis(25);
 
 enum Message {
     Ended(ActionId, Ending),
+    Returned(Report),
     Token(Option<jobserver::Acquired>),
 }
 
@@ -51,21 +55,24 @@ struct Running {
 /// An action, and the first of its inputs that may not be ready.
 type Waiting = (ActionId, usize);
 
-struct Coordinator<'a> {
-    engine: &'a Engine,
-    plan: &'a Plan<'a>,
-    results: &'a mut Results,
-    observer: &'a mut dyn FnMut(Event<'_>),
+struct Coordinator<'scope, 'env> {
+    engine: &'env Engine,
+    plan: &'env Plan<'env>,
+    results: &'env mut Results,
+    observer: &'env mut dyn FnMut(Event<'_>),
     pass: Pass,
-    /// Each unfinished action is in exactly one of the next five.
+    /// Each unfinished action is in exactly one of the next six, or is being looked up remotely.
     unexamined: VecDeque<Waiting>,
     behind_maker: FxHashMap<ActionId, Vec<Waiting>>,
     /// Behind a ready or running action with the same key.
     behind_twin: FxHashMap<Digest, Vec<Waiting>>,
     /// The longest remaining path comes first.
     ready: BTreeMap<(Reverse<u32>, ActionId), Keyed>,
+    errands: VecDeque<Errand>,
     running: BTreeMap<ActionId, Running>,
-    slots: Slots<'a>,
+    slots: Slots<'env>,
+    workers: Workers<'scope, 'env>,
+    couriers: Workers<'scope, 'env>,
     /// A failure has ended the build.
     aborted: bool,
     key_bytes: Vec<u8>,
@@ -74,56 +81,69 @@ struct Coordinator<'a> {
 pub(crate) fn run(plan: &Plan, engine: &Engine, results: &mut Results, observer: &mut dyn FnMut(Event<'_>)) -> Pass {
     observer(Event::Planned { actions: plan.needed.len() });
     let (sender, messages) = crossbeam_channel::unbounded();
-    let mut coordinator = Coordinator {
-        engine,
-        plan,
-        results,
-        observer,
-        pass: Pass { entries: vec![None; plan.graph.len()], ..Pass::default() },
-        unexamined: plan.needed.iter().map(|&id| (id, 0)).collect(),
-        behind_maker: FxHashMap::default(),
-        behind_twin: FxHashMap::default(),
-        ready: BTreeMap::new(),
-        running: BTreeMap::new(),
-        slots: Slots::new(&engine.jobs, plan.starts_programs(), sender.clone()),
-        aborted: false,
-        key_bytes: Vec::new(),
-    };
     std::thread::scope(|scope| {
-        let mut workers = Workers::new(scope, plan, engine, sender);
+        let remote_jobs = engine.remote.as_ref().map_or(0, |link| link.settings.jobs.clamp(1, 4096));
+        let coordinator = Coordinator {
+            engine,
+            plan,
+            results,
+            observer,
+            pass: Pass { entries: vec![None; plan.graph.len()], ..Pass::default() },
+            unexamined: plan.needed.iter().map(|&id| (id, 0)).collect(),
+            behind_maker: FxHashMap::default(),
+            behind_twin: FxHashMap::default(),
+            ready: BTreeMap::new(),
+            errands: VecDeque::new(),
+            running: BTreeMap::new(),
+            slots: Slots::new(&engine.jobs, plan.starts_programs(), sender.clone()),
+            workers: Workers::new(scope, sender.clone(), STACK, usize::MAX),
+            couriers: Workers::new(scope, sender, errands::STACK, remote_jobs),
+            aborted: false,
+            key_bytes: Vec::new(),
+        };
+        coordinator.coordinate(&messages)
+    })
+}
+
+impl Coordinator<'_, '_> {
+    fn coordinate(mut self, messages: &crossbeam_channel::Receiver<Message>) -> Pass {
         let mut next_tick = Instant::now() + TICK;
-        while coordinator.advance(&mut workers) {
+        while self.advance() {
             match messages.recv_deadline(next_tick) {
-                Ok(Message::Ended(id, ending)) => coordinator.end(id, ending),
-                Ok(Message::Token(token)) => coordinator.slots.receive(token),
+                Ok(Message::Ended(id, ending)) => {
+                    self.workers.busy -= 1;
+                    self.slots.release(self.plan.graph[id].rule.cpus);
+                    self.end(id, ending);
+                }
+                Ok(Message::Returned(report)) => self.receive(report),
+                Ok(Message::Token(token)) => self.slots.receive(token),
                 Err(_) => {}
             }
             if Instant::now() >= next_tick {
-                coordinator.tick();
+                self.tick();
                 next_tick = Instant::now() + TICK;
             }
         }
-    });
-    coordinator.pass
-}
+        self.pass
+    }
 
-impl Coordinator<'_> {
     /// Resolves and starts what it can, and says whether there is anything to wait for.
-    fn advance(&mut self, workers: &mut Workers) -> bool {
+    fn advance(&mut self) -> bool {
         while !self.is_stopping()
             && let Some(waiting) = self.unexamined.pop_front()
         {
             self.examine(waiting);
         }
+        self.send_errands();
         while !self.is_stopping()
             && let Some(action) = self.next_to_start()
         {
-            self.start(action, workers);
+            self.start(action);
         }
         if self.ready.is_empty() {
             self.slots.return_spare_tokens();
         }
-        !self.running.is_empty()
+        self.workers.busy + self.couriers.busy > 0
     }
 
     fn is_cancelled(&self) -> bool {
@@ -156,7 +176,7 @@ impl Coordinator<'_> {
             Occupied(twins) => twins.into_mut().push((id, action.inputs.len())),
             Vacant(first) => {
                 first.insert(Vec::new());
-                self.ready.insert((Reverse(plan.remaining(id)), id), action);
+                self.look_further(action);
             }
         }
     }
@@ -166,6 +186,17 @@ impl Coordinator<'_> {
         self.unexamined.extend(self.behind_maker.remove(&id).into_iter().flatten());
     }
 
+    /// Takes in a result that the action's twins are waiting for too.
+    fn conclude(&mut self, id: ActionId, key: Digest, entry: Arc<Entry>) {
+        self.results.add(key, &entry);
+        self.resolve(id, entry);
+        self.unexamined.extend(self.behind_twin.remove(&key).into_iter().flatten());
+    }
+
+    fn make_ready(&mut self, action: Keyed) {
+        self.ready.insert((Reverse(self.plan.remaining(action.id)), action.id), action);
+    }
+
     fn next_to_start(&mut self) -> Option<Keyed> {
         let rule = |id: ActionId| &self.plan.graph[id].rule;
         let must_wait = |id| rule(id).console && self.running.keys().any(|&other| rule(other).console);
@@ -173,27 +204,33 @@ impl Coordinator<'_> {
         self.slots.claim(rule(next.1).cpus).then(|| self.ready.remove(&next))?
     }
 
-    fn start(&mut self, action: Keyed, workers: &mut Workers) {
-        let why = if self.engine.options.why { why::explain(&action, self.plan, self.engine) } else { Vec::new() };
+    fn start(&mut self, action: Keyed) {
+        let Self { plan, engine, .. } = *self;
+        let signals = self.announce(&action, plan.graph[action.id].rule.timeout);
+        self.workers.give(move || Message::Ended(action.id, Job::new(&action, &signals, plan, engine).run()));
+    }
+
+    fn announce(&mut self, action: &Keyed, timeout: Option<Duration>) -> Arc<Signals> {
+        let why = if self.engine.options.why { why::explain(action, self.plan, self.engine) } else { Vec::new() };
         (self.observer)(Event::Started { action: action.id, why: &why });
         let signals = Arc::new(Signals::default());
-        let deadline = self.plan.graph[action.id].rule.timeout.and_then(|timeout| Instant::now().checked_add(timeout));
+        let deadline = timeout.and_then(|timeout| Instant::now().checked_add(timeout));
         self.running.insert(action.id, Running { key: action.key, signals: Arc::clone(&signals), deadline });
-        workers.give(action, signals, self.running.len());
+        signals
     }
 
     fn end(&mut self, id: ActionId, ending: Ending) {
         let Running { key, .. } = self.running.remove(&id).expect("only a running action ends");
-        self.slots.release(self.plan.graph[id].rule.cpus);
         match ending {
             Ending::Done { entry, log, unsteady } => {
                 match unsteady {
                     Some(failure) => self.fail(failure),
-                    None => (self.observer)(Event::Finished { action: id, log: &log }),
+                    None => {
+                        (self.observer)(Event::Finished { action: id, log: &log });
+                        self.share(id, key, &entry);
+                    }
                 }
-                self.results.add(key, &entry);
-                self.resolve(id, entry);
-                self.unexamined.extend(self.behind_twin.remove(&key).into_iter().flatten());
+                self.conclude(id, key, entry);
             }
             Ending::Failed(failure) => {
                 self.fail(failure);

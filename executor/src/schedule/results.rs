@@ -72,6 +72,11 @@ pub(super) fn record_key(plan: &Plan, id: ActionId) -> u128 {
     Topic::Action.numbered(plan.lineage(id).into())
 }
 
+/// What the action depended on when it last had a result.
+pub(crate) fn last_found(id: ActionId, plan: &Plan, engine: &Engine) -> found::Found {
+    engine.ledger.get::<(Digest, u32, Entry)>(record_key(plan, id)).map(|(_, _, entry)| entry.found).unwrap_or_default()
+}
+
 /// Notes a result that is in the store.
 pub(crate) fn record(action: &Keyed, entry: &Entry, plan: &Plan, engine: &Engine) {
     let Engine { ledger, options, .. } = engine;

@@ -35,6 +35,8 @@ pub(crate) enum Topic {
     Rule,
     /// What was last put in an output folder.
     Delivery,
+    /// What a remote server calls a blob.
+    Handle,
 }
 
 impl Topic {
@@ -43,7 +45,7 @@ impl Topic {
     }
 
     pub fn numbered(self, subject: u128) -> u128 {
-        subject << 2 | self as u128
+        subject << 3 | self as u128
     }
 }
 

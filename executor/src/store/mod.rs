@@ -36,7 +36,7 @@ use crate::node::{Blob, Children, MAX_DEPTH, Node};
 use crate::{Error, disk, lock};
 
 /// Raise this with any change to what is stored, or to how keys are made.
-const FORMAT: &str = "v1";
+pub(crate) const FORMAT: &str = "v1";
 
 const RESULTS: &str = "results";
 const BLOBS: &str = "blobs";
@@ -149,6 +149,16 @@ impl Store {
         let _ = self.scratch_path();
         let path = self.blob_path(blob);
         disk::touch(&path) && hashes_to(&path, blob.digest)
+    }
+
+    /// Takes in a file that should hold a blob, and says whether it did.
+    pub fn adopt(&self, path: &Path, blob: &Blob) -> Result<bool, Error> {
+        let is_right = hashes_to(path, blob.digest);
+        if is_right {
+            self.grew(blob.size);
+            disk::rename(path, &self.blob_path(blob))?;
+        }
+        Ok(is_right)
     }
 
     /// Moves what an action made into the store.

@@ -1,0 +1,78 @@
+//! Results under fud3's own keys, in the server's action cache.
+//!
+//! A key stands there as an action that is never run. Its outputs are the note and the files, so
+//! the server knows what belongs together when it cleans up.
+
+use fud3_executor::remote::{Parcel, ServerError, Upload};
+use prost::Message;
+
+use crate::api::action_cache_client::ActionCacheClient;
+use crate::download::MAX_MESSAGE;
+use crate::upload::Blob;
+use crate::{Connection, Result, api, hash};
+
+const NOTE: &str = "note";
+
+/// The action for a key, its command and its empty input folder.
+fn stand_in(key: &[u8]) -> [Blob<'static>; 3] {
+    let command = Blob::of(api::Command { arguments: vec!["false".into()], ..Default::default() }.encode_to_vec());
+    let root = Blob::of(Vec::new());
+    let action = api::Action {
+        command_digest: command.digest(),
+        input_root_digest: root.digest(),
+        salt: key.into(),
+        ..Default::default()
+    };
+    [Blob::of(action.encode_to_vec()), command, root]
+}
+
+impl Connection {
+    pub async fn look_up(&self, key: &[u8]) -> Result<Option<Parcel>> {
+        let request = api::GetActionResultRequest {
+            instance_name: self.instance.clone(),
+            action_digest: stand_in(key)[0].digest(),
+            inline_output_files: vec![NOTE.into()],
+            ..Default::default()
+        };
+        let client = || ActionCacheClient::new(self.service()).max_decoding_message_size(MAX_MESSAGE);
+        let found = async {
+            let result = self.ask(async || client().get_action_result(request.clone()).await).await?;
+            let (notes, files): (Vec<_>, Vec<_>) = result.output_files.into_iter().partition(|file| file.path == NOTE);
+            let note = notes.into_iter().next().filter(|_| result.exit_code == 0).ok_or(ServerError::Missing)?;
+            let files = files.into_iter().map(|file| Ok((file.path, hash::to_handle(file.digest)?)));
+            Ok(Parcel { note: self.contents(note).await?, files: files.collect::<Result<_>>()? })
+        };
+        match found.await {
+            Err(ServerError::Missing) => Ok(None),
+            found => found.map(Some),
+        }
+    }
+
+    /// An output's bytes, which the server may or may not have sent along.
+    pub async fn contents(&self, file: api::OutputFile) -> Result<Vec<u8>> {
+        let handle = hash::to_handle(file.digest)?;
+        if hash::of(&file.contents) == handle { Ok(file.contents) } else { self.read(&handle).await }
+    }
+
+    pub async fn publish(&self, key: &[u8], note: &[u8], files: &[Upload]) -> Result<()> {
+        let names = files.iter().map(|file| file.name.as_str()).chain([NOTE]);
+        let mut blobs: Vec<_> = files.iter().map(Blob::of_file).chain([Blob::of(note)]).collect();
+        let output = |(name, blob): (&str, &Blob)| api::OutputFile {
+            path: name.into(),
+            digest: blob.digest(),
+            ..Default::default()
+        };
+        let result = api::ActionResult { output_files: names.zip(&blobs).map(output).collect(), ..Default::default() };
+        let stand_in = stand_in(key);
+        let request = api::UpdateActionResultRequest {
+            instance_name: self.instance.clone(),
+            action_digest: stand_in[0].digest(),
+            action_result: Some(result),
+            ..Default::default()
+        };
+        blobs.extend(stand_in);
+        self.upload(&blobs, false).await?;
+        let client = || ActionCacheClient::new(self.service()).max_decoding_message_size(MAX_MESSAGE);
+        self.ask(async || client().update_action_result(request.clone()).await).await.map(drop)
+    }
+}

@@ -1,0 +1,160 @@
+//! Having a worker run an action.
+//!
+//! Nobody knows beforehand what a native will import. So the worker says which of the user's files
+//! it looked for; if any is different here, the action is sent again with those files.
+
+use std::collections::{BTreeMap, HashMap};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use super::link::Uploads;
+use super::request::{MARK, Reply, Request};
+use super::{Link, Parcel, ServerError, Task};
+use crate::engine::Stale;
+use crate::found::{self, Found, Look};
+use crate::node::Node;
+use crate::run::{Ending, Job};
+use crate::{Action, ActionId, Artifact, Rule, layout, sandbox, schedule};
+
+/// An action whose imports are still not all known after this many tries runs here.
+const ROUNDS: usize = 6;
+
+/// The user's files that go with an action.
+type Sources = BTreeMap<PathBuf, Node>;
+
+impl Link {
+    /// `None` means that the action must run here after all.
+    pub fn execute(&self, job: &Job, wary: bool) -> Option<Ending> {
+        let Job { action, engine, plan, .. } = job;
+        let searched = action.rule.searches.iter().map(PathBuf::as_path).filter(|_| job.recipe.starts_programs);
+        let named = action.inputs.iter().filter_map(Artifact::source).chain(searched);
+        let mut sources: Sources = named.map(|path| (path.into(), plan.source(path).clone())).collect();
+        add_found(&mut sources, &schedule::last_found(job.keyed.id, plan, engine), job);
+        for _ in 0..ROUNDS {
+            let parcel = match self.send(job, &sources, wary)? {
+                Ok(parcel) => parcel,
+                Err(ending) => return Some(*ending),
+            };
+            let reply =
+                postcard::from_bytes(&parcel.note).unwrap_or_else(|_| Reply::Unfit("its answer is damaged".into()));
+            let (Reply::Done(crate::store::Entry { found, .. }) | Reply::Failed { found, .. }) = &reply else {
+                return self.conclude(job, reply, &parcel, wary);
+            };
+            if found::changes(found, action, &engine.files).next().is_none() {
+                return self.conclude(job, reply, &parcel, wary);
+            }
+            add_found(&mut sources, found, job).then_some(())?;
+        }
+        None
+    }
+
+    fn send(&self, job: &Job, sources: &Sources, wary: bool) -> Option<Result<Parcel, Box<Ending>>> {
+        let task = match self.task(job, sources, wary) {
+            Ok(task) => task?,
+            Err(stale) => return Some(Err(Ending::Stale(stale).into())),
+        };
+        match self.call(job.engine, "run an action", |server| server.execute(&task, &job.signals.cancel)) {
+            Ok(parcel) => Some(Ok(parcel)),
+            Err(ServerError::Cancelled) => Some(Err(Ending::Cancelled.into())),
+            // Running it here finds out which input is missing, and has that made again.
+            Err(_) => None,
+        }
+    }
+
+    fn conclude(&self, job: &Job, reply: Reply, parcel: &Parcel, wary: bool) -> Option<Ending> {
+        match reply {
+            Reply::Done(entry) => {
+                let log = self.accept(job, self.vet(&entry, parcel, job.engine)?, wary)?;
+                Some(Ending::Done { entry: Arc::new(entry), log, unsteady: None })
+            }
+            Reply::Failed { problem, command, log, .. } => {
+                let hints = vec![format!("it ran on a worker of {}", self.settings.server.address())];
+                Some(Ending::Failed(crate::Failure { command, log, hints, ..job.failure(problem) }))
+            }
+            Reply::Unfit(why) => {
+                job.engine.warn(format!("op `{}` runs here and not on a worker: {why}", job.action.rule.op));
+                None
+            }
+        }
+    }
+
+    /// `None` if the action cannot be described, as when a path is not UTF-8.
+    fn task(&self, job: &Job, sources: &Sources, wary: bool) -> Result<Option<Task>, Stale> {
+        let Job { action, engine, keyed, recipe, .. } = job;
+        let mut files = Uploads::new();
+        for (path, node) in sources {
+            self.add_node(&mut files, node, Some(path), engine)?;
+        }
+        for (_, node) in action.inputs.iter().zip(&keyed.inputs).filter(|(input, _)| input.source().is_none()) {
+            self.add_node(&mut files, node, None, engine)?;
+        }
+        let request = Request {
+            actions: actions(job),
+            inputs: keyed.inputs.clone(),
+            sources: sources.iter().map(|(path, node)| (from_project(path, job), node.clone())).collect(),
+            path: engine.options.path.clone(),
+            sandbox: engine.options.sandbox,
+            parts: recipe.parts.clone(),
+        };
+        let program = self.program.get_or_init(|| match engine.files.snapshot(&sandbox::this_program()) {
+            Ok(Node::File { blob, .. }) => self.upload(&blob, Some(&sandbox::this_program()), engine).ok(),
+            _ => None,
+        });
+        let (Ok(note), Some(program)) = (postcard::to_stdvec(&request), program) else { return Ok(None) };
+        let platform: BTreeMap<_, _> = self.settings.platform.iter().chain(&action.rule.platform).cloned().collect();
+        Ok(Some(Task {
+            program: program.clone(),
+            env: vec![(MARK.into(), "1".into())],
+            note,
+            files: files.into_values().collect(),
+            platform: platform.into_iter().collect(),
+            reads_cache: !wary && !engine.options.force_rebuild,
+            writes_cache: !self.settings.read_only,
+        }))
+    }
+}
+
+/// Adds the files that were looked for and exist here, and says whether any was new.
+fn add_found(sources: &mut Sources, found: &Found, job: &Job) -> bool {
+    let read = found.keys().filter(|(file, look)| *look == Look::Content && file.path.is_relative());
+    let mut is_any_new = false;
+    for path in read.filter_map(|(file, _)| found::source_path(job.action, file)) {
+        if job.engine.files.stamp(&path).is_ok_and(|stamp| stamp.kind().is_file())
+            && let Ok(node) = job.engine.files.snapshot(&path)
+        {
+            is_any_new |= sources.insert(path, node).is_none();
+        }
+    }
+    is_any_new
+}
+
+/// The action with its paths made relative, after a stand-in for each action that it reads from.
+fn actions(job: &Job) -> Vec<Action> {
+    let (mut actions, mut stand_ins) = (Vec::new(), HashMap::new());
+    let inputs = job.action.inputs.iter().map(|input| match input {
+        Artifact::Source(path) => Artifact::Source(from_project(path, job).into()),
+        Artifact::Literal { .. } => input.clone(),
+        Artifact::Output(maker, index) => {
+            let stand_in = stand_ins.entry(maker).or_insert_with(|| {
+                let rule = &job.plan.graph[*maker].rule;
+                let rule = Rule { outputs: rule.outputs.clone(), ..Rule::new(&rule.op) };
+                actions.push(Action { rule: rule.into(), inputs: Vec::new() });
+                ActionId(actions.len() as u32 - 1)
+            });
+            Artifact::Output(*stand_in, *index)
+        }
+    });
+    let inputs = inputs.collect();
+    let searches = job.action.rule.searches.iter().map(|folder| from_project(folder, job)).collect();
+    actions.push(Action { rule: Rule { searches, ..Rule::clone(&job.action.rule) }.into(), inputs });
+    actions
+}
+
+/// The way from the project's folder to a path.
+fn from_project(path: &Path, job: &Job) -> PathBuf {
+    let project = &job.engine.options.project;
+    let path = layout::normalize(&project.join(path));
+    let ways = project.ancestors().enumerate().find_map(|(up, above)| Some((up, path.strip_prefix(above).ok()?)));
+    let (up, down) = ways.unwrap_or((0, &path));
+    std::iter::repeat_n(Path::new(".."), up).chain([down]).collect()
+}
