@@ -6,11 +6,12 @@ use std::path::Path;
 
 use rustix::fs::FileType;
 
+use crate::digest::LARGE;
 use crate::engine::{Engine, Setback, Stale};
 use crate::files::Stamp;
 use crate::node::{Blob, Children, Node};
 use crate::store::Topic;
-use crate::{Built, Error, disk, layout};
+use crate::{Built, Error, disk, layout, lock};
 
 impl Engine {
     pub(crate) fn deliver(&self, built: &Built, destination: &Path) -> Result<(), Setback> {
@@ -96,13 +97,18 @@ impl Engine {
         if let (true, Some(earlier)) = (is_folder, earlier) {
             self.retract(path, earlier)?;
         }
-        disk::replace(&self.options.project.join(path), |new| self.materialize(node, origin, new)).map_err(|setback| {
-            match setback {
-                Setback::Error(Error::Io { doing: doing @ "write", error, .. }) => {
-                    Error::Io { doing, path: path.into(), error }.into()
-                }
-                setback => setback,
+        let full = self.options.project.join(path);
+        // Listing a folder costs more than replacing one small file in it, where little can be left.
+        if here.is_none_or(|here| here.size > LARGE)
+            && let Some(folder) = full.parent().filter(|&folder| lock(&self.tidied).insert(folder.into()))
+        {
+            disk::remove_abandoned(folder);
+        }
+        disk::replace(&full, |new| self.materialize(node, origin, new)).map_err(|setback| match setback {
+            Setback::Error(Error::Io { doing: doing @ "write", error, .. }) => {
+                Error::Io { doing, path: path.into(), error }.into()
             }
+            setback => setback,
         })
     }
 
@@ -118,13 +124,14 @@ impl Engine {
             _ => None,
         };
         disk::make_folder(&self.options.project.join(folder))?;
-        let present = disk::list(&self.options.project.join(folder))?;
+
         for (name, child) in children {
             let path = folder.join(name);
             let here = disk::if_present(self.files.stamp_here(&path))?;
             self.put(child, origin.map(|origin| origin.join(name)).as_deref(), &path, here, earlier(name))?;
         }
         let mut strays = Vec::new();
+        let present = disk::list(&self.options.project.join(folder))?;
         for (name, _) in present.iter().filter(|(name, _)| !children.contains_key(name)) {
             if !earlier(name).map_or(Ok(false), |earlier| self.retract(&folder.join(name), earlier))? {
                 strays.push(name);

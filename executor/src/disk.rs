@@ -6,9 +6,14 @@ use std::io::{self, ErrorKind, Read, Write};
 use std::os::unix::fs::{OpenOptionsExt, PermissionsExt};
 use std::path::{Path, PathBuf};
 
+use rustix::process::{Pid, test_kill_process};
+
 use crate::Error;
 use crate::digest::{Digest, LARGE};
 use crate::node::Blob;
+
+/// How the name of a file that is being written begins. Its writer's process id follows.
+const TEMPORARY: &str = ".fud3-";
 
 /// Runs one operation on `path`.
 pub(crate) fn attempt<T, E: Into<io::Error>>(
@@ -117,12 +122,26 @@ pub(crate) fn unique_name() -> String {
 
 /// Has `make` fill a temporary file beside `path`, which then takes its place in one step.
 pub(crate) fn replace<E: From<Error>>(path: &Path, make: impl FnOnce(&Path) -> Result<(), E>) -> Result<(), E> {
-    let temporary: PathBuf = path.with_file_name(format!(".fud3-{}.tmp", unique_name()));
+    let temporary: PathBuf = path.with_file_name(format!("{TEMPORARY}{}.tmp", unique_name()));
     let result = make(&temporary).and_then(|()| Ok(rename(&temporary, path)?));
     if result.is_err() {
         let _ = fs::remove_file(&temporary);
     }
     result
+}
+
+/// Removes what [`replace`] left in a folder because its process was killed.
+pub(crate) fn remove_abandoned(folder: &Path) {
+    let is_abandoned = |name: &OsString| {
+        let (writer, rest) = name.to_str()?.strip_prefix(TEMPORARY)?.strip_suffix(".tmp")?.split_once('-')?;
+        let writer = Pid::from_raw(i32::from_str_radix(writer, 16).ok().filter(|_| rest.len() == 12)?)?;
+        Some(test_kill_process(writer) == Err(rustix::io::Errno::SRCH))
+    };
+    for (name, _) in list(folder).unwrap_or_default() {
+        if is_abandoned(&name) == Some(true) {
+            let _ = fs::remove_file(folder.join(name));
+        }
+    }
 }
 
 /// Marks a file as used just now, and says whether it is there.

@@ -1,6 +1,6 @@
 //! What the coordinator and the workers of one build share.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, OnceLock};
 
@@ -24,6 +24,8 @@ pub(crate) struct Engine {
     /// Before the store, so that it is dropped first: its folders are in the store's scratch.
     pub sandboxes: Pool,
     pub store: Store,
+    /// The user's folders that have been cleared of killed builds' temporary files.
+    pub tidied: Mutex<HashSet<PathBuf>>,
     program: OnceLock<Digest>,
     /// Each warning, and whether the user has had it.
     warnings: Mutex<BTreeMap<String, bool>>,
@@ -69,6 +71,7 @@ impl Engine {
             remote: options.remote.clone().map(Link::new),
             sandboxes: Pool::default(),
             store,
+            tidied: Mutex::default(),
             program: OnceLock::new(),
             warnings: Mutex::default(),
             options,

@@ -151,6 +151,7 @@ impl Files {
                 Ok(stamp) if !stamp.kind().is_dir() && !stamp.kind().is_file() => continue,
                 Ok(stamp) if !above.contains(&stamp.inode) => self.node(&child, &stamp, above)?,
                 Err(error) if !kind.is_symlink() => return Err(error),
+                Ok(_) if !kind.is_symlink() => continue,
                 // A link that leads nowhere, or back to a folder above, stays a link.
                 _ => Node::Link(disk::attempt("read", &child, || folder.join(&name).read_link())?.into()),
             };

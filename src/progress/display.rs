@@ -59,3 +59,24 @@ fn summary(tally: &Tally) -> String {
     }
     text
 }
+
+#[cfg(test)]
+mod tests {
+    use fud3_executor::{Action, Graph, Rule};
+
+    use super::*;
+
+    #[test]
+    fn the_summary_counts_steps_and_shows_how_far_each_has_come() {
+        let id = Graph::default().add(Action { rule: Rule::new("run").into(), inputs: Vec::new() });
+        let step = Step {
+            label: "run (a.sv)".into(),
+            since: Instant::now(),
+            progress: Some((1_234_567, "cycles")),
+            console: false,
+        };
+        let text = summary(&Tally { total: 9, done: 5, cached: 3, failed: 1, running: [(id, step)].into() });
+        assert!(text.starts_with("1 running, 2 done, 3 cached, 1 failed\n"), "{text}");
+        assert!(text.ends_with(" s  run (a.sv): 1,234,567 cycles"), "{text}");
+    }
+}

@@ -9,7 +9,7 @@ mod protocol;
 use std::io::{self, BufRead, BufReader, ErrorKind};
 use std::net::Shutdown;
 use std::os::fd::{AsRawFd, OwnedFd};
-use std::os::unix::fs::MetadataExt;
+use std::os::unix::fs::{DirBuilderExt, MetadataExt};
 use std::os::unix::net::UnixStream;
 use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
@@ -74,9 +74,8 @@ pub(crate) struct Sandbox {
 impl Sandbox {
     pub fn new(engine: &Engine, policy: &Arc<Policy>) -> Result<Self, Error> {
         let folder = choose_folder(engine.store.scratch_path()?);
-        disk::attempt("create", &folder, || std::fs::create_dir(&folder))?;
-        for part in SKELETON {
-            disk::make_folder(&folder.join(part))?;
+        for path in [folder.clone()].into_iter().chain(SKELETON.map(|part| folder.join(part))) {
+            disk::attempt("create", &path, || std::fs::DirBuilder::new().mode(0o700).create(&path))?;
         }
         let (folder, mode) =
             disk::attempt("read", &folder, || io::Result::Ok((folder.canonicalize()?, folder.metadata()?.mode())))?;
@@ -158,7 +157,7 @@ impl Drop for Sandbox {
 fn choose_folder(in_store: PathBuf) -> PathBuf {
     let is_plain = |path: &Path| {
         let real = path.parent().and_then(|parent| parent.canonicalize().ok());
-        let plain = |byte: &u8| byte.is_ascii_alphanumeric() || b"/._-+@".contains(byte);
+        let plain = |byte: &u8| !byte.is_ascii() || byte.is_ascii_alphanumeric() || b"/._-+@".contains(byte);
         real.is_some_and(|real| real.as_os_str().as_encoded_bytes().iter().all(plain))
     };
     let name = format!("fud3-{}", disk::unique_name());

@@ -79,14 +79,14 @@ impl Policy {
     }
 }
 
-/// Where a tool keeps its own files: the parent of its `bin`, or else its folder. A folder that
-/// also holds the user's work is never opened up whole.
+/// Where a tool keeps its own files: the parent of its `bin` (or of a version manager's `shims`), or
+/// else its folder. A folder that also holds the user's work is never opened up whole.
 fn installation(executable: &Path, project: &Path) -> Vec<PathBuf> {
     let home = std::env::home_dir();
     let is_users =
         |folder: &Path| project.starts_with(folder) || home.as_ref().is_some_and(|home| home.starts_with(folder));
     let folder = executable.parent().unwrap_or(executable);
-    match folder.parent().filter(|_| folder.ends_with("bin") || folder.ends_with("sbin")) {
+    match folder.parent().filter(|_| ["bin", "sbin", "shims"].iter().any(|name| folder.ends_with(name))) {
         Some(prefix) if prefix == project => vec![executable.into()],
         Some(prefix) if is_users(prefix) => {
             INSTALLED.iter().map(|part| prefix.join(part)).chain([executable.into()]).collect()

@@ -117,3 +117,12 @@ fn a_failure_leaves_the_old_output_and_is_not_remembered() {
 fn an_output_that_links_to_an_input_is_that_input() {
     assert_eq!(Project::new().run(&shell("ln -s $PWD/$1 $2")).text(), "one");
 }
+
+#[test]
+fn what_a_killed_build_was_writing_is_cleared_away() {
+    let project = Project::new();
+    let [dead, alive] =
+        [0x7fff_fff0, std::process::id()].map(|id| project.write(&format!(".fud3-{id:x}-0123456789ab.tmp"), ""));
+    project.run_on(&shell("cp $1 $2"), &["x"], Some("y")).text();
+    assert!(!dead.exists() && alive.exists());
+}

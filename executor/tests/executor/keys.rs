@@ -142,6 +142,9 @@ fn every_change_in_an_input_folder_is_seen() {
     }
     fs::remove_dir_all(project.path("lib/sub")).unwrap();
     std::os::unix::fs::symlink("../x", project.path("lib/link")).unwrap();
+    std::os::unix::fs::symlink("..", project.path("lib/loop")).unwrap();
+    assert_eq!(project.run_on(&shell("cat $1/loop/x > $2"), &["lib"], None).text(), "one");
+    fs::remove_file(project.path("lib/loop")).unwrap();
     std::os::unix::fs::symlink("nowhere", project.path("lib/dangling")).unwrap();
     assert_eq!(run(), "cone");
     project.write("x", "two");
