@@ -44,6 +44,9 @@ pub(crate) struct Args {
     /// Switch off an optimization of the machine code, or `all`
     #[arg(long, value_name = "NAME")]
     no_opt: Vec<String>,
+    /// Say which logic stays in the interpreter, and why
+    #[arg(long)]
+    explain: bool,
     /// Compile the sources, even if the design is cached
     #[arg(long)]
     force_rebuild: bool,
@@ -110,6 +113,7 @@ impl Args {
         self.engine = later.engine.or(self.engine.take());
         self.seed = later.seed.or(self.seed);
         self.no_opt.extend(later.no_opt);
+        self.explain |= later.explain;
         self.force_rebuild |= later.force_rebuild;
         Ok(())
     }
@@ -118,6 +122,7 @@ impl Args {
         let mut fields = vec![
             ("bench", Value::File(File::input(0))),
             ("done", Value::File(File::output(0))),
+            ("explain", Value::Bool(self.explain)),
             ("plusargs", strings(plusargs)),
             ("disable", strings(self.no_opt.clone())),
         ];

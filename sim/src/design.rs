@@ -4,11 +4,12 @@ use std::fmt;
 use std::sync::{Arc, OnceLock};
 
 use fud3_sim_ir as ir;
+use fud3_sim_jit::Jit;
 use fud3_sim_runtime::Program;
 
 use crate::engine::Compilers;
 use crate::signals::Signals;
-use crate::{Result, Settings, Simulation, saved, stack};
+use crate::{Error, Result, Settings, Simulation, saved, stack};
 
 /// A design that is ready to run. Clones are cheap, and share its machine code.
 #[derive(Clone)]
@@ -46,6 +47,19 @@ impl Design {
     /// One tick of its time is 10 to this power, in seconds.
     pub fn precision(&self) -> i32 {
         self.0.ir().precision.into()
+    }
+
+    /// Why a run may be slow: a line for each block of logic that machine code leaves to the interpreter, with
+    /// its place and the reason. It compiles the design to find out.
+    pub fn interpreted(&self) -> Result<Vec<String>> {
+        let design = self.0.ir();
+        let refused = stack::large(|| Jit::new(Arc::clone(design), Default::default()).refused());
+        let explain = |(process, reason): (ir::ProcessId, String)| {
+            let process = &design.processes[process.index()];
+            let (place, scope) = (design.describe(process.location), design.scope_path(process.scope));
+            format!("{place}: this process in `{scope}` {reason}")
+        };
+        Ok(refused.map_err(Error::new)?.into_iter().map(explain).collect())
     }
 
     /// The design in a form that only this version of the simulator loads.

@@ -23,7 +23,8 @@ pub(crate) const NATIVES: &[Builtin] = &[
     Builtin {
         name: "sim-run",
         signature: "{ bench : Readable; log? : File; wave? : File; wave-path? : String; done? : File; \
-                    plusargs? : [String]; seed? : Int; engine? : String; disable? : [String]; } -> Command",
+                    plusargs? : [String]; seed? : Int; explain? : Bool; \
+                    engine? : String; disable? : [String]; } -> Command",
         run: bench::run,
     },
     Builtin {

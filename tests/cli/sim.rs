@@ -74,6 +74,13 @@ fn the_run_uses_the_current_folder_and_standard_input_each_time() {
 }
 
 #[test]
+fn logic_that_stays_in_the_interpreter_is_explained() {
+    let explained = |body| bench(body).run("sim t.sv --explain").stderr;
+    assert_names(&explained("bit c; int n; always @(posedge c) n <= n + 1;"), &["All combinational and clocked"]);
+    assert_names(&explained("bit c; int q [$]; always @(posedge c) q.push_back(1);"), &["t.sv:2: this process in `t`"]);
+}
+
+#[test]
 fn seeds_give_other_numbers_repeatably() {
     let space = bench("initial $display($urandom);");
     let [first, second, again] = [1, 2, 1].map(|seed| space.ok(&format!("sim t.sv --seed {seed}")));

@@ -17,7 +17,7 @@ pub(super) fn words(
 ) -> Result<Vec<Word>, (usize, String)> {
     let mut words = Vec::new();
     let mut comment_from = None;
-    for (line, mut rest) in (1..).zip(text.lines().flat_map(|line| line.split('\r'))) {
+    for (line, mut rest) in (1..).zip(text.lines()) {
         let first = words.len();
         loop {
             if comment_from.is_some() {

@@ -14,6 +14,9 @@ const TAIL: u64 = 4096;
 pub(super) fn run(argument: &Value, context: &Context<'_>) -> NativeResult {
     let bench = argument.field("bench")?.file()?;
     let design = designs::load(&context.name(bench), &context.read(bench)?)?;
+    if argument.get("explain").map_or(Ok(false), Value::bool)? {
+        explain(&design, context)?;
+    }
     let output = |field| -> NativeResult<_> {
         Ok(argument.get(field).map(Value::file).transpose()?.map(|file| context.output_path(file)).transpose()?)
     };
@@ -45,6 +48,15 @@ pub(super) fn run(argument: &Value, context: &Context<'_>) -> NativeResult {
     ran?;
     // An action needs an output, even one that only prints.
     Ok(argument.get("done").map(Value::file).transpose()?.map_or(Ok(()), |done| context.write(done, []))?)
+}
+
+fn explain(design: &Design, context: &Context<'_>) -> NativeResult {
+    let interpreted = design.interpreted()?;
+    context.warn(match interpreted.len() {
+        0 => "All combinational and clocked logic runs as machine code.".to_owned(),
+        _ => format!("These stay in the interpreter:\n  {}", interpreted.join("\n  ")),
+    });
+    Ok(())
 }
 
 fn simulate(design: &Design, settings: Settings) -> NativeResult {

@@ -35,16 +35,17 @@ impl Files for Disk {
 /// literal can get it back.
 const RAW_BYTES: u32 = 0xF700;
 
-/// The text of a file in UTF-8 or UTF-16, without its byte order mark.
+/// The text of a file in UTF-8 or UTF-16, without its byte order mark, and with newlines to end its lines.
 pub fn decode(bytes: Vec<u8>) -> String {
-    match bytes.as_slice() {
+    let text = match bytes.as_slice() {
         [0xEF, 0xBB, 0xBF, rest @ ..] => decode_utf8(rest.to_vec()),
         [0xFF, 0xFE, rest @ ..] => decode_utf16(rest, u16::from_le_bytes),
         [0xFE, 0xFF, rest @ ..] => decode_utf16(rest, u16::from_be_bytes),
         [1..=127, 0, 1..=127, 0, ..] => decode_utf16(&bytes, u16::from_le_bytes),
         [0, 1..=127, 0, 1..=127, ..] => decode_utf16(&bytes, u16::from_be_bytes),
         _ => decode_utf8(bytes),
-    }
+    };
+    if text.contains('\n') { text } else { text.replace('\r', "\n") }
 }
 
 fn decode_utf16(bytes: &[u8], unit: fn([u8; 2]) -> u16) -> String {

@@ -65,7 +65,8 @@ fn files_are_read_as_editors_save_them() {
     let text = "// caf\u{e9}\r\nlocalparam P = \"\u{e9}\";\r\n";
     let utf16 = |bytes: fn(u16) -> [u8; 2]| format!("\u{feff}{text}").encode_utf16().flat_map(bytes).collect();
     let latin1 = text.chars().map(|c| c as u8).collect();
-    let encodings: [(Vec<u8>, &str); 4] = [
+    let encodings: [(Vec<u8>, &str); 5] = [
+        (text.replace('\n', "").into_bytes(), r"<\xc3\xa9>"),
         (format!("\u{feff}{text}").into_bytes(), r"<\xc3\xa9>"),
         (utf16(u16::to_le_bytes), r"<\xc3\xa9>"),
         (utf16(u16::to_be_bytes), r"<\xc3\xa9>"),
