@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use fud3_lang::Name;
+use fud3_lang::{Name, Parsed};
 use rustc_hash::FxHashMap;
 use salsa::{Durability, Setter};
 
@@ -81,14 +81,15 @@ pub(crate) struct Database {
     pub(crate) project: PathBuf,
     pub(crate) library: Library,
     pub(crate) interrupt: Arc<AtomicBool>,
-    files: Inputs<Arc<Path>, File>,
+    files: Table<Arc<Path>, File>,
     /// Descriptions by their real paths, so that one reached through a link counts once.
-    descriptions: Inputs<PathBuf, File>,
-    listings: Inputs<Arc<Path>, Listing>,
-    existence: Inputs<Arc<Path>, Existence>,
-    options: Inputs<Name, GivenOption>,
-    late: Inputs<Lineage, LateResult>,
-    typed: Inputs<(Arc<str>, Role), File>,
+    descriptions: Table<PathBuf, File>,
+    listings: Table<Arc<Path>, Listing>,
+    existence: Table<Arc<Path>, Existence>,
+    options: Table<Name, GivenOption>,
+    late: Table<Lineage, LateResult>,
+    typed: Table<(Arc<str>, Role), File>,
+    pub(crate) last_parses: Table<File, (Arc<str>, Arc<Parsed>)>,
     overlays: FxHashMap<File, Arc<str>>,
     #[cfg(test)]
     pub(crate) executed: Arc<Mutex<Vec<salsa::DatabaseKeyIndex>>>,
@@ -118,13 +119,14 @@ impl Database {
             project,
             library,
             interrupt: Arc::default(),
-            files: Inputs::default(),
-            descriptions: Inputs::default(),
-            listings: Inputs::default(),
-            existence: Inputs::default(),
-            options: Inputs::default(),
-            late: Inputs::default(),
-            typed: Inputs::default(),
+            files: Table::default(),
+            descriptions: Table::default(),
+            listings: Table::default(),
+            existence: Table::default(),
+            options: Table::default(),
+            late: Table::default(),
+            typed: Table::default(),
+            last_parses: Table::default(),
             overlays: FxHashMap::default(),
             #[cfg(test)]
             executed,
@@ -290,20 +292,22 @@ impl Database {
     }
 }
 
-/// The inputs of one kind that have been asked for.
-struct Inputs<K, V>(Mutex<FxHashMap<K, V>>);
+/// A map that queries can add to, such as the inputs of one kind that have been asked for.
+pub(crate) struct Table<K, V>(Mutex<FxHashMap<K, V>>);
 
-impl<K, V> Default for Inputs<K, V> {
+impl<K, V> Default for Table<K, V> {
     fn default() -> Self {
-        Inputs(Mutex::default())
+        Table(Mutex::default())
     }
 }
 
-impl<K: Clone + Eq + Hash, V: Copy> Inputs<K, V> {
-    fn lock(&self) -> MutexGuard<'_, FxHashMap<K, V>> {
+impl<K, V> Table<K, V> {
+    pub(crate) fn lock(&self) -> MutexGuard<'_, FxHashMap<K, V>> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
+}
 
+impl<K: Clone + Eq + Hash, V: Copy> Table<K, V> {
     fn get(&self, key: K, make: impl FnOnce() -> V) -> V {
         *self.lock().entry(key).or_insert_with(make)
     }

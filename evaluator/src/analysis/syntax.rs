@@ -76,15 +76,18 @@ pub(crate) struct Module<'db> {
     /// Whatever reads this runs again after any edit, so only messages do.
     #[tracked]
     #[no_eq]
-    pub(crate) parsed: Parsed,
+    #[returns(deref)]
+    pub(crate) parsed: Arc<Parsed>,
 }
 
 #[salsa::tracked(returns(copy))]
 pub(crate) fn module(db: &dyn Db, file: File) -> Module<'_> {
-    let text = file.contents(db).as_deref().unwrap_or_default();
+    let text = file.contents(db).clone().unwrap_or_default();
     let parsed = match file.role(db) {
-        Role::Prompt { after, is_expression: true } => fud3_lang::parse_expression(text, &module_names(db, after)),
-        _ => fud3_lang::parse(text),
+        Role::Prompt { after, is_expression: true } => {
+            Arc::new(fud3_lang::parse_expression(&text, &module_names(db, after)))
+        }
+        _ => parse(db, file, text),
     };
     let defs = parsed.items.iter().enumerate().map(|(index, item)| {
         let decl = &item.decl;
@@ -92,6 +95,17 @@ pub(crate) fn module(db: &dyn Db, file: File) -> Module<'_> {
         Def::new(db, file, kind_of(decl), decl.namespace(), name, decl.clone(), Outline(decl.clone()), index)
     });
     Module::new(db, defs.collect(), parsed)
+}
+
+/// Starts from the file's last parse, which saves time and does not change the result.
+fn parse(db: &dyn Db, file: File, text: Arc<str>) -> Arc<Parsed> {
+    let mut last_parses = db.world().last_parses.lock();
+    let parsed = Arc::new(match last_parses.get(&file) {
+        Some((old_text, old)) => fud3_lang::reparse(old_text, old, &text),
+        None => fud3_lang::parse(&text),
+    });
+    last_parses.insert(file, (text, parsed.clone()));
+    parsed
 }
 
 pub(crate) fn defs(db: &dyn Db, file: File) -> &[Def<'_>] {

@@ -15,8 +15,8 @@ builtins! { m;
     /// The text of a path or a file, with `\n` for each line end. A made file is built first, which makes a tag that reads it late.
     "readFile": "Readable -> String", "readFile ./src/a.sv" = |file: Value| m.read(file)?;
     /// The paths that match a pattern, sorted. `*`, `?`, `[a-z]` and `{a,b}` match within a name, and `**` any
-    /// folders. Only a dot matches a leading dot. Write the pattern as `./src + "/*.sv"` if a path literal cannot hold it.
-    "glob": "Path -> [Path]", r#"glob (./src + "/**/*.sv")"# = |pattern: Address| Value::list(glob(m, &pattern)?);
+    /// folders. Only a dot matches a leading dot. Brackets and braces need a string: `./src + "/*.{v,sv}"`.
+    "glob": "Path -> [Path]", "glob ./src/**/*.sv" = |pattern: Address| Value::list(glob(m, &pattern)?);
     /// The entries of a folder, sorted by name.
     "readDir": "Path -> [{ folder : Bool; name : String; path : Path; }]", "head (readDir ./src)" = |folder: Address| {
         let entry = |entry: &Entry| Value::record([

@@ -32,14 +32,14 @@ builtins! { m;
     /// Evaluates `first`, and then gives `second`.
     "seq": "a -> b -> b", "seq 1 2" = |_first: Value, second: Value| second;
     /// Stops with an error.
-    "throw": "String -> a", r#"if true then 1 else throw "no""# = |message: Name| throw::<Value>(&*message)?;
+    "throw": "String -> a", r#"map (n: if n > 0 then n else throw "too small") [1]"# = |message: Name| throw::<Value>(&*message)?;
     /// The value, or `fallback` if evaluating it ends in `throw` or a failed `assert`.
     "tryOr": "a -> a -> a", r#"tryOr 0 (throw "no")"# = |fallback, value| match m.force(value) {
         Err(stop) if stop.kind() == Some(&ErrorKind::Thrown) => m.force(fallback)?,
         result => result?,
     };
     /// Prints `shown` on standard error, and gives `value`. A result that is remembered is not traced again.
-    "trace": "a -> b -> b", r#"if true then 1 else trace "here" 2"# = |shown: Value, value| {
+    "trace": "a -> b -> b", r#"trace "here" 2"# = |shown: Value, value| {
         let text = shown.text().map_or_else(|| m.show(shown), |text| Ok(text.to_string()))?;
         eprintln!("trace: {text}");
         m.force(value)?

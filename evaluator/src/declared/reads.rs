@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use fud3_lang::ast::{Expr, ExprId, Namespace, Param, Part};
+use fud3_lang::ast::{Expr, ExprId, Namespace};
 
 use super::{Flow, Op, makes_files, uses};
 use crate::analysis::{DeclarationKind, Def};
@@ -60,10 +60,8 @@ impl Reads {
             },
             _ => {}
         }
-        let (inner, frames) = inside(&decl[expr]);
-        for expr in inner {
-            stack::with_room(|| self.visit(db, op, expr, depth + frames));
-        }
+        let depth = depth + u32::from(matches!(decl[expr], Expr::Function { .. } | Expr::Let { .. }));
+        decl[expr].for_each_child(|child| stack::with_room(|| self.visit(db, op, child, depth)));
     }
 
     fn whole_port(&mut self, op: &Op<'_>, port: usize) {
@@ -94,38 +92,4 @@ impl Reads {
 #[salsa::tracked(returns(copy))]
 fn opens_files<'db>(db: &'db dyn Db, def: Def<'db>) -> bool {
     uses(db, def, opens_files, |expr| matches!(expr, Expr::Global(_, name) if builtins::opens_files(name)))
-}
-
-/// The expressions directly inside one, and how many frames it puts around them.
-fn inside(expr: &Expr) -> (Vec<ExprId>, u32) {
-    let inner = match expr {
-        Expr::Function { param: Param::Name(_), body } => return (vec![*body], 1),
-        Expr::Function { param: Param::Pattern(pattern), body } => {
-            return (pattern.fields.iter().filter_map(|field| field.1).chain([*body]).collect(), 1);
-        }
-        Expr::Let { bindings, body } => return (bindings.iter().map(|it| it.value).chain([*body]).collect(), 1),
-        Expr::String(parts) | Expr::Path(parts) | Expr::Command(parts) => {
-            let splice = |part: &Part| if let Part::Splice(expr) = part { Some(*expr) } else { None };
-            parts.iter().filter_map(splice).collect()
-        }
-        Expr::Option { fallback, .. } => fallback.iter().copied().collect(),
-        Expr::List(items) => items.clone(),
-        Expr::Record(fields) => fields.iter().map(|field| field.value).collect(),
-        Expr::Select { record, fallback, .. } => fallback.iter().copied().chain([*record]).collect(),
-        &Expr::Has { record: only, .. } | &Expr::Unary(_, only) => vec![only],
-        &Expr::Apply { function: first, argument: second }
-        | &Expr::Assert { condition: first, body: second }
-        | &Expr::Binary(_, first, second) => vec![first, second],
-        &Expr::If { condition, then, otherwise } => vec![condition, then, otherwise],
-        Expr::Bool(_)
-        | Expr::Int(_)
-        | Expr::Float(_)
-        | Expr::Local { .. }
-        | Expr::Global(..)
-        | Expr::OptionIsSet(_)
-        | Expr::Any
-        | Expr::Derive(_)
-        | Expr::Error => Vec::new(),
-    };
-    (inner, 0)
 }

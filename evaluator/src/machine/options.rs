@@ -11,7 +11,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::{Eval, Machine, Purpose, Record, Scope, Value, fail};
 use crate::address::Address;
-use crate::analysis::Def;
+use crate::analysis::{Def, lookup};
 use crate::constant::Constant;
 use crate::error::listed;
 use crate::{Error, ErrorKind, declared};
@@ -103,8 +103,7 @@ impl<'db> Machine<'db> {
 
     /// An option that has no declaration to give it a type.
     pub(crate) fn given_text(&mut self, name: &Name, config: ConfigId) -> Option<Value<'db>> {
-        let set = || Some(self.db.world().setting(name)?.to_string().into());
-        let set = set();
+        let set = self.db.world().setting(name).map(|setting| setting.to_string().into());
         self.overridden(name, config).or(set)
     }
 
@@ -149,7 +148,12 @@ impl<'db> Machine<'db> {
         let flags: Vec<_> = names.iter().map(|name| format!("-s {name}=…")).collect();
         let help = format!("pass `{}`, or use the config file", flags.join(" "));
         let kind = ErrorKind::MissingOptions(names.iter().cloned().collect());
-        Error::new(kind, Diagnostic::error(message).help(help))
+        // The planner may drop the error, and must not depend on comments for its sake.
+        let documented = names.iter().filter(|_| self.purpose != Purpose::Declarations).filter_map(|name| {
+            let doc = lookup(self.db, None, Namespace::Option, name)?.item(self.db).doc.as_ref()?;
+            Some(format!("`{name}`: {}", doc.replace('\n', " ")))
+        });
+        Error::new(kind, documented.fold(Diagnostic::error(message), Diagnostic::note).help(help))
     }
 }
 

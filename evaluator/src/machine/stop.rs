@@ -1,6 +1,6 @@
 //! How an evaluation ends early, and the chain of calls that a failure gathers on its way out.
 
-use fud3_lang::ast::{Expr, ExprId, Namespace};
+use fud3_lang::ast::{Expr, ExprId};
 use fud3_lang::{Diagnostic, Location};
 
 use super::Frame;
@@ -72,7 +72,7 @@ impl Stop {
     pub(crate) fn out_of<'db>(self, db: &'db dyn Db, frame: &Frame<'db>, expr: ExprId) -> Self {
         match &self {
             Stop::Failed(failure) if !failure.unplaced && matches!(frame.decl[expr], Expr::Apply { .. }) => {
-                self.within(called(frame, expr), frame.def.locate(db, expr))
+                self.within(called(db, frame, expr), frame.def.locate(db, expr))
             }
             _ => self.placed(db, frame, expr),
         }
@@ -111,26 +111,26 @@ impl Stop {
             return Diagnostic::error(message).help(help).into();
         };
         let Failure { error, chain, omitted, .. } = *failure;
-        error.amend(|mut diagnostic| {
-            for (position, (what, place, count)) in chain.iter().enumerate() {
-                if omitted > 0 && position == SHOWN / 2 {
-                    diagnostic = diagnostic.note(format!("… {omitted} more calls …"));
-                }
-                let times = if *count > 1 { format!(" ({count} times)") } else { String::new() };
-                diagnostic = diagnostic.note(format!("in {what}, at {place}{times}"));
-            }
-            diagnostic
-        })
+        let link = |(what, place, count): &(String, Location, usize)| match count {
+            1 => format!("in {what}, at {place}"),
+            _ => format!("in {what}, at {place} ({count} times)"),
+        };
+        let mut lines: Vec<_> = chain.iter().map(link).collect();
+        if omitted > 0 {
+            lines.insert(SHOWN / 2, format!("… {omitted} more calls …"));
+        }
+        if lines.is_empty() { error } else { error.amend(|diagnostic| diagnostic.note(lines.join("\n"))) }
     }
 }
 
-fn called(frame: &Frame<'_>, mut expr: ExprId) -> String {
+/// Names a call by its function as written, if that is just a name.
+fn called<'db>(db: &'db dyn Db, frame: &Frame<'db>, mut expr: ExprId) -> String {
     while let Expr::Apply { function, .. } = frame.decl[expr] {
         expr = function;
     }
-    match &frame.decl[expr] {
-        Expr::Global(Namespace::Op, name) => format!("a call of `ops.{name}`"),
-        Expr::Global(_, name) => format!("a call of `{name}`"),
+    let place = frame.def.locate(db, expr);
+    match place.source.text.get(place.span.range()) {
+        Some(name) if name.split('.').all(fud3_lang::is_name) => format!("a call of `{name}`"),
         _ => "a call".into(),
     }
 }

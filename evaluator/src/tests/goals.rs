@@ -81,6 +81,7 @@ fn a_body_may_use_another_op_as_a_step_of_its_own() {
 fn one_error_names_every_option_that_is_missing() {
     let mut project = Project::new(&format!(
         r#"{STATES}
+        ## Where it is.
         option p : Path; option q : Int; option r : String; option guarded : Int; option unused : Int;
         option under : Path = config.p + "/x";
         op one (src : a) -> (out : b) {{ run = `one ${{config.under}} ${{config.guarded or 0}} ${{config ? unused}}`; }}
@@ -88,6 +89,7 @@ fn one_error_names_every_option_that_is_missing() {
     ));
     let error = project.workspace.lower(&parse_goal("x.a >c")).unwrap_err();
     assert_eq!(*error.kind(), ErrorKind::MissingOptions(vec!["p".into(), "q".into(), "r".into()]));
+    assert_mentions(&error.to_string(), &["-s p=… -s q=…", "`p`: Where it is."]);
     assert_eq!(shown(project.workspace.plan(&parse_goal("x.a >c"))).steps.len(), 2);
     project.set(&[("p", "dir/"), ("q", "0x10"), ("r", "7")]);
     assert_eq!(project.actions("x.a >c"), "one: [one][<dir/x>][0][false]\ntwo: [two][16][7]\n");

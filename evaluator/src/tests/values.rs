@@ -58,7 +58,8 @@ fn runaway_evaluation_is_an_error() {
     let project = Project::new("let ping = pong; let pong : Int = ping; let own : Int = own + 1;");
     for (expression, word) in [
         ("let f = n: 1 + f n; in f 0", "endless recursion"),
-        ("let f = n: f (n + 1); in f 0 + 1", "times"),
+        ("let f = n: f (n + 1); in f 0 + 1", "in a call of `f`, at <input>:1:12 ("),
+        ("let f = n: g n; g = n: 1 + f n; in f 0", "more calls"),
         ("let x = x + 1; in x", "depends on itself"),
         ("ping", "depends on itself"),
         ("own", "depends on itself"),
