@@ -1,0 +1,194 @@
+//! The designs: five RISC-V cores from PyPI under one bench, and three Calyx programs.
+
+use std::ffi::OsStr;
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use crate::assembler::assemble;
+use crate::common::{Run, run};
+
+pub struct Core {
+    name: &'static str,
+    version: &'static str,
+    sha256: &'static str,
+    /// Flags and files, in which `~` is the folder of the package.
+    sources: &'static str,
+    pub runs_on_icarus: bool,
+}
+
+pub const CORES: [Core; 5] = [
+    Core {
+        name: "picorv32",
+        version: "1.0.post218",
+        sha256: "c6d3e405a50c54f86a436a49cc24ea2f0c00d9cc07c96e7ee12e65736d75eabd",
+        sources: "~/verilog/picorv32.v",
+        runs_on_icarus: true,
+    },
+    Core {
+        name: "serv",
+        version: "1.2.0.post146",
+        sha256: "8465be7bd4598fa2446f0286e6cff96219a85d7bce029df555cb432813b56ea5",
+        sources: "-DSERV_CLEAR_RAM -y ~/verilog/rtl",
+        runs_on_icarus: true,
+    },
+    Core {
+        name: "vexriscv",
+        version: "1.0.1.post407",
+        sha256: "8fbdd9ee58ab2300343846e12a70e8f8f882eced13456c359a6b65a442ce0fbc",
+        sources: "~/verilog/VexRiscv.v",
+        runs_on_icarus: true,
+    },
+    Core {
+        name: "ibex",
+        version: "0.0.post2937",
+        sha256: "bcb32ffccc75097248a11b3e52031eca92d21c6c6161a29151c8c79d6157e1c9",
+        sources: "-DSYNTHESIS +libext+.sv -y ~/system_verilog/rtl
+            -I~/system_verilog/vendor/lowrisc_ip/ip/prim/rtl -I~/system_verilog/vendor/lowrisc_ip/dv/sv/dv_utils
+            ~/system_verilog/vendor/lowrisc_ip/ip/prim/rtl/prim_util_pkg.sv
+            ~/system_verilog/vendor/lowrisc_ip/ip/prim/rtl/prim_cipher_pkg.sv
+            ~/system_verilog/vendor/lowrisc_ip/ip/prim/rtl/prim_mubi_pkg.sv
+            ~/system_verilog/vendor/lowrisc_ip/ip/prim/rtl/prim_ram_1p_pkg.sv
+            ~/system_verilog/vendor/lowrisc_ip/ip/prim/rtl/prim_secded_pkg.sv
+            ~/system_verilog/vendor/lowrisc_ip/ip/prim_generic/rtl/prim_generic_buf.sv
+            ~/system_verilog/dv/uvm/core_ibex/common/prim/prim_buf.sv
+            ~/system_verilog/syn/rtl/prim_clock_gating.v
+            ~/system_verilog/rtl/ibex_pkg.sv",
+        runs_on_icarus: false,
+    },
+    Core {
+        name: "cv32e40p",
+        version: "1.0.1.post1909",
+        sha256: "424a04b65d854903ada62feb94a78346e60dc84c5487ed1f32405666eee6f8c3",
+        sources: "+libext+.sv -y ~/system_verilog/rtl
+            ~/system_verilog/rtl/include/cv32e40p_apu_core_pkg.sv
+            ~/system_verilog/rtl/include/cv32e40p_fpu_pkg.sv
+            ~/system_verilog/rtl/include/cv32e40p_pkg.sv
+            ~/system_verilog/rtl/cv32e40p_register_file_ff.sv
+            ~/system_verilog/bhv/cv32e40p_sim_clock_gate.sv",
+        runs_on_icarus: false,
+    },
+];
+
+/// Each works on a memory `data` of 256 words, for as many rounds as its memory `rounds` says.
+#[derive(Clone, Copy)]
+pub struct Calyx {
+    name: &'static str,
+    long_rounds: u32,
+}
+
+pub const CALYX: [Calyx; 3] = [
+    Calyx { name: "matrix", long_rounds: 1200 },
+    Calyx { name: "sort", long_rounds: 1000 },
+    Calyx { name: "collatz", long_rounds: 1000 },
+];
+
+pub enum Subject {
+    /// So many side by side, each with other data.
+    Cores(&'static Core, u32),
+    Calyx(Calyx),
+}
+
+/// A subject in a scratch folder, ready to simulate.
+pub struct Design {
+    folder: tempfile::TempDir,
+    /// Flags and files, which all three simulators spell alike. The bench comes last.
+    pub sources: Vec<String>,
+    pub plusarg: String,
+    pub is_calyx: bool,
+}
+
+impl Subject {
+    pub fn name(&self) -> String {
+        match self {
+            Self::Cores(core, 1) => core.name.into(),
+            Self::Cores(core, count) => format!("{count}x{}", core.name),
+            Self::Calyx(program) => program.name.into(),
+        }
+    }
+
+    /// In cycles for cores, and in rounds for Calyx.
+    pub fn short(&self) -> u32 {
+        if matches!(self, Self::Cores(..)) { 1000 } else { 1 }
+    }
+
+    pub fn long(&self) -> u32 {
+        match self {
+            Self::Cores(_, 1) => 4_000_000,
+            Self::Cores(..) => 1_000_000,
+            Self::Calyx(program) => program.long_rounds,
+        }
+    }
+
+    pub fn prepare(&self, length: u32) -> Design {
+        let (folder, is_calyx) = (tempfile::tempdir().unwrap(), matches!(self, Self::Calyx(_)));
+        let plusarg = if is_calyx { "+DATA=.".into() } else { format!("+CYCLES={length}") };
+        let mut design = Design { folder, sources: Vec::new(), plusarg, is_calyx };
+        design.sources = match self {
+            Self::Cores(core, count) => {
+                design.write_words("program.hex", assemble(include_str!("kernels.s")));
+                let package = core.download().display().to_string();
+                let sources = core.sources.split_whitespace().map(|word| word.replace('~', &package));
+                let ours = [&format!("rtl/{}.sv", core.name), "rtl/core_bench.sv"].map(own_file);
+                [format!("-DCORES={count}")].into_iter().chain(sources).chain(ours).collect()
+            }
+            Self::Calyx(program) => {
+                design.write_words("rounds.dat", [length]);
+                design.write_words("data.dat", (1..=256u32).map(|index| index.wrapping_mul(2_654_435_761) >> 12));
+                let source = own_file(&format!("calyx/{}.futil", program.name));
+                run(design.fud3().args([&source, "--to", "verilog-noverify", "-o", "design.sv"]));
+                vec!["design.sv".into(), own_file("rtl/calyx_bench.sv")]
+            }
+        };
+        design
+    }
+}
+
+impl Core {
+    /// Returns the folder of the package.
+    fn download(&self) -> PathBuf {
+        let folder = crate::kept().join("cores").join(format!("{}-{}", self.name, self.version));
+        if !folder.join("complete").exists() {
+            fs::create_dir_all(&folder).unwrap();
+            let wanted = format!("pythondata-cpu-{}=={} --hash=sha256:{}", self.name, self.version, self.sha256);
+            fs::write(folder.join("wanted.txt"), wanted).unwrap();
+            let install = "-m pip install --quiet --no-deps --no-compile --only-binary :all: --upgrade --target . -r wanted.txt";
+            run(Command::new("python3").args(install.split(' ')).current_dir(&folder));
+            fs::write(folder.join("complete"), "").unwrap();
+        }
+        folder.join(format!("pythondata_cpu_{}", self.name))
+    }
+}
+
+impl Design {
+    pub fn file(&self, name: &str) -> PathBuf {
+        self.folder.path().join(name)
+    }
+
+    pub fn command(&self, program: impl AsRef<OsStr>) -> Command {
+        let mut command = Command::new(program);
+        command.current_dir(&self.folder);
+        command
+    }
+
+    /// The result line, and the words of the memory that the run has left.
+    pub fn take_result(&self, run: &Run) -> Vec<String> {
+        let line = run.stdout.lines().find(|line| line.starts_with("result ")).expect("the run has no result");
+        let mut result = vec![line.to_owned()];
+        if self.is_calyx {
+            let words = fs::read_to_string(self.file("data.out")).unwrap();
+            result.extend(words.lines().filter(|line| !line.starts_with("//")).map(str::to_lowercase));
+            fs::remove_file(self.file("data.out")).unwrap();
+        }
+        result
+    }
+
+    fn write_words(&self, name: &str, words: impl IntoIterator<Item = u32>) {
+        fs::write(self.file(name), words.into_iter().map(|word| format!("{word:08x}\n")).collect::<String>()).unwrap();
+    }
+}
+
+/// The path of one of this benchmark's files.
+pub fn own_file(name: &str) -> String {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("benches/simulator").join(name).display().to_string()
+}

@@ -1,0 +1,44 @@
+//! fud3's simulator beside Icarus and Verilator: `cargo bench --bench simulator [FILTER]…`.
+//!
+//! It needs both on the PATH, a C++ compiler, and pip to download five RISC-V cores. A filter picks the rows whose
+//! `race/design` holds it, such as `first/` or `/serv`. Each row compares whole processes, which must agree on
+//! their results. The table goes to stdout, and a chart to `target/tmp/simulator/chart.svg`.
+
+mod assembler;
+#[path = "../common/mod.rs"]
+mod common;
+mod designs;
+mod races;
+mod report;
+mod simulators;
+
+use std::path::{Path, PathBuf};
+
+use designs::{CALYX, CORES, Subject};
+use races::Race;
+
+/// Where downloads and Verilator's builds are kept from one run to the next.
+fn kept() -> PathBuf {
+    Path::new(env!("CARGO_TARGET_TMPDIR")).join("simulator")
+}
+
+fn main() {
+    let filters: Vec<_> = std::env::args().skip(1).filter(|word| !word.starts_with('-')).collect();
+    let cores = CORES.iter().map(|core| Subject::Cores(core, 1));
+    let subjects: Vec<_> = cores.chain([Subject::Cores(&CORES[0], 16)]).chain(CALYX.map(Subject::Calyx)).collect();
+    println!("{}", report::HEADER);
+    let mut rows = Vec::new();
+    for race in Race::ALL {
+        for subject in subjects.iter().filter(|subject| race.suits(subject)) {
+            let name = format!("{}/{}", race.name(), subject.name());
+            if filters.is_empty() || filters.iter().any(|filter| name.contains(filter)) {
+                let row = race.run(subject);
+                println!("{row}");
+                rows.push(row);
+            }
+        }
+    }
+    let chart = kept().join("chart.svg");
+    std::fs::create_dir_all(kept()).and_then(|()| std::fs::write(&chart, report::chart(&rows))).unwrap();
+    eprintln!("The chart is in {}", chart.display());
+}

@@ -1,0 +1,96 @@
+//! What is compared with what.
+
+use crate::common::{Run, median};
+use crate::designs::{Design, Subject};
+use crate::report::Row;
+use crate::simulators::{Verilated, icarus};
+
+/// Pairs of runs, after one pair to warm up.
+const ROUNDS: usize = 5;
+const SWEEP_RUNS: u32 = 16;
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Race {
+    First,
+    Long,
+    Cold,
+    Fst,
+    Memory,
+    Sweep,
+}
+
+impl Race {
+    pub const ALL: [Self; 6] = [Self::First, Self::Long, Self::Cold, Self::Fst, Self::Memory, Self::Sweep];
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::First => "first",
+            Self::Long => "long",
+            Self::Cold => "cold",
+            Self::Fst => "fst",
+            Self::Memory => "memory",
+            Self::Sweep => "sweep",
+        }
+    }
+
+    pub fn title(self) -> &'static str {
+        match self {
+            Self::First => "Source to first result, against Icarus",
+            Self::Long => "Long run, both compiled, against tuned Verilator",
+            Self::Cold => "Long run from an empty cache, against tuned Verilator already built",
+            Self::Fst => "Run with an FST waveform, against tuned Verilator",
+            Self::Memory => "Peak memory from an empty cache, against Verilator's build",
+            Self::Sweep => "Sweep of 16 runs with two jobs, against one job",
+        }
+    }
+
+    pub fn suits(self, subject: &Subject) -> bool {
+        match (self, subject) {
+            (Self::First, Subject::Cores(core, _)) => core.runs_on_icarus,
+            (Self::Fst, _) => ["picorv32", "ibex", "sort"].contains(&&*subject.name()),
+            (Self::Sweep, _) => subject.name() == "picorv32",
+            _ => true,
+        }
+    }
+
+    pub fn run(self, subject: &Subject) -> Row {
+        let design = &subject.prepare(match self {
+            Self::First => subject.short(),
+            Self::Fst | Self::Sweep => subject.long() / 8,
+            Self::Long | Self::Cold | Self::Memory => subject.long(),
+        });
+        let cold = || {
+            design.forget();
+            design.simulate(&[])
+        };
+        let [ours, theirs, ratio] = match self {
+            Self::First => in_turns(design, cold, || icarus(design)),
+            Self::Long | Self::Cold => {
+                let verilated = Verilated::new(design, false);
+                in_turns(design, || if self == Self::Cold { cold() } else { design.simulate(&[]) }, || verilated.run(design))
+            }
+            Self::Fst => {
+                let verilated = Verilated::new(design, true);
+                in_turns(design, || design.simulate(&["--wave", "ours.fst"]), || verilated.run(design))
+            }
+            Self::Memory => {
+                let (ours, theirs) = (cold().megabytes, Verilated::new(design, false).build_megabytes);
+                [ours, theirs, theirs / ours]
+            }
+            Self::Sweep => in_turns(design, || design.sweep(SWEEP_RUNS, 2), || design.sweep(SWEEP_RUNS, 1)),
+        };
+        Row { race: self, design: subject.name(), ours, theirs, ratio }
+    }
+}
+
+/// The median seconds of each side, and the median of their ratios.
+fn in_turns(design: &Design, ours: impl Fn() -> Run, theirs: impl Fn() -> Run) -> [f64; 3] {
+    let pair = |_| {
+        let finished = |run: Run| (run.seconds, design.take_result(&run));
+        let ((ours, our_result), (theirs, their_result)) = (finished(ours()), finished(theirs()));
+        assert_eq!(our_result, their_result, "the two sides disagree");
+        [ours, theirs, theirs / ours]
+    };
+    let pairs: Vec<_> = (0..=ROUNDS).map(pair).collect();
+    [0, 1, 2].map(|column| median(pairs[1..].iter().map(|pair| pair[column])))
+}
