@@ -56,18 +56,27 @@ fn encode(name: &str, operands: &[&str], distance: impl Fn(&str) -> u32) -> u32 
         "jalr" => number(1) << 20 | register(2) << 15 | register(0) << 7 | 0x67,
         "jal" => {
             let by = distance(operands[1]);
-            let offset = field(by, 20, 20) << 31 | field(by, 10, 1) << 21 | field(by, 11, 11) << 20 | field(by, 19, 12) << 12;
+            let offset =
+                field(by, 20, 20) << 31 | field(by, 10, 1) << 21 | field(by, 11, 11) << 20 | field(by, 19, 12) << 12;
             offset | register(0) << 7 | 0x6f
         }
-        _ if let Some(code) = funct3(ARITHMETIC) => register(2) << 20 | register(1) << 15 | code | register(0) << 7 | 0x33,
+        _ if let Some(code) = funct3(ARITHMETIC) => {
+            register(2) << 20 | register(1) << 15 | code | register(0) << 7 | 0x33
+        }
         _ if let Some(code) = funct3(IMMEDIATE) => number(2) << 20 | register(1) << 15 | code | register(0) << 7 | 0x13,
         _ if let Some(code) = funct3(LOADS) => number(1) << 20 | register(2) << 15 | code | register(0) << 7 | 0x03,
         _ if let Some(code) = funct3(STORES) => {
-            field(number(1), 11, 5) << 25 | register(0) << 20 | register(2) << 15 | code | field(number(1), 4, 0) << 7 | 0x23
+            field(number(1), 11, 5) << 25
+                | register(0) << 20
+                | register(2) << 15
+                | code
+                | field(number(1), 4, 0) << 7
+                | 0x23
         }
         _ if let Some(code) = funct3(BRANCHES) => {
             let by = distance(operands[2]);
-            let offset = field(by, 12, 12) << 31 | field(by, 10, 5) << 25 | field(by, 4, 1) << 8 | field(by, 11, 11) << 7;
+            let offset =
+                field(by, 12, 12) << 31 | field(by, 10, 5) << 25 | field(by, 4, 1) << 8 | field(by, 11, 11) << 7;
             offset | register(1) << 20 | register(0) << 15 | code | 0x63
         }
         _ => panic!("`{name}` is not an instruction"),

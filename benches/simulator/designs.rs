@@ -152,7 +152,8 @@ impl Core {
             fs::create_dir_all(&folder).unwrap();
             let wanted = format!("pythondata-cpu-{}=={} --hash=sha256:{}", self.name, self.version, self.sha256);
             fs::write(folder.join("wanted.txt"), wanted).unwrap();
-            let install = "-m pip install --quiet --no-deps --no-compile --only-binary :all: --upgrade --target . -r wanted.txt";
+            let install =
+                "-m pip install --quiet --no-deps --no-compile --only-binary :all: --upgrade --target . -r wanted.txt";
             run(Command::new("python3").args(install.split(' ')).current_dir(&folder));
             fs::write(folder.join("complete"), "").unwrap();
         }

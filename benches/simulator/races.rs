@@ -67,7 +67,11 @@ impl Race {
             Self::First => in_turns(design, cold, || icarus(design)),
             Self::Long | Self::Cold => {
                 let verilated = Verilated::new(design, false);
-                in_turns(design, || if self == Self::Cold { cold() } else { design.simulate(&[]) }, || verilated.run(design))
+                in_turns(
+                    design,
+                    || if self == Self::Cold { cold() } else { design.simulate(&[]) },
+                    || verilated.run(design),
+                )
             }
             Self::Fst => {
                 let verilated = Verilated::new(design, true);

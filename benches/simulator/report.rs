@@ -40,7 +40,8 @@ pub fn chart(rows: &[Row]) -> String {
             let (start, end) = (x(row.ratio.log2().min(0.0)), x(row.ratio.log2().max(0.0)));
             let color = if row.ratio >= 1.0 { "#2a7ab9" } else { "#d9632b" };
             bars += &format!("<text x='120' y='{y}' text-anchor='end'>{}</text>", row.design);
-            bars += &format!("<rect x='{start:.1}' y='{}' width='{:.1}' height='14' fill='{color}'/>", y - 12, end - start);
+            bars +=
+                &format!("<rect x='{start:.1}' y='{}' width='{:.1}' height='14' fill='{color}'/>", y - 12, end - start);
             bars += &format!("<text x='{:.1}' y='{y}'>{:.2}×</text>\n", end + 6.0, row.ratio);
         }
     }

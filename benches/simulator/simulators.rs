@@ -57,7 +57,8 @@ impl Design {
 
 /// Compiles and runs.
 pub fn icarus(design: &Design) -> Run {
-    let compiled = run(design.command("iverilog").args(["-g2012", "-s", "bench", "-o", "bench.vvp"]).args(&design.sources));
+    let compiled =
+        run(design.command("iverilog").args(["-g2012", "-s", "bench", "-o", "bench.vvp"]).args(&design.sources));
     let ran = run(design.command("vvp").args(["-n", "bench.vvp", &design.plusarg]));
     Run { seconds: compiled.seconds + ran.seconds, ..ran }
 }
@@ -74,7 +75,9 @@ impl Verilated {
         words.extend(traces.then(|| "--trace-fst".into()));
         words.extend(design.sources.iter().cloned().chain([own_file("rtl/clock_loop.cpp")]));
         let mut digest = Sha256::new_with_prefix(run(Command::new("verilator").arg("--version")).stdout);
-        words.iter().for_each(|word| digest.update(fs::read(design.file(word)).unwrap_or_else(|_| word.clone().into())));
+        words
+            .iter()
+            .for_each(|word| digest.update(fs::read(design.file(word)).unwrap_or_else(|_| word.clone().into())));
         let name: String = digest.finalize()[..8].iter().map(|byte| format!("{byte:02x}")).collect();
 
         let folder = crate::kept().join("verilated").join(name);

@@ -47,7 +47,7 @@ fn blocks_that_are_plain_logic_are_combinational() {
         "always @* if (a[0]) y <= b;",
         "always_latch if (a[0]) y <= b; else y <= y;",
         "always @* begin y = 0; for (i = 0; i < 4; i++) y += a[i]; end",
-        "always @* begin y = a; if (0) $display(a); end",
+        "always @* begin y = ~a; if (0) $display(a); end",
         "always @* assert (a != b);",
     ] {
         let process = first_process(block);

@@ -6,6 +6,7 @@
 mod bits;
 mod builtin;
 mod construct;
+mod copies;
 mod design;
 mod expr;
 mod format;

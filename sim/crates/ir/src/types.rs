@@ -95,6 +95,7 @@ impl Value {
         }
     }
 
+    #[inline]
     pub fn as_bits(&self) -> Option<&Bits> {
         match self {
             Self::Bits(bits) => Some(bits),

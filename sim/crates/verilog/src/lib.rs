@@ -52,5 +52,7 @@ pub struct Elaborated {
 /// It recurses as deep as the source nests, so call it on a large stack.
 pub fn elaborate(tree: &SyntaxTree, sources: &Sources, options: &Options) -> Result<Elaborated, Vec<Diagnostic>> {
     let elaborator = elaborator::Elaborator::new(tree, sources, options).map_err(|error| vec![*error])?;
-    elaborator.run()
+    let mut elaborated = elaborator.run()?;
+    fud3_sim_ir::with_stack(|| elaborated.design.merge_copies());
+    Ok(elaborated)
 }

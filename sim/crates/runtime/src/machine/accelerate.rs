@@ -1,5 +1,7 @@
 //! The scheduler's side of an [`Accelerator`]: when it is attached, and what it is told.
 
+mod cycles;
+
 use std::sync::mpsc::Receiver;
 
 use fud3_sim_ir::{ProcessId, VarId};
@@ -7,13 +9,10 @@ use fud3_sim_ir::{ProcessId, VarId};
 use super::threads::Ticket;
 use super::{Flow, Machine};
 use crate::Accelerator;
-use crate::program::{FreeClock, Home, Program, SensorId};
+use crate::program::{FreeClock, Program, SensorId};
 
 /// The most time steps to wait before attaching again.
 const MAX_BACKOFF: u32 = 1 << 12;
-
-/// About how many runs of a process one call of `run_cycles` stands for, so that the caller hears from us often.
-const SLICE: u64 = 1 << 25;
 
 #[derive(Default)]
 pub(crate) struct Acceleration {
@@ -229,49 +228,6 @@ impl Machine<'_> {
             Some(engine) if self.host.waves.is_recording() && !engine.shows_all_signals => self.detach(),
             _ => Ok(()),
         }
-    }
-
-    /// Lets the accelerator run whole cycles of a clock, if nothing else happens in them and they end by `until`.
-    /// Returns whether it ran any. If so, the present time step is unfinished.
-    #[inline]
-    pub(super) fn run_cycles(&mut self, until: u64) -> Flow<bool> {
-        let Some((clock, thread)) = self.acceleration.rise.take() else { return Ok(false) };
-        let limit = self.free_cycles(clock, thread, until).unwrap_or(0);
-        let this = &mut self.acceleration;
-        let Some(engine) = this.engine.as_mut().filter(|_| limit > 0) else { return Ok(false) };
-        let cycles = engine.accelerator.run_cycles(&mut self.state.words, clock.var, limit);
-        if cycles == 0 {
-            return Ok(false);
-        }
-        (this.needs_settling, this.rise) = (true, Some((clock, thread)));
-        this.age = this.age.saturating_add(cycles as u32);
-        self.budget.spent += cycles * engine.owns.len() as u64 / (SLICE / super::CHECK_INTERVAL);
-        self.state.time += cycles * clock.period;
-        self.state.agenda.postpone_next(cycles * clock.period);
-        self.run_effects()?;
-        Ok(true)
-    }
-
-    /// How many cycles of a clock that has just risen concern nobody but the accelerator.
-    fn free_cycles(&mut self, clock: FreeClock, thread: Ticket, until: u64) -> Option<u64> {
-        let engine = self.acceleration.attached().filter(|engine| engine.clocks.contains(&clock.var))?;
-        let sensors = &self.program.sensors;
-        let mut listeners = sensors.of_var[clock.var.index()].iter().chain(&sensors.polled);
-        let is_heard = listeners.any(|&sensor| self.state.sensing.has_waiters(sensor))
-            || self.state.watches.monitors(clock.var)
-            || self.host.waves.is_recording();
-        if is_heard || !self.clock_is_high(clock) {
-            return None;
-        }
-        let slice = (SLICE / engine.owns.len().max(1) as u64).max(16);
-        let other = self.state.agenda.time_after_waking(thread)?;
-        let last = until.min(other.map_or(u64::MAX, |time| time - 1));
-        Some((last.checked_sub(self.state.time)? / clock.period).min(slice))
-    }
-
-    #[inline]
-    pub(super) fn clock_is_high(&self, clock: FreeClock) -> bool {
-        matches!(self.program.homes[clock.var.index()], Home::Words(at) if self.state.words[at as usize] == 1)
     }
 
     #[inline]

@@ -1,6 +1,7 @@
 //! Statements that do not suspend.
 
-use fud3_sim_ir::{Expr, Label, Location, Place, PlaceKind, Process, Stmt, Type, Value, VarId};
+use fud3_sim_ir::words::mask;
+use fud3_sim_ir::{Expr, Label, Location, Place, PlaceKind, Process, Stmt, Value, VarId};
 
 use super::{Flow, Machine, Reason, Unwind};
 use crate::RunError;
@@ -8,7 +9,7 @@ use crate::program::Home;
 
 impl Machine<'_> {
     /// Runs a process that is not a thread.
-    #[inline]
+    #[inline(always)]
     pub(super) fn run_process(&mut self, process: &Process) -> Flow {
         let ran = self.with_new_frame(&process.locals, |machine| machine.body(&process.body));
         self.end_process(ran)
@@ -21,14 +22,14 @@ impl Machine<'_> {
 
     pub(super) fn stmt(&mut self, stmt: &Stmt) -> Flow {
         match stmt {
-            Stmt::Assign(place, value) if let Some((var, at)) = self.single_word(place) => {
+            Stmt::Assign(place, value) if let Some((var, at, offset)) = self.field(place) => {
                 let word = self.word(value)?;
-                self.store(var, at, u64::MAX, word);
+                self.store(var, at, mask(place.width()) << offset, word << offset);
                 Ok(())
             }
-            Stmt::NonBlocking { place, value, delay: None } if let Some((var, at)) = self.single_word(place) => {
+            Stmt::NonBlocking { place, value, delay: None } if let Some((var, at, offset)) = self.field(place) => {
                 let word = self.word(value)?;
-                self.state.agenda.update_word(var, at, u64::MAX, word);
+                self.state.agenda.update_word(var, at, mask(place.width()) << offset, word << offset);
                 Ok(())
             }
             Stmt::If { arms, otherwise } => {
@@ -97,12 +98,16 @@ impl Machine<'_> {
         Ok(())
     }
 
-    /// The variable that a place is, and its word, if it is a whole vector of at most 64 bits.
+    /// The variable, the word and the first bit of a place that is a vector, or a slice of one, within one word.
     #[inline(always)]
-    fn single_word(&self, place: &Place) -> Option<(VarId, usize)> {
-        let Place { ty: Type::Bits(..=64), kind: PlaceKind::Var(var) } = *place else { return None };
+    fn field(&self, place: &Place) -> Option<(VarId, usize, u32)> {
+        let (var, offset) = match &place.kind {
+            PlaceKind::Var(var) => (*var, 0),
+            PlaceKind::Slice(base, offset) if let PlaceKind::Var(var) = base.kind => (var, *offset),
+            _ => return None,
+        };
         let Home::Words(at) = self.program.homes.get(var.index())? else { return None };
-        Some((var, *at as usize))
+        (offset % 64 + place.ty.width()? <= 64).then_some((var, (at + offset / 64) as usize, offset % 64))
     }
 
     fn repeat(&mut self, condition: &Expr, body: &[Stmt], location: Location) -> Flow {

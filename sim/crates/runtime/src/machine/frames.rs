@@ -114,7 +114,7 @@ impl Machine<'_> {
     }
 
     /// Runs `f` in a frame of its own, unless it has no locals.
-    #[inline]
+    #[inline(always)]
     pub(super) fn with_new_frame<T>(&mut self, locals: &[Type], f: impl FnOnce(&mut Self) -> Flow<T>) -> Flow<T> {
         if locals.is_empty() {
             return f(self);

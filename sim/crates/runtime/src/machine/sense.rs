@@ -53,6 +53,11 @@ impl Sensing {
         !self.sensors[sensor as usize].waiters.is_empty()
     }
 
+    /// The frames of the threads that wait here.
+    pub fn frames(&self, sensor: SensorId) -> impl Iterator<Item = FrameId> {
+        self.sensors[sensor as usize].waiters.iter().filter_map(|waiter| Some(waiter.thread?.1))
+    }
+
     /// Stops watching for the sensor's clocked processes.
     pub fn disarm(&mut self, sensor: SensorId) {
         self.sensors[sensor as usize].waiters.clear();
@@ -91,9 +96,16 @@ impl<'a> Machine<'a> {
         Ok(())
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn alert_sensors(&mut self, var: VarId) {
-        for &id in &self.program.sensors.of_var[var.index()] {
+        let sensors = &self.program.sensors.of_var[var.index()];
+        if !sensors.is_empty() {
+            self.alert(sensors, var);
+        }
+    }
+
+    fn alert(&mut self, sensors: &[SensorId], var: VarId) {
+        for &id in sensors {
             let sensing = &mut self.state.sensing;
             let sensor = &mut sensing.sensors[id as usize];
             if sensor.waiters.is_empty() {

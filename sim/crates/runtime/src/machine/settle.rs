@@ -115,7 +115,7 @@ impl Machine<'_> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn run_comb(&mut self, rank: u32) -> Flow {
         let comb = self.program.logic.ranked[rank as usize];
         if !self.state.settling.failures.is_empty() {

@@ -9,7 +9,7 @@ use fud3_sim_ir::{
     Trigger, Type,
 };
 
-use super::clocks::FreeClock;
+use super::clocks::{FreeClock, countdown};
 use super::sensors::{self, SensorId};
 
 pub(crate) struct Codes {
@@ -162,6 +162,7 @@ impl Flattener<'_, '_> {
                 let is_endless = condition.as_bits().is_some_and(|bits| !bits.is_zero());
                 let test = (!is_endless).then(|| self.push(Op::JumpUnless(condition.clone(), 0)));
                 self.body(body);
+                countdown(condition, body).inspect(|&counter| self.sensors.set_countdown(counter));
                 self.push(Op::Repeat(start, *location));
                 self.land(test);
             }

@@ -1,6 +1,6 @@
 //! The lists of triggers that clocked processes and threads wait for.
 
-use fud3_sim_ir::{Design, Edge, Expr, ExprKind, Node, ProcessId, ProcessKind, Trigger, Usage, VarId};
+use fud3_sim_ir::{Design, Edge, Expr, ExprKind, LocalId, Node, ProcessId, ProcessKind, Trigger, Usage, VarId};
 use rustc_hash::FxHashMap;
 
 use super::table::Table;
@@ -21,6 +21,8 @@ pub(crate) struct Sensor {
     pub processes: Vec<ProcessId>,
     /// Whether it only looks at variables, so that it can be sampled at any moment.
     pub is_plain: bool,
+    /// If its threads only count its edges: the local that holds how many more they will wait for after the next.
+    pub countdown: Option<LocalId>,
 }
 
 pub(super) struct Builder<'a> {
@@ -63,8 +65,13 @@ impl<'a> Builder<'a> {
             self.polled.push(id);
         }
         let is_plain = triggers.iter().all(|trigger| plain(trigger).is_some());
-        self.all.push(Sensor { triggers, processes: Vec::new(), is_plain });
+        self.all.push(Sensor { triggers, processes: Vec::new(), is_plain, countdown: None });
         id
+    }
+
+    /// Marks the sensor that was added last.
+    pub fn set_countdown(&mut self, counter: LocalId) {
+        self.all.last_mut().into_iter().for_each(|sensor| sensor.countdown = Some(counter));
     }
 
     pub fn finish(self) -> Sensors {

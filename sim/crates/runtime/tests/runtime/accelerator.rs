@@ -120,6 +120,18 @@ fn a_thread_that_waits_for_the_clock_sees_every_edge() {
 }
 
 #[test]
+fn threads_that_only_count_edges_leave_the_clock_free() {
+    let repeat = |count, edge| {
+        format!(
+            "(assign %0 32'd{count}) (while (slt 32'd0 %0) (assign %0 (sub %0 32'd1)) (await ({edge} clk#0))) (show NOW) (show n#1)"
+        )
+    };
+    let (rises, falls) = (repeat(1500, "rise"), repeat(700, "fall"));
+    let bench = format!("{CLOCK} (process thread (locals 32) {rises} {FINISH}) (process thread (locals 32) {falls})");
+    assert!(check(&bench, "7000 700 14995 1499") > 1490);
+}
+
+#[test]
 fn a_clock_may_be_uneven_and_start_late() {
     let clock = "(while 1'd1 (update clk#0 1'd1) (delay 64'd2) (update clk#0 1'd0) (delay 64'd5))";
     let bench = format!(
