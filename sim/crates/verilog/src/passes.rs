@@ -5,6 +5,8 @@ mod exposure;
 mod nets;
 mod sensitivity;
 mod statics;
+mod storage;
+mod written;
 
 use crate::elaborator::Elaborator;
 use crate::error::Result;

@@ -48,12 +48,12 @@ pub(crate) enum Shape {
     Enum(Rc<Enum>),
 }
 
-#[derive(Debug, PartialEq)]
+#[derive(Debug)]
 pub(crate) struct Record {
     pub fields: Vec<Field>,
 }
 
-#[derive(Debug, PartialEq)]
+#[derive(Debug)]
 pub(crate) struct Field {
     pub name: Symbol,
     pub ty: Type,
@@ -62,7 +62,7 @@ pub(crate) struct Field {
     pub default: Option<ir::Value>,
 }
 
-#[derive(Debug, PartialEq)]
+#[derive(Debug)]
 pub(crate) struct Enum {
     pub base: Type,
     pub members: Vec<(String, ir::Bits)>,
@@ -72,6 +72,19 @@ pub(crate) struct Enum {
 pub(crate) struct Range {
     pub left: i32,
     pub right: i32,
+}
+
+/// Each declaration of a struct or an enum is a type of its own, however alike two are.
+impl PartialEq for Record {
+    fn eq(&self, other: &Self) -> bool {
+        std::ptr::eq(self, other)
+    }
+}
+
+impl PartialEq for Enum {
+    fn eq(&self, other: &Self) -> bool {
+        std::ptr::eq(self, other)
+    }
 }
 
 impl Range {

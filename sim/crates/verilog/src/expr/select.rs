@@ -6,8 +6,8 @@ use fud3_sim_ir::source::{Diagnostic, Span};
 use fud3_sim_ir::{self as ir, BinaryOp, Bits, Builtin};
 use fud3_sim_verilog_syntax::ast::{self, ExprKind, Ident, SliceKind};
 
-use super::Operand;
 use super::constant::item_of;
+use super::{Node, Operand};
 use crate::declare::packed_array;
 use crate::elaborator::Elaborator;
 use crate::error::{Result, error, fail, suggest};
@@ -82,7 +82,8 @@ pub(crate) fn array_position(index: ir::Expr, range: Range) -> ir::Expr {
 /// The element of a packed array at a signed index.
 pub(crate) fn packed_element(vector: ir::Expr, packed: &Packed, index: ir::Expr) -> Operand {
     let (element, range) = packed.dimension();
-    let value = packed_part(vector, range, element.width(), Index { value: index, signed: true }, 0, 1);
+    let value =
+        packed_part(Operand::unsigned(vector), range, element.width(), Index { value: index, signed: true }, 0, 1);
     Operand::new(element, value)
 }
 
@@ -130,7 +131,7 @@ impl Elaborator<'_> {
             Type::Packed(packed) => {
                 let (element, range) = packed.dimension();
                 let index = self.index_value(index)?;
-                let value = packed_part(base.finish(), range, element.width(), index, 0, 1);
+                let value = packed_part(base, range, element.width(), index, 0, 1);
                 (element, value)
             }
             Type::Array(element, range) => {
@@ -171,7 +172,7 @@ impl Elaborator<'_> {
                 let (index, first, count) = self.part(slice, range, span)?;
                 let each = element.width();
                 let ty = packed_array(element, Range::down_from(count), span)?;
-                (ty, packed_part(base.finish(), range, each, index, first, count))
+                (ty, packed_part(base, range, each, index, first, count))
             }
             Type::Array(element, range) => {
                 let (index, first, count) = self.part(slice, range, span)?;
@@ -260,12 +261,18 @@ impl Elaborator<'_> {
 }
 
 /// The `count` elements of a packed array whose lowest index is `index + first`.
-fn packed_part(vector: ir::Expr, range: Range, each: u32, index: Index, first: i64, count: u32) -> ir::Expr {
+fn packed_part(vector: Operand, range: Range, each: u32, index: Index, first: i64, count: u32) -> ir::Expr {
     let right = i64::from(range.right);
     let offset = if range.ascends() {
         index.offset(right - first - i64::from(count) + 1, true, each)
     } else {
         index.offset(first - right, false, each)
     };
-    build::select(vector, offset, each * count)
+    // A wide constant is not copied for each of its parts.
+    if let (Node::Constant(constant), Some(offset)) = (&vector.node, offset.as_bits().and_then(Bits::to_i64))
+        && let Some(bits) = constant.value.as_bits()
+    {
+        return ir::Expr::bits(bits.select(offset, each * count));
+    }
+    build::select(vector.finish(), offset, each * count)
 }

@@ -5,7 +5,8 @@
 use fud3_sim_ir::{self as ir, Design, LocalId, Node, ProcessKind, Stmt, Usage, VarId};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::exposure::{Exposure, Storage, substitute};
+use super::exposure::Exposure;
+use super::storage::{Storage, substitute};
 use crate::elaborator::Elaborator;
 
 impl Elaborator<'_> {

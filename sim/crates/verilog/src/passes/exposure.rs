@@ -1,32 +1,10 @@
 //! Finds the variables that a body may read before it has written them, whose values must last between runs.
 
-use fud3_sim_ir::{
-    Argument, BinaryOp, Bits, Expr, ExprKind, Label, LocalId, Node, Pattern, Place, PlaceKind, Stmt, Type, VarId,
-};
+use fud3_sim_ir::{Argument, Bits, Expr, ExprKind, Label, Node, Pattern, Place, PlaceKind, Stmt, Type};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(super) enum Storage {
-    Var(VarId),
-    Local(LocalId),
-}
-
-impl Storage {
-    /// What a node is, if it is a whole variable.
-    pub fn of(node: Node) -> Option<Self> {
-        match node {
-            Node::Expr(Expr { kind: ExprKind::Var(var), .. })
-            | Node::Place(Place { kind: PlaceKind::Var(var), .. }) => Some(Self::Var(*var)),
-            Node::Expr(Expr { kind: ExprKind::Local(local), .. })
-            | Node::Place(Place { kind: PlaceKind::Local(local), .. }) => Some(Self::Local(*local)),
-            _ => None,
-        }
-    }
-}
-
-/// The bits of each vector, or the elements of each small array, that every path so far has written. `None` where
-/// no path leads.
-type Written = Option<FxHashMap<Storage, Bits>>;
+use super::storage::Storage;
+use super::written::{Gain, Mark, Written};
 
 /// Larger variables are tracked only as a whole.
 const FINEST: u32 = 4096;
@@ -34,8 +12,8 @@ const FINEST: u32 = 4096;
 pub(super) struct Exposure {
     tracked: FxHashSet<Storage>,
     written: Written,
-    /// What had been written at the jumps to each label.
-    exits: FxHashMap<Label, Written>,
+    /// The start of each enclosing block, and what all the jumps to its end have written since.
+    blocks: FxHashMap<Label, (Mark, Gain)>,
     pub exposed: FxHashSet<Storage>,
 }
 
@@ -58,12 +36,6 @@ fn position(index: &Expr) -> Option<u64> {
     index.as_bits()?.to_u64()
 }
 
-fn meet(a: Written, b: Written) -> Written {
-    let (Some(mut a), Some(b)) = (a.clone(), &b) else { return a.or(b) };
-    a.retain(|storage, mask| b.get(storage).map(|other| *mask = BinaryOp::And.apply(mask, other)).is_some());
-    Some(a)
-}
-
 /// Whether the patterns, being plain numbers, name every value.
 fn is_full<'p>(width: u32, patterns: impl Iterator<Item = &'p Pattern>) -> bool {
     let values: FxHashSet<_> =
@@ -73,11 +45,11 @@ fn is_full<'p>(width: u32, patterns: impl Iterator<Item = &'p Pattern>) -> bool 
 
 impl Exposure {
     pub fn new(tracked: impl IntoIterator<Item = Storage>) -> Self {
-        let written = Some(FxHashMap::default());
+        let written = Written::default();
         Self {
             tracked: tracked.into_iter().collect(),
             written,
-            exits: FxHashMap::default(),
+            blocks: FxHashMap::default(),
             exposed: FxHashSet::default(),
         }
     }
@@ -99,44 +71,36 @@ impl Exposure {
                 self.write(place);
             }
             Stmt::If { arms, otherwise } => {
-                let mut after = None;
+                let mut gain = Gain::NEVER;
                 for (condition, body) in arms {
                     self.expr(condition);
-                    after = meet(after, self.maybe(|this| this.body(body)));
+                    gain = gain.meet(self.maybe(|this| this.body(body)));
                 }
-                self.body(otherwise);
-                self.written = meet(after, self.written.take());
+                gain = gain.meet(self.maybe(|this| this.body(otherwise)));
+                self.written.apply(gain);
             }
             Stmt::Case { subject, arms, otherwise } => {
                 self.expr(subject);
-                let mut after =
-                    arms.iter().fold(None, |after, (_, body)| meet(after, self.maybe(|this| this.body(body))));
-                if !is_full(subject.width(), arms.iter().flat_map(|(patterns, _)| patterns)) {
-                    after = meet(after, self.maybe(|this| this.body(otherwise)));
-                }
-                self.written = after;
+                let has_rest = !is_full(subject.width(), arms.iter().flat_map(|(patterns, _)| patterns));
+                let bodies = arms.iter().map(|(_, body)| body).chain(has_rest.then_some(otherwise));
+                let gain = bodies.fold(Gain::NEVER, |gain, body| gain.meet(self.maybe(|this| this.body(body))));
+                self.written.apply(gain);
             }
             Stmt::While { condition, body, .. } => {
                 self.expr(condition);
                 // The second round sees what a wait in the first has lost.
                 if body.iter().any(|stmt| Node::Stmt(stmt).any(&mut suspends)) {
-                    self.forget();
+                    self.written.forget();
                     self.expr(condition);
                 }
                 self.maybe(|this| this.body(body));
             }
-            Stmt::Block(label, body) => {
-                let start = self.written.clone();
-                self.body(body);
-                let is_disabled = body
-                    .iter()
-                    .any(|stmt| Node::Stmt(stmt).any(&mut |node| matches!(node, Node::Stmt(Stmt::Disable(_)))));
-                let jumped = meet(self.exits.remove(label).flatten(), start.filter(|_| is_disabled));
-                self.written = meet(jumped, self.written.take());
-            }
+            Stmt::Block(label, body) => self.block(*label, body),
             Stmt::Exit(label) => {
-                let earlier = self.exits.remove(label).flatten();
-                self.exits.insert(*label, meet(earlier, self.written.take()));
+                if let Some((start, earlier)) = self.blocks.remove(label) {
+                    self.blocks.insert(*label, (start, earlier.meet(self.written.gain_since(start))));
+                }
+                self.written.end_path();
             }
             Stmt::Eval(value) => self.expr(value),
             Stmt::NonBlocking { place, value, delay } => {
@@ -146,7 +110,7 @@ impl Exposure {
             // The rest wait, or leave work for the scheduler to do later.
             _ => {
                 self.expose(Node::Stmt(stmt), false);
-                self.forget();
+                self.written.forget();
             }
         }
     }
@@ -162,15 +126,24 @@ impl Exposure {
         }
     }
 
-    fn forget(&mut self) {
-        self.written.iter_mut().for_each(FxHashMap::clear);
+    fn block(&mut self, label: Label, body: &[Stmt]) {
+        self.blocks.insert(label, (self.written.mark(), Gain::NEVER));
+        let at_end = self.maybe(|this| this.body(body));
+        let at_exits = self.blocks.remove(&label).map_or(Gain::NEVER, |(_, gain)| gain);
+        // A block that is disabled may end anywhere.
+        let disables = |node| matches!(node, Node::Stmt(Stmt::Disable(_))) || suspends(node);
+        if !body.iter().any(|stmt| Node::Stmt(stmt).any(&mut { disables })) {
+            self.written.apply(at_end.meet(at_exits));
+        }
     }
 
-    /// Follows a path that may not be taken, and gives what is written at its end.
-    fn maybe(&mut self, path: impl FnOnce(&mut Self)) -> Written {
-        let before = self.written.clone();
+    /// Follows a path that may not be taken, and gives what it would add.
+    fn maybe(&mut self, path: impl FnOnce(&mut Self)) -> Gain {
+        let start = self.written.mark();
         path(self);
-        std::mem::replace(&mut self.written, before)
+        let gain = self.written.gain_since(start);
+        self.written.undo(start);
+        gain
     }
 
     pub fn expr(&mut self, expr: &Expr) {
@@ -223,11 +196,7 @@ impl Exposure {
         let Some(storage) = Storage::of(Node::Expr(whole)).filter(|storage| self.tracked.contains(storage)) else {
             return;
         };
-        let covers = |written: &Bits| match &wanted {
-            Some(wanted) => BinaryOp::And.apply(written, wanted) == *wanted,
-            None => written.is_ones(),
-        };
-        if self.written.as_ref().is_some_and(|written| !written.get(&storage).is_some_and(covers)) {
+        if !self.written.covers(storage, wanted.as_ref()) {
             self.exposed.insert(storage);
         }
     }
@@ -240,10 +209,10 @@ impl Exposure {
             _ => (place, Some(Bits::ones(parts(&place.ty)))),
         };
         self.indices(place);
-        if let (Some(storage), Some(mask), Some(written)) = (Storage::of(Node::Place(whole)), mask, &mut self.written)
+        if let (Some(storage), Some(mask)) = (Storage::of(Node::Place(whole)), mask)
             && self.tracked.contains(&storage)
         {
-            written.entry(storage).and_modify(|old| *old = BinaryOp::Or.apply(old, &mask)).or_insert(mask);
+            self.written.add(storage, mask);
         }
     }
 
@@ -261,23 +230,4 @@ fn suspends(node: Node) -> bool {
         node,
         Node::Stmt(Stmt::Call(_) | Stmt::Delay(_) | Stmt::Await(_) | Stmt::Wait(_) | Stmt::Fork(..) | Stmt::WaitFork)
     )
-}
-
-/// Puts one variable in the place of another, wherever `replacement` gives one.
-pub(super) fn substitute(body: &mut [Stmt], replacement: impl Fn(Storage) -> Option<Storage>) {
-    use fud3_sim_ir::NodeMut;
-    let mut replace = |node: NodeMut<'_>| match node {
-        NodeMut::Expr(expr) => match Storage::of(Node::Expr(expr)).and_then(&replacement) {
-            Some(Storage::Var(var)) => expr.kind = ExprKind::Var(var),
-            Some(Storage::Local(local)) => expr.kind = ExprKind::Local(local),
-            None => {}
-        },
-        NodeMut::Place(place) => match Storage::of(Node::Place(place)).and_then(&replacement) {
-            Some(Storage::Var(var)) => place.kind = PlaceKind::Var(var),
-            Some(Storage::Local(local)) => place.kind = PlaceKind::Local(local),
-            None => {}
-        },
-        NodeMut::Stmt(_) => {}
-    };
-    body.iter_mut().for_each(|stmt| NodeMut::Stmt(stmt).rewrite(&mut replace));
 }

@@ -10,7 +10,8 @@ use fud3_sim_ir::{
 };
 use rustc_hash::FxHashSet;
 
-use super::exposure::{Exposure, Storage};
+use super::exposure::Exposure;
+use super::storage::Storage;
 use crate::elaborator::Elaborator;
 use crate::frame::Behaviour;
 use crate::process::{Origin, forever};

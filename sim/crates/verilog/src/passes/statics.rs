@@ -4,7 +4,8 @@ use fud3_sim_ir::{Expr, LocalId, Node, Place, ProcessKind, Stmt, Type, Usage, Va
 use fud3_sim_verilog_syntax::ast::Direction;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::exposure::{Exposure, Storage, substitute};
+use super::exposure::Exposure;
+use super::storage::{Storage, substitute};
 use crate::elaborator::Elaborator;
 use crate::process::Origin;
 
