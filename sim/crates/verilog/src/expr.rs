@@ -93,7 +93,7 @@ impl Elaborator<'_> {
     /// An operand that must be integral.
     pub fn integral(&mut self, expr: &ast::Expr) -> Result<Operand> {
         let operand = self.operand(expr)?;
-        self.to_integral(operand, expr.span)
+        self.rounded(operand, expr.span)
     }
 
     /// One bit: whether the value is other than zero.

@@ -95,7 +95,7 @@ impl Elaborator<'_> {
     }
 
     /// A real is rounded, as where it is an index or a count.
-    pub fn to_integral(&mut self, operand: Operand, span: Span) -> Result<Operand> {
+    pub fn rounded(&mut self, operand: Operand, span: Span) -> Result<Operand> {
         match &operand.ty {
             Type::Packed(_) => Ok(operand),
             Type::Real => {

@@ -103,7 +103,7 @@ impl Elaborator<'_> {
         if operand.unknown().is_some() {
             return Ok(Index::fixed(FAR));
         }
-        let operand = self.to_integral(operand, expr.span)?;
+        let operand = self.rounded(operand, expr.span)?;
         Ok(Index { signed: operand.ty.is_signed(), value: operand.finish() })
     }
 

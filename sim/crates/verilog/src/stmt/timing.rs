@@ -85,7 +85,7 @@ impl<'a> Elaborator<'a> {
         } else {
             (operand, timescale.unit)
         };
-        let count = self.to_integral(count, span)?;
+        let count = self.rounded(count, span)?;
         let signed = count.ty.is_signed();
         let count = build::resize(count.finish(), 64, signed);
         Ok(build::binary(BinaryOp::Mul, count, ir::Expr::number(64, self.ticks_in(exponent))))
