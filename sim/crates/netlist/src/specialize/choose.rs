@@ -23,6 +23,8 @@ const MISS: f64 = 500.0;
 const MIN_GAIN: f64 = 0.3;
 /// The same for one of more than a byte, which may well hold data that only happened to repeat.
 const MIN_WIDE_GAIN: f64 = 2.5;
+/// Versions must take less than this share of the plain time, to be worth compiling and storing.
+const WORTHWHILE: f64 = 0.7;
 /// For each round of the search, the share of the work that a register must save to multiply the states by e.
 const PRICES: [f64; 8] = [1.0, 0.6, 0.4, 0.3, 0.2, 0.15, 0.1, 0.05];
 const MAX_STATES: usize = 6000;
@@ -49,7 +51,7 @@ impl Profile {
         candidates.sort_unstable_by_key(|candidate| candidate.history.slot);
         let states = candidates.iter().fold(States::one(self.cycles), |states, candidate| states.refined(candidate));
         let cost = search.cost();
-        let pays = regardless || search.time(cost, &states) < 0.9 * search.plain();
+        let pays = regardless || search.time(cost, &states) < WORTHWHILE * search.plain();
         let key = Key(candidates.iter().map(|candidate| (candidate.history.slot, candidate.history.width)).collect());
         let state = |cycle: u32| candidates.iter().map(|candidate| candidate.history.at(cycle)).collect();
         (pays && !key.0.is_empty()).then(|| (key, states.by_frequency().into_iter().map(state).collect()))
