@@ -58,7 +58,7 @@ fn data_to_hex(argument: &Value, context: &Context<'_>) -> NativeResult {
     let design = Design::of_simulator(&context.read(simulator)?);
     let design = design.map_err(|error| format!("{}: {error}", context.name(simulator)))?;
     let given = match argument.field("data")?.list()?.first() {
-        Some(data) => Some((context.name(data.file()?), context.read_text(data.file()?)?)),
+        Some(data) => Some((context.name(data.file()?), file::quote_non_finite(context.read_text(data.file()?)?))),
         None => None,
     };
     let data = given.as_ref().map(|(name, text)| DataFile { name, text });

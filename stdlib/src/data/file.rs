@@ -26,6 +26,33 @@ pub(super) struct Entry<'a> {
     data: &'a str,
 }
 
+/// Python writes `NaN` and `Infinity` bare, which JSON does not allow. This puts them in quotes.
+pub(super) fn quote_non_finite(text: String) -> String {
+    if !text.contains("NaN") && !text.contains("Infinity") {
+        return text;
+    }
+    let (mut quoted, mut rest) = (String::with_capacity(text.len()), &*text);
+    while !rest.is_empty() {
+        let word = ["NaN", "Infinity", "-Infinity"].into_iter().find(|word| rest.starts_with(word));
+        let length = word.map(str::len).or_else(|| string_length(rest)).unwrap_or(rest.ceil_char_boundary(1));
+        let quote = if word.is_some() { "\"" } else { "" };
+        quoted.extend([quote, &rest[..length], quote]);
+        rest = &rest[length..];
+    }
+    quoted
+}
+
+/// The length of the string that `text` starts with. One that is never closed runs to the end.
+fn string_length(text: &str) -> Option<usize> {
+    let mut escaped = false;
+    let closes = |byte| {
+        let was_escaped = escaped;
+        escaped = byte == b'\\' && !was_escaped;
+        byte == b'"' && !was_escaped
+    };
+    Some(text.strip_prefix('"')?.bytes().position(closes).map_or(text.len(), |at| at + 2))
+}
+
 /// An object's members in order, repeated names included.
 struct Members<'a>(Vec<(String, &'a RawValue)>);
 
@@ -133,10 +160,7 @@ fn tokens(mut rest: &str) -> impl Iterator<Item = &str> {
         rest = &rest[rest.bytes().position(|byte| !is_gap(byte))?..];
         let length = match rest.as_bytes()[0] {
             b'[' | b']' | b'{' => 1,
-            b'"' => {
-                let mut strings = serde_json::Deserializer::from_str(rest).into_iter::<&RawValue>();
-                strings.next()?.ok()?.get().len()
-            }
+            b'"' => string_length(rest)?,
             _ => rest.bytes().position(|byte| is_gap(byte) || byte == b']').unwrap_or(rest.len()),
         };
         let token;

@@ -120,6 +120,13 @@ fn any_word_survives_printing_and_reading() {
     }
 }
 
+#[test]
+fn floats_as_python_writes_them() {
+    let quoted = super::file::quote_non_finite(r#"{"a\"NaN": [NaN, -Infinity, "Infinity"]}"#.into());
+    assert_eq!(quoted, r#"{"a\"NaN": ["NaN", "-Infinity", "Infinity"]}"#);
+    assert_eq!(round_trip_in("f32", "-Infinity", None), Ok(("FF800000".into(), "\"-inf\"".into())));
+}
+
 fn design() -> Design {
     let memory = |name: &str, sizes: &[usize]| Memory {
         name: name.into(),
