@@ -153,7 +153,10 @@ impl Database {
     fn file(&self, path: &Path) -> File {
         self.files.get(path.into(), || {
             let contents = disk::read(&self.project.join(path));
-            File::new(self, Address::Disk(path.into()), Role::User, contents)
+            File::builder(Address::Disk(path.into()), Role::User, contents)
+                .address_durability(Durability::NEVER_CHANGE)
+                .role_durability(Durability::NEVER_CHANGE)
+                .new(self)
         })
     }
 

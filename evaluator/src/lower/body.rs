@@ -71,7 +71,7 @@ impl<'db> Draft<'_, 'db> {
     fn fill(&mut self) -> Eval<()> {
         for port in &self.machine.files.op(self.step).outputs {
             let make = if port.state.folder { Output::folder } else { Output::file };
-            self.rule.outputs.push(make(&*port.name, port.state.file_name(&port.name)));
+            self.rule.outputs.push(make(&port.name[..], port.state.file_name(&port.name)));
         }
         // First, since a path that is searched is no input even where a command names it.
         self.field("searches", |draft, folders| draft.each(folders, Self::search))?;

@@ -48,3 +48,45 @@ pub(super) fn lower(fragments: &[Fragment<'_>]) -> Result<(Vec<Command>, Vec<Str
         None => Ok((vec![script::command(&joined)?], programs::named_in(&joined))),
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn texts(words: &[fud3_executor::Word]) -> Vec<String> {
+        let text = |piece: &Piece| Fragment::Piece(piece.clone()).plain().unwrap().into_owned();
+        words.iter().map(|word| word.iter().map(text).collect()).collect()
+    }
+
+    #[test]
+    fn words_read_without_a_shell_are_those_that_bash_reads() {
+        let code = ["a", "2", " ", " ", "\t", "'", "\"", "''", "=", ",", "%", "é", "\\\n", "\\", "#", "*", "{", "!"];
+        let (mut random, mut compared) = (fastrand::Rng::with_seed(1), 0);
+        while compared < 100 {
+            let mut fragments = vec![Fragment::Code("env printf '[%s]' first ".into())];
+            for _ in 0..random.usize(2..9) {
+                match (random.usize(0..8), fragments.last_mut().unwrap()) {
+                    (0, _) => {
+                        fragments.push(Fragment::Piece(Piece::Text(["", "a 'b\" $c"][random.usize(0..2)].into())))
+                    }
+                    (1, _) => fragments.extend([Fragment::Int(2), Fragment::Space, Fragment::Int(-1)]),
+                    (_, Fragment::Code(text)) => text.to_mut().push_str(random.choice(code).unwrap()),
+                    _ => fragments.push(Fragment::Code(random.choice(code).unwrap().into())),
+                }
+            }
+            let Some([Command::Exec { words, .. }]) =
+                &direct::commands(&fragments).and_then(|it| <[_; 1]>::try_from(it).ok())
+            else {
+                continue;
+            };
+            let Ok(Command::Shell { script, parameters }) = script::command(&fragments) else {
+                panic!("{fragments:?}")
+            };
+            let mut bash = std::process::Command::new("bash");
+            let printed = bash.args(["-c", &script, "bash"]).args(texts(&parameters)).output().unwrap().stdout;
+            let expected: String = texts(&words[3..]).iter().map(|word| format!("[{word}]")).collect();
+            assert_eq!(String::from_utf8_lossy(&printed), expected, "{script}");
+            compared += 1;
+        }
+    }
+}
