@@ -12,7 +12,8 @@ close $file
 
 create_project -force kernel project
 add_files -norecurse [glob -nocomplain main.sv toplevel.v]
-ipx::package_project -root_dir core -vendor user.org -library RTLKernel -taxonomy /KernelIP -import_files -set_current true
+ipx::package_project -root_dir core -vendor user.org -library RTLKernel -taxonomy /KernelIP \
+    -import_files -set_current true
 
 set core [ipx::current_core]
 set_property -dict {sdx_kernel true sdx_kernel_type rtl} $core
