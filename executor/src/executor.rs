@@ -69,7 +69,7 @@ impl Executor {
     }
 
     /// The absolute path of each file and folder of the user's that the build depends on so far,
-    /// whether it exists or not: what to watch. A folder stands for all that is under it.
+    /// whether it exists or not: what to watch. For a folder, that means the names in it.
     pub fn sources(&self) -> Vec<PathBuf> {
         let mut paths = self.engine.files.watched();
         paths.extend(self.named.iter().map(|path| self.engine.options.project.join(path)));

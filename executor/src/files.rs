@@ -147,6 +147,7 @@ impl Files {
             if name == RESERVED || (kind.is_dir() && folder.join(&name) == self.cache) {
                 continue;
             }
+            self.watch(&child);
             let node = match self.stamp(&child) {
                 Ok(stamp) if !stamp.kind().is_dir() && !stamp.kind().is_file() => continue,
                 Ok(stamp) if !above.contains(&stamp.inode) => self.node(&child, &stamp, above)?,

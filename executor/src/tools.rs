@@ -131,10 +131,14 @@ impl Tools {
 }
 
 /// The program that a script's `#!` line names, looking through `env`.
-fn interpreter(script: &Path) -> Option<String> {
+pub(crate) fn interpreter(script: &Path) -> Option<String> {
     let mut head = [0; 256];
     let size = std::fs::File::open(script).ok()?.read(&mut head).ok()?;
-    let line = String::from_utf8_lossy(head[..size].strip_prefix(b"#!")?);
+    interpreter_in(&head[..size])
+}
+
+pub(crate) fn interpreter_in(script: &[u8]) -> Option<String> {
+    let line = String::from_utf8_lossy(script[..script.len().min(256)].strip_prefix(b"#!")?);
     let mut words = line.lines().next()?.split_whitespace();
     let program = match words.next()? {
         env if env.ends_with("/env") => words.find(|word| !word.starts_with('-') && !word.contains('='))?,

@@ -17,7 +17,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use crate::engine::Engine;
 use crate::node::{Blob, Node};
-use crate::{ActionId, Artifact, Error, Goal, Graph, Rule, disk, layout};
+use crate::{Action, ActionId, Artifact, Error, Goal, Graph, Rule, disk, layout, tools};
 
 pub(crate) struct Plan<'g> {
     pub graph: &'g Graph,
@@ -26,6 +26,8 @@ pub(crate) struct Plan<'g> {
     steps: Vec<Step>,
     recipes: Vec<Recipe<'g>>,
     sources: FxHashMap<&'g OsStr, Node>,
+    /// The interpreter of each source that is an executable script.
+    scripts: FxHashMap<&'g OsStr, String>,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -42,10 +44,18 @@ impl<'g> Plan<'g> {
     pub fn new(graph: &'g Graph, goals: &'g [Goal], engine: &Engine) -> Result<Self, Error> {
         let steps = measure_paths(graph, goals);
         let needed = graph.iter().map(|(id, _)| id).filter(|id| steps[id.index()].remaining > 0).collect();
-        let mut plan = Self { graph, needed, steps, recipes: Vec::new(), sources: FxHashMap::default() };
-        plan.prepare_recipes(engine)?;
-        plan.trace_lineages();
+        let mut plan = Self {
+            graph,
+            needed,
+            steps,
+            recipes: Vec::new(),
+            sources: FxHashMap::default(),
+            scripts: FxHashMap::default(),
+        };
         plan.snapshot_sources(goals, engine)?;
+        plan.prepare_recipes(engine)?;
+        plan.snapshot_searches(engine)?;
+        plan.trace_lineages();
         Ok(plan)
     }
 
@@ -87,34 +97,34 @@ impl<'g> Plan<'g> {
     }
 
     fn prepare_recipes(&mut self, engine: &Engine) -> Result<(), Error> {
-        let mut known: FxHashMap<*const Rule, u32> = FxHashMap::default();
+        let mut known: FxHashMap<(*const Rule, Vec<String>), u32> = FxHashMap::default();
         for &id in &self.needed {
             let action = &self.graph[id];
-            let index = match known.entry(Arc::as_ptr(&action.rule)) {
+            let index = match known.entry((Arc::as_ptr(&action.rule), self.interpreters(action))) {
                 Entry::Occupied(known) => *known.get(),
                 Entry::Vacant(unknown) => {
-                    self.recipes.push(Recipe::new(&action.rule, engine)?);
+                    self.recipes.push(Recipe::new(&action.rule, &unknown.key().1, engine)?);
                     *unknown.insert(self.recipes.len() as u32 - 1)
                 }
             };
             self.steps[id.index()].recipe = index;
-            let bad_rule = |problem: String| Err(Error::BadRule { op: action.rule.op.clone(), problem });
-            if action.inputs.len() < self.recipes[index as usize].inputs {
-                return bad_rule("a command refers to an input that the action lacks".into());
-            }
-            for input in &action.inputs {
-                match input {
-                    Artifact::Literal { name, .. } if !layout::stays_below(Path::new(&**name)) => {
-                        return bad_rule(format!("an input cannot be called {name:?}"));
-                    }
-                    _ => {}
-                }
-            }
+            check_inputs(action, self.recipes[index as usize].inputs)
+                .map_err(|problem| Error::BadRule { op: action.rule.op.clone(), problem })?;
         }
         let mut missing: Vec<_> = self.recipes.iter().flat_map(|recipe| recipe.missing.iter().cloned()).collect();
         missing.sort_by(|a, b| a.name.cmp(&b.name));
         missing.dedup_by(|a, b| a.name == b.name);
         if missing.is_empty() { Ok(()) } else { Err(Error::MissingTools(missing)) }
+    }
+
+    fn interpreters(&self, action: &Action) -> Vec<String> {
+        let inputs = action.inputs.iter().filter(|_| recipe::starts_programs(&action.rule));
+        let interpreters = inputs.filter_map(|input| match input {
+            Artifact::Source(path) => self.scripts.get(path.as_os_str()).cloned(),
+            Artifact::Literal { bytes, .. } => tools::interpreter_in(bytes),
+            Artifact::Output(..) => None,
+        });
+        interpreters.collect()
     }
 
     fn trace_lineages(&mut self) {
@@ -142,9 +152,18 @@ impl<'g> Plan<'g> {
         let nodes = map_all(&paths, |path| engine.files.snapshot(path));
         self.sources.reserve(paths.len());
         for (path, node) in paths.iter().zip(nodes) {
-            self.sources.insert(path.as_os_str(), node?);
+            let node = node?;
+            if let Node::File { executable: true, .. } = node {
+                let interpreter = tools::interpreter(&engine.options.project.join(path));
+                self.scripts.extend(interpreter.map(|program| (path.as_os_str(), program)));
+            }
+            self.sources.insert(path.as_os_str(), node);
         }
-        // A native reports what it reads, so only programs need the folders that they search.
+        Ok(())
+    }
+
+    /// A native reports what it reads, so only programs need the folders that they search.
+    fn snapshot_searches(&mut self, engine: &Engine) -> Result<(), Error> {
         for folder in
             self.recipes.iter().filter(|recipe| recipe.starts_programs).flat_map(|recipe| &recipe.rule.searches)
         {
@@ -156,6 +175,18 @@ impl<'g> Plan<'g> {
         }
         Ok(())
     }
+}
+
+fn check_inputs(action: &Action, needed: usize) -> Result<(), String> {
+    if action.inputs.len() < needed {
+        return Err("a command refers to an input that the action lacks".into());
+    }
+    action.inputs.iter().try_for_each(|input| match input {
+        Artifact::Literal { name, .. } if !layout::stays_below(Path::new(&**name)) => {
+            Err(format!("an input cannot be called {name:?}"))
+        }
+        _ => Ok(()),
+    })
 }
 
 fn measure_paths(graph: &Graph, goals: &[Goal]) -> Vec<Step> {

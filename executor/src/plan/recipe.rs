@@ -26,7 +26,7 @@ pub(crate) struct Recipe<'g> {
     pub parts: Vec<(String, Digest)>,
     pub digest: Digest,
     /// The tools that were found, by the name or path that they were looked for under.
-    pub tools: BTreeMap<&'g str, Arc<Installed>>,
+    pub tools: BTreeMap<String, Arc<Installed>>,
     pub missing: Vec<Tool>,
     /// How many inputs an action must have.
     pub inputs: usize,
@@ -35,7 +35,8 @@ pub(crate) struct Recipe<'g> {
 }
 
 impl<'g> Recipe<'g> {
-    pub fn new(rule: &'g Rule, engine: &Engine) -> Result<Self, Error> {
+    /// `interpreters` are those of the inputs that are scripts, which are tools like any other.
+    pub fn new(rule: &'g Rule, interpreters: &[String], engine: &Engine) -> Result<Self, Error> {
         let mut recipe = Self {
             rule,
             parts: Vec::new(),
@@ -43,7 +44,7 @@ impl<'g> Recipe<'g> {
             tools: BTreeMap::new(),
             missing: Vec::new(),
             inputs: check(rule, engine).map_err(|problem| Error::BadRule { op: rule.op.clone(), problem })?,
-            starts_programs: !rule.commands.iter().all(is_native),
+            starts_programs: starts_programs(rule),
             confinement: OnceLock::new(),
         };
         recipe.add("the command", &rule.commands);
@@ -59,6 +60,9 @@ impl<'g> Recipe<'g> {
         let sandbox = recipe.starts_programs.then_some((engine.options.sandbox, rule.network));
         recipe.add("how it is run", &(machine, sandbox, rule.cache, rule.console));
         recipe.find_tools(engine)?;
+        for program in interpreters {
+            recipe.has(program, engine)?;
+        }
         recipe.digest = Digest::of_value(&recipe.parts);
         Ok(recipe)
     }
@@ -109,20 +113,24 @@ impl<'g> Recipe<'g> {
         Ok(())
     }
 
-    fn has(&mut self, program: &'g str, engine: &Engine) -> Result<bool, Error> {
+    fn has(&mut self, program: &str, engine: &Engine) -> Result<bool, Error> {
         Ok(self.tools.contains_key(program)
             || self.find(program, &Tool::new(program), engine)?
             || (program == SHELL
                 && self.find(program, &Tool { program: "/bin/bash".into(), ..Tool::new(SHELL) }, engine)?))
     }
 
-    fn find(&mut self, program: &'g str, tool: &Tool, engine: &Engine) -> Result<bool, Error> {
+    fn find(&mut self, program: &str, tool: &Tool, engine: &Engine) -> Result<bool, Error> {
         let Some(installed) = engine.tools.find(tool, &engine.files)? else { return Ok(false) };
         let name = tool.name.rsplit('/').next().unwrap_or_default();
         self.parts.push((format!("the tool {name}"), installed.identity));
-        self.tools.insert(program, installed);
+        self.tools.insert(program.into(), installed);
         Ok(true)
     }
+}
+
+pub(super) fn starts_programs(rule: &Rule) -> bool {
+    !rule.commands.iter().all(is_native)
 }
 
 fn is_native(command: &Command) -> bool {

@@ -105,6 +105,16 @@ fn a_changed_tool_runs_again_however_it_is_named() {
 }
 
 #[test]
+fn the_interpreter_of_a_script_among_the_inputs_is_a_tool() {
+    let project = with_toolchain();
+    project.write("script", "#!/usr/bin/env snake");
+    for word in ["old", "new"] {
+        project.write("../kit/bin/snake", format!("#!/bin/sh\necho {word}"));
+        assert_eq!(project.run_on(&exec(Piece::Input(0)), &["script"], None).text().trim(), word);
+    }
+}
+
+#[test]
 fn a_wrapper_is_known_by_its_version() {
     let project = with_toolchain();
     project.write("../kit/bin/wrapper", "#!/bin/sh\ncat \"${0%/*}/../share/version\"");

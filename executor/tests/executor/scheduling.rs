@@ -126,3 +126,13 @@ fn a_rule_that_makes_no_sense_is_refused() {
     project.run(&with(shell("true"), |rule| rule.outputs[0].name = "../x".into())).fails_naming(&["../x"]);
     project.run(&crate::natives::native("absent")).fails_naming(&["no native called `absent`"]);
 }
+
+#[test]
+fn the_files_in_an_input_folder_are_among_those_to_watch() {
+    let project = Project::new();
+    project.write("lib/sub/file", "");
+    let (mut executor, mut graph) = (Executor::new(project.options.clone()).unwrap(), Graph::default());
+    let goals = [goal(add(&mut graph, &shell("false"), vec![source("lib")]), None)];
+    executor.build(&graph, &goals, &mut |_| {}).unwrap_err();
+    assert_eq!(executor.sources(), ["lib", "lib/sub", "lib/sub/file"].map(|name| project.path(name)));
+}
