@@ -18,6 +18,12 @@ pub fn design(seed: u64) -> String {
         + "\n"
 }
 
+/// In a continuous assignment, Icarus 13 gives 0 for some values of over 64 bits divided by 1.
+fn drive(wire: &str, value: &str) -> String {
+    let divides = value.ends_with("`KNOWN") && (value.contains(" / ") || value.contains(" % "));
+    format!("{} {wire} = {value};", if divides { "always_comb" } else { "assign" })
+}
+
 #[derive(Default)]
 struct Writer {
     rng: Rng,
@@ -180,7 +186,7 @@ impl Writer {
                 let choice = |_| format!("{} ? {} : ", state.condition(&mut self.rng, 1), scope.expr(&mut self.rng, 1));
                 format!("assign {name} = {}1'b0;", (0..5).map(choice).collect::<String>())
             }
-            _ => format!("assign {name} = {};", scope.value(&mut self.rng)),
+            _ => drive(name, &scope.value(&mut self.rng)),
         };
         self.lines.push(line);
         vec![wire]
@@ -208,7 +214,7 @@ impl Writer {
             format!("module {module} (input bit clk, {ports}); {ZERO}"),
             format!("{};", held.declaration()),
             format!("always @(posedge clk) {update}"),
-            format!("assign {} = {};", y.name, scope.value(&mut self.rng)),
+            drive(&y.name, &scope.value(&mut self.rng)),
             "endmodule".into(),
         ]);
         let [a, b] = [(); 2].map(|()| &pick(&mut self.rng, &outer.signals).name);
