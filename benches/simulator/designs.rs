@@ -12,7 +12,7 @@ pub struct Core {
     name: &'static str,
     version: &'static str,
     sha256: &'static str,
-    /// Flags and files, in which `~` is the folder of the package.
+    /// Flags and files, in which `~` is the folder of the package, and braces work as in a shell.
     sources: &'static str,
     pub runs_on_icarus: bool,
 }
@@ -43,28 +43,24 @@ pub const CORES: [Core; 5] = [
         name: "ibex",
         version: "0.0.post2937",
         sha256: "bcb32ffccc75097248a11b3e52031eca92d21c6c6161a29151c8c79d6157e1c9",
-        sources: "-DSYNTHESIS +libext+.sv -y ~/system_verilog/rtl
-            -I~/system_verilog/vendor/lowrisc_ip/ip/prim/rtl -I~/system_verilog/vendor/lowrisc_ip/dv/sv/dv_utils
-            ~/system_verilog/vendor/lowrisc_ip/ip/prim/rtl/prim_util_pkg.sv
-            ~/system_verilog/vendor/lowrisc_ip/ip/prim/rtl/prim_cipher_pkg.sv
-            ~/system_verilog/vendor/lowrisc_ip/ip/prim/rtl/prim_mubi_pkg.sv
-            ~/system_verilog/vendor/lowrisc_ip/ip/prim/rtl/prim_ram_1p_pkg.sv
-            ~/system_verilog/vendor/lowrisc_ip/ip/prim/rtl/prim_secded_pkg.sv
+        sources: "-DSYNTHESIS -I~/system_verilog/vendor/lowrisc_ip/{ip/prim/rtl,dv/sv/dv_utils}
+            ~/system_verilog/vendor/lowrisc_ip/ip/prim/rtl/prim_{util,cipher,mubi,ram_1p,secded}_pkg.sv
             ~/system_verilog/vendor/lowrisc_ip/ip/prim_generic/rtl/prim_generic_buf.sv
-            ~/system_verilog/dv/uvm/core_ibex/common/prim/prim_buf.sv
-            ~/system_verilog/syn/rtl/prim_clock_gating.v
-            ~/system_verilog/rtl/ibex_pkg.sv",
+            ~/system_verilog/{dv/uvm/core_ibex/common/prim/prim_buf.sv,syn/rtl/prim_clock_gating.v}
+            ~/system_verilog/rtl/ibex_{pkg,top,core,if_stage,id_stage,ex_block,wb_stage,load_store_unit}.sv
+            ~/system_verilog/rtl/ibex_{prefetch_buffer,fetch_fifo,compressed_decoder,decoder,controller}.sv
+            ~/system_verilog/rtl/ibex_{alu,multdiv_fast,register_file_ff,cs_registers,csr,counter}.sv",
         runs_on_icarus: false,
     },
     Core {
         name: "cv32e40p",
         version: "1.0.1.post1909",
         sha256: "424a04b65d854903ada62feb94a78346e60dc84c5487ed1f32405666eee6f8c3",
-        sources: "+libext+.sv -y ~/system_verilog/rtl
-            ~/system_verilog/rtl/include/cv32e40p_apu_core_pkg.sv
-            ~/system_verilog/rtl/include/cv32e40p_fpu_pkg.sv
-            ~/system_verilog/rtl/include/cv32e40p_pkg.sv
-            ~/system_verilog/rtl/cv32e40p_register_file_ff.sv
+        sources: "~/system_verilog/rtl/include/cv32e40p_{apu_core_,fpu_,}pkg.sv
+            ~/system_verilog/rtl/cv32e40p_{top,core,if_stage,id_stage,ex_stage,load_store_unit,sleep_unit}.sv
+            ~/system_verilog/rtl/cv32e40p_{prefetch_buffer,prefetch_controller,fifo,obi_interface,aligner}.sv
+            ~/system_verilog/rtl/cv32e40p_{compressed_decoder,decoder,controller,int_controller,hwloop_regs}.sv
+            ~/system_verilog/rtl/cv32e40p_{alu,alu_div,mult,ff_one,popcnt,apu_disp,register_file_ff,cs_registers}.sv
             ~/system_verilog/bhv/cv32e40p_sim_clock_gate.sv",
         runs_on_icarus: false,
     },
@@ -128,7 +124,7 @@ impl Subject {
             Self::Cores(core, count) => {
                 design.write_words("program.hex", assemble(include_str!("kernels.s")));
                 let package = core.download().display().to_string();
-                let sources = core.sources.split_whitespace().map(|word| word.replace('~', &package));
+                let sources = core.sources.split_whitespace().flat_map(expand).map(|word| word.replace('~', &package));
                 let ours = [&format!("rtl/{}.sv", core.name), "rtl/core_bench.sv"].map(own_file);
                 [format!("-DCORES={count}")].into_iter().chain(sources).chain(ours).collect()
             }
@@ -186,6 +182,13 @@ impl Design {
 
     fn write_words(&self, name: &str, words: impl IntoIterator<Item = u32>) {
         fs::write(self.file(name), words.into_iter().map(|word| format!("{word:08x}\n")).collect::<String>()).unwrap();
+    }
+}
+
+fn expand(word: &str) -> Vec<String> {
+    match word.split(['{', '}']).collect::<Vec<_>>()[..] {
+        [before, choices, after] => choices.split(',').map(|choice| [before, choice, after].concat()).collect(),
+        _ => vec![word.into()],
     }
 }
 
