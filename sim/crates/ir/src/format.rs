@@ -77,7 +77,7 @@ impl Format {
                     }
                 }
                 Printed::Value { value, .. } if value.ty == Type::Text && !arguments.is_empty() => {
-                    let (rest, signed): (Vec<_>, _) = arguments.drain(..).map(Printed::into_value).unzip();
+                    let (rest, signed): (Vec<_>, _) = arguments.drain(..).map(Printed::into_run_time_value).unzip();
                     format.pieces.push(Piece::RunTime { signed, bare });
                     values.push(value);
                     values.extend(rest);
@@ -179,6 +179,15 @@ impl Format {
 }
 
 impl Printed {
+    /// A literal stays text, since it may turn out to be a format.
+    fn into_run_time_value(self) -> (Expr, bool) {
+        match self {
+            Self::Empty => (Expr::text(" "), false),
+            Self::Literal(text) => (Expr::text(text), false),
+            _ => self.into_value(),
+        }
+    }
+
     fn into_value(self) -> (Expr, bool) {
         let literal = |text: &[u8]| Expr::bits(Bits::from_bytes(8 * text.len().max(1) as u32, text));
         match self {

@@ -12,7 +12,7 @@ module t;
     $display("|");
 
     file = $fopen("some.bin", "w");
-    $fwrite(file, "@2 1_01/* two\nlines */11// one\n@0\t1 10");
+    $fwrite(file, "@2 1_01/* two\nlines */11// one\015\n@0\t1 10");
     $fclose(file);
     $readmemb("some.bin", small_words);
     $display("%b %b %b %b", small_words[0], small_words[1], small_words[2], small_words[3]);

@@ -8,13 +8,12 @@ use crate::{RunError, Status};
 /// What one round of the scheduler costs, beside the processes that it runs.
 const ROUND_COST: u64 = 8;
 
+/// Says after a time step whether to pause.
+type Stop<'f, M> = &'f mut dyn FnMut(&mut M) -> Flow<bool>;
+
 impl Machine<'_> {
     /// Runs the time steps up to and at `until`, or until `stop` holds after one.
-    pub(crate) fn run(
-        &mut self,
-        until: u64,
-        mut stop: Option<&mut dyn FnMut(&mut Self) -> Flow<bool>>,
-    ) -> Flow<Status> {
+    pub(crate) fn run(&mut self, until: u64, mut stop: Option<Stop<'_, Self>>) -> Flow<Status> {
         if !self.state.is_started {
             self.first_step()?;
         }

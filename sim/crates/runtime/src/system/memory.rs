@@ -52,11 +52,10 @@ impl<'a> Iterator for Tokens<'a> {
 
     fn next(&mut self) -> Option<&'a str> {
         loop {
-            let end_of = |closer: &str| self.rest[2..].find(closer).map_or(self.rest.len(), |at| 2 + at + closer.len());
             let skipped = match self.rest.as_bytes() {
                 [] => return None,
-                [b'/', b'/', ..] => end_of("\n"),
-                [b'/', b'*', ..] => end_of("*/"),
+                [b'/', b'/', ..] => self.rest.find(['\n', '\r']).unwrap_or(self.rest.len()),
+                [b'/', b'*', ..] => self.rest[2..].find("*/").map_or(self.rest.len(), |at| at + 4),
                 [byte, ..] if byte.is_ascii_whitespace() => 1,
                 [_, tail @ ..] => {
                     let length = tail.iter().position(|byte| byte.is_ascii_whitespace() || b"/@".contains(byte));
@@ -126,6 +125,7 @@ impl Machine<'_> {
             }
         }
         match () {
+            _ if at == span.start && word == 0 && !has_address => Err(": it has no words".into()),
             _ if is_cut => Err(format!(": some words have more than the memory's {width} bits")),
             _ if span.contains(at) && !has_address && arguments.values.len() > 2 => {
                 Err(": it has too few words".into())

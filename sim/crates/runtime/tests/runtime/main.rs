@@ -5,5 +5,6 @@ mod control;
 mod harness;
 mod limits;
 mod logic;
+mod memories;
 mod threads;
 mod waves;
