@@ -53,6 +53,7 @@ fn names() {
 fn instances() {
     refuses(&[
         ("parts p ();", "did you mean `part`?"),
+        ("part p;", "needs parentheses"),
         ("part p (.date(1));", "did you mean `data`?"),
         ("part p (1, a, b);", "`part` has only 2 ports"),
         ("part p (.data(1), .data(0));", "connected twice"),

@@ -3,6 +3,7 @@
 mod direct;
 mod math;
 mod memory;
+mod pattern;
 mod print;
 mod query;
 

@@ -93,6 +93,9 @@ impl Elaborator<'_> {
             (None, text @ ("mailbox" | "semaphore" | "process")) => {
                 unsupported(name.span, &format!("the class `{text}`"))
             }
+            (None, text) if self.survey.modules.contains_key(&name.name) => {
+                error(name.span, format!("`{text}` is not a type: an instance of it needs parentheses after its name"))
+            }
             (None, _) => self.undeclared(name),
         }
     }

@@ -23,7 +23,7 @@ impl Elaborator<'_> {
             "num" => (Type::int(), build::int(members.len() as i64)),
             "name" => {
                 let value = self.frame.shared(object.finish(), &mut before);
-                (Type::Text, by_member(&value, enumeration, ir::Expr::text(""), |at| ir::Expr::text(&*members[at].0)))
+                (Type::Text, enumeration.name_of(&value, ir::Expr::text("")))
             }
             "next" | "prev" => {
                 let (value, count) =
@@ -55,6 +55,13 @@ impl Elaborator<'_> {
             _ => return method.unknown(&ty),
         };
         Ok(Operand::new(ty, build::after(before, value)))
+    }
+}
+
+impl Enum {
+    /// The name of the member that has a value, or `otherwise`.
+    pub fn name_of(&self, value: &ir::Expr, otherwise: ir::Expr) -> ir::Expr {
+        by_member(value, self, otherwise, |at| ir::Expr::text(&*self.members[at].0))
     }
 }
 

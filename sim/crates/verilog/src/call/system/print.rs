@@ -5,6 +5,7 @@ use fud3_sim_ir::{self as ir, Builtin, Format, Printed, Severity, Value, When};
 use fud3_sim_verilog_syntax::ast::{self, ExprKind};
 
 use super::SystemCall;
+use super::pattern::{Conversions, has_names, print_patterns_verbatim};
 use crate::call::void;
 use crate::elaborator::Elaborator;
 use crate::error::{Result, error};
@@ -118,15 +119,20 @@ impl Elaborator<'_> {
     }
 
     fn printed(&mut self, args: &[ast::Arg]) -> Result<Vec<Printed>> {
-        args.iter()
-            .map(|arg| arg.value.as_ref().map_or(Ok(Printed::Empty), |value| self.printed_value(value)))
-            .collect()
+        let mut conversions = Conversions::default();
+        args.iter().map(|arg| self.printed_value(arg, &mut conversions)).collect()
     }
 
-    fn printed_value(&mut self, expr: &ast::Expr) -> Result<Printed> {
-        let operand = self.operand(expr)?;
-        if let Some(text) = operand.as_literal_text() {
+    fn printed_value(&mut self, arg: &ast::Arg, conversions: &mut Conversions) -> Result<Printed> {
+        let operand = arg.value.as_ref().map(|expr| self.operand(expr)).transpose()?;
+        let literal = operand.as_ref().and_then(Operand::as_literal_text);
+        let is_pattern = conversions.next_is_pattern(literal.as_deref());
+        let (Some(expr), Some(operand)) = (&arg.value, operand) else { return Ok(Printed::Empty) };
+        if let Some(text) = literal {
             return Ok(Printed::Literal(text));
+        }
+        if is_pattern && (has_names(&operand.ty) || operand.ty.is_text()) {
+            return Ok(Printed::Value { value: self.pattern_text(operand, expr.span)?, signed: false });
         }
         if self.is_real_time(expr) {
             let timescale = self.timescale();
@@ -144,11 +150,13 @@ impl Elaborator<'_> {
     /// Without a `bare` conversion, the first argument is a format whatever its type.
     fn format(&self, printed: Vec<Printed>, bare: Option<char>, span: Span) -> Result<(Format, Vec<ir::Expr>)> {
         let (scope, unit) = (self.path(self.scope), self.timescale().unit);
-        match bare {
+        let (mut format, values) = match bare {
             Some(bare) => Format::new(printed, bare, scope, unit),
             None => Format::with_leading_format(printed, scope, unit),
         }
-        .or_else(|message| error(span, message))
+        .or_else(|message| error(span, message))?;
+        print_patterns_verbatim(&mut format, &values);
+        Ok((format, values))
     }
 
     pub fn formatted(&mut self, printed: Vec<Printed>, bare: Option<char>, span: Span) -> Result<ir::Expr> {

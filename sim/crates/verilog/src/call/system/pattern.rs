@@ -1,0 +1,103 @@
+//! `%p` of enums and structs, whose names the design does not keep (IEEE 1800-2017 21.2.1.7).
+
+use std::collections::VecDeque;
+
+use fud3_sim_ir::source::Span;
+use fud3_sim_ir::{self as ir, Builtin, Format, Piece, Printed, Stmt};
+
+use crate::build;
+use crate::elaborator::Elaborator;
+use crate::error::Result;
+use crate::expr::Operand;
+use crate::types::Type;
+
+/// Follows the arguments of a printing task, to tell which conversion prints each.
+#[derive(Default)]
+pub(super) struct Conversions(VecDeque<char>);
+
+impl Conversions {
+    /// Moves past an argument, which may be a literal. Returns whether `%p` prints it.
+    pub fn next_is_pattern(&mut self, literal: Option<&[u8]>) -> bool {
+        let conversion = self.0.pop_front();
+        if let (None, Some(format)) = (conversion, literal) {
+            self.0.extend(Format::parse(format, "").into_iter().flatten().filter_map(|piece| match piece {
+                Piece::Value(spec) => Some(spec.conversion.to_ascii_lowercase()),
+                _ => None,
+            }));
+        }
+        conversion == Some('p')
+    }
+}
+
+pub(super) fn has_names(ty: &Type) -> bool {
+    ty.enumeration().is_some() || ty.record().is_some() || ty.element().is_some_and(has_names)
+}
+
+/// Any text under `%p` is by now a pattern, and needs no quotes.
+pub(super) fn print_patterns_verbatim(format: &mut Format, values: &[ir::Expr]) {
+    let specs = format.pieces.iter_mut().filter_map(|piece| match piece {
+        Piece::Value(spec) => Some(spec),
+        _ => None,
+    });
+    for (spec, value) in specs.zip(values) {
+        if spec.conversion.eq_ignore_ascii_case(&'p') && value.ty == ir::Type::Text {
+            spec.conversion = 's';
+        }
+    }
+}
+
+impl Elaborator<'_> {
+    /// The text of a value as an assignment pattern.
+    pub(super) fn pattern_text(&mut self, value: Operand, span: Span) -> Result<ir::Expr> {
+        let (ty, mut before) = (value.ty.clone(), Vec::new());
+        if ty.is_text() {
+            let quote = || ir::Expr::text("\"");
+            return Ok(self.builtin(ir::Type::Text, Builtin::Join, [quote(), value.finish(), quote()], span));
+        }
+        if !has_names(&ty) {
+            let printed = Printed::Value { signed: ty.is_signed(), value: value.finish() };
+            return self.formatted(vec![Printed::Literal(b"%p".into()), printed], Some('d'), span);
+        }
+        let value = self.frame.shared(value.finish(), &mut before);
+        let text = if let Some(enumeration) = ty.enumeration() {
+            let number =
+                self.pattern_text(Operand::new(Type::vector(ty.width(), ty.is_signed()), value.clone()), span)?;
+            enumeration.name_of(&value, number)
+        } else if let Some(record) = ty.record() {
+            let mut parts = Vec::new();
+            for field in &record.fields {
+                let member = if ty.is_packed() {
+                    build::slice(value.clone(), field.offset, field.ty.width())
+                } else {
+                    build::field(value.clone(), field.offset)
+                };
+                parts.push(ir::Expr::text(format!(
+                    "{}{}:",
+                    if parts.is_empty() { "'{" } else { ", " },
+                    &self.names[field.name]
+                )));
+                parts.push(self.pattern_text(Operand::new(field.ty.clone(), member), span)?);
+            }
+            self.builtin(ir::Type::Text, Builtin::Join, parts.into_iter().chain([ir::Expr::text("}")]), span)
+        } else {
+            self.elements_text(Operand::new(ty, value), span, &mut before)?
+        };
+        Ok(build::after(before, text))
+    }
+
+    fn elements_text(&mut self, array: Operand, span: Span, out: &mut Vec<Stmt>) -> Result<ir::Expr> {
+        let has_keys = matches!(array.ty, Type::Associative(..));
+        let [text, separator] = ["'{", ""].map(|first| self.frame.temporary(ir::Expr::text(first), out));
+        self.for_each_element(array, span, out, |this, element, key, out| {
+            let mut parts = vec![text.to_expr(), separator.to_expr()];
+            if has_keys {
+                parts.extend([this.pattern_text(key, span)?, ir::Expr::text(":")]);
+            }
+            parts.push(this.pattern_text(element, span)?);
+            out.push(Stmt::Assign(text.clone(), this.builtin(ir::Type::Text, Builtin::Join, parts, span)));
+            out.push(Stmt::Assign(separator.clone(), ir::Expr::text(", ")));
+            Ok(())
+        })?;
+        Ok(self.builtin(ir::Type::Text, Builtin::Join, [text.to_expr(), ir::Expr::text("}")], span))
+    }
+}
