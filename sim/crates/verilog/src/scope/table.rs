@@ -1,7 +1,7 @@
 //! The names that one piece of syntax declares, shared by all its instances.
 
 use fud3_sim_ir::source::Span;
-use fud3_sim_verilog_syntax::{Symbol, ast};
+use fud3_sim_verilog_syntax::{Names, Symbol, ast};
 use rustc_hash::FxHashMap;
 
 #[derive(Default)]
@@ -128,5 +128,14 @@ impl Table<'_> {
     pub fn parameter(&self, name: Symbol) -> Option<usize> {
         let slot = *self.slots.get(&name)?;
         matches!(self.entries[slot].declaration, Declaration::Parameter(decl, _) if !decl.local).then_some(slot)
+    }
+
+    /// The name of a generate block that is given none (IEEE 1800-2017 27.6).
+    pub fn generate_name(&self, slot: usize, number: u32, names: &Names) -> String {
+        let mut name = format!("genblk{number}");
+        while names.find(&name).and_then(|symbol| self.slots.get(&symbol)).is_some_and(|&taken| taken != slot) {
+            name.insert("genblk".len(), '0');
+        }
+        name
     }
 }
