@@ -1,33 +1,52 @@
 //! GTKWave's compressed format.
 
+mod block;
+
 use std::fs::File;
-use std::io::{self, BufWriter, Write};
+use std::io::{self, Seek, SeekFrom, Write};
 use std::path::Path;
 
-use fst_writer::{
-    FstBodyWriter, FstFileType, FstHeaderWriter, FstInfo, FstScopeType, FstSignalId, FstSignalType, FstVarDirection,
-    FstVarType,
-};
+use fst_writer::{FstFileType, FstHeaderWriter, FstInfo, FstScopeType, FstSignalType, FstVarDirection, FstVarType};
 use fud3_sim_ir::{ScopeKind, SignalKind};
 
+use self::block::Block;
 use super::outline::{Entry, Outline, Track};
 use super::writer::{Mark, Sink};
 
 /// How many bytes of changes make a block of the file.
 const BLOCK: usize = 4 << 20;
 
+/// Where the file's header has its first and last time, and its number of blocks of changes.
+const TIMES_AT: u64 = 9;
+const BLOCK_COUNT_AT: u64 = 65;
+
 pub(super) struct Fst {
-    body: FstBodyWriter<BufWriter<File>>,
-    signals: Vec<FstSignalId>,
-    time: u64,
+    file: File,
+    block: Block,
+    blocks: u64,
+    /// The first time and the last.
+    span: Option<[u64; 2]>,
 }
 
 impl Fst {
     pub fn create(path: &Path, outline: &Outline) -> io::Result<Self> {
-        Self::begin(BufWriter::new(File::create(path)?), outline).map_err(io::Error::other)
+        let mut file = File::create(path)?;
+        let empty = Self::without_changes(outline).map_err(io::Error::other)?;
+        // Its header, hierarchy and geometry. Each block is a byte for its kind, then its length.
+        let after = |start: usize| {
+            start + 1 + empty[start + 1..].first_chunk().map_or(0, |&length| u64::from_be_bytes(length)) as usize
+        };
+        file.write_all(&empty[..after(after(after(0)))])?;
+        Ok(Self { file, block: Block::new(&outline.tracks), blocks: 0, span: None })
     }
 
-    fn begin(file: BufWriter<File>, outline: &Outline) -> Result<Self, fst_writer::FstWriteError> {
+    fn write_block(&mut self) -> io::Result<()> {
+        self.blocks += 1;
+        self.file.write_all(&self.block.take())
+    }
+
+    /// A whole file that declares the signals.
+    fn without_changes(outline: &Outline) -> Result<Vec<u8>, fst_writer::FstWriteError> {
         let (version, date) = ("fud3".into(), String::new());
         let info = FstInfo {
             start_time: 0,
@@ -36,7 +55,7 @@ impl Fst {
             date,
             file_type: FstFileType::Verilog,
         };
-        let (mut header, mut signals) = (FstHeaderWriter::new(file, &info)?, Vec::new());
+        let (mut header, mut signals) = (FstHeaderWriter::write_to_mem(&info)?, Vec::new());
         for entry in &outline.entries {
             match entry {
                 Entry::Open { name, kind: ScopeKind::Instance(module) } => {
@@ -55,29 +74,30 @@ impl Fst {
                 }
             }
         }
-        let mut body = header.finish()?;
-        body.set_deduplicate(false);
-        Ok(Self { body, signals, time: 0 })
+        Ok(header.finish()?.finish()?.into_inner())
     }
 }
 
 impl Sink for Fst {
     fn time(&mut self, time: u64) -> io::Result<()> {
-        if self.body.size() >= BLOCK {
-            self.body.flush().map_err(io::Error::other)?;
+        if self.block.size >= BLOCK {
+            self.write_block()?;
         }
-        self.time = time;
-        self.body.time_change(time).map_err(io::Error::other)
+        self.span.get_or_insert([time; 2])[1] = time;
+        self.block.add_time(time);
+        Ok(())
     }
 
     fn mark(&mut self, _: Option<Mark>) {}
 
     fn vector(&mut self, track: usize, digits: &[u8]) -> io::Result<()> {
-        self.body.signal_change(self.signals[track], digits).map_err(io::Error::other)
+        self.block.add_change(track, digits, digits[0] != b'x');
+        Ok(())
     }
 
     fn real(&mut self, track: usize, value: f64) -> io::Result<()> {
-        self.vector(track, &value.to_le_bytes())
+        self.block.add_change(track, &value.to_le_bytes(), false);
+        Ok(())
     }
 
     /// The file cannot be read before it is finished anyway.
@@ -86,9 +106,11 @@ impl Sink for Fst {
     }
 
     fn finish(mut self: Box<Self>) -> io::Result<()> {
-        // Time 0 is not in the file's table of times, and readers cannot do with an empty one.
-        self.body.time_change(self.time.max(1)).map_err(io::Error::other)?;
-        self.body.finish().map_err(io::Error::other)?.flush()
+        self.write_block()?;
+        self.file.seek(SeekFrom::Start(TIMES_AT))?;
+        self.file.write_all(self.span.unwrap_or_default().map(u64::to_be_bytes).as_flattened())?;
+        self.file.seek(SeekFrom::Start(BLOCK_COUNT_AT))?;
+        self.file.write_all(&self.blocks.to_be_bytes())
     }
 }
 

@@ -14,13 +14,16 @@ const DESIGN: &str = r#"(precision -10)
       (delay 64'd5) (assign r#2 (real 0.25)) (assign (element m#3 1'd1) 2'd2)
       (delay 64'd5) (assign clk#0 1'd0) (assign wide#1 70'd0) (assign wide#1 70'h200000000000000001))"#;
 
-/// Each signal's changes, as `time=value` without leading zeros.
+/// Each signal's changes, as `time=value` without leading zeros. `ballast` is only there to make a file large.
 fn read(path: &Path) -> BTreeMap<String, String> {
     let mut waveform = wellen::simple::read(path).unwrap();
     let hierarchy = waveform.hierarchy();
     assert_eq!(hierarchy.timescale(), Some(wellen::Timescale::new(100, wellen::TimescaleUnit::PicoSeconds)));
-    let vars: Vec<_> =
-        hierarchy.all_vars().map(|var| (hierarchy[var].full_name(hierarchy), hierarchy[var].signal_ref())).collect();
+    let vars: Vec<_> = hierarchy
+        .all_vars()
+        .filter(|&var| hierarchy[var].name(hierarchy) != "ballast")
+        .map(|var| (hierarchy[var].full_name(hierarchy), hierarchy[var].signal_ref()))
+        .collect();
     waveform.load_signals(&vars.iter().map(|(_, signal)| *signal).collect::<Vec<_>>());
     let describe = |signal| {
         let changes = waveform.get_signal(signal).unwrap().iter_changes().map(|(index, value)| {
@@ -73,9 +76,7 @@ fn the_design_chooses_what_and_when() {
         (eval (builtin unit (DumpVars (scopes (*) signals (* (* 1 0))))))
         (delay 64'd2) (eval (builtin unit (SetDump false)))
         (delay 64'd9) (eval (builtin unit (SetDump true))))"#;
-    let folder = tempfile::tempdir().unwrap();
-    start(&format!("{DESIGN} {bench}"), |options| options.folder = folder.path().into()).0.run().unwrap();
-    assert_eq!(read(&folder.path().join("FILE"))["top.sub.c"], "1=0 3=x 12=1 15=0");
+    check(bench, false, &[("top.sub.c", "1=0 3=x 12=1 15=0")]);
 }
 
 #[test]
@@ -85,6 +86,20 @@ fn a_depth_leaves_out_the_instances_below() {
         (eval (builtin unit (DumpVars (scopes (* 0) signals (*))) 32'd1))
         (delay 64'd7) (eval (builtin unit Finish)))"#;
     check(bench, false, &[("top.clk", "0=0 5=1"), ("top.r", "0=0"), ("top.wide", "0=0 5=200000000000000001")]);
+}
+
+#[test]
+fn a_long_run_fills_several_blocks() {
+    let text = r#"(precision -10) (scope #0 "top" "top" (variable "ballast" big#0) (variable "n" n#1) (variable "idle" idle#2))
+        (var big#0 "big" 160000) (var n#1 "n" 10) (var idle#2 "idle" 1)
+        (process thread (while (lt n#1 10'd300)
+          (delay 64'd3) (assign n#1 (add n#1 10'd1)) (assign (slice 10 big#0 0) n#1)))"#;
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("w.fst");
+    start(text, |options| options.wave = Some(path.clone())).0.run().unwrap();
+    let expected: Vec<_> = (0..=300).map(|n| format!("{}={n:x}", 3 * n)).collect();
+    let found = read(&path);
+    assert_eq!([&found["top.n"], &found["top.idle"]], [&expected.join(" "), "0=0"]);
 }
 
 #[test]
