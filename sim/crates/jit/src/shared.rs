@@ -19,7 +19,8 @@ const FORMAT: &str = concat!("fud3 machine code 1 ", env!("CARGO_PKG_VERSION"));
 static POOL: LazyLock<Result<ThreadPool, String>> = LazyLock::new(|| {
     // A design's expressions may be nested thousands deep.
     let builder = ThreadPoolBuilder::new().stack_size(256 << 20).thread_name(|n| format!("fud3-jit-{n}"));
-    builder.build().map_err(|error| error.to_string())
+    // A fault in a background job has been reported by then, and need not end the run.
+    builder.panic_handler(drop).build().map_err(|error| error.to_string())
 });
 
 pub(crate) fn pool() -> Result<&'static ThreadPool, Error> {
