@@ -2,11 +2,15 @@
 //!
 //! Every figure is the wall time of a whole process, with the sandbox and the cache on.
 
+#[expect(dead_code, reason = "nothing here prints")]
+mod common;
+
 use std::fs;
 use std::io::Write;
-use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
-use std::time::{Duration, Instant};
+use std::path::PathBuf;
+use std::process::Command;
+
+use common::{Run, median, run};
 
 const ROUNDS: usize = 7;
 
@@ -58,7 +62,7 @@ impl Project {
 
     fn command(&self, program: &str, arguments: &str) -> Command {
         let mut command = Command::new(program);
-        command.args(arguments.split(' ')).current_dir(self.path("")).stdout(Stdio::null());
+        command.args(arguments.split(' ')).current_dir(self.path(""));
         command.env("XDG_CACHE_HOME", self.0.path().join("cache")).env("XDG_CONFIG_HOME", self.0.path().join("config"));
         // Cargo's libraries would slow the start of each of Ninja's commands, and of none of ours.
         command.env_remove("LD_LIBRARY_PATH").env_remove("MAKEFLAGS").env("LC_ALL", "C");
@@ -70,43 +74,16 @@ impl Project {
     }
 }
 
-fn seconds(mut command: Command) -> f64 {
-    let start = Instant::now();
-    assert!(command.status().unwrap().success(), "{command:?} failed");
-    start.elapsed().as_secs_f64()
-}
-
-/// Also gives the peak resident memory in MB, where Linux tells it.
-fn seconds_and_memory(mut command: Command) -> (f64, f64) {
-    let (start, mut peak) = (Instant::now(), f64::NAN);
-    let mut child = command.spawn().unwrap();
-    let status = Path::new("/proc").join(child.id().to_string()).join("status");
-    while child.try_wait().unwrap().is_none() {
-        let text = fs::read_to_string(&status).unwrap_or_default();
-        let kilobytes =
-            text.lines().find_map(|line| line.strip_prefix("VmHWM:")?.split_whitespace().next()?.parse().ok());
-        peak = kilobytes.map_or(peak, |kilobytes: f64| kilobytes * 1024e-6);
-        std::thread::sleep(Duration::from_millis(5));
-    }
-    assert!(child.wait().unwrap().success(), "{command:?} failed");
-    (start.elapsed().as_secs_f64(), peak)
-}
-
-fn median(values: impl Iterator<Item = f64>) -> f64 {
-    let mut values: Vec<_> = values.collect();
-    values.sort_by(f64::total_cmp);
-    values[values.len() / 2]
-}
-
 fn race() {
     if Command::new("ninja").arg("--version").output().is_err() {
         return println!("The race is skipped: `ninja` is not on PATH.\n");
     }
     println!("| Race | fud3 | Ninja | Ninja's time over fud3's |\n|---|---|---|---|");
-    let run = |name: &str, project: &Project, prepare: &dyn Fn(usize)| {
+    let row = |name: &str, project: &Project, prepare: &dyn Fn(usize)| {
         let pair = |round| {
             prepare(round);
-            let times = (seconds(project.fud3("build -j 4")), seconds(project.command("ninja", "-j 4")));
+            let times =
+                (run(&mut project.fud3("build -j 4")).seconds, run(&mut project.command("ninja", "-j 4")).seconds);
             assert_eq!(fs::read(project.path("out/all/7.c")).unwrap(), fs::read(project.path("ninja/7.c")).unwrap());
             times
         };
@@ -116,9 +93,9 @@ fn race() {
         println!("| {name} | {:.3} s | {:.3} s | {:.2}× |", of(|p| p.0), of(|p| p.1), of(|p| p.1 / p.0));
     };
     let (wide, narrow) = (Project::new(10_000), Project::new(2_000));
-    run("10,000 actions, nothing to do", &wide, &|_| {});
-    run("10,000 actions, one edit", &wide, &|round| wide.write("in/7.a", &format!("round {round}\n")));
-    run("2,000 actions from nothing", &narrow, &|_| narrow.clean());
+    row("10,000 actions, nothing to do", &wide, &|_| {});
+    row("10,000 actions, one edit", &wide, &|round| wide.write("in/7.a", &format!("round {round}\n")));
+    row("2,000 actions from nothing", &narrow, &|_| narrow.clean());
     println!();
 }
 
@@ -126,8 +103,8 @@ fn scale() {
     println!("| Actions | From nothing | Peak memory | Nothing to do |\n|---|---|---|---|");
     for actions in [10_000, 100_000] {
         let project = Project::new(actions);
-        let (first, memory) = seconds_and_memory(project.fud3("build"));
-        let again = median((0..ROUNDS).map(|_| seconds(project.fud3("build"))));
+        let Run { seconds: first, megabytes: memory, .. } = run(&mut project.fud3("build"));
+        let again = median((0..ROUNDS).map(|_| run(&mut project.fud3("build")).seconds));
         println!("| {actions} | {first:.1} s | {memory:.0} MB | {again:.3} s |");
     }
     println!();
@@ -141,7 +118,7 @@ fn large() {
     project.write("build.fud", description);
     let mut file = fs::File::create(project.path("large.a")).unwrap();
     (0..SIZE / 1_000_000).for_each(|n| file.write_all(&vec![n as u8; 1_000_000]).unwrap());
-    let (time, memory) = seconds_and_memory(project.fud3("large.a -o large.b"));
+    let Run { seconds: time, megabytes: memory, .. } = run(&mut project.fud3("large.a -o large.b"));
     assert_eq!(project.path("large.b").metadata().unwrap().len(), SIZE);
     println!("A 2 GB file passes through one step in {time:.1} s, with {memory:.0} MB of memory at the peak.");
 }

@@ -1,11 +1,15 @@
 //! How checking, planning and lowering grow with a description, and how soon the REPL answers after an edit.
 
+mod common;
+
 use std::fmt::Write as _;
 use std::fs;
 use std::io::{BufRead, BufReader, Write};
 use std::path::Path;
 use std::process::{Command, Stdio};
 use std::time::Instant;
+
+use common::{median, run};
 
 const ROUNDS: usize = 7;
 
@@ -50,31 +54,13 @@ fn milliseconds(work: impl FnOnce()) -> f64 {
     start.elapsed().as_secs_f64() * 1000.0
 }
 
-fn median(times: impl Iterator<Item = f64>) -> f64 {
-    let mut times: Vec<_> = times.collect();
-    times.sort_by(f64::total_cmp);
-    times[times.len() / 2]
-}
-
-/// The largest resident size that any finished child has had, in MB.
-#[expect(unsafe_code, reason = "the standard library does not offer getrusage")]
-fn peak_megabytes() -> f64 {
-    // SAFETY: all zeros is a valid `rusage`.
-    let mut usage: libc::rusage = unsafe { std::mem::zeroed() };
-    // SAFETY: the call does no more than write to that value.
-    unsafe { libc::getrusage(libc::RUSAGE_CHILDREN, &raw mut usage) };
-    usage.ru_maxrss as f64 / if cfg!(target_os = "macos") { 1e6 } else { 1e3 }
-}
-
 fn check_and_plan(ops: usize) -> f64 {
     let folder = project(&describe(ops));
     let last = format!("s{}", ops / 3 - 1);
-    let plan = || {
-        let output = fud3(folder.path()).args(["x.s0", "--to", &last, "-m", "plan"]).output().unwrap();
-        assert!(String::from_utf8_lossy(&output.stdout).contains(&format!(".{last}")), "no plan");
-    };
-    let time = median((0..ROUNDS).map(|_| milliseconds(plan)));
-    println!("{ops} ops: checked and planned in {time:.1} ms and {:.0} MB", peak_megabytes());
+    let runs = [(); ROUNDS].map(|()| run(fud3(folder.path()).args(["x.s0", "--to", &last, "-m", "plan"])));
+    assert!(runs[0].stdout.contains(&format!(".{last}")), "no plan");
+    let time = median(runs.iter().map(|run| run.seconds * 1000.0));
+    println!("{ops} ops: checked and planned in {time:.1} ms and {:.0} MB", runs[0].megabytes);
     time
 }
 
@@ -117,7 +103,6 @@ fn first_and_after_edit(description: &str) -> (f64, f64) {
 }
 
 fn main() {
-    // First and in this order, since the peak memory is that of all children so far.
     let [fewer, more] = [3_000, 30_000].map(check_and_plan);
     println!("ten times the ops take {:.1} times as long", more / fewer);
 

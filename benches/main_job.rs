@@ -2,11 +2,13 @@
 //!
 //! Icarus is given the Verilog and the hex files ready-made, while fud3 starts from Calyx and JSON.
 
+mod common;
+
 use std::fs;
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
-use std::time::Instant;
+use std::process::Command;
 
+use common::{Run, median};
 use serde_json::{Value, json};
 
 const ROUNDS: usize = 9;
@@ -40,29 +42,28 @@ impl Job {
         fs::write(self.file("d.json"), data.to_string()).unwrap();
     }
 
-    fn run(&self, program: &str, arguments: &[&str]) -> Vec<u8> {
+    fn run(&self, program: &str, arguments: &[&str]) -> Run {
         let mut command = Command::new(program);
-        command.args(arguments).current_dir(&self.folder).stderr(Stdio::inherit());
+        command.args(arguments).current_dir(&self.folder);
         command.env("XDG_CACHE_HOME", self.file("cache")).env("XDG_CONFIG_HOME", self.file("config"));
-        let output = command.output().unwrap_or_else(|error| panic!("{program}: {error}"));
-        assert!(output.status.success(), "{program} failed");
-        output.stdout
+        common::run(&mut command)
     }
 
-    fn fud3(&self) -> Vec<u8> {
+    fn fud3(&self) -> Run {
         self.run(env!("CARGO_BIN_EXE_fud3"), &["p.futil", "--to", "dat", "-s", "sim.data=d.json"])
     }
 
-    fn icarus(&self) {
+    /// The seconds that it takes to compile and run.
+    fn icarus(&self) -> f64 {
         let harness = Path::new(env!("CARGO_MANIFEST_DIR")).join("stdlib/library/tb.sv");
-        self.run("iverilog", &["-g2012", "-s", "toplevel", "-o", "sim.vvp", "design.sv", harness.to_str().unwrap()]);
-        self.run("vvp", &["-n", "sim.vvp", "+DATA=."]);
+        let arguments = ["-g2012", "-s", "toplevel", "-o", "sim.vvp", "design.sv", harness.to_str().unwrap()];
+        self.run("iverilog", &arguments).seconds + self.run("vvp", &["-n", "sim.vvp", "+DATA=."]).seconds
     }
 
     fn assert_agreement(&self) {
         self.run(env!("CARGO_BIN_EXE_fud3"), &["p.futil", "--to", "verilog-noverify", "-o", "design.sv"]);
         self.icarus();
-        let ours: Value = serde_json::from_slice(&self.fud3()).unwrap();
+        let ours: Value = serde_json::from_str(&self.fud3().stdout).unwrap();
         assert_eq!(fs::read_to_string(self.file("status")).unwrap(), format!("done {}\n", ours["cycles"]));
         for (name, _) in &self.memories {
             let hex = fs::read_to_string(self.file(&format!("{name}.out"))).unwrap();
@@ -72,25 +73,13 @@ impl Job {
     }
 }
 
-fn milliseconds<T>(work: impl FnOnce() -> T) -> f64 {
-    let start = Instant::now();
-    work();
-    start.elapsed().as_secs_f64() * 1000.0
-}
-
-fn median(times: impl Iterator<Item = f64>) -> f64 {
-    let mut times: Vec<_> = times.collect();
-    times.sort_by(f64::total_cmp);
-    times[times.len() / 2]
-}
-
 fn race(name: &str, job: &Job) {
     job.assert_agreement();
     let round = |seed| {
         fs::remove_dir_all(job.file("cache")).unwrap();
-        let (empty, icarus) = (milliseconds(|| job.fud3()), milliseconds(|| job.icarus()));
+        let (empty, icarus) = (job.fud3().seconds * 1000.0, job.icarus() * 1000.0);
         job.write_data(seed);
-        [empty, milliseconds(|| job.fud3()), milliseconds(|| job.fud3()), icarus, icarus / empty]
+        [empty, job.fud3().seconds * 1000.0, job.fud3().seconds * 1000.0, icarus, icarus / empty]
     };
     let rounds: Vec<_> = (1..=ROUNDS).map(round).collect();
     let [empty, new_data, unchanged, icarus, ratio] =
@@ -126,28 +115,15 @@ fn unrolled(steps: usize, length: usize) -> String {
     )
 }
 
-/// The largest resident size that any finished child has had, in MB.
-#[expect(unsafe_code, reason = "the standard library does not offer getrusage")]
-fn peak_memory_of_children() -> f64 {
-    // SAFETY: `rusage` is plain numbers, and the call only fills it.
-    let usage = unsafe {
-        let mut usage = std::mem::zeroed::<libc::rusage>();
-        libc::getrusage(libc::RUSAGE_CHILDREN, &mut usage);
-        usage
-    };
-    usage.ru_maxrss as f64 / if cfg!(target_os = "macos") { 1e6 } else { 1e3 }
-}
-
 fn main() {
     let small = Job::new(include_str!("../examples/dot-product.futil"), &[("a", 8), ("b", 8), ("dot", 1)]);
-    small.fud3();
-    println!("dot product: {:.0} MB of memory from an empty cache", peak_memory_of_children());
+    println!("dot product: {:.0} MB of memory from an empty cache", small.fud3().megabytes);
 
     let [fewer, more] = [100_000, 1_000_000].map(|words| {
         let job = Job::new(&unrolled(2, words), &[("m", words)]);
         median((1..=3).map(|seed| {
             job.write_data(seed);
-            milliseconds(|| job.fud3())
+            job.fud3().seconds * 1000.0
         }))
     });
     println!("new data: 100,000 words {fewer:.0} ms, 1,000,000 words {more:.0} ms, {:.1} times as long", more / fewer);
