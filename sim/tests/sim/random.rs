@@ -44,16 +44,14 @@ fn ours(text: &str) -> Result<[Vec<String>; 2], String> {
     }))
 }
 
-/// What Icarus prints, or `None` if it refuses the text or crashes.
+/// What Icarus prints, or `None` if it refuses the text, crashes or hangs.
 fn icarus(text: &str) -> Option<String> {
     let folder = tempfile::tempdir().unwrap();
     std::fs::write(folder.path().join("t.sv"), text).unwrap();
-    let run = |program, arguments: &[&str]| {
-        let output = Command::new(program).args(arguments).current_dir(&folder).output().unwrap();
-        output.status.success().then(|| String::from_utf8_lossy(&output.stdout).into_owned())
-    };
-    run("iverilog", &["-g2012", "-gstrict-expr-width", "t.sv"])?;
-    run("vvp", &["-n", "a.out"])
+    // Icarus hangs on a few designs, so it gets only so many seconds of processor time.
+    let script = "ulimit -t 5 && iverilog -g2012 -gstrict-expr-width t.sv && exec vvp -n a.out";
+    let output = Command::new("sh").args(["-c", script]).current_dir(&folder).output().unwrap();
+    output.status.success().then(|| String::from_utf8_lossy(&output.stdout).into_owned())
 }
 
 /// What Icarus prints for each design that it can run. A batch that it refuses is halved.
