@@ -1,4 +1,4 @@
-//! `%p` of enums and structs, whose names the design does not keep (IEEE 1800-2017 21.2.1.7).
+//! `%p` of the values whose names, order or keys the design does not keep (IEEE 1800-2017 21.2.1.7).
 
 use std::collections::VecDeque;
 
@@ -13,24 +13,39 @@ use crate::types::Type;
 
 /// Follows the arguments of a printing task, to tell which conversion prints each.
 #[derive(Default)]
-pub(super) struct Conversions(VecDeque<char>);
+pub(super) struct Conversions {
+    pending: VecDeque<char>,
+    /// A string variable was a format, so the rest are matched up only in the run.
+    unknown: bool,
+}
 
 impl Conversions {
     /// Moves past an argument, which may be a literal. Returns whether `%p` prints it.
-    pub fn next_is_pattern(&mut self, literal: Option<&[u8]>) -> bool {
-        let conversion = self.0.pop_front();
+    pub fn next_is_pattern(&mut self, literal: Option<&[u8]>, is_text: bool) -> bool {
+        let conversion = self.pending.pop_front();
+        self.unknown |= conversion.is_none() && literal.is_none() && is_text;
         if let (None, Some(format)) = (conversion, literal) {
-            self.0.extend(Format::parse(format, "").into_iter().flatten().filter_map(|piece| match piece {
+            self.pending.extend(Format::parse(format, "").into_iter().flatten().filter_map(|piece| match piece {
                 Piece::Value(spec) => Some(spec.conversion.to_ascii_lowercase()),
                 _ => None,
             }));
         }
-        conversion == Some('p')
+        conversion == Some('p') && !self.unknown
     }
 }
 
-pub(super) fn has_names(ty: &Type) -> bool {
-    ty.enumeration().is_some() || ty.record().is_some() || ty.element().is_some_and(has_names)
+/// Whether the stored form of a value is too little to print it from.
+pub(super) fn needs_type(ty: &Type) -> bool {
+    match ty {
+        Type::Array(_, range) if range.descends() => true,
+        Type::Associative(_, key) if key.is_signed() || needs_type(key) => true,
+        _ => ty.enumeration().is_some() || ty.record().is_some() || ty.element().is_some_and(needs_type),
+    }
+}
+
+/// Whether a value is signed, or for an array its innermost elements.
+pub(super) fn prints_signed(ty: &Type) -> bool {
+    ty.element().map_or(ty.is_signed(), prints_signed)
 }
 
 /// Any text under `%p` is by now a pattern, and needs no quotes.
@@ -54,8 +69,8 @@ impl Elaborator<'_> {
             let quote = || ir::Expr::text("\"");
             return Ok(self.builtin(ir::Type::Text, Builtin::Join, [quote(), value.finish(), quote()], span));
         }
-        if !has_names(&ty) {
-            let printed = Printed::Value { signed: ty.is_signed(), value: value.finish() };
+        if !needs_type(&ty) {
+            let printed = Printed::Value { signed: prints_signed(&ty), value: value.finish() };
             return self.formatted(vec![Printed::Literal(b"%p".into()), printed], Some('d'), span);
         }
         let value = self.frame.shared(value.finish(), &mut before);

@@ -5,7 +5,7 @@ use fud3_sim_ir::{self as ir, Builtin, Format, Printed, Severity, Value, When};
 use fud3_sim_verilog_syntax::ast::{self, ExprKind};
 
 use super::SystemCall;
-use super::pattern::{Conversions, has_names, print_patterns_verbatim};
+use super::pattern::{Conversions, needs_type, print_patterns_verbatim, prints_signed};
 use crate::call::void;
 use crate::elaborator::Elaborator;
 use crate::error::{Result, error};
@@ -126,12 +126,13 @@ impl Elaborator<'_> {
     fn printed_value(&mut self, arg: &ast::Arg, conversions: &mut Conversions) -> Result<Printed> {
         let operand = arg.value.as_ref().map(|expr| self.operand(expr)).transpose()?;
         let literal = operand.as_ref().and_then(Operand::as_literal_text);
-        let is_pattern = conversions.next_is_pattern(literal.as_deref());
+        let is_text = operand.as_ref().is_some_and(|operand| operand.ty.is_text());
+        let is_pattern = conversions.next_is_pattern(literal.as_deref(), is_text);
         let (Some(expr), Some(operand)) = (&arg.value, operand) else { return Ok(Printed::Empty) };
         if let Some(text) = literal {
             return Ok(Printed::Literal(text));
         }
-        if is_pattern && (has_names(&operand.ty) || operand.ty.is_text()) {
+        if is_pattern && (needs_type(&operand.ty) || is_text) {
             return Ok(Printed::Value { value: self.pattern_text(operand, expr.span)?, signed: false });
         }
         if self.is_real_time(expr) {
@@ -144,7 +145,7 @@ impl Elaborator<'_> {
         if matches!(operand.ty, Type::Void | Type::Event) {
             return error(expr.span, format!("a {} cannot be printed", operand.ty));
         }
-        Ok(Printed::Value { signed: operand.ty.is_signed(), value: operand.finish() })
+        Ok(Printed::Value { signed: prints_signed(&operand.ty), value: operand.finish() })
     }
 
     /// Without a `bare` conversion, the first argument is a format whatever its type.
