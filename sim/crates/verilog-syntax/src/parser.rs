@@ -103,6 +103,11 @@ impl<'a> Parser<'a> {
         found
     }
 
+    /// Takes a word that is not reserved, and means something only here.
+    fn eat_word(&mut self, word: &str) -> bool {
+        self.at(Kind::Name) && &self.lexer.names[Symbol(self.token.value)] == word && self.eat(Kind::Name)
+    }
+
     /// Takes the next token if `meaning` has one for it.
     fn eat_as<T>(&mut self, meaning: impl FnOnce(Kind) -> Option<T>) -> Option<T> {
         meaning(self.token.kind).inspect(|_| {
@@ -266,5 +271,5 @@ impl<'a> Parser<'a> {
 
 fn refusal(span: Span, feature: &str) -> Box<Diagnostic> {
     let refusal = Diagnostic::error(span, format!("{feature} are not supported"));
-    refusal.help("another simulator may take this design: try `--through icarus`").into()
+    refusal.help("another simulator may take this design; a build to `dat` can go `--through icarus`").into()
 }

@@ -20,7 +20,7 @@ pub(crate) fn fail<T>(diagnostic: Diagnostic) -> Result<T> {
 pub(crate) fn unsupported<T>(span: Span, what: &str) -> Result<T> {
     fail(
         Diagnostic::error(span, format!("{what} is not supported"))
-            .help("to simulate this design with Icarus Verilog, use `--through icarus`"),
+            .help("another simulator may take this design; a build to `dat` can go `--through icarus`"),
     )
 }
 

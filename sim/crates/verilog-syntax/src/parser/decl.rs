@@ -85,7 +85,12 @@ impl Parser<'_> {
 
     /// `None` for `type`.
     fn param_type(&mut self) -> Result<Option<DataType>> {
-        if self.peek(1) != Kind::LParen && self.eat(Kind::Type) { Ok(None) } else { self.optional_type().map(Some) }
+        if self.peek(1) == Kind::LParen || !self.eat(Kind::Type) {
+            return self.optional_type().map(Some);
+        }
+        // `type enum T` only narrows what may be passed, so a right design means the same without it.
+        let _ = self.eat(Kind::Enum) || self.eat(Kind::Struct) || self.eat(Kind::Union);
+        Ok(None)
     }
 
     /// The list after the `#` of a module's header.

@@ -1,6 +1,6 @@
 //! Instances of modules and gates.
 
-use super::Parser;
+use super::{Parser, refusal};
 use crate::ast::{Arg, Gate, GateKind, Gates, Ident, Instance, Instances, ItemKind};
 use crate::token::Kind;
 use crate::{Result, fail};
@@ -42,6 +42,9 @@ impl Parser<'_> {
         })?;
         let params = params.unwrap_or_default();
         check_unmixed(&params)?;
+        if &self.lexer.names[module.name] == "mailbox" && matches!(self.peek(1), Kind::Eq | Kind::Semicolon) {
+            return Err(refusal(module.span, "classes (`mailbox`)"));
+        }
         let instances = self.before(Kind::Semicolon, |this| this.list(Self::instance))?;
         Ok(Instances { module, params, instances })
     }

@@ -64,7 +64,9 @@ impl Parser<'_> {
         let kind = match self.token.kind {
             Kind::Struct | Kind::Union => {
                 let union = self.bump().kind == Kind::Union;
-                let packed = self.eat(Kind::Packed);
+                // Any packed union here may have members of several widths, which is all that `soft` asks for.
+                let soft = union && self.eat_word("soft");
+                let packed = self.eat(Kind::Packed) || soft;
                 signed = self.signing();
                 TypeKind::Struct(Box::new(Struct { union, packed, members: self.nested(Self::members)? }))
             }
