@@ -106,7 +106,9 @@ impl Map<'_> {
 
     fn misfit(&self, op: OpId) -> NoPlan {
         let (missing, op) = (self.missing_inputs(op), self.graph.op(op));
-        let reason = if missing.is_empty() {
+        let reason = if op.outputs.is_empty() {
+            "it has no output".into()
+        } else if missing.is_empty() {
             let made: Vec<_> = op.outputs.iter().map(|port| port.state).collect();
             format!("it makes {}, which does not lead to {}", self.states(&made), self.states(self.to))
         } else {

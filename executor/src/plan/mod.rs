@@ -152,7 +152,7 @@ impl<'g> Plan<'g> {
         let nodes = map_all(&paths, |path| engine.files.snapshot(path));
         self.sources.reserve(paths.len());
         for (path, node) in paths.iter().zip(nodes) {
-            let node = node?;
+            let node = node.map_err(|error| self.blame_reader(path, error))?;
             if let Node::File { executable: true, .. } = node {
                 let interpreter = tools::interpreter(&engine.options.project.join(path));
                 self.scripts.extend(interpreter.map(|program| (path.as_os_str(), program)));
@@ -160,6 +160,17 @@ impl<'g> Plan<'g> {
             self.sources.insert(path.as_os_str(), node);
         }
         Ok(())
+    }
+
+    /// Names the op that wants an absent source, whose path may stand in any description or option.
+    fn blame_reader(&self, source: &Path, error: Error) -> Error {
+        let mut actions = self.needed.iter().map(|&id| &self.graph[id]);
+        match actions.find(|action| action.inputs.iter().any(|input| input.source() == Some(source))) {
+            Some(reader) if error.is_absence() => {
+                Error::BadRule { op: reader.rule.op.clone(), problem: error.to_string() }
+            }
+            _ => error,
+        }
     }
 
     /// A native reports what it reads, so only programs need the folders that they search.

@@ -109,7 +109,7 @@ fn a_failure_leaves_the_old_output_and_is_not_remembered() {
     }
     project.run_on(&shell("true"), &["x"], Some("y")).fails_naming(&["`step`", "output `out`"]);
     project.run_on(&shell("mkdir $2"), &["x"], Some("y")).fails_naming(&["`out` is not a file"]);
-    project.run_on(&shell("true"), &["absent"], Some("y")).fails_naming(&["cannot read absent"]);
+    project.run_on(&shell("true"), &["absent"], Some("y")).fails_naming(&["op `step`: cannot read absent"]);
     assert_eq!(project.read("y"), "precious");
 }
 
