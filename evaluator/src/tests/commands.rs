@@ -59,6 +59,14 @@ fn bare_programs_are_found_wherever_a_command_can_start() {
     assert_eq!(build.graph[build.steps[0]].rule.tools[0].program, "slow");
 }
 
+#[test]
+fn bare_programs_are_found_in_the_commands_that_others_run() {
+    for run in ["bash -c 'inner'", "sh -c 'inner a b'", r#"eval "inner a""#, "find . -exec inner {} +"] {
+        let build = op_with(&format!("run = `{run}`;")).lower(&parse_goal("x.a >b"));
+        assert!(build.graph[build.steps[0]].rule.tools.iter().any(|tool| tool.program == "inner"), "{run}");
+    }
+}
+
 /// What real bash prints for a script whose values are all text.
 fn printed(script: &str, word: &str) -> String {
     let mut project = op_with(&format!("run = `{script}`;"));

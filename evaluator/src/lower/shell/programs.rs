@@ -16,8 +16,13 @@ const BUILTINS: &str = ". : [ [[ alias bg bind break builtin caller case cd comm
     source suspend test time times trap true type typeset ulimit umask unalias unset wait";
 
 /// Commands that run one of their arguments.
-const WRAPPERS: [&str; 11] =
-    ["command", "env", "eval", "exec", "nice", "nohup", "setsid", "stdbuf", "time", "timeout", "xargs"];
+const WRAPPERS: [&str; 14] = [
+    "bash", "command", "env", "eval", "exec", "find", "nice", "nohup", "setsid", "sh", "stdbuf", "time", "timeout",
+    "xargs",
+];
+
+/// What stands before the quoted script of a shell within the shell.
+const SCRIPT_OPENINGS: [&str; 4] = ["-c '", "-c \"", "eval '", "eval \""];
 
 /// Stands for a value that is no plain word.
 const OPAQUE: char = '?';
@@ -44,7 +49,8 @@ pub(super) fn named_in(fragments: &[Fragment<'_>]) -> Vec<String> {
     let mut found = Vec::new();
     // Each place where a command could start, whatever quotes it is in, and even after a `$(…)`.
     let starts = text.match_indices([';', '&', '|', '(', ')', '`', '\n']).map(|(at, _)| at + 1);
-    for start in std::iter::once(0).chain(starts) {
+    let scripts = SCRIPT_OPENINGS.iter().flat_map(|it| text.match_indices(it)).map(|(at, it)| at + it.len());
+    for start in std::iter::once(0).chain(starts).chain(scripts) {
         programs_at(&text[start..], &mut found);
     }
     found.sort_unstable();

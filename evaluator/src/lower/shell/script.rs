@@ -8,6 +8,9 @@ use super::Fragment;
 /// Text with any of these may read, change or hide the positional parameters.
 const DISTURBANCES: [&str; 9] = ["()", "( )", "function", "shift", "set ", "$@", "$*", "$#", "trap"];
 
+/// A list of more values is written as one slice of the parameters, since Linux limits a script to 128 KiB.
+const LONG_LIST: usize = 100;
+
 pub(super) fn command(fragments: &[Fragment<'_>]) -> Result<Command, String> {
     let disturbs = |fragment: &Fragment| matches!(fragment, Fragment::Code(text) if DISTURBANCES.iter().any(|it| text.contains(it)));
     let saved = fragments.iter().any(disturbs);
@@ -15,18 +18,43 @@ pub(super) fn command(fragments: &[Fragment<'_>]) -> Result<Command, String> {
     if saved {
         script.text.push_str("fud_values=(\"\" \"$@\"); set --; ");
     }
-    for fragment in fragments {
+    let mut rest = fragments;
+    while let Some(fragment) = rest.first() {
+        let length = if script.scanner.quoting() == Quoting::Arithmetic { 0 } else { list(rest).count() };
+        if length > LONG_LIST {
+            script.values(list(rest).filter_map(piece))?;
+            rest = &rest[2 * length - 1..];
+            continue;
+        }
+        rest = &rest[1..];
         match fragment {
             Fragment::Code(text) => script.code(text),
             Fragment::Space => script.space(),
             Fragment::Int(value) if script.scanner.quoting() == Quoting::Arithmetic => {
                 script.code(&format!("({value})"));
             }
-            Fragment::Int(value) => script.value(Piece::Text(value.to_string()))?,
-            Fragment::Piece(piece) => script.value(piece.clone())?,
+            Fragment::Int(_) | Fragment::Piece(_) => script.values(piece(fragment))?,
         }
     }
     Ok(Command::Shell { script: script.text, parameters: script.parameters })
+}
+
+/// The values at the start of `fragments`, for as long as only spaces part them.
+fn list<'f, 'a>(fragments: &'f [Fragment<'a>]) -> impl Iterator<Item = &'f Fragment<'a>> {
+    let fits = |(at, fragment): &(usize, &Fragment)| match fragment {
+        Fragment::Code(_) => false,
+        Fragment::Space => at % 2 == 1,
+        Fragment::Int(_) | Fragment::Piece(_) => at % 2 == 0,
+    };
+    fragments.iter().enumerate().take_while(fits).step_by(2).map(|(_, fragment)| fragment)
+}
+
+fn piece(fragment: &Fragment<'_>) -> Option<Piece> {
+    match fragment {
+        Fragment::Int(value) => Some(Piece::Text(value.to_string())),
+        Fragment::Piece(piece) => Some(piece.clone()),
+        Fragment::Code(_) | Fragment::Space => None,
+    }
 }
 
 struct Script {
@@ -53,7 +81,7 @@ impl Script {
         }
     }
 
-    fn value(&mut self, piece: Piece) -> Result<(), String> {
+    fn values(&mut self, pieces: impl IntoIterator<Item = Piece>) -> Result<(), String> {
         let quoting = self.scanner.argument();
         let (open, close) = match quoting {
             Quoting::Bare => ("\"", "\""),
@@ -68,11 +96,13 @@ impl Script {
         if quoting != Quoting::Single {
             self.defuse_ending(quoting);
         }
-        self.parameters.push(vec![piece]);
-        let number = self.parameters.len();
-        self.text += &match self.saved {
-            true => format!("{open}${{fud_values[{number}]}}{close}"),
-            false => format!("{open}${{{number}}}{close}"),
+        let first = self.parameters.len() + 1;
+        self.parameters.extend(pieces.into_iter().map(|piece| vec![piece]));
+        self.text += &match (self.saved, self.parameters.len() + 1 - first) {
+            (true, 1) => format!("{open}${{fud_values[{first}]}}{close}"),
+            (false, 1) => format!("{open}${{{first}}}{close}"),
+            (true, count) => format!("{open}${{fud_values[@]:{first}:{count}}}{close}"),
+            (false, count) => format!("{open}${{@:{first}:{count}}}{close}"),
         };
         Ok(())
     }
