@@ -149,7 +149,7 @@ impl Engine {
 
     /// Removes what an earlier build delivered, as far as nobody has changed it since, and says
     /// whether nothing is left.
-    fn retract(&self, path: &Path, earlier: &Node) -> Result<bool, Error> {
+    pub(crate) fn retract(&self, path: &Path, earlier: &Node) -> Result<bool, Error> {
         let Some(here) = disk::if_present(self.files.stamp_here(path))? else { return Ok(true) };
         match earlier {
             Node::Folder(children) if here.kind().is_dir() => {
@@ -181,7 +181,7 @@ impl Engine {
     }
 }
 
-fn without_bytes(node: &Node) -> Node {
+pub(crate) fn without_bytes(node: &Node) -> Node {
     match node {
         Node::File { blob, executable } => Node::File { blob: Blob { inline: None, ..*blob }, executable: *executable },
         Node::Link(_) => node.clone(),

@@ -1,6 +1,7 @@
 //! The way in: one build, from a graph to the user's files.
 
 use std::io::Write;
+use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -47,13 +48,37 @@ impl Executor {
         let inputs = graph.iter().flat_map(|(_, action)| &action.inputs);
         self.named = inputs.chain(goals.iter().map(|goal| &goal.artifact)).filter_map(origin).collect();
         let built = self.until_settled(graph, goals, observer);
+        self.save(observer);
+        built
+    }
+
+    /// Removes the files that each target had in an earlier build and has no longer, unless they
+    /// were edited. A target is a path with no extension, and its range of the goals just built.
+    pub fn clear_leftovers(
+        &self,
+        targets: &[(PathBuf, Range<usize>)],
+        goals: &[Goal],
+        built: &[Built],
+        observer: &mut dyn FnMut(Event<'_>),
+    ) -> Result<(), Error> {
+        let mut is_news = false;
+        for (target, range) in targets {
+            let (goals, built) = (&goals[range.clone()], &built[range.clone()]);
+            is_news |= self.engine.clear_leftovers(target, goals, built, &self.named)?;
+        }
+        if is_news {
+            self.save(observer);
+        }
+        Ok(())
+    }
+
+    fn save(&self, observer: &mut dyn FnMut(Event<'_>)) {
         let Engine { ledger, store, options, .. } = &self.engine;
         let saved = ledger.save().map(|growth| store.grew(growth));
         if let Err(error) = saved.and_then(|()| store.settle(options.cache_limit)) {
             self.engine.warn(error.to_string());
         }
         self.engine.new_warnings().iter().for_each(|warning| observer(Event::Warning(warning)));
-        built
     }
 
     /// Streams a goal that had no destination, as to standard output.

@@ -21,6 +21,7 @@ mod files;
 mod found;
 mod graph;
 mod layout;
+mod leftovers;
 mod log;
 mod native;
 mod node;

@@ -9,7 +9,7 @@ use std::sync::Arc;
 
 use anyhow::{Context, Result};
 use fud3_evaluator::{Build, Goal};
-use fud3_executor::{Artifact, Built, Executor, Graph, Options};
+use fud3_executor::{Artifact, Built, Event, Executor, Graph, Options};
 
 use self::durations::Durations;
 use self::protect::protect_sources;
@@ -134,6 +134,8 @@ impl<'a> Runner<'a> {
         }
 
         let built = self.execute(&build.graph, &goals)?;
+        let mut report = |event: Event<'_>| self.reporter.event(&build.graph, event);
+        self.executor.clear_leftovers(&build.targets, &goals, &built, &mut report)?;
         if let (Some(file), Some(durations), Some(names)) = (&self.args.csv, &self.durations, &names) {
             files::write(file, durations.csv(build, names)?)?;
         }

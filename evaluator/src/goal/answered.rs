@@ -1,5 +1,8 @@
 //! What a goal comes to: a plan to show, or actions to run.
 
+use std::ops::Range;
+use std::path::PathBuf;
+
 use fud3_executor::{ActionId, Artifact, Graph};
 
 use super::{Call, Input, Output};
@@ -50,6 +53,8 @@ pub struct Build {
     pub graph: Graph,
     /// The wanted files in order, with their destinations. Empty while any file is `awaited`.
     pub outputs: Vec<fud3_executor::Goal>,
+    /// Each target as `out/NAME`, with its range of `outputs`. Empty while any file is `awaited`.
+    pub targets: Vec<(PathBuf, Range<usize>)>,
     /// Build these, [`resume`](crate::Workspace::resume) with each, and lower the goal again.
     pub awaited: Vec<Awaited>,
     /// The action of each of [`Plan::steps`]. Empty while any file is `awaited`.

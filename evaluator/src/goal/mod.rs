@@ -7,6 +7,7 @@ mod request;
 mod steps;
 mod targets;
 
+use std::ops::Range;
 use std::path::PathBuf;
 use std::sync::Arc;
 
@@ -33,6 +34,7 @@ pub(crate) struct Key<'db> {
 struct Outcome {
     inputs: Vec<FileId>,
     outputs: Vec<(FileId, Option<PathBuf>)>,
+    targets: Vec<(PathBuf, Range<usize>)>,
     ambiguities: Vec<Ambiguity>,
 }
 
@@ -58,7 +60,7 @@ fn require_options(machine: &Machine<'_>) -> Eval<()> {
 #[salsa::tracked]
 pub(crate) fn goal_plan<'db>(db: &'db dyn Db, key: Key<'db>) -> Result<Plan, Error> {
     Machine::run(db, Purpose::Values, |machine| {
-        let Outcome { inputs, outputs, ambiguities } = evaluate(machine, key)?;
+        let Outcome { inputs, outputs, ambiguities, .. } = evaluate(machine, key)?;
         require_options(machine)?;
         let wanted = outputs.iter().map(|output| output.0).chain(machine.awaited.iter().copied());
         let mut listing = Listing { steps: machine.files.ancestry(wanted), given: IndexSet::new() };
@@ -117,7 +119,7 @@ fn input(machine: &Machine<'_>, file: FileId) -> Eval<Input> {
 #[salsa::tracked(no_eq)]
 pub(crate) fn goal_actions<'db>(db: &'db dyn Db, key: Key<'db>) -> Result<Arc<Build>, Error> {
     Machine::run(db, Purpose::Actions, |machine| {
-        let Outcome { outputs: wanted, ambiguities, .. } = evaluate(machine, key)?;
+        let Outcome { outputs: wanted, mut targets, ambiguities, .. } = evaluate(machine, key)?;
         let steps = machine.files.ancestry(wanted.iter().map(|output| output.0));
         let mut lowering = Lowering::new(machine);
         let mut outputs = Vec::with_capacity(wanted.len());
@@ -128,9 +130,10 @@ pub(crate) fn goal_actions<'db>(db: &'db dyn Db, key: Key<'db>) -> Result<Arc<Bu
         let mut steps: Vec<_> = steps.into_iter().filter_map(|step| lowering.action(step)).collect();
         if !awaited.is_empty() {
             outputs.clear();
+            targets.clear();
             steps.clear();
         }
-        Ok(Arc::new(Build { graph: lowering.graph, outputs, awaited, steps, ambiguities }))
+        Ok(Arc::new(Build { graph: lowering.graph, outputs, targets, awaited, steps, ambiguities }))
     })
 }
 

@@ -49,12 +49,14 @@ pub(super) fn typed(machine: &mut Machine<'_>, file: File, outcome: &mut Outcome
 }
 
 fn target<'db>(machine: &mut Machine<'db>, name: &str, def: Def<'db>, outcome: &mut Outcome) -> Eval<()> {
-    let done =
-        machine.global(def).and_then(|value| gather(machine, &value.into(), &mut format!("out/{name}"), outcome));
+    let (path, first) = (format!("out/{name}"), outcome.outputs.len());
+    let done = machine.global(def).and_then(|value| gather(machine, &value.into(), &mut path.clone(), outcome));
+    let is_declared = def.kind(machine.db) == DeclarationKind::Target;
+    if is_declared {
+        outcome.targets.push((path.into(), first..outcome.outputs.len()));
+    }
     done.or_else(|stop| machine.tolerate(stop)).map_err(|stop| match stop {
-        Stop::Failed(_) if def.kind(machine.db) == DeclarationKind::Target => {
-            stop.within(format!("target `{name}`"), def.locate_name(machine.db))
-        }
+        Stop::Failed(_) if is_declared => stop.within(format!("target `{name}`"), def.locate_name(machine.db)),
         _ => stop,
     })
 }

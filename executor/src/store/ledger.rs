@@ -37,6 +37,8 @@ pub(crate) enum Topic {
     Delivery,
     /// What a remote server calls a blob.
     Handle,
+    /// The files that a target last had.
+    Target,
 }
 
 impl Topic {

@@ -21,6 +21,13 @@ fn an_output_that_a_tool_leaves_out_is_named_with_its_op() {
 }
 
 #[test]
+fn an_op_with_no_output_is_said_not_to_fit() {
+    let space = texts();
+    space.write("more.fud", "op show (src : text) -> () { run = `cat ${src}`; }");
+    space.refuses("a.txt --to loud --through show --load more.fud", &["`show`", "it has no output"]);
+}
+
+#[test]
 fn neither_a_target_nor_a_kept_file_replaces_a_source() {
     let space = texts();
     space.write("out/own.txt", "b\na\n");
@@ -31,6 +38,40 @@ fn neither_a_target_nor_a_kept_file_replaces_a_source() {
     space.refuses("build own --load more.fud", &["out/own.txt", "input"]);
     space.refuses("a.txt --through sort --to pair --dir kept --load more.fud", &["text_1.txt", "input"]);
     assert_eq!([space.read("out/own.txt"), space.read("kept/text_1.txt")], ["b\na\n", "mine\n"]);
+}
+
+#[test]
+fn a_sweep_that_shrinks_leaves_only_what_was_edited_or_is_read() {
+    let space = texts();
+    let more = "let loudly = file: derive { from = text file; to = loud; };
+        target sweep = map (_: { it = loudly ./a.txt; }) (range 0 (toInt (readFile ./size)));
+        target reader = loudly ./out/sweep/3/it.loud;";
+    space.write("more.fud", more);
+    space.write("size", "4");
+    space.ok("build sweep both --load more.fud");
+    space.write("out/sweep/2/it.loud", "mine");
+    space.write("size", "1");
+    assert_names(&space.run("build sweep reader --load more.fud").stderr, &["out/sweep/2/it.loud", "left alone"]);
+    assert!(!space.file("out/sweep/1").exists());
+    let left = ["sweep/0/it", "sweep/2/it", "sweep/3/it", "both/0"].map(|it| space.read(&format!("out/{it}.loud")));
+    assert_eq!(left, ["B\nA\n", "mine", "B\nA\n", "B\nA\n"]);
+    space.write("size", "0");
+    space.ok("build sweep --load more.fud");
+    assert!(!space.file("out/sweep/0").exists());
+}
+
+#[test]
+fn a_command_takes_a_list_of_many_thousands() {
+    let space = texts();
+    let more = r#"let many = map (n: "${n} x") (range 0 20000);
+        op plain (src : text) -> (out : pair) { run = `printf '%s\n' a${many}z | cat > ${out}`; }
+        op quoted (src : text) -> (out : pair) { run = `set -u; printf '%s\n' 'a${many}z' > ${out}`; }"#;
+    space.write("more.fud", more);
+    let lines: Vec<_> = (0..20000).map(|n| format!("{n} x")).collect();
+    for op in ["plain", "quoted"] {
+        let printed = space.ok(&format!("a.txt --to pair --through {op} --load more.fud"));
+        assert!(printed == format!("a{}z\n", lines.join("\n")), "{op}");
+    }
 }
 
 #[test]
