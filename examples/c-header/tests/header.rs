@@ -5,7 +5,8 @@ use std::process::Command;
 #[test]
 fn a_program_becomes_a_header() {
     let home = tempfile::tempdir().unwrap();
-    let output = Command::new(env!("CARGO_BIN_EXE_fud3-c-header"))
+    // `cargo test` builds examples beside the folder of the tests.
+    let output = Command::new(std::env::current_exe().unwrap().with_file_name("../examples/c-header"))
         .args(["../dot-product.futil", "--to", "c-header", "-s", "c-header.name=vectors"])
         .env_clear()
         .env("HOME", home.path())
