@@ -56,8 +56,8 @@ impl Race {
     pub fn run(self, subject: &Subject) -> Row {
         let design = &subject.prepare(match self {
             Self::First => subject.short(),
-            Self::Fst | Self::Sweep => subject.long() / 8,
-            Self::Long | Self::Cold | Self::Memory => subject.long(),
+            Self::Fst => subject.long() / 8,
+            Self::Long | Self::Cold | Self::Memory | Self::Sweep => subject.long(),
         });
         let cold = || {
             design.forget();
