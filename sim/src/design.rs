@@ -62,6 +62,11 @@ impl Design {
         Ok(refused.map_err(Error::new)?.into_iter().map(explain).collect())
     }
 
+    /// The design as versioned text, which [`Sources`](crate::Sources) reads under a name that ends in `.ir`.
+    pub fn to_ir(&self) -> String {
+        stack::large(|| self.0.ir().to_string())
+    }
+
     /// The design in a form that only this version of the simulator loads.
     pub fn to_bytes(&self) -> Vec<u8> {
         let (bytes, digest) = stack::large(|| saved::save(self.0.ir()));

@@ -1,7 +1,8 @@
 //! A two-state RTL simulator that compiles designs to machine code in-process.
 //!
 //! [`Sources`] compile once into a [`Design`], which can be saved, and from which any thread can start a
-//! [`Simulation`]. A run begins in the interpreter, and moves to machine code as soon as that is ready.
+//! [`Simulation`]. A run begins in the interpreter, and moves to machine code as soon as that is ready. A
+//! [`Builder`] makes a design without sources, or adds to one.
 //!
 //! ```
 //! use fud3_sim::{Settings, Sources};
@@ -29,6 +30,7 @@
 
 #![warn(missing_docs)]
 
+mod builder;
 mod design;
 mod engine;
 mod error;
@@ -39,6 +41,7 @@ mod simulation;
 mod sources;
 mod stack;
 
+pub use builder::{Builder, Memory, Net, Operand};
 pub use design::Design;
 pub use engine::{CodeCache, Engine};
 pub use error::{Error, Result};

@@ -1,6 +1,8 @@
 //! What to compile, and the way from there to a design.
 
+mod compile;
 mod flags;
+mod front_ends;
 mod list;
 
 use std::path::PathBuf;
@@ -10,9 +12,11 @@ use fud3_sim_verilog_syntax::{self as syntax, Disk, Files};
 
 use crate::{Design, Error, Result, stack};
 
-/// SystemVerilog sources, with all that a simulator's command line would say about them.
+/// Sources, with all that a simulator's command line would say about them.
 ///
-/// They make one compilation unit, so a macro is known in the files after the one that defines it.
+/// The extension of each name tells its language, and a module of any language may instantiate one of any other.
+/// The SystemVerilog sources make one compilation unit, so a macro is known in the files after the one that
+/// defines it.
 #[derive(Clone, Debug, Default)]
 #[must_use]
 pub struct Sources {
@@ -90,29 +94,10 @@ impl Sources {
         }
         let mut texts = source::Sources::default();
         stack::large(|| {
-            let compiled = self.elaborate(files, &mut texts);
+            let compiled = compile::compile(self, files, &mut texts);
             let compiled = compiled.map_err(|mistakes| Error::drawn(&mistakes, &texts, self.color))?;
             let warnings = compiled.warnings.iter().map(|warning| texts.render(warning, self.color)).collect();
             Design::new(compiled.design, warnings)
         })
-    }
-
-    fn elaborate(
-        &self,
-        files: &dyn Files,
-        texts: &mut source::Sources,
-    ) -> Result<fud3_sim_verilog::Elaborated, Vec<source::Diagnostic>> {
-        let mut options = self.syntax.clone();
-        if let Some(timescale) = &self.timescale {
-            options.texts.insert(0, ("--timescale".into(), format!("`timescale {timescale}")));
-        }
-        let mut tree = syntax::parse(&options, files, texts).map_err(|mistake| [mistake])?;
-        let mut options =
-            fud3_sim_verilog::Options { tops: self.tops.clone(), traced: self.traced, ..Default::default() };
-        for (name, value) in &self.parameters {
-            let value = syntax::parse_expr(&format!("-G {name}"), value, &mut tree.names, texts);
-            options.parameters.push((name.clone(), value.map_err(|mistake| [mistake])?));
-        }
-        fud3_sim_verilog::elaborate(&tree, texts, &options)
     }
 }

@@ -9,7 +9,7 @@ use fud3_sim::Sources;
 
 use crate::{Run, run_on_both};
 
-fn designs(folder: &Path) -> Vec<PathBuf> {
+pub fn designs(folder: &Path) -> Vec<PathBuf> {
     let paths = std::fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());
     let paths = paths.flat_map(|path| if path.is_dir() { designs(&path) } else { vec![path] });
     paths.filter(|path| path.extension().is_some_and(|extension| extension == "sv" || extension == "v")).collect()

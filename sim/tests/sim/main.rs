@@ -1,11 +1,14 @@
 //! The simulator through its public interface. Every design runs on both engines.
 
 mod api;
+mod builder;
 mod cases;
 mod flags;
+mod ir_text;
 mod lowering;
 mod machine_code;
 mod mistakes;
+mod mixing;
 mod random;
 
 use fud3_sim::{Captured, Design, Engine, Settings, Sources};

@@ -20,7 +20,7 @@ const BATCH: usize = 25;
 /// How many failures are worth reducing in one run.
 const REDUCED: usize = 3;
 
-fn seeds(default: Range<u64>) -> Vec<u64> {
+pub fn seeds(default: Range<u64>) -> Vec<u64> {
     let Ok(range) = std::env::var("SEEDS") else { return default.collect() };
     let (start, end) = range.split_once("..").expect("SEEDS is START..END");
     (start.parse().unwrap()..end.parse().unwrap()).collect()

@@ -1,8 +1,6 @@
 //! Makes a net that only copies another variable one with it.
 
-use crate::{
-    Design, Edge, Expr, ExprKind, Node, NodeMut, Place, PlaceKind, Process, ProcessKind, Stmt, Trigger, VarId,
-};
+use crate::{Design, Edge, Expr, ExprKind, Node, Place, PlaceKind, Process, ProcessKind, Stmt, Trigger, VarId};
 
 /// How a variable is written and waited for.
 #[derive(Clone, Copy, Default)]
@@ -36,7 +34,7 @@ impl Design {
             !is_merged
         });
         if self.processes.len() < count {
-            self.rename(|var| find(&mut sources, var));
+            self.rename_vars(|var| find(&mut sources, var));
         }
     }
 
@@ -56,38 +54,6 @@ impl Design {
             body.iter().for_each(|stmt| note_uses(Node::Stmt(stmt), is_block, &mut uses));
         }
         uses
-    }
-
-    /// Only reads are renamed, since nothing writes a merged copy.
-    fn rename(&mut self, mut new: impl FnMut(VarId) -> VarId) {
-        for signal in self.scopes.iter_mut().flat_map(|scope| &mut scope.signals) {
-            signal.var = new(signal.var);
-        }
-        let rename = &mut |node: NodeMut<'_>| match node {
-            NodeMut::Expr(Expr { kind: ExprKind::Var(var), .. }) => *var = new(*var),
-            NodeMut::Expr(Expr { kind: ExprKind::Builtin(call), .. }) => {
-                if let crate::Builtin::DumpVars { signals, .. } = &mut call.callee {
-                    signals.iter_mut().for_each(|(_, var)| *var = new(*var));
-                }
-            }
-            _ => {}
-        };
-        self.vars
-            .iter_mut()
-            .flat_map(|var| &mut var.initial)
-            .for_each(|initial| NodeMut::Expr(initial).rewrite(rename));
-        self.routines
-            .iter_mut()
-            .flat_map(|routine| &mut routine.body)
-            .for_each(|stmt| NodeMut::Stmt(stmt).rewrite(rename));
-        for process in &mut self.processes {
-            if let ProcessKind::Clocked(triggers) = &mut process.kind {
-                let exprs =
-                    triggers.iter_mut().flat_map(|trigger| [&mut trigger.value].into_iter().chain(&mut trigger.guard));
-                exprs.for_each(|expr| NodeMut::Expr(expr).rewrite(rename));
-            }
-            process.body.iter_mut().for_each(|stmt| NodeMut::Stmt(stmt).rewrite(rename));
-        }
     }
 }
 
@@ -125,7 +91,7 @@ fn note_watched(triggers: &[Trigger], uses: &mut [Uses]) {
 }
 
 /// The end of a chain of copies. It shortens the chain as it goes.
-fn find(sources: &mut [VarId], mut var: VarId) -> VarId {
+pub(crate) fn find(sources: &mut [VarId], mut var: VarId) -> VarId {
     while sources[var.index()] != var {
         sources[var.index()] = sources[sources[var.index()].index()];
         var = sources[var.index()];

@@ -138,6 +138,12 @@ pub struct Location {
 }
 
 impl Design {
+    /// The first root scope that is an instance.
+    pub fn top(&self) -> Option<ScopeId> {
+        let is_top = |scope: &Scope| scope.parent.is_none() && matches!(scope.kind, ScopeKind::Instance(_));
+        self.scopes.iter().position(is_top).map(|index| ScopeId(index as u32))
+    }
+
     /// The hierarchical name of a scope.
     pub fn scope_path(&self, scope: ScopeId) -> String {
         let ancestors =

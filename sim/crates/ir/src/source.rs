@@ -28,6 +28,8 @@ pub struct SourceFile {
     pub name: String,
     pub text: Arc<str>,
     included_at: Option<Span>,
+    /// If it was generated: where its pieces start, in order, and what each was made from.
+    stems: Vec<(u32, Span)>,
     newlines: OnceLock<Vec<u32>>,
 }
 
@@ -46,7 +48,7 @@ impl Sources {
     /// Adds a file that another may have included.
     pub fn add_included(&mut self, name: String, text: Arc<str>, included_at: Option<Span>) -> u32 {
         let newlines = OnceLock::new();
-        self.files.push(SourceFile { name, text, included_at, newlines });
+        self.files.push(SourceFile { name, text, included_at, stems: Vec::new(), newlines });
         self.files.len() as u32 - 1
     }
 
@@ -54,6 +56,13 @@ impl Sources {
     pub fn add_expansion(&mut self, text: Arc<str>, used_at: Span) -> u32 {
         self.expansions.push(Expansion { text, used_at });
         (self.expansions.len() as u32 - 1) | EXPANSION
+    }
+
+    /// Says that a file was generated from others, in which its places are then reported. Each piece of it lasts
+    /// from its offset to that of the next.
+    pub fn stem_from(&mut self, file: u32, mut pieces: Vec<(u32, Span)>) {
+        pieces.sort_by_key(|&(offset, _)| offset);
+        self.files[file as usize].stems = pieces;
     }
 
     fn expansion(&self, file: u32) -> Option<&Expansion> {
@@ -84,12 +93,14 @@ impl Sources {
         std::iter::successors(Some(span), |&span| self.parent(span))
     }
 
-    /// The place in a file that `span` stems from: itself, or the outermost macro use.
+    /// The place in a file that `span` stems from: itself, the outermost macro use, or what that was generated from.
     pub fn origin(&self, mut span: Span) -> Span {
         while let Some(expansion) = self.expansion(span.file) {
             span = expansion.used_at;
         }
-        span
+        let stems = self.files.get(span.file as usize).map_or(&[][..], |file| &file.stems);
+        let piece = stems.partition_point(|&(offset, _)| offset <= span.start).saturating_sub(1);
+        stems.get(piece).map_or(span, |&(_, stem)| stem)
     }
 
     /// The span from the start of `first` to the end of `last`, in the innermost text that has both.
@@ -107,8 +118,22 @@ impl Sources {
         let Some(file) = self.files.get(span.file as usize) else {
             return (span.file, 0);
         };
-        let newlines = file.newlines.get_or_init(|| file.text.match_indices('\n').map(|(at, _)| at as u32).collect());
-        (span.file, newlines.partition_point(|&at| at < span.start) as u32 + 1)
+        (span.file, file.newlines().partition_point(|&at| at < span.start) as u32 + 1)
+    }
+
+    /// A line of a file, counted from 1, without its indentation.
+    pub fn span_of_line(&self, file: u32, line: u32) -> Span {
+        let source = &self.files[file as usize];
+        let end_of = |line: u32| source.newlines().get(line as usize).map_or(source.text.len(), |&at| at as usize);
+        let end = end_of(line.saturating_sub(1));
+        let start = line.checked_sub(2).map_or(0, |above| end.min(end_of(above) + 1));
+        Span { file, start: (end - source.text[start..end].trim_start().len()) as u32, end: end as u32 }
+    }
+}
+
+impl SourceFile {
+    fn newlines(&self) -> &[u32] {
+        self.newlines.get_or_init(|| self.text.match_indices('\n').map(|(at, _)| at as u32).collect())
     }
 }
 

@@ -17,11 +17,13 @@ mod parse_code;
 mod print;
 mod print_code;
 mod tree;
+mod unit;
 
 use std::fmt;
 use std::str::FromStr;
 
-use crate::{BinaryOp, Design, Edge, Hold, Join, Severity, SignalKind, Type, UnaryOp, When, with_stack};
+pub use self::unit::parse_unit;
+use crate::{BinaryOp, Design, Edge, Hold, Join, Location, Severity, SignalKind, Type, UnaryOp, When, with_stack};
 
 /// Grows when old text can no longer be read.
 const VERSION: u32 = 1;
@@ -43,7 +45,11 @@ impl FromStr for Design {
     type Err = ParseError;
 
     fn from_str(text: &str) -> Result<Self, ParseError> {
-        with_stack(|| parse::design(&tree::read(text)?))
+        with_stack(|| {
+            let mut design = parse::design(&tree::read(text)?)?;
+            design.relocate(|at| *at = if at.file == parse::UNPLACED { Location::default() } else { *at });
+            Ok(design)
+        })
     }
 }
 

@@ -23,7 +23,7 @@ use macros::Macro;
 use scan::{continues_name, end_of_atom, end_of_line, end_of_trivia, end_while, starts_name};
 
 /// The most bytes in a file, and in all the includes of a compilation.
-pub(crate) const MAX_TEXT: usize = 1 << 29;
+pub const MAX_TEXT: usize = 1 << 29;
 /// The most bytes in all the macro expansions of a compilation.
 const MAX_EXPANDED: usize = 1 << 27;
 /// The most macro uses and includes in a compilation.

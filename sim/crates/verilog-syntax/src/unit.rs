@@ -26,6 +26,8 @@ pub struct Options {
     pub library_dirs: Vec<PathBuf>,
     /// What such a file's name may end in, besides `.v` and `.sv`.
     pub library_extensions: Vec<String>,
+    /// Modules to look for there, though these sources may not instantiate them.
+    pub wanted: Vec<String>,
 }
 
 /// Preprocesses and parses all the sources as one compilation unit.
@@ -135,6 +137,7 @@ impl<'a> Unit<'a> {
         let Options { library_dirs, include_dirs, library_extensions, .. } = self.options;
         let extensions = || library_extensions.iter().map(String::as_str).chain([".v", ".sv"]);
         let mut searched = FxHashSet::default();
+        self.state.instantiated.extend(self.options.wanted.iter().map(|name| self.tree.names.intern(name)));
         let mut next = 0;
         while let Some(&module) = self.state.instantiated.get(next) {
             next += 1;

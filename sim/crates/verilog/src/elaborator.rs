@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use fud3_sim_ir::source::{Diagnostic, Severity, Sources, Span};
-use fud3_sim_ir::{self as ir, Design, Location};
+use fud3_sim_ir::{self as ir, Design, Location, link};
 use fud3_sim_verilog_syntax::{Names, Symbol, ast};
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -46,6 +46,8 @@ pub(crate) struct Elaborator<'a> {
     pub procedurals: Vec<Procedural>,
     /// The first values that are still to be lowered.
     pub initializers: Vec<Initializer<'a>>,
+    /// The instances of foreign modules.
+    pub hollows: Vec<(&'a link::Lowered, link::Hollow)>,
     /// The first place where Z is assigned.
     pub floating: Option<Span>,
     labels: u32,
@@ -77,6 +79,7 @@ impl<'a> Elaborator<'a> {
             lowered: Vec::new(),
             procedurals: Vec::new(),
             initializers: Vec::new(),
+            hollows: Vec::new(),
             floating: None,
             labels: 0,
             diagnostics: Vec::new(),
@@ -104,6 +107,9 @@ impl<'a> Elaborator<'a> {
         self.design.precision = timescales.map(|timescale| timescale.precision).fold(0, i8::min);
 
         roots.iter().for_each(|&root| self.declare_all(root));
+        if self.errors == 0 {
+            roots.iter().for_each(|&root| self.find_hollows(root));
+        }
         if self.errors == 0 {
             roots.iter().for_each(|&root| self.lower_scope(root));
             self.lower_initializers();

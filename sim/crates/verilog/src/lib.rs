@@ -8,6 +8,8 @@
 //! 2. `process` lowers each scope's assignments and blocks, through `stmt`, `call` and `expr`.
 //! 3. `passes` settles what depends on the whole design: which variables must be static, which blocks are
 //!    combinational, and what a net with several drivers carries.
+//!
+//! Before that, [`import`] may add modules from other front ends.
 
 mod build;
 mod call;
@@ -15,6 +17,7 @@ mod declare;
 mod elaborator;
 mod error;
 mod expr;
+mod foreign;
 mod frame;
 mod hierarchy;
 mod limits;
@@ -29,6 +32,8 @@ use fud3_sim_ir::Design;
 use fud3_sim_ir::source::{Diagnostic, Sources};
 use fud3_sim_verilog_syntax::ast::{Expr, SyntaxTree};
 
+pub use foreign::{Imported, import};
+
 /// What to elaborate.
 #[derive(Clone, Debug, Default)]
 pub struct Options {
@@ -39,6 +44,7 @@ pub struct Options {
     /// Keeps the variables of named blocks for a waveform, though the design would run faster without them.
     /// A design that calls `$dumpvars` keeps them anyway.
     pub traced: bool,
+    pub imported: Imported,
 }
 
 #[derive(Debug)]

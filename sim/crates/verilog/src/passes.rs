@@ -15,6 +15,7 @@ impl Elaborator<'_> {
     pub fn run_passes(&mut self) -> Result<()> {
         self.settle_statics();
         self.localize_counters();
+        self.fill_hollows()?;
         self.settle_sensitivity();
         self.resolve_nets()
     }

@@ -15,6 +15,9 @@ use crate::{
 
 pub(super) type Parsed<T> = Result<T, ParseError>;
 
+/// The file of a location that the text leaves out, whose line is then that of the text itself.
+pub(super) const UNPLACED: u32 = u32::MAX - 1;
+
 /// The items of a list that have yet to be read.
 #[derive(Clone, Copy)]
 pub(super) struct Items<'t> {
@@ -87,7 +90,7 @@ impl<'t> Items<'t> {
 
     pub fn location(&mut self) -> Parsed<Location> {
         let Some(item) = self.next_if(|item| item.as_word().is_some_and(|word| word.starts_with('@'))) else {
-            return Ok(Location::default());
+            return Ok(Location { file: UNPLACED, line: self.line });
         };
         item.read("@FILE:LINE", |word| {
             let (file, line) = word[1..].split_once(':')?;
@@ -114,7 +117,7 @@ impl<'t> Items<'t> {
         }
     }
 
-    fn string(&mut self) -> Parsed<String> {
+    pub fn string(&mut self) -> Parsed<String> {
         let item = self.next()?;
         match &item.kind {
             Kind::Text(bytes) if let Ok(string) = str::from_utf8(bytes) => Ok(string.into()),
@@ -154,7 +157,10 @@ pub(super) fn design(trees: &[Tree]) -> Parsed<Design> {
     for item in items.rest {
         item.open("a declaration", |head, items| {
             match head {
-                "precision" => design.precision = items.number()?,
+                "precision" => {
+                    let exponent = |word: &str| word.parse().ok().filter(|exponent| (-15..=2).contains(exponent));
+                    design.precision = items.next()?.read("a power of ten from -15 to 2", exponent)?;
+                }
                 "file" => design.files.push(items.string()?),
                 "scope" => design.scopes.push(items.own_id(design.scopes.len()).and_then(|()| scope(items))?),
                 "var" => design.vars.push(items.own_id(design.vars.len()).and_then(|()| var(items, &vars))?),
