@@ -62,9 +62,14 @@ impl Simulation {
         }
     }
 
-    /// Runs every time step in the next `ticks`.
+    /// Runs every time step in the next `ticks`. They pass even if the design is idle, as one with a poked clock is.
     pub fn run_for(&mut self, ticks: u64) -> Result<Status> {
-        Ok(self.run.run_until(self.time().saturating_add(ticks))?)
+        let until = self.time().saturating_add(ticks);
+        let status = self.run.run_until(until)?;
+        if status == Status::Idle && until < u64::MAX {
+            self.run.idle_until(until);
+        }
+        Ok(status)
     }
 
     /// Runs the next time step in which anything happens.

@@ -103,6 +103,11 @@ impl Simulation {
         self.with_machine(|machine| machine.run(time, None))
     }
 
+    /// Lets time pass for a design that is [idle](Status::Idle), so that the next poke happens later.
+    pub fn idle_until(&mut self, time: u64) {
+        self.state.time = self.state.time.max(time);
+    }
+
     /// As [`run_until`](Self::run_until), but pauses after the first time step that changes one of `vars` and in
     /// which `accept` then holds. It is given the values of all of them.
     pub fn run_until_change(
