@@ -40,6 +40,7 @@ mod signals;
 mod simulation;
 mod sources;
 mod stack;
+mod wasm;
 
 pub use builder::{Builder, Memory, Net, Operand};
 pub use design::Design;

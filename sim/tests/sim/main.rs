@@ -10,6 +10,7 @@ mod machine_code;
 mod mistakes;
 mod mixing;
 mod random;
+mod wasm;
 
 use fud3_sim::{Captured, Design, Engine, Settings, Sources};
 

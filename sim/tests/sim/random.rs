@@ -1,10 +1,11 @@
-//! Random designs: optimized machine code against the interpreter, and both against Icarus.
+//! Random designs: optimized machine code and WebAssembly against the interpreter, and that against Icarus.
 //!
 //! `SEEDS=1000..21000` chooses other designs, for a longer run. A design that fails is reduced and printed.
 
 mod design;
 mod expr;
 mod reduce;
+mod stepped;
 
 use std::collections::HashMap;
 use std::io::Write;
@@ -105,6 +106,20 @@ fn machine_code_agrees_with_the_interpreter() {
     for seed in seeds(0..60) {
         let printed = faults.compare_engines(seed);
         assert!(printed.contains(&format!("{seed} count 50")), "seed {seed} ended early: {printed:?}");
+    }
+    faults.assert_none();
+}
+
+#[test]
+fn webassembly_agrees_with_the_interpreter() {
+    let mut faults = Faults::default();
+    for seed in seeds(0..30) {
+        let [interpreted, compiled] =
+            stepped::histories(&design::design(seed)).unwrap_or_else(|error| panic!("seed {seed}: {error}"));
+        assert!(interpreted.iter().any(|line| line.ends_with(".count is [32]")), "seed {seed} ended early");
+        if interpreted != compiled {
+            faults.add(seed, ["the interpreter", "WebAssembly"], |text| stepped::histories(text).ok());
+        }
     }
     faults.assert_none();
 }

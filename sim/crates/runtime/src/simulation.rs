@@ -65,6 +65,11 @@ impl Simulation {
         self.state.time
     }
 
+    /// The state as [`fud3_sim_ir::Layout`] orders it. An attached accelerator may leave some of it out of date.
+    pub fn words(&self) -> &[u64] {
+        &self.state.words
+    }
+
     /// Where any thread may send an accelerator for this program, at any time. It is taken between two time steps
     /// in which no other is attached, and replaces the last.
     pub fn accelerators(&self) -> Sender<Box<dyn Accelerator>> {

@@ -1,0 +1,104 @@
+//! Turns into variables two things for which machine code calls on the interpreter: the time, and the reports of
+//! combinational logic.
+
+use fud3_sim_ir::{
+    Argument, Builtin, Call, Design, Expr, ExprKind, Location, NodeMut, Place, Process, ProcessKind, ScopeId, Stmt,
+    Type, Var, VarId,
+};
+
+pub(crate) struct Added {
+    /// What `$time` reads, in ticks, if anything does.
+    pub time: Option<VarId>,
+    pub checks: Vec<Check>,
+}
+
+/// A report in combinational logic.
+pub(crate) struct Check {
+    /// Whether the process reaches it.
+    pub reached: VarId,
+    /// Its arguments are constants, or variables that hold their values while it is reached.
+    pub call: Call<Builtin>,
+}
+
+impl Added {
+    /// Those that combinational logic writes.
+    pub fn outputs(&self) -> impl Iterator<Item = VarId> {
+        let held = |argument: &Argument| match argument {
+            Argument::In(Expr { kind: ExprKind::Var(var), .. }) => Some(*var),
+            _ => None,
+        };
+        self.checks.iter().flat_map(move |check| check.call.arguments.iter().filter_map(held).chain([check.reached]))
+    }
+}
+
+/// Also drops the `final` blocks, which only save memories.
+pub(crate) fn prepare(design: &mut Design) -> Added {
+    design.processes.retain(|process| process.kind != ProcessKind::Final);
+    let mut added = Added { time: None, checks: Vec::new() };
+    for process in &mut design.processes {
+        let mut vars = Vars { all: &mut design.vars, scope: process.scope, location: process.location };
+        match process.kind {
+            ProcessKind::Clocked(_) => replace_time(&mut process.body, &mut vars, &mut added.time),
+            ProcessKind::Comb => replace_reports(process, &mut vars, &mut added),
+            _ => {}
+        }
+    }
+    for routine in &mut design.routines {
+        let mut vars = Vars { all: &mut design.vars, scope: ScopeId(0), location: routine.location };
+        replace_time(&mut routine.body, &mut vars, &mut added.time);
+    }
+    added
+}
+
+struct Vars<'a> {
+    all: &'a mut Vec<Var>,
+    scope: ScopeId,
+    location: Location,
+}
+
+impl Vars<'_> {
+    fn add(&mut self, name: &str, ty: Type) -> VarId {
+        self.all.push(Var { name: name.into(), scope: self.scope, ty, initial: None, location: self.location });
+        VarId(self.all.len() as u32 - 1)
+    }
+}
+
+fn replace_time(body: &mut [Stmt], vars: &mut Vars, time: &mut Option<VarId>) {
+    let mut replace = |node: NodeMut<'_>| {
+        if let NodeMut::Expr(expr) = node
+            && matches!(&expr.kind, ExprKind::Builtin(call) if call.callee == Builtin::Time)
+        {
+            expr.kind = ExprKind::Var(*time.get_or_insert_with(|| vars.add("$time", Type::Bits(64))));
+        }
+    };
+    body.iter_mut().for_each(|stmt| NodeMut::Stmt(stmt).rewrite(&mut replace));
+}
+
+fn replace_reports(process: &mut Process, vars: &mut Vars, added: &mut Added) {
+    let mut clearing = Vec::new();
+    let mut replace = |node: NodeMut<'_>| {
+        let NodeMut::Stmt(stmt) = node else { return };
+        let Stmt::Eval(Expr { kind: ExprKind::Builtin(call), .. }) = stmt else { return };
+        if !matches!(call.callee, Builtin::Report(..)) {
+            return;
+        }
+        let (mut call, mut setting) = ((**call).clone(), Vec::new());
+        let mut hold = |value: Expr| {
+            let var = vars.add("$check", value.ty.clone());
+            let place = Place::var(var, value.ty.clone());
+            clearing.push(Stmt::Assign(place.clone(), Expr::number(value.width(), 0)));
+            setting.push(Stmt::Assign(place, value));
+            var
+        };
+        for argument in &mut call.arguments {
+            if let Argument::In(value @ Expr { ty: Type::Bits(_), .. }) = argument {
+                value.kind = ExprKind::Var(hold(value.clone()));
+            }
+        }
+        added.checks.push(Check { reached: hold(Expr::number(1, 1)), call });
+        replace_time(&mut setting, vars, &mut added.time);
+        *stmt = Stmt::if_else(Expr::number(1, 1), setting, Vec::new());
+    };
+    process.body.iter_mut().for_each(|stmt| NodeMut::Stmt(stmt).rewrite(&mut replace));
+    process.body.splice(..0, clearing);
+}
