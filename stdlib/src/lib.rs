@@ -6,6 +6,8 @@ mod builtin;
 mod calyx;
 mod data;
 mod jq;
+mod pages;
+mod panics;
 mod reports;
 mod sim;
 mod text;
@@ -35,6 +37,7 @@ pub const FILES: &[(&str, &str)] = library![
     "vcs.fud",
     "cider.fud",
     "jq.fud",
+    "pages.fud",
     "frontends.fud",
     "axi.fud",
     "firrtl.fud",
@@ -54,6 +57,7 @@ pub const FILES: &[(&str, &str)] = library![
 /// The natives that the library calls.
 pub fn natives() -> Vec<Arc<dyn Native>> {
     let builtins =
-        [calyx::NATIVES, data::NATIVES, jq::NATIVES, reports::NATIVES, sim::NATIVES, waveform::NATIVES].concat();
+        [calyx::NATIVES, data::NATIVES, jq::NATIVES, pages::NATIVES, reports::NATIVES, sim::NATIVES, waveform::NATIVES]
+            .concat();
     builtins.into_iter().map(|builtin| Arc::new(builtin) as Arc<dyn Native>).collect()
 }

@@ -6,6 +6,7 @@ mod docs;
 mod driver;
 mod executor;
 mod lsp;
+mod pages;
 mod primitives;
 mod remote;
 mod repl;

@@ -3,7 +3,7 @@
 use std::fs;
 use std::panic::{self, AssertUnwindSafe};
 use std::path::Path;
-use std::sync::{Mutex, Once, PoisonError};
+use std::sync::{Mutex, PoisonError};
 use std::thread;
 
 use anyhow::{Context, Result};
@@ -32,25 +32,13 @@ pub(super) fn compile(root: Source, flags: &Flags, files: &dyn Files, out: &Path
 pub(super) fn exclusively<T: Send>(work: impl FnOnce() -> Result<T> + Send) -> Result<T> {
     static ONE_AT_A_TIME: Mutex<()> = Mutex::new(());
     let _turn = ONE_AT_A_TIME.lock().unwrap_or_else(PoisonError::into_inner);
-    silence_panics();
+    // The compiler refuses many programs by panicking. Those become errors, so they are not printed.
+    let work = || crate::panics::silenced(work);
     thread::scope(|scope| {
         let worker = thread::Builder::new().name(THREAD.into()).stack_size(STACK).spawn_scoped(scope, work);
         let worker = worker.context("cannot start the Calyx compiler")?;
         worker.join().unwrap_or_else(|cause| panic::resume_unwind(cause))
     })
-}
-
-/// The compiler refuses many programs by panicking. Those become errors, so they are not printed.
-fn silence_panics() {
-    static HOOK: Once = Once::new();
-    HOOK.call_once(|| {
-        let others = panic::take_hook();
-        panic::set_hook(Box::new(move |info| {
-            if thread::current().name() != Some(THREAD) {
-                others(info);
-            }
-        }));
-    });
 }
 
 fn compile_here(

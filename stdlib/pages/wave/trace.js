@@ -1,0 +1,118 @@
+// What the viewer shows: scopes of variables, each of which names a signal.
+
+/** @import { Timescale } from "../common/time.js" */
+/** @import { Kind, Signal } from "./signal.js" */
+
+export class Trace {
+  root = new Scope("", null);
+  /** The first and the last time, in whole ticks. */
+  start = 0;
+  end = 0;
+
+  /** @param {Timescale} timescale */
+  constructor(timescale) {
+    this.timescale = timescale;
+  }
+
+  /** Every variable: those of a scope, and then those below it. */
+  variables() {
+    return this.root.descendants().flatMap((scope) => scope.variables);
+  }
+}
+
+export class Scope {
+  /** @type {Map<string, Scope>} */
+  scopes = new Map();
+  /** @type {Variable[]} */
+  variables = [];
+
+  /**
+   * @param {string} name
+   * @param {Scope | null} parent
+   */
+  constructor(name, parent) {
+    this.name = name;
+    /** @type {string} */
+    this.path = parent ? parent.pathOf(name) : "";
+    /** @type {number} */
+    this.depth = parent ? parent.depth + 1 : 0;
+  }
+
+  /** @param {string} name */
+  pathOf(name) {
+    return this.path && !/^\[-?\d+\]$/.test(name) ? `${this.path}.${name}` : this.path + name;
+  }
+
+  /**
+   * The scope of this name within this one, which is made if need be.
+   * @param {string} name
+   */
+  scope(name) {
+    const scope = this.scopes.get(name) ?? new Scope(name, this);
+    this.scopes.set(name, scope);
+    return scope;
+  }
+
+  /**
+   * Adds a variable. Several may have the same signal.
+   * @param {string} name
+   * @param {Signal | Unloaded} signal
+   * @param {Details} [details]
+   */
+  add(name, signal, details = {}) {
+    const variable = new Variable(name, this, signal, details);
+    this.variables.push(variable);
+    return variable;
+  }
+
+  /**
+   * This scope and those below it, each before its own.
+   * @param {(scope: Scope) => boolean} [enters] Whether to go below a scope.
+   */
+  descendants(enters = () => true) {
+    const found = [];
+    /** @type {Scope[]} */
+    const pending = [this];
+    for (let scope; (scope = pending.pop()); ) {
+      found.push(scope);
+      if (enters(scope)) [...scope.scopes.values()].reverse().forEach((inner) => pending.push(inner));
+    }
+    return found;
+  }
+}
+
+/** @typedef {{kind: Kind, width: number, load: () => Signal}} Unloaded A signal that is made when it is first shown. */
+
+/**
+ * @typedef {object} Details
+ * @property {string} [range] As it was declared, such as `[7:0]`.
+ * @property {boolean} [signed]
+ * @property {Record<string, string>} [names] Of an enum's values, by all their binary digits.
+ */
+
+export class Variable {
+  #source;
+
+  /**
+   * @param {string} name
+   * @param {Scope} scope
+   * @param {Signal | Unloaded} source
+   * @param {Details} details
+   */
+  constructor(name, scope, source, { range, signed = false, names }) {
+    this.#source = source;
+    this.name = name;
+    this.scope = scope;
+    this.path = scope.pathOf(name);
+    this.kind = source.kind;
+    this.width = source.width;
+    this.range = range ?? (source.width > 1 ? `[${source.width - 1}:0]` : "");
+    this.signed = signed;
+    this.names = names;
+  }
+
+  get signal() {
+    if ("load" in this.#source) this.#source = this.#source.load();
+    return this.#source;
+  }
+}

@@ -1,0 +1,39 @@
+//! Pages: HTML files that hold their own styles, scripts and data. The scripts are in `stdlib/pages/`.
+
+mod page;
+mod wave;
+
+pub(crate) use page::{Page, assets};
+
+use crate::builtin::Builtin;
+
+pub(crate) const NATIVES: &[Builtin] =
+    &[Builtin { name: "wave-page", signature: "{ src : Readable; out : File; }", run: wave::run }];
+
+/// What every page is built on.
+pub(crate) const COMMON: page::Assets = assets![
+    "common/page.css",
+    "common/dom.js",
+    "common/data.js",
+    "common/shell.js",
+    "common/list.js",
+    "common/time.js",
+    "common/axis.js",
+    "common/canvas.js",
+];
+
+/// The waveform viewer. `wave/viewer.js` says how a page feeds it.
+pub(crate) const VIEWER: page::Assets = assets![
+    "wave/viewer.css",
+    "wave/signal.js",
+    "wave/trace.js",
+    "wave/radix.js",
+    "wave/extremes.js",
+    "wave/draw.js",
+    "wave/rows.js",
+    "wave/tree.js",
+    "wave/cursors.js",
+    "wave/plot.js",
+    "wave/keys.js",
+    "wave/viewer.js",
+];

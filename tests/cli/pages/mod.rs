@@ -1,0 +1,5 @@
+//! The pages, in a real browser. `SCREENSHOTS=FOLDER` keeps pictures of them.
+
+pub mod browser;
+mod viewer;
+mod waveforms;
