@@ -27,7 +27,7 @@ Sources, spelled as for Verilator and Icarus:
 
 Any other word that starts with + is a plusarg for the design.";
 
-/// Simulate a SystemVerilog test bench
+/// Simulate a test bench, in SystemVerilog or mixed with other languages
 #[derive(Parser)]
 #[command(override_usage = "fud3 sim [OPTIONS] <FILE>... [+PLUSARG]...", after_help = SOURCE_FLAGS)]
 #[command(arg_required_else_help = true, max_term_width = 110)]

@@ -40,6 +40,8 @@ mod signals;
 mod simulation;
 mod sources;
 mod stack;
+#[cfg(feature = "veryl")]
+mod veryl;
 mod wasm;
 
 pub use builder::{Builder, Memory, Net, Operand};
@@ -51,3 +53,7 @@ pub use fud3_sim_verilog_syntax::{Disk, Files};
 pub use settings::{Captured, Settings};
 pub use simulation::Simulation;
 pub use sources::Sources;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/rust.md")]
+struct Manual;

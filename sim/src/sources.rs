@@ -4,12 +4,18 @@ mod compile;
 mod flags;
 mod front_ends;
 mod list;
+pub(crate) mod translation;
 
 use std::path::PathBuf;
 
 use fud3_sim_ir::source;
 use fud3_sim_verilog_syntax::{self as syntax, Disk, Files};
 
+use self::compile::Compiler;
+#[cfg(feature = "veryl")]
+pub(crate) use self::compile::read;
+use self::front_ends::FrontEnd;
+use self::translation::Test;
 use crate::{Design, Error, Result, stack};
 
 /// Sources, with all that a simulator's command line would say about them.
@@ -92,12 +98,43 @@ impl Sources {
         if self.syntax.files.is_empty() && self.syntax.texts.is_empty() && self.syntax.library_files.is_empty() {
             return Err(Error::new("there are no source files to compile"));
         }
-        let mut texts = source::Sources::default();
-        stack::large(|| {
-            let compiled = compile::compile(self, files, &mut texts);
-            let compiled = compiled.map_err(|mistakes| Error::drawn(&mistakes, &texts, self.color))?;
-            let warnings = compiled.warnings.iter().map(|warning| texts.render(warning, self.color)).collect();
-            Design::new(compiled.design, warnings)
+        self.with_compiler(files, |compiler, texts| {
+            let test = compiler.named_test();
+            self.design(compiler, test.as_ref(), texts)
         })
+    }
+
+    /// Compiles each test that the sources hold, such as Veryl's `#[test]`, into a design of its own.
+    ///
+    /// There are none if a top is named, which may be one test, or if a SystemVerilog bench drives the sources.
+    pub fn compile_tests(&self, files: &dyn Files) -> Result<Vec<(String, Result<Design>)>> {
+        let texts = self.syntax.texts.iter().map(|(name, _)| name.as_ref());
+        let mut paths = self.syntax.files.iter().map(PathBuf::as_path).chain(texts);
+        if !self.tops.is_empty() || !paths.any(|path| matches!(front_ends::of(path), Some(FrontEnd::Translates(_)))) {
+            return Ok(Vec::new());
+        }
+        self.with_compiler(files, |compiler, texts| {
+            let tests = compiler.tests().into_iter();
+            Ok(tests.map(|test| (test.name.clone(), self.design(compiler, Some(&test), &mut texts.clone()))).collect())
+        })
+    }
+
+    fn with_compiler<T>(
+        &self,
+        files: &dyn Files,
+        work: impl FnOnce(&mut Compiler<'_>, &mut source::Sources) -> Result<T>,
+    ) -> Result<T> {
+        let mut texts = source::Sources::default();
+        stack::large(|| match Compiler::new(self, files, &mut texts) {
+            Ok(mut compiler) => work(&mut compiler, &mut texts),
+            Err(mistakes) => Err(Error::drawn(&mistakes, &texts, self.color)),
+        })
+    }
+
+    fn design(&self, compiler: &mut Compiler<'_>, test: Option<&Test>, texts: &mut source::Sources) -> Result<Design> {
+        let compiled =
+            compiler.elaborate(test, texts).map_err(|mistakes| Error::drawn(&mistakes, texts, self.color))?;
+        let warnings = compiler.warnings().iter().chain(&compiled.warnings);
+        Design::new(compiled.design, warnings.map(|warning| texts.render(warning, self.color)).collect())
     }
 }

@@ -11,3 +11,9 @@ pub(crate) fn large<T>(work: impl FnOnce() -> T) -> T {
 pub(crate) fn in_background(name: &str, work: impl FnOnce() + Send + 'static) {
     let _ = std::thread::Builder::new().name(name.into()).stack_size(SIZE).spawn(work);
 }
+
+/// Runs `work` on a new thread, and waits for it. There is no result if it panics.
+#[cfg(feature = "veryl")]
+pub(crate) fn apart<T: Send>(work: impl FnOnce() -> T + Send) -> Option<T> {
+    std::thread::scope(|scope| std::thread::Builder::new().stack_size(SIZE).spawn_scoped(scope, work).ok()?.join().ok())
+}

@@ -5,6 +5,7 @@ mod compile;
 mod designs;
 mod harness;
 mod private_files;
+mod suite;
 
 use std::sync::Arc;
 
@@ -17,9 +18,10 @@ pub(crate) const NATIVES: &[Builtin] = &[
     Builtin {
         name: "sim-compile",
         signature: "{ sources? : [Readable]; design? : Readable; harness? : Readable; list? : Readable; \
-                    flags? : [String]; color? : Bool; out : File; } -> Command",
+                    extension? : String; flags? : [String]; color? : Bool; out : File; } -> Command",
         run: compile::run,
     },
+    Builtin { name: "sim-print", signature: "{ bench : Readable; out : File; } -> Command", run: compile::print },
     Builtin {
         name: "sim-run",
         signature: "{ bench : Readable; log? : File; wave? : File; wave-path? : String; done? : File; \

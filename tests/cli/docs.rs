@@ -3,7 +3,8 @@
 //! A page has a scratch folder, with a copy of `examples/` in it. A fenced block marked
 //! `title="NAME"` is written there. In a `console` block each `$ command` is run by bash, and what it
 //! prints on both streams is compared with the lines below it. A line of `...` matches any lines, and
-//! `...` within a line any text. A block marked `needs="TOOL"` is skipped where that tool is missing.
+//! `...` within a line any text. A block marked `needs="TOOL"` is skipped where that tool is missing,
+//! and one marked `feature="veryl"` in a build without that.
 
 use std::path::{Path, PathBuf};
 
@@ -18,6 +19,10 @@ struct Block<'a> {
 impl Block<'_> {
     fn attribute(&self, name: &str) -> Option<&str> {
         self.info.split_once(&format!(" {name}=\""))?.1.split('"').next()
+    }
+
+    fn can_run(&self) -> bool {
+        (cfg!(feature = "veryl") || self.attribute("feature").is_none()) && self.attribute("needs").is_none_or(have)
     }
 }
 
@@ -86,7 +91,7 @@ fn run_page(path: &Path) -> Result<(), String> {
     for block in blocks(&std::fs::read_to_string(path).unwrap()) {
         if let Some(name) = block.attribute("title") {
             space.write(name, block.lines.join("\n") + "\n");
-        } else if block.info.starts_with("console") && block.attribute("needs").is_none_or(have) {
+        } else if block.info.starts_with("console") && block.can_run() {
             run_session(&space, &block).map_err(|error| format!("{}:{}: {error}", path.display(), block.line))?;
         }
     }

@@ -3,107 +3,151 @@
 use std::io;
 use std::path::{Path, PathBuf};
 
-use fud3_sim_ir::link::{Library, Parse};
+use fud3_sim_ir::link::Library;
 use fud3_sim_ir::source::{self, Diagnostic};
 use fud3_sim_verilog::{self as verilog, Elaborated, Imported};
 use fud3_sim_verilog_syntax::ast::SyntaxTree;
 use fud3_sim_verilog_syntax::{self as syntax, Files, MAX_TEXT, decode};
 
-use super::{Sources, front_ends};
+use super::Sources;
+use super::front_ends::{self, FrontEnd};
+use super::translation::{Given, Test, Translation};
 
 type Compiled<T> = Result<T, Vec<Diagnostic>>;
 
-pub(super) fn compile(sources: &Sources, files: &dyn Files, texts: &mut source::Sources) -> Compiled<Elaborated> {
-    let files = Enclosed { files, texts: Vec::new() };
-    let mut compiler = Compiler { verilog: sources.syntax.clone(), library: Library::default(), files, texts };
-    compiler.read_other_languages()?;
-    if let Some(timescale) = &sources.timescale {
-        compiler.verilog.texts.insert(0, ("--timescale".into(), format!("`timescale {timescale}")));
-    }
-    let (mut tree, imported) = compiler.parse_verilog(&sources.tops)?;
-
-    let mut options =
-        verilog::Options { tops: sources.tops.clone(), traced: sources.traced, imported, ..Default::default() };
-    for (name, value) in &sources.parameters {
-        let value = syntax::parse_expr(&format!("-G {name}"), value, &mut tree.names, texts);
-        options.parameters.push((name.clone(), value.map_err(|mistake| [mistake])?));
-    }
-    verilog::elaborate(&tree, texts, &options)
-}
-
-struct Compiler<'a> {
+/// The sources, of which all but the SystemVerilog have been read.
+pub(super) struct Compiler<'a> {
+    sources: &'a Sources,
     /// What no other front end has taken.
     verilog: syntax::Options,
     library: Library,
+    translation: Translation,
     files: Enclosed<'a>,
-    texts: &'a mut source::Sources,
 }
 
-impl Compiler<'_> {
-    fn read_other_languages(&mut self) -> Compiled<()> {
-        for (name, text) in std::mem::take(&mut self.verilog.texts) {
-            match front_ends::of(Path::new(&name)) {
-                Some(parse) => self.add_unit(parse, Path::new(&name), decode(text.into_bytes()), false)?,
-                None => self.verilog.texts.push((name, text)),
-            }
-        }
-        for path in std::mem::take(&mut self.verilog.files) {
-            match front_ends::of(&path) {
-                Some(parse) => self.add_unit(parse, &path, read(&self.files, &path)?, false)?,
-                None => self.verilog.files.push(path),
-            }
-        }
-        // Reading one may add the files that it encloses.
-        let mut next = 0;
-        while let Some(path) = self.verilog.library_files.get(next) {
-            match front_ends::of(path) {
-                Some(parse) => {
-                    let path = self.verilog.library_files.remove(next);
-                    self.add_unit(parse, &path, read(&self.files, &path)?, true)?;
+impl<'a> Compiler<'a> {
+    pub fn new(sources: &'a Sources, files: &'a dyn Files, texts: &mut source::Sources) -> Compiled<Self> {
+        let (verilog, files) = (sources.syntax.clone(), Enclosed { files, texts: Vec::new() });
+        let mut this = Self { sources, verilog, library: Library::default(), translation: Default::default(), files };
+        let mut translated = None;
+        while let Some((front_end, given)) = this.next_source()? {
+            match front_end {
+                FrontEnd::Lowers(parse) => {
+                    let unit = parse(texts.add(given.path.display().to_string(), given.text), texts)?;
+                    this.enclose(&given.path, unit.enclosed());
+                    this.library.add(unit, given.is_library).map_err(|mistake| [mistake])?;
                 }
-                None => next += 1,
+                FrontEnd::Translates(translate) => translated.get_or_insert((translate, Vec::new())).1.push(given),
             }
         }
-        Ok(())
+        if let Some((translate, given)) = translated {
+            this.translation = translate(&given, this.files.files, texts)?;
+        }
+        Ok(this)
     }
 
-    fn add_unit(&mut self, parse: Parse, path: &Path, text: String, consulted: bool) -> Compiled<()> {
-        let file = self.texts.add(path.display().to_string(), text);
-        let unit = parse(file, self.texts)?;
-        for (name, text) in unit.enclosed() {
-            let path = PathBuf::from(format!("{}/{name}", path.display()));
+    /// Takes the next source of another language from among the SystemVerilog.
+    fn next_source(&mut self) -> Compiled<Option<(FrontEnd, Given)>> {
+        fn take<T>(items: &mut Vec<T>, path: fn(&T) -> &Path) -> Option<(FrontEnd, T)> {
+            let (at, front_end) =
+                items.iter().enumerate().find_map(|(at, it)| Some((at, front_ends::of(path(it))?)))?;
+            Some((front_end, items.remove(at)))
+        }
+        if let Some((front_end, (name, text))) = take(&mut self.verilog.texts, |(name, _)| name.as_ref()) {
+            let text = decode(text.into_bytes());
+            return Ok(Some((front_end, Given { path: name.into(), text, is_file: false, is_library: false })));
+        }
+        for (paths, is_library) in [(&mut self.verilog.files, false), (&mut self.verilog.library_files, true)] {
+            if let Some((front_end, path)) = take(paths, PathBuf::as_path) {
+                let text = read(&self.files, &path).map_err(|mistake| [mistake])?;
+                return Ok(Some((front_end, Given { path, text, is_file: true, is_library })));
+            }
+        }
+        Ok(None)
+    }
+
+    fn enclose(&mut self, carrier: &Path, enclosed: Vec<(String, String)>) {
+        for (name, text) in enclosed {
+            let path = PathBuf::from(format!("{}/{name}", carrier.display()));
             self.verilog.library_files.push(path.clone());
             self.files.texts.push((path, text));
         }
-        Ok(self.library.add(unit, consulted).map_err(|mistake| [mistake])?)
+    }
+
+    /// The tests to run: none if the SystemVerilog is a bench for the translated modules.
+    pub fn tests(&self) -> Vec<Test> {
+        let Translation { tests, modules, .. } = &self.translation;
+        let is_bench = |tree: SyntaxTree| modules.iter().any(|(_, name)| tree.names.find(name).is_some());
+        let has_bench = || syntax::parse(&self.verilog, &self.files, &mut Default::default()).is_ok_and(is_bench);
+        if tests.is_empty() || has_bench() {
+            return Vec::new();
+        }
+        tests.iter().filter(|test| !test.is_ignored).cloned().collect()
+    }
+
+    /// The test that is named as the top.
+    pub fn named_test(&self) -> Option<Test> {
+        self.translation.tests.iter().find(|test| self.sources.tops == [test.name.as_str()]).cloned()
+    }
+
+    pub fn warnings(&self) -> &[Diagnostic] {
+        &self.translation.warnings
+    }
+
+    pub fn elaborate(&mut self, test: Option<&Test>, texts: &mut source::Sources) -> Compiled<Elaborated> {
+        if let Some(refusal) = test.and_then(|test| test.refusal.clone()) {
+            return Err(vec![refusal]);
+        }
+        let Sources { tops, parameters, traced, .. } = self.sources;
+        let tops = tops.iter().filter(|_| test.is_none()).map(|top| self.translation.module(top).to_owned());
+        let mut options = verilog::Options { tops: tops.collect(), traced: *traced, ..Default::default() };
+        let mut tree;
+        (tree, options.imported) = self.parse_verilog(&options.tops, test, texts)?;
+        self.translation.choose_tops(&mut tree, test, texts);
+        for (name, value) in parameters {
+            let value = syntax::parse_expr(&format!("-G {name}"), value, &mut tree.names, texts);
+            options.parameters.push((name.clone(), value.map_err(|mistake| [mistake])?));
+        }
+        verilog::elaborate(&tree, texts, &options)
     }
 
     /// Only its tree tells which of the other modules are needed, and only they which library files are.
-    fn parse_verilog(&mut self, tops: &[String]) -> Compiled<(SyntaxTree, Imported)> {
-        let has_folders = !self.verilog.library_dirs.is_empty() || !self.verilog.include_dirs.is_empty();
-        let before = self.texts.clone();
+    fn parse_verilog(
+        &mut self,
+        tops: &[String],
+        test: Option<&Test>,
+        texts: &mut source::Sources,
+    ) -> Compiled<(SyntaxTree, Imported)> {
+        let mut options = self.verilog.clone();
+        if let Some(timescale) = &self.sources.timescale {
+            options.texts.insert(0, ("--timescale".into(), format!("`timescale {timescale}")));
+        }
+        self.translation.add_to(&mut options, test);
+        let has_folders = !options.library_dirs.is_empty() || !options.include_dirs.is_empty();
+        let before = texts.clone();
         loop {
-            let mut tree = syntax::parse(&self.verilog, &self.files, self.texts).map_err(|mistake| [mistake])?;
-            let mut imported = verilog::import(&mut tree, &mut self.library, tops, self.texts)?;
-            imported.missing.retain(|name| has_folders && !self.verilog.wanted.contains(name));
+            let tree = syntax::parse(&options, &self.files, texts);
+            self.translation.trace_back(texts);
+            let mut tree = tree.map_err(|mistake| [mistake])?;
+            let mut imported = verilog::import(&mut tree, &mut self.library, tops, texts)?;
+            imported.missing.retain(|name| has_folders && !options.wanted.contains(name));
             if imported.missing.is_empty() {
                 return Ok((tree, imported));
             }
-            self.verilog.wanted.append(&mut imported.missing);
-            self.texts.clone_from(&before);
+            options.wanted.append(&mut imported.missing);
+            texts.clone_from(&before);
         }
     }
 }
 
-pub(crate) fn read(files: &dyn Files, path: &Path) -> Compiled<String> {
+pub(crate) fn read(files: &dyn Files, path: &Path) -> Result<String, Diagnostic> {
     let name = path.display();
-    let problem = match files.read(path) {
+    Err(Diagnostic::unplaced(match files.read(path) {
         Ok(Some(bytes)) if bytes.len() <= MAX_TEXT => return Ok(decode(bytes)),
         Ok(Some(_)) => format!("{name} is larger than {} MiB", MAX_TEXT >> 20),
         Ok(None) => format!("there is no file {name}"),
         Err(error) => format!("cannot read {name}: {error}"),
-    };
-    Err(vec![Diagnostic::unplaced(problem)])
+    }))
 }
 
 /// The files, with the sources that they carry inside them.

@@ -4,10 +4,36 @@ use std::path::Path;
 
 use fud3_sim_ir::link::Parse;
 
-/// By extension. Any other file is SystemVerilog.
-const FRONT_ENDS: &[(&str, Parse)] = &[("ir", fud3_sim_ir::parse_unit)];
+use self::FrontEnd::{Lowers, Translates};
+use super::translation::Translate;
 
-pub(super) fn of(path: &Path) -> Option<Parse> {
+#[derive(Clone, Copy)]
+pub(super) enum FrontEnd {
+    /// Makes modules in the IR.
+    Lowers(Parse),
+    /// Makes SystemVerilog.
+    Translates(Translate),
+}
+
+/// By extension. Any other file is SystemVerilog.
+const FRONT_ENDS: &[(&str, FrontEnd)] = &[
+    ("ir", Lowers(fud3_sim_ir::parse_unit)),
+    ("veryl", Translates(VERYL)),
+    // The manifest of a Veryl project.
+    ("toml", Translates(VERYL)),
+];
+
+#[cfg(feature = "veryl")]
+const VERYL: Translate = crate::veryl::translate;
+
+#[cfg(not(feature = "veryl"))]
+const VERYL: Translate = |given, _, _| {
+    let message = format!("{} is Veryl, which this build of the simulator leaves out", given[0].path.display());
+    let help = "build it with the Cargo feature `veryl`: `cargo install --locked --path . --features veryl`";
+    Err(vec![fud3_sim_ir::source::Diagnostic::unplaced(message).help(help)])
+};
+
+pub(super) fn of(path: &Path) -> Option<FrontEnd> {
     let extension = path.extension()?;
-    FRONT_ENDS.iter().find(|(known, _)| extension.eq_ignore_ascii_case(known)).map(|&(_, parse)| parse)
+    FRONT_ENDS.iter().find(|(known, _)| extension.eq_ignore_ascii_case(known)).map(|&(_, front_end)| front_end)
 }

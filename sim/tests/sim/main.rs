@@ -10,6 +10,8 @@ mod machine_code;
 mod mistakes;
 mod mixing;
 mod random;
+#[cfg(feature = "veryl")]
+mod veryl;
 mod wasm;
 
 use fud3_sim::{Captured, Design, Engine, Settings, Sources};

@@ -1,22 +1,17 @@
 //! Runs a compiled test bench: on the user's terminal in a console action, and otherwise as a cached step.
 
 use std::io::{self, Read, Seek, SeekFrom, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use fud3_executor::{Context, NativeResult, Value};
 use fud3_sim::{Design, Settings};
 
-use super::{designs, optional_words, private_files};
+use super::{designs, optional_words, private_files, suite};
 
 /// How many bytes from the end of a failed bench's log are shown.
 const TAIL: u64 = 4096;
 
 pub(super) fn run(argument: &Value, context: &Context<'_>) -> NativeResult {
-    let bench = argument.field("bench")?.file()?;
-    let design = designs::load(&context.name(bench), &context.read(bench)?)?;
-    if argument.get("explain").map_or(Ok(false), Value::bool)? {
-        explain(&design, context)?;
-    }
     let output = |field| -> NativeResult<_> {
         Ok(argument.get(field).map(Value::file).transpose()?.map(|file| context.output_path(file)).transpose()?)
     };
@@ -24,23 +19,26 @@ pub(super) fn run(argument: &Value, context: &Context<'_>) -> NativeResult {
     if let Some(path) = argument.get("wave-path") {
         wave = Some(context.console_folder().ok_or("only a console op may set `wave-path`")?.join(path.string()?));
     }
+    let log_file = log.as_ref().map(std::fs::File::create).transpose()?;
+    let stdout = || -> io::Result<Box<dyn Write + Send>> {
+        Ok(if let Some(file) = &log_file { Box::new(file.try_clone()?) } else { context.stdout() })
+    };
 
-    let mut settings = super::settings(argument, context)?.stdout(context.stdout());
-    settings = optional_words(argument, "plusargs")?.into_iter().fold(settings, Settings::plusarg);
-    if let Some(seed) = argument.get("seed") {
-        settings = settings.seed(seed.int()?.try_into().map_err(|_| "a seed is from 0 to 4294967295")?);
-    }
-    if let Some(log) = &log {
-        settings = settings.stdout(std::fs::File::create(log)?);
-    }
-    if let Some(wave) = &wave {
-        settings = settings.waveform(wave);
-    }
-    let ran = match context.console_folder() {
-        Some(folder) => simulate(&design, settings.folder(folder).stdin(io::stdin()).stderr(context.stderr())),
-        None => private_files::serve(context, wave, |locate| {
-            simulate(&design, settings.locate(locate).announce_finish(false).stderr(context.stderr()))
-        }),
+    let bench = argument.field("bench")?.file()?;
+    let bytes = context.read(bench)?;
+    let ran = if suite::is_saved(&bytes) && wave.is_none() {
+        suite::run(&bytes, &mut stdout()?, |design| {
+            run_design(
+                design,
+                settings(argument, context)?.stdout(stdout()?).announce_finish(false),
+                None,
+                argument,
+                context,
+            )
+        })
+    } else {
+        let design = designs::load(&context.name(bench), &bytes)?;
+        run_design(&design, settings(argument, context)?.stdout(stdout()?), wave, argument, context)
     };
     if let (Err(_), Some(log)) = (&ran, &log) {
         context.stderr().write_all(&tail(log)?)?;
@@ -48,6 +46,35 @@ pub(super) fn run(argument: &Value, context: &Context<'_>) -> NativeResult {
     ran?;
     // An action needs an output, even one that only prints.
     Ok(argument.get("done").map(Value::file).transpose()?.map_or(Ok(()), |done| context.write(done, []))?)
+}
+
+fn settings(argument: &Value, context: &Context<'_>) -> NativeResult<Settings> {
+    let mut settings = super::settings(argument, context)?.stderr(context.stderr());
+    if let Some(seed) = argument.get("seed") {
+        settings = settings.seed(seed.int()?.try_into().map_err(|_| "a seed is from 0 to 4294967295")?);
+    }
+    Ok(optional_words(argument, "plusargs")?.into_iter().fold(settings, Settings::plusarg))
+}
+
+fn run_design(
+    design: &Design,
+    mut settings: Settings,
+    wave: Option<PathBuf>,
+    argument: &Value,
+    context: &Context<'_>,
+) -> NativeResult {
+    if argument.get("explain").map_or(Ok(false), Value::bool)? {
+        explain(design, context)?;
+    }
+    if let Some(wave) = &wave {
+        settings = settings.waveform(wave);
+    }
+    match context.console_folder() {
+        Some(folder) => simulate(design, settings.folder(folder).stdin(io::stdin())),
+        None => private_files::serve(context, wave, |locate| {
+            simulate(design, settings.locate(locate).announce_finish(false))
+        }),
+    }
 }
 
 fn explain(design: &Design, context: &Context<'_>) -> NativeResult {

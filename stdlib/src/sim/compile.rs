@@ -1,31 +1,51 @@
-//! Compiles SystemVerilog, so that every file read or looked for is a dependency.
+//! Compiles a design, so that every file read or looked for is a dependency.
 
 use std::io;
 use std::path::{Path, PathBuf};
 
 use fud3_executor::{Context, File, NativeResult, Value};
-use fud3_sim::{Files, Sources};
+use fud3_sim::{Design, Files, Sources};
+use itertools::Itertools;
 
-use super::{designs, optional_words};
+use super::{designs, optional_words, suite};
 
 pub(super) fn run(argument: &Value, context: &Context<'_>) -> NativeResult {
     let mut files = BuildFiles { context, given: Vec::new() };
     let mut flags = optional_words(argument, "flags")?;
     let listed = argument.get("sources").map_or(Ok(&[][..]), Value::list)?;
-    for source in listed.iter().chain(["design", "harness"].iter().filter_map(|field| argument.get(field))) {
-        flags.push(files.add(source.file()?));
+    let extension = argument.get("extension").map(Value::string).transpose()?;
+    let others = [("design", extension), ("harness", None)];
+    let others = others.into_iter().filter_map(|(field, extension)| Some((argument.get(field)?, extension)));
+    for (source, extension) in listed.iter().map(|source| (source, None)).chain(others) {
+        flags.push(files.add(source.file()?, extension));
     }
     if let Some(list) = argument.get("list") {
-        flags.extend(["-F".to_owned(), files.add(list.file()?)]);
+        flags.extend(["-F".to_owned(), files.add(list.file()?, None)]);
     }
     let mut sources = Sources::new().color(argument.get("color").map_or(Ok(false), Value::bool)?);
     // An action sees no environment.
     if let Some(stray) = sources.read_flags(&flags, &files, &|_| None)?.first() {
         return Err(format!("`{stray}` is not a flag for compiling; plusargs go in `sim.plusargs`").into());
     }
-    let design = sources.compile_from(&files)?;
-    design.warnings().iter().for_each(|warning| context.warn(warning.trim_end()));
-    Ok(context.write(argument.field("out")?.file()?, designs::save(design))?)
+    let (out, tests) = (argument.field("out")?.file()?, sources.compile_tests(&files)?);
+    if tests.is_empty() {
+        let design = sources.compile_from(&files)?;
+        warn([&design], context);
+        return Ok(context.write(out, designs::save(design))?);
+    }
+    warn(tests.iter().flat_map(|(_, design)| design), context);
+    Ok(context.write(out, suite::save(tests))?)
+}
+
+/// Writes the IR of a compiled design as text.
+pub(super) fn print(argument: &Value, context: &Context<'_>) -> NativeResult {
+    let bench = argument.field("bench")?.file()?;
+    let design = designs::load(&context.name(bench), &context.read(bench)?)?;
+    Ok(context.write(argument.field("out")?.file()?, design.to_ir())?)
+}
+
+fn warn<'a>(designs: impl IntoIterator<Item = &'a Design>, context: &Context<'_>) {
+    designs.into_iter().flat_map(Design::warnings).unique().for_each(|warning| context.warn(warning.trim_end()));
 }
 
 /// Turns the paths that the simulator asks for back into the action's files.
@@ -36,9 +56,12 @@ struct BuildFiles<'a> {
 }
 
 impl BuildFiles<'_> {
-    /// Returns the name under which `file` can be read.
-    fn add(&mut self, file: &File) -> String {
+    /// Returns the name under which `file` can be read. It ends in `extension`, which tells its language.
+    fn add(&mut self, file: &File, extension: Option<&str>) -> String {
         let mut name = self.context.name(file);
+        if let Some(extension) = extension.filter(|&it| Path::new(&name).extension().is_none_or(|own| own != it)) {
+            name = format!("{name}.{extension}");
+        }
         // The name must not pass for a flag, or for another input.
         while name.starts_with(['-', '+'])
             || self.given.iter().any(|(known, other)| known.as_os_str() == &*name && other != file)
@@ -63,5 +86,9 @@ impl BuildFiles<'_> {
 impl Files for BuildFiles<'_> {
     fn read(&self, path: &Path) -> io::Result<Option<Vec<u8>>> {
         self.context.find(&self.file(path))
+    }
+
+    fn list(&self, folder: &Path) -> io::Result<Vec<String>> {
+        self.context.list(&self.file(folder))
     }
 }

@@ -5,6 +5,8 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use fud3_sim::Design;
 
+use super::suite;
+
 const KEPT: usize = 8;
 
 /// The most recently used is last.
@@ -28,6 +30,9 @@ pub(super) fn save(design: Design) -> Vec<u8> {
 
 /// Others wait while one loads, since they most likely want the same design.
 pub(super) fn load(name: &str, bytes: &[u8]) -> Result<Design, String> {
+    if suite::is_saved(bytes) {
+        return Err(suite::refusal(bytes));
+    }
     let mut recent = recent();
     let design = match recent.iter().position(|design| design.is_saved_in(bytes)) {
         Some(index) => recent.remove(index),

@@ -13,6 +13,12 @@ pub struct Span {
     pub end: u32,
 }
 
+impl Span {
+    pub fn contains(self, other: Self) -> bool {
+        self.file == other.file && self.start <= other.start && other.end <= self.end
+    }
+}
+
 /// Set in the number of an expansion, which keeps the numbers of files dense.
 const EXPANSION: u32 = 1 << 31;
 
