@@ -13,7 +13,7 @@ use crate::{Error, Options};
 /// The graphs that kernels are made from. A run that finds its code in the cache never builds them.
 pub(crate) struct Model {
     pub netlist: Netlist,
-    /// In the order of [`Interface::clocks`].
+    /// For the first of [`Interface::clocks`].
     pub cycles: Vec<Cycle>,
     clocks: Vec<VarId>,
     layout: Layout,
@@ -23,18 +23,22 @@ impl Model {
     pub fn new(design: &Design, options: &Options) -> Self {
         let layout = Layout::new(design);
         let netlist = Netlist::new(design, &layout, options.waves, options.optimizations);
-        // A waveform needs every time step, and two clocks keep interrupting each other.
         let mut clocks = free_clocks(design);
-        clocks.retain(|&clock| {
-            options.optimizations.clock_loop && !options.waves && !netlist.registers().contains(&clock)
-        });
-        clocks.truncate(MAX_CLOCK_LOOPS);
-        let cycle = |&clock: &VarId| Cycle::new(&netlist, layout.offset(clock).expect("a clock is a bit") as u32);
-        Self { cycles: clocks.iter().map(cycle).collect(), netlist, clocks, layout }
+        clocks.retain(|&clock| !netlist.registers().contains(&clock));
+        clocks.truncate(MAX_CLOCKS);
+        // A waveform needs every time step.
+        let looped = clocks.iter().filter(|_| options.optimizations.clock_loop && !options.waves);
+        let cycles = looped.map(|&clock| Cycle::new(&netlist, word_of(&layout, clock))).collect();
+        Self { cycles, netlist, clocks, layout }
     }
 }
 
-const MAX_CLOCK_LOOPS: usize = 3;
+/// Any more keep interrupting each other, so that code of their own gains nothing.
+const MAX_CLOCKS: usize = 3;
+
+fn word_of(layout: &Layout, clock: VarId) -> u32 {
+    layout.offset(clock).expect("a clock is a bit") as u32
+}
 
 #[derive(Serialize, Deserialize)]
 pub(crate) struct Interface {
@@ -47,7 +51,7 @@ pub(crate) struct Interface {
     /// Those of them that an edge writes.
     pub watched_registers: Vec<VarId>,
     pub effects: Vec<EffectSite>,
-    /// The clocks that have a loop.
+    /// The clocks that have code of their own.
     pub clocks: Vec<VarId>,
 }
 
@@ -55,8 +59,17 @@ pub(crate) struct Interface {
 #[derive(Serialize, Deserialize)]
 pub(crate) struct Stored {
     interface: Interface,
-    /// To settle, to trigger, to start a chain, and then the loop of each clock.
-    objects: Vec<Object>,
+    objects: Vec<(Role, Object)>,
+}
+
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+enum Role {
+    Settle,
+    Trigger,
+    Starter,
+    /// Settles after an edge of the clock of this number.
+    Edge(usize),
+    Loop(usize),
 }
 
 pub(crate) struct Compiled {
@@ -64,19 +77,27 @@ pub(crate) struct Compiled {
     pub settle: Code,
     pub trigger: Code,
     pub starter: Code,
+    /// In the order of [`Interface::clocks`].
+    pub edges: Vec<Code>,
     pub loops: Vec<Code>,
 }
 
 impl Stored {
     pub fn compile(design: &Design, model: &Model) -> Result<Self, Error> {
         let Model { netlist, cycles, clocks, layout } = model;
-        let object = |n: usize| match n {
-            0 => codegen::compile(&netlist.settle_kernel(), Shape::Once),
-            1 => codegen::compile(&netlist.trigger_kernel(), Shape::Once),
-            2 => codegen::compile(&Kernel::default(), Shape::Starter),
-            _ => codegen::compile(&cycles[n - 3].kernel(netlist), Shape::Loop),
+        let object = |role| {
+            let (kernel, shape) = match role {
+                Role::Settle => (netlist.settle_kernel(), Shape::Once),
+                Role::Trigger => (netlist.trigger_kernel(), Shape::Once),
+                Role::Starter => (Kernel::default(), Shape::Starter),
+                Role::Edge(n) => (netlist.settle_kernel_after(word_of(layout, clocks[n])), Shape::Once),
+                Role::Loop(n) => (cycles[n].kernel(netlist), Shape::Loop),
+            };
+            Ok((role, codegen::compile(&kernel, shape)?))
         };
-        let objects = (0..3 + cycles.len()).into_par_iter().map(object).collect::<Result<_, _>>()?;
+        let mut roles = vec![Role::Settle, Role::Trigger, Role::Starter];
+        roles.extend((0..clocks.len()).map(Role::Edge).chain((0..cycles.len()).map(Role::Loop)));
+        let objects = roles.into_par_iter().map(object).collect::<Result<_, Error>>()?;
         let words =
             |var: VarId| Some((layout.offset(var)?..layout.offset(var)? + design.vars[var.index()].ty.words()?, var));
         let mut watched: Vec<_> = netlist.watched().filter_map(words).collect();
@@ -94,9 +115,10 @@ impl Stored {
     }
 
     pub fn load(self) -> Result<Compiled, Error> {
-        let name = |n: usize| ["settle", "trigger", "starter", "cycle"][n.min(3)].to_owned();
-        let mut codes = code::load(&self.objects.iter().collect::<Vec<_>>(), name)?.into_iter();
+        let objects: Vec<&Object> = self.objects.iter().map(|(_, object)| object).collect();
+        let mut codes = code::load(&objects, |n| format!("{:?}", self.objects[n].0))?.into_iter();
         let [settle, trigger, starter] = [(); 3].map(|()| codes.next().expect("every design has these"));
-        Ok(Compiled { interface: self.interface, settle, trigger, starter, loops: codes.collect() })
+        let edges = codes.by_ref().take(self.interface.clocks.len()).collect();
+        Ok(Compiled { interface: self.interface, settle, trigger, starter, edges, loops: codes.collect() })
     }
 }

@@ -27,6 +27,20 @@ impl Engine {
         Self { shared, compiled, buffers: Buffers::default(), clocks, has_news: false }
     }
 
+    fn clock_number(&self, var: VarId) -> Option<usize> {
+        self.compiled.interface.clocks.iter().position(|&clock| clock == var)
+    }
+
+    /// With the number of a clock, nothing else has changed.
+    fn settle_by(&mut self, clock: Option<usize>, state: &mut [u64], changed: &mut Vec<VarId>) {
+        if std::mem::take(&mut self.has_news) {
+            changed.extend(&self.compiled.interface.watched_registers);
+        }
+        let mark = self.buffers.mark();
+        self.buffers.run(clock.map_or(&self.compiled.settle, |n| &self.compiled.edges[n]), state, 1);
+        self.apply_log(mark, state, changed);
+    }
+
     /// Does the writes that were logged since `mark`. Returns whether one changed anything.
     #[inline]
     fn apply_log(&mut self, mark: usize, state: &mut [u64], changed: &mut Vec<VarId>) -> bool {
@@ -67,12 +81,11 @@ impl Accelerator for Engine {
     }
 
     fn settle(&mut self, state: &mut [u64], changed: &mut Vec<VarId>) {
-        if std::mem::take(&mut self.has_news) {
-            changed.extend(&self.compiled.interface.watched_registers);
-        }
-        let mark = self.buffers.mark();
-        self.buffers.run(&self.compiled.settle, state, 1);
-        self.apply_log(mark, state, changed);
+        self.settle_by(None, state, changed);
+    }
+
+    fn settle_after(&mut self, input: VarId, state: &mut [u64], changed: &mut Vec<VarId>) {
+        self.settle_by(self.clock_number(input), state, changed);
     }
 
     fn trigger(&mut self, state: &mut [u64]) {
@@ -107,8 +120,8 @@ impl Accelerator for Engine {
     }
 
     fn run_cycles(&mut self, state: &mut [u64], clock: VarId, limit: u64) -> u64 {
-        let Some(n) = self.compiled.interface.clocks.iter().position(|&known| known == clock) else { return 0 };
-        let cycles = self.clocks[n].run(&self.compiled, &mut self.buffers, state, limit);
+        let Some(clock) = self.clock_number(clock).and_then(|n| self.clocks.get_mut(n)) else { return 0 };
+        let cycles = clock.run(&self.compiled, &mut self.buffers, state, limit);
         self.has_news = self.buffers.status() == Status::Effects as u64;
         if !self.has_news {
             self.buffers.scratch[STATUS as usize] = Status::Quiet as u64;

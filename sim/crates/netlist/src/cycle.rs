@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 use crate::action::{self, Action, Target, Write, when};
 use crate::graph::{Graph, NodeId, Op, Rewriter, Slot, deep};
 use crate::kernel::Kernel;
-use crate::netlist::{Netlist, Output};
+use crate::netlist::Netlist;
 use crate::scratch::{STATUS, Status};
 use crate::transition::{changes, fires};
 
@@ -121,7 +121,7 @@ impl<'a> CycleBuilder<'a> {
         let mut view = self.settle_latches(graph);
         self.signals = logic.signals.iter().map(|signal| view.copy(graph, signal.value)).collect();
         for output in logic.outputs.iter().filter(|output| netlist.is_watched(output.word)) {
-            let write = write_of(graph, &mut view, output);
+            let write = output.write(graph, &mut view);
             self.obstacles.push(changes(graph, &write));
         }
         view
@@ -137,7 +137,7 @@ impl<'a> CycleBuilder<'a> {
             }
             let mut view = Rewriter::new(&netlist.graph, self.words.clone());
             let latches = netlist.logic.outputs.iter().filter(|output| output.holds);
-            let now: Vec<Write> = latches.map(|latch| write_of(graph, &mut view, latch)).collect();
+            let now: Vec<Write> = latches.map(|latch| latch.write(graph, &mut view)).collect();
             let mut again = false;
             for ((before, moved), now) in self.latches.iter_mut().zip(&now) {
                 again |= now.value != before.value && !std::mem::replace(moved, true);
@@ -190,9 +190,4 @@ impl<'a> CycleBuilder<'a> {
         let written = action::outcome(graph, actions, &|graph, slot, width| Some(self.current(graph, slot, width)));
         self.words.extend(written);
     }
-}
-
-fn write_of(graph: &mut Graph, view: &mut Rewriter, output: &Output) -> Write {
-    let value = view.copy(graph, output.value);
-    Write::part(graph, Slot::State(output.word), value, output.bits)
 }

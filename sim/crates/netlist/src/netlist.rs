@@ -59,6 +59,14 @@ pub(crate) struct Output {
     pub holds: bool,
 }
 
+impl Output {
+    /// The write that stores it, in the graph that `view` copies to.
+    pub fn write(&self, graph: &mut Graph, view: &mut Rewriter) -> Write {
+        let value = view.copy(graph, self.value);
+        Write::part(graph, Slot::State(self.word), value, self.bits)
+    }
+}
+
 /// The state has to be addressable from one register, with a 32-bit offset in bytes.
 const MAX_STATE_WORDS: usize = 1 << 28;
 

@@ -1,9 +1,10 @@
-//! The steps that an engine takes with a netlist: whatever its clocks do: settling and triggering.
+//! The steps that an engine takes with a netlist, whatever its clocks do: settling and triggering.
 
 use fud3_sim_ir::Edge;
+use rustc_hash::FxHashMap;
 
-use crate::action::{Action, Target, Write, when};
-use crate::graph::{Graph, NodeId, Op, Slot};
+use crate::action::{self, Action, Target, Write, when};
+use crate::graph::{Graph, NodeId, Op, Rewriter, Slot, mask};
 use crate::kernel::Kernel;
 use crate::netlist::{Clocked, Netlist};
 use crate::schedule::schedule;
@@ -12,10 +13,29 @@ use crate::scratch::{FAILING, Scratch};
 impl Netlist {
     /// Stores the outputs and the latches. The changes that must be made known go to the log.
     pub fn settle_kernel(&self) -> Kernel {
-        let mut graph = self.graph.clone();
-        let mut actions = vec![Write::word(&mut graph, Slot::Scratch(FAILING), self.logic.failing).into()];
-        for output in &self.logic.outputs {
-            let write = Write::part(&mut graph, Slot::State(output.word), output.value, output.bits);
+        self.settling(&vec![true; self.graph.len()])
+    }
+
+    /// Settles logic that was settled until this one word of the state changed.
+    pub fn settle_kernel_after(&self, word: u32) -> Kernel {
+        let (graph, changed) = (&self.graph, Slot::State(word));
+        let mut stale = vec![false; graph.len()];
+        for id in graph.ids() {
+            stale[id.index()] =
+                graph[id].op == Op::Word(changed) || graph[id].operands.iter().any(|operand| stale[operand.index()]);
+        }
+        self.settling(&stale)
+    }
+
+    fn settling(&self, stale: &[bool]) -> Kernel {
+        let (mut graph, mut view) = self.stored(|id| !stale[id.index()]);
+        let mut actions = Vec::new();
+        if stale[self.logic.failing.index()] {
+            let failing = view.copy(&mut graph, self.logic.failing);
+            actions.push(Write::word(&mut graph, Slot::Scratch(FAILING), failing).into());
+        }
+        for output in self.logic.outputs.iter().filter(|output| stale[output.value.index()]) {
+            let write = output.write(&mut graph, &mut view);
             if self.is_watched(output.word) {
                 let changes = changes(&mut graph, &write);
                 actions.extend(when(&graph, changes, vec![Write { logged: true, ..write }.into()]));
@@ -26,23 +46,35 @@ impl Netlist {
         self.kernel(&graph, actions, &self.scratch)
     }
 
-    /// Logs the writes of the processes whose signals have had an edge since it last ran.
+    /// Once logic has settled: logs the writes of the processes whose signals have had an edge since it last ran.
     pub fn trigger_kernel(&self) -> Kernel {
-        let mut graph = self.graph.clone();
-        let before: Vec<NodeId> = self.logic.signals.iter().map(|signal| graph.word(signal.seen, 1)).collect();
-        let after: Vec<NodeId> = self.logic.signals.iter().map(|signal| signal.value).collect();
+        let ((mut graph, mut view), signals) = (self.stored(|_| true), &self.logic.signals);
+        let mut copy = |graph: &mut Graph, id| view.copy(graph, id);
+        let before: Vec<NodeId> = signals.iter().map(|signal| graph.word(signal.seen, 1)).collect();
+        let after: Vec<NodeId> = signals.iter().map(|signal| copy(&mut graph, signal.value)).collect();
         let (mut conditions, mut triggered) = (Vec::new(), Vec::new());
         for clocked in &self.logic.clocked {
-            let fires = fires(&mut graph, clocked, &before, &after, &mut |_, guard| guard);
+            let fires = fires(&mut graph, clocked, &before, &after, &mut copy);
             conditions.extend((!conditions.contains(&fires)).then_some(fires));
-            triggered.extend(when(&graph, fires, clocked.actions.clone()));
+            let own = action::translate(&clocked.actions, &mut graph, &mut copy);
+            triggered.extend(when(&graph, fires, own));
         }
         let any = graph.any(conditions);
         let mut actions = when(&graph, any, triggered);
-        actions.extend(
-            self.logic.signals.iter().map(|signal| Action::from(Write::word(&mut graph, signal.seen, signal.value))),
-        );
+        actions.extend(signals.iter().zip(after).map(|(signal, now)| Write::word(&mut graph, signal.seen, now).into()));
         self.kernel(&graph, actions, &self.scratch)
+    }
+
+    /// An empty graph, and a way of copying to it that reads the current outputs instead of computing them again.
+    fn stored(&self, is_current: impl Fn(NodeId) -> bool) -> (Graph, Rewriter<'_>) {
+        let (mut graph, mut view) = (self.graph.sibling(), Rewriter::new(&self.graph, FxHashMap::default()));
+        for output in self.logic.outputs.iter().filter(|output| is_current(output.value)) {
+            let node = &self.graph[output.value];
+            if output.bits == mask(node.width) && !node.operands.is_empty() {
+                view.replace(output.value, graph.word(Slot::State(output.word), node.width));
+            }
+        }
+        (graph, view)
     }
 
     pub(crate) fn kernel(&self, graph: &Graph, actions: Vec<Action>, scratch: &Scratch) -> Kernel {

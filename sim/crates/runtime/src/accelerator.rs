@@ -29,6 +29,11 @@ pub trait Accelerator: Send {
     /// Brings combinational logic up to date, and adds to `changed` what other processes may be waiting for.
     fn settle(&mut self, state: &mut [u64], changed: &mut Vec<VarId>);
 
+    /// The same, when only this one of its inputs has changed since it last settled.
+    fn settle_after(&mut self, _input: VarId, state: &mut [u64], changed: &mut Vec<VarId>) {
+        self.settle(state, changed);
+    }
+
     /// Once all combinational logic has settled: runs the clocked processes whose edges have come since the
     /// last call. Their writes wait for [`commit`](Self::commit).
     fn trigger(&mut self, state: &mut [u64]);

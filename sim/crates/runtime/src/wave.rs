@@ -6,6 +6,7 @@
 mod fst;
 mod outline;
 mod recorder;
+mod values;
 mod vcd;
 mod writer;
 

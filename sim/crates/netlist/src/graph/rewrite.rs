@@ -16,6 +16,11 @@ impl<'a> Rewriter<'a> {
         Self { source, words, copies: vec![None; source.len()] }
     }
 
+    /// Makes a node of the target graph stand for one of the source.
+    pub fn replace(&mut self, id: NodeId, copy: NodeId) {
+        self.copies[id.index()] = Some(copy);
+    }
+
     pub fn copy(&mut self, target: &mut Graph, id: NodeId) -> NodeId {
         if let Some(copy) = self.copies[id.index()] {
             return copy;

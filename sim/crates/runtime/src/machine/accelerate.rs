@@ -19,8 +19,7 @@ pub(crate) struct Acceleration {
     offers: Option<Receiver<Box<dyn Accelerator>>>,
     engine: Option<Engine>,
     is_attached: bool,
-    /// Whether one of its inputs has changed since it last settled.
-    needs_settling: bool,
+    unsettled: Unsettled,
     /// Whether it has settled since it last looked for edges.
     needs_trigger: bool,
     /// Whether it has looked for edges since it last committed.
@@ -33,6 +32,15 @@ pub(crate) struct Acceleration {
     /// The clock that the last time step raised, and the ticket of its sleeping thread.
     rise: Option<(FreeClock, Ticket)>,
     changed: Vec<VarId>,
+}
+
+/// Which of an accelerator's inputs have changed since it last settled.
+#[derive(Clone, Copy, Default, PartialEq)]
+enum Unsettled {
+    #[default]
+    None,
+    One(VarId),
+    Any,
 }
 
 /// An accelerator, and what follows from its lists.
@@ -93,7 +101,7 @@ impl Acceleration {
 
     #[inline]
     pub(super) fn needs_settling(&self) -> bool {
-        self.needs_settling
+        self.unsettled != Unsettled::None
     }
 
     #[inline]
@@ -114,7 +122,9 @@ impl Acceleration {
 
     #[inline]
     pub(super) fn note_change(&mut self, var: VarId) {
-        self.needs_settling |= self.hears(var);
+        if self.hears(var) {
+            self.unsettled = if self.needs_settling() { Unsettled::Any } else { Unsettled::One(var) };
+        }
     }
 
     #[inline]
@@ -174,7 +184,7 @@ impl Machine<'_> {
         let Some(engine) = this.engine.as_ref().filter(|_| this.is_attached) else { return Ok(()) };
         // An attachment that has lasted has paid for itself.
         this.backoff = if this.age > MAX_BACKOFF { 1 } else { (this.backoff * 2).clamp(1, MAX_BACKOFF) };
-        (this.wait, this.is_attached, this.needs_settling) = (this.backoff, false, false);
+        (this.wait, this.is_attached, this.unsettled) = (this.backoff, false, Unsettled::None);
         for &rank in &engine.ranks {
             self.state.settling.set_ours(rank, true);
             self.state.settling.wake(rank);
@@ -187,13 +197,14 @@ impl Machine<'_> {
     #[inline]
     pub(super) fn settle_accelerator(&mut self) {
         let this = &mut self.acceleration;
-        if this.needs_settling
-            && let Some(engine) = &mut this.engine
-        {
-            (this.needs_settling, this.needs_trigger) = (false, true);
-            engine.accelerator.settle(&mut self.state.words, &mut this.changed);
-            self.announce_accelerated();
+        let (Some(engine), state) = (&mut this.engine, &mut self.state.words) else { return };
+        match std::mem::take(&mut this.unsettled) {
+            Unsettled::None => return,
+            Unsettled::One(input) => engine.accelerator.settle_after(input, state, &mut this.changed),
+            Unsettled::Any => engine.accelerator.settle(state, &mut this.changed),
         }
+        this.needs_trigger = true;
+        self.announce_accelerated();
     }
 
     #[inline]
@@ -214,8 +225,10 @@ impl Machine<'_> {
     pub(super) fn commit_accelerator(&mut self) -> bool {
         let this = &mut self.acceleration;
         let (true, Some(engine)) = (std::mem::take(&mut this.needs_commit), &mut this.engine) else { return false };
-        this.needs_settling |= engine.accelerator.commit(&mut self.state.words, &mut this.changed);
-        let is_busy = this.needs_settling || !this.changed.is_empty();
+        if engine.accelerator.commit(&mut self.state.words, &mut this.changed) {
+            this.unsettled = Unsettled::Any;
+        }
+        let is_busy = this.needs_settling() || !this.changed.is_empty();
         self.announce_accelerated();
         is_busy
     }

@@ -11,6 +11,7 @@ use fud3_sim_ir::{ScopeKind, SignalKind};
 
 use self::block::Block;
 use super::outline::{Entry, Outline, Track};
+use super::values::{Sample, Values};
 use super::writer::{Mark, Sink};
 
 /// How many bytes of changes make a block of the file.
@@ -37,7 +38,7 @@ impl Fst {
             start + 1 + empty[start + 1..].first_chunk().map_or(0, |&length| u64::from_be_bytes(length)) as usize
         };
         file.write_all(&empty[..after(after(after(0)))])?;
-        Ok(Self { file, block: Block::new(&outline.tracks), blocks: 0, span: None })
+        Ok(Self { file, block: Block::new(outline.tracks.len()), blocks: 0, span: None })
     }
 
     fn write_block(&mut self) -> io::Result<()> {
@@ -79,24 +80,25 @@ impl Fst {
 }
 
 impl Sink for Fst {
-    fn time(&mut self, time: u64) -> io::Result<()> {
+    fn time(&mut self, time: u64, values: &Values) -> io::Result<()> {
         if self.block.size >= BLOCK {
             self.write_block()?;
         }
         self.span.get_or_insert([time; 2])[1] = time;
-        self.block.add_time(time);
+        self.block.add_time(time, values);
         Ok(())
     }
 
     fn mark(&mut self, _: Option<Mark>) {}
 
-    fn vector(&mut self, track: usize, digits: &[u8]) -> io::Result<()> {
-        self.block.add_change(track, digits, digits[0] != b'x');
+    fn change(&mut self, track: usize, sample: Sample) -> io::Result<()> {
+        self.block.add_change(track, sample);
         Ok(())
     }
 
-    fn real(&mut self, track: usize, value: f64) -> io::Result<()> {
-        self.block.add_change(track, &value.to_le_bytes(), false);
+    #[inline]
+    fn change_word(&mut self, track: usize, width: u32, word: u64) -> io::Result<()> {
+        self.block.add_word(track, width, word);
         Ok(())
     }
 
@@ -105,7 +107,7 @@ impl Sink for Fst {
         Ok(())
     }
 
-    fn finish(mut self: Box<Self>) -> io::Result<()> {
+    fn finish(mut self) -> io::Result<()> {
         self.write_block()?;
         self.file.seek(SeekFrom::Start(TIMES_AT))?;
         self.file.write_all(self.span.unwrap_or_default().map(u64::to_be_bytes).as_flattened())?;

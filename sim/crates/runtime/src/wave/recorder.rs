@@ -4,16 +4,18 @@ use std::io;
 use std::ops::Range;
 use std::path::Path;
 use std::sync::mpsc::{self, SyncSender};
-use std::thread::{self, JoinHandle};
+use std::thread::JoinHandle;
 
 use fud3_sim_ir::{Value, words};
 
 use super::outline::{Outline, Track};
-use super::writer::{Batch, Mark, Step, Writer};
+use super::writer::{self, Batch, Mark, Step};
 use crate::machine::State;
 
 /// How many changes make a batch.
 const BATCH: usize = 1 << 15;
+/// How many words are compared at once, with vector instructions, before any is looked at by itself.
+const STRETCH: usize = 16;
 
 pub(super) struct Recorder {
     /// The shown words of the layout, in order. They and then the reals are numbered as cells.
@@ -48,9 +50,8 @@ impl Recorder {
             }
         }
         let (cells, scratch) = (vec![0; owners.len()], vec![(0, 0); owners.len() + 1]);
-        let writer = Writer::new(path, outline, owners, limit)?;
         let (batches, receiver) = mpsc::sync_channel(4);
-        let writer = thread::Builder::new().name("waveform".into()).spawn(move || writer.run(receiver))?;
+        let writer = writer::start(path, &outline, &owners, limit, receiver)?;
         Ok(Self { runs, reals, cells, scratch, last_time: None, batch: Batch::default(), batches, writer })
     }
 
@@ -81,18 +82,22 @@ impl Recorder {
     }
 
     fn find_changes(&mut self, state: &State) -> usize {
-        let (mut count, mut cell) = (0, 0);
-        let mut compare = |values: &[u64]| {
-            for (last, &now) in self.cells[cell..].iter_mut().zip(values) {
-                // Which words change is unpredictable, so this has no branch.
-                self.scratch[count] = (cell as u32, now);
-                count += usize::from(std::mem::replace(last, now) != now);
-                cell += 1;
+        let (mut count, mut cell, cells, scratch) = (0, 0, &mut self.cells[..], &mut self.scratch[..]);
+        for run in &self.runs {
+            let (stretches, rest) = state.words[run.clone()].as_chunks::<STRETCH>();
+            for now in stretches {
+                let last = &mut cells[cell..cell + STRETCH];
+                if last.iter().zip(now).fold(0, |differences, (last, now)| differences | last ^ now) != 0 {
+                    count += note_changes(cell, last, now, &mut scratch[count..count + STRETCH]);
+                }
+                cell += STRETCH;
             }
-        };
-        self.runs.iter().for_each(|run| compare(&state.words[run.clone()]));
-        for &slot in &self.reals {
-            compare(&[if let Value::Real(real) = state.objects[slot] { real.to_bits() } else { 0 }]);
+            count += note_changes(cell, &mut cells[cell..], rest, &mut scratch[count..]);
+            cell += rest.len();
+        }
+        for (cell, &slot) in (cell..).zip(&self.reals) {
+            let now = if let Value::Real(real) = state.objects[slot] { real.to_bits() } else { 0 };
+            count += note_changes(cell, &mut cells[cell..], &[now], &mut scratch[count..]);
         }
         count
     }
@@ -101,4 +106,16 @@ impl Recorder {
         let next = Batch { changes: Vec::with_capacity(self.batch.changes.len()), ..Batch::default() };
         self.batches.send(std::mem::replace(&mut self.batch, next)).is_ok()
     }
+}
+
+/// Brings the cells from `first` on up to date, and returns how many changes it has put in `changes`.
+#[inline(always)]
+fn note_changes(first: usize, last: &mut [u64], now: &[u64], changes: &mut [(u32, u64)]) -> usize {
+    let mut count = 0;
+    for ((cell, last), &now) in (first as u32..).zip(last).zip(now) {
+        // Which words change is unpredictable, so this has no branch.
+        changes[count] = (cell, now);
+        count += usize::from(std::mem::replace(last, now) != now);
+    }
+    count
 }

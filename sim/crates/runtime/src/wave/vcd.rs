@@ -8,6 +8,7 @@ use fud3_sim_ir::{ScopeKind, SignalKind};
 use vcd::{IdCode, ReferenceIndex, ScopeType, VarType};
 
 use super::outline::{Entry, Outline, Track};
+use super::values::{Sample, Values};
 use super::writer::{Mark, Sink};
 
 const BUFFER: usize = 1 << 16;
@@ -54,7 +55,7 @@ impl Vcd {
 }
 
 impl Sink for Vcd {
-    fn time(&mut self, time: u64) -> io::Result<()> {
+    fn time(&mut self, time: u64, _: &Values) -> io::Result<()> {
         if !self.is_full && self.written + self.buffer.len() as u64 > self.limit {
             self.buffer.extend(b"$comment The size limit has been reached. $end\n");
             self.flush()?;
@@ -77,21 +78,19 @@ impl Sink for Vcd {
         self.buffer.extend_from_slice(line.as_bytes());
     }
 
-    fn vector(&mut self, track: usize, digits: &[u8]) -> io::Result<()> {
-        if let [digit] = digits {
-            self.buffer.push(*digit);
-        } else {
-            let zeros = digits.iter().position(|&digit| digit != b'0').unwrap_or(digits.len() - 1);
-            self.buffer.push(b'b');
-            self.buffer.extend_from_slice(&digits[zeros..]);
-            self.buffer.push(b' ');
+    fn change(&mut self, track: usize, sample: Sample) -> io::Result<()> {
+        match sample {
+            Sample::Real(real) => write!(self.buffer, "r{real:?} ")?,
+            Sample::Known { width: 1, words } => self.buffer.push(b'0' + words[0] as u8),
+            Sample::Unknown { width: 1 } => self.buffer.push(b'x'),
+            _ => {
+                self.buffer.push(b'b');
+                without_leading_zeros(sample).spell(&mut self.buffer);
+                self.buffer.push(b' ');
+            }
         }
         self.buffer.extend_from_slice(self.codes[track].as_bytes());
         Ok(())
-    }
-
-    fn real(&mut self, track: usize, value: f64) -> io::Result<()> {
-        write!(self.buffer, "r{value:?} {}", self.codes[track])
     }
 
     fn flush(&mut self) -> io::Result<()> {
@@ -103,9 +102,15 @@ impl Sink for Vcd {
         Ok(())
     }
 
-    fn finish(mut self: Box<Self>) -> io::Result<()> {
+    fn finish(mut self) -> io::Result<()> {
         self.flush()
     }
+}
+
+fn without_leading_zeros(sample: Sample) -> Sample {
+    let Sample::Known { words, .. } = sample else { return sample };
+    let top = words.iter().rposition(|&word| word != 0).unwrap_or(0);
+    Sample::Known { width: 64 * top as u32 + (words[top] | 1).ilog2() + 1, words }
 }
 
 fn code(track: usize) -> IdCode {

@@ -3,9 +3,11 @@
 use std::io;
 use std::path::Path;
 use std::sync::mpsc::Receiver;
+use std::thread::{self, JoinHandle};
 
 use super::fst::Fst;
 use super::outline::{Outline, Track};
+use super::values::{Sample, Values};
 use super::vcd::Vcd;
 
 #[derive(Default)]
@@ -34,46 +36,68 @@ pub(super) enum Mark {
 }
 
 /// A format of file.
-pub(super) trait Sink: Send {
-    /// Times only grow.
-    fn time(&mut self, time: u64) -> io::Result<()>;
+pub(super) trait Sink: Send + 'static {
+    /// Times only grow. The values are those from before this one.
+    fn time(&mut self, time: u64, values: &Values) -> io::Result<()>;
 
     /// Begins or ends a list of all values.
     fn mark(&mut self, mark: Option<Mark>);
 
-    /// `digits` has a character for each bit.
-    fn vector(&mut self, track: usize, digits: &[u8]) -> io::Result<()>;
+    fn change(&mut self, track: usize, sample: Sample) -> io::Result<()>;
 
-    fn real(&mut self, track: usize, value: f64) -> io::Result<()>;
+    /// Nearly every change is to a vector of at most one word.
+    fn change_word(&mut self, track: usize, width: u32, word: u64) -> io::Result<()> {
+        self.change(track, Sample::Known { width, words: &[word] })
+    }
 
     fn flush(&mut self) -> io::Result<()>;
 
-    fn finish(self: Box<Self>) -> io::Result<()>;
+    fn finish(self) -> io::Result<()>;
 }
 
-pub(super) struct Writer {
-    sink: Box<dyn Sink>,
-    /// Each with its first cell.
-    tracks: Vec<(Track, usize)>,
-    /// The track of each cell.
-    owners: Vec<u32>,
-    cells: Vec<u64>,
+/// Creates the file, and starts the thread that fills it. `owners` has the track of each cell.
+pub(super) fn start(
+    path: &Path,
+    outline: &Outline,
+    owners: &[u32],
+    limit: Option<u64>,
+    batches: Receiver<Batch>,
+) -> io::Result<JoinHandle<io::Result<()>>> {
+    match path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("fst")) {
+        true => Writer::new(Fst::create(path, outline)?, outline, owners).spawn(batches),
+        false => Writer::new(Vcd::create(path, outline, limit)?, outline, owners).spawn(batches),
+    }
+}
+
+struct Writer<S> {
+    sink: S,
+    values: Values,
+    /// By cell.
+    owners: Vec<Owner>,
     time: Option<u64>,
-    digits: Vec<u8>,
 }
 
-impl Writer {
-    pub fn new(path: &Path, outline: Outline, owners: Vec<u32>, limit: Option<u64>) -> io::Result<Self> {
-        let sink: Box<dyn Sink> = match path.extension() {
-            Some(extension) if extension.eq_ignore_ascii_case("fst") => Box::new(Fst::create(path, &outline)?),
-            _ => Box::new(Vcd::create(path, &outline, limit)?),
+#[derive(Clone, Copy)]
+struct Owner {
+    track: u32,
+    /// Its width, if it is a vector that has no other cell.
+    narrow: Option<u8>,
+}
+
+impl<S: Sink> Writer<S> {
+    fn new(sink: S, outline: &Outline, owners: &[u32]) -> Self {
+        let owner = |&track: &u32| match outline.tracks[track as usize] {
+            Track::Vector { width: width @ 1..=64, .. } => Owner { track, narrow: Some(width as u8) },
+            _ => Owner { track, narrow: None },
         };
-        let mut tracks: Vec<_> = outline.tracks.iter().map(|&track| (track, 0)).collect();
-        owners.iter().enumerate().rev().for_each(|(cell, &track)| tracks[track as usize].1 = cell);
-        Ok(Self { sink, tracks, cells: vec![0; owners.len()], owners, time: None, digits: Vec::new() })
+        Self { sink, values: Values::new(&outline.tracks, owners), owners: owners.iter().map(owner).collect(), time: None }
     }
 
-    pub fn run(mut self, batches: Receiver<Batch>) -> io::Result<()> {
+    fn spawn(self, batches: Receiver<Batch>) -> io::Result<JoinHandle<io::Result<()>>> {
+        thread::Builder::new().name("waveform".into()).spawn(move || self.run(batches))
+    }
+
+    fn run(mut self, batches: Receiver<Batch>) -> io::Result<()> {
         for batch in batches {
             let mut changes = &batch.changes[..];
             for step in &batch.steps {
@@ -88,55 +112,29 @@ impl Writer {
 
     fn step(&mut self, step: &Step, changes: &[(u32, u64)]) -> io::Result<()> {
         if self.time.replace(step.time) != Some(step.time) {
-            self.sink.time(step.time)?;
+            self.sink.time(step.time, &self.values)?;
         }
-        for (index, &(cell, value)) in changes.iter().enumerate() {
-            self.cells[cell as usize] = value;
-            let track = self.owners[cell as usize];
-            let is_complete = changes.get(index + 1).is_none_or(|&(next, _)| self.owners[next as usize] != track);
-            if is_complete && (step.mark.is_none() || matches!(self.tracks[track as usize].0, Track::Event { .. })) {
-                self.value(track as usize)?;
+        for (index, &(cell, word)) in changes.iter().enumerate() {
+            self.values.cells[cell as usize] = word;
+            let Owner { track, narrow } = self.owners[cell as usize];
+            let is_complete = || changes.get(index + 1).is_none_or(|&(next, _)| self.owners[next as usize].track != track);
+            match (track as usize, narrow, step.mark) {
+                (track, Some(width), None) => self.sink.change_word(track, width.into(), word)?,
+                (track, ..) if self.values.is_event(track) => self.sink.change_word(track, 1, 1)?,
+                (track, _, None) if is_complete() => self.sink.change(track, self.values.get(track))?,
+                _ => {}
             }
         }
         step.mark.map_or(Ok(()), |mark| self.all_values(mark))
     }
 
     fn all_values(&mut self, mark: Mark) -> io::Result<()> {
+        self.values.are_known = mark != Mark::Off;
         self.sink.mark(Some(mark));
-        for track in 0..self.tracks.len() {
-            match self.tracks[track].0 {
-                Track::Event { .. } => {}
-                Track::Vector { width, .. } if mark == Mark::Off => {
-                    self.sink.vector(track, &vec![b'x'; width as usize])?
-                }
-                Track::Real { .. } if mark == Mark::Off => self.sink.real(track, f64::NAN)?,
-                _ => self.value(track)?,
-            }
+        for (track, sample) in self.values.all().enumerate().filter(|&(track, _)| !self.values.is_event(track)) {
+            self.sink.change(track, sample)?;
         }
         self.sink.mark(None);
         Ok(())
     }
-
-    fn value(&mut self, track: usize) -> io::Result<()> {
-        let (kind, cell) = self.tracks[track];
-        match kind {
-            Track::Real { .. } => self.sink.real(track, f64::from_bits(self.cells[cell])),
-            Track::Event { .. } => self.sink.vector(track, b"1"),
-            Track::Vector { width: 1, .. } => self.sink.vector(track, &[b'0' + self.cells[cell] as u8]),
-            Track::Vector { width, .. } => {
-                self.digits.clear();
-                for byte in (0..width.div_ceil(8) as usize).rev() {
-                    self.digits.extend(binary((self.cells[cell + byte / 8] >> (byte % 8 * 8)) as u8));
-                }
-                self.sink.vector(track, &self.digits[self.digits.len() - width as usize..])
-            }
-        }
-    }
-}
-
-/// The eight digits of a byte. The product has a copy of it at every ninth bit, which puts each bit at the top of a
-/// byte of its own.
-fn binary(byte: u8) -> [u8; 8] {
-    let spread = u64::from(byte).wrapping_mul(0x8040_2010_0804_0201) >> 7 & 0x0101_0101_0101_0101;
-    (spread | 0x3030_3030_3030_3030).to_le_bytes()
 }

@@ -3,6 +3,7 @@
 use fud3_sim_ir::{Bits, LocalId, Value};
 use smallvec::SmallVec;
 
+use super::Unsettled;
 use crate::machine::frames::FrameId;
 use crate::machine::threads::Ticket;
 use crate::machine::{CHECK_INTERVAL, Flow, Machine};
@@ -27,7 +28,7 @@ impl Machine<'_> {
         if cycles == 0 {
             return Ok(false);
         }
-        (this.needs_settling, this.rise) = (true, Some((clock, thread)));
+        (this.unsettled, this.rise) = (Unsettled::Any, Some((clock, thread)));
         this.age = this.age.saturating_add(cycles as u32);
         self.budget.spent += cycles * engine.owns.len() as u64 / (SLICE / CHECK_INTERVAL);
         self.state.time += cycles * clock.period;

@@ -3,66 +3,80 @@
 //! `fst-writer` keeps all changes in one linked list, and sorting that out takes several times as long as the
 //! simulation. Here each signal has a buffer of its own.
 
-use crate::wave::outline::Track;
+use crate::wave::values::{Sample, Values, byte};
 
 const KIND: u8 = 8;
 const LZ4: u8 = b'4';
 
-#[derive(Default)]
 pub(super) struct Block {
     signals: Vec<Signal>,
-    /// The present value of every signal, and that at the block's start: a character a bit, or a real's bytes.
-    values: Vec<u8>,
+    /// The value of every signal at its start.
     frame: Vec<u8>,
     times: Vec<u64>,
     /// The bytes of all changes.
     pub size: usize,
 }
 
+#[derive(Clone, Default)]
 struct Signal {
-    /// Where its value is.
-    at: usize,
     changes: Vec<u8>,
     /// The position in `times` of its last change.
     last: u64,
 }
 
 impl Block {
-    pub fn new(tracks: &[Track]) -> Self {
-        let mut block = Self::default();
-        for track in tracks {
-            block.signals.push(Signal { at: block.values.len(), changes: Vec::new(), last: 0 });
-            match track {
-                Track::Real { .. } => block.values.extend(f64::NAN.to_le_bytes()),
-                _ => block.values.extend(std::iter::repeat_n(b'x', track.width() as usize)),
-            }
-        }
-        Self { frame: block.values.clone(), ..block }
+    pub fn new(signals: usize) -> Self {
+        Self { signals: vec![Signal::default(); signals], frame: Vec::new(), times: Vec::new(), size: 0 }
     }
 
-    pub fn add_time(&mut self, time: u64) {
+    pub fn add_time(&mut self, time: u64, before: &Values) {
+        if self.times.is_empty() {
+            before.all().for_each(|sample| sample.spell(&mut self.frame));
+        }
         self.times.push(time);
         self.size += size_of::<u64>();
     }
 
-    /// Unless `is_binary`, the value is all X, or the bytes of a real.
-    pub fn add_change(&mut self, signal: usize, value: &[u8], is_binary: bool) {
-        let Signal { at, changes, last } = &mut self.signals[signal];
-        let now = self.times.len() as u64 - 1;
-        let (wait, before) = (now - std::mem::replace(last, now), changes.len());
-        match (value, is_binary) {
-            ([digit], true) => varint(changes, wait << 2 | u64::from(digit & 1) << 1),
-            ([_], false) => varint(changes, wait << 4 | 1),
-            (_, true) => {
+    pub fn add_change(&mut self, signal: usize, sample: Sample) {
+        self.add(signal, |changes, wait| match sample {
+            Sample::Known { width: 1, words } => varint(changes, wait << 2 | words[0] << 1),
+            Sample::Unknown { width: 1 } => varint(changes, wait << 4 | 1),
+            Sample::Known { width, words } => {
                 varint(changes, wait << 1);
-                pack(changes, value);
+                pack(changes, width, words);
             }
-            (_, false) => {
+            Sample::Unknown { .. } | Sample::Real(_) => {
                 varint(changes, wait << 1 | 1);
-                changes.extend_from_slice(value);
+                sample.spell(changes);
             }
-        }
-        self.values[*at..*at + value.len()].copy_from_slice(value);
+        });
+    }
+
+    /// The same as `add_change`. Widths and waits are unpredictable, so it writes whole words and cuts them back.
+    #[inline]
+    pub fn add_word(&mut self, signal: usize, width: u32, word: u64) {
+        self.add(signal, |changes, wait| {
+            let (head, bytes) = std::hint::select_unpredictable(
+                width == 1,
+                (wait << 2 | word << 1, 0),
+                (wait << 1, width.div_ceil(8) as usize),
+            );
+            if head >> 14 == 0 {
+                let is_long = u64::from(head >= 0x80);
+                push_first(changes, (head & 0x7f | is_long << 7 | head >> 7 << 8).to_le_bytes(), 1 + is_long as usize);
+            } else {
+                varint(changes, head);
+            }
+            push_first(changes, (word << (64 - width)).to_be_bytes(), bytes);
+        });
+    }
+
+    /// `write` gets the signal's changes, and how many times have passed since the last.
+    #[inline]
+    fn add(&mut self, signal: usize, write: impl FnOnce(&mut Vec<u8>, u64)) {
+        let Signal { changes, last } = &mut self.signals[signal];
+        let (now, before) = (self.times.len() as u64 - 1, changes.len());
+        write(changes, now - std::mem::replace(last, now));
         self.size += changes.len() - before;
     }
 
@@ -76,10 +90,9 @@ impl Block {
         [self.frame.len(), self.frame.len(), self.signals.len()]
             .into_iter()
             .for_each(|size| varint(&mut body, size as u64));
-        body.extend_from_slice(&self.frame);
+        body.append(&mut self.frame);
         self.write_changes(&mut body);
         self.write_times(&mut body);
-        self.frame.clone_from(&self.values);
         self.size = 0;
         [&[KIND][..], &(body.len() as u64 + 8).to_be_bytes(), &body].concat()
     }
@@ -119,15 +132,18 @@ impl Block {
     }
 }
 
-/// Eight digits to a byte, from the top. The product gathers the low bit of each in its top byte.
-fn pack(out: &mut Vec<u8>, digits: &[u8]) {
-    let (whole, rest) = digits.as_chunks();
-    let gather =
-        |chunk: &[u8; 8]| (u64::from_le_bytes(*chunk) & 0x0101_0101_0101_0101).wrapping_mul(0x8040_2010_0804_0201);
-    out.extend(whole.iter().map(|chunk| (gather(chunk) >> 56) as u8));
-    if !rest.is_empty() {
-        out.push(rest.iter().fold(0, |byte, digit| byte << 1 | digit & 1) << (8 - rest.len()));
-    }
+/// Eight bits to a byte, from the top.
+fn pack(out: &mut Vec<u8>, width: u32, words: &[u64]) {
+    let below = |n: usize| n.checked_sub(1).map_or(0, |n| byte(words, n));
+    let moved = |n| u16::from_be_bytes([byte(words, n), below(n)]) << (width.wrapping_neg() % 8);
+    out.extend((0..width.div_ceil(8) as usize).rev().map(|n| (moved(n) >> 8) as u8));
+}
+
+#[inline]
+fn push_first(out: &mut Vec<u8>, bytes: [u8; 8], count: usize) {
+    let end = out.len() + count;
+    out.extend_from_slice(&bytes);
+    out.truncate(end);
 }
 
 fn varint(out: &mut Vec<u8>, value: u64) {
