@@ -1,68 +1,49 @@
 //! The specialized versions of one clock's cycle, which grow in the background while runs use them.
 
-use std::ops::Range;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use fud3_sim_netlist::{Key, Next, Profile};
+use fud3_sim_netlist::{Plan, Profile, State};
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
-use serde::{Deserialize, Serialize};
 
 use crate::Error;
-use crate::code::{self, Code};
-use crate::codegen::{self, Object, Shape};
 use crate::shared::{Shared, on_pool, pool};
+use crate::version::{self, Compiler, Description, Version};
 
 /// Past either, the code no longer fits any cache and further states run unspecialized.
 const MAX_VERSIONS: usize = 8192;
 const MAX_CODE_BYTES: usize = 16 << 20;
+/// Lanes may have this many times as many versions, since each of theirs is short.
+const LANE_ALLOWANCE: usize = 4;
 /// The commonest states come first and in small batches, so that a run gains from them early.
 const FIRST_BATCH: usize = 32;
 const MAX_BATCH: usize = 512;
 
-/// The values of a key's registers.
-pub(crate) type State = Box<[u64]>;
-
-#[derive(Serialize, Deserialize)]
-pub(crate) struct Description {
-    pub state: State,
-    pub outcome: Range<u32>,
-    /// The registers that may change, by their place in the key.
-    pub changes: Vec<(u32, Next)>,
-    object: Object,
-}
-
-pub(crate) struct Version {
-    pub description: Description,
-    pub code: Arc<Code>,
-}
-
 #[derive(Clone, Default)]
 pub(crate) struct Automaton {
-    /// `None` until a run has been profiled. Empty if specializing does not pay.
-    pub key: Option<Arc<Key>>,
-    /// Under one key, only ever added to.
+    /// `None` until a run has been profiled.
+    pub plan: Option<Arc<Plan>>,
+    /// Under one plan, only ever added to.
     pub versions: Vec<Arc<Version>>,
+    code_bytes: usize,
     /// The states to compile next.
     wanted: Vec<State>,
 }
 
 impl Automaton {
+    fn new(plan: Plan, wanted: Vec<State>) -> Self {
+        Self { plan: Some(Arc::new(plan)), wanted, ..Self::default() }
+    }
+
     pub fn is_full(&self) -> bool {
-        let bytes =
-            self.versions.iter().flat_map(|version| &version.description.object.parts).map(|part| part.code.len());
-        self.versions.len() >= MAX_VERSIONS || bytes.sum::<usize>() >= MAX_CODE_BYTES
+        let allowance = if matches!(self.plan.as_deref(), Some(Plan::Lanes(_))) { LANE_ALLOWANCE } else { 1 };
+        self.versions.len() >= allowance * MAX_VERSIONS || self.code_bytes >= MAX_CODE_BYTES
     }
 
     fn add(&mut self, descriptions: Vec<Description>) -> Result<(), Error> {
-        let objects: Vec<&Object> = descriptions.iter().map(|description| &description.object).collect();
-        let codes = code::load(&objects, |n| format!("version {}", self.versions.len() + n))?;
-        let versions = descriptions
-            .into_iter()
-            .zip(codes.into_iter().map(Arc::new))
-            .map(|(description, code)| Version { description, code });
-        self.versions.extend(versions.map(Arc::new));
+        self.code_bytes += descriptions.iter().map(Description::code_bytes).sum::<usize>();
+        self.versions.extend(version::load(descriptions, self.versions.len())?.into_iter().map(Arc::new));
         Ok(())
     }
 }
@@ -71,10 +52,10 @@ impl Automaton {
 pub(crate) enum Request {
     /// Build the graphs, which a profile needs.
     Model,
-    /// Choose a new key.
-    Key(Profile),
-    /// Compile these states of this key, and any that are still wanted.
-    States(Arc<Key>, Vec<State>),
+    /// Make a new plan.
+    Plan(Profile),
+    /// Compile these states of this plan, and any that are still wanted.
+    States(Arc<Plan>, Vec<State>),
 }
 
 pub(crate) struct Specializer {
@@ -88,8 +69,8 @@ pub(crate) struct Specializer {
 impl Specializer {
     pub fn new(shared: &Shared, clock: usize) -> Self {
         let recall = || {
-            let (key, descriptions, wanted) = shared.recall(&cache_name(clock))?;
-            let mut automaton = Automaton { key: Some(Arc::new(key)), versions: Vec::new(), wanted };
+            let (plan, descriptions, wanted) = shared.recall(&cache_name(clock))?;
+            let mut automaton = Automaton::new(plan, wanted);
             automaton.add(descriptions).ok().map(|()| automaton)
         };
         let automaton = Mutex::new(recall().unwrap_or_default());
@@ -133,13 +114,13 @@ impl Specializer {
         let cycle = &model.cycles[self.clock];
         match request {
             Request::Model => return Ok(()),
-            Request::Key(profile) => {
-                let (key, states) = profile.choose(cycle, shared.options.stress).unwrap_or_default();
-                let wanted = states.into_iter().map(Vec::into_boxed_slice).collect();
-                automaton = Automaton { key: Some(Arc::new(key)), versions: Vec::new(), wanted };
+            Request::Plan(profile) => {
+                let plan = if shared.options.stress { Profile::plan_regardless } else { Profile::plan };
+                let (plan, wanted) = plan(&profile, cycle, shared.options.optimizations.lanes);
+                automaton = Automaton::new(plan, wanted);
                 self.publish(shared, &automaton);
             }
-            Request::States(key, states) if automaton.key.as_ref() == Some(&key) => {
+            Request::States(plan, states) if automaton.plan.as_ref() == Some(&plan) => {
                 let known: FxHashSet<&State> = automaton
                     .versions
                     .iter()
@@ -151,20 +132,14 @@ impl Specializer {
             }
             Request::States(..) => {}
         }
-        let key = automaton.key.clone().unwrap_or_default();
+        let plan = automaton.plan.clone().unwrap_or_default();
+        let compiler = Compiler::new(&model.netlist, cycle, &plan);
         // With no run and no handle left, nobody is waiting for more.
         while !automaton.wanted.is_empty() && Arc::strong_count(shared) > 1 {
-            let size = automaton.versions.len().clamp(FIRST_BATCH, MAX_BATCH).min(automaton.wanted.len());
-            let batch: Vec<State> = automaton.wanted.drain(..size).collect();
-            let compile = |state: State| {
-                let version = cycle.version(&model.netlist, &key, &state);
-                let changes =
-                    (0..).zip(version.next).filter(|&(n, next)| next != Next::Const(state[n as usize])).collect();
-                let shape = Shape::Link { first: version.outcome.start, words: version.outcome.len() as u32 };
-                let object = codegen::compile(&version.kernel, shape)?;
-                Ok(Description { state, outcome: version.outcome, changes, object })
-            };
-            automaton.add(batch.into_par_iter().map(compile).collect::<Result<_, Error>>()?)?;
+            // Each batch stores all versions again, so batches grow with their number.
+            let size = automaton.versions.len().clamp(FIRST_BATCH, MAX_BATCH).max(automaton.versions.len() / 4);
+            let batch: Vec<State> = automaton.wanted.drain(..size.min(automaton.wanted.len())).collect();
+            automaton.add(batch.into_par_iter().map(|state| compiler.compile(state)).collect::<Result<_, _>>()?)?;
             if automaton.is_full() {
                 automaton.wanted.clear();
             }
@@ -178,8 +153,8 @@ impl Specializer {
         *self.automaton() = automaton.clone();
         self.edition.fetch_add(1, Ordering::Release);
         let descriptions: Vec<&Description> = automaton.versions.iter().map(|version| &version.description).collect();
-        if let Some(key) = &automaton.key {
-            shared.remember(&cache_name(self.clock), &(&**key, descriptions, &automaton.wanted));
+        if let Some(plan) = &automaton.plan {
+            shared.remember(&cache_name(self.clock), &(&**plan, descriptions, &automaton.wanted));
         }
     }
 }

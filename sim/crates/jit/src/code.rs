@@ -1,22 +1,19 @@
-//! Machine code in executable memory, and the buffers that it runs on.
+//! Machine code in executable memory.
 
 use std::io::Write;
 use std::sync::Arc;
 
-use fud3_sim_netlist::scratch::{LOG, STATUS};
 use memmap2::{Mmap, MmapMut};
 
 use crate::Error;
-use crate::codegen::{Constant, LOG_ENTRY, Needs, Object, Shape};
-
-type Entry = unsafe extern "C" fn(*mut u64, *mut u64, u64, u64) -> u64;
+use crate::codegen::{Constant, Needs, Object, Shape};
 
 /// Cranelift lays a function's own constants out for this.
 const ALIGNMENT: usize = 32;
 
 /// A kernel that is ready to run. Its memory is unmapped when the last kernel that was loaded with it is dropped.
 pub(crate) struct Code {
-    entry: usize,
+    pub entry: usize,
     /// Those of all its parts, the entry's first.
     constants: Box<[u64]>,
     pub needs: Needs,
@@ -97,68 +94,4 @@ fn flush_instruction_cache(code: &[u8]) {
     let range = code.as_ptr_range();
     // SAFETY: the range is mapped, and the call only synchronizes caches.
     unsafe { __clear_cache(range.start, range.end) }
-}
-
-/// What one instance of a design keeps beside its state.
-#[derive(Default)]
-pub(crate) struct Buffers {
-    pub scratch: Vec<u64>,
-    log: Vec<u64>,
-    logged: usize,
-}
-
-impl Buffers {
-    /// Runs a kernel, at most `limit` times if it is a loop, and returns how often it began.
-    #[inline]
-    #[expect(unsafe_code)]
-    pub fn run(&mut self, code: &Code, state: &mut [u64], limit: u64) -> u64 {
-        assert!(code.shape == Shape::Once || code.shape == Shape::Loop && code.needs.log == 0);
-        // SAFETY: code of these shapes takes its constants, and a loop adds nothing to the log.
-        unsafe { self.call(code, code.constants(), code.needs, state, limit) }
-    }
-
-    /// # Safety
-    ///
-    /// The code must not be a link, `argument` must be what its shape takes, and `needs` must cover all that runs.
-    #[inline]
-    #[expect(unsafe_code)]
-    pub unsafe fn call(&mut self, code: &Code, argument: u64, needs: Needs, state: &mut [u64], limit: u64) -> u64 {
-        assert!(state.len() >= needs.state && limit > 0);
-        if self.scratch.len() < needs.scratch || self.log.len() < self.logged + needs.log {
-            self.grow(needs);
-        }
-        let start = self.log[self.logged..].as_mut_ptr().expose_provenance() as u64;
-        self.scratch[LOG as usize] = start;
-        // SAFETY: `codegen` compiled the entry with this signature, and `code` keeps it mapped. Generated code checks
-        // every computed index, so it touches only what `argument` leads to and the words that `needs` counts.
-        let left = unsafe {
-            let entry = std::mem::transmute::<*const (), Entry>(std::ptr::with_exposed_provenance(code.entry));
-            entry(state.as_mut_ptr(), self.scratch.as_mut_ptr(), argument, limit)
-        };
-        self.logged += (self.scratch[LOG as usize] - start) as usize / size_of::<u64>();
-        limit - left
-    }
-
-    #[cold]
-    fn grow(&mut self, needs: Needs) {
-        self.scratch.resize(needs.scratch.max(self.scratch.len()), 0);
-        self.log.resize((self.logged + needs.log).max(self.log.len()), 0);
-    }
-
-    #[inline]
-    pub fn status(&self) -> u64 {
-        self.scratch[STATUS as usize]
-    }
-
-    /// Where the log ends.
-    pub fn mark(&self) -> usize {
-        self.logged
-    }
-
-    /// Takes the writes that were logged since `mark`, as words with bits and values.
-    #[inline]
-    pub fn take_log(&mut self, mark: usize) -> &[[u64; LOG_ENTRY]] {
-        let end = std::mem::replace(&mut self.logged, mark);
-        self.log[mark..end].as_chunks().0
-    }
 }

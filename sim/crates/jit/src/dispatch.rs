@@ -6,50 +6,51 @@ use fud3_sim_netlist::scratch::Status;
 use fud3_sim_netlist::{Key, Next, mask};
 use rustc_hash::FxHashMap;
 
-use crate::automaton::{Automaton, State, Version};
+use crate::call::Buffers;
 use crate::chain::Chain;
-use crate::code::{Buffers, Code};
+use crate::code::Code;
+use crate::version::Version;
 
-/// One run's view of an automaton.
+/// One run's view of the versions of a whole cycle.
 #[derive(Default)]
 pub(crate) struct Dispatcher {
-    pub key: Arc<Key>,
+    key: Key,
     versions: Vec<Arc<Version>>,
-    by_state: FxHashMap<State, usize>,
+    by_state: FxHashMap<Box<[u64]>, usize>,
     chain: Chain,
     /// The state of the key when it was last looked at.
     pub state: Vec<u64>,
 }
 
 impl Dispatcher {
-    pub fn update(&mut self, automaton: &Automaton) {
-        let key = automaton.key.clone().unwrap_or_default();
-        if !Arc::ptr_eq(&key, &self.key) {
-            *self = Self { key, ..Self::default() };
-        }
-        for version in &automaton.versions[self.versions.len()..] {
-            self.by_state.insert(version.description.state.clone(), self.versions.len());
-            self.chain.push(version.code.clone());
+    pub fn new(key: Key) -> Self {
+        Self { key, ..Self::default() }
+    }
+
+    /// Takes those of the versions that are new.
+    pub fn update(&mut self, versions: &[Arc<Version>]) {
+        for version in &versions[self.versions.len()..] {
+            self.by_state.insert(version.description.state.values.clone(), self.versions.len());
+            self.chain.push(version.body.clone());
             self.versions.push(version.clone());
         }
     }
 
     /// Runs up to `limit` cycles for as long as there are versions for them, and returns how many.
     pub fn run(&mut self, starter: &Code, buffers: &mut Buffers, state: &mut [u64], limit: u64) -> u64 {
-        self.state.clear();
-        self.state.extend(self.key.0.iter().map(|(slot, _)| slot.read(state, &buffers.scratch)));
+        self.key.read(state, &buffers.scratch, &mut self.state);
         let Some(&(mut from)) = self.by_state.get(&self.state[..]) else { return 0 };
         let mut cycles = 0;
         loop {
             let (begun, last) = self.chain.run(starter, from, buffers, state, limit - cycles);
             let description = &self.versions[last].description;
-            self.state.copy_from_slice(&description.state);
+            self.state.copy_from_slice(&description.state.values);
             cycles += begun;
             if buffers.status() == Status::Declined as u64 {
                 cycles -= 1;
                 break;
             }
-            let outcome = &buffers.scratch[description.outcome.start as usize..description.outcome.end as usize];
+            let outcome = self.chain.outcome(last, &buffers.scratch);
             for &(n, next) in &description.changes {
                 self.state[n as usize] = match next {
                     Next::Const(value) => value,

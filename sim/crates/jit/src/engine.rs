@@ -6,8 +6,8 @@ use fud3_sim_ir::{Bits, ProcessId, Value, VarId};
 use fud3_sim_netlist::scratch::{FAILING, STATUS, Status};
 use fud3_sim_runtime::{Accelerator, Effect};
 
+use crate::call::Buffers;
 use crate::clock::Clock;
-use crate::code::Buffers;
 use crate::compiled::Compiled;
 use crate::shared::Shared;
 
@@ -45,16 +45,11 @@ impl Engine {
     #[inline]
     fn apply_log(&mut self, mark: usize, state: &mut [u64], changed: &mut Vec<VarId>) -> bool {
         let (watched, mut any) = (&self.compiled.interface.watched, false);
-        for &[word, bits, value] in self.buffers.take_log(mark) {
-            let word = word as usize;
-            let old = state[word];
-            state[word] = old & !bits | value;
-            any |= state[word] != old;
-            if !watched.is_empty() && state[word] != old {
-                let next = watched.get(watched.partition_point(|(words, _)| words.end <= word));
-                changed.extend(next.filter(|(words, _)| words.contains(&word)).map(|&(_, var)| var));
-            }
-        }
+        self.buffers.apply_log(mark, state, |word| {
+            any = true;
+            let next = watched.get(watched.partition_point(|(words, _)| words.end <= word));
+            changed.extend(next.filter(|(words, _)| words.contains(&word)).map(|&(_, var)| var));
+        });
         any
     }
 }

@@ -4,6 +4,7 @@
 //! specialized code, which all of them then share.
 
 mod automaton;
+mod call;
 mod chain;
 mod clock;
 mod code;
@@ -11,7 +12,10 @@ mod codegen;
 mod compiled;
 mod dispatch;
 mod engine;
+mod lockstep;
+mod misses;
 mod shared;
+mod version;
 
 use std::sync::Arc;
 

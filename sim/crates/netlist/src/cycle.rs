@@ -1,9 +1,9 @@
 //! One period of a free-running clock, fused into a single step that writes in place.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::action::{self, Action, Target, Write, when};
-use crate::graph::{Graph, NodeId, Op, Rewriter, Slot, deep};
+use crate::graph::{Graph, Memory, NodeId, Op, Rewriter, Slot, deep};
 use crate::kernel::Kernel;
 use crate::netlist::Netlist;
 use crate::scratch::{STATUS, Status};
@@ -15,6 +15,7 @@ pub struct Cycle {
     /// Whether something would happen that needs the scheduler, so that the actions must not be done.
     pub(crate) declines: NodeId,
     pub(crate) actions: Vec<Action>,
+    pub(crate) memories: Vec<Memory>,
 }
 
 impl Cycle {
@@ -22,13 +23,63 @@ impl Cycle {
     pub fn new(netlist: &Netlist, clock: u32) -> Self {
         let (mut builder, mut graph) = (CycleBuilder::new(netlist, Slot::State(clock)), netlist.graph.sibling());
         let actions = builder.build(&mut graph);
-        Self { declines: graph.any(builder.obstacles), actions, graph }
+        let memories = action::memories(&graph, [&actions[..]]);
+        Self { declines: graph.any(builder.obstacles), actions, graph, memories }
     }
 
     pub fn kernel(&self, netlist: &Netlist) -> Kernel {
         let mut graph = self.graph.clone();
         let actions = unless_declined(&mut graph, self.declines, self.actions.clone());
         netlist.kernel(&graph, actions, &netlist.scratch)
+    }
+
+    /// The conditions of which any one declines the cycle.
+    pub(crate) fn obstacles(&self) -> Vec<NodeId> {
+        self.alternatives().filter(|&id| self.graph[id].op != Op::Or && self.graph.possible(id) != 0).collect()
+    }
+
+    /// The nodes that only join obstacles.
+    pub(crate) fn joints(&self) -> FxHashSet<NodeId> {
+        self.alternatives().filter(|&id| self.graph[id].op == Op::Or).collect()
+    }
+
+    fn alternatives(&self) -> impl Iterator<Item = NodeId> {
+        let (mut pending, mut seen) = (vec![self.declines], FxHashSet::default());
+        std::iter::from_fn(move || {
+            let id = pending.pop()?;
+            let operands = self.graph[id].operands.iter().filter(|_| self.graph[id].op == Op::Or);
+            pending.extend(operands.filter(|&&operand| seen.insert(operand)));
+            Some(id)
+        })
+    }
+
+    /// Names the register or the memory that holds a word, by its first word.
+    pub(crate) fn storage(&self, slot: Slot) -> Slot {
+        action::memory_of(&self.memories, slot).map_or(slot, |memory| Slot::State(memory.base))
+    }
+
+    pub(crate) fn read(&self, id: NodeId) -> Option<Slot> {
+        match self.graph[id].op {
+            Op::Word(slot) => Some(self.storage(slot)),
+            Op::Read(memory) => Some(self.storage(Slot::State(memory.base))),
+            _ => None,
+        }
+    }
+
+    pub(crate) fn written(&self, write: &Write) -> Slot {
+        self.storage(match write.target {
+            Target::Word(slot) => slot,
+            Target::Element(memory, _) => Slot::State(memory.base),
+        })
+    }
+
+    /// All that it writes. Sorted.
+    pub(crate) fn storages(&self) -> Vec<Slot> {
+        let mut storages = Vec::new();
+        action::for_each_write(&self.actions, &mut |write, _| storages.push(self.written(write)));
+        storages.sort_unstable();
+        storages.dedup();
+        storages
     }
 }
 
@@ -38,7 +89,7 @@ pub(crate) fn unless_declined(graph: &mut Graph, declines: NodeId, mut actions: 
     action::branch(graph, declines, vec![actions, declined])
 }
 
-fn raise(graph: &mut Graph, status: Status) -> Action {
+pub(crate) fn raise(graph: &mut Graph, status: Status) -> Action {
     let status = graph.constant(status as u64, Status::WIDTH);
     Write::word(graph, Slot::Scratch(STATUS), status).into()
 }

@@ -29,4 +29,4 @@ pub use kernel::{Address, Kernel, Operand, Source, Step, Store, Temp};
 pub use lower::EffectSite;
 pub use netlist::Netlist;
 pub use optimizations::Optimizations;
-pub use specialize::{Key, Next, Profile, Version};
+pub use specialize::{Key, Lane, LaneVersion, Next, Plan, Profile, State, Version};

@@ -43,6 +43,8 @@ optimizations! {
     clock_loop = "clock-loop",
     /// Compiles a version of that loop's body for each state of the control registers that is met often.
     specialize = "specialize",
+    /// Specializes the parts that run independently each by itself, so that their states do not multiply.
+    lanes = "lanes",
 }
 
 impl Default for Optimizations {

@@ -10,7 +10,7 @@ use fud3_sim_netlist::scratch::{LAST_VERSION, STATUS};
 use fud3_sim_netlist::{Slot, Step};
 
 use super::step::{Emitter, TRUSTED};
-use super::{Constant, Shape};
+use super::{Constant, Outcome, Shape};
 use crate::chain::{node, row};
 
 pub(super) struct Built {
@@ -25,7 +25,7 @@ fn signature(call_conv: CallConv) -> Signature {
 
 pub(super) fn build(isa: &dyn TargetIsa, steps: &[Step], shape: Shape) -> Built {
     let part_signature = signature(isa.default_call_conv());
-    let own = if matches!(shape, Shape::Link { .. }) { signature(CallConv::Tail) } else { part_signature.clone() };
+    let own = if matches!(shape, Shape::Link(_)) { signature(CallConv::Tail) } else { part_signature.clone() };
     let mut function = Function::with_name_signature(UserFuncName::default(), own);
     let mut context = FunctionBuilderContext::new();
     let mut builder = FunctionBuilder::new(&mut function, &mut context);
@@ -40,7 +40,8 @@ pub(super) fn build(isa: &dyn TargetIsa, steps: &[Step], shape: Shape) -> Built 
         Shape::Once => emitter.once(steps, limit),
         Shape::Loop => emitter.repeat(steps, limit),
         // In a chain, the third argument is a node.
-        Shape::Link { first, words } => emitter.link(steps, table, first..first + words, limit),
+        Shape::Link(outcome) => emitter.link(steps, table, outcome, limit),
+        Shape::Turn(outcome) => emitter.turn(steps, table, outcome),
         Shape::Starter => emitter.start(table, limit),
     };
     let Emitter { mut builder, constants, log_words, .. } = emitter;
@@ -76,38 +77,66 @@ impl Emitter<'_> {
     }
 
     /// Each link has a jump of its own, so the processor learns which successors each has.
-    fn link(&mut self, steps: &[Step], node: Value, outcome: std::ops::Range<u32>, limit: Value) -> Value {
+    fn link(&mut self, steps: &[Step], node: Value, outcome: Outcome, limit: Value) -> Value {
         self.table = self.field(node, node::CONSTANTS);
-        let left = self.once(steps, limit);
-        let [search, mismatch, exit] = [(); 3].map(|()| self.builder.create_block());
-        self.builder.set_cold_block(exit);
+        let (left, exit) = (self.once(steps, limit), self.cold_block());
         self.leave_unless_quiet(left, exit);
+        self.find_row(node, outcome, exit, |this, row, code| {
+            let (next, signature) =
+                (this.field(row, row::NODE), this.builder.import_signature(signature(CallConv::Tail)));
+            this.builder.ins().return_call_indirect(signature, code, &[this.state, this.scratch, next, left]);
+        });
+        self.enter(exit);
+        let number = self.field(node, node::NUMBER);
+        self.builder.ins().store(TRUSTED, number, self.scratch, 8 * LAST_VERSION as i32);
+        left
+    }
+
+    fn turn(&mut self, steps: &[Step], node: Value, outcome: Outcome) -> Value {
+        self.table = self.field(node, node::CONSTANTS);
+        self.steps(steps);
+        let exit = self.cold_block();
+        self.find_row(node, outcome, exit, |this, row, _| _ = this.builder.ins().return_(&[row]));
+        self.enter(exit);
+        self.builder.ins().iconst(I64, 0)
+    }
+
+    /// `found` gets the row of the outcome and its code, and must end the block.
+    fn find_row(
+        &mut self,
+        node: Value,
+        outcome: Outcome,
+        otherwise: Block,
+        found: impl FnOnce(&mut Self, Value, Value),
+    ) {
+        let [search, mismatch] = [(); 2].map(|()| self.builder.create_block());
         let rows = self.builder.ins().iadd_imm_u(node, 8 * node::ROWS as i64);
         self.builder.ins().jump(search, &[rows.into()]);
 
         let row = self.builder.append_block_param(search, I64);
         self.builder.switch_to_block(search);
         let code = self.field(row, row::CODE);
-        self.go_on_if(code, exit);
-        for (n, word) in outcome.clone().enumerate() {
-            let (actual, expected) = (self.load(Slot::Scratch(word), I64), self.field(row, row::OUTCOME + n));
+        self.go_on_if(code, otherwise);
+        for n in 0..outcome.words {
+            let actual = self.load(Slot::Scratch(outcome.first + n), I64);
+            let expected = self.field(row, row::OUTCOME + n as usize);
             let same = self.builder.ins().icmp(IntCC::Equal, actual, expected);
             self.go_on_if(same, mismatch);
         }
-        let (next, signature) = (self.field(row, row::NODE), self.builder.import_signature(signature(CallConv::Tail)));
-        self.builder.ins().return_call_indirect(signature, code, &[self.state, self.scratch, next, left]);
+        found(self, row, code);
 
-        if !outcome.is_empty() {
+        if outcome.words > 0 {
             self.enter(mismatch);
-            let next_row = self.builder.ins().iadd_imm_u(row, 8 * (row::OUTCOME + outcome.len()) as i64);
+            let next_row = self.builder.ins().iadd_imm_u(row, 8 * (row::OUTCOME as i64 + i64::from(outcome.words)));
             self.builder.ins().jump(search, &[next_row.into()]);
         }
         self.builder.seal_block(search);
+    }
 
-        self.enter(exit);
-        let number = self.field(node, node::NUMBER);
-        self.builder.ins().store(TRUSTED, number, self.scratch, 8 * LAST_VERSION as i32);
-        left
+    fn cold_block(&mut self) -> Block {
+        let block = self.builder.create_block();
+        self.builder.set_cold_block(block);
+        block
     }
 
     fn field(&mut self, record: Value, word: usize) -> Value {

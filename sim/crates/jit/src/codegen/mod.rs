@@ -4,6 +4,7 @@ mod entry;
 mod step;
 mod value;
 
+use std::ops::Range;
 use std::sync::LazyLock;
 
 use cranelift_codegen::Context;
@@ -67,13 +68,29 @@ pub(crate) enum Shape {
     Once,
     /// Repeats them until they raise the status or reach the limit.
     Loop,
-    /// A link of a [chain](crate::chain), whose outcome is `words` of the scratch from `first`.
-    Link {
-        first: u32,
-        words: u32,
-    },
+    /// A link of a [chain](crate::chain), which goes on to its successor.
+    Link(Outcome),
+    /// A link that returns the row of its successor instead, or 0.
+    Turn(Outcome),
     /// Has no steps, and starts a chain.
     Starter,
+}
+
+/// So many words of the scratch, from `first`.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Outcome {
+    pub first: u32,
+    pub words: u32,
+}
+
+impl Outcome {
+    pub fn new(words: Range<u32>) -> Self {
+        Self { first: words.start, words: words.len() as u32 }
+    }
+
+    pub fn of(self, scratch: &[u64]) -> &[u64] {
+        &scratch[self.first as usize..][..self.words as usize]
+    }
 }
 
 static ISA: LazyLock<Result<OwnedTargetIsa, String>> = LazyLock::new(|| {

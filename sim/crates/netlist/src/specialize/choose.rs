@@ -5,12 +5,15 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Key;
 use super::estimate::Estimator;
+use super::lane::Work;
 use super::profile::{History, Profile};
 use crate::cycle::Cycle;
 use crate::graph::Slot;
 
 /// The instructions that passing from one version to the next takes.
 const DISPATCH: f64 = 20.0;
+/// The same in a lane, where the processor can seldom predict the next.
+const LANE_DISPATCH: f64 = 50.0;
 /// With this many instructions in all its versions, a design runs at half speed for want of cache.
 const CACHED_INSTRUCTIONS: f64 = 500_000.0;
 /// How much longer it takes at worst.
@@ -23,8 +26,6 @@ const MISS: f64 = 500.0;
 const MIN_GAIN: f64 = 0.3;
 /// The same for one of more than a byte, which may well hold data that only happened to repeat.
 const MIN_WIDE_GAIN: f64 = 2.5;
-/// Versions must take less than this share of the plain time, to be worth compiling and storing.
-const WORTHWHILE: f64 = 0.7;
 /// For each round of the search, the share of the work that a register must save to multiply the states by e.
 const PRICES: [f64; 8] = [1.0, 0.6, 0.4, 0.3, 0.2, 0.15, 0.1, 0.05];
 const MAX_STATES: usize = 6000;
@@ -32,15 +33,32 @@ const MAX_NOVELTY: f64 = 0.2;
 /// The search stops refining after it has visited this many nodes.
 const MAX_EFFORT: usize = 400_000_000;
 
+/// What a key is to be chosen for, and from.
+pub(super) struct Scope<'a> {
+    pub work: &'a Work,
+    pub registers: Vec<&'a History>,
+    /// How many share the processor's caches, and the effort of the search.
+    pub lanes: usize,
+    /// Takes every register that spares any work.
+    pub regardless: bool,
+}
+
+pub(super) struct Choice {
+    pub key: Key,
+    /// Those that it was seen in, commonest first.
+    pub states: Vec<Box<[u64]>>,
+    /// The predicted time of the work with the key, and without.
+    pub time: f64,
+    pub plain: f64,
+}
+
 impl Profile {
-    /// The key and the states that it was seen in, commonest first, unless no key is predicted to pay. With
-    /// `regardless`, every register that spares any work is taken.
-    pub fn choose(&self, cycle: &Cycle, regardless: bool) -> Option<(Key, Vec<Vec<u64>>)> {
-        let mut search = Search::new(self, cycle);
+    pub(super) fn choose(&self, cycle: &Cycle, scope: Scope) -> Choice {
+        let mut search = Search::new(self, cycle, &scope);
         let mut candidates: Vec<Candidate> =
-            self.registers.iter().map(|register| Candidate::new(register, self.cycles)).collect();
-        if regardless {
-            search.key.extend(self.registers.iter().map(|register| register.slot));
+            scope.registers.iter().map(|register| Candidate::new(register, self.cycles)).collect();
+        if scope.regardless {
+            search.key.extend(scope.registers.iter().map(|register| register.slot));
         } else {
             search.rank(&mut candidates);
             search.grow(&candidates);
@@ -51,10 +69,10 @@ impl Profile {
         candidates.sort_unstable_by_key(|candidate| candidate.history.slot);
         let states = candidates.iter().fold(States::one(self.cycles), |states, candidate| states.refined(candidate));
         let cost = search.cost();
-        let pays = regardless || search.time(cost, &states) < WORTHWHILE * search.plain();
         let key = Key(candidates.iter().map(|candidate| (candidate.history.slot, candidate.history.width)).collect());
         let state = |cycle: u32| candidates.iter().map(|candidate| candidate.history.at(cycle)).collect();
-        (pays && !key.0.is_empty()).then(|| (key, states.by_frequency().into_iter().map(state).collect()))
+        let (time, plain) = (search.time(cost, &states), search.plain());
+        Choice { key, states: states.by_frequency().into_iter().map(state).collect(), time, plain }
     }
 }
 
@@ -148,18 +166,21 @@ struct Search<'a> {
     key: FxHashSet<Slot>,
     /// Of a cycle that is not specialized.
     full_cost: f64,
+    lanes: usize,
+    dispatch: f64,
     effort: usize,
 }
 
 impl<'a> Search<'a> {
-    fn new(profile: &'a Profile, cycle: &'a Cycle) -> Self {
-        let (mut estimator, key) = (Estimator::new(cycle, &profile.samples), FxHashSet::default());
-        let full_cost = estimator.cost(&key).max(1.0);
-        Self { estimator, cycles: profile.cycles, key, full_cost, effort: 0 }
+    fn new(profile: &'a Profile, cycle: &'a Cycle, scope: &Scope<'a>) -> Self {
+        let (mut estimator, key) = (Estimator::new(&cycle.graph, scope.work, &profile.samples), FxHashSet::default());
+        let (full_cost, lanes) = (estimator.cost(&key).max(1.0), scope.lanes);
+        let dispatch = if lanes > 1 { LANE_DISPATCH } else { DISPATCH };
+        Self { estimator, cycles: profile.cycles, key, full_cost, lanes, dispatch, effort: 0 }
     }
 
     fn cost(&mut self) -> f64 {
-        self.effort += self.estimator.size();
+        self.effort += self.estimator.size() * self.lanes;
         self.estimator.cost(&self.key)
     }
 
@@ -183,8 +204,8 @@ impl<'a> Search<'a> {
 
     fn time_within(&self, cost: f64, versions: usize) -> f64 {
         // Branches skip about half of a whole cycle, and little of one that is mostly folded away.
-        let run = cost * (0.5 + 0.5 * (1.0 - cost / self.full_cost).powi(2)) + DISPATCH;
-        let crowding = (versions as f64 * (cost + DISPATCH) / CACHED_INSTRUCTIONS).min(MAX_SLOWDOWN);
+        let run = cost * (0.5 + 0.5 * (1.0 - cost / self.full_cost).powi(2)) + self.dispatch;
+        let crowding = ((self.lanes * versions) as f64 * (cost + DISPATCH) / CACHED_INSTRUCTIONS).min(MAX_SLOWDOWN);
         run * (1.0 + crowding) + versions as f64 * STATE
     }
 
@@ -223,7 +244,7 @@ impl<'a> Search<'a> {
                 }
                 // A share of its promise is taken on trust, since some registers help only together.
                 let with = self.cost_toggled(slot);
-                let saved = ((cost - with) / (cost + DISPATCH)).max(candidate.promise / start / 2.0);
+                let saved = ((cost - with) / (cost + self.dispatch)).max(candidate.promise / start / 2.0);
                 if saved >= price * (refined.count as f64 / states.count as f64).ln() {
                     self.key.insert(slot);
                     (states, cost) = (refined, with);

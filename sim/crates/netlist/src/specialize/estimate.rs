@@ -6,13 +6,14 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
+use super::lane::Work;
 use crate::action::{Action, Target};
 use crate::cycle::Cycle;
 use crate::graph::{Graph, NodeId, Op, Slot, arm, deep, mask};
 use crate::schedule::cost;
 
 /// A set of samples.
-type Among = u128;
+pub(super) type Among = u128;
 
 /// What the nodes were in each sampled cycle, as far as that decides what folds.
 pub(super) struct Samples {
@@ -46,8 +47,20 @@ impl Samples {
         self.taken += 1;
     }
 
+    pub fn all(&self) -> Among {
+        Among::MAX >> (Self::COUNT - self.taken.max(1))
+    }
+
+    pub fn zeros(&self, id: NodeId) -> Among {
+        self.zeros[id.index()]
+    }
+
+    pub fn ones(&self, id: NodeId) -> Among {
+        self.ones[id.index()]
+    }
+
     /// For each of `count` arms, the samples that chose it.
-    fn choices(&self, selector: NodeId, count: usize) -> Vec<Among> {
+    pub fn choices(&self, selector: NodeId, count: usize) -> Vec<Among> {
         let mut choices = vec![0; count];
         match self.selectors.get(&selector) {
             Some(seen) => (0..).zip(seen).for_each(|(n, &value)| choices[arm(value, count)] |= 1 << n),
@@ -58,7 +71,8 @@ impl Samples {
 }
 
 pub(super) struct Estimator<'a> {
-    cycle: &'a Cycle,
+    graph: &'a Graph,
+    work: &'a Work,
     samples: &'a Samples,
     /// The nodes that the cycle computes.
     nodes: Vec<Computed>,
@@ -84,9 +98,8 @@ enum Kind {
 }
 
 impl<'a> Estimator<'a> {
-    pub fn new(cycle: &'a Cycle, samples: &'a Samples) -> Self {
-        let graph = &cycle.graph;
-        let cone = graph.cone(crate::action::roots(&cycle.actions).into_iter().chain([cycle.declines]));
+    pub fn new(graph: &'a Graph, work: &'a Work, samples: &'a Samples) -> Self {
+        let cone = graph.cone(work.roots());
         let (mut nodes, mut words, mut known) = (Vec::new(), Vec::new(), vec![0; graph.len()]);
         for id in graph.ids().filter(|id| cone[id.index()]) {
             let kind = match (graph[id].op, &graph[id].operands[..]) {
@@ -109,7 +122,7 @@ impl<'a> Estimator<'a> {
             };
             nodes.push(Computed { id, cost: cost(graph, id), kind });
         }
-        Self { cycle, samples, nodes, words, choices: FxHashMap::default(), known, needed: vec![0; graph.len()] }
+        Self { graph, work, samples, nodes, words, choices: FxHashMap::default(), known, needed: vec![0; graph.len()] }
     }
 
     /// How many nodes one estimate visits.
@@ -120,10 +133,10 @@ impl<'a> Estimator<'a> {
     /// The mean size of a version, roughly in machine instructions.
     pub fn cost(&mut self, key: &FxHashSet<Slot>) -> f64 {
         self.find_known(key);
-        self.needed.fill(0);
-        let all = Among::MAX >> (Samples::COUNT - self.samples.taken.max(1));
-        self.needed[self.cycle.declines.index()] = all;
-        let total = self.cost_of_actions(&self.cycle.actions, all, key) + self.cost_of_values();
+        self.nodes.iter().for_each(|node| self.needed[node.id.index()] = 0);
+        let all = self.samples.all();
+        self.work.obstacles.iter().for_each(|id| self.needed[id.index()] = all);
+        let total = self.cost_of_actions(&self.work.actions, all, key) + self.cost_of_values();
         total as f64 / f64::from(all.count_ones())
     }
 
@@ -134,7 +147,7 @@ impl<'a> Estimator<'a> {
         for node in &self.nodes {
             let known = |id: NodeId| self.known[id.index()];
             self.known[node.id.index()] = match &node.kind {
-                Kind::Other(_) if matches!(self.cycle.graph[node.id].op, Op::Read(_)) => 0,
+                Kind::Other(_) if matches!(self.graph[node.id].op, Op::Read(_)) => 0,
                 Kind::Other(operands) => operands.iter().fold(Among::MAX, |all, &id| all & known(id)),
                 &Kind::Gate([(a, a_decides), (b, b_decides)]) => {
                     known(a) & (known(b) | a_decides) | known(b) & b_decides

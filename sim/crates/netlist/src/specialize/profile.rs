@@ -7,6 +7,8 @@ use crate::graph::{Op, Slot};
 
 /// A register with more values than this holds data, not control.
 const MAX_VALUES: usize = 1024;
+/// What happens in no more than one cycle of so many is not worth planning for.
+pub(super) const SELDOM: u32 = 64;
 
 pub struct Profile {
     pub(super) registers: Vec<History>,
@@ -51,8 +53,7 @@ impl Profile {
                 slots.push((slot, graph.width(write.value)));
             }
         });
-        let memories = action::memories(graph, [&cycle.actions[..]]);
-        slots.retain(|&(slot, _)| action::memory_of(&memories, slot).is_none());
+        slots.retain(|&(slot, _)| action::memory_of(&cycle.memories, slot).is_none());
         slots.sort_unstable();
         slots.dedup();
         let registers = slots.into_iter().map(|(slot, width)| History { slot, width, changes: Vec::new(), last: None });
@@ -61,6 +62,10 @@ impl Profile {
 
     pub fn is_complete(&self) -> bool {
         self.cycles >= self.length
+    }
+
+    pub(super) fn is_busy(&self, register: &History) -> bool {
+        register.changes.len() as u32 > self.cycles / SELDOM
     }
 
     /// Notes the state from which a cycle is about to run.

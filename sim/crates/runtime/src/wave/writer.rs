@@ -90,7 +90,12 @@ impl<S: Sink> Writer<S> {
             Track::Vector { width: width @ 1..=64, .. } => Owner { track, narrow: Some(width as u8) },
             _ => Owner { track, narrow: None },
         };
-        Self { sink, values: Values::new(&outline.tracks, owners), owners: owners.iter().map(owner).collect(), time: None }
+        Self {
+            sink,
+            values: Values::new(&outline.tracks, owners),
+            owners: owners.iter().map(owner).collect(),
+            time: None,
+        }
     }
 
     fn spawn(self, batches: Receiver<Batch>) -> io::Result<JoinHandle<io::Result<()>>> {
@@ -117,7 +122,8 @@ impl<S: Sink> Writer<S> {
         for (index, &(cell, word)) in changes.iter().enumerate() {
             self.values.cells[cell as usize] = word;
             let Owner { track, narrow } = self.owners[cell as usize];
-            let is_complete = || changes.get(index + 1).is_none_or(|&(next, _)| self.owners[next as usize].track != track);
+            let is_complete =
+                || changes.get(index + 1).is_none_or(|&(next, _)| self.owners[next as usize].track != track);
             match (track as usize, narrow, step.mark) {
                 (track, Some(width), None) => self.sink.change_word(track, width.into(), word)?,
                 (track, ..) if self.values.is_event(track) => self.sink.change_word(track, 1, 1)?,
