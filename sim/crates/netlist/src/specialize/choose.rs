@@ -1,12 +1,13 @@
 //! Chooses the key. Each register in it makes the versions shorter and more numerous; the search looks for the
 //! set at which a cycle is predicted to be quickest.
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashSet;
 
 use super::Key;
 use super::estimate::Estimator;
 use super::lane::Work;
 use super::profile::{History, Profile};
+use super::states::{States, Trace};
 use crate::cycle::Cycle;
 use crate::graph::Slot;
 
@@ -55,8 +56,11 @@ pub(super) struct Choice {
 impl Profile {
     pub(super) fn choose(&self, cycle: &Cycle, scope: Scope) -> Choice {
         let mut search = Search::new(self, cycle, &scope);
-        let mut candidates: Vec<Candidate> =
-            scope.registers.iter().map(|register| Candidate::new(register, self.cycles)).collect();
+        let mut candidates: Vec<Candidate> = scope
+            .registers
+            .iter()
+            .map(|register| Candidate { history: register, trace: Trace::new(register, self.cycles), promise: 0.0 })
+            .collect();
         if scope.regardless {
             search.key.extend(scope.registers.iter().map(|register| register.slot));
         } else {
@@ -67,7 +71,8 @@ impl Profile {
 
         candidates.retain(|candidate| search.key.contains(&candidate.history.slot));
         candidates.sort_unstable_by_key(|candidate| candidate.history.slot);
-        let states = candidates.iter().fold(States::one(self.cycles), |states, candidate| states.refined(candidate));
+        let refine = |states: States, candidate: &Candidate| states.refined(&candidate.trace, usize::MAX);
+        let states = candidates.iter().try_fold(States::one(self.cycles), refine).expect("there is no limit");
         let cost = search.cost();
         let key = Key(candidates.iter().map(|candidate| (candidate.history.slot, candidate.history.width)).collect());
         let state = |cycle: u32| candidates.iter().map(|candidate| candidate.history.at(cycle)).collect();
@@ -78,86 +83,9 @@ impl Profile {
 
 struct Candidate<'a> {
     history: &'a History,
-    /// How many values it took.
-    values: usize,
-    /// Of its value, in bits.
-    entropy: f64,
+    trace: Trace,
     /// A guess at the instructions that it spares among others.
     promise: f64,
-}
-
-impl<'a> Candidate<'a> {
-    fn new(history: &'a History, cycles: u32) -> Self {
-        let mut shares: FxHashMap<u64, f64> = FxHashMap::default();
-        stretches(history, cycles)
-            .for_each(|(range, value)| *shares.entry(value).or_default() += range.len() as f64 / f64::from(cycles));
-        Self {
-            history,
-            values: shares.len(),
-            entropy: shares.values().map(|share| -share * share.log2()).sum(),
-            promise: 0.0,
-        }
-    }
-}
-
-/// The runs of cycles in which a register kept one value.
-fn stretches(history: &History, cycles: u32) -> impl Iterator<Item = (std::ops::Range<usize>, u64)> {
-    let ends = history.changes.iter().skip(1).map(|&(from, _)| from).chain([cycles]);
-    history.changes.iter().zip(ends).map(|(&(from, value), to)| (from as usize..to as usize, value))
-}
-
-/// The state of a key in each recorded cycle, numbered in the order of first appearance.
-#[derive(Clone)]
-struct States {
-    of_cycle: Vec<u32>,
-    count: usize,
-}
-
-impl States {
-    fn one(cycles: u32) -> Self {
-        Self { of_cycle: vec![0; cycles as usize], count: 1 }
-    }
-
-    /// With one more register in the key.
-    fn refined(&self, candidate: &Candidate) -> Self {
-        if candidate.values == 1 {
-            return self.clone();
-        }
-        // Most states see one value of the register, so the last answer for each spares most look-ups.
-        let (mut numbers, mut recent) = (FxHashMap::default(), vec![None; self.count]);
-        let mut of_cycle = Vec::with_capacity(self.of_cycle.len());
-        for (range, value) in stretches(candidate.history, self.of_cycle.len() as u32) {
-            for &old in &self.of_cycle[range] {
-                let new = match recent[old as usize] {
-                    Some((same, new)) if same == value => new,
-                    _ => {
-                        let next = numbers.len() as u32;
-                        *numbers.entry((old, value)).or_insert(next)
-                    }
-                };
-                recent[old as usize] = Some((value, new));
-                of_cycle.push(new);
-            }
-        }
-        Self { of_cycle, count: numbers.len() }
-    }
-
-    /// The share of the last quarter of the cycles whose state had not been met before it.
-    fn novelty(&self) -> f64 {
-        let (early, late) = self.of_cycle.split_at(self.of_cycle.len() * 3 / 4);
-        let met = early.iter().max().copied().unwrap_or(0);
-        late.iter().filter(|&&state| state > met).count() as f64 / late.len() as f64
-    }
-
-    /// A cycle for each state.
-    fn by_frequency(&self) -> Vec<u32> {
-        let mut states = vec![(0, 0); self.count];
-        for (cycle, &state) in (0..).zip(&self.of_cycle) {
-            states[state as usize] = (states[state as usize].0 + 1, cycle);
-        }
-        states.sort_unstable_by(|a, b| b.cmp(a));
-        states.into_iter().map(|(_, cycle)| cycle).collect()
-    }
 }
 
 struct Search<'a> {
@@ -213,16 +141,16 @@ impl<'a> Search<'a> {
     /// together, or stand in for each other, so each is tried both beside all the others and beside none.
     fn rank(&mut self, candidates: &mut [Candidate]) {
         for all in [true, false] {
-            let included = candidates.iter().filter(|candidate| all || candidate.values == 1);
+            let included = candidates.iter().filter(|candidate| all || candidate.trace.values == 1);
             self.key = included.map(|candidate| candidate.history.slot).collect();
             let cost = self.cost();
-            for candidate in candidates.iter_mut().filter(|candidate| candidate.values > 1) {
+            for candidate in candidates.iter_mut().filter(|candidate| candidate.trace.values > 1) {
                 let affordable = self.effort < MAX_EFFORT / 2;
                 candidate.promise +=
                     if affordable { (self.cost_toggled(candidate.history.slot) - cost).abs() } else { 1.0 };
             }
         }
-        let merit = |candidate: &Candidate| candidate.promise / (candidate.entropy + 0.05);
+        let merit = |candidate: &Candidate| candidate.promise / (candidate.trace.entropy + 0.05);
         candidates.sort_by(|a, b| merit(b).total_cmp(&merit(a)));
     }
 
@@ -232,25 +160,33 @@ impl<'a> Search<'a> {
     fn grow(&mut self, candidates: &[Candidate]) {
         let (mut states, start) = (States::one(self.cycles), self.cost());
         let (mut cost, mut best) = (start, (self.time(start, &states), self.key.clone()));
+        // For each candidate, the states that it is known to bring. A longer key never has fewer.
+        let mut bounds = vec![0; candidates.len()];
         for price in PRICES {
-            for candidate in candidates {
+            for (candidate, at_least) in candidates.iter().zip(&mut bounds) {
                 let slot = candidate.history.slot;
-                if self.key.contains(&slot) || self.effort > MAX_EFFORT {
-                    continue;
-                }
-                let refined = states.refined(candidate);
-                if refined.count > MAX_STATES || refined.novelty() > MAX_NOVELTY {
+                if self.key.contains(&slot) || self.effort > MAX_EFFORT || *at_least > MAX_STATES {
                     continue;
                 }
                 // A share of its promise is taken on trust, since some registers help only together.
                 let with = self.cost_toggled(slot);
                 let saved = ((cost - with) / (cost + self.dispatch)).max(candidate.promise / start / 2.0);
-                if saved >= price * (refined.count as f64 / states.count as f64).ln() {
-                    self.key.insert(slot);
-                    (states, cost) = (refined, with);
-                    if self.time(cost, &states) <= best.0 {
-                        best = (self.time(cost, &states), self.key.clone());
-                    }
+                let limit = MAX_STATES.min((states.count as f64 * (saved / price).exp()) as usize);
+                if limit < *at_least {
+                    continue;
+                }
+                let Some(refined) = states.refined(&candidate.trace, limit) else {
+                    *at_least = limit + 1;
+                    continue;
+                };
+                if refined.novelty() > MAX_NOVELTY {
+                    *at_least = usize::MAX;
+                    continue;
+                }
+                self.key.insert(slot);
+                (states, cost) = (refined, with);
+                if self.time(cost, &states) <= best.0 {
+                    best = (self.time(cost, &states), self.key.clone());
                 }
             }
         }

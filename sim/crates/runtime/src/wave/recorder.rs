@@ -1,34 +1,53 @@
 //! The simulation's side of a waveform: finds the words that have changed, and passes them on in batches.
 
 use std::io;
-use std::ops::Range;
 use std::path::Path;
-use std::sync::mpsc::{self, SyncSender};
-use std::thread::JoinHandle;
 
 use fud3_sim_ir::{Value, words};
 
 use super::outline::{Outline, Track};
-use super::writer::{self, Batch, Mark, Step};
+use super::writer::{Batch, Mark, Step, Thread};
 use crate::machine::State;
 
 /// How many changes make a batch.
-const BATCH: usize = 1 << 15;
-/// How many words are compared at once, with vector instructions, before any is looked at by itself.
-const STRETCH: usize = 16;
+const BATCH: usize = 1 << 14;
+const WINDOW: usize = u64::BITS as usize;
 
+/// The shown words of the layout, in order, and then the reals are numbered as cells.
 pub(super) struct Recorder {
-    /// The shown words of the layout, in order. They and then the reals are numbered as cells.
-    runs: Vec<Range<usize>>,
-    reals: Vec<usize>,
-    /// The last value of each cell.
-    cells: Vec<u64>,
-    /// Room for the changes of one time step.
-    scratch: Vec<(u32, u64)>,
+    windows: Vec<Window>,
+    /// Each is a slot, its cell, and its last value.
+    reals: Vec<(usize, u32, u64)>,
     last_time: Option<u64>,
     batch: Batch,
-    batches: SyncSender<Batch>,
-    writer: JoinHandle<io::Result<()>>,
+    writer: Thread,
+}
+
+/// Consecutive words of the layout, which are compared together.
+struct Window {
+    at: usize,
+    /// A bit for each word that is shown.
+    shown: u64,
+    cells: [u32; WINDOW],
+    last: [u64; WINDOW],
+}
+
+impl Window {
+    fn add_changes(&mut self, words: &[u64], changes: &mut Vec<(u32, u64)>) {
+        let now = &words[self.at..][..=self.shown.ilog2() as usize];
+        if *now == self.last[..now.len()] {
+            return;
+        }
+        // Which words change is unpredictable, so they are found without a branch.
+        let changed = now.iter().zip(&self.last).rev().fold(0, |bits, (now, last)| bits << 1 | u64::from(now != last));
+        self.last[..now.len()].copy_from_slice(now);
+        let mut left = changed & self.shown;
+        changes.extend((0..left.count_ones()).map(|_| {
+            let n = left.trailing_zeros() as usize % WINDOW;
+            left &= left - 1;
+            (self.cells[n], self.last[n])
+        }));
+    }
 }
 
 impl Recorder {
@@ -39,20 +58,19 @@ impl Recorder {
         };
         let mut order: Vec<usize> = (0..outline.tracks.len()).collect();
         order.sort_by_key(|&track| position(outline.tracks[track]));
-        let (mut runs, mut reals, mut owners) = (Vec::<Range<usize>>::new(), Vec::new(), Vec::new());
+        let (mut windows, mut reals, mut owners) = (Vec::new(), Vec::new(), Vec::new());
         for index in order {
-            let count = words::count(outline.tracks[index].width());
-            owners.extend(std::iter::repeat_n(index as u32, count));
-            match (position(outline.tracks[index]), runs.last_mut()) {
-                ((true, slot), _) => reals.push(slot),
-                ((_, at), Some(run)) if run.end == at => run.end += count,
-                ((_, at), _) => runs.push(at..at + count),
+            let (is_real, first) = position(outline.tracks[index]);
+            for at in first..first + words::count(outline.tracks[index].width()) {
+                match is_real {
+                    true => reals.push((at, owners.len() as u32, 0)),
+                    false => show(&mut windows, at, owners.len() as u32),
+                }
+                owners.push(index as u32);
             }
         }
-        let (cells, scratch) = (vec![0; owners.len()], vec![(0, 0); owners.len() + 1]);
-        let (batches, receiver) = mpsc::sync_channel(4);
-        let writer = writer::start(path, &outline, &owners, limit, receiver)?;
-        Ok(Self { runs, reals, cells, scratch, last_time: None, batch: Batch::default(), batches, writer })
+        let writer = Thread::start(path, &outline, &owners, limit)?;
+        Ok(Self { windows, reals, last_time: None, batch: Batch::default(), writer })
     }
 
     /// Returns false if the writer has given up.
@@ -61,61 +79,36 @@ impl Recorder {
             return true;
         }
         self.last_time = Some(state.time);
-        let count = self.find_changes(state);
-        if count > 0 || mark.is_some() {
-            self.batch.changes.extend_from_slice(&self.scratch[..count]);
-            self.batch.steps.push(Step { time: state.time, changes: count, mark });
+        let (before, Batch { steps, changes, .. }) = (self.batch.changes.len(), &mut self.batch);
+        self.windows.iter_mut().for_each(|window| window.add_changes(&state.words, changes));
+        for (slot, cell, last) in &mut self.reals {
+            let now = if let Value::Real(real) = state.objects[*slot] { real.to_bits() } else { 0 };
+            changes.extend((std::mem::replace(last, now) != now).then_some((*cell, now)));
         }
-        self.batch.changes.len() + self.batch.steps.len() < BATCH || self.send()
+        if changes.len() > before || mark.is_some() {
+            steps.push(Step { time: state.time, changes: changes.len() - before, mark });
+        }
+        changes.len() + steps.len() < BATCH || self.writer.send(&mut self.batch)
     }
 
     pub fn flush(&mut self) {
         self.batch.flush = true;
-        self.send();
+        self.writer.send(&mut self.batch);
     }
 
     pub fn finish(mut self, time: u64) -> io::Result<()> {
         self.batch.steps.push(Step { time: time.max(self.last_time.unwrap_or(0)), changes: 0, mark: None });
-        self.send();
-        drop(self.batches);
-        self.writer.join().unwrap_or_else(|_| Err(io::Error::other("its writer has crashed")))
-    }
-
-    fn find_changes(&mut self, state: &State) -> usize {
-        let (mut count, mut cell, cells, scratch) = (0, 0, &mut self.cells[..], &mut self.scratch[..]);
-        for run in &self.runs {
-            let (stretches, rest) = state.words[run.clone()].as_chunks::<STRETCH>();
-            for now in stretches {
-                let last = &mut cells[cell..cell + STRETCH];
-                if last.iter().zip(now).fold(0, |differences, (last, now)| differences | last ^ now) != 0 {
-                    count += note_changes(cell, last, now, &mut scratch[count..count + STRETCH]);
-                }
-                cell += STRETCH;
-            }
-            count += note_changes(cell, &mut cells[cell..], rest, &mut scratch[count..]);
-            cell += rest.len();
-        }
-        for (cell, &slot) in (cell..).zip(&self.reals) {
-            let now = if let Value::Real(real) = state.objects[slot] { real.to_bits() } else { 0 };
-            count += note_changes(cell, &mut cells[cell..], &[now], &mut scratch[count..]);
-        }
-        count
-    }
-
-    fn send(&mut self) -> bool {
-        let next = Batch { changes: Vec::with_capacity(self.batch.changes.len()), ..Batch::default() };
-        self.batches.send(std::mem::replace(&mut self.batch, next)).is_ok()
+        self.writer.send(&mut self.batch);
+        self.writer.finish()
     }
 }
 
-/// Brings the cells from `first` on up to date, and returns how many changes it has put in `changes`.
-#[inline(always)]
-fn note_changes(first: usize, last: &mut [u64], now: &[u64], changes: &mut [(u32, u64)]) -> usize {
-    let mut count = 0;
-    for ((cell, last), &now) in (first as u32..).zip(last).zip(now) {
-        // Which words change is unpredictable, so this has no branch.
-        changes[count] = (cell, now);
-        count += usize::from(std::mem::replace(last, now) != now);
+/// Words come in order.
+fn show(windows: &mut Vec<Window>, at: usize, cell: u32) {
+    if windows.last().is_none_or(|window| at >= window.at + WINDOW) {
+        windows.push(Window { at, shown: 0, cells: [0; WINDOW], last: [0; WINDOW] });
     }
-    count
+    let window = windows.last_mut().expect("one has room");
+    window.shown |= 1 << (at - window.at);
+    window.cells[at - window.at] = cell;
 }

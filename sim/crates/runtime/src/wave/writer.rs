@@ -2,13 +2,16 @@
 
 use std::io;
 use std::path::Path;
-use std::sync::mpsc::Receiver;
+use std::sync::mpsc::{self, Receiver, SyncSender};
 use std::thread::{self, JoinHandle};
 
 use super::fst::Fst;
 use super::outline::{Outline, Track};
 use super::values::{Sample, Values};
 use super::vcd::Vcd;
+
+/// How many batches may wait, so that the simulation goes on while a block of the file is compressed.
+const QUEUED: usize = 32;
 
 #[derive(Default)]
 pub(super) struct Batch {
@@ -55,17 +58,43 @@ pub(super) trait Sink: Send + 'static {
     fn finish(self) -> io::Result<()>;
 }
 
-/// Creates the file, and starts the thread that fills it. `owners` has the track of each cell.
-pub(super) fn start(
-    path: &Path,
-    outline: &Outline,
-    owners: &[u32],
-    limit: Option<u64>,
-    batches: Receiver<Batch>,
-) -> io::Result<JoinHandle<io::Result<()>>> {
-    match path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("fst")) {
-        true => Writer::new(Fst::create(path, outline)?, outline, owners).spawn(batches),
-        false => Writer::new(Vcd::create(path, outline, limit)?, outline, owners).spawn(batches),
+/// Fills a file from the batches that it is sent.
+pub(super) struct Thread {
+    batches: SyncSender<Batch>,
+    /// They come back empty, since fresh memory costs more than filling it does.
+    spares: Receiver<Batch>,
+    handle: JoinHandle<io::Result<()>>,
+}
+
+impl Thread {
+    /// `owners` has the track of each cell.
+    pub fn start(path: &Path, outline: &Outline, owners: &[u32], limit: Option<u64>) -> io::Result<Self> {
+        match path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("fst")) {
+            true => Self::spawn(Writer::new(Fst::create(path, outline)?, outline, owners)),
+            false => Self::spawn(Writer::new(Vcd::create(path, outline, limit)?, outline, owners)),
+        }
+    }
+
+    fn spawn(mut writer: Writer<impl Sink>) -> io::Result<Self> {
+        let ((batches, received), (returned, spares)) = (mpsc::sync_channel(QUEUED), mpsc::channel());
+        let handle = thread::Builder::new().name("waveform".into()).spawn(move || {
+            for mut batch in received {
+                writer.write(&mut batch)?;
+                _ = returned.send(batch);
+            }
+            writer.sink.finish()
+        })?;
+        Ok(Self { batches, spares, handle })
+    }
+
+    /// Leaves an empty batch. Returns false if the thread has given up.
+    pub fn send(&self, batch: &mut Batch) -> bool {
+        self.batches.send(std::mem::replace(batch, self.spares.try_recv().unwrap_or_default())).is_ok()
+    }
+
+    pub fn finish(self) -> io::Result<()> {
+        drop(self.batches);
+        self.handle.join().unwrap_or_else(|_| Err(io::Error::other("its writer has crashed")))
     }
 }
 
@@ -98,21 +127,14 @@ impl<S: Sink> Writer<S> {
         }
     }
 
-    fn spawn(self, batches: Receiver<Batch>) -> io::Result<JoinHandle<io::Result<()>>> {
-        thread::Builder::new().name("waveform".into()).spawn(move || self.run(batches))
-    }
-
-    fn run(mut self, batches: Receiver<Batch>) -> io::Result<()> {
-        for batch in batches {
-            let mut changes = &batch.changes[..];
-            for step in &batch.steps {
-                self.step(step, changes.split_off(..step.changes).unwrap_or_default())?;
-            }
-            if batch.flush {
-                self.sink.flush()?;
-            }
+    /// Empties the batch.
+    fn write(&mut self, batch: &mut Batch) -> io::Result<()> {
+        let mut changes = &batch.changes[..];
+        for step in batch.steps.drain(..) {
+            self.step(&step, changes.split_off(..step.changes).unwrap_or_default())?;
         }
-        self.sink.finish()
+        batch.changes.clear();
+        if std::mem::take(&mut batch.flush) { self.sink.flush() } else { Ok(()) }
     }
 
     fn step(&mut self, step: &Step, changes: &[(u32, u64)]) -> io::Result<()> {
