@@ -83,6 +83,36 @@ fn what_dataflow_cannot_say_is_interpreted() {
     }
 }
 
+#[test]
+fn a_thread_that_polls_sees_the_edges_that_matter() {
+    let threads = [
+        "while (n < 77) @(posedge clk);",
+        "while (!rare) @(negedge clk);",
+        "do @(posedge clk); while (!late);",
+        "@(posedge clk iff rare);",
+        "@(posedge clk iff clk && late);",
+        "while (!gated) @(clk);",
+        "while (m[2] < 50) @(posedge clk);",
+        "forever begin @(posedge clk); if (rare) $display(n, $time); else if (late) break; end",
+        "while (n < 90) begin assert (!rare) else $display(n); @(negedge clk); end",
+        "forever begin @(posedge clk); if (fell == 2) begin @(posedge clk); break; end end",
+        "await(late);",
+    ];
+    for thread in threads {
+        let text = format!(
+            "module t; logic clk = 0, late = 0; always #5 clk = ~clk; int n = 0, fell = 0, m [4];
+            wire rare = n % 41 == 40, gated = clk & late;
+            always @(posedge clk) begin n <= n + 1; late <= n > 100; if (rare) m[2] <= n; end
+            always @(negedge clk) if (rare) fell <= fell + 1;
+            task automatic await(ref logic flag); while (!flag) @(posedge clk); endtask
+            initial begin {thread} $display(n, fell, $time); $finish; end
+            endmodule"
+        );
+        let run = run_on_both(&compile(&text).unwrap());
+        assert!(run.error.is_none() && !run.printed.is_empty(), "{thread}: {run:?}");
+    }
+}
+
 /// A state machine whose loop takes another path once `n` is large.
 const MACHINE: &str = "module t; logic clk = 0; always #1 clk = ~clk;
     int n = 0, sum = 0, limit; logic [2:0] state = 0; int words [8];
@@ -137,6 +167,37 @@ fn a_long_run_is_specialized_and_a_later_one_compiles_nothing() {
     let puts = cache.puts.load(Ordering::Relaxed);
     assert_eq!(run(&compile(MACHINE).unwrap(), settings().code_cache(cache.clone())), expected);
     assert_eq!(cache.puts.load(Ordering::Relaxed), puts);
+}
+
+/// Twelve machines that fall out of step, and that a register halts now and then.
+const WORKERS: &str = "module worker #(SEED = 1) (input clk, halt, output int sum = SEED);
+      logic [4:0] state = 0; int words [16];
+      always @(posedge clk) if (!halt) begin
+        state <= state + 1 + sum[7];
+        for (int k = 0; k < 16; k++) if (state == 2 * k) words[k] <= words[k] * 5 + (sum ^ words[15 - k]) / 3;
+        sum <= sum * 69069 + words[state[3:0]] + 1;
+      end
+    endmodule
+    module t; logic clk = 0, halt = 0; always #1 clk = ~clk; int n = 0; wire [31:0] sums [12];
+      for (genvar k = 0; k < 12; k++) worker #(k) w (clk, halt, sums[k]);
+      always @(posedge clk) begin
+        n <= n + 1; halt <= n % 1000 > 990;
+        if (n == 120000) begin for (int k = 0; k < 12; k++) $display(sums[k]); $finish; end
+      end
+    endmodule";
+
+#[test]
+fn independent_parts_are_specialized_in_lanes() {
+    let design = || compile(WORKERS).unwrap();
+    let settings = || Settings::new().engine(Engine::Jit).prune(true);
+    let expected = run(&design(), settings().without("specialize"));
+    let [with, without] = [settings(), settings().without("lanes")].map(|settings| {
+        let cache = Arc::new(Cache::default());
+        assert_eq!(run(&design(), settings.code_cache(cache.clone())), expected);
+        let entries = cache.entries.lock().unwrap();
+        entries.iter().find(|(key, _)| key.contains("versions")).unwrap().1.len()
+    });
+    assert!(with > 10_000 && without < 100, "versions take {with} bytes with lanes, and {without} without");
 }
 
 #[test]

@@ -125,6 +125,22 @@ fn webassembly_agrees_with_the_interpreter() {
 }
 
 #[test]
+fn both_engines_record_the_same_waveform() {
+    let folder = tempfile::tempdir().unwrap();
+    for seed in seeds(100..120) {
+        let design = compile(&design::design(seed)).unwrap();
+        let [interpreted, compiled] = [Settings::new().engine(Engine::Interpreter), optimized()].map(|settings| {
+            let path = folder.path().join("t.vcd");
+            run(&design, settings.waveform(&path));
+            std::fs::read_to_string(path).unwrap()
+        });
+        assert!(interpreted.lines().filter(|line| line.starts_with('#')).count() > 50, "seed {seed} ended early");
+        assert_eq!(interpreted.lines().zip(compiled.lines()).find(|(a, b)| a != b), None, "seed {seed}");
+        assert_eq!(interpreted.len(), compiled.len(), "seed {seed}");
+    }
+}
+
+#[test]
 fn both_engines_agree_with_icarus() {
     if Command::new("iverilog").arg("-V").output().is_err() {
         assert!(std::env::var_os("CI").is_none(), "`iverilog` must be on PATH in CI");

@@ -39,6 +39,8 @@ optimizations! {
     conditional = "conditional",
     /// Writes registers and memories as it goes, wherever nothing still needs the old value.
     in_place = "in-place",
+    /// Outside the clock loop, settles only what a clock's edge has changed, and reuses the signals that it stored.
+    reuse = "reuse",
     /// Runs a free-running clock as a loop in generated code.
     clock_loop = "clock-loop",
     /// Compiles a version of that loop's body for each state of the control registers that is met often.

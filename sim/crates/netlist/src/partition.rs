@@ -2,7 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use fud3_sim_ir::{Builtin, Design, Expr, ExprKind, Layout, Node, Process, ProcessId, ProcessKind, Stmt, Usage, VarId};
+use fud3_sim_ir::{
+    Builtin, Design, Expr, ExprKind, Layout, Node, Poll, Process, ProcessId, ProcessKind, Stmt, Usage, VarId,
+};
 use rustc_hash::FxHashMap;
 
 use crate::action::Target;
@@ -128,6 +130,7 @@ impl<'a> Partition<'a> {
             interest.watched |= comb;
         }
         usage.waits.iter().for_each(|var| self.interest[var.index()].watched = true);
+        self.polled(process, &usage).iter().for_each(|var| self.interest[var.index()].watched = true);
         let note = |first: &mut Option<ProcessId>| *first = Some(first.map_or(id, |other| other.min(id)));
         for var in &usage.writes {
             let interest = &mut self.interest[var.index()];
@@ -142,6 +145,22 @@ impl<'a> Partition<'a> {
         if clocked && self.reaches(process, &usage, prints) {
             note(&mut self.first_printer);
         }
+    }
+
+    /// What its polling loops look at. While none of that changes, cycles can pass without waking them.
+    fn polled(&self, process: &Process, usage: &Usage) -> Vec<VarId> {
+        let mut vars = Vec::new();
+        self.reaches(process, usage, |node| {
+            if let Node::Stmt(stmt) = node
+                && let Some(poll) = Poll::of(stmt)
+            {
+                vars.extend(
+                    Usage::of(self.design, poll.conditions.iter().map(|(condition, _)| Node::Expr(condition))).reads,
+                );
+            }
+            false
+        });
+        vars
     }
 
     /// Whether a node of the process, or of a routine that it calls, passes the test.

@@ -19,9 +19,9 @@ impl Netlist {
     /// Settles logic that was settled until this one word of the state changed.
     pub fn settle_kernel_after(&self, word: u32) -> Kernel {
         let (graph, changed) = (&self.graph, Slot::State(word));
-        let mut stale = vec![false; graph.len()];
+        let mut stale = vec![!self.optimizations.reuse; graph.len()];
         for id in graph.ids() {
-            stale[id.index()] =
+            stale[id.index()] |=
                 graph[id].op == Op::Word(changed) || graph[id].operands.iter().any(|operand| stale[operand.index()]);
         }
         self.settling(&stale)
@@ -68,7 +68,7 @@ impl Netlist {
     /// An empty graph, and a way of copying to it that reads the current outputs instead of computing them again.
     fn stored(&self, is_current: impl Fn(NodeId) -> bool) -> (Graph, Rewriter<'_>) {
         let (mut graph, mut view) = (self.graph.sibling(), Rewriter::new(&self.graph, FxHashMap::default()));
-        for output in self.logic.outputs.iter().filter(|output| is_current(output.value)) {
+        for output in self.logic.outputs.iter().filter(|output| self.optimizations.reuse && is_current(output.value)) {
             let node = &self.graph[output.value];
             if output.bits == mask(node.width) && !node.operands.is_empty() {
                 view.replace(output.value, graph.word(Slot::State(output.word), node.width));

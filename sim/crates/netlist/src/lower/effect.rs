@@ -24,12 +24,6 @@ pub struct EffectSite {
     pub locals: Vec<(u32, u32)>,
 }
 
-/// Whether evaluating it may do more than give a value.
-pub(super) fn calls(expr: &Expr) -> bool {
-    let calls = |kind: &ExprKind| matches!(kind, ExprKind::Call(_) | ExprKind::Builtin(_) | ExprKind::After(..));
-    Node::Expr(expr).any(&mut |node| matches!(node, Node::Expr(expr) if calls(&expr.kind)))
-}
-
 /// Whether a kernel can compute it, going by its types.
 fn is_computable(expr: &Expr) -> bool {
     let foreign = |expr: &Expr| expr.ty.words().is_none() || matches!(expr.kind, ExprKind::Builtin(_));

@@ -103,7 +103,7 @@ impl Lowering<'_, '_> {
     /// The offset of a selection, if it is known (as in an unrolled loop) and every selected bit exists.
     fn known_offset(&mut self, offset: &Expr, whole: u32, width: u32) -> Lower<Option<u32>> {
         // It is evaluated again otherwise, so it must have no effects.
-        if super::effect::calls(offset) {
+        if !offset.only_reads() {
             return Ok(None);
         }
         let offset = self.value(offset)?;

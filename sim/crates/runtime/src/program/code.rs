@@ -5,8 +5,8 @@
 use std::ops::Range;
 
 use fud3_sim_ir::{
-    Call, Design, Edge, Expr, Join, Label, LocalId, Location, Node, Pattern, ProcessId, ProcessKind, RoutineId, Stmt,
-    Trigger, Type,
+    Call, Design, Edge, Expr, Join, Label, LocalId, Location, Node, Pattern, Poll, ProcessId, ProcessKind, RoutineId,
+    Stmt, Trigger, Type,
 };
 
 use super::clocks::{FreeClock, countdown};
@@ -163,6 +163,9 @@ impl Flattener<'_, '_> {
                 let test = (!is_endless).then(|| self.push(Op::JumpUnless(condition.clone(), 0)));
                 self.body(body);
                 countdown(condition, body).inspect(|&counter| self.sensors.set_countdown(counter));
+                if let Some((poll, sensor)) = Poll::of(stmt).zip(self.sole_sensor(start)) {
+                    self.sensors.set_poll(sensor, &poll);
+                }
                 self.push(Op::Repeat(start, *location));
                 self.land(test);
             }
@@ -188,6 +191,14 @@ impl Flattener<'_, '_> {
             Stmt::WaitFork => self.code.ops.push(Op::WaitFork),
             _ => self.code.ops.push(Op::Run(stmt.clone())),
         }
+    }
+
+    /// The sensor of the only wait from `start` on.
+    fn sole_sensor(&self, start: u32) -> Option<SensorId> {
+        let mut sensors = self.code.ops[start as usize..]
+            .iter()
+            .filter_map(|op| if let Op::Await(sensor) = op { Some(*sensor) } else { None });
+        sensors.next().filter(|_| sensors.next().is_none())
     }
 
     fn conditional(&mut self, arms: &[(Expr, Vec<Stmt>)], otherwise: &[Stmt]) {

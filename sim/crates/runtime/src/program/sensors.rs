@@ -1,6 +1,6 @@
 //! The lists of triggers that clocked processes and threads wait for.
 
-use fud3_sim_ir::{Design, Edge, Expr, ExprKind, LocalId, Node, ProcessId, ProcessKind, Trigger, Usage, VarId};
+use fud3_sim_ir::{Design, Edge, Expr, ExprKind, LocalId, Node, Poll, ProcessId, ProcessKind, Trigger, Usage, VarId};
 use rustc_hash::FxHashMap;
 
 use super::table::Table;
@@ -21,8 +21,15 @@ pub(crate) struct Sensor {
     pub processes: Vec<ProcessId>,
     /// Whether it only looks at variables, so that it can be sampled at any moment.
     pub is_plain: bool,
-    /// If its threads only count its edges: the local that holds how many more they will wait for after the next.
-    pub countdown: Option<LocalId>,
+    pub idling: Option<Idling>,
+}
+
+/// How the threads that wait at a sensor can let edges of a clock pass without being woken.
+pub(crate) enum Idling {
+    /// They only count them. The local holds how many more they will wait for after the next.
+    Counting(LocalId),
+    /// They do nothing while each of these conditions has this value.
+    Polling(Vec<(Expr, bool)>),
 }
 
 pub(super) struct Builder<'a> {
@@ -65,13 +72,34 @@ impl<'a> Builder<'a> {
             self.polled.push(id);
         }
         let is_plain = triggers.iter().all(|trigger| plain(trigger).is_some());
-        self.all.push(Sensor { triggers, processes: Vec::new(), is_plain, countdown: None });
+        let idling = match &triggers[..] {
+            [trigger @ Trigger { guard: Some(guard), .. }] if guard.only_reads() => {
+                self.polling(trigger, &[(guard, false)])
+            }
+            _ => None,
+        };
+        self.all.push(Sensor { triggers, processes: Vec::new(), is_plain, idling });
         id
     }
 
     /// Marks the sensor that was added last.
     pub fn set_countdown(&mut self, counter: LocalId) {
-        self.all.last_mut().into_iter().for_each(|sensor| sensor.countdown = Some(counter));
+        self.all.last_mut().into_iter().for_each(|sensor| sensor.idling = Some(Idling::Counting(counter)));
+    }
+
+    /// Marks the sensor at which the poll waits.
+    pub fn set_poll(&mut self, sensor: SensorId, poll: &Poll) {
+        if let [trigger @ Trigger { guard: None, .. }] = poll.triggers {
+            self.all[sensor as usize].idling = self.polling(trigger, &poll.conditions);
+        }
+    }
+
+    /// The conditions must not depend on the level of the clock itself.
+    fn polling(&self, trigger: &Trigger, conditions: &[(&Expr, bool)]) -> Option<Idling> {
+        let ExprKind::Var(clock) = trigger.value.kind else { return None };
+        let reads = Usage::of(self.design, conditions.iter().map(|(condition, _)| Node::Expr(condition))).reads;
+        let conditions = conditions.iter().map(|&(condition, idle)| (condition.clone(), idle));
+        (!reads.contains(&clock)).then(|| Idling::Polling(conditions.collect()))
     }
 
     pub fn finish(self) -> Sensors {

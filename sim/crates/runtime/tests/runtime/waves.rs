@@ -103,6 +103,30 @@ fn a_long_run_fills_several_blocks() {
 }
 
 #[test]
+fn the_formats_agree_on_every_width_and_after_any_wait() {
+    let (mut signals, mut vars, mut writes) = (String::new(), String::new(), String::new());
+    for width in 1..=128 {
+        signals += &format!(r#"(variable "v{width}" v#{width})"#);
+        vars += &format!(r#"(var v#{width} "v{width}" {width})"#);
+        writes += &format!("(assign v#{width} (not (add v#{width} (shl v#{width} 8'd{}))))", width / 3);
+    }
+    // The waits double, until they no longer fit two bytes.
+    let text = format!(
+        r#"(precision -10) (scope #0 "top" "top" (variable "ballast" n#0) {signals}) (var n#0 "n" 16) {vars}
+        (process thread (while (lt n#0 16'd20000) (delay 64'd1)
+          (if (when (eq (and n#0 (add n#0 16'd1)) 16'd0) {writes})) (assign n#0 (add n#0 16'd1))))"#
+    );
+    let folder = tempfile::tempdir().unwrap();
+    let [vcd, fst] = ["w.vcd", "w.fst"].map(|name| {
+        let path = folder.path().join(name);
+        start(&text, |options| options.wave = Some(path.clone())).0.run().unwrap();
+        read(&path)
+    });
+    assert!(vcd["top.v100"].contains(" 16384="), "{}", vcd["top.v100"]);
+    assert_eq!(fst, vcd);
+}
+
+#[test]
 fn a_run_may_end_at_time_0() {
     let bench = r#"(process thread
         (eval (builtin unit DumpFile "FILE"))

@@ -1,13 +1,13 @@
 //! Lets an accelerator run whole cycles of a free clock, with no scheduler in between.
 
-use fud3_sim_ir::{Bits, LocalId, Value};
+use fud3_sim_ir::{Bits, Expr, LocalId, Value};
 use smallvec::SmallVec;
 
 use super::Unsettled;
 use crate::machine::frames::FrameId;
 use crate::machine::threads::Ticket;
 use crate::machine::{CHECK_INTERVAL, Flow, Machine};
-use crate::program::{FreeClock, Home};
+use crate::program::{FreeClock, Home, Idling};
 
 /// About how many runs of a process one call of `run_cycles` stands for, so that the caller hears from us often.
 const SLICE: u64 = 1 << 25;
@@ -43,13 +43,13 @@ impl Machine<'_> {
     }
 
     /// How many cycles of a clock that has just risen concern nobody but the accelerator and these counters.
-    fn free_cycles(&self, clock: FreeClock, thread: Ticket, until: u64) -> Option<(u64, Counters)> {
+    fn free_cycles(&mut self, clock: FreeClock, thread: Ticket, until: u64) -> Option<(u64, Counters)> {
         let engine = self.acceleration.attached().filter(|engine| engine.clocks.contains(&clock.var))?;
         if !self.clock_is_high(clock) || self.state.watches.monitors(clock.var) || self.host.waves.is_recording() {
             return None;
         }
-        let counters = self.edge_counters(clock)?;
         let mut limit = (SLICE / engine.owns.len().max(1) as u64).max(16);
+        let counters = self.edge_counters(clock)?;
         for &(frame, counter) in &counters {
             limit = limit.min(self.state.frames[frame].values[counter.index()].as_bits()?.to_u64()?);
         }
@@ -58,22 +58,38 @@ impl Machine<'_> {
         Some((limit.min(last.checked_sub(self.state.time)? / clock.period), counters))
     }
 
-    /// `None` if anything of ours waits for the clock to do more than count.
-    fn edge_counters(&self, clock: FreeClock) -> Option<Counters> {
-        let (sensors, sensing) = (&self.program.sensors, &self.state.sensing);
-        let mut counters = Counters::new();
+    /// `None` if an edge of the clock would make a thread of ours do more than count.
+    fn edge_counters(&mut self, clock: FreeClock) -> Option<Counters> {
+        let (sensors, mut counters) = (&self.program.sensors, Counters::new());
         for &sensor in sensors.of_var[clock.var.index()].iter().chain(&sensors.polled) {
-            if sensing.has_waiters(sensor) {
-                let counter = sensors.all[sensor as usize].countdown?;
-                for frame in sensing.frames(sensor) {
-                    if self.state.frames[frame].alias(counter).is_some() || counters.contains(&(frame, counter)) {
-                        return None;
+            if !self.state.sensing.has_waiters(sensor) {
+                continue;
+            }
+            let idling = sensors.all[sensor as usize].idling.as_ref()?;
+            let frames: SmallVec<[FrameId; 2]> = self.state.sensing.frames(sensor).collect();
+            match idling {
+                _ if frames.is_empty() => return None,
+                &Idling::Counting(counter) => {
+                    for frame in frames {
+                        if self.state.frames[frame].alias(counter).is_some() || counters.contains(&(frame, counter)) {
+                            return None;
+                        }
+                        counters.push((frame, counter));
                     }
-                    counters.push((frame, counter));
+                }
+                Idling::Polling(conditions) => {
+                    frames.into_iter().try_for_each(|frame| self.is_idle(frame, conditions).then_some(()))?
                 }
             }
         }
         Some(counters)
+    }
+
+    /// The accelerator stops when anything that these conditions read changes.
+    fn is_idle(&mut self, frame: FrameId, conditions: &[(Expr, bool)]) -> bool {
+        let keeps =
+            |this: &mut Self, (condition, idle): &(Expr, bool)| this.holds(condition).is_ok_and(|now| now == *idle);
+        self.in_frame(frame, |this| conditions.iter().all(|condition| keeps(this, condition)))
     }
 
     #[inline]
