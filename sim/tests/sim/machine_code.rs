@@ -97,15 +97,27 @@ fn a_thread_that_polls_sees_the_edges_that_matter() {
         "while (n < 90) begin assert (!rare) else $display(n); @(negedge clk); end",
         "forever begin @(posedge clk); if (fell == 2) begin @(posedge clk); break; end end",
         "await(late);",
+        "repeat (70) @(negedge clk);",
+        "for (int i = -40; i < 50; i++) @(posedge clk);",
+        "while (!late && k < 500) begin @(posedge clk); k++; end",
+        "while (k > -60 && n < 500) begin k = k - 1; @(posedge clk); end",
+        "forever begin @(posedge clk); k++; if (k == 33) $display(n); if (k > 3 * fell + 70) break; end",
+        "while (k[5:0] != 50) begin @(posedge clk); k++; end",
+        "tiny = 100; while (tiny > 50) begin @(posedge clk); tiny = tiny + 1; end",
+        "while (n < 90) begin @(posedge clk); summed++; end",
+        "automatic int j = 0; fork begin while (j < 45) @(negedge clk); $display(n); end join_none
+         repeat (60) begin @(posedge clk); j++; end",
+        "fork forever begin @(negedge clk); k++; end join_none while (k < 45) @(posedge clk);",
     ];
     for thread in threads {
         let text = format!(
             "module t; logic clk = 0, late = 0; always #5 clk = ~clk; int n = 0, fell = 0, m [4];
+            int k = 0, summed = 0, sum = 0; byte tiny; always @(negedge clk) sum <= sum + summed;
             wire rare = n % 41 == 40, gated = clk & late;
             always @(posedge clk) begin n <= n + 1; late <= n > 100; if (rare) m[2] <= n; end
             always @(negedge clk) if (rare) fell <= fell + 1;
             task automatic await(ref logic flag); while (!flag) @(posedge clk); endtask
-            initial begin {thread} $display(n, fell, $time); $finish; end
+            initial begin {thread} $display(n, fell, k, sum, $time); $finish; end
             endmodule"
         );
         let run = run_on_both(&compile(&text).unwrap());

@@ -30,7 +30,7 @@ pub use design::*;
 pub use expr::*;
 pub use format::{Format, Piece, Printed, Spec};
 pub use layout::Layout;
-pub use poll::Poll;
+pub use poll::{Counter, Poll};
 pub use stmt::*;
 pub use text::{ParseError, parse_unit};
 pub use types::*;

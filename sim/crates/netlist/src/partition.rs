@@ -151,12 +151,8 @@ impl<'a> Partition<'a> {
     fn polled(&self, process: &Process, usage: &Usage) -> Vec<VarId> {
         let mut vars = Vec::new();
         self.reaches(process, usage, |node| {
-            if let Node::Stmt(stmt) = node
-                && let Some(poll) = Poll::of(stmt)
-            {
-                vars.extend(
-                    Usage::of(self.design, poll.conditions.iter().map(|(condition, _)| Node::Expr(condition))).reads,
-                );
+            if let Node::Stmt(stmt) = node {
+                vars.extend(Poll::of_loop(self.design, stmt).into_iter().flat_map(|poll| poll.reads));
             }
             false
         });

@@ -15,7 +15,7 @@ pub(crate) use clocks::FreeClock;
 pub use clocks::free_clocks;
 pub(crate) use code::{Code, Codes, Op};
 pub(crate) use logic::Logic;
-pub(crate) use sensors::{Idling, Sensor, SensorId, Sensors};
+pub(crate) use sensors::{Sensor, SensorId, Sensors};
 
 use crate::RunError;
 

@@ -1,10 +1,11 @@
 //! The scheduler's side of an [`Accelerator`]: when it is attached, and what it is told.
 
 mod cycles;
+mod polls;
 
 use std::sync::mpsc::Receiver;
 
-use fud3_sim_ir::{ProcessId, VarId};
+use fud3_sim_ir::{PlaceKind, ProcessId, Usage, VarId};
 
 use super::threads::Ticket;
 use super::{Flow, Machine};
@@ -57,6 +58,8 @@ struct Engine {
     sensors: Vec<SensorId>,
     /// The free clocks that none of our combinational processes reads.
     clocks: Vec<VarId>,
+    /// The variables that count in polling loops, and that its processes use.
+    counters: Vec<VarId>,
     shows_all_signals: bool,
 }
 
@@ -80,8 +83,19 @@ impl Engine {
             |&clock: &VarId| logic.readers(clock).all(|rank| owns[logic.ranked[rank as usize].process.index()]);
         let clocks = clocks.filter(is_unread).collect();
         let shows_all_signals = accelerator.shows_all_signals();
-        Self { accelerator, owns, is_input, is_driven, ranks, sensors, clocks, shows_all_signals }
+        let counters = counters_used_by(accelerator.processes(), program);
+        Self { accelerator, counters, owns, is_input, is_driven, ranks, sensors, clocks, shows_all_signals }
     }
+}
+
+fn counters_used_by(processes: &[ProcessId], program: &Program) -> Vec<VarId> {
+    let counters = program.sensors.all.iter().flat_map(|sensor| &sensor.poll).flat_map(|poll| &poll.counters);
+    let vars: Vec<VarId> = counters
+        .filter_map(|counter| if let PlaceKind::Var(var) = counter.place.kind { Some(var) } else { None })
+        .collect();
+    let processes = processes.iter().filter(|_| !vars.is_empty()).map(|id| &program.design.processes[id.index()]);
+    let usages = processes.map(|process| Usage::of_process(&program.design, process));
+    usages.flat_map(|usage| usage.reads.into_iter().chain(usage.writes)).filter(|var| vars.contains(var)).collect()
 }
 
 impl Acceleration {

@@ -35,6 +35,11 @@ pub(super) type Outputs = Vec<(LocalId, Address)>;
 
 impl Frame {
     #[inline]
+    pub fn has_aliases(&self) -> bool {
+        !self.aliases.is_empty()
+    }
+
+    #[inline]
     pub fn alias(&self, local: LocalId) -> Option<&Address> {
         self.aliases.iter().find(|(alias, _)| *alias == local).map(|(_, address)| address)
     }

@@ -1,8 +1,6 @@
-//! Recognizes the threads that do nothing but drive a clock, or count its edges.
+//! Recognizes the threads that do nothing but drive a clock.
 
-use fud3_sim_ir::{
-    BinaryOp, Design, Edge, Expr, ExprKind, LocalId, Place, PlaceKind, ProcessKind, Stmt, Trigger, Type, UnaryOp, VarId,
-};
+use fud3_sim_ir::{Design, Expr, ExprKind, Place, PlaceKind, ProcessKind, Stmt, Type, UnaryOp, VarId};
 
 /// A thread that ends in an endless loop which only toggles one bit, at fixed times.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -44,24 +42,6 @@ impl FreeClock {
         };
         Some(Self { var, period: first.checked_add(second)? })
     }
-}
-
-/// The counter of a loop such as `repeat (n) @(posedge clk);`, which only counts a local down to zero and waits.
-pub(super) fn countdown(condition: &Expr, body: &[Stmt]) -> Option<LocalId> {
-    let left = match &condition.kind {
-        ExprKind::Unary(UnaryOp::Any, left) => left,
-        ExprKind::Binary(BinaryOp::Less | BinaryOp::SignedLess, zero, left) if zero.as_bits()?.is_zero() => left,
-        _ => return None,
-    };
-    let [Stmt::Assign(place, value), Stmt::Await(triggers)] = body else { return None };
-    let (PlaceKind::Local(local), ExprKind::Binary(op, before, step)) = (&place.kind, &value.kind) else { return None };
-    let is_decrement = match op {
-        BinaryOp::Add => step.as_bits()?.is_ones(),
-        BinaryOp::Sub => step.as_bits()?.to_u64() == Some(1),
-        _ => false,
-    };
-    let is_one_edge = matches!(&triggers[..], [Trigger { edge: Edge::Rise | Edge::Fall, value, guard: None }] if matches!(value.kind, ExprKind::Var(_)));
-    (is_decrement && is_one_edge && before == left && left.kind == ExprKind::Local(*local)).then_some(*local)
 }
 
 fn final_loop(body: &[Stmt]) -> Option<&[Stmt]> {

@@ -5,11 +5,11 @@
 use std::ops::Range;
 
 use fud3_sim_ir::{
-    Call, Design, Edge, Expr, Join, Label, LocalId, Location, Node, Pattern, Poll, ProcessId, ProcessKind, RoutineId,
-    Stmt, Trigger, Type,
+    Call, Design, Edge, Expr, Join, Label, LocalId, Location, Node, Pattern, ProcessId, ProcessKind, RoutineId, Stmt,
+    Trigger, Type,
 };
 
-use super::clocks::{FreeClock, countdown};
+use super::clocks::FreeClock;
 use super::sensors::{self, SensorId};
 
 pub(crate) struct Codes {
@@ -162,10 +162,7 @@ impl Flattener<'_, '_> {
                 let is_endless = condition.as_bits().is_some_and(|bits| !bits.is_zero());
                 let test = (!is_endless).then(|| self.push(Op::JumpUnless(condition.clone(), 0)));
                 self.body(body);
-                countdown(condition, body).inspect(|&counter| self.sensors.set_countdown(counter));
-                if let Some((poll, sensor)) = Poll::of(stmt).zip(self.sole_sensor(start)) {
-                    self.sensors.set_poll(sensor, &poll);
-                }
+                self.sole_sensor(start).inspect(|&sensor| self.sensors.add_loop(sensor, stmt));
                 self.push(Op::Repeat(start, *location));
                 self.land(test);
             }

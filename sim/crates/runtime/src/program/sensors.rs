@@ -1,6 +1,6 @@
 //! The lists of triggers that clocked processes and threads wait for.
 
-use fud3_sim_ir::{Design, Edge, Expr, ExprKind, LocalId, Node, Poll, ProcessId, ProcessKind, Trigger, Usage, VarId};
+use fud3_sim_ir::{Design, Edge, Expr, ExprKind, Node, Poll, ProcessId, ProcessKind, Stmt, Trigger, Usage, VarId};
 use rustc_hash::FxHashMap;
 
 use super::table::Table;
@@ -21,15 +21,8 @@ pub(crate) struct Sensor {
     pub processes: Vec<ProcessId>,
     /// Whether it only looks at variables, so that it can be sampled at any moment.
     pub is_plain: bool,
-    pub idling: Option<Idling>,
-}
-
-/// How the threads that wait at a sensor can let edges of a clock pass without being woken.
-pub(crate) enum Idling {
-    /// They only count them. The local holds how many more they will wait for after the next.
-    Counting(LocalId),
-    /// They do nothing while each of these conditions has this value.
-    Polling(Vec<(Expr, bool)>),
+    /// What its threads do when they wake, if that is next to nothing.
+    pub poll: Option<Poll>,
 }
 
 pub(super) struct Builder<'a> {
@@ -72,34 +65,15 @@ impl<'a> Builder<'a> {
             self.polled.push(id);
         }
         let is_plain = triggers.iter().all(|trigger| plain(trigger).is_some());
-        let idling = match &triggers[..] {
-            [trigger @ Trigger { guard: Some(guard), .. }] if guard.only_reads() => {
-                self.polling(trigger, &[(guard, false)])
-            }
-            _ => None,
-        };
-        self.all.push(Sensor { triggers, processes: Vec::new(), is_plain, idling });
+        let poll = Poll::of_guard(self.design, &triggers);
+        self.all.push(Sensor { triggers, processes: Vec::new(), is_plain, poll });
         id
     }
 
-    /// Marks the sensor that was added last.
-    pub fn set_countdown(&mut self, counter: LocalId) {
-        self.all.last_mut().into_iter().for_each(|sensor| sensor.idling = Some(Idling::Counting(counter)));
-    }
-
-    /// Marks the sensor at which the poll waits.
-    pub fn set_poll(&mut self, sensor: SensorId, poll: &Poll) {
-        if let [trigger @ Trigger { guard: None, .. }] = poll.triggers {
-            self.all[sensor as usize].idling = self.polling(trigger, &poll.conditions);
-        }
-    }
-
-    /// The conditions must not depend on the level of the clock itself.
-    fn polling(&self, trigger: &Trigger, conditions: &[(&Expr, bool)]) -> Option<Idling> {
-        let ExprKind::Var(clock) = trigger.value.kind else { return None };
-        let reads = Usage::of(self.design, conditions.iter().map(|(condition, _)| Node::Expr(condition))).reads;
-        let conditions = conditions.iter().map(|&(condition, idle)| (condition.clone(), idle));
-        (!reads.contains(&clock)).then(|| Idling::Polling(conditions.collect()))
+    /// Notes that the sensor is the only wait in this loop.
+    pub fn add_loop(&mut self, sensor: SensorId, stmt: &Stmt) {
+        let poll = &mut self.all[sensor as usize].poll;
+        *poll = poll.take().or_else(|| Poll::of_loop(self.design, stmt));
     }
 
     pub fn finish(self) -> Sensors {

@@ -114,7 +114,7 @@ fn a_thread_hears_of_the_last_free_cycle() {
 
 #[test]
 fn a_thread_that_waits_for_the_clock_sees_every_edge() {
-    let wait = "(while (lt %0 8'd50) (await (fall clk#0)) (assign %0 (add %0 8'd1)))";
+    let wait = "(while (lt %0 8'd50) (await (fall clk#0)) (assign %0 (add 8'd1 (mul %0 8'd1))))";
     let bench = format!("{CLOCK} (process thread (locals 8) {wait} (show n#1) (delay 64'd500) (show n#1) {FINISH})");
     assert_eq!(check(&bench, "50 100"), 49);
 }
