@@ -30,6 +30,7 @@ pub(crate) fn run(plugins: &Plugins, args: &BuildArgs, goal: impl FnOnce(&Projec
 
 fn show(project: &Project, args: &BuildArgs, goal: &Goal) -> Result<()> {
     let plan = project.workspace.plan(goal)?;
+    crate::request::warn_of_derives(goal, &plan.ambiguities);
     let names = Names::of(&plan);
     match args.mode {
         Mode::Dot => report::print(export::dot(&project.workspace.declarations(), &plan, &names))?,

@@ -63,6 +63,11 @@ impl Project {
         layers.chain(self.workspace.paths_read()).collect()
     }
 
+    /// The descriptions, the config files and whatever `readFile` has read, as far as they exist.
+    pub fn texts_read(&self) -> Vec<PathBuf> {
+        config::layers().into_iter().filter(|file| file.is_file()).chain(self.workspace.texts_read()).collect()
+    }
+
     fn configure(&mut self) -> Result<()> {
         let old = std::mem::replace(&mut self.config, Config::load(&self.sources.set)?);
         let is_asked_for = |file: &&PathBuf| *file == Path::new(BUILD_FILE) || self.sources.load.contains(file);

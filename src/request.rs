@@ -125,10 +125,23 @@ fn settle(project: &Project, request: &mut Request) -> Result<()> {
     }
 }
 
-pub(crate) fn warn(Ambiguity { port, sources, .. }: &Ambiguity) {
-    let message = format!("`{port}` could be fed by {}; it takes the first", sources.join(" or "));
-    let bind = quote(&format!("{port}={}", sources[0]));
-    report::diagnostic(&Diagnostic::warning(message).help(format!("`--bind {bind}` settles it")));
+pub(crate) fn warn(ambiguity: &Ambiguity) {
+    let bind = quote(&format!("{}={}", ambiguity.port, ambiguity.sources[0]));
+    report::diagnostic(&warning(ambiguity).help(format!("`--bind {bind}` settles it")));
+}
+
+/// Warns of the choices that the `derive`s of a target leave open. A request's are settled before it is a goal.
+pub(crate) fn warn_of_derives(goal: &Goal, ambiguities: &[Ambiguity]) {
+    for ambiguity in ambiguities.iter().filter(|_| matches!(goal, Goal::Targets(_))) {
+        let op = ambiguity.port.rsplit_once('.').map_or("NAME", |(op, _)| op);
+        report::diagnostic(
+            &warning(ambiguity).help(format!("in place of `derive`, call `ops.{op} {{ … }}` with each file")),
+        );
+    }
+}
+
+fn warning(Ambiguity { port, sources, .. }: &Ambiguity) -> Diagnostic {
+    Diagnostic::warning(format!("`{port}` could be fed by {}; it takes the first", sources.join(" or ")))
 }
 
 /// Whether there was anything to ask.

@@ -24,6 +24,7 @@ Sources, spelled as for Verilator and Icarus:
   -y <DIR>                 Look here for missing modules; +libext+.EXT adds an extension
   -v <FILE>                Take from this file only the modules that are needed
       --timescale <1ns/1ps>  The timescale of modules that come before any other
+      --assert               Fail when `unique` or `priority` is violated
 
 Any other word that starts with + is a plusarg for the design.";
 

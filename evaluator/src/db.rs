@@ -286,6 +286,11 @@ impl Database {
         changed
     }
 
+    pub(crate) fn texts_read(&self) -> Vec<PathBuf> {
+        let found = self.files.all().into_iter().filter(|(_, file)| file.contents(self).is_ok());
+        found.map(|(path, _)| path.to_path_buf()).collect()
+    }
+
     pub(crate) fn paths_read(&self) -> Vec<PathBuf> {
         let keys = [self.files.keys(), self.listings.keys(), self.existence.keys()];
         let mut paths: Vec<_> = keys.iter().flatten().map(|path| self.project.join(path)).collect();

@@ -88,6 +88,12 @@ impl Settings {
         self
     }
 
+    /// Lets `$system` run shell commands. By default a call of it is an error.
+    pub fn shell(mut self, allowed: bool) -> Self {
+        self.options.shell = allowed;
+        self
+    }
+
     /// Records every signal in a file: as FST if its name ends in `.fst`, and otherwise as VCD.
     pub fn waveform(mut self, path: impl Into<PathBuf>) -> Self {
         self.options.wave = Some(path.into());

@@ -31,6 +31,7 @@ pub struct Sources {
     parameters: Vec<(String, String)>,
     timescale: Option<String>,
     traced: bool,
+    checks_qualifiers: bool,
     color: bool,
 }
 

@@ -17,7 +17,7 @@ use crate::args::RunArgs;
 use crate::export::Names;
 use crate::progress::{Reporter, Settings};
 use crate::project::Project;
-use crate::{files, interrupt};
+use crate::{files, interrupt, request};
 
 /// The folder of `--keep`, under the name that fud2's users know.
 pub(crate) const KEPT_FOLDER: &str = ".fud2";
@@ -50,7 +50,7 @@ pub(crate) fn run_and_list(
 /// The goal's actions, unless running them would destroy a source.
 pub(crate) fn lower(project: &Project, goal: &Goal, args: &RunArgs) -> Result<Arc<Build>> {
     let build = project.workspace.lower(goal)?;
-    protect_sources(&build.graph, &build.outputs, args)?;
+    protect_sources(project, &build.graph, &build.outputs, args)?;
     Ok(build)
 }
 
@@ -114,6 +114,7 @@ impl<'a> Runner<'a> {
     }
 
     fn finish(&mut self, project: &Project, goal: &Goal, build: &Build) -> Result<Vec<Stream>> {
+        request::warn_of_derives(goal, &build.ambiguities);
         let mut goals = build.outputs.clone();
         let mut streams = Vec::new();
         // No target is a device, and a sweep has thousands to look at.
@@ -130,7 +131,7 @@ impl<'a> Runner<'a> {
             for (artifact, name) in names.by_artifact(build).into_iter().filter(|(_, name)| !name.is_destination) {
                 goals.push(fud3_executor::Goal { artifact, destination: Some(folder.join(&name.text)) });
             }
-            protect_sources(&build.graph, &goals, self.args)?;
+            protect_sources(project, &build.graph, &goals, self.args)?;
         }
 
         let built = self.execute(&build.graph, &goals)?;

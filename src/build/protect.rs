@@ -1,25 +1,36 @@
 //! Refuses a build that would write over a file that it reads, or write one file twice.
 
 use std::collections::HashMap;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
 use fud3_executor::{Artifact, Graph};
 
 use crate::args::RunArgs;
 use crate::files;
+use crate::project::Project;
 
 /// Where targets are written.
 const OUT: &str = "out";
 
 /// `goals` are the files that the build puts in place, besides the reports that `args` ask for.
-pub(super) fn protect_sources(graph: &Graph, goals: &[fud3_executor::Goal], args: &RunArgs) -> Result<()> {
+pub(super) fn protect_sources(
+    project: &Project,
+    graph: &Graph,
+    goals: &[fud3_executor::Goal],
+    args: &RunArgs,
+) -> Result<()> {
     let destinations = || goals.iter().flat_map(|goal| &goal.destination).chain(&args.csv).chain(&args.trace);
+    let texts = project.texts_read();
     let sources = || {
-        graph.iter().flat_map(|(_, action)| &action.inputs).filter_map(|input| match input {
-            Artifact::Source(source) => Some(&**source),
-            Artifact::Output(..) | Artifact::Literal { .. } => None,
-        })
+        graph
+            .iter()
+            .flat_map(|(_, action)| &action.inputs)
+            .filter_map(|input| match input {
+                Artifact::Source(source) => Some(&**source),
+                Artifact::Output(..) | Artifact::Literal { .. } => None,
+            })
+            .chain(texts.iter().map(PathBuf::as_path))
     };
     // Following the links of each file of a large sweep would take as long as the rest of an idle build.
     let is_in_out = |path: &Path| path.starts_with(OUT);

@@ -14,6 +14,7 @@ mod stage;
 #[cfg(test)]
 mod tests;
 mod verilog;
+mod warnings;
 
 use fud3_executor::{Context, File, NativeResult, Value};
 

@@ -68,6 +68,27 @@ fn icarus_gives_the_same_answer_and_takes_its_own_flags() {
 }
 
 #[test]
+fn icarus_runs_a_bench_that_needs_four_states() {
+    if !have("iverilog") {
+        return;
+    }
+    let space = example();
+    space.write("inc/word.vh", "`define WORD 4'b10zx\n");
+    space.write("pad.v", "module pad (input on, output line); assign line = on ? 1'b1 : 1'bz; endmodule");
+    space.write(
+        "tb.sv",
+        "`include \"word.vh\"
+         module tb; wire line; pad p (1'b0, line);
+           initial #1 begin $display(\"%b %b %0d\", line, `WORD, `N); if ($test$plusargs(\"fail\")) $fatal; end
+         endmodule",
+    );
+    let request = "tb.sv --to bench-log -s sim.sources=pad.v -s icarus.folders=inc -s 'sim.flags=-DN=3 -Iinc'";
+    space.refuses(request, &["tri-state", "--through icarus-bench"]);
+    assert_eq!(space.ok(&format!("{request} --through icarus-bench")), "z 10zx 3\n");
+    space.refuses(&format!("{request} --through icarus-bench -s sim.plusargs=+fail"), &["z 10zx 3", "FATAL"]);
+}
+
+#[test]
 fn unknown_bits_are_a_warning_and_a_difference() {
     if !have("iverilog") {
         return;

@@ -47,6 +47,7 @@ fn evaluate<'db>(machine: &mut Machine<'db>, key: Key<'db>) -> Eval<Outcome> {
         (Goal::Expression(_), file) => file.map_or(Ok(()), |file| targets::typed(machine, file, &mut outcome)),
     };
     done.or_else(|stop| machine.tolerate(stop))?;
+    outcome.ambiguities = std::mem::take(&mut machine.ambiguities);
     Ok(outcome)
 }
 

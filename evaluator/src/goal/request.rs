@@ -5,17 +5,17 @@ use std::path::Path;
 use fud3_lang::Diagnostic;
 
 use super::names::{self, Tagged};
-use super::{Ambiguity, Outcome, Request};
+use super::{Outcome, Request};
 use crate::address::Address;
 use crate::constant::Constant;
 use crate::db::Db;
 use crate::error::listed;
 use crate::machine::{ConfigId, Eval, Given, Machine, fail};
-use crate::planner::{self, Bind, Graph, Kind, OpId, Origin};
+use crate::planner::{self, Bind, Kind, OpId, Origin};
 use crate::route::catalog;
 
 pub(super) fn evaluate<'db>(machine: &mut Machine<'db>, request: &Request, outcome: &mut Outcome) -> Eval<()> {
-    let (db, catalog) = (machine.db, catalog(machine.db));
+    let db = machine.db;
     let addresses: Vec<_> = request.inputs.iter().map(|it| names::address(db, &it.artifact)).collect::<Eval<_>>()?;
     let inputs = request.inputs.iter().zip(&addresses).map(|(it, at)| states(db, &it.state, Some(at.path()), "--from"));
     let inputs: Vec<_> = inputs.collect::<Eval<_>>()?;
@@ -32,8 +32,7 @@ pub(super) fn evaluate<'db>(machine: &mut Machine<'db>, request: &Request, outco
         let (state, tags) = guesses.swap_remove(route.first_plan().map_or(0, |plan| plan.input_guesses[input]));
         outcome.inputs.push(machine.files.add_given(Given { address: address.clone(), state, tags }));
     }
-    let ambiguities = route.first_plan().into_iter().flat_map(|plan| &plan.ambiguities);
-    outcome.ambiguities = ambiguities.map(|it| ambiguity(&catalog.graph, it, &addresses)).collect();
+    machine.ambiguities = route.ambiguities(|input| addresses[input].to_string());
     let files = machine.follow_route(&route, &outcome.inputs)?;
     outcome.outputs = files.into_iter().zip(request.outputs.iter().map(|it| it.path.clone())).collect();
     Ok(())
@@ -97,17 +96,4 @@ fn port_named(op: &planner::Op, ports: &[planner::Port], name: &str) -> Eval<usi
         let help = format!("write {}", listed(ports.iter().map(|port| &port.name), "or"));
         Diagnostic::error(format!("op `{}` has no such port as `{name}`", op.name)).help(help).into()
     })
-}
-
-fn ambiguity(graph: &Graph, found: &planner::Ambiguity, inputs: &[Address]) -> Ambiguity {
-    let source = |origin: &Origin| match *origin {
-        Origin::Input(input) => inputs[input].to_string(),
-        Origin::Output { op, .. } if graph.op(op).outputs.len() == 1 => graph.op(op).name.clone(),
-        Origin::Output { op, port } => format!("{}.{}", graph.op(op).name, graph.op(op).outputs[port].name),
-    };
-    let op = graph.op(found.op);
-    Ambiguity {
-        port: format!("{}.{}", op.name, op.inputs[found.port].name),
-        sources: found.origins.iter().map(source).collect(),
-    }
 }

@@ -28,10 +28,10 @@ pub(crate) use value::{Frame, FromValue, Lazy, List, Record, Scope, Value};
 use crate::analysis::{Def, sound};
 use crate::constant::Constant;
 use crate::db::Db;
-use crate::{Error, builtins, declared, stack};
+use crate::{Ambiguity, Error, builtins, declared, stack};
 
 /// How deeply evaluation may nest. A recursive call takes one to three levels.
-const MAX_DEPTH: u32 = 100_000;
+const MAX_DEPTH: u32 = 400_000;
 
 /// What a machine is for, which decides what it may do.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -51,6 +51,8 @@ pub(crate) struct Machine<'db> {
     /// The made files whose contents were asked for and are not known yet.
     pub(crate) awaited: Vec<FileId>,
     pub(crate) routes: crate::route::Routes<'db>,
+    /// The ports that the routes so far could have fed in several ways.
+    pub(crate) ambiguities: Vec<Ambiguity>,
     depth: u32,
     /// Counts evaluations, to look for Ctrl-C now and then.
     ticks: u32,
@@ -71,6 +73,7 @@ impl<'db> Machine<'db> {
             options: Options::default(),
             awaited: Vec::new(),
             routes: Default::default(),
+            ambiguities: Vec::new(),
             depth: 0,
             ticks: 0,
             globals: FxHashMap::default(),
@@ -239,9 +242,11 @@ impl Drop for Machine<'_> {
 
 #[cold]
 fn too_deep() -> Stop {
-    Diagnostic::error(format!("endless recursion: evaluation is nested {MAX_DEPTH} levels deep"))
-        .help("check that the recursion has a base case; for a long loop, use `foldl` or `map`")
-        .into()
+    Diagnostic::error(format!(
+        "endless recursion, or one that is too deep: evaluation is nested {MAX_DEPTH} levels deep"
+    ))
+    .help("check that the recursion has a base case; for a long loop, use `foldl` or `map`")
+    .into()
 }
 
 #[cold]

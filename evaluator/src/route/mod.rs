@@ -16,11 +16,12 @@ use smallvec::SmallVec;
 pub(crate) use graph::{Catalog, all_states, catalog, unaliased};
 use query::{Answer, History, ask, planner_option};
 
+use crate::Ambiguity;
 use crate::analysis::Def;
 use crate::constant::Constant;
 use crate::declared::{self, Flow, State};
 use crate::machine::{ConfigId, Eval, FileId, Machine, Scope, Step, StepId, Stop, Value, fail};
-use crate::planner::{self, End, Failure, Plan, PortTag, Request, Source};
+use crate::planner::{self, End, Failure, Origin, Plan, PortTag, Request, Source};
 
 /// A request, with the planner's first answer.
 pub(crate) struct Route<'db> {
@@ -36,6 +37,21 @@ impl<'db> Route<'db> {
     /// The plan as far as it goes before anything has run.
     pub(crate) fn first_plan(&self) -> Option<&'db Plan<Constant>> {
         self.first.plan.as_ref().ok()
+    }
+
+    /// The choices that the first plan made at will, given a name for each input.
+    pub(crate) fn ambiguities(&self, input_name: impl Fn(usize) -> String) -> Vec<Ambiguity> {
+        let graph = &self.catalog.graph;
+        let source = |origin: &Origin| match *origin {
+            Origin::Input(input) => input_name(input),
+            Origin::Output { op, .. } if graph.op(op).outputs.len() == 1 => graph.op(op).name.clone(),
+            Origin::Output { op, port } => format!("{}.{}", graph.op(op).name, graph.op(op).outputs[port].name),
+        };
+        let describe = |found: &planner::Ambiguity| Ambiguity {
+            port: format!("{}.{}", graph.op(found.op).name, graph.op(found.op).inputs[found.port].name),
+            sources: found.origins.iter().map(source).collect(),
+        };
+        self.first_plan().into_iter().flat_map(|plan| &plan.ambiguities).map(describe).collect()
     }
 }
 
@@ -72,7 +88,7 @@ impl<'db> Machine<'db> {
         };
         let route = match self.routes.get(&derivation) {
             Some(route) => route.clone(),
-            None => self.route_of(derivation)?,
+            None => self.route_of(derivation, &inputs)?,
         };
         match self.follow_route(&route, &inputs)?[..] {
             [file] => Ok(file.into()),
@@ -110,7 +126,7 @@ impl<'db> Machine<'db> {
         self.items(list)?.into_iter().map(op).collect()
     }
 
-    fn route_of(&mut self, derivation: Derivation<'db>) -> Eval<Rc<Route<'db>>> {
+    fn route_of(&mut self, derivation: Derivation<'db>, inputs: &[FileId]) -> Eval<Rc<Route<'db>>> {
         let (db, catalog) = (self.db, catalog(self.db));
         let kind = |(state, tags): &Tagged<'db>| Ok(vec![catalog.kind(declared::state(db, *state)?, tags.clone())?]);
         let request = Request {
@@ -121,6 +137,11 @@ impl<'db> Machine<'db> {
         };
         let route = Rc::new(self.route(request, derivation.config));
         self.routes.insert(derivation, route.clone());
+        for ambiguity in route.ambiguities(|input| self.name_of(inputs[input])) {
+            if self.ambiguities.iter().all(|known| known.port != ambiguity.port) {
+                self.ambiguities.push(ambiguity);
+            }
+        }
         Ok(route)
     }
 
@@ -202,11 +223,15 @@ impl<'db> Machine<'db> {
             Failure::Rules(error) => return error.into(),
             Failure::NoPlan(why) => why,
         };
-        let message = why.message(|input| match inputs[input] {
+        let message = why.message(|input| self.name_of(inputs[input]));
+        why.notes().iter().fold(Diagnostic::error(message), Diagnostic::note).into()
+    }
+
+    fn name_of(&self, file: FileId) -> String {
+        match file {
             FileId::Given(given) => self.files.given(given).address.to_string(),
             FileId::Made(step, _) | FileId::Port(step, _) => format!("ops.{}", self.files.op(step).name),
-        });
-        why.notes().iter().fold(Diagnostic::error(message), Diagnostic::note).into()
+        }
     }
 }
 

@@ -15,7 +15,7 @@ These are always in scope, also with `--no-std`; a declaration of the same name 
 shows an entry. [The language reference](language.md) explains the types.
 
 The examples run in a project that holds `src/a.sv` and `src/sub/b.sv`. A list may have 16,777,216 elements, and a
-string 256 MiB. Evaluation may nest 100,000 levels deep, of which a recursive call takes one to three; `foldl` and `map`
+string 256 MiB. Evaluation may nest 400,000 levels deep, of which a recursive call takes one to three; `foldl` and `map`
 do not nest.
 ";
 

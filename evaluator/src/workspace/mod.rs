@@ -101,6 +101,11 @@ impl Workspace {
         self.db.paths_read()
     }
 
+    /// Each file whose text was read, relative to the project if it is in that.
+    pub fn texts_read(&self) -> Vec<PathBuf> {
+        self.db.texts_read()
+    }
+
     /// Replaces all settings. Of two for one option, the later counts.
     pub fn set_options(&mut self, options: impl IntoIterator<Item = (impl AsRef<str>, Setting)>) {
         let mut settings: rustc_hash::FxHashMap<_, _> = self.db.settings().into_iter().map(|it| (it, None)).collect();

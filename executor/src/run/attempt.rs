@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::sync::atomic::Ordering;
 use std::sync::{Mutex, OnceLock};
 
-use super::{Ending, Job, Trouble};
+use super::{Ending, Job, Trouble, links};
 use crate::engine::Stale;
 use crate::found::Found;
 use crate::log::Log;
@@ -140,6 +140,13 @@ impl<'a> Attempt<'a> {
         if let (Some(depfile), true) = (&rule.depfile, self.job.recipe.starts_programs) {
             self.read_depfile(depfile)?;
         }
+        // Before any output leaves the folder, since one may link to another.
+        if self.job.recipe.starts_programs {
+            let folder = self.folder()?;
+            rule.outputs
+                .iter()
+                .try_for_each(|output| links::make_lasting(&folder.join(layout::output(output)), &folder))?;
+        }
         let outputs = rule.outputs.iter().enumerate().map(|(index, output)| match lock(&self.held).remove(&index) {
             Some(bytes) => Ok(Node::plain(store.put_bytes(&bytes)?)),
             None => self.collect_from_disk(output),
@@ -157,15 +164,12 @@ impl<'a> Attempt<'a> {
             return Err(Trouble::Problem(format!("it did not make its output `{port}`")));
         };
         let kind = metadata.file_type();
-        // A link to a file in this folder would dangle once the folder is gone.
-        let target = kind.is_symlink().then(|| path.canonicalize().ok()).flatten();
-        match (target.filter(|target| target.starts_with(&folder) && target.is_file()), output.folder) {
-            (_, true) if !kind.is_dir() => Err(Trouble::Problem(format!("its output `{port}` is not a folder"))),
-            (_, false) if !kind.is_file() && !kind.is_symlink() => {
+        match output.folder {
+            true if !kind.is_dir() => Err(Trouble::Problem(format!("its output `{port}` is not a folder"))),
+            false if !kind.is_file() && !kind.is_symlink() => {
                 Err(Trouble::Problem(format!("its output `{port}` is not a file")))
             }
-            (Some(target), _) => Ok(store.absorb_file(&target, false)?),
-            (None, _) => Ok(store.absorb(&path, kind, 0)?),
+            _ => Ok(store.absorb(&path, kind, 0)?),
         }
     }
 }

@@ -3,6 +3,7 @@
 mod attempt;
 mod depfile;
 mod failure;
+mod links;
 mod render;
 
 use std::panic::{AssertUnwindSafe, catch_unwind};

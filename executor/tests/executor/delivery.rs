@@ -115,7 +115,13 @@ fn a_failure_leaves_the_old_output_and_is_not_remembered() {
 
 #[test]
 fn an_output_that_links_to_an_input_is_that_input() {
-    assert_eq!(Project::new().run(&shell("ln -s $PWD/$1 $2")).text(), "one");
+    for script in ["ln -s $PWD/$1 $2", "ln -s $1 $2", "ln -s ../../$1 $2"] {
+        assert_eq!(Project::new().run(&shell(script)).text(), "one", "{script}");
+    }
+    let project = Project::new();
+    project.run_on(&folder("mkdir $2/sub; ln -s $1 $2/a; ln -s $PWD/$1 $2/sub/b; ln -s sub/b $2/c"), &["x"], Some("y"));
+    assert!(["y/a", "y/sub/b", "y/c"].iter().all(|name| fs::read_to_string(project.path(name)).unwrap() == "one"));
+    assert!(project.path("y/c").is_symlink());
 }
 
 #[test]

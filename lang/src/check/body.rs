@@ -167,6 +167,7 @@ impl Checker<'_> {
                 }
                 self.check(value, ty, reason);
                 self.planning = None;
+                self.written_cost(value);
             }
             Takes::Number => drop(self.infer_in(value, Class::Number, reason)),
             Takes::Strings => {
@@ -178,6 +179,7 @@ impl Checker<'_> {
                 let is_list = matches!(self.table.term(found), Term::List(_));
                 let expected = if is_list { self.table.list(Ty::COMMAND) } else { Ty::COMMAND };
                 self.expect(value, expected, found, reason);
+                self.whole_commands(value);
             }
             Takes::Paths => self.paths(value, reason),
             Takes::Record(class) => self.record_of(name, class, value),

@@ -17,6 +17,7 @@ mod record;
 mod report;
 mod table;
 mod unify;
+mod written;
 
 pub(crate) use annotation::parse_scheme;
 pub(crate) use body::{OP_FIELDS, STATE_FIELDS, TOOL_FIELDS};

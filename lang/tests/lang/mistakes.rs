@@ -321,6 +321,24 @@ fn declarations() {
 }
 
 #[test]
+fn written_values() {
+    check(expect![[r#"
+        state s { } op cheap (src : s) -> (out : s) { cost = -1; run = `true`; }
+          a cost cannot be negative
+            «-1» the least is 0
+        state s { } op open (src : s) -> (out : s) { run = [`true`, `echo it's > ${out}`]; }
+          this command has a ' that is never closed
+            «`echo it's > ${out}`» the shell would refuse this
+            = for the character itself, write \'
+        state s { } op open (src : s) -> (out : s) { run = `echo "${src} > ${out}`; }
+          this command has a " that is never closed
+            «`echo "${src} > ${out}`» the shell would refuse this
+            = for the character itself, write \"
+        state s { } op shut (src : s) -> (out : s) { run = [`echo "it's" # isn't it`, `echo "a${`"`}`]; }
+    "#]]);
+}
+
+#[test]
 fn files() {
     check(expect![[r#"
         let bad = ops.compile { src = obj ./a.o; };

@@ -98,9 +98,14 @@ impl<'a> Compiler<'a> {
         if let Some(refusal) = test.and_then(|test| test.refusal.clone()) {
             return Err(vec![refusal]);
         }
-        let Sources { tops, parameters, traced, .. } = self.sources;
+        let Sources { tops, parameters, traced, checks_qualifiers, .. } = self.sources;
         let tops = tops.iter().filter(|_| test.is_none()).map(|top| self.translation.module(top).to_owned());
-        let mut options = verilog::Options { tops: tops.collect(), traced: *traced, ..Default::default() };
+        let mut options = verilog::Options {
+            tops: tops.collect(),
+            traced: *traced,
+            checks_qualifiers: *checks_qualifiers,
+            ..Default::default()
+        };
         let mut tree;
         (tree, options.imported) = self.parse_verilog(&options.tops, test, texts)?;
         self.translation.choose_tops(&mut tree, test, texts);

@@ -58,10 +58,11 @@ const FLAGS: &[(&str, Flag)] = &[
 ];
 
 const TRACE: [&str; 3] = ["--trace", "--trace-vcd", "--trace-fst"];
+const ASSERT: &str = "--assert";
 
 /// Whether other simulators need this flag for what is always so here, or for their own warnings.
 fn is_idle(word: &str) -> bool {
-    let always = ["-sv", "--sv", "-sverilog", "--timing", "--assert", "--binary", "+librescan", "+notimingchecks"];
+    let always = ["-sv", "--sv", "-sverilog", "--timing", "--binary", "+librescan", "+notimingchecks"];
     always.contains(&word) || ["-W", "-g20", "-g19"].iter().any(|prefix| word.starts_with(prefix))
 }
 
@@ -109,7 +110,8 @@ impl Sources {
             ("--timescale", Vec::from_iter(self.timescale.clone())),
         ];
         let flags = values.into_iter().flat_map(|(flag, values)| values.into_iter().flat_map(|v| [flag.to_owned(), v]));
-        flags.chain(self.traced.then(|| TRACE[0].to_owned())).chain(paths(&self.syntax.files)).collect()
+        let switches = self.traced.then_some(TRACE[0]).into_iter().chain(self.checks_qualifiers.then_some(ASSERT));
+        flags.chain(switches.map(str::to_owned)).chain(paths(&self.syntax.files)).collect()
     }
 }
 
@@ -145,6 +147,7 @@ impl Reader<'_> {
             Some((flag, Some(value))) => self.set(flag, value, base)?,
             Some((flag, None)) => self.set(flag, &rest.next().ok_or(format!("`{word}` needs a value"))?, base)?,
             None if TRACE.contains(&word.as_str()) => self.sources.traced = true,
+            None if word == ASSERT => self.sources.checks_qualifiers = true,
             None if is_idle(&word) => {}
             None if word.starts_with('-') && !self.open.is_empty() => return Err(format!("unknown flag `{word}`")),
             None if word.starts_with(['-', '+']) => self.others.push(word),

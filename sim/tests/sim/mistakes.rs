@@ -7,7 +7,7 @@ const PARTS: &str = "
     module part #(parameter WIDTH = 1, localparam FIXED = 2) (input [WIDTH-1:0] data, output done); endmodule
     module needy #(parameter SIZE) (); endmodule
     module twins; twins left (), right (); endmodule
-    interface bus; logic valid; modport sink (input valid); endinterface
+    interface bus; logic valid, ready; modport sink (input valid); endinterface
     module reader (bus port); endmodule
     module both (inout [1:0] pad); endmodule
     package one; localparam N = 1; endpackage
@@ -44,6 +44,7 @@ fn names() {
         ("for (genvar i = 0; i < 2; i++) begin : g wire w; end wire a = g[2].w;", "index 2"),
         ("task automatic k; int v; endtask initial k.v = 1;", "`k.v` is automatic"),
         ("localparam A = B, B = A;", "defined in terms of itself"),
+        ("let f(x) = g(x); let g(x) = f(x); wire a = f(1);", "`f` is defined in terms of itself"),
         ("typedef int word; wire a = word;", "`word` is a type"),
         ("struct packed { logic ready; } s; wire a = s.redy;", "did you mean `ready`?"),
     ]);
@@ -65,6 +66,8 @@ fn instances() {
         ("reader r ();", "interface port `port` is not connected"),
         ("part p (); reader r (p);", "needs an interface `bus`"),
         ("bus b (); assign b.sink.valid = 1;", "cannot be assigned"),
+        ("bus b (); wire a = b.sink.ready;", "does not list `ready`"),
+        ("wire w; bind w part p ();", "needs a module or an instance"),
         ("if (1) $error(\"width %0d is odd\", 3);", "width 3 is odd"),
     ]);
     assert!(elaborate("needy n ();").unwrap_err().to_string().contains("`SIZE` of `t.n` is given no value"));
@@ -83,6 +86,9 @@ fn types_and_expressions() {
         ("enum {A = 1, B = 1} e;", "`B` has the same value as `A`"),
         ("enum logic [1:0] {A = 4} e;", "does not fit in 2 bits"),
         ("wire a = {0{1'b1}};", "has no bits"),
+        ("enum logic [1:0] {A = 3, B} e;", "`B` does not fit in 2 bits"),
+        ("enum byte {A = 127, B} e;", "`B` does not fit in 8 bits"),
+        ("real r; wire [3:0] v; wire a = v[r];", "an index cannot be a real"),
         ("logic [7:0] v; logic [3:0] n; initial {>>{v}} = n;", "needs 8 bits, and is given 4"),
         ("string s; initial s.shout();", "no field or method `shout`"),
     ]);
@@ -97,6 +103,8 @@ fn statements() {
         ("initial return;", "must be in a function or a task"),
         ("logic a; always_comb #1 a = 0;", "`always_comb` cannot wait"),
         ("logic a; always a = ~a;", "never waits"),
+        ("logic a; always_ff #1 a <= 0;", "must start with an event control"),
+        ("function f(int x, y); endfunction wire a = f(.y(1), 2);", "cannot follow one by name"),
         ("function f; #1 f = 0; endfunction wire a = f();", "a function cannot wait"),
         ("task k; endtask wire a = k();", "`k` is a task"),
         ("function f(int x); endfunction wire a = f();", "no value for `x`"),
@@ -113,7 +121,11 @@ fn what_is_not_supported() {
         ("logic on, d; wire pad = on ? d : 'z;", "a tri-state driver"),
         ("logic d; wire pad; always_comb d = 'z; assign pad = d, pad = 0;", "the tri-state net `t.pad`"),
         ("wire narrow; both b (narrow);", "`inout`"),
-        ("initial $system(\"ls\");", "`$system` is not supported"),
+        ("initial $sdf_annotate(\"t.sdf\");", "`$sdf_annotate` is not supported"),
+        ("int n; initial if (randomize(n));", "`randomize` is not supported"),
+        ("int n; initial if (std::randomize(n) with { n < 4; });", "constraints are not supported"),
+        ("typedef p::driver #(8) driver;", "classes are not supported"),
+        ("driver #(8) d = new;", "classes (`driver`) are not supported"),
         ("mailbox m;", "the class `mailbox` is not supported"),
         ("event a, b; initial a = b;", "assigning one event to another"),
     ]);
@@ -146,4 +158,59 @@ fn a_second_driver_is_a_warning() {
     let design = elaborate("wire [3:0] w; assign w[2:0] = 0; assign w[3:2] = 0;").unwrap();
     assert!(matches!(design.warnings(), [only] if only.contains("`t.w` has more than one driver")));
     assert!(elaborate("wire [3:0] w; assign w[1:0] = 0; assign w[3:2] = 0;").unwrap().warnings().is_empty());
+}
+
+#[test]
+fn what_is_seldom_meant_is_a_warning() {
+    for (items, wanted) in [
+        ("wire [3:0] w; part #(8) p (.data(w));", "port `data` has 8 bits, and is connected to 4"),
+        ("wire [3:0] w; part p (.done(w[1:0]));", "port `done` has 1 bits, and is connected to 2"),
+        ("wire a; wire [1:0] w = {a, 1};", "takes 32 bits of the concatenation"),
+        ("enum {A, B} e; initial e = 1;", "is no enum"),
+        ("enum {A} e; enum {B} f; initial e = B;", "belongs to another enum"),
+        ("logic [1:0] at; wire [3:0] w; assign w[at] = 1;", "should be constant"),
+    ] {
+        let design = elaborate(items).unwrap();
+        assert!(matches!(design.warnings(), [only] if only.contains(wanted)), "{items}: {:?}", design.warnings());
+    }
+    let fine = "typedef enum {A, B} kind; kind e; localparam N = 1; part #(8) p (N), q (0); wire [2:0] w = {3{1}};
+        initial begin e = e == A ? B : A; e = kind'(1); e = e.next; e = 'x; end";
+    assert_eq!(elaborate(fine).unwrap().warnings(), [""; 0]);
+}
+
+#[test]
+fn with_assert_a_broken_promise_fails_the_run() {
+    let error = |flags: &[String], statement: &str| {
+        let text = format!(
+            "module t; logic [1:0] a = 1, b = 1; logic y; always_comb {statement}
+             initial begin #1 a = 2; b <= 2; #1 a = 3; #1 a = 0; end endmodule"
+        );
+        let mut sources = fud3_sim::Sources::new().text("t.sv", text);
+        sources.read_flags(flags, &fud3_sim::Disk, &|_| None).unwrap();
+        crate::run_on_both(&sources.compile().unwrap()).error.unwrap_or_default()
+    };
+    for (statement, wanted) in [
+        ("unique case (a) 1, 2: y = 0; 3: y = 1; endcase", "t.sv:1: `unique` is violated: no branch matches"),
+        (
+            "unique0 casez (a) 2'b1?: y = 0; 2'b?1: y = 1; endcase",
+            "t.sv:1: `unique0` is violated: several branches match",
+        ),
+        ("priority if (a[0]) y = 0; else if (a[1]) y = 1;", "t.sv:1: `priority` is violated: no branch matches"),
+        ("priority case (1) a[0]: y = 0; a[1]: y = 1; default: y = 0; endcase", ""),
+        // Both hold only until the non-blocking assignment is made.
+        ("unique0 if (a == 2) y = 0; else if (b == 1) y = 1;", ""),
+    ] {
+        assert_eq!(error(&["--assert".to_owned()], statement), wanted, "{statement}");
+        assert_eq!(error(&[], statement), "");
+    }
+}
+
+#[test]
+fn a_command_runs_only_where_that_is_allowed() {
+    let text = r#"module t; initial begin
+        $fdisplay($fopenw("note"), "noted"); $write("first "); $display($system("cat note; exit 3") == 3);
+    end endmodule"#;
+    let run = |allowed| crate::run(&compile(text).unwrap(), fud3_sim::Settings::new().shell(allowed));
+    assert_eq!(run(true).printed, "first noted\n1\n");
+    assert!(run(false).error.unwrap().contains("t.sv:2: `$system` runs commands only"));
 }

@@ -15,7 +15,7 @@ use calyx_utils::{CalyxResult, OutputFile};
 use super::flags::{Flags, Mode};
 use super::messages::{self, Source};
 use super::sources::{Files, Loader, Sources};
-use super::{dialect, interface, passes, verilog};
+use super::{dialect, interface, passes, verilog, warnings};
 
 const THREAD: &str = "calyx";
 /// The passes recurse over guards, which grow with the program.
@@ -54,8 +54,9 @@ fn compile_here(
         if !with_positions {
             passes::forget_positions(&mut workspace);
         }
-        lower(workspace, flags, &sources, out)
-            .map_err(|error| messages::located(&format!("{error:?}"), &sources.programs))
+        let (lowered, heard) = warnings::during(|| lower(workspace, flags, &sources, out));
+        let own = lowered.map_err(|error| messages::located(&format!("{error:?}"), &sources.programs))?;
+        Ok(heard.iter().map(|warning| messages::located(warning, &sources.programs).to_string()).chain(own).collect())
     }));
     outcome.unwrap_or_else(|cause| {
         let text = cause.downcast_ref::<String>().map(String::as_str);

@@ -203,3 +203,9 @@ fn interfaces_are_described() {
     expect![[r#"{"toplevel":"main","memories":[{"name":"m","memory_type":"Combinational","data_width":8,"dimensions":1,"dimension_sizes":[2],"total_size":2,"idx_sizes":[1]},{"name":"d","memory_type":"Dynamic","data_width":4,"dimensions":2,"dimension_sizes":[2,3],"total_size":6,"idx_sizes":[1,2]}]}"#]].assert_eq(&json("-b yxi -p none"));
     expect![[r#"[{"name":"comb_mem_d1","params":[{"param_name":"WIDTH","param_value":8},{"param_name":"SIZE","param_value":2},{"param_name":"IDX_SIZE","param_value":1}]},{"name":"dyn_mem_d2","params":[{"param_name":"WIDTH","param_value":4},{"param_name":"D0_SIZE","param_value":2},{"param_name":"D1_SIZE","param_value":3},{"param_name":"D0_IDX_SIZE","param_value":1},{"param_name":"D1_IDX_SIZE","param_value":2}]}]"#]].assert_eq(&json("-b primitive-uses -p none"));
 }
+
+#[test]
+fn the_compilers_warnings_are_passed_on_with_their_place() {
+    let text = verilog(&program("", "", "if m.done { g; }")).unwrap();
+    assert!(text.starts_with("p.futil:8:13: If statement has no comb group"), "{text}");
+}

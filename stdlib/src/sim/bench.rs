@@ -70,7 +70,7 @@ fn run_design(
         settings = settings.waveform(wave);
     }
     match context.console_folder() {
-        Some(folder) => simulate(design, settings.folder(folder).stdin(io::stdin())),
+        Some(folder) => simulate(design, settings.folder(folder).shell(true).stdin(io::stdin())),
         None => private_files::serve(context, wave, |locate| {
             simulate(design, settings.locate(locate).announce_finish(false))
         }),

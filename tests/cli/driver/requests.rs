@@ -71,6 +71,21 @@ fn a_choice_that_nobody_can_be_asked_about_gets_a_warning() {
 }
 
 #[test]
+fn a_choice_that_a_derive_leaves_open_gets_one_warning() {
+    let space = texts();
+    space.write(
+        "more.fud",
+        "op quote (first : loud, second : count) -> (out : letter) { run = `cat ${first} ${second} > ${out}`; }
+         target mixed = map (it: derive { from = [text it, text ./b.txt]; to = letter; }) [./a.txt, ./c.txt];",
+    );
+    space.write("c.txt", "c\n");
+    let run = space.run("build mixed --load more.fud");
+    assert_names(&run.stderr, &["warning", "could be fed by a.txt or b.txt", "ops.shout"]);
+    assert_eq!(run.stderr.matches("`shout.src`").count(), 1, "{}", run.stderr);
+    assert_eq!(space.run("build both").stderr, "");
+}
+
+#[test]
 fn tags_are_set_and_demanded_on_the_command_line() {
     let space = texts();
     assert_eq!(space.ok("a.txt --to 'text{sorted=true}'"), "a\nb\n");
@@ -115,6 +130,8 @@ fn no_output_replaces_an_input() {
     for flags in ["-o a.txt", "-o link.txt", "--to text --csv a.txt", "--to text --trace a.txt"] {
         space.refuses(&format!("a.txt --through sort {flags}"), &["a.txt", "input"]);
     }
+    space.refuses("a.txt --to loud -o build.fud", &["build.fud", "input"]);
+    assert!(space.read("build.fud").contains("state text"));
     assert_eq!(space.read("a.txt"), "b\na\n");
 }
 

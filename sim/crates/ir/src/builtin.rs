@@ -148,7 +148,7 @@ pub enum Builtin {
     Pop(End),
     /// `(&list, int index, element)`: does nothing out of range.
     Insert,
-    /// `(&list, int index)` or `(&map, key)`: does nothing if it is not there.
+    /// `(&list, int index)` or `(&map, [key])`: does nothing if it is not there. With no key, empties the map.
     Remove,
     /// `(list or array) -> the same`.
     Reverse,
@@ -166,6 +166,10 @@ pub enum Builtin {
     EndKey(End),
     /// `(map, &key) -> int`: `prev` and `next`, the neighbour towards this end. 0 if there is no such key.
     NextKey(End),
+    /// `(element) -> map`: an empty one, in which each missing key reads as this.
+    EmptyMap,
+    /// `(text command) -> int`: `$system`, with the command's exit code.
+    Shell,
 }
 
 /// When the values of a [`Builtin::Print`] are taken.
@@ -276,7 +280,7 @@ impl Builtin {
             Time | TimeFormat | Print { .. } | SetMonitor(_) | Report(..) | Finish | Stop => false,
             Open | Close | Flush | GetChar | UngetChar | PutChar | GetLine | ReadBytes { .. } | Seek | Tell => false,
             AtEnd | FileError | Scan { .. } | ReadMemory { .. } | WriteMemory { .. } => false,
-            TestPlusArg | ValuePlusArg | Random | UnsignedRandom | RandomRange | Shuffle => false,
+            TestPlusArg | ValuePlusArg | Random | UnsignedRandom | RandomRange | Shuffle | Shell => false,
             DumpFile | DumpVars { .. } | SetDump(_) | DumpAll | DumpFlush | DumpLimit => false,
             _ => true,
         }

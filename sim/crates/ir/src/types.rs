@@ -116,6 +116,8 @@ impl Value {
                 let difference = a.iter().zip(b).map(|(a, b)| a.compare(b, signed)).find(|order| order.is_ne());
                 difference.unwrap_or(a.len().cmp(&b.len()))
             }
+            (Self::Items(_), _) => Ordering::Less,
+            (_, Self::Items(_)) => Ordering::Greater,
             _ => Ordering::Equal,
         }
     }
@@ -132,12 +134,17 @@ impl Value {
             (Self::Items(items), Type::Tuple(fields)) => {
                 items.len() == fields.len() && items.iter().zip(&**fields).all(|(item, ty)| item.has_type(ty))
             }
-            (Self::Map(entries), Type::Map(keys, values)) => {
-                entries.iter().all(|(key, value)| key.0.has_type(keys) && value.has_type(values))
-            }
+            (Self::Map(entries), Type::Map(keys, values)) => entries
+                .iter()
+                .all(|(key, value)| (*key == Key::DEFAULT || key.0.has_type(keys)) && value.has_type(values)),
             _ => false,
         }
     }
+}
+
+impl Key {
+    /// No key of any type, and before them all. Under it a map may hold what its missing keys read as.
+    pub const DEFAULT: Self = Self(Value::Items(VecDeque::new()));
 }
 
 impl Ord for Key {

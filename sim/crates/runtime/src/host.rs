@@ -19,6 +19,8 @@ pub struct Options {
     pub folder: PathBuf,
     /// Has the last word on each file that the design opens.
     pub locate: Locate,
+    /// Whether `$system` may run commands. If not, a call of it is an error.
+    pub shell: bool,
     /// Without their `+`.
     pub plusargs: Vec<String>,
     /// Seeds the random functions that are called without a seed. 0 gives the sequence of other simulators.
@@ -55,6 +57,7 @@ impl Default for Options {
             input: Box::new(io::empty()),
             folder: PathBuf::new(),
             locate: Box::new(|path, _| path.into()),
+            shell: false,
             plusargs: Vec::new(),
             seed: 0,
             wave: None,

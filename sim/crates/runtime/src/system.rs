@@ -10,6 +10,7 @@ mod print;
 mod pure;
 mod random;
 mod scan;
+mod shell;
 
 use std::borrow::Cow;
 

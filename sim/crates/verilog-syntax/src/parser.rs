@@ -31,6 +31,9 @@ pub const MAX_CHAIN: u32 = 20_000;
 pub(crate) struct UnitState {
     pub defined: FxHashSet<Symbol>,
     pub instantiated: Vec<Symbol>,
+    /// The modules and the types so far. An instance may leave out its parentheses if only a module has its name.
+    modules: FxHashSet<Symbol>,
+    types: FxHashSet<Symbol>,
     /// Those declared outside any module, or in the module being parsed.
     time_units: TimeUnits,
     /// The `` `timescale`` at the first subroutine outside any module that has one.
@@ -271,5 +274,7 @@ impl<'a> Parser<'a> {
 
 fn refusal(span: Span, feature: &str) -> Box<Diagnostic> {
     let refusal = Diagnostic::error(span, format!("{feature} are not supported"));
-    refusal.help("another simulator may take this design; a build to `dat` can go `--through icarus`").into()
+    refusal
+        .help("Icarus may take this: build `--to bench-log --through icarus-bench`, or `--to dat --through icarus`")
+        .into()
 }

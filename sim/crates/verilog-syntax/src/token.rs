@@ -86,7 +86,7 @@ kinds! {
         Continue "continue" Cover "cover" Do "do" Endinterface "endinterface"
         Endpackage "endpackage" Endprogram "endprogram" Enum "enum" Export "export" Final "final"
         Foreach "foreach" Iff "iff" Import "import" Inside "inside" Int "int"
-        Interface "interface" JoinAny "join_any" JoinNone "join_none" Logic "logic"
+        Interface "interface" JoinAny "join_any" JoinNone "join_none" Let "let" Logic "logic"
         Longint "longint" Modport "modport" New "new" Null "null" Package "package"
         Packed "packed" Priority "priority" Program "program" Rand "rand" Randc "randc" Ref "ref"
         Return "return" Shortint "shortint" Shortreal "shortreal" Static "static" String "string"
@@ -116,7 +116,6 @@ pub(crate) const UNSUPPORTED: &[(&str, Edition, &str)] = &[
     ("tagged unions", Edition::SystemVerilog, "tagged matches"),
     ("user-defined nets", Edition::SystemVerilog, "nettype interconnect"),
     ("net aliases", Edition::SystemVerilog, "alias"),
-    ("`let` declarations", Edition::SystemVerilog, "let"),
     ("`extern` declarations", Edition::SystemVerilog, "extern"),
     ("ordered waits", Edition::SystemVerilog, "wait_order"),
 ];

@@ -1,13 +1,16 @@
 //! Calls of functions, tasks and methods.
 
+mod expansion;
 mod method;
 mod routine;
 mod system;
 
 use fud3_sim_ir::source::Span;
 use fud3_sim_ir::{self as ir, Argument, Place, RoutineId, Stmt};
+use fud3_sim_verilog_syntax::Symbol;
 use fud3_sim_verilog_syntax::ast::{self, Direction, ExprKind, Ident};
 
+pub(crate) use expansion::Actual;
 pub(crate) use routine::Subroutines;
 
 use self::routine::{Formal, Signature};
@@ -47,7 +50,7 @@ impl<'a> Elaborator<'a> {
             _ => self.meaning(expr)?,
         };
         match meaning {
-            Meaning::Scope(scope) if matches!(self[scope].kind, ScopeKind::Subroutine(_)) => {
+            Meaning::Scope(scope) if matches!(self[scope].kind, ScopeKind::Subroutine(_) | ScopeKind::Let(_)) => {
                 Ok(Callee::Subroutine(scope))
             }
             _ => error(expr.span, format!("`{}` is not a function or a task", self.sources.text(expr.span))),
@@ -63,6 +66,9 @@ impl<'a> Elaborator<'a> {
 
     pub fn call_statement(&mut self, call: &ast::Call, span: Span, out: &mut Vec<Stmt>) -> Result<()> {
         let scope = match self.callee(&call.callee)? {
+            Callee::Subroutine(scope) if matches!(self[scope].kind, ScopeKind::Let(_)) => {
+                return self.call_function(scope, &call.args, span).map(|it| discard(it.finish(), out));
+            }
             Callee::Subroutine(scope) => scope,
             Callee::Method(object, name) => {
                 return self.method(object, name, call, span).map(|it| discard(it.finish(), out));
@@ -82,6 +88,9 @@ impl<'a> Elaborator<'a> {
     }
 
     pub fn call_function(&mut self, scope: ScopeId, args: &[ast::Arg], span: Span) -> Result<Operand> {
+        if let ScopeKind::Let(syntax) = self[scope].kind {
+            return self.expand_let(scope, syntax, args, span);
+        }
         let (signature, mut copies) = (self.signature(scope)?, Copies::default());
         if signature.is_task {
             return error(span, format!("`{}` is a task, and has no value", &self.names[signature.name]));
@@ -121,31 +130,37 @@ impl<'a> Elaborator<'a> {
         let (callee, behaviour) = self.routine(scope, signature)?;
         self.frame.behaviour.include(behaviour);
         let mut arguments = Vec::with_capacity(signature.formals.len());
-        for (formal, actual) in signature.formals.iter().zip(self.actuals(signature, args)?) {
+        let actuals = self.actuals(signature.name, signature.formals.iter().map(|formal| formal.name), args)?;
+        for (formal, actual) in signature.formals.iter().zip(actuals) {
             arguments.push(match (actual, formal.default) {
                 (Some(actual), _) => self.argument(formal, actual, copies)?,
                 (None, Some(default)) => {
                     let outer = self[scope].outer.unwrap_or(scope);
                     self.within(outer, |this| this.argument(formal, default, copies))?
                 }
-                (None, None) => {
-                    let [routine, formal] = [signature.name, formal.name].map(|name| &self.names[name]);
-                    return error(span, format!("this call of `{routine}` gives no value for `{formal}`"));
-                }
+                (None, None) => return self.no_actual(signature.name, formal.name, span),
             });
         }
         Ok((ir::Call { callee, arguments, location: self.location(span) }, behaviour.suspends))
     }
 
     /// The expression for each parameter, by position or by name.
-    fn actuals<'e>(&self, signature: &Signature, args: &'e [ast::Arg]) -> Result<Vec<Option<&'e ast::Expr>>> {
-        let routine = &self.names[signature.name];
-        let mut actuals = vec![None; signature.formals.len()];
+    fn actuals<'e>(
+        &self,
+        routine: Symbol,
+        formals: impl Iterator<Item = Symbol> + Clone,
+        args: &'e [ast::Arg],
+    ) -> Result<Vec<Option<&'e ast::Expr>>> {
+        let routine = &self.names[routine];
+        let mut actuals = vec![None; formals.clone().count()];
         for (position, arg) in args.iter().enumerate() {
             let position = match arg.name {
-                Some(name) if let Some(at) = signature.formals.iter().position(|it| it.name == name.name) => at,
+                Some(name) if let Some(at) = formals.clone().position(|formal| formal == name.name) => at,
                 Some(name) => {
                     return error(name.span, format!("`{routine}` has no argument `{}`", &self.names[name.name]));
+                }
+                None if position > 0 && args[position - 1].name.is_some() => {
+                    return error(arg.span, "an argument by position cannot follow one by name");
                 }
                 None if position < actuals.len() => position,
                 None => return error(arg.span, format!("`{routine}` takes only {} arguments", actuals.len())),
@@ -155,6 +170,10 @@ impl<'a> Elaborator<'a> {
             }
         }
         Ok(actuals)
+    }
+
+    fn no_actual<T>(&self, routine: Symbol, formal: Symbol, span: Span) -> Result<T> {
+        error(span, format!("this call of `{}` gives no value for `{}`", &self.names[routine], &self.names[formal]))
     }
 
     fn argument(&mut self, formal: &Formal, actual: &ast::Expr, copies: &mut Copies) -> Result<Argument> {

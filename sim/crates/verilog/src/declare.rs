@@ -27,11 +27,12 @@ impl<'a> Elaborator<'a> {
             Declaration::Implicit => self.declare_implicit(name()),
             Declaration::Result(ty) => self.declare_result(slot, ty),
             Declaration::Parameter(decl, declarator) => self.declare_parameter(decl, declarator, before),
-            Declaration::Typedef(ty, declarator) => self.declared_type(ty, declarator).map(Entity::Type),
+            Declaration::Typedef(ty, declarator) => self.defined_type(ty, declarator).map(Entity::Type),
             Declaration::EnumMember(syntax) => self.declare_enum_member(slot, syntax),
             Declaration::Import(import) => self.lookup_in_package(import.package, name()),
             Declaration::Genvar | Declaration::Counter => Ok(Entity::Genvar),
             Declaration::Subroutine(routine) => self.open_subroutine(routine).map(Entity::Scope),
+            Declaration::Let(syntax) => self.open_let(syntax).map(Entity::Scope),
             Declaration::Block(block) => self.open_block(block, entry.span).map(Entity::Scope),
             Declaration::Instance(instances, instance) => self.declare_instance(instances, instance),
             Declaration::Nested(module) => self.open_alone(module, Some(self.scope)).map(Entity::Scope),
@@ -54,6 +55,8 @@ impl<'a> Elaborator<'a> {
             let is_due = match entry.declaration {
                 Declaration::Variable(_) | Declaration::Implicit | Declaration::InterfacePort { .. } => true,
                 Declaration::Import(_) => true,
+                // It gives its enum the name that `$typename` shows.
+                Declaration::Typedef(..) if self.names.find("$typename").is_some() => true,
                 Declaration::Parameter(..) | Declaration::Typedef(..) => !is_package,
                 _ => false,
             };

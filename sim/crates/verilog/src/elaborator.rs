@@ -13,6 +13,7 @@ use crate::error::Result;
 use crate::frame::Frame;
 use crate::process::Lowered;
 use crate::scope::{Scope, ScopeId, Table};
+use crate::stmt::Assertions;
 use crate::survey::{self, Survey};
 use crate::types::Type;
 use crate::{Elaborated, Options, limits};
@@ -29,9 +30,12 @@ pub(crate) struct Elaborator<'a> {
     pub scopes: Vec<Scope<'a>>,
     pub packages: FxHashMap<Symbol, ScopeId>,
     pub tops: Vec<ScopeId>,
+    /// The blocks that `bind` has added to each instance.
+    pub bound: FxHashMap<ScopeId, Vec<ScopeId>>,
     /// The type of each `enum`, by its scope and the start of its first member.
     pub enums: FxHashMap<(ScopeId, Span), Type>,
     pub subroutines: Subroutines<'a>,
+    pub assertions: Assertions,
 
     /// The scope whose syntax is being read.
     pub scope: ScopeId,
@@ -50,10 +54,12 @@ pub(crate) struct Elaborator<'a> {
     pub hollows: Vec<(&'a link::Lowered, link::Hollow)>,
     /// The first place where Z is assigned.
     pub floating: Option<Span>,
+    /// How often an argument of a `let` has been put in.
+    pub expansions: usize,
     labels: u32,
 
     diagnostics: Vec<Diagnostic>,
-    reported: FxHashSet<Span>,
+    reported: FxHashSet<(Span, bool)>,
     errors: usize,
 }
 
@@ -70,8 +76,10 @@ impl<'a> Elaborator<'a> {
             scopes: Vec::new(),
             packages: FxHashMap::default(),
             tops: Vec::new(),
+            bound: FxHashMap::default(),
             enums: FxHashMap::default(),
             subroutines: Subroutines::default(),
+            assertions: Assertions::new(&tree.names),
             scope: ScopeId::UNIT,
             frame: Frame::default(),
             design: Design { files, ..Design::default() },
@@ -81,6 +89,7 @@ impl<'a> Elaborator<'a> {
             initializers: Vec::new(),
             hollows: Vec::new(),
             floating: None,
+            expansions: 0,
             labels: 0,
             diagnostics: Vec::new(),
             reported: FxHashSet::default(),
@@ -147,10 +156,14 @@ impl<'a> Elaborator<'a> {
         }
     }
 
+    pub fn warn(&mut self, span: Span, message: String) {
+        self.report(Diagnostic::warning(span, message));
+    }
+
     /// Notes a diagnostic, once for all the instances that share its place.
     pub fn report(&mut self, diagnostic: Diagnostic) {
         let is_error = diagnostic.severity == Severity::Error;
-        let is_new = diagnostic.labels.first().is_none_or(|&(span, _)| self.reported.insert(span));
+        let is_new = diagnostic.labels.first().is_none_or(|&(span, _)| self.reported.insert((span, is_error)));
         if is_new || (is_error && self.errors == 0) {
             self.errors += usize::from(is_error);
             self.diagnostics.push(diagnostic);

@@ -19,8 +19,9 @@ pub(crate) fn fail<T>(diagnostic: Diagnostic) -> Result<T> {
 #[cold]
 pub(crate) fn unsupported<T>(span: Span, what: &str) -> Result<T> {
     fail(
-        Diagnostic::error(span, format!("{what} is not supported"))
-            .help("another simulator may take this design; a build to `dat` can go `--through icarus`"),
+        Diagnostic::error(span, format!("{what} is not supported")).help(
+            "Icarus may take this: build `--to bench-log --through icarus-bench`, or `--to dat --through icarus`",
+        ),
     )
 }
 

@@ -1,5 +1,6 @@
 //! Builds the tree of instances and generate blocks.
 
+mod bind;
 mod defparam;
 mod generate;
 mod instance;
@@ -16,7 +17,7 @@ pub(crate) use instance::{Connection, Share, Site};
 pub(crate) use port::share_of;
 
 use crate::elaborator::Elaborator;
-use crate::error::{Result, fail, suggest, unsupported};
+use crate::error::{Result, fail, suggest};
 use crate::scope::{Declaration, Entity, ScopeId, Slot};
 use crate::survey;
 
@@ -25,6 +26,8 @@ use crate::survey;
 struct Deferred<'a> {
     defparams: Vec<(ScopeId, &'a (ast::Expr, ast::Expr))>,
     tasks: Vec<(ScopeId, &'a ast::Expr)>,
+    /// Those that name an instance, and not a module.
+    binds: Vec<(ScopeId, &'a ast::Expr, &'a ast::Instances)>,
     /// The slots of generate constructs and arrays of instances.
     slots: Vec<(ScopeId, usize)>,
 }
@@ -119,7 +122,10 @@ impl<'a> Elaborator<'a> {
             self.resolve(scope, slot)?.collect_scopes(&mut scopes);
             self.expand(&scopes)?;
         }
-        Ok(())
+        deferred
+            .binds
+            .into_iter()
+            .try_for_each(|(scope, target, instances)| self.bind_to_instance(scope, target, instances))
     }
 
     /// Makes the scopes below one that depend on no parameter.
@@ -143,8 +149,8 @@ impl<'a> Elaborator<'a> {
             match &item.kind {
                 ItemKind::Defparam(defparams) => deferred.defparams.extend(defparams.iter().map(|it| (scope, it))),
                 ItemKind::ElaborationTask(task) => deferred.tasks.push((scope, task)),
-                ItemKind::Bind(target, _) if !self.is_module_name(target) => {
-                    return unsupported(target.span, "`bind` to anything but the name of a module");
+                ItemKind::Bind(target, instances) if !self.is_module_name(target) => {
+                    deferred.binds.push((scope, target, instances))
                 }
                 _ => {}
             }
@@ -169,6 +175,7 @@ impl<'a> Elaborator<'a> {
             }
         }
         blocks.append(&mut instances);
+        blocks.extend(self.bound.get(&scope).into_iter().flatten());
         blocks
     }
 }

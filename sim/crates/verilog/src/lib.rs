@@ -21,6 +21,7 @@ mod foreign;
 mod frame;
 mod hierarchy;
 mod limits;
+mod lint;
 mod passes;
 mod process;
 mod scope;
@@ -45,6 +46,8 @@ pub struct Options {
     /// A design that calls `$dumpvars` keeps them anyway.
     pub traced: bool,
     pub imported: Imported,
+    /// Makes a broken promise of `unique` or `priority` a failed assertion.
+    pub checks_qualifiers: bool,
 }
 
 #[derive(Debug)]

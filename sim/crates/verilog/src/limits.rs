@@ -21,5 +21,8 @@ pub(crate) const COPIES: u64 = 1 << 18;
 /// The instances and blocks of a whole design.
 pub(crate) const SCOPES: usize = 1 << 21;
 
+/// The times that the arguments of `let`s are put in, in a whole design.
+pub(crate) const EXPANSIONS: usize = 1 << 21;
+
 /// The errors reported at once.
 pub(crate) const ERRORS: usize = 20;

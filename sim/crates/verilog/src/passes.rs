@@ -13,6 +13,7 @@ use crate::error::Result;
 
 impl Elaborator<'_> {
     pub fn run_passes(&mut self) -> Result<()> {
+        self.settle_assertion_controls();
         self.settle_statics();
         self.localize_counters();
         self.fill_hollows()?;

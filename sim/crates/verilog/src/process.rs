@@ -113,6 +113,9 @@ impl<'a> Elaborator<'a> {
             ast::ProcessKind::Final => (Origin::Other, ProcessKind::Final, Some("a `final` block")),
             ast::ProcessKind::AlwaysComb => (Origin::AlwaysComb, ProcessKind::Comb, Some("`always_comb`")),
             ast::ProcessKind::AlwaysLatch => (Origin::AlwaysComb, ProcessKind::Comb, Some("`always_latch`")),
+            ast::ProcessKind::AlwaysFf if !matches!(body.kind, StmtKind::Timed(Timing::Event(_), _)) => {
+                return error(span, "`always_ff` must start with an event control, such as `@(posedge clk)`");
+            }
             ast::ProcessKind::Always | ast::ProcessKind::AlwaysFf => return self.always(body, span),
         };
         self.frame.timeless = timeless;

@@ -18,12 +18,13 @@ use rustc_hash::FxHashMap;
 pub(crate) use collect::Collector;
 pub(crate) use table::{Declaration, Entry, Port, PortTarget, Table, VariableSyntax};
 
+use crate::call::Actual;
 use crate::elaborator::Elaborator;
 use crate::error::{Result, error};
 use crate::expr::Constant;
 use crate::hierarchy::Site;
 use crate::limits;
-use crate::types::Type;
+use crate::types::{Range, Type};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct ScopeId(u32);
@@ -63,6 +64,8 @@ pub(crate) enum ScopeKind<'a> {
     /// A block of statements.
     Block,
     Subroutine(&'a ast::Subroutine),
+    /// A `let`, or one use of it, whose parent is the scope of that use.
+    Let(&'a ast::Let),
 }
 
 #[derive(Clone)]
@@ -83,6 +86,8 @@ pub(crate) enum Entity {
     /// An instance, a block, a function or a task.
     Scope(ScopeId),
     Scopes(Rc<ScopeArray>),
+    /// A formal of a `let`.
+    Actual(Rc<Actual>),
     /// A genvar outside its loop.
     Genvar,
     /// A generate construct that chose no block.
@@ -126,6 +131,12 @@ impl ScopeArray {
     pub fn push(&mut self, index: i64, element: Entity) {
         self.positions.insert(index, self.elements.len());
         self.elements.push(element);
+    }
+
+    /// Two indices as a range that runs the way the array does.
+    pub fn between(&self, a: i32, b: i32) -> Range {
+        let position = |index: i32| self.positions.get(&index.into());
+        if position(a) <= position(b) { Range { left: a, right: b } } else { Range { left: b, right: a } }
     }
 
     pub fn get(&self, index: i64) -> Option<&Entity> {

@@ -1,5 +1,6 @@
 //! Procedural statements.
 
+mod assertion;
 mod assign;
 mod block;
 mod case;
@@ -8,9 +9,10 @@ mod target;
 mod timing;
 
 use fud3_sim_ir::source::Span;
-use fud3_sim_ir::{self as ir, Builtin, Format, Hold, Severity, Stmt};
-use fud3_sim_verilog_syntax::ast::{self, AssertKind, ExprKind, StmtKind};
+use fud3_sim_ir::{self as ir, Hold, Stmt};
+use fud3_sim_verilog_syntax::ast::{self, ExprKind, StmtKind};
 
+pub(crate) use assertion::{Assertions, Control, Switch};
 pub(crate) use timing::changes_of;
 
 use crate::build;
@@ -25,8 +27,8 @@ impl<'a> Elaborator<'a> {
             StmtKind::Block(block) => self.block(block, span, out),
             StmtKind::Assign(assign) => self.assignment(assign, span, out),
             StmtKind::Expr(expr) => self.expression_statement(expr, out),
-            StmtKind::If(it) => self.if_statement(it, out),
-            StmtKind::Case(it) => self.case(it, out),
+            StmtKind::If(it) => self.if_statement(it, span, out),
+            StmtKind::Case(it) => self.case(it, span, out),
             StmtKind::For(it) => self.for_loop(it, span, out),
             StmtKind::Foreach(it) => self.foreach(it, span, out),
             StmtKind::While(condition, body) => self.while_loop(Some(condition), body, span, out),
@@ -58,8 +60,25 @@ impl<'a> Elaborator<'a> {
         Ok(body)
     }
 
-    fn if_statement(&mut self, syntax: &'a ast::If, out: &mut Vec<Stmt>) -> Result<()> {
+    fn if_statement(&mut self, syntax: &'a ast::If, span: Span, out: &mut Vec<Stmt>) -> Result<()> {
+        if let Some(qualifier) = self.checked(syntax.qualifier) {
+            let tests = syntax.arms.iter().map(|(condition, _)| self.condition(condition)).collect::<Result<_>>()?;
+            let tests = self.check_branches(qualifier, tests, syntax.otherwise.is_some(), span, out);
+            return self.first_holding(&syntax.arms, tests, syntax.otherwise.as_ref(), out);
+        }
         self.first_of(&syntax.arms, syntax.otherwise.as_ref(), out, |this, condition| this.condition(condition))
+    }
+
+    /// As [`first_of`](Self::first_of), given the test of each arm.
+    fn first_holding<T>(
+        &mut self,
+        arms: &'a [(T, ast::Stmt)],
+        tests: Vec<ir::Expr>,
+        otherwise: Option<&'a ast::Stmt>,
+        out: &mut Vec<Stmt>,
+    ) -> Result<()> {
+        let mut tests = tests.into_iter();
+        self.first_of(arms, otherwise, out, |_, _| Ok(tests.next().expect("one for each arm")))
     }
 
     /// Runs the first arm whose test holds. As in Icarus, an arm that constants rule out is not elaborated: it may
@@ -84,22 +103,6 @@ impl<'a> Elaborator<'a> {
             }
         }
         build::branch(open, self.body(otherwise)?, out);
-        Ok(())
-    }
-
-    fn assertion(&mut self, assert: &'a ast::Assert, span: Span, out: &mut Vec<Stmt>) -> Result<()> {
-        let condition = self.condition(&assert.condition)?;
-        let (pass, mut fail) = (self.body(assert.pass.as_ref())?, self.body(assert.fail.as_ref())?);
-        if assert.fail.is_none() && assert.kind != AssertKind::Cover {
-            let text = self.sources.text(assert.condition.span).split_whitespace().collect::<Vec<_>>().join(" ");
-            let message = Format::message(&format!("assertion failed: {text}"), self.path(self.scope));
-            fail.push(Stmt::builtin(Builtin::Report(Severity::Error, message.into()), [], self.location(span)));
-        }
-        if pass.is_empty() {
-            build::branch([(build::not(condition), fail)], pass, out);
-        } else {
-            build::branch([(condition, pass)], fail, out);
-        }
         Ok(())
     }
 

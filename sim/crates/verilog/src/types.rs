@@ -1,6 +1,8 @@
 //! SystemVerilog's data types, and what each becomes in the design.
 
-use std::fmt;
+mod spelling;
+
+use std::cell::OnceCell;
 use std::rc::Rc;
 use std::sync::Arc;
 
@@ -51,6 +53,9 @@ pub(crate) enum Shape {
 #[derive(Debug)]
 pub(crate) struct Record {
     pub fields: Vec<Field>,
+    pub is_union: bool,
+    /// The path of its first `typedef`.
+    pub name: OnceCell<String>,
 }
 
 #[derive(Debug)]
@@ -66,6 +71,8 @@ pub(crate) struct Field {
 pub(crate) struct Enum {
     pub base: Type,
     pub members: Vec<(String, ir::Bits)>,
+    /// The path of its first `typedef`.
+    pub name: OnceCell<String>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -317,23 +324,5 @@ impl Packed {
             _ => Shape::Array(Rc::new(element), range),
         };
         Self { width, signed: false, two_state, shape }
-    }
-}
-
-/// Describes the type in a message.
-impl fmt::Display for Type {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Packed(packed) => write!(f, "{}-bit value", packed.width),
-            Self::Real => f.write_str("real"),
-            Self::Text => f.write_str("string"),
-            Self::Event => f.write_str("event"),
-            Self::Void => f.write_str("call without a result"),
-            Self::Array(element, range) => write!(f, "{}-element array of {element}s", range.len()),
-            Self::Dynamic(element) => write!(f, "dynamic array of {element}s"),
-            Self::Queue(element, _) => write!(f, "queue of {element}s"),
-            Self::Associative(element, _) => write!(f, "associative array of {element}s"),
-            Self::Record(_) => f.write_str("unpacked struct"),
-        }
     }
 }

@@ -299,7 +299,7 @@ impl Machine<'_> {
 fn follow<'v>(value: &'v Value, path: &[Step]) -> Option<&'v Value> {
     path.iter().try_fold(value, |value, step| match (value, step) {
         (Value::Items(items), Step::Index(index) | Step::Position(index, _)) => items.get(*index),
-        (Value::Map(entries), Step::Key(key, _)) => entries.get(key),
+        (Value::Map(entries), Step::Key(key, _)) => entries.get(key).or_else(|| entries.get(&Key::DEFAULT)),
         _ => None,
     })
 }
@@ -316,8 +316,11 @@ pub(super) fn follow_to_write<'v>(value: &'v mut Value, path: &[Step], grew: &mu
             items.get_mut(*index)
         }
         (Value::Map(entries), Step::Key(key, ty)) => {
-            *grew |= !entries.contains_key(key);
-            Some(entries.entry(key.clone()).or_insert_with(|| Value::zero(ty)))
+            if !entries.contains_key(key) {
+                entries.insert(key.clone(), entries.get(&Key::DEFAULT).cloned().unwrap_or_else(|| Value::zero(ty)));
+                *grew = true;
+            }
+            entries.get_mut(key)
         }
         _ => None,
     })

@@ -1,6 +1,6 @@
 //! Lists and maps, and what text has in common with them.
 
-use std::collections::VecDeque;
+use std::collections::{BTreeMap, VecDeque};
 use std::ops::Bound;
 
 use fud3_sim_ir::{Bits, Builtin, End, Key, Type, Value};
@@ -16,13 +16,20 @@ pub(crate) fn is_query(callee: &Builtin) -> bool {
     matches!(callee, Builtin::Length | Builtin::Byte | Builtin::Contains | Builtin::EndKey(_) | Builtin::NextKey(_))
 }
 
+/// The entries of a map, without its default.
+pub(super) fn entries_of(map: &BTreeMap<Key, Value>) -> impl DoubleEndedIterator<Item = (&Key, &Value)> {
+    map.range((Bound::Excluded(Key::DEFAULT), Bound::Unbounded))
+}
+
 /// Returns the result, and the key that was found.
 pub(crate) fn query(callee: &Builtin, subject: &Value, argument: Option<&Value>) -> (Value, Option<Value>) {
     let answer = |value: usize| (int(value as i32), None);
     match (callee, subject, argument) {
         (Builtin::Length, Value::Text(text), _) => answer(text.len()),
         (Builtin::Length, Value::Items(items), _) => answer(items.len()),
-        (Builtin::Length, Value::Map(entries), _) => answer(entries.len()),
+        (Builtin::Length, Value::Map(entries), _) => {
+            answer(entries.len() - usize::from(entries.contains_key(&Key::DEFAULT)))
+        }
         (Builtin::Byte, Value::Text(text), Some(Value::Bits(index))) => {
             let byte = text.get(index.low_word() as usize).copied().unwrap_or(0);
             (Bits::from_u64(8, byte.into()).into(), None)
@@ -31,12 +38,12 @@ pub(crate) fn query(callee: &Builtin, subject: &Value, argument: Option<&Value>)
         (_, Value::Map(entries), Some(key)) => {
             let key = Key(key.clone());
             let found = match callee {
-                Builtin::EndKey(End::Front) => entries.first_key_value(),
+                Builtin::EndKey(End::Front) => entries_of(entries).next(),
                 Builtin::EndKey(End::Back) => entries.last_key_value(),
                 Builtin::NextKey(End::Front) => entries.range(..key).next_back(),
                 _ => entries.range((Bound::Excluded(key), Bound::Unbounded)).next(),
             };
-            let found = found.map(|(key, _)| key.0.clone());
+            let found = found.filter(|(key, _)| **key != Key::DEFAULT).map(|(key, _)| key.0.clone());
             (int(found.is_some().into()), found)
         }
         _ => answer(0),
@@ -68,8 +75,9 @@ pub(super) fn compute(callee: &Builtin, arguments: &mut Arguments<'_>, ty: &Type
             items.make_contiguous().sort_by(|a, b| a.compare(b, *signed));
             items
         }
-        (Builtin::Keys, Value::Map(entries)) => entries.into_keys().map(|key| key.0).collect(),
-        (Builtin::Values, Value::Map(entries)) => entries.into_values().collect(),
+        (Builtin::Keys, Value::Map(entries)) => entries_of(&entries).map(|(key, _)| key.0.clone()).collect(),
+        (Builtin::Values, Value::Map(entries)) => entries_of(&entries).map(|(_, value)| value.clone()).collect(),
+        (Builtin::EmptyMap, default) => return Ok(Value::Map([(Key::DEFAULT, default)].into())),
         _ => return Err(format!("{callee:?} was called with the wrong arguments")),
     };
     Ok(fit(items, ty))
@@ -132,6 +140,9 @@ impl Machine<'_> {
                     items.insert(index, arguments.take(1))
                 }
                 (Builtin::Remove, Value::Items(items)) if index < items.len() => drop(items.remove(index)),
+                (Builtin::Remove, Value::Map(entries)) if arguments.values.is_empty() => {
+                    entries.retain(|key, _| *key == Key::DEFAULT)
+                }
                 (Builtin::Remove, Value::Map(entries)) => return entries.remove(&Key(arguments.take(0))).is_some(),
                 _ => return false,
             }

@@ -241,7 +241,9 @@ fn pattern(value: &Value, signed: bool) -> Vec<u8> {
         Value::Text(_) => [b"\"", &*text_of(value), b"\""].concat(),
         Value::Items(items) => list(items.iter().map(|item| pattern(item, signed)).collect()),
         Value::Map(entries) => list(
-            entries.iter().map(|(key, value)| [pattern(&key.0, false), pattern(value, signed)].join(&b':')).collect(),
+            super::containers::entries_of(entries)
+                .map(|(key, value)| [pattern(&key.0, false), pattern(value, signed)].join(&b':'))
+                .collect(),
         ),
     }
 }

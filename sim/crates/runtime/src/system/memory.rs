@@ -176,7 +176,7 @@ fn write_entries(out: &mut impl Write, arguments: &Arguments<'_>, radix: u32, fi
             }
         }
         Some(Value::Map(entries)) => {
-            for (key, value) in entries {
+            for (key, value) in super::containers::entries_of(entries) {
                 writeln!(out, "@{}", key.0.as_bits().map(|key| key.to_radix(16)).unwrap_or_default())?;
                 write_words(out, value, radix)?;
             }

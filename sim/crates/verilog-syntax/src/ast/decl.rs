@@ -103,6 +103,16 @@ pub enum Decl {
     Import(Vec<Import>),
     /// A port declared in the body of a module, a function or a task.
     Port(PortDecl),
+    Let(Let),
+}
+
+/// `let name(formals) = value;`
+#[derive(Clone, Debug)]
+pub struct Let {
+    pub name: Ident,
+    /// The type of one that is `untyped`, or has none, is `Implicit`.
+    pub formals: Vec<PortDecl>,
+    pub value: Expr,
 }
 
 #[derive(Clone, Debug)]

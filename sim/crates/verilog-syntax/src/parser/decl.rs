@@ -2,12 +2,12 @@
 
 use super::Parser;
 use super::types::starts_type;
-use crate::Result;
 use crate::ast::{
-    DataType, Decl, Declarator, Direction, Expr, ExprKind, Import, Lifetime, NetKind, ParamDecl, PortDecl, Subroutine,
-    TypeKind, VarDecl,
+    DataType, Decl, Declarator, Direction, Expr, ExprKind, Import, Let, Lifetime, NetKind, ParamDecl, PortDecl,
+    Subroutine, TypeKind, VarDecl,
 };
 use crate::token::Kind;
+use crate::{Result, Symbol};
 
 pub(super) fn direction(kind: Kind) -> Option<Direction> {
     match kind {
@@ -36,7 +36,7 @@ impl Parser<'_> {
     pub(super) fn at_decl(&self) -> bool {
         match self.token.kind {
             Kind::Parameter | Kind::Localparam | Kind::Specparam | Kind::Typedef | Kind::Import => true,
-            Kind::Var | Kind::Static | Kind::Automatic | Kind::Const => true,
+            Kind::Var | Kind::Static | Kind::Automatic | Kind::Const | Kind::Let => true,
             Kind::Name | Kind::SystemName => self.at_named_type(),
             kind => direction(kind).is_some() || starts_type(kind) && self.peek(1) != Kind::Tick,
         }
@@ -47,6 +47,7 @@ impl Parser<'_> {
         Ok(Some(match self.token.kind {
             Kind::Typedef => return self.typedef(),
             Kind::Import => Decl::Import(self.imports()?),
+            Kind::Let => Decl::Let(self.let_decl()?),
             Kind::Parameter | Kind::Localparam | Kind::Specparam => {
                 let local = self.bump().kind != Kind::Parameter || self.params_are_local;
                 let ty = self.param_type()?;
@@ -90,6 +91,7 @@ impl Parser<'_> {
         }
         // `type enum T` only narrows what may be passed, so a right design means the same without it.
         let _ = self.eat(Kind::Enum) || self.eat(Kind::Struct) || self.eat(Kind::Union);
+        self.unit.types.insert(Symbol(self.token.value));
         Ok(None)
     }
 
@@ -121,9 +123,25 @@ impl Parser<'_> {
         }
         let in_interface = self.at(Kind::Name) && self.peek(self.past_brackets(1)) == Kind::Dot;
         let ty = if in_interface { self.interface_type()? } else { self.data_type()? };
+        if self.at(Kind::Hash) {
+            return self.refuse("classes");
+        }
         let name = Declarator { name: self.name()?, unpacked: self.dimensions()?, init: None };
         self.expect(Kind::Semicolon)?;
+        self.unit.types.insert(name.name.name);
         Ok(Some(Decl::Typedef(ty, name)))
+    }
+
+    fn let_decl(&mut self) -> Result<Let> {
+        self.bump();
+        let (name, mut formals) = (self.name()?, self.subroutine_ports()?);
+        for formal in &mut formals {
+            if matches!(formal.ty.kind, TypeKind::Named(None, ty) if &self.lexer.names[ty.name] == "untyped") {
+                formal.ty.kind = TypeKind::Implicit;
+            }
+        }
+        self.expect(Kind::Eq)?;
+        Ok(Let { name, formals, value: self.before(Kind::Semicolon, Self::expr)? })
     }
 
     fn interface_type(&mut self) -> Result<DataType> {

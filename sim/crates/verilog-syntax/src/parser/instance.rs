@@ -3,7 +3,7 @@
 use super::{Parser, refusal};
 use crate::ast::{Arg, Gate, GateKind, Gates, Ident, Instance, Instances, ItemKind};
 use crate::token::Kind;
-use crate::{Result, fail};
+use crate::{Result, Symbol, fail};
 
 pub(super) fn gate_kind(kind: Kind) -> Option<GateKind> {
     match kind {
@@ -24,13 +24,18 @@ impl Parser<'_> {
         self.at(Kind::Name)
             && match self.peek(1) {
                 Kind::Hash | Kind::LParen => true,
-                Kind::Name => self.peek(self.past_brackets(2)) == Kind::LParen,
+                Kind::Name => self.peek(self.past_brackets(2)) == Kind::LParen || self.at_module_name(),
                 _ => false,
             }
     }
 
+    fn at_module_name(&self) -> bool {
+        let name = Symbol(self.token.value);
+        self.unit.modules.contains(&name) && !self.unit.types.contains(&name)
+    }
+
     pub(super) fn instances(&mut self) -> Result<Instances> {
-        let module = self.name()?;
+        let (is_module, module) = (self.at_module_name(), self.name()?);
         self.unit.instantiated.push(module.name);
         self.strength()?;
         let params = self.after(Kind::Hash, |this| {
@@ -42,16 +47,22 @@ impl Parser<'_> {
         })?;
         let params = params.unwrap_or_default();
         check_unmixed(&params)?;
-        if &self.lexer.names[module.name] == "mailbox" && matches!(self.peek(1), Kind::Eq | Kind::Semicolon) {
-            return Err(refusal(module.span, "classes (`mailbox`)"));
+        let name = &self.lexer.names[module.name];
+        if self.peek(1) == Kind::Eq && self.peek(2) == Kind::New
+            || name == "mailbox" && matches!(self.peek(1), Kind::Eq | Kind::Semicolon)
+        {
+            return Err(refusal(module.span, &format!("classes (`{name}`)")));
         }
-        let instances = self.before(Kind::Semicolon, |this| this.list(Self::instance))?;
+        let instances = self.before(Kind::Semicolon, |this| this.list(|this| this.instance(is_module)))?;
         Ok(Instances { module, params, instances })
     }
 
-    fn instance(&mut self) -> Result<Instance> {
+    fn instance(&mut self, is_module: bool) -> Result<Instance> {
         let name = if self.at(Kind::LParen) { self.fresh_instance_name() } else { self.name()? };
         let dimensions = self.dimensions()?;
+        if is_module && matches!(self.token.kind, Kind::Semicolon | Kind::Comma) {
+            return Ok(Instance { name, dimensions, connections: Vec::new(), wildcard: None });
+        }
         self.expect(Kind::LParen)?;
         let (mut connections, mut wildcard) = (Vec::new(), None);
         self.list_until(Kind::RParen, |this| {

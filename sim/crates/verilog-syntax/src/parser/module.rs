@@ -37,6 +37,7 @@ impl Parser<'_> {
         };
         let (lifetime, name) = (self.lifetime(), self.name()?);
         self.unit.defined.insert(name.name);
+        self.unit.modules.extend((kind == ModuleKind::Module).then_some(name.name));
         let mut imports = Vec::new();
         while self.at(Kind::Import) {
             imports.extend(self.imports()?);

@@ -123,6 +123,13 @@ impl Parser<'_> {
 
     fn call(&mut self, callee: Expr) -> Result<ExprKind> {
         let args = self.call_args()?;
+        if self.at(Kind::With) && self.peek(1) != Kind::LParen {
+            return self.refuse(if self.peek(1) == Kind::LBrace {
+                "constraints"
+            } else {
+                "ranges in a stream (`with [`)"
+            });
+        }
         let with = self.after(Kind::With, |this| this.parenthesized(Self::expr))?;
         Ok(ExprKind::Call(Box::new(Call { callee, args, with })))
     }

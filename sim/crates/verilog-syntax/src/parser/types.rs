@@ -89,6 +89,7 @@ impl Parser<'_> {
                 kind
             }
         };
+
         let packed = self.dimensions()?;
         Ok(DataType { kind, signed, packed, span: self.since(start) })
     }

@@ -1,5 +1,6 @@
 //! System tasks and functions. Each family has a module, which passes on the names that are not its own.
 
+mod control;
 mod direct;
 mod math;
 mod memory;
@@ -29,7 +30,14 @@ struct SystemCall<'c> {
 impl Elaborator<'_> {
     pub fn system_call(&mut self, name: Symbol, args: &[ast::Arg], span: Span) -> Result<Operand> {
         let call = SystemCall { name: &self.names[name], args, span };
-        for family in [Self::math_call, Self::query_call, Self::print_call, Self::direct_call, Self::memory_call] {
+        for family in [
+            Self::math_call,
+            Self::query_call,
+            Self::print_call,
+            Self::direct_call,
+            Self::memory_call,
+            Self::control_call,
+        ] {
             if let Some(result) = family(self, call)? {
                 return Ok(result);
             }

@@ -1,5 +1,6 @@
 //! Turns the syntax of a data type into a [`Type`].
 
+use std::cell::OnceCell;
 use std::rc::Rc;
 
 use fud3_sim_ir::source::Span;
@@ -10,7 +11,7 @@ use crate::error::{Result, error, unsupported};
 use crate::expr::Meaning;
 use crate::frame::Mode;
 use crate::limits;
-use crate::scope::Entity;
+use crate::scope::{Entity, ScopeKind};
 use crate::types::{Field, Packed, Range, Record, Shape, Type};
 
 impl Elaborator<'_> {
@@ -23,6 +24,17 @@ impl Elaborator<'_> {
             }
             diagnostic
         })
+    }
+
+    /// A struct or an enum takes the name of its `typedef`, where something may ask for that.
+    pub(super) fn defined_type(&mut self, syntax: &ast::DataType, declarator: &ast::Declarator) -> Result<Type> {
+        let ty = self.declared_type(syntax, declarator)?;
+        let name = ty.record().map(|record| &record.name).or(ty.enumeration().map(|enumeration| &enumeration.name));
+        if let Some(name) = name.filter(|_| self.names.find("$typename").is_some()) {
+            let joint = if matches!(self[self.scope].kind, ScopeKind::Package) { "::" } else { "." };
+            name.get_or_init(|| format!("{}{joint}{}", self.path(self.scope), &self.names[declarator.name.name]));
+        }
+        Ok(ty)
     }
 
     pub fn data_type(&mut self, syntax: &ast::DataType) -> Result<Type> {
@@ -170,8 +182,9 @@ impl Elaborator<'_> {
             };
             fields.push(Field { name: name.name, ty, offset: fields.len() as u32, default });
         }
+        let record = |fields| Rc::new(Record { fields, is_union: syntax.union, name: OnceCell::new() });
         if !packed {
-            return Ok(Type::Record(Rc::new(Record { fields })));
+            return Ok(Type::Record(record(fields)));
         }
         let mut width = 0;
         for field in fields.iter_mut().rev() {
@@ -182,7 +195,7 @@ impl Elaborator<'_> {
             return error(span, "a packed struct needs a member");
         }
         let two_state = fields.iter().all(|field| field.ty.is_two_state());
-        Ok(Type::Packed(Packed { width, signed: false, two_state, shape: Shape::Record(Rc::new(Record { fields })) }))
+        Ok(Type::Packed(Packed { width, signed: false, two_state, shape: Shape::Record(record(fields)) }))
     }
 }
 

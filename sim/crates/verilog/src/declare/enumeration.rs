@@ -55,7 +55,7 @@ impl Elaborator<'_> {
         let members = self.enum_members(syntax, &base);
         self.enums.remove(&(self.scope, span));
         let (members, forms): (Vec<_>, Vec<_>) = members?.into_iter().unzip();
-        let enumeration = Rc::new(Enum { base, members });
+        let enumeration = Rc::new(Enum { base, members, name: Default::default() });
         let ty = Type::Packed(Packed { width, signed, two_state, shape: Shape::Enum(Rc::clone(&enumeration)) });
         for ((name, value), form) in enumeration.members.iter().zip(forms) {
             self.fill_member(name, Constant { ty: ty.clone(), value: Value::Bits(value.clone()), form });
@@ -69,15 +69,22 @@ impl Elaborator<'_> {
         let mut members = Vec::new();
         let mut taken = FxHashMap::default();
         let mut next = Bits::zero(base.width());
+        let mut has_wrapped = false;
         for member in &syntax.members {
             let mut form = Form::Plain;
             if let Some(value) = &member.value {
                 let constant = self.constant_of(value, base)?;
                 self.check_fits(member, value, base)?;
                 next = constant.value.as_bits().cloned().unwrap_or(next);
-                form = constant.form;
+                (form, has_wrapped) = (constant.form, false);
             }
             for name in enum_member_names(member, self.names)? {
+                if has_wrapped {
+                    return error(
+                        member.name.span,
+                        format!("the value of `{name}` does not fit in {} bits", base.width()),
+                    );
+                }
                 let form = std::mem::take(&mut form);
                 if !matches!(form, Form::Unknown(_))
                     && let Some(other) = taken.insert(next.clone(), name.clone())
@@ -89,6 +96,8 @@ impl Elaborator<'_> {
                     Constant { ty: base.clone(), value: Value::Bits(next.clone()), form: form.clone() },
                 );
                 let following = BinaryOp::Add.apply(&next, &one);
+                has_wrapped =
+                    if base.is_signed() { following.is_negative() && !next.is_negative() } else { following.is_zero() };
                 members.push(((name, std::mem::replace(&mut next, following)), form));
             }
         }

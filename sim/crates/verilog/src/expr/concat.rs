@@ -19,24 +19,40 @@ impl Elaborator<'_> {
                 Ok(Operand::new(ty.clone(), build::zero(ty.lower())))
             }
             Some(ty) if let Some(element) = ty.element() => self.array_concatenation(parts, ty, element, span),
-            _ => self.join(parts, target.is_some_and(Type::is_text), span)?.map_or_else(|| no_bits(span), Ok),
+            _ => {
+                let mut effects = Vec::new();
+                let joined = self.join(parts, target.is_some_and(Type::is_text), span, &mut effects)?;
+                with_effects(joined, effects, span)
+            }
         }
     }
 
     pub(super) fn replication(&mut self, count: &ast::Expr, parts: &[ast::Expr], span: Span) -> Result<Operand> {
-        match self.replicate(count, parts, false, span)? {
-            Some(operand) => Ok(operand),
-            None => no_bits(span),
-        }
+        let mut effects = Vec::new();
+        let repeated = self.replicate(count, parts, false, span, &mut effects)?;
+        with_effects(repeated, effects, span)
     }
 
-    /// `None` if the parts are all replications of nothing.
-    fn join(&mut self, parts: &[ast::Expr], as_text: bool, span: Span) -> Result<Option<Operand>> {
+    /// `None` if the parts are all replications of nothing. What those call is left in `effects`.
+    fn join(
+        &mut self,
+        parts: &[ast::Expr],
+        as_text: bool,
+        span: Span,
+        effects: &mut Vec<ir::Stmt>,
+    ) -> Result<Option<Operand>> {
         let mut operands = Vec::with_capacity(parts.len());
         for part in parts {
             operands.extend(match &part.kind {
-                ExprKind::Replicate(count, inner) => self.replicate(count, inner, as_text, part.span)?,
-                ExprKind::Concat(inner) => self.join(inner, as_text, part.span)?,
+                ExprKind::Replicate(count, inner) => self.replicate(count, inner, as_text, part.span, effects)?,
+                ExprKind::Concat(inner) => self.join(inner, as_text, part.span, effects)?,
+                ExprKind::Int(literal) if !literal.sized && parts.len() > 1 => {
+                    self.warn(
+                        part.span,
+                        format!("this number has no size, so it takes {} bits of the concatenation", literal.width),
+                    );
+                    Some(self.operand(part)?)
+                }
                 _ => Some(self.operand(part)?),
             });
             if let Some(Operand { ty, .. }) = operands.last().filter(|it| !it.ty.is_packed() && !it.ty.is_text()) {
@@ -60,8 +76,10 @@ impl Elaborator<'_> {
         parts: &[ast::Expr],
         as_text: bool,
         span: Span,
+        effects: &mut Vec<ir::Stmt>,
     ) -> Result<Option<Operand>> {
-        let Some(part) = self.join(parts, as_text, span)? else { return Ok(None) };
+        let before = self.frame.side_effects;
+        let Some(part) = self.join(parts, as_text, span, effects)? else { return Ok(None) };
         // Only a string may be repeated a number of times that is not constant.
         let is_variable_text = part.as_literal_text().is_some() && self.constant(count).is_err();
         if part.ty.is_text() || is_variable_text {
@@ -69,7 +87,10 @@ impl Elaborator<'_> {
             return Ok(Some(Operand::new(Type::Text, self.builtin(ir::Type::Text, Builtin::Repeat, arguments, span))));
         }
         let width = match self.constant_integer(count)? {
-            0 => return Ok(None),
+            0 => {
+                effects.extend((self.frame.side_effects != before).then(|| ir::Stmt::Eval(part.finish())));
+                return Ok(None);
+            }
             times @ 1.. => check_width((times as u64).saturating_mul(part.ty.width().into()), span)?,
             times => return error(count.span, format!("a value cannot be repeated {times} times")),
         };
@@ -107,8 +128,15 @@ impl Elaborator<'_> {
     }
 }
 
-fn no_bits<T>(span: Span) -> Result<T> {
-    error(span, "this has no bits: a replication of zero may only stand in a concatenation beside something wider")
+fn with_effects(whole: Option<Operand>, effects: Vec<ir::Stmt>, span: Span) -> Result<Operand> {
+    match whole {
+        Some(whole) if effects.is_empty() => Ok(whole),
+        Some(whole) => Ok(Operand::new(whole.ty.clone(), build::after(effects, whole.finish()))),
+        None => error(
+            span,
+            "this has no bits: a replication of zero may only stand in a concatenation beside something wider",
+        ),
+    }
 }
 
 /// How a concatenation of these may be assigned.

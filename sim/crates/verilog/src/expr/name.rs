@@ -54,6 +54,18 @@ impl Elaborator<'_> {
                     let range = self.range(&slice.left, &slice.right)?;
                     scope_slice(&array, range, span)
                 }
+                (Meaning::Scopes(array), kind) => {
+                    let Range { left: start, right: count } = self.range(&slice.left, &slice.right)?;
+                    if count < 1 {
+                        return error(slice.right.span, format!("a select cannot be {count} wide"));
+                    }
+                    let end = if kind == SliceKind::Up {
+                        start.saturating_add(count - 1)
+                    } else {
+                        start.saturating_sub(count - 1)
+                    };
+                    scope_slice(&array, array.between(start, end), span)
+                }
                 (other, _) => {
                     let base = self.value_of(other, slice.base.span)?;
                     self.slice(base, slice, span).map(Meaning::Value)
@@ -143,6 +155,7 @@ impl Elaborator<'_> {
             Entity::Constant(constant) => Ok(Meaning::Value(Operand::constant(constant))),
             Entity::Variable(variable) => self.reference(variable, span).map(Meaning::Value),
             Entity::Type(ty) => Ok(Meaning::Type(ty)),
+            Entity::Actual(actual) => self.actual(&actual),
             Entity::Scope(scope) => Ok(Meaning::Scope(scope)),
             Entity::Scopes(array) => Ok(Meaning::Scopes(array)),
             Entity::Genvar | Entity::Absent => {
@@ -155,7 +168,7 @@ impl Elaborator<'_> {
     pub fn value_of(&mut self, meaning: Meaning, span: Span) -> Result<Operand> {
         let kind = match meaning {
             Meaning::Value(operand) => return Ok(operand),
-            Meaning::Scope(scope) if matches!(self[scope].kind, ScopeKind::Subroutine(_)) => {
+            Meaning::Scope(scope) if matches!(self[scope].kind, ScopeKind::Subroutine(_) | ScopeKind::Let(_)) => {
                 return self.call_function(scope, &[], span);
             }
             Meaning::Type(_) => "a type",

@@ -56,12 +56,17 @@ impl Elaborator<'_> {
         if matches!(op, BinaryOp::LogicalAnd | BinaryOp::LogicalOr | BinaryOp::Implies) {
             return self.logical(op, left, right).map(Operand::bit);
         }
-        if matches!(op, BinaryOp::Eq | BinaryOp::Ne | BinaryOp::CaseEq | BinaryOp::CaseNe)
-            && matches!(left.kind, ExprKind::Type(_))
-        {
+        let is_equality = matches!(op, BinaryOp::Eq | BinaryOp::Ne | BinaryOp::CaseEq | BinaryOp::CaseNe);
+        if is_equality && matches!(left.kind, ExprKind::Type(_)) {
             let same = self.type_of(left)? == self.type_of(right)?;
             return Ok(Operand::bit(build::boolean(same == matches!(op, BinaryOp::Eq | BinaryOp::CaseEq))));
         }
+
+        let (left, right) = if is_equality && matches!(&left.kind, ExprKind::Pattern(it) if it.ty.is_none()) {
+            (right, left)
+        } else {
+            (left, right)
+        };
         let left = self.operand(left)?;
         // A pattern may be compared with an array or a struct.
         let takes_type = left.ty.is_aggregate() || matches!(right.kind, ExprKind::Pattern(_));

@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 
 use super::{Operand, ordered_key};
 use crate::elaborator::Elaborator;
-use crate::error::{Result, error, unsupported};
+use crate::error::{Result, error};
 use crate::types::{Range, Record, Type};
 use crate::{build, limits};
 
@@ -110,7 +110,7 @@ impl Elaborator<'_> {
             }
         }
         match ty {
-            Type::Associative(element, key) => self.associative(&named, &fallbacks, ty, [element, key]),
+            Type::Associative(element, key) => self.associative(&named, &fallbacks, ty, [element, key], span),
             _ => self.fill(ty, &named, &fallbacks, span),
         }
     }
@@ -215,14 +215,14 @@ impl Elaborator<'_> {
         fallbacks: &Fallbacks,
         ty: &Type,
         [element, key_type]: [&Type; 2],
+        span: Span,
     ) -> Result<ir::Expr> {
-        if let Some(default) = fallbacks.default
-            && !build::is_zero(&self.assigned(default, element)?)
-        {
-            return unsupported(default.span, "a default other than zero for an associative array");
-        }
+        let empty = match fallbacks.default.map(|default| self.assigned(default, element)).transpose()? {
+            Some(default) if !build::is_zero(&default) => self.builtin(ty.lower(), Builtin::EmptyMap, [default], span),
+            _ => build::zero(ty.lower()),
+        };
         let mut before = Vec::new();
-        let map = self.frame.temporary(build::zero(ty.lower()), &mut before);
+        let map = self.frame.temporary(empty, &mut before);
         for (key, value) in named {
             let key = ordered_key(self.assigned(key, key_type)?, key_type);
             before.push(ir::Stmt::Assign(map.clone().element(key), self.assigned(value, element)?));

@@ -103,6 +103,9 @@ impl Elaborator<'_> {
         if operand.unknown().is_some() {
             return Ok(Index::fixed(FAR));
         }
+        if operand.ty.is_real() {
+            return error(expr.span, "an index cannot be a real; cast it, as in `int'(x)`");
+        }
         let operand = self.rounded(operand, expr.span)?;
         Ok(Index { signed: operand.ty.is_signed(), value: operand.finish() })
     }

@@ -56,6 +56,9 @@ impl<'a> Elaborator<'a> {
         for (labels, block) in &case.items {
             for label in labels {
                 let matches = self.evaluate(label.span, |this| {
+                    if matches!(case.subject.kind, ast::ExprKind::Type(_)) {
+                        return Ok(crate::build::boolean(this.type_of(&case.subject)? == this.type_of(label)?));
+                    }
                     let (subject, value) = (this.operand(&case.subject)?, this.operand(label)?);
                     this.equality(subject, value, Wildcards::None, label.span)
                 })?;

@@ -211,7 +211,9 @@ impl<'a> Elaborator<'a> {
         }
         if let Some(span) = request.instance.wildcard {
             for (connection, port) in connections.iter_mut().zip(&table.ports) {
-                if let (Connection::Absent, Some(name)) = (*connection, port.name) {
+                if let (Connection::Absent, Some(name)) = (*connection, port.name)
+                    && !(table.default_of(port).is_some() && self.is_declared_below(Ident { name, span }))
+                {
                     *connection = Connection::Name(Ident { name, span });
                 }
             }

@@ -100,16 +100,14 @@ impl<'a> Elaborator<'a> {
         for (number, port) in table.ports.iter().enumerate() {
             let Some(site) = self.site(instance) else { return };
             let (connection, share, span) = (site.connections[number], site.share, site.span);
-            let syntax = match port.target {
-                PortTarget::Slot(slot) => match table.entries[slot].declaration {
-                    Declaration::Variable(syntax) => Some(syntax),
-                    _ => continue,
-                },
-                PortTarget::Expr(_) => None,
+            match port.target {
+                PortTarget::Slot(slot) if !matches!(table.entries[slot].declaration, Declaration::Variable(_)) => {
+                    continue;
+                }
                 PortTarget::Nothing => continue,
-            };
-            let default =
-                syntax.and_then(|it| it.declarator.init.as_ref()).filter(|_| port.direction == Direction::Input);
+                _ => {}
+            }
+            let default = table.default_of(port);
             let parent = self[instance].parent.unwrap_or(instance);
             let connection = match connection {
                 Connection::Joined => continue,
@@ -149,6 +147,9 @@ impl<'a> Elaborator<'a> {
                 PortTarget::Slot(slot) => this.slot_operand(slot),
                 PortTarget::Nothing => error(span, "this port leads nowhere"),
             })?;
+            if share.count == 1 {
+                this.lint_connection(port, &inside.ty, outside);
+            }
             match port.direction {
                 Direction::Input if share.count == 1 => {
                     let value = this.driven_value(outside, &inside.ty)?;

@@ -19,7 +19,12 @@ use crate::stmt::changes_of;
 
 impl Elaborator<'_> {
     pub(super) fn settle_sensitivity(&mut self) {
-        let judge = Judge { design: &self.design, clocking: OnceCell::new(), written_by_threads: OnceCell::new() };
+        let judge = Judge {
+            design: &self.design,
+            clocking: OnceCell::new(),
+            written_by_threads: OnceCell::new(),
+            written_by_hardware: OnceCell::new(),
+        };
         let blocks =
             self.lowered.iter().enumerate().filter(|(_, it)| !matches!(it.origin, Origin::Continuous | Origin::Other));
         let verdicts: Vec<_> = blocks
@@ -62,6 +67,7 @@ struct Judge<'d> {
     design: &'d Design,
     clocking: OnceCell<Clocking>,
     written_by_threads: OnceCell<Vec<VarId>>,
+    written_by_hardware: OnceCell<FxHashSet<VarId>>,
 }
 
 #[derive(Default)]
@@ -82,7 +88,7 @@ impl Judge<'_> {
         }
         let usage = Usage::of(self.design, process.body.iter().map(Node::Stmt));
         let is_covered = match &process.kind {
-            ProcessKind::Clocked(list) => self.covers(list, &process.body, &usage),
+            ProcessKind::Clocked(list) => self.covers(list, &process.body, &usage) && !self.starts_asleep(list, &usage),
             _ => true,
         };
         is_covered && (!behaviour.nonblocking || self.may_block(&process.body, &usage))
@@ -106,6 +112,25 @@ impl Judge<'_> {
         let listed = Usage::of(self.design, list.iter().map(|it| Node::Expr(&it.value))).reads;
         listed.iter().all(|var| usage.reads.binary_search(var).is_ok())
             || usage.writes.iter().all(|var| self.written_by_threads().binary_search(var).is_err())
+    }
+
+    /// Whether a bench has given first values to all that a block waits for and writes. Those are no events.
+    fn starts_asleep(&self, list: &[Trigger], usage: &Usage) -> bool {
+        let has_value = |var: &VarId| self.design.vars[var.index()].initial.is_some();
+        usage.writes.iter().all(has_value) && {
+            let listed = Usage::of(self.design, list.iter().map(|it| Node::Expr(&it.value))).reads;
+            listed.iter().all(|var| has_value(var) && !self.written_by_hardware().contains(var))
+        }
+    }
+
+    fn written_by_hardware(&self) -> &FxHashSet<VarId> {
+        self.written_by_hardware.get_or_init(|| {
+            let hardware = self.design.processes.iter().filter(|process| process.kind != ProcessKind::Thread);
+            Usage::of(self.design, hardware.flat_map(|process| &process.body).map(Node::Stmt))
+                .writes
+                .into_iter()
+                .collect()
+        })
     }
 
     /// Whether nothing could tell if its non-blocking assignments were blocking.

@@ -54,6 +54,7 @@ impl Elaborator<'_> {
                     .try_for_each(|(part, value)| this.drive(part, value, delays, target.span, out));
             }
             let operand = this.target(target)?;
+            this.lint_driven_net(&operand, target.span);
             let value = this.driven_value(value, &operand.ty)?;
             this.drive(operand, value, delays, target.span, out)
         })

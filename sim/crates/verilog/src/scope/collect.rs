@@ -199,7 +199,7 @@ impl<'a, 's> Collector<'a, 's> {
         }
     }
 
-    fn instances(&mut self, instances: &'a ast::Instances) -> Result<()> {
+    pub fn instances(&mut self, instances: &'a ast::Instances) -> Result<()> {
         for instance in &instances.instances {
             self.declare(instance.name, Declaration::Instance(instances, instance))?;
             instance.connections.iter().flat_map(|it| &it.value).for_each(|value| self.connect(value));
@@ -227,6 +227,7 @@ impl<'a, 's> Collector<'a, 's> {
             }
             Decl::Import(imports) => imports.iter().try_for_each(|import| self.import(import)),
             Decl::Port(decl) => self.ports(decl),
+            Decl::Let(syntax) => self.declare(syntax.name, Declaration::Let(syntax)).map(drop),
         }
     }
 

@@ -61,6 +61,12 @@ impl Elaborator<'_> {
         self.entity(found, name.name)
     }
 
+    /// Whether the current scope declares a name only after this use of it.
+    pub fn is_declared_below(&self, name: Ident) -> bool {
+        let table = &self[self.scope].table;
+        table.slots.get(&name.name).is_some_and(|&slot| precedes(name.span, table.entries[slot].span))
+    }
+
     /// The name as the scopes around the current one know it.
     pub fn lookup_outside(&mut self, name: Ident) -> Result<Option<Entity>> {
         let found = match self.find_imported(self.scope, name, &mut Vec::new())? {
@@ -103,11 +109,17 @@ impl Elaborator<'_> {
     /// `scope.name`.
     pub fn lookup_member(&mut self, scope: ScopeId, name: Ident) -> Result<Entity> {
         let found = self[scope].table.slots.get(&name.name).map(|&slot| (scope, slot));
-        if let Some(entity) = self.entity(found, name.name)? {
+        if let Some(entity) = self.entity(found.or_else(|| self.find_bound(scope, name.name)), name.name)? {
             return Ok(entity);
         }
         if let Scope { kind: ScopeKind::Modport, parent: Some(interface), .. } = self[scope] {
-            return self.lookup_member(interface, name);
+            return match self.lookup_member(interface, name)? {
+                Entity::Variable(_) => error(
+                    name.span,
+                    format!("this modport of `{}` does not list `{}`", self.path(scope), &self.names[name.name]),
+                ),
+                other => Ok(other),
+            };
         }
         let text = &self.names[name.name];
         let diagnostic = Diagnostic::error(name.span, format!("`{}` has no `{text}`", self.path(scope)));
@@ -132,6 +144,9 @@ impl Elaborator<'_> {
 
     pub fn undeclared<T>(&self, name: Ident) -> Result<T> {
         let text = &self.names[name.name];
+        if text == "randomize" {
+            return unsupported(name.span, "`randomize`");
+        }
         let around = std::iter::successors(Some(self.scope), |&scope| self[scope].outer);
         let diagnostic = Diagnostic::error(name.span, format!("`{text}` is not declared"));
         fail(suggest(diagnostic, text, around.flat_map(|scope| self.names_in(scope))))

@@ -38,7 +38,7 @@ pub(crate) enum Declaration<'a> {
     Implicit,
     /// The variable that has the name of its function.
     Result(&'a ast::DataType),
-    /// A loop's own variable, which is filled in when the loop starts.
+    /// A loop's own variable or a formal of a `let`, which is filled in by what opens the scope.
     Counter,
     Parameter(&'a ast::ParamDecl, &'a ast::Declarator),
     Typedef(&'a ast::DataType, &'a ast::Declarator),
@@ -47,6 +47,7 @@ pub(crate) enum Declaration<'a> {
     Genvar,
     Subroutine(&'a ast::Subroutine),
     Block(&'a ast::Block),
+    Let(&'a ast::Let),
     Instance(&'a ast::Instances, &'a ast::Instance),
     /// A module inside another, which has no ports and is not instantiated, and so is its own instance.
     Nested(&'a ast::Module),
@@ -98,6 +99,7 @@ impl Declaration<'_> {
         matches!(
             self,
             Self::Subroutine(_)
+                | Self::Let(_)
                 | Self::Nested(_)
                 | Self::Block(_)
                 | Self::Instance(..)
@@ -123,11 +125,18 @@ impl<'a> VariableSyntax<'a> {
     }
 }
 
-impl Table<'_> {
+impl<'a> Table<'a> {
     /// The slot of a parameter that can be overridden.
     pub fn parameter(&self, name: Symbol) -> Option<usize> {
         let slot = *self.slots.get(&name)?;
         matches!(self.entries[slot].declaration, Declaration::Parameter(decl, _) if !decl.local).then_some(slot)
+    }
+
+    /// The value of an input that is left out.
+    pub fn default_of(&self, port: &Port) -> Option<&'a ast::Expr> {
+        let (PortTarget::Slot(slot), ast::Direction::Input) = (port.target, port.direction) else { return None };
+        let Declaration::Variable(syntax) = self.entries[slot].declaration else { return None };
+        syntax.declarator.init.as_ref()
     }
 
     /// The name of a generate block that is given none (IEEE 1800-2017 27.6).

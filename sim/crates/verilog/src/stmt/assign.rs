@@ -42,7 +42,9 @@ impl Elaborator<'_> {
         if operand.ty == Type::Event {
             return unsupported(span, "assigning one event to another");
         }
-        let value = self.assigned(value, &operand.ty)?;
+        let source = self.operand_for(value, Some(&operand.ty))?;
+        self.lint_enum(&source, &operand.ty, value.span);
+        let value = self.convert(source, &operand.ty, value.span)?;
         write(self, operand, value, out)
     }
 

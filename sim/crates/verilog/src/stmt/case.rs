@@ -1,5 +1,6 @@
 //! `case`, `casez`, `casex` and `case … inside`.
 
+use fud3_sim_ir::source::Span;
 use fud3_sim_ir::{self as ir, BinaryOp, Bits, Pattern, Stmt};
 use fud3_sim_verilog_syntax::ast::{self, CaseKind, ValueRange};
 
@@ -13,7 +14,15 @@ use crate::types::Type;
 type Label = (ir::Expr, Bits);
 
 impl<'a> Elaborator<'a> {
-    pub(super) fn case(&mut self, case: &'a ast::Case, out: &mut Vec<Stmt>) -> Result<()> {
+    pub(super) fn case(&mut self, case: &'a ast::Case, span: Span, out: &mut Vec<Stmt>) -> Result<()> {
+        if matches!(case.subject.kind, ast::ExprKind::Type(_)) {
+            let conditions = case
+                .items
+                .iter()
+                .map(|(labels, _)| self.is_type_among(&case.subject, labels))
+                .collect::<Result<_>>()?;
+            return self.case_as_if(case, conditions, span, out);
+        }
         let subject = self.repeatable(&case.subject, out)?;
         let wildcards = match case.kind {
             CaseKind::Exact => Wildcards::None,
@@ -28,7 +37,7 @@ impl<'a> Elaborator<'a> {
                 let size =
                     |label: Operand| context.care(&subject, &label, wildcards).map(|care| (context.size(label), care));
                 let labels = labels.into_iter().map(|labels| labels.into_iter().filter_map(size).collect()).collect();
-                return self.integral_case(case, context.size(subject), labels, out);
+                return self.integral_case(case, context.size(subject), labels, span, out);
             }
             (Some(labels), None) if case.kind != CaseKind::Inside => {
                 // One real label makes them all real.
@@ -47,7 +56,19 @@ impl<'a> Elaborator<'a> {
             }
             _ => case.items.iter().map(|(set, _)| self.is_among(&subject, set)).collect::<Result<_>>()?,
         };
-        self.case_as_if(case, conditions, out)
+        self.case_as_if(case, conditions, span, out)
+    }
+
+    fn is_type_among(&mut self, subject: &ast::Expr, labels: &[ValueRange]) -> Result<ir::Expr> {
+        let subject = self.type_of(subject)?;
+        for label in labels {
+            if let ValueRange::Value(label) = label
+                && self.type_of(label)? == subject
+            {
+                return Ok(build::boolean(true));
+            }
+        }
+        Ok(build::boolean(false))
     }
 
     /// The labels of each item, unless one of them is a range.
@@ -65,13 +86,16 @@ impl<'a> Elaborator<'a> {
         case: &'a ast::Case,
         subject: ir::Expr,
         labels: Vec<Vec<Label>>,
+        span: Span,
         out: &mut Vec<Stmt>,
     ) -> Result<()> {
-        if build::is_constant(&subject) || !labels.iter().flatten().all(|(label, _)| build::is_constant(label)) {
+        let is_table =
+            !build::is_constant(&subject) && labels.iter().flatten().all(|(label, _)| build::is_constant(label));
+        if !is_table || self.checked(case.qualifier).is_some() {
             let subject = self.frame.shared(subject, out);
             let test = |(label, care)| Context::matches(subject.clone(), label, Some(care));
             let conditions = labels.into_iter().map(|labels| any_of(labels.into_iter().map(test).collect())).collect();
-            return self.case_as_if(case, conditions, out);
+            return self.case_as_if(case, conditions, span, out);
         }
         // An unsized label has made the subject 32 bits wide, which it need not be.
         let subject = match subject.kind {
@@ -95,9 +119,17 @@ impl<'a> Elaborator<'a> {
         Ok(())
     }
 
-    fn case_as_if(&mut self, case: &'a ast::Case, conditions: Vec<ir::Expr>, out: &mut Vec<Stmt>) -> Result<()> {
-        let mut conditions = conditions.into_iter();
-        self.first_of(&case.items, case.default.as_ref(), out, |_, _| Ok(conditions.next().expect("one for each item")))
+    fn case_as_if(
+        &mut self,
+        case: &'a ast::Case,
+        mut conditions: Vec<ir::Expr>,
+        span: Span,
+        out: &mut Vec<Stmt>,
+    ) -> Result<()> {
+        if let Some(qualifier) = self.checked(case.qualifier) {
+            conditions = self.check_branches(qualifier, conditions, case.default.is_some(), span, out);
+        }
+        self.first_holding(&case.items, conditions, case.default.as_ref(), out)
     }
 }
 

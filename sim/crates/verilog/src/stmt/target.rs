@@ -116,10 +116,40 @@ impl Elaborator<'_> {
                     self.store(text.clone(), changed, span, out, write)
                 }
                 (Builtin::Join, [Argument::In(text)]) => self.store(text.clone(), value, span, out, write),
-                _ => unsupported(span, "assigning to a slice of a queue or to several strings at once"),
+                (Builtin::Range, [Argument::In(list), Argument::In(first), Argument::In(last)]) => {
+                    let changed = self.spliced(list, [first, last], value, span, out);
+                    self.store(list.clone(), changed, span, out, write)
+                }
+                _ => unsupported(span, "assigning to several strings at once"),
             },
             _ => error(span, format!("`{}` cannot be assigned", self.sources.text(span))),
         }
+    }
+
+    /// A list with other elements between two positions. If they are not as many, that is a failure and changes nothing.
+    fn spliced(
+        &mut self,
+        list: &ir::Expr,
+        bounds: [&ir::Expr; 2],
+        items: ir::Expr,
+        span: Span,
+        out: &mut Vec<Stmt>,
+    ) -> ir::Expr {
+        let [first, last] = bounds.map(|bound| self.frame.shared(bound.clone(), out));
+        let items = self.frame.shared(items, out);
+        let past = |bound: &ir::Expr, step| build::binary(ir::BinaryOp::Add, bound.clone(), build::int(step));
+        let [head, old, tail] =
+            [[build::int(0), past(&first, -1)], [first, last.clone()], [past(&last, 1), build::int(i32::MAX.into())]]
+                .map(|[first, last]| self.builtin(list.ty.clone(), Builtin::Range, [list.clone(), first, last], span));
+        let [wanted, given] =
+            [old, items.clone()].map(|part| self.builtin(ir::Type::INT, Builtin::Length, [part], span));
+        let differs = self.frame.shared(build::not(build::binary(ir::BinaryOp::Equal, wanted, given)), out);
+        let failure = self.failure("a slice is assigned another number of elements than it has", span);
+        build::branch([(differs.clone(), vec![failure])], Vec::new(), out);
+        build::choose(
+            [(differs, list.clone())],
+            self.builtin(list.ty.clone(), Builtin::Join, [head, items, tail], span),
+        )
     }
 
     /// A blocking assignment.

@@ -19,8 +19,12 @@ impl Elaborator<'_> {
                 self.values(method, [])?;
                 Ok(Operand::int(self.builtin(ir::Type::INT, Builtin::Length, [array.finish()], span)))
             }
-            ("delete", Type::Dynamic(_) | Type::Queue(..) | Type::Associative(..)) if method.args.is_empty() => {
+            ("delete", Type::Dynamic(_) | Type::Queue(..)) if method.args.is_empty() => {
                 self.replace(array, build::zero(ty.lower()), span)
+            }
+            ("delete", Type::Associative(..)) if method.args.is_empty() => {
+                let place = self.place(array, span)?;
+                Ok(void(vec![self.modify(Builtin::Remove, place, [], span)]))
             }
             ("delete" | "exists" | "first" | "last" | "next" | "prev", Type::Associative(_, key)) => {
                 self.key_method(array, key, method)

@@ -1,10 +1,10 @@
 //! The system tasks that are a builtin with its arguments converted: files, plusargs, random numbers and more.
 
-use fud3_sim_ir::{Argument, Builtin, Distribution};
+use fud3_sim_ir::{Argument, Builtin, Distribution, Expr, Stmt};
 use fud3_sim_verilog_syntax::ast;
 
 use super::SystemCall;
-use crate::call::Copies;
+use crate::call::{Copies, void};
 use crate::elaborator::Elaborator;
 use crate::error::{Result, error};
 use crate::expr::Operand;
@@ -41,6 +41,8 @@ impl Direct {
             "$timeformat" => task(TimeFormat, &[Int, Int, Text, Int], 0),
             "$monitoron" | "$monitoroff" => task(SetMonitor(name == "$monitoron"), &[], 0),
             "$fopen" => int(Open, &[Text, Text], 1),
+            "$fopenr" | "$fopenw" | "$fopena" => int(Open, &[Text], 1),
+            "$system" => int(Shell, &[Text], 1),
             "$fclose" => task(Close, &[Int], 1),
             "$fflush" => task(Flush, &[Int], 0),
             "$fgetc" => int(GetChar, &[Int], 1),
@@ -89,6 +91,9 @@ impl Elaborator<'_> {
         if matches!(call.name, "$sscanf" | "$fscanf") {
             return self.scan(call).map(Some);
         }
+        if call.name == "$srandom" {
+            return self.seed_random(call).map(Some);
+        }
         let Some(Direct { callee, parameters, required, result }) = Direct::named(call.name) else { return Ok(None) };
         let required = if callee == Builtin::TimeFormat && !call.args.is_empty() { parameters.len() } else { required };
         let args = self.plain_arguments(call.name, call.args, required..=parameters.len(), call.span)?;
@@ -98,11 +103,22 @@ impl Elaborator<'_> {
         let mut arguments = arguments.collect::<Result<Vec<_>>>()?;
         let zero = Argument::In(crate::build::int(0));
         match callee {
+            Builtin::Open if let Some(mode @ ("r" | "w" | "a")) = call.name.strip_prefix("$fopen") => {
+                arguments.push(Argument::In(Expr::text(mode)))
+            }
             Builtin::Seek => arguments.resize(3, zero),
             Builtin::RandomRange => arguments.resize(2, zero),
             _ => {}
         }
         self.effect(result, callee, arguments, copies, call.span).map(Some)
+    }
+
+    /// A seed for one call of `$urandom` seeds those after it.
+    fn seed_random(&mut self, call: SystemCall) -> Result<Operand> {
+        let (seed, mut copies) = (self.assigned(self.exactly::<1>(call)?[0], &Type::int())?, Copies::default());
+        let seed = Argument::Ref(self.frame.temporary(seed, &mut copies.before));
+        let drawn = self.effect(Type::int(), Builtin::UnsignedRandom, vec![seed], copies, call.span)?;
+        Ok(void(vec![Stmt::Eval(drawn.finish())]))
     }
 
     fn scan(&mut self, call: SystemCall) -> Result<Operand> {

@@ -10,6 +10,7 @@ use crate::call::void;
 use crate::elaborator::Elaborator;
 use crate::error::{Result, error};
 use crate::expr::{Meaning, Operand};
+use crate::scope::ScopeId;
 use crate::types::Type;
 
 /// What the name of a printing task, such as `$fdisplayh`, says.
@@ -165,12 +166,17 @@ impl Elaborator<'_> {
         Ok(self.builtin(ir::Type::Text, Builtin::Format(format.into()), values, span))
     }
 
+    /// The scope that a call's only argument names, or else the current one.
+    pub(super) fn named_scope(&mut self, call: SystemCall) -> Result<ScopeId> {
+        match self.plain_arguments(call.name, call.args, 0..=1, call.span)?.first() {
+            None => Ok(self.scope),
+            Some(name) if let Meaning::Scope(scope) = self.meaning(name)? => Ok(scope),
+            Some(name) => error(name.span, format!("`{}` needs the name of an instance", call.name)),
+        }
+    }
+
     fn print_timescale(&mut self, call: SystemCall) -> Result<Operand> {
-        let scope = match self.plain_arguments(call.name, call.args, 0..=1, call.span)?.first() {
-            None => self.scope,
-            Some(name) if let Meaning::Scope(scope) = self.meaning(name)? => scope,
-            Some(name) => return error(name.span, "`$printtimescale` needs the name of an instance"),
-        };
+        let scope = self.named_scope(call)?;
         let timescale = self.within(scope, |this| this.timescale());
         let [unit, precision] = [timescale.unit, timescale.precision].map(|exponent| {
             let suffix = ["s", "ms", "us", "ns", "ps", "fs"][exponent.div_euclid(3).unsigned_abs().min(5) as usize];

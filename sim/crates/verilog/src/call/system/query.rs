@@ -29,10 +29,21 @@ impl Elaborator<'_> {
     pub(super) fn query_call(&mut self, call: SystemCall) -> Result<Option<Operand>> {
         let mut subject = || self.type_of(self.exactly::<1>(call)?[0]);
         let value = match call.name {
-            "$bits" => self.bit_count(self.exactly::<1>(call)?[0])?,
+            "$is_signed" => {
+                return subject().map(|ty| Some(Operand::bit(build::boolean(ty.is_signed() || ty.is_real()))));
+            }
+            "$timeunit" | "$timeprecision" => {
+                let timescale = self.named_scope(call).map(|scope| self.within(scope, |this| this.timescale()))?;
+                build::int(if call.name == "$timeunit" { timescale.unit } else { timescale.precision }.into())
+            }
+            "$bits" | "$sizeof" => self.bit_count(self.exactly::<1>(call)?[0])?,
             "$dimensions" => build::int(dimensions(&subject()?).len() as i64),
             "$unpacked_dimensions" => {
                 build::int(std::iter::successors(subject()?.element(), |ty| ty.element()).count() as i64)
+            }
+            "$typename" => {
+                let ty = subject()?;
+                return Ok(Some(Operand::new(Type::Text, ir::Expr::text(ty.spelling(self.names)))));
             }
             "$isunbounded" => return subject().map(|_| Some(Operand::bit(build::boolean(false)))),
             "$size" | "$left" | "$right" | "$low" | "$high" | "$increment" => self.dimension_query(call)?,

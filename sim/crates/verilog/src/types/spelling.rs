@@ -1,0 +1,111 @@
+//! Types in words: for a message, and as `$typename` gives them (IEEE 1800-2017 20.6.1).
+
+use std::fmt;
+
+use fud3_sim_verilog_syntax::Names;
+
+use super::{Enum, Packed, Range, Record, Shape, Type};
+
+impl Type {
+    /// As a declaration would have it, with `$` in place of the name of an unpacked array.
+    pub fn spelling(&self, names: &Names) -> String {
+        match self.parts(names) {
+            (element, unpacked) if unpacked.is_empty() => element,
+            (element, unpacked) => format!("{element}${unpacked}"),
+        }
+    }
+
+    /// What stands before a declared name, and what after it.
+    fn parts(&self, names: &Names) -> (String, String) {
+        let whole = |text: String| (text, String::new());
+        let (element, dimension) = match self {
+            Self::Packed(packed) => return whole(packed.spelling(names)),
+            Self::Record(record) => return whole(record.spelling("", names)),
+            Self::Void => return whole("void".to_owned()),
+            Self::Real | Self::Text | Self::Event => return whole(self.to_string()),
+            Self::Array(element, range) => (element, range.to_string()),
+            Self::Dynamic(element) => (element, "[]".to_owned()),
+            Self::Queue(element, None) => (element, "[$]".to_owned()),
+            Self::Queue(element, Some(length)) => (element, format!("[$:{}]", length - 1)),
+            Self::Associative(element, key) => (element, format!("[{}]", key.spelling(names))),
+        };
+        let (element, inner) = element.parts(names);
+        (element, dimension + &inner)
+    }
+}
+
+impl Packed {
+    fn spelling(&self, names: &Names) -> String {
+        let (mut dimensions, mut inner) = (String::new(), self);
+        while let Shape::Array(element, range) = &inner.shape
+            && let Type::Packed(element) = &**element
+        {
+            (dimensions, inner) = (format!("{dimensions}{range}"), element);
+        }
+        let sign = if self.signed { " signed" } else { "" };
+        let bit = if self.two_state { "bit" } else { "logic" };
+        match &inner.shape {
+            Shape::Record(record) => record.spelling(&format!(" packed{sign}"), names) + &dimensions,
+            Shape::Enum(enumeration) => enumeration.spelling() + &dimensions,
+            Shape::Vector(_) if let Some(keyword) = self.keyword() => keyword.to_owned(),
+            Shape::Vector(range) => format!("{bit}{sign}{dimensions}{range}"),
+            Shape::Scalar | Shape::Array(..) => format!("{bit}{sign}{dimensions}"),
+        }
+    }
+
+    /// The integer type that it matches.
+    fn keyword(&self) -> Option<&'static str> {
+        let is_plain = self.signed && self.shape == Shape::Vector(Range::down_from(self.width));
+        match (is_plain.then_some(self.width)?, self.two_state) {
+            (8, true) => Some("byte"),
+            (16, true) => Some("shortint"),
+            (32, true) => Some("int"),
+            (64, true) => Some("longint"),
+            (32, false) => Some("integer"),
+            _ => None,
+        }
+    }
+}
+
+impl Record {
+    fn spelling(&self, packing: &str, names: &Names) -> String {
+        let fields = self.fields.iter().map(|field| {
+            let (element, unpacked) = field.ty.parts(names);
+            format!("{element} {}{unpacked};", &names[field.name])
+        });
+        let (keyword, name) = (if self.is_union { "union" } else { "struct" }, self.name.get().map_or("", |name| name));
+        format!("{keyword}{packing}{{{}}}{name}", fields.collect::<String>())
+    }
+}
+
+impl Enum {
+    fn spelling(&self) -> String {
+        let (width, base) = (self.base.width(), if self.base.is_signed() { "sd" } else { "d" });
+        let members = self.members.iter().map(|(name, value)| format!("{name}={width}'{base}{}", value.to_radix(10)));
+        format!("enum{{{}}}{}", members.collect::<Vec<_>>().join(","), self.name.get().map_or("", |name| name))
+    }
+}
+
+impl fmt::Display for Range {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "[{}:{}]", self.left, self.right)
+    }
+}
+
+/// Describes the type in a message.
+impl fmt::Display for Type {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Packed(packed) => write!(f, "{}-bit value", packed.width),
+            Self::Real => f.write_str("real"),
+            Self::Text => f.write_str("string"),
+            Self::Event => f.write_str("event"),
+            Self::Void => f.write_str("call without a result"),
+            Self::Array(element, range) => write!(f, "{}-element array of {element}s", range.len()),
+            Self::Dynamic(element) => write!(f, "dynamic array of {element}s"),
+            Self::Queue(element, _) => write!(f, "queue of {element}s"),
+            Self::Associative(element, _) => write!(f, "associative array of {element}s"),
+            Self::Record(_) => f.write_str("unpacked struct"),
+        }
+    }
+}
