@@ -44,6 +44,8 @@ pub(crate) struct Clock {
     /// Of the automaton, when the runner was last updated.
     edition: u64,
     profile: Option<Profile>,
+    /// Cycles until the profile goes on.
+    pause: u64,
     misses: Misses,
     streak: Streak,
     until_review: u64,
@@ -67,6 +69,7 @@ impl Clock {
             runner: Runner::Plain,
             edition: 0,
             profile: None,
+            pause: 0,
             misses: Misses::new(patience.misses),
             streak: Streak::default(),
             specialized: 0,
@@ -81,7 +84,9 @@ impl Clock {
             if self.specializer.edition() != self.edition {
                 self.update();
             }
-            let cycles = self.run_some(compiled, buffers, state, (limit - done).min(self.until_review));
+            let until_next = if self.pause > 0 { self.until_review.min(self.pause) } else { self.until_review };
+            let cycles = self.run_some(compiled, buffers, state, (limit - done).min(until_next));
+            self.pause = self.pause.saturating_sub(cycles);
             done += cycles;
             self.until_review -= cycles;
             if self.until_review == 0 {
@@ -93,7 +98,7 @@ impl Clock {
 
     fn run_some(&mut self, compiled: &Compiled, buffers: &mut Buffers, state: &mut [u64], mut limit: u64) -> u64 {
         match &mut self.runner {
-            _ if self.profile.is_some() => {
+            _ if self.profile.is_some() && self.pause == 0 => {
                 self.record(buffers, state);
                 limit = 1;
             }
@@ -144,7 +149,9 @@ impl Clock {
 
     fn record(&mut self, buffers: &Buffers, state: &[u64]) {
         let (Some(profile), Some(model)) = (&mut self.profile, self.shared.built_model()) else { return };
-        profile.record(&model.cycles[self.specializer.clock], state, &buffers.scratch);
+        let cycle = &model.cycles[self.specializer.clock];
+        profile.record(cycle, state, &buffers.scratch);
+        self.pause = profile.pause(cycle);
         if let Some(profile) = self.profile.take_if(|profile| profile.is_complete()) {
             (self.specialized, self.plain) = (0, 0);
             self.specializer.submit(&self.shared, Request::Plan(profile));

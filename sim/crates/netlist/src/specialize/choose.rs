@@ -31,8 +31,8 @@ const MIN_WIDE_GAIN: f64 = 2.5;
 const PRICES: [f64; 8] = [1.0, 0.6, 0.4, 0.3, 0.2, 0.15, 0.1, 0.05];
 const MAX_STATES: usize = 6000;
 const MAX_NOVELTY: f64 = 0.2;
-/// The search stops refining after it has visited this many nodes.
-const MAX_EFFORT: usize = 400_000_000;
+/// The search stops refining after it has followed this many edges.
+const MAX_EFFORT: usize = 60_000_000;
 
 /// What a key is to be chosen for, and from.
 pub(super) struct Scope<'a> {
@@ -62,7 +62,7 @@ impl Profile {
             .map(|register| Candidate { history: register, trace: Trace::new(register, self.cycles), promise: 0.0 })
             .collect();
         if scope.regardless {
-            search.key.extend(scope.registers.iter().map(|register| register.slot));
+            scope.registers.iter().for_each(|register| search.set(register.slot, true));
         } else {
             search.rank(&mut candidates);
             search.grow(&candidates);
@@ -88,36 +88,44 @@ struct Candidate<'a> {
     promise: f64,
 }
 
-struct Search<'a> {
-    estimator: Estimator<'a>,
+struct Search {
+    estimator: Estimator,
     cycles: u32,
     key: FxHashSet<Slot>,
     /// Of a cycle that is not specialized.
     full_cost: f64,
     lanes: usize,
     dispatch: f64,
-    effort: usize,
 }
 
-impl<'a> Search<'a> {
-    fn new(profile: &'a Profile, cycle: &'a Cycle, scope: &Scope<'a>) -> Self {
-        let (mut estimator, key) = (Estimator::new(&cycle.graph, scope.work, &profile.samples), FxHashSet::default());
-        let (full_cost, lanes) = (estimator.cost(&key).max(1.0), scope.lanes);
+impl Search {
+    fn new(profile: &Profile, cycle: &Cycle, scope: &Scope) -> Self {
+        let mut estimator = Estimator::new(&cycle.graph, scope.work, &profile.samples);
+        let (full_cost, lanes) = (estimator.cost().max(1.0), scope.lanes);
         let dispatch = if lanes > 1 { LANE_DISPATCH } else { DISPATCH };
-        Self { estimator, cycles: profile.cycles, key, full_cost, lanes, dispatch, effort: 0 }
+        Self { estimator, cycles: profile.cycles, key: FxHashSet::default(), full_cost, lanes, dispatch }
     }
 
     fn cost(&mut self) -> f64 {
-        self.effort += self.estimator.size() * self.lanes;
-        self.estimator.cost(&self.key)
+        self.estimator.cost()
+    }
+
+    fn effort(&self) -> usize {
+        self.estimator.effort * self.lanes
+    }
+
+    /// Puts a register in the key, or takes it out.
+    fn set(&mut self, slot: Slot, is_known: bool) {
+        _ = if is_known { self.key.insert(slot) } else { self.key.remove(&slot) };
+        self.estimator.set(slot, is_known);
     }
 
     /// The cost with a register taken out of the key, or put in.
     fn cost_toggled(&mut self, slot: Slot) -> f64 {
-        let toggle = |key: &mut FxHashSet<Slot>| key.remove(&slot) || key.insert(slot);
-        toggle(&mut self.key);
+        let was_known = self.key.contains(&slot);
+        self.estimator.set(slot, !was_known);
         let cost = self.cost();
-        toggle(&mut self.key);
+        self.estimator.set(slot, was_known);
         cost
     }
 
@@ -141,11 +149,12 @@ impl<'a> Search<'a> {
     /// together, or stand in for each other, so each is tried both beside all the others and beside none.
     fn rank(&mut self, candidates: &mut [Candidate]) {
         for all in [true, false] {
-            let included = candidates.iter().filter(|candidate| all || candidate.trace.values == 1);
-            self.key = included.map(|candidate| candidate.history.slot).collect();
+            candidates
+                .iter()
+                .for_each(|candidate| self.set(candidate.history.slot, all || candidate.trace.values == 1));
             let cost = self.cost();
             for candidate in candidates.iter_mut().filter(|candidate| candidate.trace.values > 1) {
-                let affordable = self.effort < MAX_EFFORT / 2;
+                let affordable = self.effort() < MAX_EFFORT / 2;
                 candidate.promise +=
                     if affordable { (self.cost_toggled(candidate.history.slot) - cost).abs() } else { 1.0 };
             }
@@ -165,7 +174,7 @@ impl<'a> Search<'a> {
         for price in PRICES {
             for (candidate, at_least) in candidates.iter().zip(&mut bounds) {
                 let slot = candidate.history.slot;
-                if self.key.contains(&slot) || self.effort > MAX_EFFORT || *at_least > MAX_STATES {
+                if self.key.contains(&slot) || self.effort() > MAX_EFFORT || *at_least > MAX_STATES {
                     continue;
                 }
                 // A share of its promise is taken on trust, since some registers help only together.
@@ -183,26 +192,28 @@ impl<'a> Search<'a> {
                     *at_least = usize::MAX;
                     continue;
                 }
-                self.key.insert(slot);
+                self.set(slot, true);
                 (states, cost) = (refined, with);
                 if self.time(cost, &states) <= best.0 {
                     best = (self.time(cost, &states), self.key.clone());
                 }
             }
         }
-        self.key = best.1;
+        candidates
+            .iter()
+            .for_each(|candidate| self.set(candidate.history.slot, best.1.contains(&candidate.history.slot)));
     }
 
     /// Drops the registers that spare next to nothing, widest first: those are the likeliest to hold data.
     fn prune(&mut self, candidates: &[Candidate]) {
         let mut order: Vec<&Candidate> = candidates.iter().rev().collect();
         order.sort_by_key(|candidate| std::cmp::Reverse(candidate.history.width));
-        let (mut cost, limit) = (self.cost(), self.effort + MAX_EFFORT / 2);
+        let (mut cost, limit) = (self.cost(), self.effort() + MAX_EFFORT / 2);
         for History { slot, width, .. } in order.into_iter().map(|candidate| candidate.history) {
-            if self.key.contains(slot) && self.effort < limit {
+            if self.key.contains(slot) && self.effort() < limit {
                 let without = self.cost_toggled(*slot);
                 if without - cost < if *width > 8 { MIN_WIDE_GAIN } else { MIN_GAIN } {
-                    self.key.remove(slot);
+                    self.set(*slot, false);
                     cost = without;
                 }
             }

@@ -7,9 +7,9 @@ use std::collections::VecDeque;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::estimate::{Among, Samples};
 use super::lane::Lane;
 use super::profile::{Profile, SELDOM};
+use super::samples::{Among, Samples};
 use crate::action::Action;
 use crate::cycle::Cycle;
 use crate::graph::{NodeId, Op, Slot, deep};

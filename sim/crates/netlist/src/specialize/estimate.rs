@@ -1,218 +1,260 @@
 //! Predicts how much work is left in a cycle once some registers are known, without building any version.
 //!
-//! It follows which nodes would fold in a few sampled cycles. Each sample is one bit of a mask, so one pass over
-//! the graph does them all.
+//! It follows in which samples each value would fold, and in which it would still be needed. Thousands of keys are
+//! tried, each much like the last, so only what a change of the key reaches is looked at again.
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::lane::Work;
+use super::samples::{Among, Samples};
 use crate::action::{Action, Target};
-use crate::cycle::Cycle;
-use crate::graph::{Graph, NodeId, Op, Slot, arm, deep, mask};
+use crate::graph::{Graph, NodeId, Op, Slot, deep};
 use crate::schedule::cost;
 
-/// A set of samples.
-pub(super) type Among = u128;
+/// A store, or a branch.
+const ACTION_COST: u32 = 2;
 
-/// What the nodes were in each sampled cycle, as far as that decides what folds.
-pub(super) struct Samples {
-    taken: u32,
-    zeros: Vec<Among>,
-    ones: Vec<Among>,
-    /// The values of the selectors that have more than one bit.
-    selectors: FxHashMap<NodeId, Vec<u64>>,
+pub(super) struct Estimator {
+    /// Each after its inputs. The last stands for the whole cycle.
+    items: Vec<Item>,
+    registers: FxHashMap<Slot, usize>,
+    /// The items for which to find again where they are needed, and where they are known.
+    stale_needs: Worklist,
+    stale_folds: Worklist,
+    /// Summed over the samples.
+    total: u64,
+    all: Among,
+    /// How many inputs and users it has visited.
+    pub effort: usize,
 }
 
-impl Samples {
-    pub const COUNT: u32 = Among::BITS;
+type Inputs = SmallVec<[(usize, Among); 2]>;
 
-    pub fn new(graph: &Graph) -> Self {
-        Self { taken: 0, zeros: vec![0; graph.len()], ones: vec![0; graph.len()], selectors: FxHashMap::default() }
-    }
-
-    pub fn take(&mut self, cycle: &Cycle, state: &[u64], scratch: &[u64]) {
-        let graph = &cycle.graph;
-        if self.taken == 0 {
-            let picks = graph.ids().filter(|&id| graph[id].op == Op::Pick).map(|id| graph[id].operands[0]);
-            let wide = picks.chain(crate::action::roots(&cycle.actions)).filter(|&id| graph.width(id) > 1);
-            self.selectors = wide.map(|id| (id, Vec::new())).collect();
-        }
-        let values = graph.evaluate(state, scratch);
-        for id in graph.ids() {
-            self.zeros[id.index()] |= Among::from(values[id.index()] == 0) << self.taken;
-            self.ones[id.index()] |= Among::from(values[id.index()] == mask(graph.width(id))) << self.taken;
-        }
-        self.selectors.iter_mut().for_each(|(id, seen)| seen.push(values[id.index()]));
-        self.taken += 1;
-    }
-
-    pub fn all(&self) -> Among {
-        Among::MAX >> (Self::COUNT - self.taken.max(1))
-    }
-
-    pub fn zeros(&self, id: NodeId) -> Among {
-        self.zeros[id.index()]
-    }
-
-    pub fn ones(&self, id: NodeId) -> Among {
-        self.ones[id.index()]
-    }
-
-    /// For each of `count` arms, the samples that chose it.
-    pub fn choices(&self, selector: NodeId, count: usize) -> Vec<Among> {
-        let mut choices = vec![0; count];
-        match self.selectors.get(&selector) {
-            Some(seen) => (0..).zip(seen).for_each(|(n, &value)| choices[arm(value, count)] |= 1 << n),
-            None => (choices[0], choices[1]) = (self.zeros[selector.index()], self.ones[selector.index()]),
-        }
-        choices
-    }
-}
-
-pub(super) struct Estimator<'a> {
-    graph: &'a Graph,
-    work: &'a Work,
-    samples: &'a Samples,
-    /// The nodes that the cycle computes.
-    nodes: Vec<Computed>,
-    words: Vec<(NodeId, Slot)>,
-    choices: FxHashMap<(NodeId, usize), Vec<Among>>,
-    known: Vec<Among>,
-    needed: Vec<Among>,
-}
-
-struct Computed {
-    id: NodeId,
-    cost: u32,
+/// A register, a node or an action.
+struct Item {
     kind: Kind,
+    cost: u32,
+    /// Each with a set of samples, whose meaning depends on the kind.
+    inputs: Inputs,
+    /// Each with the place of this among its inputs.
+    users: Vec<(u32, u32)>,
+    known: Among,
+    /// Where it is needed and not known.
+    active: Among,
+    /// What it adds to the total, and whether what is known of an input has changed since.
+    share: u32,
+    is_stirred: bool,
 }
 
+#[derive(Clone, Copy, PartialEq)]
 enum Kind {
-    /// The operands, and for each the samples in which it alone decides the result.
-    Gate([(NodeId, Among); 2]),
-    /// The selector, and each arm with the samples that chose it.
-    Pick(NodeId, Vec<(NodeId, Among)>),
-    /// The operands that are not constant.
-    Other(SmallVec<[NodeId; 4]>),
+    /// Known if it is in the key.
+    Register(bool),
+    /// Known where all of its inputs are.
+    Operation,
+    /// Never known: a read of a memory, or a list of actions.
+    Opaque,
+    /// Each input alone decides the result in its samples.
+    Gate,
+    /// A selector, and then arms with the samples that chose them. A branch is a pick of actions.
+    Pick,
+    /// Costs nothing where its first two inputs, the register and the value, are known.
+    Store,
 }
 
-impl<'a> Estimator<'a> {
-    pub fn new(graph: &'a Graph, work: &'a Work, samples: &'a Samples) -> Self {
+impl Estimator {
+    pub fn new(graph: &Graph, work: &Work, samples: &Samples) -> Self {
+        let (items, registers, numbers) = Default::default();
+        let mut builder = Builder { graph, samples, items, registers, numbers };
         let cone = graph.cone(work.roots());
-        let (mut nodes, mut words, mut known) = (Vec::new(), Vec::new(), vec![0; graph.len()]);
-        for id in graph.ids().filter(|id| cone[id.index()]) {
-            let kind = match (graph[id].op, &graph[id].operands[..]) {
-                (Op::Const(_), _) => {
-                    known[id.index()] = Among::MAX;
-                    continue;
-                }
-                (Op::Word(slot), _) => {
-                    words.push((id, slot));
-                    continue;
-                }
-                (Op::And, &[a, b]) => Kind::Gate([a, b].map(|id| (id, samples.zeros[id.index()]))),
-                (Op::Or, &[a, b]) => Kind::Gate([a, b].map(|id| (id, samples.ones[id.index()]))),
-                (Op::Pick, &[selector, ref arms @ ..]) if !graph.all_constant(arms) => {
-                    Kind::Pick(selector, arms.iter().copied().zip(samples.choices(selector, arms.len())).collect())
-                }
-                (_, operands) => {
-                    Kind::Other(operands.iter().copied().filter(|&id| graph.value(id).is_none()).collect())
-                }
-            };
-            nodes.push(Computed { id, cost: cost(graph, id), kind });
-        }
-        Self { graph, work, samples, nodes, words, choices: FxHashMap::default(), known, needed: vec![0; graph.len()] }
+        graph.ids().filter(|id| cone[id.index()]).for_each(|id| builder.node(id));
+        let mut inputs: Vec<_> = work.obstacles.iter().map(|id| (builder.numbers[id], 0)).collect();
+        builder.actions(&work.actions, 0, &mut inputs);
+        builder.add(Kind::Opaque, 0, inputs);
+        let Builder { items, registers, .. } = builder;
+        let [stale_needs, stale_folds] = [(); 2].map(|()| Worklist::full(items.len()));
+        Self { items, registers, stale_needs, stale_folds, total: 0, all: samples.all(), effort: 0 }
     }
 
-    /// How many nodes one estimate visits.
-    pub fn size(&self) -> usize {
-        self.nodes.len()
+    /// Puts a register in the key, or takes it out.
+    pub fn set(&mut self, slot: Slot, is_known: bool) {
+        if let Some(&n) = self.registers.get(&slot) {
+            self.items[n].kind = Kind::Register(is_known);
+            self.stale_folds.insert(n);
+        }
     }
 
     /// The mean size of a version, roughly in machine instructions.
-    pub fn cost(&mut self, key: &FxHashSet<Slot>) -> f64 {
-        self.find_known(key);
-        self.nodes.iter().for_each(|node| self.needed[node.id.index()] = 0);
-        let all = self.samples.all();
-        self.work.obstacles.iter().for_each(|id| self.needed[id.index()] = all);
-        let total = self.cost_of_actions(&self.work.actions, all, key) + self.cost_of_values();
-        total as f64 / f64::from(all.count_ones())
+    pub fn cost(&mut self) -> f64 {
+        let mut from = 0;
+        while let Some(n) = self.stale_folds.take_first(from) {
+            self.update_known(n);
+            from = n;
+        }
+        from = self.items.len() - 1;
+        while let Some(n) = self.stale_needs.take_last(from) {
+            self.update_needed(n);
+            from = n;
+        }
+        self.total as f64 / f64::from(self.all.count_ones())
     }
 
-    fn find_known(&mut self, key: &FxHashSet<Slot>) {
-        for &(id, slot) in &self.words {
-            self.known[id.index()] = if key.contains(&slot) { Among::MAX } else { 0 };
-        }
-        for node in &self.nodes {
-            let known = |id: NodeId| self.known[id.index()];
-            self.known[node.id.index()] = match &node.kind {
-                Kind::Other(_) if matches!(self.graph[node.id].op, Op::Read(_)) => 0,
-                Kind::Other(operands) => operands.iter().fold(Among::MAX, |all, &id| all & known(id)),
-                &Kind::Gate([(a, a_decides), (b, b_decides)]) => {
-                    known(a) & (known(b) | a_decides) | known(b) & b_decides
-                }
-                Kind::Pick(selector, arms) => {
-                    known(*selector) & arms.iter().fold(0, |any, &(id, chosen)| any | known(id) & chosen)
-                }
-            };
-        }
-    }
-
-    fn cost_of_actions(&mut self, actions: &[Action], reached: Among, key: &FxHashSet<Slot>) -> u64 {
-        let mut total = 0;
-        for action in actions.iter().filter(|_| reached != 0) {
-            total += match action {
-                Action::Write(write) => {
-                    write.operands().for_each(|id| self.needed[id.index()] |= reached);
-                    let is_key = matches!(write.target, Target::Word(slot) if key.contains(&slot));
-                    weigh(if is_key { reached & !self.known[write.value.index()] } else { reached }, 2)
-                }
-                Action::Branch(selector, arms) => {
-                    self.needed[selector.index()] |= reached;
-                    let open = !self.known[selector.index()];
-                    let within = |(n, arm): (usize, &Vec<Action>)| {
-                        let choices = self.choices.entry((*selector, arms.len()));
-                        let chosen = choices.or_insert_with(|| self.samples.choices(*selector, arms.len()))[n];
-                        deep(|| self.cost_of_actions(arm, reached & (open | chosen), key))
-                    };
-                    weigh(reached & open, 2) + arms.iter().enumerate().map(within).sum::<u64>()
-                }
-            };
-        }
-        total
-    }
-
-    fn cost_of_values(&mut self) -> u64 {
-        let (known, needed, mut total) = (&self.known, &mut self.needed, 0);
-        for node in self.nodes.iter().rev() {
-            let among = needed[node.id.index()] & !known[node.id.index()];
-            if among == 0 {
-                continue;
+    fn update_known(&mut self, n: usize) {
+        let (item, of) = (&self.items[n], |input: usize| self.items[input].known);
+        let known = match (item.kind, &item.inputs[..]) {
+            (Kind::Register(true), _) => Among::MAX,
+            (Kind::Operation, inputs) => inputs.iter().fold(Among::MAX, |all, &(input, _)| all & of(input)),
+            (Kind::Gate, &[(a, a_decides), (b, b_decides)]) => of(a) & (of(b) | a_decides) | of(b) & b_decides,
+            (Kind::Pick, [(selector, _), arms @ ..]) => {
+                of(*selector) & arms.iter().fold(0, |any, &(arm, chosen)| any | of(arm) & chosen)
             }
-            // With a known selector or gate, a node is only another name for its operand.
-            let passes = match &node.kind {
-                Kind::Other(operands) => {
-                    operands.iter().for_each(|id| needed[id.index()] |= among);
-                    0
-                }
-                Kind::Gate(operands) => {
-                    operands.iter().for_each(|(id, _)| needed[id.index()] |= among);
-                    operands.iter().fold(0, |any, (id, _)| any | known[id.index()])
-                }
-                Kind::Pick(selector, arms) => {
-                    needed[selector.index()] |= among;
-                    arms.iter()
-                        .for_each(|(id, chosen)| needed[id.index()] |= among & (!known[selector.index()] | chosen));
-                    known[selector.index()]
-                }
-            };
-            total += weigh(among & !passes, node.cost);
+            _ => 0,
+        };
+        self.effort += 1 + item.inputs.len();
+        if std::mem::replace(&mut self.items[n].known, known) != known {
+            self.stale_needs.insert(n);
+            for place in 0..self.items[n].users.len() {
+                let user = self.items[n].users[place].0 as usize;
+                self.items[user].is_stirred |= self.items[user].kind == Kind::Pick;
+                self.stale_folds.insert(user);
+                self.stale_needs.insert(user);
+            }
         }
-        total
+    }
+
+    fn update_needed(&mut self, n: usize) {
+        let (item, known) = (&self.items[n], |&(input, _): &(usize, Among)| self.items[input].known);
+        if item.inputs.is_empty() {
+            return;
+        }
+        let needs = |&(user, place): &(u32, u32)| match (&self.items[user as usize], place as usize) {
+            (Item { kind: Kind::Pick, inputs, active, .. }, arm @ 1..) => active & (!known(&inputs[0]) | inputs[arm].1),
+            (user, _) => user.active,
+        };
+        let needed = item.users.iter().map(needs).reduce(|a, b| a | b).unwrap_or(self.all);
+        // With a known selector or gate, a node is only another name for its operand.
+        let free = match (item.kind, &item.inputs[..]) {
+            (Kind::Gate, [a, b]) => known(a) | known(b),
+            (Kind::Pick, [selector, ..]) => known(selector),
+            (Kind::Store, [register, value, ..]) => known(register) & known(value),
+            _ => 0,
+        };
+        let active = needed & !item.known;
+        let (share, item) = ((active & !free).count_ones() * item.cost, &mut self.items[n]);
+        self.effort += 1 + item.users.len();
+        self.total = self.total + u64::from(share) - u64::from(std::mem::replace(&mut item.share, share));
+        if (std::mem::replace(&mut item.active, active) != active) | std::mem::take(&mut item.is_stirred) {
+            item.inputs.iter().for_each(|&(input, _)| self.stale_needs.insert(input));
+        }
     }
 }
 
-fn weigh(samples: Among, cost: u32) -> u64 {
-    u64::from(samples.count_ones()) * u64::from(cost)
+struct Builder<'a> {
+    graph: &'a Graph,
+    samples: &'a Samples,
+    items: Vec<Item>,
+    registers: FxHashMap<Slot, usize>,
+    numbers: FxHashMap<NodeId, usize>,
+}
+
+impl Builder<'_> {
+    fn add(&mut self, kind: Kind, cost: u32, inputs: impl IntoIterator<Item = (usize, Among)>) -> usize {
+        let (n, inputs): (_, Inputs) = (self.items.len(), inputs.into_iter().collect());
+        (0..).zip(&inputs).for_each(|(place, &(input, _))| self.items[input].users.push((n as u32, place)));
+        self.items.push(Item {
+            kind,
+            cost,
+            inputs,
+            users: Vec::new(),
+            known: 0,
+            active: 0,
+            share: 0,
+            is_stirred: false,
+        });
+        n
+    }
+
+    fn register(&mut self, slot: Slot) -> usize {
+        self.registers.get(&slot).copied().unwrap_or_else(|| {
+            let n = self.add(Kind::Register(false), 0, []);
+            self.registers.insert(slot, n);
+            n
+        })
+    }
+
+    fn node(&mut self, id: NodeId) {
+        let (graph, samples) = (self.graph, self.samples);
+        let operands = &graph[id].operands[..];
+        let (kind, among) = match (graph[id].op, operands) {
+            (Op::Word(slot), _) => {
+                let n = self.register(slot);
+                self.numbers.insert(id, n);
+                return;
+            }
+            (Op::And, &[a, b]) => (Kind::Gate, vec![samples.zeros(a), samples.zeros(b)]),
+            (Op::Or, &[a, b]) => (Kind::Gate, vec![samples.ones(a), samples.ones(b)]),
+            (Op::Pick, &[selector, ref arms @ ..]) if !graph.all_constant(arms) => {
+                (Kind::Pick, [vec![0], samples.choices(selector, arms.len())].concat())
+            }
+            (Op::Read(_), _) => (Kind::Opaque, vec![0]),
+            _ => (Kind::Operation, vec![0; operands.len()]),
+        };
+        let inputs: Vec<_> = operands.iter().map(|operand| self.numbers[operand]).zip(among).collect();
+        let n = self.add(kind, cost(graph, id), inputs);
+        self.numbers.insert(id, n);
+    }
+
+    /// Adds an input for each, with the samples that chose them.
+    fn actions(&mut self, actions: &[Action], chosen: Among, inputs: &mut Vec<(usize, Among)>) {
+        for action in actions {
+            let (kind, own) = match action {
+                Action::Write(write) => {
+                    let register = if let Target::Word(slot) = write.target { Some(self.register(slot)) } else { None };
+                    let own = register.into_iter().chain(write.operands().map(|id| self.numbers[&id]));
+                    (if register.is_some() { Kind::Store } else { Kind::Opaque }, own.map(|n| (n, 0)).collect())
+                }
+                Action::Branch(selector, arms) => {
+                    let mut own = vec![(self.numbers[selector], 0)];
+                    for (arm, chosen) in arms.iter().zip(self.samples.choices(*selector, arms.len())) {
+                        deep(|| self.actions(arm, chosen, &mut own));
+                    }
+                    (Kind::Pick, own)
+                }
+            };
+            inputs.push((self.add(kind, ACTION_COST, own), chosen));
+        }
+    }
+}
+
+/// A set of small numbers, taken out in order.
+struct Worklist(Vec<u64>);
+
+impl Worklist {
+    fn full(count: usize) -> Self {
+        let mut list = Self(vec![0; count.div_ceil(64)]);
+        (0..count).for_each(|n| list.insert(n));
+        list
+    }
+
+    fn insert(&mut self, n: usize) {
+        self.0[n / 64] |= 1 << (n % 64);
+    }
+
+    /// None is below `from`.
+    fn take_first(&mut self, from: usize) -> Option<usize> {
+        let word = (from / 64..self.0.len()).find(|&word| self.0[word] != 0)?;
+        Some(self.take(word, self.0[word].trailing_zeros()))
+    }
+
+    /// None is above `from`.
+    fn take_last(&mut self, from: usize) -> Option<usize> {
+        let word = (0..=from / 64).rfind(|&word| self.0[word] != 0)?;
+        Some(self.take(word, self.0[word].ilog2()))
+    }
+
+    fn take(&mut self, word: usize, bit: u32) -> usize {
+        self.0[word] &= !(1 << bit);
+        64 * word + bit as usize
+    }
 }

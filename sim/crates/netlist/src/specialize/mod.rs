@@ -12,6 +12,7 @@ mod estimate;
 mod lane;
 mod plan;
 mod profile;
+mod samples;
 mod states;
 mod version;
 

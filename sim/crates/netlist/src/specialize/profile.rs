@@ -1,6 +1,6 @@
-//! A record of consecutive cycles of a running design.
+//! A record of some stretches of the cycles of a running design.
 
-use super::estimate::Samples;
+use super::samples::Samples;
 use crate::action::{self, Target};
 use crate::cycle::Cycle;
 use crate::graph::{Op, Slot};
@@ -9,6 +9,11 @@ use crate::graph::{Op, Slot};
 const MAX_VALUES: usize = 1024;
 /// What happens in no more than one cycle of so many is not worth planning for.
 pub(super) const SELDOM: u32 = 64;
+/// A profile is taken in so many stretches, so that it sees more than one phase of a run.
+const STRETCHES: u32 = 16;
+/// The pause after each is for this much work, in nodes, and for at most this many stretches' time.
+const PAUSE_WORK: usize = 50_000_000;
+const MAX_PAUSE: u32 = 15;
 
 pub struct Profile {
     pub(super) registers: Vec<History>,
@@ -68,6 +73,13 @@ impl Profile {
         register.changes.len() as u32 > self.cycles / SELDOM
     }
 
+    /// How many cycles should pass unrecorded before the next is.
+    pub fn pause(&self, cycle: &Cycle) -> u64 {
+        let stretch = self.length.div_ceil(STRETCHES);
+        let cycles = (PAUSE_WORK / cycle.graph.len()).min((stretch * MAX_PAUSE) as usize);
+        if stretch > 1 && self.cycles.is_multiple_of(stretch) { cycles as u64 } else { 0 }
+    }
+
     /// Notes the state from which a cycle is about to run.
     pub fn record(&mut self, cycle: &Cycle, state: &[u64], scratch: &[u64]) {
         for register in &mut self.registers {
@@ -76,9 +88,9 @@ impl Profile {
                 register.changes.push((self.cycles, value));
             }
         }
-        // One cycle of each stretch, at an irregular place so as not to keep step with a loop of the design.
-        let stretch = self.length.div_ceil(Samples::COUNT);
-        if self.cycles % stretch == (self.cycles / stretch).wrapping_mul(0x9e37_79b9).rotate_left(16) % stretch {
+        // One cycle of so many, at an irregular place so as not to keep step with a loop of the design.
+        let step = self.length.div_ceil(Samples::COUNT);
+        if self.cycles % step == (self.cycles / step).wrapping_mul(0x9e37_79b9).rotate_left(16) % step {
             self.samples.take(cycle, state, scratch);
         }
         self.cycles += 1;
