@@ -171,7 +171,7 @@ impl CodeCache for Cache {
 #[test]
 fn a_long_run_is_specialized_and_a_later_one_compiles_nothing() {
     let cache = Arc::new(Cache::default());
-    let settings = || Settings::new().engine(Engine::Jit).plusarg("N=200000");
+    let settings = || Settings::new().engine(Engine::Jit).plusarg("N=700000");
     let expected = run(&compile(MACHINE).unwrap(), settings().without("specialize"));
 
     assert_eq!(run(&compile(MACHINE).unwrap(), settings().code_cache(cache.clone())), expected);
@@ -194,7 +194,7 @@ const WORKERS: &str = "module worker #(SEED = 1) (input clk, halt, output int su
       for (genvar k = 0; k < 12; k++) worker #(k) w (clk, halt, sums[k]);
       always @(posedge clk) begin
         n <= n + 1; halt <= n % 1000 > 990;
-        if (n == 120000) begin for (int k = 0; k < 12; k++) $display(sums[k]); $finish; end
+        if (n == 700000) begin for (int k = 0; k < 12; k++) $display(sums[k]); $finish; end
       end
     endmodule";
 
