@@ -23,7 +23,7 @@ use file::DataFile;
 use run::Ending;
 
 /// Where a run's hex files and its status stand, in the folder that an op's commands share.
-const FOLDER: &str = "sim_data";
+pub(crate) const FOLDER: &str = "sim_data";
 
 pub(crate) const NATIVES: &[Builtin] = &[
     Builtin { name: "record-memories", signature: "{ design : Readable; sim : File; }", run: record_memories },
@@ -56,13 +56,21 @@ fn record_memories(argument: &Value, context: &Context<'_>) -> NativeResult {
 fn data_to_hex(argument: &Value, context: &Context<'_>) -> NativeResult {
     let simulator = argument.field("sim")?.file()?;
     let design = Design::of_simulator(&context.read(simulator)?);
-    let design = design.map_err(|error| format!("{}: {error}", context.name(simulator)))?;
+    load_memories(&design.map_err(|error| format!("{}: {error}", context.name(simulator)))?, argument, context)
+}
+
+/// As `data-to-hex`, for a design that is not compiled yet.
+pub(crate) fn load_memories_of(verilog: &str, argument: &Value, context: &Context<'_>) -> NativeResult {
+    load_memories(&Design::scan(verilog), argument, context)
+}
+
+fn load_memories(design: &Design, argument: &Value, context: &Context<'_>) -> NativeResult {
     let given = match argument.field("data")?.list()?.first() {
         Some(data) => Some((context.name(data.file()?), file::quote_non_finite(context.read_text(data.file()?)?))),
         None => None,
     };
     let data = given.as_ref().map(|(name, text)| DataFile { name, text });
-    warn_all(context, load::write_folder(&design, data.as_ref(), &data_folder(context)?)?);
+    warn_all(context, load::write_folder(design, data.as_ref(), &data_folder(context)?)?);
     Ok(())
 }
 

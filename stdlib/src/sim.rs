@@ -4,6 +4,7 @@ mod bench;
 mod compile;
 mod designs;
 mod harness;
+mod page;
 mod private_files;
 mod suite;
 
@@ -34,6 +35,17 @@ pub(crate) const NATIVES: &[Builtin] = &[
         signature: "{ sim : Readable; limit : Int; waves : [File]; engine? : String; disable? : [String]; } -> Command",
         run: harness::run,
     },
+    Builtin {
+        name: "bench-page",
+        signature: "{ bench : Readable; plusargs? : [String]; seed? : Int; out : File; } -> Command",
+        run: page::from_bench,
+    },
+    Builtin {
+        name: "verilog-page",
+        signature: "{ sources? : [Readable]; design : Readable; flags? : [String]; data : [Readable]; \
+                    plusargs? : [String]; seed? : Int; out : File; } -> Command",
+        run: page::from_verilog,
+    },
 ];
 
 /// A list of strings that may be absent.
@@ -49,6 +61,13 @@ fn settings(argument: &Value, context: &Context<'_>) -> NativeResult<Settings> {
     }
     settings = optional_words(argument, "disable")?.into_iter().fold(settings, Settings::without);
     Ok(settings.code_cache(Arc::new(MachineCode(context.memo()))))
+}
+
+/// Adds the plusargs and the seed.
+fn with_stimulus(settings: Settings, argument: &Value) -> NativeResult<Settings> {
+    let seed = argument.get("seed").map_or(Ok(0), Value::int)?;
+    let settings = settings.seed(seed.try_into().map_err(|_| "a seed is from 0 to 4294967295")?);
+    Ok(optional_words(argument, "plusargs")?.into_iter().fold(settings, Settings::plusarg))
 }
 
 struct MachineCode(Memo);

@@ -89,6 +89,18 @@ export class Signal {
   }
 
   /**
+   * Forgets the changes that are over by a time, and gives their room back. It must have no x, z or text.
+   * @param {number} time
+   */
+  forgetBefore(time) {
+    const first = Math.max(0, this.indexAt(time));
+    this.times = this.times.slice(first, this.length);
+    this.bytes = this.bytes.slice(first * this.stride, this.length * this.stride);
+    this.length -= first;
+    this.revision++;
+  }
+
+  /**
    * The change that is in force at a time, or -1 before the first.
    * @param {number} time
    * @param {number} [from] A change that is known not to be later.

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use fud3_executor::{Context, NativeResult, Value};
 use fud3_sim::{Design, Settings};
 
-use super::{designs, optional_words, private_files, suite};
+use super::{designs, private_files, suite};
 
 /// How many bytes from the end of a failed bench's log are shown.
 const TAIL: u64 = 4096;
@@ -49,11 +49,7 @@ pub(super) fn run(argument: &Value, context: &Context<'_>) -> NativeResult {
 }
 
 fn settings(argument: &Value, context: &Context<'_>) -> NativeResult<Settings> {
-    let mut settings = super::settings(argument, context)?.stderr(context.stderr());
-    if let Some(seed) = argument.get("seed") {
-        settings = settings.seed(seed.int()?.try_into().map_err(|_| "a seed is from 0 to 4294967295")?);
-    }
-    Ok(optional_words(argument, "plusargs")?.into_iter().fold(settings, Settings::plusarg))
+    super::with_stimulus(super::settings(argument, context)?.stderr(context.stderr()), argument)
 }
 
 fn run_design(

@@ -10,8 +10,31 @@ use itertools::Itertools;
 use super::{designs, optional_words, suite};
 
 pub(super) fn run(argument: &Value, context: &Context<'_>) -> NativeResult {
+    let (sources, files) = sources(argument, optional_words(argument, "flags")?, context)?;
+    let (out, tests) = (argument.field("out")?.file()?, sources.compile_tests(&files)?);
+    if tests.is_empty() {
+        let design = sources.compile_from(&files)?;
+        warn([&design], context);
+        return Ok(context.write(out, designs::save(design))?);
+    }
+    warn(tests.iter().flat_map(|(_, design)| design), context);
+    Ok(context.write(out, suite::save(tests))?)
+}
+
+/// Compiles the sources as one design, whatever tests they hold.
+pub(super) fn design(argument: &Value, flags: Vec<String>, context: &Context<'_>) -> NativeResult<Design> {
+    let (sources, files) = sources(argument, flags, context)?;
+    let design = sources.compile_from(&files)?;
+    warn([&design], context);
+    Ok(design)
+}
+
+fn sources<'a>(
+    argument: &Value,
+    mut flags: Vec<String>,
+    context: &'a Context<'a>,
+) -> NativeResult<(Sources, BuildFiles<'a>)> {
     let mut files = BuildFiles { context, given: Vec::new() };
-    let mut flags = optional_words(argument, "flags")?;
     let listed = argument.get("sources").map_or(Ok(&[][..]), Value::list)?;
     let extension = argument.get("extension").map(Value::string).transpose()?;
     let others = [("design", extension), ("harness", None)];
@@ -27,14 +50,7 @@ pub(super) fn run(argument: &Value, context: &Context<'_>) -> NativeResult {
     if let Some(stray) = sources.read_flags(&flags, &files, &|_| None)?.first() {
         return Err(format!("`{stray}` is not a flag for compiling; plusargs go in `sim.plusargs`").into());
     }
-    let (out, tests) = (argument.field("out")?.file()?, sources.compile_tests(&files)?);
-    if tests.is_empty() {
-        let design = sources.compile_from(&files)?;
-        warn([&design], context);
-        return Ok(context.write(out, designs::save(design))?);
-    }
-    warn(tests.iter().flat_map(|(_, design)| design), context);
-    Ok(context.write(out, suite::save(tests))?)
+    Ok((sources, files))
 }
 
 /// Writes the IR of a compiled design as text.

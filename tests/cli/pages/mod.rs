@@ -1,5 +1,6 @@
 //! The pages, in a real browser. `SCREENSHOTS=FOLDER` keeps pictures of them.
 
 pub mod browser;
+mod simulation;
 mod viewer;
 mod waveforms;

@@ -35,7 +35,7 @@ pub(crate) fn check(design: &Design) -> Result<(), Error> {
     };
     let mut lines: Vec<String> = found.iter().take(LISTED).map(line).collect();
     lines.extend((found.len() > LISTED).then(|| format!("and {} more", found.len() - LISTED)));
-    lines.push("It runs a design without its test bench: make the clock and the stimulus inputs of the top.".into());
+    lines.push("It runs no test bench: choose a top that takes its clock and its stimulus as inputs.".into());
     Err(Error(lines.join("\n")))
 }
 

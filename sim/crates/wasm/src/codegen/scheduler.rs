@@ -40,6 +40,7 @@ impl Scheduler<'_> {
     pub fn start(&self) -> Function {
         let mut function = Function::new([]);
         let code = &mut function.instructions();
+        code.call(self.settle).call(self.commit).drop();
         code.call(self.trigger).i32_const(self.map.log_start() as i32).global_set(LOG_END);
         self.effects.iter().for_each(|site| self.clear(code, site.reached));
         code.end();

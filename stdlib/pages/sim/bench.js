@@ -1,0 +1,131 @@
+// The test bench that the page is: it keeps the time, drives the clocks and the inputs, and hears the messages.
+
+import { render } from "./format.js";
+import { Machine } from "./machine.js";
+import { Recorder } from "./recorder.js";
+
+/** @import { Design, Port } from "./design.js" */
+/** @import { Message } from "./format.js" */
+/** @import { Log } from "./log.js" */
+
+/** The clocks rise in the middle of a period, and fall at its end. */
+export const PERIOD = 10;
+
+const ENDLESS = "The logic never settles.";
+const FAILING = "A check fails in a function that combinational logic calls.";
+
+export class Bench {
+  time = 0;
+  cycles = 0;
+  /** Why a run should pause. Whoever runs it clears this. */
+  notice = "";
+  /** Whether nothing can follow. The notice says why. */
+  hasEnded = false;
+  /** @type {Set<Port>} The inputs that have changed at the present time. */
+  #changed = new Set();
+  /** @type {Set<object | string>} The checks in combinational logic that were failing after the last step. */
+  #failing = new Set();
+  #design;
+  #log;
+  #recorder;
+
+  /**
+   * @param {WebAssembly.Module} module
+   * @param {Design} design
+   * @param {Log} log
+   */
+  static async start(module, design, log) {
+    const machine = await Machine.start(module, (number) => bench.#hear(design.described.messages[number], true));
+    /** @type {Bench} */
+    const bench = new Bench(machine, design, log);
+    bench.#step();
+    return bench;
+  }
+
+  /**
+   * @param {Machine} machine
+   * @param {Design} design
+   * @param {Log} log
+   */
+  constructor(machine, design, log) {
+    this.machine = machine;
+    this.#design = design;
+    this.#log = log;
+    this.#recorder = new Recorder(design, machine);
+    log.clear();
+    log.write(design.described.printed);
+  }
+
+  /**
+   * @param {Port} input
+   * @param {bigint} value
+   */
+  set(input, value) {
+    if (this.hasEnded || this.machine.read(input) === value) return;
+    // A waveform has one value at a time, and would not show the pulse.
+    if (this.#changed.has(input)) this.#wait(PERIOD);
+    this.#changed.add(input);
+    this.machine.write(input, value);
+    this.#step();
+  }
+
+  /** @param {Port[]} clocks */
+  cycle(clocks) {
+    this.cycles++;
+    for (let level = 1; level >= 0 && !this.hasEnded; level--) {
+      this.#wait(PERIOD / 2);
+      for (const { address } of clocks) this.machine.bytes[address] = level;
+      this.#step();
+    }
+  }
+
+  /** @param {number} time */
+  #wait(time) {
+    this.time += time;
+    if (this.#changed.size > 0) this.#changed.clear();
+  }
+
+  #step() {
+    const { described, ticksPerUnit, trace } = this.#design;
+    const { machine, time } = this;
+    if (described.time !== null) machine.write({ address: described.time, width: 64 }, BigInt(time) * ticksPerUnit);
+    const outcome = machine.step();
+    this.#recorder.sample(time);
+    trace.end = time;
+
+    // Inputs are set one by one, so a check in logic may fail on the way. It does not end the run.
+    for (const check of described.checks) {
+      if (this.#beginsToFail(check, machine.bytes[check.address] !== 0)) this.#hear(check.message, false);
+    }
+    if (this.#beginsToFail(FAILING, outcome === "failing")) this.#log.report("error", (this.notice = FAILING), time);
+    if (outcome === "endless") this.#end(ENDLESS);
+  }
+
+  /**
+   * @param {object | string} check
+   * @param {boolean} fails
+   */
+  #beginsToFail(check, fails) {
+    if (!fails) this.#failing.delete(check);
+    return fails && !this.#failing.has(check) && Boolean(this.#failing.add(check));
+  }
+
+  /**
+   * @param {Message} message
+   * @param {boolean} mayEnd
+   */
+  #hear(message, mayEnd) {
+    const { task, place } = message;
+    const text = render(message, this.machine, this.#design.described.precision);
+    if (task === "write") return this.#log.write(text);
+    if (task !== "finish" && task !== "stop") this.#log.report(task, `${place}: ${text.trimEnd()}`, this.time);
+    if (task === "info" || task === "warning") return;
+    if (task !== "error" && mayEnd) this.#end(`Ended by $${task} at ${place}.`);
+    else if (!this.hasEnded) this.notice = `A check fails at ${place}.`;
+  }
+
+  /** @param {string} reason */
+  #end(reason) {
+    if (!this.hasEnded) Object.assign(this, { hasEnded: true, notice: reason });
+  }
+}
