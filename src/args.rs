@@ -181,6 +181,9 @@ pub(crate) struct RunArgs {
     /// Write a timeline of the steps, as a Chrome trace
     #[arg(long, value_name = "FILE", help_heading = "Output")]
     pub trace: Option<PathBuf>,
+    /// Write a page that shows the build: its graph, its timeline, and each step
+    #[arg(long, value_name = "FILE", help_heading = "Output")]
+    pub report: Option<PathBuf>,
     /// Write how many milliseconds each file took to make
     #[arg(long, value_name = "FILE", help_heading = "Output")]
     pub csv: Option<PathBuf>,
@@ -197,6 +200,9 @@ pub(crate) struct BuildArgs {
     /// Build again whenever a source, a description or a config file is saved
     #[arg(long, help_heading = "Running")]
     pub watch: bool,
+    /// Open the pages that are made, and the report, in a browser
+    #[arg(long, help_heading = "Output")]
+    pub open: bool,
     #[command(flatten)]
     pub run: RunArgs,
 }

@@ -34,6 +34,7 @@
 
 mod args;
 mod ask;
+mod browser;
 mod build;
 mod commands;
 mod config;

@@ -7,21 +7,35 @@ use anyhow::{Result, bail, ensure};
 use fud3_evaluator::{Goal, Plan};
 
 use crate::args::{BuildArgs, Mode};
+use crate::browser::Pages;
+use crate::build::Report;
 use crate::export::{self, Names, ninja, saved};
 use crate::project::Project;
 use crate::{Plugins, build, interrupt, report, watch};
 
 pub(crate) fn run(plugins: &Plugins, args: &BuildArgs, goal: impl FnOnce(&Project) -> Result<Goal>) -> Result<()> {
-    ensure!(!args.watch || args.mode == Mode::Run, "`--watch` goes only with `--mode run`");
+    for (flag, is_given) in [("watch", args.watch), ("open", args.open), ("report", args.run.report.is_some())] {
+        ensure!(!is_given || args.mode == Mode::Run, "`--{flag}` goes only with `--mode run`");
+    }
     if args.run.quiet > 0 {
         report::hide_warnings();
     }
-    let mut project = Project::open(plugins, &args.sources)?;
-    let goal = goal(&project)?;
-    let done = match args.mode {
-        Mode::Run if args.watch => build_on_each_save(&mut project, args, &goal),
-        Mode::Run => build::run(&mut project, &args.run, &goal),
-        _ => show(&project, args, &goal),
+    let report = Report::begin(&args.run)?;
+    let asked = Project::open(plugins, &args.sources).and_then(|project| Ok((goal(&project)?, project)));
+    let (mut goal, mut project) = match (asked, report) {
+        (Err(error), Some(report)) => return report.end(Err(error)),
+        (asked, _) => asked?,
+    };
+    let done = if args.mode == Mode::Run {
+        let mut pages = Pages::place(&project, &mut goal, args)?;
+        if args.watch {
+            build_on_each_save(&mut project, args, &goal, &mut pages)
+        } else {
+            let built = build::run(&mut project, &args.run, &goal);
+            pages.show(&project, &goal, built)
+        }
+    } else {
+        show(&project, args, &goal)
     };
     // The program is about to end, and freeing a large workspace takes a while.
     std::mem::forget(project);
@@ -79,7 +93,7 @@ fn last_op(plan: &Plan) -> String {
     plan.steps.last().map_or_else(|| "a step".into(), |step| format!("`{}`", step.call.op))
 }
 
-fn build_on_each_save(project: &mut Project, args: &BuildArgs, goal: &Goal) -> Result<()> {
+fn build_on_each_save(project: &mut Project, args: &BuildArgs, goal: &Goal, pages: &mut Pages) -> Result<()> {
     let (_catching, cancel) = (interrupt::catch()?, interrupt::cancel());
     let mut sources = Vec::new();
     while !cancel.is_cancelled() {
@@ -88,6 +102,7 @@ fn build_on_each_save(project: &mut Project, args: &BuildArgs, goal: &Goal) -> R
         if cancel.is_cancelled() {
             break;
         }
+        let built = pages.show(project, goal, built);
         let outcome = built.map_err(|error| report::failure(&error)).map_or("failed", |()| "built");
         let paths = [&sources[..], &project.paths_read()].concat();
         watch::until_changed(&paths, start, &cancel, || report::line(format_args!("{outcome}; watching for changes")))?;

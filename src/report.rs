@@ -65,6 +65,14 @@ pub(crate) fn warning(text: impl Display) {
     diagnostic(&Diagnostic::warning(text.to_string()));
 }
 
+/// The first error. A second is only a warning, since it must not hide the first.
+pub(crate) fn both(first: anyhow::Result<()>, second: anyhow::Result<()>) -> anyhow::Result<()> {
+    if let (Err(_), Err(error)) = (&first, &second) {
+        warning(format_args!("{error:#}"));
+    }
+    first.and(second)
+}
+
 /// Shows an error, and gives the exit code that goes with it.
 pub(crate) fn failure(error: &anyhow::Error) -> ExitCode {
     if let Some(Exit(code)) = error.downcast_ref() {
@@ -77,12 +85,16 @@ pub(crate) fn failure(error: &anyhow::Error) -> ExitCode {
     if is_closed_pipe(error) {
         return ExitCode::from(141);
     }
+    diagnostics(error).iter().for_each(diagnostic);
+    ExitCode::FAILURE
+}
+
+pub(crate) fn diagnostics(error: &anyhow::Error) -> Vec<Diagnostic> {
     let of_workspace = error.downcast_ref().map(fud3_evaluator::Error::diagnostics);
     match of_workspace.or(error.downcast_ref().map(|Mistakes(mistakes)| &mistakes[..])) {
-        Some(mistakes) => mistakes.iter().for_each(diagnostic),
-        None => diagnostic(&Diagnostic::error(format!("{error:#}"))),
+        Some(mistakes) => mistakes.to_vec(),
+        None => vec![Diagnostic::error(format!("{error:#}"))],
     }
-    ExitCode::FAILURE
 }
 
 /// The reader of standard output has had enough, as `head` does. That deserves no message.

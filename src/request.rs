@@ -77,11 +77,18 @@ fn input(project: &Project, path: Option<&Path>, state: Option<String>) -> Resul
 
 /// Tools go by the extension, so standard input gets its state's.
 fn name_of_stdin(project: &Project, state: &str) -> String {
-    let state = state.split('{').next().unwrap_or(state).trim();
+    let extension = extension_of(project, state).map_or_else(String::new, |extension| format!(".{extension}"));
+    format!("{}_0{extension}", without_tags(state))
+}
+
+pub(crate) fn extension_of(project: &Project, state: &str) -> Option<String> {
     let declared = |name: &str| project.workspace.declaration(None, Namespace::Value, name);
-    let own_and_base = std::iter::successors(declared(state), |state| declared(state.base.as_ref()?));
-    let extension = own_and_base.flat_map(|state| state.extensions).next();
-    format!("{state}_0{}", extension.map_or_else(String::new, |extension| format!(".{extension}")))
+    let own_and_base = std::iter::successors(declared(without_tags(state)), |state| declared(state.base.as_ref()?));
+    own_and_base.flat_map(|state| state.extensions).next()
+}
+
+fn without_tags(state: &str) -> &str {
+    state.split('{').next().unwrap_or(state).trim()
 }
 
 /// A stream can be read only once and cannot be hashed in place, so its bytes become the input.

@@ -42,7 +42,8 @@ pub use analysis::DeclarationKind;
 pub use constant::Setting;
 pub use error::{Error, ErrorKind};
 pub use goal::{
-    Ambiguity, Awaited, Build, Call, FileRef, Goal, Input, Made, Output, Plan, Request, Step, Steps, Wanted,
+    Ambiguity, Awaited, Build, Call, FileRef, FileState, Goal, Input, Made, Output, Plan, Request, Step, Steps, Tag,
+    Wanted,
 };
 pub use library::Library;
 pub use machine::Format;

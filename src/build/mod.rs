@@ -2,6 +2,8 @@
 
 mod durations;
 mod protect;
+mod record;
+mod report;
 
 use std::io::Write;
 use std::path::{Path, PathBuf};
@@ -13,6 +15,8 @@ use fud3_executor::{Artifact, Built, Event, Executor, Graph, Options};
 
 use self::durations::Durations;
 use self::protect::protect_sources;
+use self::record::Record;
+pub(crate) use self::report::Report;
 use crate::args::RunArgs;
 use crate::export::Names;
 use crate::progress::{Reporter, Settings};
@@ -35,8 +39,23 @@ pub(crate) fn run_and_list(
     sources: Option<&mut Vec<PathBuf>>,
 ) -> Result<()> {
     let _catching = interrupt::catch()?;
+    let mut report = Report::begin(args)?;
+    let built = run_and_record(project, args, goal, sources, report.as_mut().map(|report| &mut report.record));
+    match report {
+        Some(report) => report.end(built),
+        None => built,
+    }
+}
+
+fn run_and_record(
+    project: &mut Project,
+    args: &RunArgs,
+    goal: &Goal,
+    sources: Option<&mut Vec<PathBuf>>,
+    record: Option<&mut Record>,
+) -> Result<()> {
     let first = lower(project, goal, args)?;
-    let mut runner = Runner::new(project, args)?;
+    let mut runner = Runner::new(project, args, record)?;
     let built = runner.settle(project, goal, first).and_then(|build| runner.finish(project, goal, &build));
     let reported = runner.reporter.finish();
     if let Some(sources) = sources {
@@ -59,6 +78,7 @@ struct Runner<'a> {
     executor: Executor,
     reporter: Reporter,
     durations: Option<Durations>,
+    record: Option<&'a mut Record>,
     kept: Option<PathBuf>,
 }
 
@@ -66,7 +86,7 @@ struct Runner<'a> {
 type Stream = (Built, Option<PathBuf>);
 
 impl<'a> Runner<'a> {
-    fn new(project: &Project, args: &'a RunArgs) -> Result<Self> {
+    fn new(project: &Project, args: &'a RunArgs, record: Option<&'a mut Record>) -> Result<Self> {
         let config = &project.config;
         let keeps = config.flag("keep_build_dir")? || args.keep;
         let kept = args.dir.clone().or(keeps.then(|| KEPT_FOLDER.into()));
@@ -80,7 +100,7 @@ impl<'a> Runner<'a> {
         options.force_rebuild = args.force_rebuild;
         options.sandbox = !args.no_sandbox;
         options.keep = kept.as_ref().map(|folder| project.folder.join(folder));
-        options.why = args.why;
+        options.why = args.why || record.is_some();
         options.check_determinism = args.check_determinism;
         options.cancel = interrupt::cancel();
 
@@ -88,13 +108,24 @@ impl<'a> Runner<'a> {
         let reporter =
             Reporter::new(Settings { verbose: verbose && !quiet, quiet, why: args.why, trace: args.trace.clone() });
         let durations = args.csv.is_some().then(Durations::default);
-        Ok(Self { args, executor: Executor::new(options)?, reporter, durations, kept })
+        Ok(Self { args, executor: Executor::new(options)?, reporter, durations, record, kept })
+    }
+
+    /// Tells the record of the graph whose events come next.
+    fn begin_round(&mut self, project: &Project, goal: &Goal, build: &Build) -> Result<()> {
+        if let Some(record) = &mut self.record {
+            record.take_in(build, &*project.workspace.states(goal)?, &project.folder);
+        }
+        Ok(())
     }
 
     fn execute(&mut self, graph: &Graph, goals: &[fud3_executor::Goal]) -> Result<Vec<Built>> {
         Ok(self.executor.build(graph, goals, &mut |event| {
             if let Some(durations) = &mut self.durations {
                 durations.event(graph, &event);
+            }
+            if let Some(record) = &mut self.record {
+                record.event(&event);
             }
             self.reporter.event(graph, event);
         })?)
@@ -103,6 +134,7 @@ impl<'a> Runner<'a> {
     /// Builds the files whose late tags the plan waits for, round by round, until it is whole.
     fn settle(&mut self, project: &mut Project, goal: &Goal, mut build: Arc<Build>) -> Result<Arc<Build>> {
         while !build.awaited.is_empty() {
+            self.begin_round(project, goal, &build)?;
             let unplaced = |artifact: &Artifact| fud3_executor::Goal { artifact: artifact.clone(), destination: None };
             let goals: Vec<_> = build.awaited.iter().map(|awaited| unplaced(&awaited.artifact)).collect();
             for (awaited, file) in build.awaited.iter().zip(self.execute(&build.graph, &goals)?) {
@@ -134,6 +166,7 @@ impl<'a> Runner<'a> {
             protect_sources(project, &build.graph, &goals, self.args)?;
         }
 
+        self.begin_round(project, goal, build)?;
         let built = self.execute(&build.graph, &goals)?;
         let mut report = |event: Event<'_>| self.reporter.event(&build.graph, event);
         self.executor.clear_leftovers(&build.targets, &goals, &built, &mut report)?;

@@ -20,7 +20,8 @@ pub(super) fn protect_sources(
     goals: &[fud3_executor::Goal],
     args: &RunArgs,
 ) -> Result<()> {
-    let destinations = || goals.iter().flat_map(|goal| &goal.destination).chain(&args.csv).chain(&args.trace);
+    let reports = || [&args.csv, &args.trace, &args.report].into_iter().flatten();
+    let destinations = || goals.iter().flat_map(|goal| &goal.destination).chain(reports());
     let texts = project.texts_read();
     let sources = || {
         graph

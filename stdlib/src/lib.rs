@@ -16,6 +16,7 @@ mod waveform;
 use std::sync::Arc;
 
 use fud3_executor::Native;
+pub use pages::{is_page, report_page};
 
 macro_rules! library {
     ($($name:literal),* $(,)?) => {

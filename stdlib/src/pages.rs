@@ -3,6 +3,7 @@
 mod page;
 mod wave;
 
+pub use page::is_page;
 pub(crate) use page::{Page, assets};
 
 use crate::builtin::Builtin;
@@ -37,3 +38,18 @@ pub(crate) const VIEWER: page::Assets = assets![
     "wave/keys.js",
     "wave/viewer.js",
 ];
+
+/// The page of a build. `report/build.js` has the type of its data.
+pub fn report_page(title: &str, build: &impl serde::Serialize) -> String {
+    let own = assets![
+        "report/report.css",
+        "report/build.js",
+        "report/steps.js",
+        "report/layout.js",
+        "report/graph.js",
+        "report/timeline.js",
+        "report/details.js",
+        "report/main.js",
+    ];
+    Page::new(title, &[COMMON, own]).json("build", build).finish()
+}

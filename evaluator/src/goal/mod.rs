@@ -4,6 +4,7 @@ mod answered;
 mod asked;
 mod names;
 mod request;
+mod states;
 mod steps;
 mod targets;
 
@@ -15,6 +16,8 @@ use indexmap::IndexSet;
 
 pub use answered::{Ambiguity, Awaited, Build, Made, Plan, Step};
 pub use asked::{Call, FileRef, Goal, Input, Output, Request, Steps, Wanted};
+pub(crate) use states::goal_states;
+pub use states::{FileState, Tag};
 
 use crate::Error;
 use crate::db::{Db, File};

@@ -2,11 +2,13 @@
 
 mod describe;
 
+use std::collections::HashMap;
 use std::panic::{self, AssertUnwindSafe};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
+use fud3_executor::Artifact;
 use fud3_lang::ast::Namespace;
 use fud3_lang::types::Signature;
 use fud3_lang::{Diagnostic, Name, Scope, Source};
@@ -17,7 +19,7 @@ pub use describe::{Declaration, Port};
 use crate::address::Address;
 use crate::analysis::{Def, Names, defs, file_mistakes, is_included, lookup, signature, source, user_mistakes};
 use crate::db::{Database, File, Interrupted, Roots};
-use crate::goal::{Key, goal_actions, goal_plan};
+use crate::goal::{FileState, Key, goal_actions, goal_plan, goal_states};
 use crate::machine::{ConfigId, Machine, Purpose};
 use crate::{Awaited, Build, Error, ErrorKind, Format, Goal, Library, Plan, Setting, declared, disk, stack};
 
@@ -217,6 +219,12 @@ impl Workspace {
     pub fn lower(&self, goal: &Goal) -> Result<Arc<Build>, Error> {
         let typed = self.typed(goal);
         self.checked(typed, |db| goal_actions(db, Key::new(db, goal.clone(), typed)).clone())
+    }
+
+    /// The state of each file in the graph that [`lower`](Self::lower) gives now.
+    pub fn states(&self, goal: &Goal) -> Result<Arc<HashMap<Artifact, FileState>>, Error> {
+        let typed = self.typed(goal);
+        self.checked(typed, |db| goal_states(db, Key::new(db, goal.clone(), typed)).clone())
     }
 
     fn typed(&self, goal: &Goal) -> Option<File> {

@@ -7,7 +7,7 @@ use super::Attempt;
 use crate::node::Node;
 use crate::plan::{SHELL, bare_program};
 use crate::sandbox::{Launch, Redirection};
-use crate::{ActionId, Artifact, Command, Graph, Piece, Redirect, Rule, Stream, Value, Word, layout};
+use crate::{ActionId, Anchor, Artifact, Command, File, Graph, Piece, Redirect, Rule, Stream, Value, Word, layout};
 
 impl Attempt<'_> {
     pub(super) fn render(&self, command: &Command, folder: &Path) -> Launch {
@@ -93,7 +93,7 @@ fn spell(command: &Command, fill: Fill) -> (Vec<OsString>, Vec<Redirection>) {
             (shell.into_iter().chain(parameters.iter().map(word)).collect(), Vec::new())
         }
         Command::Native { name, argument } => {
-            (vec![format!("native.{name}").into(), value(argument).into()], Vec::new())
+            (vec![format!("native.{name}").into(), value(argument, &|_| "FILE".into()).into()], Vec::new())
         }
     }
 }
@@ -126,35 +126,63 @@ pub(crate) fn outline(rule: &Rule) -> String {
 impl Graph {
     /// An action's commands on one line, for people to read.
     pub fn commands(&self, id: ActionId) -> String {
-        let input = |index| match self[id].inputs.get(index) {
+        sketch(&self[id].rule, |index| self.input_name(id, index), |word| word.to_string_lossy().replace('\n', " "))
+    }
+
+    /// Each of an action's commands in full: a program's as a shell would take it, and a native's with its files.
+    pub fn commands_in_full(&self, id: ActionId) -> Vec<String> {
+        let fill = filling(&self[id].rule, |index| self.input_name(id, index));
+        let file = |file: &File| {
+            let anchor = match file.anchor {
+                Anchor::Input(index) => fill(&Piece::Input(index)).into(),
+                Anchor::BesideInput(index) => Path::new(&fill(&Piece::Input(index))).with_file_name(""),
+                Anchor::Output(index) => fill(&Piece::Output(index)).into(),
+                Anchor::Search(index) => fill(&Piece::Search(index)).into(),
+                Anchor::Project => Path::new(".").to_owned(),
+            };
+            quote(anchor.join(&file.path).components().as_path().as_os_str())
+        };
+        let full = |command: &Command| match command {
+            Command::Native { name, argument } => format!("native.{name} {}", value(argument, &file)),
+            _ => line(command, &fill, quote),
+        };
+        self[id].rule.commands.iter().map(full).collect()
+    }
+
+    fn input_name(&self, id: ActionId, index: usize) -> OsString {
+        match self[id].inputs.get(index) {
             Some(Artifact::Source(path)) => path.as_os_str().into(),
             Some(Artifact::Output(maker, index)) => self[*maker].rule.outputs[*index].name.as_str().into(),
             Some(Artifact::Literal { name, .. }) => name.as_ref().into(),
             None => OsString::new(),
-        };
-        sketch(&self[id].rule, input, |word| word.to_string_lossy().replace('\n', " "))
+        }
     }
 }
 
-fn sketch(rule: &Rule, input: impl Fn(usize) -> OsString, show: fn(&OsStr) -> String) -> String {
-    let fill = |piece: &Piece| match piece {
+fn filling(rule: &Rule, input: impl Fn(usize) -> OsString) -> impl Fn(&Piece) -> OsString {
+    move |piece| match piece {
         Piece::Text(text) => text.into(),
         Piece::Input(index) => input(*index),
         Piece::Search(index) => rule.searches[*index].as_os_str().into(),
         Piece::Output(index) => rule.outputs[*index].name.as_str().into(),
         Piece::Tool(index) => rule.tools[*index].name.as_str().into(),
-    };
+    }
+}
+
+fn sketch(rule: &Rule, input: impl Fn(usize) -> OsString, show: fn(&OsStr) -> String) -> String {
+    let fill = filling(rule, input);
     let lines = rule.commands.iter().map(|command| line(command, &fill, show));
     lines.collect::<Vec<_>>().join("; ")
 }
 
-fn value(argument: &Value) -> String {
+fn value(argument: &Value, file: &dyn Fn(&File) -> String) -> String {
+    let value = |inner| value(inner, file);
     match argument {
         Value::Bool(truth) => truth.to_string(),
         Value::Int(number) => number.to_string(),
         Value::Float(number) => format!("{number:?}"),
         Value::String(text) => format!("{text:?}"),
-        Value::File(_) => "FILE".into(),
+        Value::File(named) => file(named),
         Value::List(items) => format!("[{}]", items.iter().map(value).collect::<Vec<_>>().join(", ")),
         Value::Record(fields) => {
             format!(

@@ -3,7 +3,7 @@
 import { abridge } from "../common/canvas.js";
 import { ROW_HEIGHT } from "../common/list.js";
 import { Extremes } from "./extremes.js";
-import { format, isFloating } from "./radix.js";
+import { format, isFloating, squeeze } from "./radix.js";
 
 /** @import { Axis } from "../common/axis.js" */
 /** @import { Palette } from "../common/canvas.js" */
@@ -176,15 +176,13 @@ function drawBus(brush, { variable, radix }) {
       path.lineTo(left + 2.5, LOW);
       path.lineTo(left + 0.5, MIDDLE);
     }
-    const start = Math.max(left, 0) + 5;
-    const room = (Math.min(right, axis.width) - start - 3) / letter;
+    const [start, end] = [Math.max(left, 0), Math.min(right, axis.width)];
+    const room = (end - start - 4) / letter;
     if (room < 1) return;
     labels.push(() => {
-      const text = format(variable, from, radix);
-      // Zeros in front are the first to go.
-      const short = text.length > room && kind === "bits" && radix !== "ascii" ? text.replace(/^0+(?=\w)/, "") : text;
+      const text = abridge(squeeze(format(variable, from, radix), variable, radix, room), room);
       pen.fillStyle = colour(isUnknown ? "red" : "text");
-      pen.fillText(abridge(short, room), start, MIDDLE + 1);
+      pen.fillText(text, start + Math.min(7, (end - start + 1 - text.length * letter) / 2), MIDDLE + 1);
     });
   });
   labels.forEach((write) => write());

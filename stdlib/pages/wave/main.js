@@ -12,6 +12,10 @@ function saveSoon() {
   saving = setTimeout(() => saveView(viewer), 200);
 }
 
+// What an op has made is always called `out`, and then the page's own name says more.
+const page = /\/([\w.-]+)\.html$/.exec(location.pathname)?.[1];
+if (page && /^out\.\w+$/.test(document.title)) document.title = page;
+
 const viewer = new Viewer(await loadTrace(), { title: document.title, onDraw: saveSoon });
 document.body.append(viewer.bar, viewer.element);
 restoreView(viewer);

@@ -86,6 +86,17 @@ function shortestSingle(value) {
 }
 
 /**
+ * Makes a value shorter if it has more than so many characters, by dropping the zeros in front.
+ * @param {string} text
+ * @param {Variable} variable
+ * @param {Radix} radix
+ * @param {number} room
+ */
+export function squeeze(text, { kind }, radix, room) {
+  return text.length > room && kind === "bits" && radix !== "ascii" ? text.replace(/^0+(?=\d|[a-f])/, "") : text;
+}
+
+/**
  * @param {Variable} variable
  * @param {number} index Of a change, or -1 for the time before the first.
  * @param {Radix} radix

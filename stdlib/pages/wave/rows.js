@@ -2,7 +2,7 @@
 
 import { clamp, el, onPress } from "../common/dom.js";
 import { List } from "../common/list.js";
-import { format, radixesOf, usualRadix } from "./radix.js";
+import { format, radixesOf, squeeze, usualRadix } from "./radix.js";
 
 /** @import { Extremes } from "./extremes.js" */
 /** @import { Radix } from "./radix.js" */
@@ -134,6 +134,7 @@ export class Rows {
     const { variable, radix } = row;
     const index = variable.signal.indexAt(time);
     const value = format(variable, index, radix);
+    const className = variable.signal.hasUnknown(index) ? "name value unknown" : "name value";
     const { scope, name, path, range } = variable;
     const prefix = path.slice(scope.path.length - scope.name.length, path.length - name.length);
     return el(
@@ -141,7 +142,7 @@ export class Rows {
       { className: "row", role: "option", ariaSelected: String(this.selected.has(row)), title: path + range },
       el("span", "name dim prefix", prefix),
       el("span", "name", name, el("span", "dim", range)),
-      el("span", { className: `name value ${variable.signal.hasUnknown(index) ? "unknown" : ""}`, title: value }, value),
+      el("span", { className, title: value }, squeeze(value, variable, radix, 12)),
     );
   }
 }

@@ -17,6 +17,13 @@ pub(crate) use assets;
 const POLICY: &str = "default-src 'none'; style-src 'unsafe-inline'; img-src data:; \
     script-src 'unsafe-inline' 'wasm-unsafe-eval' blob:";
 
+const OPENING: &str = "<!doctype html>\n<html lang=\"en\">\n<meta name=\"generator\" content=\"fud3\">\n";
+
+/// Whether fud3 made the page that starts with these bytes. A hundred are enough.
+pub fn is_page(start: &[u8]) -> bool {
+    start.starts_with(OPENING.as_bytes())
+}
+
 pub(crate) struct Page {
     html: String,
     script: String,
@@ -30,7 +37,7 @@ impl Page {
         let script = ending(".js").map(|(path, text)| module(path, text)).collect();
         let title = title.replace('&', "&amp;").replace('<', "&lt;");
         let html = format!(
-            "<!doctype html>\n<html lang=\"en\">\n<meta name=\"generator\" content=\"fud3\">\n<meta charset=\"utf-8\">\n\
+            "{OPENING}<meta charset=\"utf-8\">\n\
              <meta name=\"viewport\" content=\"width=device-width\">\n\
              <meta http-equiv=\"Content-Security-Policy\" content=\"{POLICY}\">\n\
              <link rel=\"icon\" href=\"data:,\">\n<title>{title}</title>\n<style>\n{style}</style>\n\

@@ -23,6 +23,9 @@ fn routes() {
         "p.futil jq vcd_json dat-to-jqfile",
         "p.futil sim",
         "p.futil vcd",
+        "p.futil wave-page",
+        "p.sv wave-page",
+        "p.sv wave-page sim.data=d.json",
         "p.futil verilog",
         "p.futil verilog-noverify",
         "p.futil flamegraph",
@@ -64,6 +67,9 @@ fn routes() {
         p.futil jq vcd_json dat-to-jqfile: calyx-to-verilog, native, trace, vcd_json, dat-to-jqfile
         p.futil sim: calyx-to-verilog, native
         p.futil vcd: calyx-to-verilog, native, trace
+        p.futil wave-page: calyx-to-verilog, native, trace, vcd-to-wave-page
+        p.sv wave-page: compile-bench, trace-bench, fst-to-wave-page
+        p.sv wave-page sim.data=d.json: native, trace, vcd-to-wave-page
         p.futil verilog: calyx-to-verilog
         p.futil verilog-noverify: calyx-to-verilog
         p.futil flamegraph: rusted-petal

@@ -7,7 +7,7 @@ mod fud2;
 mod plans;
 mod requests;
 mod running;
-mod terminal;
+pub mod terminal;
 
 use crate::space::Space;
 
@@ -43,7 +43,7 @@ op long (src : count) -> (out : verdict) { when = src.lines >= 3; run = `echo lo
 target both = map (file: derive { from = text file; to = loud; }) [./a.txt, ./b.txt];
 "#;
 
-fn texts() -> Space {
+pub fn texts() -> Space {
     let space = Space::with(TEXTS);
     space.write("a.txt", "b\na\n");
     space.write("b.txt", "x\nz\ny\n");

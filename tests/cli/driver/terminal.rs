@@ -9,7 +9,7 @@ use super::texts;
 use crate::space::Space;
 
 #[expect(unsafe_code, reason = "the standard library cannot open a pseudoterminal")]
-fn pseudoterminal() -> (File, File) {
+pub fn pseudoterminal() -> (File, File) {
     let (mut keyboard, mut terminal) = (0, 0);
     // SAFETY: both pointers are valid, the optional ones are null, and the descriptors are new.
     unsafe {

@@ -1,6 +1,8 @@
 //! The pages, in a real browser. `SCREENSHOTS=FOLDER` keeps pictures of them.
 
 pub mod browser;
+mod open;
+mod report;
 mod simulation;
 mod viewer;
 mod waveforms;

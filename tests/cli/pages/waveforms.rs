@@ -59,10 +59,10 @@ fn the_planner_reaches_a_page_from_a_program_and_from_a_bench() {
     let example = format!("{REPOSITORY}/examples/dot-product");
     space.ok(&format!("'{example}.futil' -s 'sim.data={example}.data' -o calyx.html"));
     space.write("tb.sv", BENCH);
-    space.ok("tb.sv -o bench.html --through trace-bench");
+    space.ok("tb.sv -o bench.html");
     let Some(mut browser) = Browser::open(&space, "bench.html") else { return };
     browser.press("End");
-    assert_eq!(browser.texts(VALUES)[1..], [format!("004{}", "0".repeat(22)), "512".into()]);
+    assert_eq!(browser.texts(VALUES)[1..], [format!("4{}", "0".repeat(22)), "512".into()]);
 
     browser.visit("calyx.html");
     browser.screenshot("calyx");

@@ -1,0 +1,183 @@
+//! What happened to each step of a build, in the form that the report's page reads.
+
+use std::collections::HashMap;
+use std::path::Path;
+use std::sync::Arc;
+use std::time::Instant;
+
+use fud3_evaluator::{Build, FileState};
+use fud3_executor::{ActionId, Artifact, Event, Graph, Rule};
+use serde::Serialize;
+
+/// A longer log keeps its start and its end.
+const LONGEST_LOG: usize = 256 << 10;
+/// Once the logs add up to this, each further one is kept to `SHORT_LOG`.
+const ALL_LOGS: usize = 32 << 20;
+const SHORT_LOG: usize = 4 << 10;
+
+/// A node, and one of its files.
+type Port = (usize, usize);
+
+pub(super) struct Record {
+    began: Instant,
+    /// Each stands after those that it reads.
+    pub nodes: Vec<Node>,
+    pub warnings: Vec<String>,
+    /// Each round of late tags brings a new graph, so a step is known by what it does and not by its id.
+    steps: HashMap<(Arc<Rule>, Vec<Port>), usize>,
+    sources: HashMap<Artifact, usize>,
+    /// The node of each action of the latest graph.
+    by_action: Vec<usize>,
+    logged: usize,
+}
+
+/// A step, or a file that no step makes. Times are in microseconds.
+#[derive(Default, Serialize)]
+pub(super) struct Node {
+    name: String,
+    outcome: Outcome,
+    inputs: Vec<Port>,
+    files: Vec<File>,
+    commands: Vec<String>,
+    start: u64,
+    end: u64,
+    why: Vec<String>,
+    log: String,
+    problem: String,
+}
+
+#[derive(Clone, Copy, Default, PartialEq, Serialize)]
+#[serde(rename_all = "lowercase")]
+enum Outcome {
+    Source,
+    #[default]
+    Skipped,
+    Cached,
+    Ran,
+    Failed,
+    Stopped,
+}
+
+#[derive(Default, Serialize)]
+struct File {
+    name: String,
+    state: String,
+    /// Each with its value, and whether that is its default.
+    tags: Vec<(String, String, bool)>,
+    destinations: Vec<String>,
+}
+
+impl Record {
+    pub fn new() -> Self {
+        let (nodes, warnings, steps, sources, by_action) = Default::default();
+        Self { began: Instant::now(), nodes, warnings, steps, sources, by_action, logged: 0 }
+    }
+
+    pub fn now(&self) -> u64 {
+        self.began.elapsed().as_micros() as u64
+    }
+
+    /// Adds the steps that are new, and the tags that have become known.
+    pub fn take_in(&mut self, build: &Build, states: &HashMap<Artifact, FileState>, project: &Path) {
+        self.by_action.clear();
+        for (id, action) in build.graph.iter() {
+            let inputs = action.inputs.iter().map(|input| self.port(input, project)).collect();
+            let node = self.step(&build.graph, id, inputs);
+            self.by_action.push(node);
+            let outputs = (0..action.rule.outputs.len()).map(|port| Artifact::Output(id, port));
+            for artifact in action.inputs.iter().cloned().chain(outputs) {
+                let Some(state) = states.get(&artifact) else { continue };
+                let file = self.file(&artifact, project);
+                file.state.clone_from(&state.name);
+                file.tags =
+                    state.tags.iter().map(|tag| (tag.name.clone(), tag.value.clone(), tag.is_default)).collect();
+            }
+        }
+        for goal in &build.outputs {
+            let destination = goal.destination.as_deref().map_or("standard output".into(), |path| shown(path, project));
+            self.file(&goal.artifact, project).destinations.push(destination);
+        }
+    }
+
+    fn step(&mut self, graph: &Graph, id: ActionId, inputs: Vec<Port>) -> usize {
+        let rule = &graph[id].rule;
+        *self.steps.entry((rule.clone(), inputs.clone())).or_insert_with(|| {
+            let files =
+                rule.outputs.iter().map(|output| File { name: output.name.clone(), ..File::default() }).collect();
+            let commands = graph.commands_in_full(id);
+            self.nodes.push(Node { name: rule.op.clone(), inputs, files, commands, ..Node::default() });
+            self.nodes.len() - 1
+        })
+    }
+
+    fn port(&mut self, artifact: &Artifact, project: &Path) -> Port {
+        let name = match artifact {
+            Artifact::Output(maker, port) => return (self.by_action[maker.index()], *port),
+            Artifact::Source(path) => shown(path, project),
+            Artifact::Literal { name, .. } => name.to_string(),
+        };
+        let node = self.sources.entry(artifact.clone()).or_insert_with(|| {
+            let files = vec![File { name: name.clone(), ..File::default() }];
+            self.nodes.push(Node { name, outcome: Outcome::Source, files, ..Node::default() });
+            self.nodes.len() - 1
+        });
+        (*node, 0)
+    }
+
+    fn file(&mut self, artifact: &Artifact, project: &Path) -> &mut File {
+        let (node, port) = self.port(artifact, project);
+        &mut self.nodes[node].files[port]
+    }
+
+    pub fn event(&mut self, event: &Event<'_>) {
+        match *event {
+            Event::Started { action, why } => {
+                let now = self.now();
+                let node = self.node(action);
+                (node.start, node.why) = (now, why.to_vec());
+            }
+            // In a later round, what ran in this build is found in the cache.
+            Event::Cached { action, log }
+                if matches!(self.node(action).outcome, Outcome::Skipped | Outcome::Stopped) =>
+            {
+                let node = self.end(action, Outcome::Cached, log);
+                node.start = node.end;
+            }
+            Event::Finished { action, log } => _ = self.end(action, Outcome::Ran, log),
+            Event::Cancelled { action } => _ = self.end(action, Outcome::Stopped, b""),
+            Event::Failed(failure) => {
+                let command = failure.command.iter().map(|command| format!("\n$ {command}"));
+                let hints = failure.hints.iter().map(|hint| format!("\nhint: {hint}"));
+                let problem = failure.problem.trim_end().to_owned() + &command.chain(hints).collect::<String>();
+                self.end(failure.action, Outcome::Failed, &failure.log).problem = self.excerpt(problem.as_bytes());
+            }
+            Event::Warning(warning) => self.warnings.push(warning.into()),
+            _ => {}
+        }
+    }
+
+    fn node(&mut self, action: ActionId) -> &mut Node {
+        &mut self.nodes[self.by_action[action.index()]]
+    }
+
+    fn end(&mut self, action: ActionId, outcome: Outcome, log: &[u8]) -> &mut Node {
+        let (now, log) = (self.now(), self.excerpt(log));
+        let node = self.node(action);
+        (node.end, node.outcome, node.log) = (now, outcome, log);
+        node
+    }
+
+    fn excerpt(&mut self, log: &[u8]) -> String {
+        let longest = if self.logged < ALL_LOGS { LONGEST_LOG } else { SHORT_LOG };
+        self.logged += log.len().min(longest);
+        if log.len() <= longest {
+            return String::from_utf8_lossy(log).into();
+        }
+        let [start, end] = [&log[..longest / 2], &log[log.len() - longest / 2..]].map(String::from_utf8_lossy);
+        format!("{start}\n[{} bytes of output are left out here]\n{end}", log.len() - longest)
+    }
+}
+
+fn shown(path: &Path, project: &Path) -> String {
+    path.strip_prefix(project).unwrap_or(path).display().to_string()
+}
