@@ -146,7 +146,8 @@ impl Record {
             Event::Finished { action, log } => _ = self.end(action, Outcome::Ran, log),
             Event::Cancelled { action } => _ = self.end(action, Outcome::Stopped, b""),
             Event::Failed(failure) => {
-                let command = failure.command.iter().map(|command| format!("\n$ {command}"));
+                let is_one_of_many = self.node(failure.action).commands.len() > 1;
+                let command = failure.command.iter().filter(|_| is_one_of_many).map(|command| format!("\n$ {command}"));
                 let hints = failure.hints.iter().map(|hint| format!("\nhint: {hint}"));
                 let problem = failure.problem.trim_end().to_owned() + &command.chain(hints).collect::<String>();
                 self.end(failure.action, Outcome::Failed, &failure.log).problem = self.excerpt(problem.as_bytes());

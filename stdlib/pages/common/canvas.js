@@ -46,6 +46,7 @@ export function drawRuler(pen, colour, ticks, height) {
     pen.fillStyle = colour("border");
     pen.fillRect(x, 7, 1, height - 7);
     pen.fillStyle = colour("dim");
-    pen.fillText(label, x + 6, height / 2 + 1);
+    const fits = x >= -6 && x + 6 + pen.measureText(label).width <= pen.canvas.clientWidth;
+    if (fits) pen.fillText(label, x + 6, height / 2 + 1);
   }
 }

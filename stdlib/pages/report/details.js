@@ -29,7 +29,8 @@ export function detailsPanel(build) {
  */
 function part(heading, items, render) {
   if (items.length === 0) return [];
-  const more = items.length > LISTED ? [el("p", "dim", `and ${(items.length - LISTED).toLocaleString("en")} more`)] : [];
+  const rest = items.length - LISTED;
+  const more = rest > 0 ? [el("p", "dim", `and ${rest.toLocaleString("en")} more`)] : [];
   return [el("h2", {}, heading), ...items.slice(0, LISTED).map(render), ...more];
 }
 
@@ -64,12 +65,13 @@ function facts(build, vertex) {
 
 /** @param {Vertex} vertex */
 function texts({ outcome, commands, problem, log }) {
+  const output = outcome === "cached" ? "Output, when it ran" : "Output";
   const isSilent = !log && ["ran", "cached", "failed"].includes(outcome);
   return el(
     "div",
     "texts",
     ...part("Problem", problem ? [problem] : [], (text) => el("pre", "problem", plain(text))),
-    ...part(outcome === "cached" ? "Output, when it ran" : "Output", log ? [log] : [], (it) => el("pre", "log", plain(it))),
+    ...part(output, log ? [log] : [], (text) => el("pre", "log", plain(text))),
     ...part(commands.length > 1 ? "Commands" : "Command", commands, (command) => el("pre", "command", command)),
     isSilent && el("p", "dim", "It printed nothing."),
   );

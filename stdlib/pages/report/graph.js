@@ -68,7 +68,9 @@ export class Graph {
     const [left, right] = [scrollLeft - WIDTH - GUTTER, scrollLeft + clientWidth + GUTTER];
     const [top, bottom] = [scrollTop - HEIGHT - GAP, scrollTop + clientHeight + GAP];
     /** @param {{x: number, y: number}} corner */
-    const near = ({ x, y }) => ({ x: clamp(x, left - WIDTH, right + WIDTH), y: clamp(y, top - HEIGHT, bottom + HEIGHT) });
+    const near = ({ x, y }) => {
+      return { x: clamp(x, left - WIDTH, right + WIDTH), y: clamp(y, top - HEIGHT, bottom + HEIGHT) };
+    };
 
     const cards = [];
     // Ends out of sight are drawn just out of sight, so the thousands of edges of a sweep come to a few.
@@ -95,13 +97,13 @@ export class Graph {
     const { name, outcome, subject, files, isCritical } = vertex;
     const isStep = outcome !== "source";
     const chips = el("div", "chips", ...files.flatMap((file) => stateAndTags(file, false)));
+    const path = el("span", "name subject spring", el("bdi", {}, subject));
+    const title = isStep ? `${name}\n${subject}` : name;
     const card = el(
       "div",
-      { className: `card ${outcome}`, title: isStep ? `${name}\n${subject}` : name, onclick: () => this.#build.select(vertex) },
-      isStep
-        ? el("div", "line", mark(outcome), el("b", "name spring", name), el("span", "dim took", summary(vertex)))
-        : el("div", "line", mark(outcome), el("span", "name subject", el("bdi", {}, name))),
-      isStep && el("div", "name dim subject", el("bdi", {}, subject)),
+      { className: `card ${outcome}`, title, onclick: () => this.#build.select(vertex) },
+      el("div", "line", mark(outcome), isStep ? el("b", "name", name) : path),
+      isStep && el("div", "line dim about", path, el("span", "took", summary(vertex))),
       chips.hasChildNodes() && chips,
     );
     card.classList.toggle("critical", isCritical);
@@ -122,5 +124,5 @@ function route(from, to, row) {
   const track = from.x + WIDTH + 8 + 5 * (row % 4);
   const isFar = to.x - from.x > WIDTH + GUTTER;
   const detour = isFar ? `V${to.y - GAP / 2}H${to.x - 12}` : "";
-  return `M${from.x + WIDTH} ${from.y + PORT}H${track}${detour}V${to.y + PORT}H${to.x - 1}m-5 -4l5 4-5 4`;
+  return `M${from.x + WIDTH} ${from.y + PORT}H${track}${detour}V${to.y + PORT}H${to.x - 3}m-5 -4l5 4-5 4`;
 }

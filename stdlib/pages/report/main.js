@@ -32,7 +32,8 @@ function zoomToSelected() {
 }
 
 const verdict = `${failed ? "Failed after" : "Built in"} ${formatDuration(duration)}`;
-const bar = topBar(document.title, [el("span", `verdict ${failed ? "failed" : "ran"}`, verdict), el("span", "spring")], {
+const tools = [el("span", `verdict ${failed ? "failed" : "ran"}`, verdict), el("span", "spring")];
+const bar = topBar(document.title, tools, {
   Steps: [
     { keys: ["ArrowUp", "ArrowDown"], does: "Walk the list", run: (down) => steps.step(down ? 1 : -1) },
     { keys: ["ArrowLeft", "ArrowRight"], does: "Go to what it reads, or what reads it", run: follow },

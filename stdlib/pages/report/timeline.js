@@ -6,6 +6,7 @@ import { clamp, el, onPress, oncePerFrame, pointIn } from "../common/dom.js";
 import { onTheme } from "../common/shell.js";
 import { formatDuration } from "./build.js";
 
+/** @import { Palette } from "../common/canvas.js" */
 /** @import { Build, Vertex } from "./build.js" */
 
 const MICROSECONDS = { factor: 1, exponent: -6 };
@@ -74,9 +75,10 @@ export class Timeline {
   #stepAt(event) {
     const { x, y } = pointIn(event, this.#canvas);
     const lane = this.#lanes[Math.floor((y - RULER - 4) / this.#laneHeight)] ?? [];
-    /** @param {number} slack */
-    const within = (slack) => lane.find(({ start, end }) => this.axis.x(start) - slack <= x && x <= this.axis.x(end) + slack);
-    return within(0) ?? within(3);
+    /** @type {(early: number, late: number) => Vertex | undefined} */
+    const between = (early, late) => lane.find(({ start, end }) => start <= late && early <= end);
+    const [before, time, after] = [x - 3, x, x + 3].map((place) => this.axis.time(place));
+    return between(time, time) ?? between(before, after);
   }
 
   #draw() {
@@ -88,8 +90,7 @@ export class Timeline {
     ticks.forEach(({ x }) => pen.fillRect(x, RULER, 1, height));
     drawRuler(pen, colour, ticks, RULER);
 
-    const thickness = this.#laneHeight * 0.85;
-    const letter = pen.measureText("0").width;
+    const thickness = Math.min(20, this.#laneHeight * 0.85);
     /** @type {(() => void)[]} What must not be lost among its neighbours is drawn over them. */
     const last = [];
     this.#lanes.forEach((lane, index) => {
@@ -99,17 +100,7 @@ export class Timeline {
         const left = Math.max(-4, Math.round(axis.x(step.start)));
         const length = Math.max(1, Math.min(width + 4, Math.round(axis.x(step.end))) - left - 1);
         const isSelected = step === this.#build.selected;
-        const draw = () => {
-          const hue = step.isCritical && step.outcome === "ran" ? "amber" : HUES[step.outcome];
-          const bar = new Path2D();
-          bar.roundRect(left, top, length, thickness, length > 6 ? 3 : 0);
-          pen.fillStyle = colour(hue);
-          pen.fill(bar);
-          pen.fillStyle = colour("paper");
-          if (thickness > 13) pen.fillText(abridge(step.name, (length - 10) / letter), left + 6, top + thickness / 2 + 1);
-          Object.assign(pen, { strokeStyle: colour("text"), lineWidth: 2 });
-          if (isSelected) pen.stroke(bar);
-        };
+        const draw = () => drawBar(pen, colour, step, isSelected, new DOMRect(left, top, length, thickness));
         if (isSelected || step.isCritical || step.outcome === "failed") last.push(draw);
         else if (left + length > covered) draw();
         covered = left + length;
@@ -117,6 +108,28 @@ export class Timeline {
     });
     last.forEach((draw) => draw());
   }
+}
+
+/**
+ * @param {CanvasRenderingContext2D} pen
+ * @param {Palette} colour
+ * @param {Vertex} step
+ * @param {boolean} isSelected
+ * @param {DOMRect} box
+ */
+function drawBar(pen, colour, { name, outcome, isCritical }, isSelected, { x, y, width, height }) {
+  const hue = colour(isCritical && outcome === "ran" ? "amber" : HUES[outcome]);
+  const isRoomy = width > 6 && height > 13;
+  const standsOut = isCritical || outcome === "failed";
+  pen.beginPath();
+  if (isRoomy) pen.roundRect(x + 0.5, y + 0.5, width - 1, height, 3);
+  else pen.rect(x, y, Math.max(width, standsOut ? 3 : 1), height + 1);
+  Object.assign(pen, { fillStyle: hue, globalAlpha: isRoomy ? 0.2 : standsOut ? 1 : 0.45 });
+  pen.fill();
+  Object.assign(pen, { globalAlpha: 1, fillStyle: colour("text") });
+  Object.assign(pen, isSelected ? { strokeStyle: colour("accent"), lineWidth: 2 } : { strokeStyle: hue, lineWidth: 1 });
+  if (isRoomy || isSelected) pen.stroke();
+  if (isRoomy) pen.fillText(abridge(name, (width - 10) / pen.measureText("0").width), x + 6, y + height / 2 + 1);
 }
 
 /** @param {Vertex} step */

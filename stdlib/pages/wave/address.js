@@ -16,7 +16,9 @@ export function saveView({ axis, cursors: { cursor, marker }, rows }) {
   const fields = new URLSearchParams({ cursor: String(cursor) });
   if (marker !== undefined) fields.set("marker", String(marker));
   if (axis.span < axis.last - axis.first) fields.set("view", `${axis.start}_${axis.span}`);
-  rows.all.forEach(({ variable, radix, isAnalog }) => fields.append(isAnalog ? `${radix}.curve` : radix, nameOf(variable)));
+  for (const { variable, radix, isAnalog } of rows.all) {
+    fields.append(isAnalog ? `${radix}.curve` : radix, nameOf(variable));
+  }
   const text = String(fields);
   if (text.length < LONGEST) history.replaceState(null, "", `#${text}`);
 }

@@ -201,7 +201,7 @@ function drawAnalog({ pen, colour, axis }, row) {
   const all = runs(signal, axis, 1, false);
   const [least, greatest] = row.extremes.over(all[0]?.from ?? 0, all.at(-1)?.to ?? 0);
   /** @param {number} value */
-  const y = (value) => (greatest > least ? LOW + 2 - ((value - least) / (greatest - least)) * (LOW - HIGH + 4) : MIDDLE);
+  const y = (value) => LOW + 2 - (greatest > least ? (value - least) / (greatest - least) : 0.5) * (LOW - HIGH + 4);
   const [known, unknown] = [new Ink(), new Ink()];
   let isJoined = false;
   for (const run of all) {

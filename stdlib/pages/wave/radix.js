@@ -3,9 +3,10 @@
 /** @import { Signal } from "./signal.js" */
 /** @import { Variable } from "./trace.js" */
 
-export const RADIXES = /** @type {const} */ (["hex", "unsigned", "signed", "binary", "octal", "ascii", "float", "enum"]);
+/** @typedef {"hex" | "unsigned" | "signed" | "binary" | "octal" | "ascii" | "float" | "enum"} Radix */
 
-/** @typedef {typeof RADIXES[number]} Radix */
+/** @type {Radix[]} */
+export const RADIXES = ["hex", "unsigned", "signed", "binary", "octal", "ascii", "float", "enum"];
 
 /**
  * The radixes that make sense for a variable.

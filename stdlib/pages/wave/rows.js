@@ -54,7 +54,7 @@ export class Rows {
   /** @param {Variable[]} variables Those that are shown already stay where they are. */
   add(variables) {
     for (const variable of variables.filter((variable) => !this.byVariable.has(variable))) {
-      const row = { variable, radix: usualRadix(variable), isAnalog: variable.kind === "real" };
+      const row = { variable, radix: usualRadix(variable), isAnalog: false };
       this.all.push(row);
       this.byVariable.set(variable, row);
     }

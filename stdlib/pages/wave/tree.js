@@ -32,7 +32,7 @@ export class Tree {
   redraw = oncePerFrame(() => this.#list.draw());
   /** @type {List} */
   #list = new List((index) => this.#render(index), this.redraw);
-  search = el("input", { type: "search", placeholder: "Find signals  /", ariaLabel: "Find signals", spellcheck: false });
+  search = el("input", { type: "search", placeholder: "Find signals  /", ariaLabel: "Find", spellcheck: false });
   element = el("aside", "side tree", this.search, this.#list.element, this.#footer);
 
   /**
@@ -66,7 +66,7 @@ export class Tree {
       const found = this.#variables.filter((_, index) => matches(this.#paths[index]));
       // What has just this name comes before what only holds it.
       const query = this.#query.toLowerCase();
-      const isExact = (/** @type {Variable} */ it) => it.name.toLowerCase() === query || it.path.toLowerCase() === query;
+      const isExact = (/** @type {Variable} */ it) => [it.name, it.path].some((name) => name.toLowerCase() === query);
       this.#items = [...found.filter(isExact), ...found.filter((variable) => !isExact(variable))];
       this.#footer.textContent = `${found.length.toLocaleString("en")} of ${total}`;
     } else {

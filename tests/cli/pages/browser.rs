@@ -131,7 +131,8 @@ impl<'a> Browser<'a> {
     /// The text of each element that a selector matches, or the value of a field.
     pub fn texts(&mut self, selector: &str) -> Vec<String> {
         let script = format!(
-            "[...document.querySelectorAll({})].map((it) => it.matches('input, select') ? it.value : it.textContent)",
+            "[...document.querySelectorAll({})].map((it) => \
+             it.matches('input, select') ? it.value : it.textContent)",
             json!(selector)
         );
         serde_json::from_value(self.eval(&script)).unwrap()
