@@ -115,7 +115,12 @@ fn however_it_was_saved_a_file_gives_the_same_page() {
     let vcd = "$scope module é $end\n$var wire 2\n! a\n$end\n$upscope $end\n$enddefinitions $end\n#0\nb10 !\n#5\n";
     let space = page_of(vcd);
     let utf16 = format!("\u{feff}{vcd}").encode_utf16().flat_map(u16::to_be_bytes).collect();
-    for bytes in [format!("\u{feff}{}", vcd.replace('\n', "\r\n")).into(), vcd.replace('\n', " ").into_bytes(), utf16] {
+    for bytes in [
+        vcd.replace("b10", "b0b10").into(),
+        format!("\u{feff}{}", vcd.replace('\n', "\r\n")).into(),
+        vcd.replace('\n', " ").into_bytes(),
+        utf16,
+    ] {
         space.write("t.vcd", bytes);
         assert!(space.ok("t.vcd --to wave-page") == space.read("t.html"));
     }

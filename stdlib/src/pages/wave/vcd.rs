@@ -134,8 +134,9 @@ fn fits(value: &str, kind: Kind) -> Result<(), String> {
         Kind::Real if value.strip_prefix(['r', 'R']).is_some_and(|real| real.parse::<f64>().is_ok()) => Ok(()),
         Kind::Real => Err("a real number".into()),
         Kind::Bits(width) => {
-            let bits = value.strip_prefix(['b', 'B']).unwrap_or(value);
-            let is_right = (width.min(1)..=width.max(1)).contains(&(bits.len() as u32)) && bits.bytes().all(is_bit);
+            // PyMTL writes `b0b101`, and an event may have any value or none.
+            let bits = ["b0b", "b", "B"].iter().find_map(|prefix| value.strip_prefix(prefix)).unwrap_or(value);
+            let is_right = (width == 0 || (1..=width as usize).contains(&bits.len())) && bits.bytes().all(is_bit);
             if is_right { Ok(()) } else { Err(format!("{width} bit{}", if width == 1 { "" } else { "s" })) }
         }
     }
