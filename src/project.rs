@@ -57,6 +57,20 @@ impl Project {
         self.configure()
     }
 
+    /// Does some work as if these options had been set last on the command line.
+    pub fn with_options<T>(
+        &mut self,
+        options: &[(String, String)],
+        work: impl FnOnce(&mut Self) -> Result<T>,
+    ) -> Result<T> {
+        let usual = self.sources.set.len();
+        self.sources.set.extend_from_slice(options);
+        let outcome = self.configure().and_then(|()| work(self));
+        self.sources.set.truncate(usual);
+        let restored = self.configure();
+        outcome.and_then(|value| restored.map(|()| value))
+    }
+
     /// The absolute path of each file that evaluation or the settings depend on.
     pub fn paths_read(&self) -> Vec<PathBuf> {
         let layers = config::layers().into_iter().map(|file| self.folder.join(file));

@@ -31,6 +31,8 @@
 #![warn(missing_docs)]
 
 mod builder;
+#[doc(hidden)]
+pub mod debug;
 mod design;
 mod engine;
 mod error;

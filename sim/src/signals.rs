@@ -24,6 +24,14 @@ impl Signals {
         Self(signals)
     }
 
+    pub fn get(&self, path: &str) -> Option<&Signal> {
+        self.0.get(path)
+    }
+
+    pub fn paths(&self) -> impl Iterator<Item = &str> {
+        self.0.keys().map(String::as_str)
+    }
+
     /// The vector that a name such as `top.core.regs[3]` stands for.
     pub fn vector(&self, design: &Design, path: &str) -> Result<Vector> {
         let (signal, indices) = self.split(path).ok_or_else(|| self.unknown(path))?;

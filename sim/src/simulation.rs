@@ -15,7 +15,7 @@ use crate::{Design, Error, Result, Settings};
 ///
 /// Signals go by their hierarchical names, such as `top.core.regs[3]`.
 pub struct Simulation {
-    run: runtime::Simulation,
+    pub(crate) run: runtime::Simulation,
     design: Design,
 }
 

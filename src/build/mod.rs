@@ -1,6 +1,7 @@
 //! Builds a goal: lowers it, runs the actions, feeds late tags back, and delivers the outputs.
 
 mod durations;
+mod fetch;
 mod protect;
 mod record;
 mod report;
@@ -14,6 +15,7 @@ use fud3_evaluator::{Build, Goal};
 use fud3_executor::{Artifact, Built, Event, Executor, Graph, Options};
 
 use self::durations::Durations;
+pub(crate) use self::fetch::fetch;
 use self::protect::protect_sources;
 use self::record::Record;
 pub(crate) use self::report::Report;

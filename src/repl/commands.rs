@@ -5,7 +5,7 @@ use fud3_evaluator::{Declaration, Goal};
 use fud3_lang::Diagnostic;
 use fud3_lang::ast::Namespace;
 
-use super::Repl;
+use super::{Repl, sim};
 use crate::export::{self, Names};
 use crate::outline::outline;
 use crate::report::{self, Mistakes};
@@ -27,6 +27,8 @@ pub(super) enum Argument {
     Expression,
     Name,
     File,
+    /// Files, or an expression.
+    Design,
 }
 
 #[rustfmt::skip]
@@ -35,6 +37,8 @@ pub(super) const ALL: &[Command] = &[
     Command { name: "doc", argument: Argument::Name, usage: "NAME", about: "describe a function, state, op, tool or option", run: doc },
     Command { name: "plan", argument: Argument::Expression, usage: "[EXPR]", about: "show the steps for some files, or for all targets", run: plan },
     Command { name: "build", argument: Argument::Expression, usage: "[EXPR]", about: "make some files, or all targets, under out/", run: build },
+    Command { name: "sim", argument: Argument::Design, usage: "EXPR", about: "open a design in the simulator; EXPR may be files", run: sim::open },
+    Command { name: "reload", argument: Argument::Nothing, usage: "", about: "rebuild the open design, and return to its cycle", run: sim::reload },
     Command { name: "load", argument: Argument::File, usage: "FILE", about: "add a description", run: load },
     Command { name: "help", argument: Argument::Nothing, usage: "", about: "show this", run: help },
     Command { name: "quit", argument: Argument::Nothing, usage: "", about: "leave", run: quit },
@@ -131,10 +135,14 @@ fn build(repl: &mut Repl<'_>, expression: &str) -> Result<()> {
     }
 }
 
+/// A file's name may be quoted as for a shell, and need not be.
+pub(super) fn unquote(file: &str) -> String {
+    shlex::split(file).filter(|words| words.len() == 1).map_or(file.to_owned(), |words| words.concat())
+}
+
 /// A description with mistakes would stop all evaluation, so it is not kept.
 fn load(repl: &mut Repl<'_>, file: &str) -> Result<()> {
-    let unquoted = shlex::split(file).filter(|words| words.len() == 1).map(|words| words.concat());
-    let path = files::expand_home(unquoted.as_deref().unwrap_or(file));
+    let path = files::expand_home(&unquote(file));
     let workspace = &mut repl.project()?.workspace;
     let was_included = workspace.includes(&path);
     workspace.load(&path);
@@ -157,6 +165,6 @@ fn help(_: &mut Repl<'_>, _: &str) -> Result<()> {
 }
 
 fn quit(repl: &mut Repl<'_>, _: &str) -> Result<()> {
-    repl.is_over = true;
+    repl.is_over = repl.session.take().is_none();
     Ok(())
 }

@@ -10,6 +10,7 @@ use super::commands::{self, Argument};
 use super::input::Dialect;
 use crate::project::Project;
 
+#[derive(Clone)]
 pub(super) struct Fud(pub(super) Rc<RefCell<Project>>);
 
 impl Dialect for Fud {
@@ -21,7 +22,10 @@ impl Dialect for Fud {
         let code = match commands::split(text) {
             None => text,
             Some((name, code))
-                if commands::find(name).is_ok_and(|command| command.argument == Argument::Expression) =>
+                if commands::find(name).is_ok_and(|command| match command.argument {
+                    Argument::Design => code.contains(['{', '[', '(']),
+                    other => other == Argument::Expression,
+                }) =>
             {
                 code
             }
@@ -42,13 +46,19 @@ impl Dialect for Fud {
             Ok(Argument::Expression) => self.names(text, start, cursor, ""),
             // `config` is in scope only in a body.
             Ok(Argument::Name) => self.names(text, start, cursor, "option any : Int = "),
-            Ok(Argument::File) => {
-                let (start, files) = FilenameCompleter::new().complete_path(text, cursor).unwrap_or_default();
-                (start, files.into_iter().map(|file| file.replacement).collect())
-            }
+            Ok(Argument::File) => complete_file(text, cursor),
+            Ok(Argument::Design) => match complete_file(text, cursor) {
+                (_, files) if files.is_empty() => self.names(text, start, cursor, ""),
+                files => files,
+            },
             Ok(Argument::Nothing) | Err(_) => (cursor, Vec::new()),
         }
     }
+}
+
+pub(super) fn complete_file(text: &str, cursor: usize) -> (usize, Vec<String>) {
+    let (start, files) = FilenameCompleter::new().complete_path(text, cursor).unwrap_or_default();
+    (start, files.into_iter().map(|file| file.replacement).collect())
 }
 
 impl Fud {

@@ -27,14 +27,20 @@ pub(super) trait Dialect {
 }
 
 pub(super) enum Input {
-    Terminal { editor: Box<Editor<Assistant, FileHistory>>, history: Option<PathBuf> },
-    Pipe { is_at_start: bool },
+    Terminal {
+        editor: Box<Editor<Assistant, FileHistory>>,
+        history: Option<PathBuf>,
+    },
+    /// With the number of lines that have been read.
+    Pipe {
+        lines: usize,
+    },
 }
 
 impl Input {
     pub(super) fn open() -> Result<Input> {
         if !io::stdin().is_terminal() {
-            return Ok(Input::Pipe { is_at_start: true });
+            return Ok(Input::Pipe { lines: 0 });
         }
         let config = Config::builder().completion_type(CompletionType::List).max_history_size(HISTORY_LENGTH)?;
         let mut editor = Box::new(Editor::with_config(config.build()).context("cannot set up the terminal")?);
@@ -56,7 +62,7 @@ impl Input {
     pub(super) fn read(&mut self, dialect: &Rc<dyn Dialect>) -> Result<Option<String>> {
         let (editor, history) = match self {
             Input::Terminal { editor, history } => (editor, history),
-            Input::Pipe { is_at_start } => return read_pipe(&**dialect, std::mem::take(is_at_start)),
+            Input::Pipe { lines } => return read_pipe(&**dialect, lines),
         };
         editor.set_helper(Some(Assistant(dialect.clone())));
         loop {
@@ -76,16 +82,17 @@ impl Input {
     }
 }
 
-fn read_pipe(dialect: &dyn Dialect, is_at_start: bool) -> Result<Option<String>> {
+fn read_pipe(dialect: &dyn Dialect, lines: &mut usize) -> Result<Option<String>> {
     let mut phrase: Option<String> = None;
     for line in io::stdin().lock().lines() {
         let line = line.context("cannot read standard input")?;
+        *lines += 1;
         let text = match &mut phrase {
             Some(text) => {
                 text.extend(["\n", &line]);
                 text
             }
-            None if is_at_start => phrase.insert(line.trim_start_matches('\u{feff}').into()),
+            None if *lines == 1 => phrase.insert(line.trim_start_matches('\u{feff}').into()),
             None => phrase.insert(line),
         };
         if !dialect.is_unfinished(text) {

@@ -1,11 +1,12 @@
 //! `fud3 repl`: reads expressions, declarations and commands, and answers each.
 //!
-//! A command is a row of [`commands::ALL`]. One that opens a prompt of its own reads from
-//! [`Repl::input`] with its own [`Dialect`] until it is done.
+//! A command is a row of [`commands::ALL`]. While `:sim` has a design open, lines are read in that
+//! prompt's [`Dialect`], and most go to its commands.
 
 mod commands;
 mod dialect;
 mod input;
+mod sim;
 
 use std::cell::{RefCell, RefMut};
 use std::rc::Rc;
@@ -34,19 +35,20 @@ struct Repl<'a> {
     project: Rc<RefCell<Project>>,
     input: Input,
     run: &'a RunArgs,
+    /// The open design. It is shared in the same way.
+    session: Option<Rc<RefCell<sim::Session>>>,
     is_over: bool,
 }
 
 pub(crate) fn run(plugins: &Plugins, args: &Args) -> Result<()> {
     let project = Rc::new(RefCell::new(Project::open(plugins, &args.sources)?));
-    let dialect: Rc<dyn Dialect> = Rc::new(dialect::Fud(project.clone()));
-    let mut repl = Repl { project, input: Input::open()?, run: &args.run, is_over: false };
+    let mut repl = Repl { project, input: Input::open()?, run: &args.run, session: None, is_over: false };
     if repl.input.is_terminal() {
         report::line(format_args!("fud3 {}. Type :help for help, and Ctrl-D to leave.", env!("CARGO_PKG_VERSION")));
     }
     let mut has_failed = false;
     while !repl.is_over
-        && let Some(text) = repl.input.read(&dialect)?
+        && let Some(text) = repl.read()?
     {
         // Ctrl-C ends a script, but only the work at hand on a terminal.
         let _catching = repl.input.is_terminal().then(interrupt::catch).transpose()?;
@@ -54,8 +56,12 @@ pub(crate) fn run(plugins: &Plugins, args: &Args) -> Result<()> {
             Ok(()) => {}
             Err(error) if !repl.input.is_terminal() && ends_a_script(&error) => return Err(error),
             Err(error) => {
-                report::failure(&error);
+                report::failure(&repl.locate(error));
                 has_failed = true;
+                // The rest of a script would be meant for the design that did not open.
+                let opens = commands::split(&text)
+                    .is_some_and(|(name, _)| commands::find(name).is_ok_and(|it| it.name == "sim"));
+                repl.is_over |= opens && !repl.input.is_terminal();
             }
         }
     }
@@ -69,7 +75,34 @@ fn ends_a_script(error: &anyhow::Error) -> bool {
 }
 
 impl Repl<'_> {
+    /// On a terminal, Ctrl-D closes the open design first.
+    fn read(&mut self) -> Result<Option<String>> {
+        let outer = dialect::Fud(self.project.clone());
+        if let Some(session) = self.session.clone() {
+            let text = self.input.read(&(Rc::new(sim::Prompt { session, outer: outer.clone() }) as Rc<dyn Dialect>))?;
+            if text.is_some() || !self.input.is_terminal() {
+                return Ok(text);
+            }
+            self.session = None;
+        }
+        self.input.read(&(Rc::new(outer) as Rc<dyn Dialect>))
+    }
+
+    /// Says which line of a script an open design's error is from.
+    fn locate(&self, mut error: anyhow::Error) -> anyhow::Error {
+        let (Input::Pipe { lines }, Some(_)) = (&self.input, &self.session) else { return error };
+        if let Some(report::Mistakes(mistakes)) = error.downcast_mut() {
+            mistakes.iter_mut().for_each(|mistake| mistake.message.insert_str(0, &format!("line {lines}: ")));
+        } else if !error.is::<Exit>() && !error.is::<fud3_evaluator::Error>() {
+            return error.context(format!("line {lines}"));
+        }
+        error
+    }
+
     fn answer(&mut self, text: &str) -> Result<()> {
+        if self.session.is_some() && sim::is_command(text) {
+            return sim::answer(self, text);
+        }
         if let Some((name, argument)) = commands::split(text) {
             return commands::run(self, name, argument);
         }

@@ -8,6 +8,7 @@ mod interface;
 mod messages;
 mod passes;
 mod primitives;
+mod probes;
 mod refmem;
 mod sources;
 mod stage;

@@ -5,6 +5,7 @@ mod decimal;
 mod design;
 mod file;
 mod format;
+mod live;
 mod load;
 mod result;
 mod run;
@@ -20,6 +21,7 @@ use fud3_executor::{Context, NativeResult, Value};
 use crate::builtin::{Builtin, words};
 use design::Design;
 use file::DataFile;
+pub use live::Memories;
 use run::Ending;
 
 /// Where a run's hex files and its status stand, in the folder that an op's commands share.

@@ -2,6 +2,7 @@
 //!
 //! This crate has no privileges: a user's `.fud` file or crate can do all that it does.
 
+mod activity;
 mod builtin;
 mod calyx;
 mod data;
@@ -17,6 +18,9 @@ use std::sync::Arc;
 
 use fud3_executor::Native;
 pub use pages::{is_page, report_page};
+
+pub use activity::{Activity, Frame, MAIN};
+pub use data::Memories;
 
 macro_rules! library {
     ($($name:literal),* $(,)?) => {
@@ -42,6 +46,7 @@ pub const FILES: &[(&str, &str)] = library![
     "frontends.fud",
     "axi.fud",
     "firrtl.fud",
+    "flamegraph.fud",
     "profiler.fud",
     "vivado.fud",
     "synthesize.fud",

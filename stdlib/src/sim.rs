@@ -6,6 +6,7 @@ mod designs;
 mod harness;
 mod page;
 mod private_files;
+mod profile;
 mod suite;
 
 use std::sync::Arc;
@@ -34,6 +35,11 @@ pub(crate) const NATIVES: &[Builtin] = &[
         name: "run-if-native",
         signature: "{ sim : Readable; limit : Int; waves : [File]; engine? : String; disable? : [String]; } -> Command",
         run: harness::run,
+    },
+    Builtin {
+        name: "sim-profile",
+        signature: "{ sim : Readable; limit : Int; engine? : String; disable? : [String]; out : File; } -> Command",
+        run: profile::run,
     },
     Builtin {
         name: "bench-page",

@@ -5,6 +5,7 @@ mod calyx;
 mod docs;
 mod driver;
 mod executor;
+mod flamegraph;
 mod front_ends;
 mod lsp;
 mod pages;

@@ -1,5 +1,9 @@
 //! `fud3 repl`, through a pipe and on a terminal.
 
+mod picture;
+mod stepping;
+mod walkthrough;
+
 use std::io::{BufRead, BufReader, Write};
 use std::time::{Duration, Instant};
 
@@ -136,4 +140,29 @@ fn a_terminal_has_completion_history_and_ctrl_c() {
     terminal.press(&["C-c"], "fud>");
     terminal.press(&["C-r", "pe.w", "Enter"], "fud> shape.width\n8\nfud>");
     assert_names(&terminal.0.read("../home/.local/state/fud3/history"), &["shape.width"]);
+}
+
+#[test]
+fn an_open_design_has_completion_and_ctrl_c() {
+    if !have("tmux") {
+        return;
+    }
+    let terminal = Terminal(Space::new());
+    let endless = "module top(input clock); counter inner(clock); always @(posedge clock) if (inner.total == 50) $display(\"going\"); endmodule
+        module counter(input clock); longint total = 0; always @(posedge clock) total <= total + 1; endmodule";
+    terminal.0.write("endless.sv", endless);
+    terminal.tmux(&["new-session", "-d", "-x", "120", "-y", "60", FUD3, "repl"]);
+    terminal.press(&[""], "fud>");
+    terminal.press(&[":sim endl", "Tab", "Enter"], "top @0>");
+    terminal.press(&["ste", "Tab", "3", "Enter"], "cycle 3\ntop @3>");
+    terminal.press(&["pee", "Tab", "in", "Tab", "to", "Tab", "Enter"], "peek inner.total\ninner.total = 3\ntop @3>");
+    for _ in 0..2 {
+        terminal.press(&["reset", "Enter"], "cycle 0\ntop @0>");
+        terminal.press(&["run", "Enter"], "going");
+        terminal.press(&["C-c"], ">");
+        terminal.press(&["peek inner.total == cycle && cycle > 50", "Enter", "goto 7", "Enter"], "cycle 7\ntop @7>");
+        assert_names(&terminal.tmux(&["capture-pane", "-p"]), &[": interrupted\n", "cycle > 50 = 1\n"]);
+    }
+    terminal.press(&["cd in", "Tab", "Enter"], "top.inner @7>");
+    terminal.press(&["C-d"], "fud>");
 }

@@ -3,6 +3,7 @@
 mod api;
 mod builder;
 mod cases;
+mod debug;
 mod flags;
 mod ir_text;
 mod lowering;

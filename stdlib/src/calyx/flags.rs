@@ -28,6 +28,9 @@ pub(super) struct Flags {
     pub disable_verify: bool,
     #[arg(long)]
     pub emit_primitive_extmodules: bool,
+    /// Our own: adds a wire that shows when each group runs.
+    #[arg(long)]
+    pub probes: bool,
     /// Accepted for the sake of scripts. It changes only the layout of the Verilog.
     #[arg(long)]
     nested: bool,

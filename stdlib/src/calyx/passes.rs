@@ -8,6 +8,7 @@ use calyx_opt::pass_manager::PassManager;
 use calyx_utils::{CalyxResult, Error, GPosIdx};
 
 use super::flags::Flags;
+use super::probes::Probes;
 
 const MAX_WIDTH: u64 = 1 << 20;
 
@@ -50,11 +51,14 @@ pub(super) fn run(context: &mut ir::Context, flags: &Flags) -> CalyxResult<Vec<S
     context.extra_opts = flags.extra_opt.clone();
     let declared: HashMap<_, _> =
         context.components.iter().map(|c| (c.name, c.signature.borrow().ports.len())).collect();
+    let mut probes = flags.probes.then(|| Probes::mark_groups(context));
     for pass in flags.pass.iter().flat_map(|name| expand(&manager, name)) {
         if pass == "static-inline" && !disabled.contains(&pass) {
             super::empties::remove(context);
         }
-        manager.execute_plan(context, &[pass], &disabled, false)?;
+        probes.iter_mut().for_each(|probes| probes.before(&pass, context));
+        manager.execute_plan(context, std::slice::from_ref(&pass), &disabled, false)?;
+        probes.iter_mut().for_each(|probes| probes.after(&pass, context));
     }
     check_cells(context, resized_widths)?;
     for component in &mut context.components {

@@ -2,6 +2,7 @@
 
 use std::fmt::Write;
 
+use fud3_sim::debug::Number;
 use num_bigint::{BigInt, Sign};
 use num_traits::ToPrimitive;
 use serde::{Deserialize, Serialize};
@@ -74,8 +75,16 @@ impl Format {
         Ok((Format { kind, signed, width }, warning))
     }
 
+    pub fn number(self) -> Number {
+        match self.kind {
+            Kind::Integer => Number::Integer,
+            Kind::Fixed { .. } => Number::Fixed,
+            Kind::Float => Number::Float,
+        }
+    }
+
     /// Whether a word that is narrower than its memory is extended by its sign.
-    fn is_twos_complement(self) -> bool {
+    pub fn is_twos_complement(self) -> bool {
         self.signed && self.kind != Kind::Float
     }
 

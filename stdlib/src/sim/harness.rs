@@ -4,7 +4,7 @@ use std::io::{self, Write};
 use std::time::{Duration, Instant};
 
 use fud3_executor::{Context, NativeResult, Value};
-use fud3_sim::{Design, Simulation, Status};
+use fud3_sim::{Design, Settings, Simulation, Status};
 
 use super::designs;
 
@@ -19,16 +19,21 @@ pub(super) fn run(argument: &Value, context: &Context<'_>) -> NativeResult {
         return Ok(());
     }
     let design = designs::load(&context.name(file), &bytes)?;
-    let mut settings = super::settings(argument, context)?
-        .folder(context.folder()?)
-        .plusarg("DATA=sim_data")
-        .plusarg(format!("CYCLE_LIMIT={}", argument.field("limit")?.int()?))
-        .stdout(Printed { log: context.stderr(), line: Vec::new() })
-        .stderr(context.stderr());
+    let mut settings = settings(argument, context)?;
     for wave in argument.field("waves")?.list()? {
         settings = settings.waveform(context.output_path(wave.file()?)?);
     }
     run_until_failure(&mut design.start(settings)?, context)
+}
+
+/// What the harness expects, once the data is in its folder.
+pub(super) fn settings(argument: &Value, context: &Context<'_>) -> NativeResult<Settings> {
+    Ok(super::settings(argument, context)?
+        .folder(context.folder()?)
+        .plusarg("DATA=sim_data")
+        .plusarg(format!("CYCLE_LIMIT={}", argument.field("limit")?.int()?))
+        .stdout(Printed { log: context.stderr(), line: Vec::new() })
+        .stderr(context.stderr()))
 }
 
 /// After an `$error` the result is of no use, and the design may never be done.

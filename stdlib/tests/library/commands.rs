@@ -28,6 +28,7 @@ const REQUESTS: &[&str] = &[
     "p.futil sim firrtl",
     "p.futil sim firrtl-with-primitives firrtl-with-primitives-noverify icarus-refmem",
     "p.futil flamegraph",
+    "p.futil flamegraph rusted-petal",
     "p.futil flamegraph profiler",
     "p.futil flamegraph profiler-area-util",
     "p.py flamegraph",

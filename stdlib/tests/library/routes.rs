@@ -72,7 +72,7 @@ fn routes() {
         p.sv wave-page sim.data=d.json: native, trace, vcd-to-wave-page
         p.futil verilog: calyx-to-verilog
         p.futil verilog-noverify: calyx-to-verilog
-        p.futil flamegraph: rusted-petal
+        p.futil flamegraph: profile-cycles
         p.futil json-report: calyx-to-synth-verilog, synth-verilog-to-util-json
         p.futil json-report synthesize: calyx-to-synth-verilog, yosys, synthesize
         p.futil json-report synthesize synth.tool=vivado: calyx-to-synth-verilog, vivado-synthesis, synthesize

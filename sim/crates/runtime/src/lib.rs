@@ -18,4 +18,4 @@ pub use constant::evaluate_constant;
 pub use error::RunError;
 pub use host::{Locate, Options, Progress};
 pub use program::{Program, free_clocks};
-pub use simulation::{Simulation, Snapshot, Status};
+pub use simulation::{Checkpoint, Simulation, Snapshot, Status};

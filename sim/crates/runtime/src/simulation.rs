@@ -1,10 +1,13 @@
 //! One run of a program, as its caller sees it.
 
+mod debug;
+
 use std::sync::Arc;
 use std::sync::mpsc::{self, Sender};
 
 use fud3_sim_ir::{Type, Value, VarId, with_stack};
 
+pub use self::debug::Checkpoint;
 use crate::host::{Host, Options};
 use crate::machine::{Acceleration, Flow, Machine, State};
 use crate::{Accelerator, Program, RunError};

@@ -18,7 +18,7 @@ use fud3_sim_ir::{Bits, Location, Type, Value};
 use smallvec::SmallVec;
 
 pub(crate) use containers::{is_query, query};
-pub(crate) use files::{Files, STDOUT, names_same_file};
+pub(crate) use files::{Bookmarks, Files, STDOUT, names_same_file};
 pub(crate) use format::TimeFormat;
 pub(crate) use print::Failure;
 pub(crate) use pure::compute;

@@ -146,6 +146,10 @@ impl Acceleration {
         self.rise = Some((clock, thread));
     }
 
+    pub(super) fn forget_rise(&mut self) {
+        self.rise = None;
+    }
+
     #[inline]
     fn attached(&self) -> Option<&Engine> {
         self.engine.as_ref().filter(|_| self.is_attached)

@@ -13,7 +13,18 @@ type Stop<'f, M> = &'f mut dyn FnMut(&mut M) -> Flow<bool>;
 
 impl Machine<'_> {
     /// Runs the time steps up to and at `until`, or until `stop` holds after one.
-    pub(crate) fn run(&mut self, until: u64, mut stop: Option<Stop<'_, Self>>) -> Flow<Status> {
+    pub(crate) fn run(&mut self, until: u64, stop: Option<Stop<'_, Self>>) -> Flow<Status> {
+        let skips = stop.is_none();
+        self.run_in_steps_or_cycles(until, stop, skips)
+    }
+
+    /// With `skips`, an accelerator may run whole cycles, within which `stop` is not asked.
+    pub(crate) fn run_in_steps_or_cycles(
+        &mut self,
+        until: u64,
+        mut stop: Option<Stop<'_, Self>>,
+        skips: bool,
+    ) -> Flow<Status> {
         if !self.state.is_started {
             self.first_step()?;
         }
@@ -26,11 +37,13 @@ impl Machine<'_> {
             }
             let Some(time) = self.next_event_time() else { return Ok(Status::Idle) };
             if time > until {
+                // Whole cycles are counted from the time of a rise, which is about to be left.
+                self.acceleration.forget_rise();
                 self.state.time = self.state.time.max(until);
                 return Ok(Status::Paused);
             }
             self.review_accelerator()?;
-            if stop.is_some() || !self.run_cycles(until)? {
+            if !skips || !self.run_cycles(until)? {
                 self.state.time = time;
                 self.release_due();
             }

@@ -1,9 +1,14 @@
 //! The files that a design has open, buffered as C's are.
 
+mod bookmarks;
+
 use std::collections::VecDeque;
 use std::fs::{File, OpenOptions};
 use std::io::{self, Read, Seek, SeekFrom, Write};
 use std::path::Path;
+use std::sync::Arc;
+
+pub(crate) use bookmarks::Bookmarks;
 
 /// With this bit, a number is a file descriptor. Without it, each of its bits is a channel.
 pub(super) const DESCRIPTOR: u32 = 1 << 31;
@@ -31,7 +36,7 @@ pub(super) struct OpenFile {
 }
 
 enum Stream {
-    File { file: File, is_writable: bool },
+    File { file: Arc<File>, is_writable: bool },
     Input(Box<dyn Read + Send>),
 }
 
@@ -72,7 +77,7 @@ impl Files {
             [b'a', ..] => options.read(is_update).append(true).create(true),
             _ => return Err(io::Error::other("the mode does not start with r, w or a")),
         };
-        let file = OpenFile::new(Stream::File { file: options.open(path)?, is_writable: is_for_writing(mode) });
+        let file = OpenFile::new(Stream::File { file: options.open(path)?.into(), is_writable: is_for_writing(mode) });
         table.resize_with(table.len().max(slot + 1), || None);
         table[slot] = Some(file);
         Ok(if mode.is_some() { DESCRIPTOR | slot as u32 } else { 1 << slot })

@@ -1,0 +1,71 @@
+//! What a debugger needs of a simulation, beyond what a test does.
+
+use std::path::PathBuf;
+use std::sync::{Arc, mpsc};
+
+use fud3_sim_ir::VarId;
+
+use super::{Simulation, Status};
+use crate::machine::{Acceleration, Machine, State};
+use crate::system::Bookmarks;
+use crate::{Program, RunError};
+
+/// An earlier state of one simulation, with its place in each open file.
+pub struct Checkpoint {
+    state: State,
+    files: Bookmarks,
+}
+
+impl Simulation {
+    /// As [`run_until`](Self::run_until), but pauses after a time step that leaves `alarm` set, or with
+    /// `on_failure` one that reports a failure. An accelerator runs at full speed, and so notices the alarm only
+    /// if a thread waits for it.
+    pub fn run_until_alarm(&mut self, time: u64, alarm: VarId, on_failure: bool) -> Result<Status, RunError> {
+        let word = self.program.layout().offset(alarm).ok_or_else(|| RunError::new("an alarm must be a vector"))?;
+        let tolerated = if on_failure { self.state.failure_count } else { u64::MAX };
+        let mut stop =
+            |machine: &mut Machine<'_>| Ok(machine.state.words[word] != 0 || machine.state.failure_count > tolerated);
+        self.with_machine(|machine| machine.run_in_steps_or_cycles(time, Some(&mut stop), true))
+    }
+
+    /// Goes on as another program, which differs only in what clocked processes write to the same registers.
+    /// Checkpoints stay good, and the accelerator is dropped.
+    pub fn switch_to(&mut self, program: Arc<Program>) -> Result<(), RunError> {
+        let (old, new) = (&self.program, &program);
+        let is_in_place = |var| old.layout().offset(VarId(var)) == new.layout().offset(VarId(var));
+        if old.design.vars.len() != new.design.vars.len() || !(0..old.design.vars.len() as u32).all(is_in_place) {
+            return Err(RunError::new("the other program lays out its state differently"));
+        }
+        self.with_machine(|machine| machine.detach())?;
+        let (offers, receiver) = mpsc::channel();
+        (self.program, self.offers, self.acceleration) = (program, offers, Acceleration::new(receiver));
+        Ok(())
+    }
+
+    pub fn checkpoint(&mut self) -> Result<Checkpoint, RunError> {
+        let state = self.snapshot()?.state;
+        Ok(Checkpoint { state, files: self.host.files.bookmarks().map_err(lost_place)? })
+    }
+
+    /// Goes back to a checkpoint of this simulation. What has been added to its files since is cut off.
+    pub fn rewind(&mut self, checkpoint: &Checkpoint) -> Result<(), RunError> {
+        self.acceleration.abandon();
+        (self.state, self.error) = (checkpoint.state.clone(), None);
+        self.host.files.go_back(&checkpoint.files).map_err(lost_place)
+    }
+
+    /// Records every signal from now on, as [`Options::wave`](crate::Options::wave) does from time 0.
+    pub fn start_recording(&mut self, path: PathBuf) -> Result<(), RunError> {
+        self.with_machine(|machine| machine.detach())?;
+        self.host.waves.record_everything(path);
+        self.host.waves.sample(&self.program, &self.state)
+    }
+
+    pub fn stop_recording(&mut self) -> Result<(), RunError> {
+        std::mem::take(&mut self.host.waves).close(self.state.time)
+    }
+}
+
+fn lost_place(error: std::io::Error) -> RunError {
+    RunError::new(format!("cannot keep the place in a file that the design has open: {error}"))
+}

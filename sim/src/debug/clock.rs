@@ -1,0 +1,186 @@
+//! Finds the clock of a test bench, or drives the clock and the reset of a bare module.
+
+use std::cmp::Reverse;
+
+use fud3_sim_ir::{
+    Design, Edge, Expr, ExprKind, Node, Place, Process, ProcessKind, SignalKind, Stmt, Trigger, Type, UnaryOp, Usage,
+    VarId, walk,
+};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::Names;
+use super::watcher::{add_var, forever, process};
+use crate::Result;
+
+/// The edges for which a bare module is held in reset.
+pub(super) const RESET_EDGES: u64 = 4;
+
+/// What makes the cycles.
+pub struct Clocking {
+    /// The clock, unless the design has none and a cycle is only a stretch of time.
+    pub clock: Option<String>,
+    /// Whether the debugger drives the clock.
+    pub is_driven: bool,
+    /// The inputs that the debugger holds active before cycle 0.
+    pub resets: Vec<String>,
+    pub(super) var: VarId,
+    pub(super) trigger: Trigger,
+}
+
+/// What the clocked processes do with the signals whose edges they wait for.
+#[derive(Default)]
+struct Roles {
+    /// How many processes each clocks.
+    clocks: FxHashMap<VarId, usize>,
+    /// An asynchronous reset is read as well as waited for. Each has its active level.
+    resets: FxHashMap<VarId, bool>,
+}
+
+pub(super) fn provide(design: &mut Design, names: &Names, chosen: Option<&str>) -> Result<Clocking> {
+    let (roles, inputs) = (Roles::of(design), free_inputs(design));
+    let half = half_period(design);
+    let weight = |var: &VarId| (roles.clocks.get(var).copied().unwrap_or(0), Reverse(*var));
+    let free = fud3_sim_runtime::free_clocks(design);
+    let mut driven: Vec<VarId> = inputs.iter().map(|input| input.0).filter(|var| weight(var).0 > 0).collect();
+    if driven.is_empty() && free.is_empty() {
+        driven.extend(inputs.iter().find(|(_, name)| is_clock(name)).map(|input| input.0));
+    }
+    let clock = match chosen {
+        Some(name) => Some(names.bit(name)?),
+        None => {
+            free.iter().chain(&driven).copied().max_by_key(weight).or(roles.clocks.keys().copied().max_by_key(weight))
+        }
+    };
+    driven.extend(clock.filter(|clock| !driven.contains(clock) && inputs.iter().any(|input| input.0 == *clock)));
+
+    let Some(var) = clock else {
+        let (var, period) = (add_var(design, "tick", Type::Bits(1)), common_delay(design).unwrap_or(2 * half));
+        // Ticks come just before the design's own events, so that the two do not race.
+        design.processes.push(toggle(var, (period - 1).max(1), period));
+        let trigger = Trigger { edge: Edge::Change, value: bit(var), guard: None };
+        return Ok(Clocking { clock: None, is_driven: true, resets: Vec::new(), var, trigger });
+    };
+    for &clock in &driven {
+        design.vars[clock.index()].initial = Some(Expr::number(1, 0));
+        design.processes.push(toggle(clock, half, half));
+    }
+    let (is_driven, mut resets) = (driven.contains(&var), Vec::new());
+    for (input, name) in inputs.iter().filter(|input| is_driven && !driven.contains(&input.0)) {
+        if let Some(level) = roles.resets.get(input).copied().or_else(|| reset_level(name)) {
+            let set = |level: bool| Stmt::Assign(Place::var(*input, Type::Bits(1)), Expr::number(1, level.into()));
+            let wait = Stmt::Delay(Expr::number(64, 2 * half * RESET_EDGES));
+            design.processes.push(process(ProcessKind::Thread, vec![set(level), wait, set(!level)]));
+            resets.push(name.clone());
+        }
+    }
+    let trigger = Trigger { edge: Edge::Rise, value: bit(var), guard: None };
+    Ok(Clocking { clock: Some(design.var_path(var)), is_driven, resets, var, trigger })
+}
+
+impl Roles {
+    fn of(design: &Design) -> Self {
+        let mut roles = Self::default();
+        for process in &design.processes {
+            if let ProcessKind::Clocked(triggers) = &process.kind {
+                let reads = Usage::of(design, process.body.iter().map(Node::Stmt)).reads;
+                for (var, edge) in triggers.iter().filter_map(edge_of_var) {
+                    match triggers.len() > 1 && reads.binary_search(&var).is_ok() {
+                        true => drop(roles.resets.insert(var, edge == Edge::Rise)),
+                        false => *roles.clocks.entry(var).or_default() += 1,
+                    }
+                }
+            }
+        }
+        roles
+    }
+}
+
+fn edge_of_var(trigger: &Trigger) -> Option<(VarId, Edge)> {
+    match (&trigger.value.kind, trigger.edge) {
+        (ExprKind::Var(var), Edge::Rise | Edge::Fall) => Some((*var, trigger.edge)),
+        _ => None,
+    }
+}
+
+/// The one-bit inputs of the top modules that nothing drives.
+fn free_inputs(design: &Design) -> Vec<(VarId, String)> {
+    let written: FxHashSet<_> = design.processes.iter().flat_map(|it| Usage::of_process(design, it).writes).collect();
+    let ports = design.scopes.iter().filter(|scope| scope.parent.is_none()).flat_map(|scope| &scope.signals);
+    let inputs = ports.filter(|port| port.kind == SignalKind::Input && !written.contains(&port.var));
+    inputs
+        .filter(|port| design.vars[port.var.index()].ty == Type::Bits(1))
+        .map(|it| (it.var, it.name.clone()))
+        .collect()
+}
+
+fn words(name: &str) -> Vec<String> {
+    name.split('_').map(str::to_ascii_lowercase).collect()
+}
+
+fn is_clock(name: &str) -> bool {
+    let words = words(name);
+    words.iter().any(|word| word.ends_with("clk") || word == "clock")
+        && !words.iter().any(|word| matches!(&**word, "en" | "enable" | "sel"))
+}
+
+/// The active level, if the name is a reset's: `rst`, `aresetn`, `nrst`, `sys_rst_ni` and their like.
+fn reset_level(name: &str) -> Option<bool> {
+    let words = words(name);
+    let around = |word: &String| {
+        let (before, after) = word.split_once("reset").or_else(|| word.split_once("rst"))?;
+        let is_reset = matches!(before, "" | "a" | "h" | "n" | "s") && matches!(after, "" | "n" | "b");
+        (is_reset || word == "presetn").then_some(before != "n" && after.is_empty())
+    };
+    let (at, is_high) = words.iter().enumerate().find_map(|(at, word)| Some((at, around(word)?)))?;
+    let is_low = |word: &String| matches!(&**word, "n" | "ni" | "b" | "l");
+    let is_suffix = |word: &String| is_low(word) || matches!(&**word, "i" | "in");
+    words[at + 1..].iter().all(is_suffix).then(|| is_high && !words.iter().any(is_low))
+}
+
+/// 5 ns where the design's time is that fine, so that its own small delays fit in a cycle.
+fn half_period(design: &Design) -> u64 {
+    5 * 10u64.pow((-9 - i32::from(design.precision)).max(0) as u32)
+}
+
+/// The longest time that divides every delay, if there is any delay.
+fn common_delay(design: &Design) -> Option<u64> {
+    let mut common = 0;
+    let processes = design.processes.iter().map(|process| &process.body);
+    for body in processes.chain(design.routines.iter().map(|routine| &routine.body)) {
+        walk(body, &mut |node| {
+            if let Node::Stmt(Stmt::Delay(delay)) = node {
+                let mut ticks = delay.as_bits().and_then(|bits| bits.to_u64()).unwrap_or(1);
+                while ticks != 0 {
+                    (common, ticks) = (ticks, common % ticks);
+                }
+            }
+        });
+    }
+    (common > 0).then_some(common)
+}
+
+fn bit(var: VarId) -> Expr {
+    Expr::var(var, Type::Bits(1))
+}
+
+fn toggle(var: VarId, first: u64, then: u64) -> Process {
+    let flip = Stmt::Assign(Place::var(var, Type::Bits(1)), Expr::unary(UnaryOp::Not, bit(var)));
+    let wait = |ticks| Stmt::Delay(Expr::number(64, ticks));
+    let mut thread = forever(vec![flip, wait(then)]);
+    thread.body.insert(0, wait(first));
+    thread
+}
+
+#[cfg(test)]
+mod tests {
+    use super::reset_level;
+
+    #[test]
+    fn a_reset_is_known_by_its_name() {
+        let high = ["rst", "reset", "RST", "i_rst", "rst_i", "sys_reset", "areset"];
+        let low = ["rst_n", "resetn", "rst_ni", "nrst", "aresetn", "HRESETn", "presetn", "i_rst_n", "n_reset"];
+        assert_eq!(high.map(reset_level), [Some(true); 7]);
+        assert_eq!(low.map(reset_level), [Some(false); 9]);
+        assert_eq!(["first", "burst", "preset", "reset_count", "clk"].map(reset_level), [None; 5]);
+    }
+}

@@ -1,0 +1,128 @@
+//! The value of a term in the present cycle, and its text.
+
+use fud3_sim_ir::{Bits, Expr, ExprKind, NodeMut, Value};
+
+use super::term::{Kind, Scalar};
+use super::{Debugger, Term};
+use crate::{Error, Result};
+
+/// The most words of a memory that are shown at once.
+const SHOWN: usize = 256;
+
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub enum Radix {
+    /// As the data file writes it; or else in decimal, or in hex if it is wider than 64 bits.
+    #[default]
+    Natural,
+    Binary,
+    Octal,
+    Hex,
+    Signed,
+    Unsigned,
+}
+
+/// A value in a waveform.
+#[derive(Clone, PartialEq, Eq)]
+pub enum Sample {
+    Level(bool),
+    Word(String),
+}
+
+impl Debugger {
+    pub fn holds(&mut self, condition: &Term) -> Result<bool> {
+        Ok(!self.bits(&condition.condition()?)?.is_zero())
+    }
+
+    pub fn show(&mut self, term: &Term, radix: Radix) -> Result<String> {
+        self.show_some(term, radix, &mut { SHOWN })
+    }
+
+    pub(super) fn sample(&mut self, term: &Term, radix: Radix) -> Result<Sample> {
+        Ok(if term.is_bit() { Sample::Level(self.holds(term)?) } else { Sample::Word(self.show(term, radix)?) })
+    }
+
+    fn show_some(&mut self, term: &Term, radix: Radix, room: &mut usize) -> Result<String> {
+        let Some(mut elements) = term.elements() else {
+            let scalar = if let Kind::Scalar(scalar) = &term.kind { scalar.clone() } else { term.scalar()? };
+            return Ok(scalar.write_any(&self.value(&scalar.expr)?, radix, room));
+        };
+        let mut shown = Vec::new();
+        while *room > 0
+            && let Some(element) = elements.next()
+        {
+            shown.push(self.show_some(&element?, radix, room)?);
+        }
+        Ok(list(shown, elements.len()))
+    }
+
+    pub(super) fn bits(&mut self, expr: &Expr) -> Result<Bits> {
+        self.value(expr)?.as_bits().cloned().ok_or_else(|| Error::new("the value is not a vector of bits"))
+    }
+
+    /// Puts its value in the place of each signal, but reads no more of a memory than the words that are named.
+    fn value(&mut self, expr: &Expr) -> Result<Value> {
+        let (mut expr, mut outcome) = (expr.clone(), Ok(()));
+        NodeMut::Expr(&mut expr).rewrite(&mut |node| {
+            if let NodeMut::Expr(read @ Expr { kind: ExprKind::Var(_) | ExprKind::Element(..), .. }) = node
+                && !matches!(read.ty, fud3_sim_ir::Type::Array(..))
+            {
+                match self.read(read) {
+                    Ok(value) => read.kind = ExprKind::Const(value),
+                    Err(error) => outcome = Err(error),
+                }
+            }
+        });
+        outcome?;
+        match expr.kind {
+            ExprKind::Const(value) => Ok(value),
+            _ => Ok(fud3_sim_runtime::evaluate_constant(&expr, &[], &[])?),
+        }
+    }
+
+    fn read(&mut self, expr: &Expr) -> Result<Value> {
+        match self.locate(expr)? {
+            Some((var, index)) => Ok(self.run.peek(var, &index)?),
+            None => Ok(Value::zero(&expr.ty)),
+        }
+    }
+}
+
+fn list(mut shown: Vec<String>, more: usize) -> String {
+    shown.extend((more > 0).then(|| format!("and {more} more")));
+    format!("[{}]", shown.join(", "))
+}
+
+impl Scalar {
+    pub fn write(&self, bits: &Bits, radix: Radix) -> String {
+        let padded = |prefix: &str, log: u32| {
+            let digits = bits.to_radix(1 << log);
+            format!("{prefix}{}{digits}", "0".repeat(bits.width().div_ceil(log) as usize - digits.len()))
+        };
+        match (radix, &self.notation) {
+            (Radix::Natural, Some(notation)) => notation.write(&bits.to_radix(16)),
+            (Radix::Natural, None) if bits.width() <= 64 || self.signal.is_none() => bits.to_decimal(self.signed),
+            (Radix::Natural | Radix::Hex, _) => padded("0x", 4),
+            (Radix::Octal, _) => padded("0o", 3),
+            (Radix::Binary, _) => padded("0b", 1),
+            (Radix::Signed | Radix::Unsigned, _) => bits.to_decimal(radix == Radix::Signed),
+        }
+    }
+
+    fn write_any(&self, value: &Value, radix: Radix, room: &mut usize) -> String {
+        *room = room.saturating_sub(1);
+        let limit = *room;
+        let mut write = |value| self.write_any(value, radix, room);
+        match value {
+            Value::Bits(bits) => self.write(bits, radix),
+            Value::Real(real) => format!("{real:?}"),
+            Value::Text(text) => format!("{:?}", String::from_utf8_lossy(text)),
+            Value::Items(items) => {
+                list(items.iter().take(limit).map(write).collect(), items.len().saturating_sub(limit))
+            }
+            Value::Map(map) => {
+                let entries = map.iter().take(limit).map(|(key, value)| format!("{}: {}", write(&key.0), write(value)));
+                list(entries.collect(), map.len().saturating_sub(limit))
+            }
+        }
+    }
+}

@@ -1,0 +1,191 @@
+//! From what `:sim` is given to a compiled design.
+//!
+//! The planner is asked for the result of a run. The step that would run the built-in simulator is not taken, but
+//! its arguments say which design is meant, and with which data, plusargs and seed.
+
+use std::path::Path;
+
+use anyhow::{Context, Result, anyhow, bail, ensure};
+use fud3_evaluator::{Format, Goal, Input, Plan, Request, Wanted, Workspace};
+use fud3_executor::Artifact;
+use fud3_sim::{Disk, Sources};
+
+use super::run::{Made, find_run};
+use crate::args::RunArgs;
+use crate::project::Project;
+use crate::{build, files};
+
+/// What is to be opened.
+#[derive(Default)]
+pub(super) struct Subject {
+    pub clock: Option<String>,
+    /// Unless it is given as files.
+    expression: Option<String>,
+    /// Files, and flags as for `fud3 sim`.
+    words: Vec<String>,
+    options: Vec<(String, String)>,
+}
+
+impl Subject {
+    pub fn parse(text: &str) -> Result<Self> {
+        let words = shlex::split(text).unwrap_or_default();
+        let is_file = |word: &String| files::expand_home(word).is_file();
+        if files::expand_home(text).is_file() {
+            return Ok(Self { words: vec![text.into()], ..Self::default() });
+        }
+        if !words.first().is_some_and(|first| first.starts_with(['-', '+']) || is_file(first)) {
+            return Ok(Self { expression: Some(text.into()), ..Self::default() });
+        }
+        let (mut subject, mut words) = (Self::default(), words.into_iter());
+        while let Some(word) = words.next() {
+            let mut value = || words.next().ok_or_else(|| anyhow!("`{word}` needs a value"));
+            match &*word {
+                "--clock" => subject.clock = Some(value()?),
+                "--seed" | "--engine" => subject.options.push((format!("sim.{}", &word[2..]), value()?)),
+                "-s" | "--set" => {
+                    let setting = value()?;
+                    let (key, value) = setting.split_once('=').ok_or_else(|| anyhow!("write `{word} KEY=VALUE`"))?;
+                    subject.options.push((key.into(), value.into()));
+                }
+                _ => subject.words.push(word),
+            }
+        }
+        Ok(subject)
+    }
+
+    pub fn build(&self, project: &mut Project, args: &RunArgs) -> Result<Made> {
+        let mut options = self.options.clone();
+        options.push(("calyx.probes".into(), "true".into()));
+        let paths = self.expression.as_ref().map(|text| paths_of(&project.workspace, text)).transpose()?;
+        let goal = match (&self.expression, paths.flatten()) {
+            (Some(expression), None) => {
+                project.with_options(&options, |it| goal_of_expression(&it.workspace, expression))?
+            }
+            (_, paths) => goal_of_words(project, paths.as_ref().unwrap_or(&self.words), &mut options)?,
+        };
+        project.with_options(&options, |project| {
+            let mut made = None;
+            let files = build::fetch(project, args, &goal, |build| {
+                let (artifacts, run) = find_run(build)?;
+                made = Some(run);
+                Ok(artifacts)
+            })?;
+            let (mut made, mut files) = (made.context("nothing was planned")?, files.into_iter());
+            made.design = files.next().unwrap_or_default();
+            made.data = made.data.map(|(name, _)| name).zip(files.next());
+            Ok(made)
+        })
+    }
+}
+
+/// The paths that an expression gives, if it is a path or a list of sources.
+fn paths_of(workspace: &Workspace, expression: &str) -> Result<Option<Vec<String>>> {
+    let first = expression.split_whitespace().next().unwrap_or_default();
+    let is_file_name = first.contains('.') && first.chars().all(|c| c.is_alphanumeric() || "._-/~".contains(c));
+    let ty = match workspace.type_of(expression) {
+        Err(_) if is_file_name && !first.starts_with("ops.") => bail!("there is no file {first}"),
+        ty => ty?.to_string(),
+    };
+    if !matches!(&*ty, "Path" | "[Path]" | "String" | "[String]") {
+        let plan = workspace.plan(&Goal::Expression(expression.into()))?;
+        let path = |input: &Input| match &input.artifact {
+            Artifact::Source(path) => Some(path.to_string_lossy().into_owned()),
+            _ => None,
+        };
+        let are_sources = plan.steps.is_empty() && plan.inputs.len() > 1;
+        return Ok(are_sources.then(|| plan.inputs.iter().filter_map(path).collect()));
+    }
+    let json = workspace.eval(expression, Format::Json)?;
+    Ok(Some(serde_json::from_str(&json).or_else(|_| serde_json::from_str(&json).map(|path| vec![path]))?))
+}
+
+/// Calyx's Verilog would also compile as a bench, but only the harness gives it its data.
+fn needs_harness(
+    as_bench: &Result<Plan, fud3_evaluator::Error>,
+    with_harness: &Result<Plan, fud3_evaluator::Error>,
+) -> bool {
+    let is_calyx = |state: &str| state.split('{').next().is_some_and(|name| name.trim() == "calyx");
+    let has_calyx = |plan: &Plan| {
+        let made = plan.steps.iter().flat_map(|step| &step.outputs).map(|made| &made.state);
+        plan.inputs.iter().filter_map(|input| input.state.as_ref()).chain(made).any(|state| is_calyx(state))
+    };
+    with_harness.is_ok() && as_bench.as_ref().map_or(true, has_calyx)
+}
+
+fn goal_of_expression(workspace: &Workspace, expression: &str) -> Result<Goal> {
+    let own = Goal::Expression(expression.into());
+    let plan = workspace.plan(&own)?;
+    ensure!(plan.waits || plan.outputs.len() == 1, "this is {} files, and `:sim` opens one design", plan.outputs.len());
+    if workspace.lower(&own).is_ok_and(|build| find_run(&build).is_ok()) {
+        return Ok(own);
+    }
+    let derive = |rest: &str| Goal::Expression(format!("derive {{ from = ({expression}\n); {rest} }}"));
+    let bench = derive("to = bench-log;");
+    let harness = [derive("to = dat; through = [ops.native];"), derive("to = dat; through = [ops.simulate];")];
+    let as_bench = workspace.plan(&bench);
+    match harness.into_iter().find(|goal| needs_harness(&as_bench, &workspace.plan(goal))) {
+        Some(goal) => Ok(goal),
+        None if as_bench.is_ok() => Ok(bench),
+        None => bail!("no route leads from `{expression}` to the built-in simulator"),
+    }
+}
+
+fn goal_of_words(project: &mut Project, words: &[String], options: &mut Vec<(String, String)>) -> Result<Goal> {
+    let words: Vec<_> = words.iter().map(|word| files::expand_home(word).to_string_lossy().into_owned()).collect();
+    let mut sources = Sources::new();
+    let others = sources.read_flags(&words, &Disk, &|name| std::env::var(name).ok())?;
+    if let Some(unknown) = others.iter().find(|word| !word.starts_with('+')) {
+        bail!("unknown flag `{unknown}`");
+    }
+    // A word is a file if it is one on its own, and not the value of a flag.
+    let is_valued = |flag: &String| Sources::new().read_flags(std::slice::from_ref(flag), &Disk, &|_| None).is_err();
+    let (mut files, mut flags, mut rest) = (Vec::new(), Vec::new(), words.into_iter());
+    while let Some(word) = rest.next() {
+        match word.starts_with(['-', '+']) {
+            false => files.push(word),
+            true if others.contains(&word) => {}
+            true if is_valued(&word) => flags.extend([word].into_iter().chain(rest.next())),
+            true => flags.push(word),
+        }
+    }
+    if let Some(absent) = files.iter().find(|file| !Path::new(file).is_file()) {
+        bail!("there is no file {absent}");
+    }
+    let goal = project.with_options(options, |project| {
+        let Some(first) = files.first().map(source) else { return Ok(None) };
+        let plan = |goal: &Goal| project.workspace.plan(goal);
+        let as_bench = plan(&request(&first, "bench-log", &[]));
+        let harness = [request(&first, "dat", &["native"]), request(&first, "dat", &["simulate"])];
+        Ok(harness.into_iter().find(|goal| needs_harness(&as_bench, &plan(goal))))
+    })?;
+    let mut set = |name: &str, words: &[String]| -> Result<()> {
+        if !words.is_empty() {
+            options.push((name.into(), shlex::try_join(words.iter().map(String::as_str))?));
+        }
+        Ok(())
+    };
+    set("sim.flags", &flags)?;
+    set("sim.plusargs", &others)?;
+    let Some(goal) = goal else {
+        // The flags may name all the sources.
+        let last = files.pop().as_ref().map(source);
+        set("sim.sources", &files)?;
+        let nothing = Artifact::Literal { name: "empty.sv".into(), bytes: [].into() };
+        return Ok(request(&last.unwrap_or(nothing), "bench-log", &[]));
+    };
+    ensure!(files.len() <= 2, "after a Calyx program, name only its data file");
+    options.extend(files.get(1).map(|data| ("sim.data".into(), data.clone())));
+    Ok(goal)
+}
+
+fn source(file: impl AsRef<Path>) -> Artifact {
+    Artifact::Source(file.as_ref().into())
+}
+
+fn request(file: &Artifact, state: &str, through: &[&str]) -> Goal {
+    let mut request = Request::default();
+    request.inputs.push(Input { artifact: file.clone(), state: None });
+    request.outputs.push(Wanted { path: None, state: Some(state.into()) });
+    request.through = through.iter().map(|&op| op.into()).collect();
+    Goal::Request(request)
+}

@@ -1,0 +1,215 @@
+//! `:sim`, through a pipe.
+
+use super::walkthrough::Talk;
+use crate::calyx::example;
+use crate::space::{Space, assert_names};
+
+const SUMMER: &str = r#"
+module summer #(parameter START = 7) (input logic clk_i, rst_ni, en, input logic signed [7:0] d, output logic signed [15:0] q);
+  logic [99:0] wide = '1;
+  logic [3:0] table_ [1:2][3];
+  wire twice = q[0];
+  for (genvar i = 0; i < 2; i++) begin : lane
+    logic [0:3] x = 4'b1000 >> i;
+  end
+  always_ff @(posedge clk_i or negedge rst_ni)
+    if (!rst_ni) q <= START;
+    else if (en) begin
+      q <= q + d;
+      $display("adding %0d", d);
+    end
+endmodule"#;
+
+fn summer() -> Space {
+    let space = Space::new();
+    space.write("summer.sv", SUMMER);
+    space
+}
+
+/// What a script prints, which must succeed.
+#[track_caller]
+fn prints(space: &Space, script: &str) -> String {
+    let run = space.pipe(script, "repl -q");
+    assert_eq!(run.code, 0, "{}{}", run.stdout, run.stderr);
+    run.stdout
+}
+
+#[test]
+fn a_bare_module_is_clocked_and_reset() {
+    let script = ":sim summer.sv\npeek q rst_ni\npoke en 1\npoke d = -3\nstep 3\npeek q\nreset\npeek q en\n";
+    let wanted = "q = 7\nrst_ni = 1\nadding -3\nadding -3\nadding -3\ncycle 3\nq = -2\ncycle 0\nq = 7\nen = 0\n";
+    assert_eq!(prints(&summer(), script), wanted);
+}
+
+#[test]
+fn values_are_read_and_written_in_any_radix() {
+    let script =
+        "\u{feff}:sim summer.sv -GSTART=-2\r\npeek/x q\r\npeek/u q\np/b q[3:0]\npeek/o d\npeek wide\nlane[1].x[1]
+        poke q 16'h1234  # A comment.\npoke q[15:12] 0b1111\npeek/x q\npoke d 0xff\npeek d, d * d + 255, -d
+        poke table_ [[1, 2, 3], [4, 5, 6]]\npoke table_[1] 9\npoke table_[2][0] d & 7\npeek table_ table_[2][1:2]\n";
+    let wanted =
+        "q = 0xfffe\nq = 65534\nq[3:0] = 0b1110\nd = 0o000\nwide = 0xfffffffffffffffffffffffff\nlane[1].x[1] = 1
+q = 0xf234\nd = -1\nd * d + 255 = 256\n-d = 1\ntable_ = [[9, 9, 9], [7, 5, 6]]\ntable_[2][1:2] = [5, 6]\n";
+    assert_eq!(prints(&summer(), script), wanted);
+}
+
+#[test]
+fn a_replay_repeats_the_pokes_and_not_the_output() {
+    let script = ":sim summer.sv\npoke en 1\npoke d 1\nstep\npoke d 10\nstep\nback 2\npeek q d\nstep 3\npeek q
+        goto 0\npoke d 2\npokes\nstep 2\npeek q\n";
+    let wanted = "adding 1\ncycle 1\nadding 10\ncycle 2\ncycle 0\nq = 7\nd = 1\nadding 10\ncycle 3\nq = 28
+cycle 0\ncycle 0: en = 1\ncycle 0: d = 1\ncycle 0: d = 2\nadding 2\nadding 2\ncycle 2\nq = 11\n";
+    assert_eq!(prints(&summer(), script), wanted);
+}
+
+#[test]
+fn breakpoints_and_watches() {
+    let space = Space::new();
+    space.write("c.sv", "module c(input clk, output byte unsigned n); always @(posedge clk) n <= n + 1; endmodule");
+    let script = ":sim c.sv\nbreak n[7:4]\nbreak n == 20\nwatch/x n\nrun\nstep 100\ndelete 1\nunwatch\nrun\nbreak
+        run until n > 10\nback until change n[3]\nback until n == 255\nwave 4 n n[0]\n";
+    let wanted = "breakpoint 1: when n[7:4] changes\nbreakpoint 2: when n == 20 becomes true\n  n = 0x00
+cycle 16: breakpoint 1, n[7:4] changed from 0 to 1\n  n = 0x10\ncycle 20: breakpoint 2, n == 20\n  n = 0x14
+cycle 276: breakpoint 2, n == 20\nbreakpoint 2: when n == 20 becomes true\ncycle 277: n > 10
+cycle 272: n[3] changed from 1 to 0\ncycle 255: n == 255
+cycle   252  253  254  255\nn       252 │253 │254 │255\nn[0]   ▁▁▁▁▁╱▔▔▔▔╲▁▁▁▁╱▔▔▔▔\n";
+    assert_eq!(prints(&space, script), wanted);
+}
+
+#[test]
+fn mistakes_name_their_line_and_fail_the_script() {
+    let mistakes = [
+        ("peek wdie", "there is no signal `wdie`; did you mean `wide`?"),
+        ("peek x", "did you mean `lane[0].x`?"),
+        ("ls lnae[0]", "did you mean `lane[0]`?"),
+        ("stpe", "did you mean `step`?"),
+        ("expect q == 8 && !en", "expected `q == 8 && !en` in cycle 0, but q = 7 and en = 0"),
+        ("expect q = 7", "write `==` to compare"),
+        ("poke d 256", "`256` does not fit in the 8 bits of `d`"),
+        ("poke d 1.5", "`1.5` is not a whole number"),
+        ("poke twice 1", "`twice` is driven by logic at summer.sv:5"),
+        ("poke clk_i 1", "is the clock"),
+        ("poke table_[1] [1, 2]", "has 3 elements, and not 2"),
+        ("peek table_[0]", "it goes from 1 to 2"),
+        ("peek/z q", "there is no radix `/z`"),
+        ("step -1", "expected a number of cycles"),
+        ("back until en", "`en` was never true before cycle 0"),
+        ("break table_", "is a memory"),
+        ("groups", "only a Calyx program has groups"),
+        ("save a.txt", ".vcd or .fst"),
+        ("save absent/a.vcd", "cannot write absent/a.vcd"),
+        (&format!("peek {}q", "(".repeat(10_000)), "nested brackets"),
+    ];
+    let script: String = mistakes.iter().map(|(line, _)| format!("{line}\n")).collect();
+    let run = summer().pipe(&format!(":sim summer.sv\n{script}peek q\n"), "repl -q");
+    assert_eq!((run.code, &*run.stdout), (1, "q = 7\n"));
+    let errors: Vec<_> = run.stderr.split("error: ").skip(1).collect();
+    assert_eq!(errors.len(), mistakes.len(), "{}", run.stderr);
+    for ((line, error), (_, message)) in (2..).zip(errors).zip(mistakes) {
+        assert_names(error, &[&format!("line {line}: "), message]);
+    }
+}
+
+#[test]
+fn a_design_that_does_not_open_ends_the_script() {
+    let space = summer();
+    space.write("bad.sv", "module bad;\n  assign = 1;\nendmodule");
+    space.write("a.json", "{}");
+    let subjects = [("absent.sv", "no file absent.sv"), ("bad.sv", "bad.sv:2"), ("summer.sv --clock clk_j", "`clk_i`")];
+    for (subject, message) in subjects.into_iter().chain([("1 + 1", "Int"), ("dat ./a.json", "no route")]) {
+        let run = space.pipe(&format!(":sim {subject}\n1\n"), "repl");
+        assert_eq!((run.code, &*run.stdout), (1, ""), "{subject}");
+        assert_names(&run.stderr, &[message]);
+    }
+}
+
+#[test]
+fn a_target_brings_its_options() {
+    let space = example();
+    space.write("my bench.sv", "module b; int n; initial if (!$value$plusargs(\"N=%d\", n)) n = `N; endmodule");
+    space.write("list.f", "-DN=6 \"my bench.sv\"");
+    let script = r#"let result = derive { from = calyx ./p.futil; to = dat; set = { sim.data = ./d.json; }; };
+        :sim result
+        peek a[2]
+        :sim calyx ./p.futil
+        peek a[2]
+        :sim 'my bench.sv' -D N=4
+        peek n
+        :sim 'my bench.sv' -DN=4 +N=5
+        peek n
+        :sim -f list.f
+        peek n
+        :quit
+        1 + 1"#;
+    let values: Vec<_> =
+        prints(&space, script).lines().filter(|line| !line.starts_with("cycle")).map(String::from).collect();
+    assert_eq!(values, ["a[2] = -4", "a[2] = 0", "n = 4", "n = 5", "n = 6", "2"]);
+}
+
+#[test]
+fn memories_have_the_shape_and_the_numbers_of_the_data_file() {
+    let space = Space::new();
+    let program = r#"import "primitives/core.futil"; import "primitives/memories/comb.futil";
+        component main() -> () {
+          cells { @external m = comb_mem_d2(8, 2, 2, 1, 1); @external f = comb_mem_d1(32, 1, 1); }
+          wires { group g { m.addr0 = 1'd1; m.addr1 = 1'd0; m.write_data = 8'd24; m.write_en = 1'd1; g[done] = m.done; } }
+          control { g; }
+        }"#;
+    let data = r#"{"m": {"data": [[0.5, -1], [0, 2]], "format": {"numeric_type": "fixed_point", "is_signed": true, "width": 8, "int_width": 4}},
+        "f": {"data": [0.1], "format": {"numeric_type": "ieee754_float", "is_signed": true, "width": 32}}}"#;
+    space.write("p.futil", program);
+    space.write("p.data", data);
+    let script = ":sim p.futil p.data\npoke m[1][1] -0.25\nrun until m[1][0] > 1.25\npeek m f\npeek/x m[1]
+        back\npoke f[0] -2.5e-1\nexpect f[0] == -0.25 && f[0] == 0xbe800000 && m[0] == [0.5, -1]\n";
+    let wanted =
+        "cycle 1: m[1][0] > 1.25; finished\nm = [[0.5, -1], [1.5, -0.25]]\nf = [0.1]\nm[1] = [0x18, 0xfc]\ncycle 0\n";
+    assert_eq!(prints(&space, script), wanted);
+}
+
+#[test]
+fn a_reload_returns_to_the_cycle_with_the_pokes_that_still_fit() {
+    let space = summer();
+    let mut talk = Talk::start(&space);
+    talk.ask(":sim summer.sv\npoke en 1\npoke d 2\npoke wide 0\nstep 2\npoke d 5\nstep\nwatch q wide");
+    space.write("summer.sv", SUMMER.replace("q + d", "q +"));
+    assert_names(&talk.ask(":reload"), &["summer.sv:12"]);
+    assert_eq!(talk.ask("peek q"), "q = 16\n");
+    space.write("summer.sv", SUMMER.replace("q + d", "q - d").replace("wide", "broad"));
+    let reloaded = talk.ask(":reload");
+    assert_names(
+        &reloaded,
+        &["dropped the poke wide = 0 of cycle 0", "no longer watching `wide`", "cycle 3\n  q = -2\n"],
+    );
+    assert!(!reloaded.contains("adding"));
+    assert_eq!(talk.ask("step"), "adding 5\ncycle 4\n  q = -7\n");
+}
+
+#[test]
+fn a_saved_waveform_has_the_pokes() {
+    let space = summer();
+    let script = ":sim summer.sv\nstep 2\npoke en 1\npoke d 3\nstep 2\nsave all.vcd\nsave last.vcd 1\nsave all.fst\nstep\npeek q\n";
+    assert_names(&prints(&space, script), &["last.vcd: cycles 4 to 4\n", "cycles 0 to 4\nadding 3\ncycle 5\nq = 16\n"]);
+    let changes = |file: &str| {
+        let json = crate::calyx::parsed(&space.ok(&format!("-q {file} --to dat")));
+        json["summer"]["q"].to_string()
+    };
+    assert_eq!(changes("all.vcd"), "[7,7,7,7,7,7,7,7,7,7,7,7,7,7,10,10,13,13,13]");
+    assert_eq!(changes("last.vcd"), "[13]");
+    assert!(std::fs::metadata(space.file("all.fst")).unwrap().len() > 300);
+}
+
+#[test]
+fn open_files_go_back_too() {
+    let space = Space::new();
+    space.write("in.txt", (1..9000).map(|n| format!("{n}\n")).collect::<String>());
+    let bench = r#"module b; bit clk; always #5 clk = !clk; int from, to, n;
+        initial begin from = $fopen("in.txt", "r"); to = $fopen("out.txt", "w"); $dumpvars; end
+        always @(posedge clk) if ($fscanf(from, "%d", n) == 1) begin $fdisplay(to, "%0d", n); if (n == 4000) $error("big"); end
+        endmodule"#;
+    space.write("b.sv", bench);
+    let run = space.pipe(":sim b.sv\nrun\nback 3997\nstep 2\npeek n\n", "repl -q");
+    assert!(run.stdout.ends_with("cycle 4000\ncycle 3\ncycle 5\nn = 5\n"), "{}", run.stdout);
+    assert_eq!((run.code, &*run.stderr), (1, "error: line 2: the design failed: b.sv:3: big\n"));
+    assert_eq!(space.read("out.txt"), "1\n2\n3\n4\n5\n");
+    assert!(!space.file("dump.vcd").exists());
+}
