@@ -180,7 +180,7 @@ function drawBus(brush, { variable, radix }) {
     const room = (end - start - 4) / letter;
     if (room < 1) return;
     labels.push(() => {
-      const text = abridge(squeeze(format(variable, from, radix), variable, radix, room), room);
+      const text = abridge(squeeze(format(variable, from, radix), variable, radix, room - 1), room);
       pen.fillStyle = colour(isUnknown ? "red" : "text");
       pen.fillText(text, start + Math.min(7, (end - start + 1 - text.length * letter) / 2), MIDDLE + 1);
     });
