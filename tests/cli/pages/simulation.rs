@@ -106,7 +106,7 @@ fn assert_same_mixer(browser: &mut Browser, reference: &mut Reference) {
     let [total, hash, sample, negative] = ["total", "hash", "sample", "negative"].map(|name| reference.get(name));
     let outputs = [(total as i32).to_string(), format!("{hash:#x}"), sample.to_string(), negative.to_string()];
     assert_eq!(browser.texts(".port output"), outputs);
-    let rows = [(total as i32).to_string(), format!("{hash:025x}"), format!("{sample:02x}"), negative.to_string()];
+    let rows = [(total as i32).to_string(), format!("{hash:x}"), format!("{sample:02x}"), negative.to_string()];
     assert_eq!(browser.texts(VALUES)[6..], rows);
     let samples: Vec<_> = (0..16).map(|n| reference.get(&format!("samples[{n}]")).to_string()).collect();
     assert_eq!(browser.texts("[role=cell]"), samples);
