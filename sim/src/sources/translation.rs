@@ -74,7 +74,7 @@ impl Translation {
         for item in &mut tree.items {
             let ItemKind::Module(module) = &mut item.kind else { continue };
             module.library |= match test {
-                Some(test) => !test.span.contains(sources.origin(module.name.span)),
+                Some(test) => !sources.stems_from(module.name.span, test.span),
                 None => sources.files.get(module.name.span.file as usize).is_some_and(|file| {
                     self.texts.iter().any(|generated| generated.is_library && generated.name == file.name)
                 }),

@@ -22,7 +22,7 @@ pub(super) fn generator() -> Generated {
     Generated { name: "$tb".into(), text: GENERATOR.into(), stems: Vec::new(), is_library: true }
 }
 
-/// Makes the emitter take the tests that can run for plain modules, and `$tb`'s components for plain names.
+/// Makes the emitter take the tests that can run for plain modules, and `$tb`'s components for foreign ones.
 pub(super) fn expose_tests(tests: &[Test], project: &Project, symbols: Vec<Symbol>) {
     let can_run = |token: &Token| {
         let mut files =
@@ -32,7 +32,7 @@ pub(super) fn expose_tests(tests: &[Test], project: &Project, symbols: Vec<Symbo
     for mut symbol in symbols {
         match &mut symbol.kind {
             SymbolKind::Module(module) if module.test.is_some() && can_run(&symbol.token) => module.test = None,
-            SymbolKind::TbComponent(_) => symbol.kind = SymbolKind::Namespace,
+            SymbolKind::TbComponent(_) => symbol.kind = SymbolKind::SystemVerilog,
             _ => continue,
         }
         symbol_table::update(symbol);
@@ -52,7 +52,7 @@ impl Edits {
         let cycle = format!("#0 {clock} = !{idle}; #(({period} + 1) / 2) {clock} = {idle}; #({period} / 2);");
         let next =
             format!("task automatic {clock}__next(longint unsigned n = 1); repeat (n) begin {cycle} end endtask");
-        self.generator(instance, "clock_gen", &format!("logic {clock} = {idle}; {next}"));
+        self.generator(instance, "$tb_clock_gen", &format!("logic {clock} = {idle}; {next}"));
     }
 
     pub fn reset(&mut self, instance: &ComponentInstantiation, build: &Build) {
@@ -66,7 +66,7 @@ impl Edits {
         let idle = u8::from(matches!(build.reset_type, ResetType::AsyncLow | ResetType::SyncLow));
         let head = format!("task automatic {reset}__assert(longint unsigned n = {reset}__generator.cycles);");
         let body = format!("{reset} = !{idle}; {clock}__next(n > 1 ? n : 1); {reset} = {idle};");
-        self.generator(instance, "reset_gen", &format!("logic {reset} = {idle}; {head} {body} endtask"));
+        self.generator(instance, "$tb_reset_gen", &format!("logic {reset} = {idle}; {head} {body} endtask"));
     }
 
     fn generator(&mut self, instance: &ComponentInstantiation, component: &str, declarations: &str) {
@@ -83,7 +83,7 @@ impl Edits {
         let pass = |method| format!("task {file}__{method}(); $f{method}({file}); endtask");
         self.replace(
             ty,
-            "file",
+            "$tb_file",
             [open("open", 'w'), open("append", 'a'), pass("flush"), pass("close"), "int".into()].join(" "),
         );
     }

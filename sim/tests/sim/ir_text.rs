@@ -1,5 +1,6 @@
 //! The text of the IR as a source. `SEEDS=0..100000` tries other mutations.
 
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{self, RecvTimeoutError};
@@ -34,11 +35,18 @@ fn load(text: &str) -> Result<Design> {
     Sources::new().text("t.ir", text).compile()
 }
 
+fn language_cases() -> Vec<(PathBuf, Design)> {
+    let mut paths = cases::designs("tests/cases/language".as_ref());
+    paths.sort();
+    paths
+        .into_iter()
+        .filter_map(|path| Sources::new().file(&path).compile().ok().map(|design| (path, design)))
+        .collect()
+}
+
 #[test]
 fn a_printed_design_runs_as_its_source_does() {
-    let paths = cases::designs("tests/cases/language".as_ref());
-    let designs: Vec<_> =
-        paths.iter().filter_map(|path| Some((path, Sources::new().file(path).compile().ok()?))).collect();
+    let designs = language_cases();
     assert!(designs.len() > 10);
     for (path, design) in designs {
         let loaded = load(&design.to_ir()).unwrap_or_else(|error| panic!("{path:?}: {error}"));
@@ -64,7 +72,9 @@ fn a_mistake_is_an_error_at_its_line() {
         ("(precision -100)", "expected a power of ten from -15 to 2"),
         ("(external 7)", "expected the number of a scope that is an instance"),
         ("(external 0)", "needs an empty scope inside the module"),
-        ("(var m#0 \"m\" (array 64 4000000000))", "too large to simulate"),
+        ("(var m#0 \"m\" (array 64 4000000000))", "expected an array of at most 4 GiB"),
+        ("(process comb (locals 1) (inertial %0 1'h1 64'h1))", "a local is assigned later"),
+        ("(process final (eval (builtin unit (DumpVars (scopes (*) signals (* (* 0 9)))))))", "no variable 9"),
         ("(scope #0 \"m\" \"m\" (input \"a\" a#0) (input \"b\" a#0)) (var a#0 \"a\" 1)", "shares a variable"),
     ] {
         let error = load(&format!("(fud3-ir 1)\n; A comment.\n{line}\n")).unwrap_err().to_string();
@@ -102,6 +112,9 @@ fn mutate(text: &str, seed: u64) -> String {
 fn run_briefly(design: &Design, settings: Settings) {
     let (cancel, folder) = (Arc::new(AtomicBool::new(false)), tempfile::tempdir().unwrap());
     let settings = settings.stdout(std::io::sink()).stderr(std::io::sink()).folder(folder.path());
+    // Whatever file it names, it gets this one.
+    let file = folder.path().join("file.vcd");
+    let settings = settings.waveform(&file).locate(move |_, _| file.clone());
     let (_running, ended) = mpsc::channel::<()>();
     let settings = settings.cancel(Arc::clone(&cancel));
     std::thread::spawn(move || {
@@ -114,10 +127,11 @@ fn run_briefly(design: &Design, settings: Settings) {
 #[test]
 fn a_mutated_text_is_refused_or_runs_on_both_engines() {
     let texts = [crate::compile(PIPELINE).unwrap().to_ir(), EVERYTHING.to_owned()];
+    let cases: Vec<_> = language_cases().iter().map(|(_, design)| design.to_ir()).collect();
     let seeds = seeds(0..400);
     let (mut accepted, mut panicked) = (0, Vec::new());
     for &seed in &seeds {
-        let text = mutate(&texts[seed as usize % texts.len()], seed);
+        let text = mutate(texts.get(seed as usize % 4).unwrap_or(&cases[seed as usize / 4 % cases.len()]), seed);
         let run = |design| ENGINES.map(|engine| run_briefly(&design, Settings::new().engine(engine)));
         match std::panic::catch_unwind(|| load(&text).map(run)) {
             Ok(outcome) => accepted += usize::from(outcome.is_ok()),

@@ -5,16 +5,16 @@ use fud3_sim::{Disk, Result, Sources};
 use crate::{Run, run_on_both};
 
 const COUNTER: &str = "
-module Counter (clk: input clock, rst: input reset, step: input logic<8>, count: output logic<8>, next: output logic<8>) {
-    assign next = count + step;
+module Counter (clk: input clock, rst: input reset, gain: input logic<8>, count: output logic<8>, next: output logic<8>) {
+    assign next = count + gain;
     always_ff { if_reset { count = 100; } else { count = next; } }
 }";
 
 const FIXTURE: &str = "
     inst clk: $tb::clock_gen #(period: 10);
     inst rst: $tb::reset_gen #(cycles: 2) (clk);
-    var step: logic<8>; var count: logic<8>; var next: logic<8>;
-    inst dut: Counter (clk, rst, step, count, next);";
+    var gain: logic<8>; var count: logic<8>; var next: logic<8>;
+    inst dut: Counter (clk, rst, gain, count, next);";
 
 /// Compiles the first of these files, and runs each of its tests.
 fn outcomes(files: &[(&str, &str)]) -> Result<Vec<(String, Run)>> {
@@ -49,7 +49,7 @@ fn test(body: &str) -> String {
 #[test]
 fn a_native_test_runs_under_each_kind_of_clock_and_reset() {
     let body = r#"
-        function advance (by: input logic<8>) { step = by; $assert(next == count + by); clk.next(); }
+        function advance (by: input logic<8>) { gain = by; $assert(next == count + by); clk.next(); }
         function note (x: output logic<8>) { x = count; }
         var noted: logic<8>;
         var cycles: u32;

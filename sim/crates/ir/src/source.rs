@@ -109,6 +109,12 @@ impl Sources {
         stems.get(piece).map_or(span, |&(_, stem)| stem)
     }
 
+    /// Whether `span` stems from within `outer`, or from a file that is included there.
+    pub fn stems_from(&self, span: Span, outer: Span) -> bool {
+        let including = |&span: &Span| self.parent(span).map(|parent| self.origin(parent));
+        std::iter::successors(Some(self.origin(span)), including).any(|span| outer.contains(span))
+    }
+
     /// The span from the start of `first` to the end of `last`, in the innermost text that has both.
     pub fn join(&self, first: Span, last: Span) -> Span {
         let shared = self.ancestors(first).find_map(|first| {

@@ -23,6 +23,8 @@ pub struct Malformed {
     pub(crate) problem: String,
 }
 
+const MAX_DEPTH: usize = 10_000;
+
 type Check = Result<(), String>;
 
 impl Design {
@@ -69,7 +71,11 @@ impl<'a> Verifier<'a> {
     fn scope(&mut self, scope: &Scope) -> Check {
         let scopes = &self.design.scopes;
         let ancestors = std::iter::successors(scope.parent, |parent| scopes.get(parent.index())?.parent);
-        require(ancestors.take(scopes.len()).count() < scopes.len(), "it is inside itself")?;
+        let depth = ancestors.take(scopes.len().min(MAX_DEPTH)).count();
+        require(depth < scopes.len(), "it is inside itself")?;
+        require(depth < MAX_DEPTH, "it is inside itself, or 10,000 levels deep")?;
+        let mut ranges = scope.signals.iter().filter_map(|signal| signal.range);
+        require(ranges.all(|(left, right)| left.abs_diff(right) < Bits::MAX_WIDTH), "a range is too wide")?;
         scope.parent.map_or(Ok(()), |parent| self.scope_id(parent))?;
         scope.signals.iter().try_for_each(|signal| find(&self.design.vars, signal.var.0, "variable").map(drop))
     }

@@ -15,6 +15,8 @@ use crate::{
 
 pub(super) type Parsed<T> = Result<T, ParseError>;
 
+const MAX_WORDS: usize = 1 << 29;
+
 /// The file of a location that the text leaves out, whose line is then that of the text itself.
 pub(super) const UNPLACED: u32 = u32::MAX - 1;
 
@@ -108,7 +110,10 @@ impl<'t> Items<'t> {
                 item.read("a type", |word| word.parse().ok().filter(|&width| width <= Bits::MAX_WIDTH).map(Type::Bits))
             }
             None => item.open("a type", |head, items| match head {
-                "array" => Ok(Type::array(items.ty()?, items.number()?)),
+                "array" => match Type::array(items.ty()?, items.number()?) {
+                    array if words(&array) <= MAX_WORDS => Ok(array),
+                    _ => item.expected("an array of at most 4 GiB"),
+                },
                 "list" => Ok(Type::List(Arc::new(items.ty()?))),
                 "map" => Ok(Type::Map(Arc::new(items.ty()?), Arc::new(items.ty()?))),
                 "tuple" => Ok(Type::Tuple(items.all(Items::ty)?.into())),
@@ -179,6 +184,15 @@ pub(super) fn design(trees: &[Tree]) -> Parsed<Design> {
         ParseError { line: item.map_or(1, |item| item.line), message: malformed.problem }
     })?;
     Ok(design)
+}
+
+/// The least that a value of a type takes.
+fn words(ty: &Type) -> usize {
+    match ty {
+        Type::Array(element, length) => words(element).saturating_mul(*length as usize),
+        Type::Tuple(fields) => fields.iter().map(words).fold(1, usize::saturating_add),
+        _ => ty.words().unwrap_or(1),
+    }
 }
 
 fn scope(items: &mut Items<'_>) -> Parsed<Scope> {

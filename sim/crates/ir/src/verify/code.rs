@@ -72,6 +72,9 @@ impl<'v, 'a> Checker<'v, 'a> {
 
     fn stmt(&self, stmt: &Stmt) -> Check {
         require(self.may_suspend || !stmt.is_timing(), "what is not a thread waits or forks")?;
+        if let Stmt::NonBlocking { place, .. } | Stmt::Inertial { place, .. } | Stmt::Force(place, ..) = stmt {
+            require(!is_local(place), "a local is assigned later, when it may be gone")?;
+        }
         match stmt {
             Stmt::Assign(place, value)
             | Stmt::Force(place, value, _)
@@ -175,8 +178,21 @@ impl<'v, 'a> Checker<'v, 'a> {
         if let Builtin::DumpVars { scopes, signals } = &call.callee {
             let mut scopes = scopes.iter().chain(signals.iter().map(|(scope, _)| scope));
             scopes.try_for_each(|&scope| self.verifier.scope_id(scope))?;
+            signals.iter().try_for_each(|(_, var)| find(&self.verifier.design.vars, var.0, "variable").map(drop))?;
         }
         builtin::check(call, result)
+    }
+}
+
+fn is_local(place: &Place) -> bool {
+    match &place.kind {
+        PlaceKind::Var(_) => false,
+        PlaceKind::Local(_) => true,
+        PlaceKind::Element(base, _)
+        | PlaceKind::Field(base, _)
+        | PlaceKind::Slice(base, _)
+        | PlaceKind::Select(base, _) => is_local(base),
+        PlaceKind::Concat(parts) => parts.iter().any(is_local),
     }
 }
 
