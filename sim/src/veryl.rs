@@ -2,6 +2,7 @@
 
 mod bench;
 mod emit;
+mod expose;
 mod mistakes;
 mod project;
 mod survey;
@@ -10,7 +11,7 @@ use std::path::PathBuf;
 
 use fud3_sim_ir::source::{Diagnostic, Severity, Sources};
 use fud3_sim_verilog_syntax::Files;
-use veryl_analyzer::{Analyzer, AnalyzerError, Context, ir::Ir, symbol_table};
+use veryl_analyzer::{Analyzer, AnalyzerError, Context, ir::Ir};
 use veryl_parser::Parser;
 
 use self::project::{Project, Role, Source};
@@ -59,7 +60,7 @@ fn compile(
     let mut translation = Translation { warnings: findings.warnings, modules: project.modules(), ..Default::default() };
     let surveys: Vec<_> = trees.iter().map(|(source, tree)| survey::of(tree, source, &project.metadata)).collect();
     translation.tests.extend(surveys.iter().flat_map(|survey| survey.tests.iter().cloned()));
-    bench::expose_tests(&translation.tests, project, symbol_table::get_all());
+    expose::tests(&translation.tests, project);
     for ((source, tree), survey) in trees.iter().zip(surveys) {
         included.extend(survey.included.iter().cloned());
         translation.texts.push(emit::generate(tree, source, &survey, &project.metadata, sources));

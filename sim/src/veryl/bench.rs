@@ -4,39 +4,19 @@
 //! modules would be, and what has no meaning in SystemVerilog is then replaced: `$tb`, `$assert`, and the rule that
 //! logic has settled before each statement.
 
-use veryl_analyzer::symbol::{Symbol, SymbolKind};
-use veryl_analyzer::symbol_table;
 use veryl_metadata::{Build, ClockType, ResetType};
 use veryl_parser::veryl_grammar_trait::{ComponentInstantiation, FunctionCall, FunctionDeclaration, InstPortItem};
 use veryl_parser::veryl_token::Token;
 use veryl_parser::veryl_walker::VerylWalker;
 
-use super::emit::{Edits, span, tokens};
-use super::project::Project;
-use crate::sources::translation::{Generated, Test};
+use super::emit::{Edits, tokens};
+use crate::sources::translation::Generated;
 
 /// Holds the parameters of a clock or a reset, with Veryl's defaults.
 const GENERATOR: &str = "module __veryl_generator #(period = 2, cycles = 3) (input clk); endmodule";
 
 pub(super) fn generator() -> Generated {
     Generated { name: "$tb".into(), text: GENERATOR.into(), stems: Vec::new(), is_library: true }
-}
-
-/// Makes the emitter take the tests that can run for plain modules, and `$tb`'s components for foreign ones.
-pub(super) fn expose_tests(tests: &[Test], project: &Project, symbols: Vec<Symbol>) {
-    let can_run = |token: &Token| {
-        let mut files =
-            project.sources.iter().filter(|source| token.source.to_string() == source.path.to_string_lossy());
-        files.any(|it| tests.iter().any(|test| test.refusal.is_none() && test.span.contains(span(it.file, token))))
-    };
-    for mut symbol in symbols {
-        match &mut symbol.kind {
-            SymbolKind::Module(module) if module.test.is_some() && can_run(&symbol.token) => module.test = None,
-            SymbolKind::TbComponent(_) => symbol.kind = SymbolKind::SystemVerilog,
-            _ => continue,
-        }
-        symbol_table::update(symbol);
-    }
 }
 
 pub(super) fn name(token: &Token) -> String {
@@ -52,7 +32,7 @@ impl Edits {
         let cycle = format!("#0 {clock} = !{idle}; #(({period} + 1) / 2) {clock} = {idle}; #({period} / 2);");
         let next =
             format!("task automatic {clock}__next(longint unsigned n = 1); repeat (n) begin {cycle} end endtask");
-        self.generator(instance, "$tb_clock_gen", &format!("logic {clock} = {idle}; {next}"));
+        self.generator(instance, &format!("logic {clock} = {idle}; {next}"));
     }
 
     pub fn reset(&mut self, instance: &ComponentInstantiation, build: &Build) {
@@ -66,12 +46,12 @@ impl Edits {
         let idle = u8::from(matches!(build.reset_type, ResetType::AsyncLow | ResetType::SyncLow));
         let head = format!("task automatic {reset}__assert(longint unsigned n = {reset}__generator.cycles);");
         let body = format!("{reset} = !{idle}; {clock}__next(n > 1 ? n : 1); {reset} = {idle};");
-        self.generator(instance, "$tb_reset_gen", &format!("logic {reset} = {idle}; {head} {body} endtask"));
+        self.generator(instance, &format!("logic {reset} = {idle}; {head} {body} endtask"));
     }
 
-    fn generator(&mut self, instance: &ComponentInstantiation, component: &str, declarations: &str) {
+    fn generator(&mut self, instance: &ComponentInstantiation, declarations: &str) {
         let (token, module) = (&instance.identifier.identifier_token.token, instance.scoped_identifier.identifier());
-        self.replace(&module.token, component, format!("{declarations} __veryl_generator"));
+        self.instead(&module.token, format!("{declarations} __veryl_generator"));
         self.replace(token, &name(token), format!("{}__generator", name(token)));
     }
 
@@ -81,23 +61,51 @@ impl Edits {
         let open =
             |method, mode| format!("task {file}__{method}(string name); {file} = $fopen(name, \"{mode}\"); endtask");
         let pass = |method| format!("task {file}__{method}(); $f{method}({file}); endtask");
-        self.replace(
+        self.instead(
             ty,
-            "$tb_file",
             [open("open", 'w'), open("append", 'a'), pass("flush"), pass("close"), "int".into()].join(" "),
         );
     }
 
-    /// `clk.next(…)` becomes a call of that task.
-    pub fn method(&mut self, [object, dot, method]: [&Token; 3], call: &FunctionCall) {
+    /// `var r: $tb::random::<T>;` becomes the state of a SplitMix64, which the simulator's seed starts.
+    pub fn random(&mut self, variable: &Token, ty: &Token, element: &[Token], prefix: &str) {
+        let (r, element) = (name(variable), element.iter().map(name).collect::<String>());
+        let t = match element.split_at_checked(1) {
+            Some(("u" | "p", bits @ ("8" | "16" | "32" | "64"))) => format!("bit [{bits}-1:0]"),
+            Some(("i", bits @ ("8" | "16" | "32" | "64"))) => format!("bit signed [{bits}-1:0]"),
+            _ if element == "bbool" || element == "lbool" => "bit".to_owned(),
+            _ if element.contains("::") => format!("{prefix}{element}"),
+            _ => element,
+        };
+        let word = "bit [63:0]";
+        let methods = format!(
+            "{word} {r}__first = {{$urandom, $urandom}};
+            function void {r}__seed({word} seed); {r}__first = seed; {r} = 0; endfunction
+            function {word} {r}__get_seed(); return {r}__first; endfunction
+            function automatic {word} {r}__word();
+                {word} z = {r}__first + 64'h9e3779b97f4a7c15 * ++{r};
+                z = (z ^ z >> 30) * 64'hbf58476d1ce4e5b9; z = (z ^ z >> 27) * 64'h94d049bb133111eb; return z ^ z >> 31;
+            endfunction
+            function {t} {r}__get(); return {r}__word(); endfunction
+            function automatic {t} {r}__get_range({t} a, b);
+                {word} low = a < b ? a : b, high = a < b ? b : a, count = high - low + 1;
+                return low + (count == 0 ? {r}__word() : {r}__word() % count);
+            endfunction"
+        );
+        self.instead(ty, format!("{methods} {word}"));
+    }
+
+    /// `clk.next` becomes the name of that task.
+    pub fn method(&mut self, dot: &Token) {
         self.replace(dot, ".", "__");
-        if method.to_string() == "write" {
-            self.replace(object, &name(object), "$fwrite");
-            self.replace(dot, "__", "");
-            self.replace(method, "write", "");
-            let comma = if call.function_call_opt.is_some() { "," } else { "" };
-            self.replace(&call.l_paren.l_paren_token.token, "(", format!("({}{comma}", name(object)));
-        }
+    }
+
+    /// `log.write(…)` takes any arguments, as no task can.
+    pub fn write(&mut self, [file, dot, method]: [&Token; 3], call: &FunctionCall) {
+        self.instead(file, "$fwrite");
+        [dot, method].into_iter().for_each(|token| self.instead(token, ""));
+        let comma = if call.function_call_opt.is_some() { "," } else { "" };
+        self.replace(&call.l_paren.l_paren_token.token, "(", format!("({}{comma}", name(file)));
     }
 
     /// `$assert(condition, message…)` ends the test if it fails, and `$assert_continue` goes on.

@@ -17,13 +17,19 @@ use super::survey::Survey;
 use crate::sources::read;
 use crate::sources::translation::Generated;
 
-/// Changes to what is emitted for tokens, by the offsets of those. Each replaces the first occurrence of a text.
+/// Changes to what is emitted for tokens, by the offsets of those.
 #[derive(Default)]
-pub(super) struct Edits(FxHashMap<u32, Vec<(String, String)>>);
+pub(super) struct Edits(FxHashMap<u32, Vec<(Option<String>, String)>>);
 
 impl Edits {
+    /// Replaces the first occurrence of a text, from the token on.
     pub fn replace(&mut self, token: &Token, old: &str, new: impl Into<String>) {
-        self.0.entry(token.pos).or_default().push((old.to_owned(), new.into()));
+        self.0.entry(token.pos).or_default().push((Some(old.to_owned()), new.into()));
+    }
+
+    /// Replaces the token, whatever it has become.
+    pub fn instead(&mut self, token: &Token, new: impl Into<String>) {
+        self.0.entry(token.pos).or_default().push((None, new.into()));
     }
 
     pub fn prefix(&mut self, token: &Token, new: &str) {
@@ -31,8 +37,9 @@ impl Edits {
     }
 
     fn apply(&self, token: &Token, emitted: &str) -> String {
-        let edits = self.0.get(&token.pos).into_iter().flatten();
-        edits.fold(emitted.to_owned(), |text, (old, new)| text.replacen(old, new, 1))
+        self.0.get(&token.pos).into_iter().flatten().fold(emitted.to_owned(), |text, (old, new)| {
+            text.replacen(old.as_deref().or(text.split_whitespace().next()).unwrap_or_default(), new, 1)
+        })
     }
 }
 

@@ -114,14 +114,18 @@ impl Project {
 
     /// Each of its modules but the tests, by its name in Veryl and in SystemVerilog.
     pub fn modules(&self) -> Vec<(String, String)> {
-        let Metadata { project, build, .. } = &self.metadata;
-        let prefix = if build.omit_project_prefix { String::new() } else { format!("{}_", project.name) };
+        let (project, prefix) = (&self.metadata.project, prefix(&self.metadata));
         let modules = symbol_table::get_all().into_iter().filter(|symbol| {
             matches!(&symbol.kind, SymbolKind::Module(it) if it.test.is_none())
                 && symbol.namespace.to_string() == project.name
         });
         modules.map(|symbol| (symbol.token.to_string(), format!("{prefix}{}", symbol.token))).collect()
     }
+}
+
+/// What the names of its modules and packages start with in SystemVerilog.
+pub(super) fn prefix(metadata: &Metadata) -> String {
+    if metadata.build.omit_project_prefix { String::new() } else { format!("{}_", metadata.project.name) }
 }
 
 /// That of the project which the first file lies in, as Veryl itself would take.

@@ -12,7 +12,7 @@ use veryl_parser::veryl_walker::{Handler, HandlerPoint, VerylWalker};
 
 use super::bench::name;
 use super::emit::{Edits, span, tokens};
-use super::project::{Role, Source};
+use super::project::{Role, Source, prefix};
 use crate::sources::translation::Test;
 
 type Visited = Result<(), ParolError>;
@@ -69,10 +69,9 @@ impl Surveyor<'_> {
     }
 
     fn refusal(&self, tokens: &[Token]) -> Option<Diagnostic> {
-        let lacking: [(&[&str], _); 4] = [
+        let lacking: [(&[&str], _); 3] = [
             (&["embed", "(", "cocotb"], "a cocotb test"),
             (&["include", "(", "cocotb"], "a cocotb test"),
-            (&["$tb", "::", "random"], "`$tb::random`"),
             (&["$comp"], "a `$comp` component"),
         ];
         lacking.iter().find_map(|(words, what)| {
@@ -141,6 +140,18 @@ impl VerylGrammarTrait for Surveyor<'_> {
         let tokens = tokens(|it| it.var_declaration(declaration));
         if self.is_entering && spells(&tokens[2..], &[":", "$tb", "::", "file"]) {
             self.survey.edits.file(&tokens[1], &tokens[3]);
+        } else if self.is_entering && spells(&tokens[2..], &[":", "$tb", "::", "random", "::<"]) {
+            self.survey.edits.random(&tokens[1], &tokens[3], &tokens[7..tokens.len() - 2], &prefix(self.metadata));
+        }
+        Ok(())
+    }
+
+    fn expression_identifier(&mut self, identifier: &ast::ExpressionIdentifier) -> Visited {
+        if let [member] = &identifier.expression_identifier_list0[..]
+            && self.is_entering
+            && self.components.contains(&name(&identifier.scoped_identifier.identifier().token))
+        {
+            self.survey.edits.method(&member.dot.dot_token.token);
         }
         Ok(())
     }
@@ -174,8 +185,8 @@ impl VerylGrammarTrait for Surveyor<'_> {
                 [callee] if matches!(&*name(callee), "$assert" | "$assert_continue") => {
                     edits.assertion(callee, &call.function_call);
                 }
-                [object, dot, method] if self.components.contains(&name(object)) => {
-                    edits.method([object, dot, method], &call.function_call);
+                [object, dot, method] if self.components.contains(&name(object)) && name(method) == "write" => {
+                    edits.write([object, dot, method], &call.function_call);
                 }
                 _ => {}
             }

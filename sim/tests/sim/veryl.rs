@@ -54,7 +54,7 @@ fn a_native_test_runs_under_each_kind_of_clock_and_reset() {
         var noted: logic<8>;
         var cycles: u32;
         always_comb { note(noted); }
-        always_ff { cycles += 1; }
+        always_ff (clk, rst) { if_reset { cycles = 0; } else { cycles += 1; } }
         initial {
             rst.assert();
             for i in 1..=4 { advance(i as 8); }
@@ -67,7 +67,7 @@ fn a_native_test_runs_under_each_kind_of_clock_and_reset() {
     let source = format!("{COUNTER}\n{}", test(&format!("{FIXTURE}{body}")));
     for (clock, reset) in [("posedge", "async_low"), ("negedge", "sync_high")] {
         let manifest = format!("[project]\nname = \"p\"\n[build]\nclock_type = \"{clock}\"\nreset_type = \"{reset}\"");
-        assert_eq!(printed(&[("Veryl.toml", &manifest), ("src/a.veryl", &source)]), "110 220 6 at 60\n");
+        assert_eq!(printed(&[("Veryl.toml", &manifest), ("src/a.veryl", &source)]), "110 220 4 at 60\n");
     }
 }
 
@@ -90,6 +90,23 @@ fn each_test_is_a_design_of_its_own() {
 
     let named = Sources::new().text("a.veryl", source.replace("#[test(included)]", "//")).top("ignored");
     assert_eq!(run_on_both(&named.compile().unwrap()).printed, "ignored\n");
+}
+
+#[test]
+fn random_numbers_keep_to_their_range_and_follow_their_seed() {
+    let body = r#"gen nibble: type = bit<4>; var seed: u64;
+        var r: $tb::random::<i8>; var n: $tb::random::<nibble>;
+        var x: i8; var y: nibble; var first: i8; var signs: bit<5>; var nibbles: bit<16>;
+        initial {
+            r.seed(7);
+            first = r.get();
+            for _i in 0..300 { x = r.get_range(-2, 2); signs[x + 2] = 1; y = n.get(); nibbles[y] = 1; $assert(x * x <= 4); }
+            r.seed(7);
+            x = r.get();
+            seed = r.get_seed();
+            $display("%b %h %0d %0d", signs, nibbles, x == first, seed);
+        }"#;
+    assert_eq!(printed(&[("a.veryl", &test(body))]), "11111 ffff 1 7\n");
 }
 
 #[test]
@@ -143,7 +160,6 @@ fn mistakes_of_every_stage_are_at_their_place_in_veryl() {
         ("/* é */ let a: logic = missing;", "missing"),
         ("inst u: $sv::absent;", "there is no module `absent`"),
         ("initial { $fatal(1, \"broke\"); }", "broke"),
-        ("var r: $tb::random::<u8>;", "`$tb::random` is not supported"),
     ] {
         let line = if body.ends_with("logic") { "a.veryl:3" } else { "a.veryl:2" };
         assert_fails(&[("a.veryl", &test(body))], [wanted, line]);
