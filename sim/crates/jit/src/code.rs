@@ -93,5 +93,12 @@ fn flush_instruction_cache(code: &[u8]) {
     }
     let range = code.as_ptr_range();
     // SAFETY: the range is mapped, and the call only synchronizes caches.
-    unsafe { __clear_cache(range.start, range.end) }
+    unsafe { __clear_cache(range.start, range.end) };
+    // Other threads run the code, and their cores must drop whatever they have already fetched from its addresses.
+    #[cfg(target_os = "linux")]
+    {
+        use rustix::thread::MembarrierCommand::{PrivateExpeditedSyncCore, RegisterPrivateExpeditedSyncCore};
+        // A kernel without these leaves nothing better to do.
+        _ = [RegisterPrivateExpeditedSyncCore, PrivateExpeditedSyncCore].map(rustix::thread::membarrier);
+    }
 }
