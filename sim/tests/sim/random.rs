@@ -142,7 +142,8 @@ fn both_engines_record_the_same_waveform() {
 
 #[test]
 fn both_engines_agree_with_icarus() {
-    if Command::new("iverilog").arg("-V").output().is_err() {
+    // Under QEMU a missing program seems to start, and then fails.
+    if !Command::new("iverilog").arg("-V").output().is_ok_and(|output| output.status.success()) {
         assert!(std::env::var_os("CI").is_none(), "`iverilog` must be on PATH in CI");
         return writeln!(std::io::stderr(), "skipped: `iverilog` is not on PATH").unwrap();
     }

@@ -101,6 +101,18 @@ fn loops_of_gates_settle() {
 }
 
 #[test]
+fn a_block_wakes_only_for_its_list() {
+    let text = "module t (input clk, input [1:0] select, a, output logic [3:0] y, n);
+        logic [3:0] seen [16];
+        always @(select) y = {select, a};
+        always @(posedge clk) begin seen[n] = a; n = n + 1; end
+      endmodule";
+    let mut rng = fastrand::Rng::with_seed(2);
+    let mut poke = |_| [("t.select", rng.u64(..4)), ("t.a", rng.u64(..4)), ("t.clk", rng.u64(..2))];
+    compare(text, (0..30).flat_map(&mut poke));
+}
+
+#[test]
 fn a_time_step_that_never_ends_is_given_up() {
     let ring = "module t (input on); wire a, b; nand (a, b, on); and (b, a, a); endmodule";
     assert_eq!(module(ring).poke("t.on", 1), 2);

@@ -12,7 +12,7 @@ import { Recorder } from "./recorder.js";
 export const PERIOD = 10;
 
 const ENDLESS = "The logic never settles.";
-const FAILING = "A check fails in a function that combinational logic calls.";
+const FAILING = "A check failed in a function that combinational logic calls.";
 
 export class Bench {
   time = 0;
@@ -106,8 +106,10 @@ export class Bench {
    * @param {boolean} fails
    */
   #beginsToFail(check, fails) {
-    if (!fails) this.#failing.delete(check);
-    return fails && !this.#failing.has(check) && Boolean(this.#failing.add(check));
+    const begins = fails && !this.#failing.has(check);
+    if (fails) this.#failing.add(check);
+    else this.#failing.delete(check);
+    return begins;
   }
 
   /**
@@ -121,7 +123,7 @@ export class Bench {
     if (task !== "finish" && task !== "stop") this.#log.report(task, `${place}: ${text.trimEnd()}`, this.time);
     if (task === "info" || task === "warning") return;
     if (task !== "error" && mayEnd) this.#end(`Ended by $${task} at ${place}.`);
-    else if (!this.hasEnded) this.notice = `A check fails at ${place}.`;
+    else if (!this.hasEnded) this.notice = `A check failed at ${place}.`;
   }
 
   /** @param {string} reason */

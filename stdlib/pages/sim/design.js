@@ -37,8 +37,8 @@ export class Design {
     this.trace = new Trace(precision === 0 ? null : { factor: 1, exponent });
     this.tops = scopes.filter(({ parent, module }) => parent === null && module !== null);
 
-    /** @type {(index: number | null) => Scope} */
-    const scopeAt = (index) => (index === null ? this.trace.root : scopeAt(scopes[index].parent).scope(scopes[index].name));
+    /** @type {(at: number | null) => Scope} */
+    const scopeAt = (at) => (at === null ? this.trace.root : scopeAt(scopes[at].parent).scope(scopes[at].name));
     scopes.forEach((scope, index) => {
       for (const declared of scope.signals) this.#add(declared, scopeAt(index), this.tops.includes(scope));
     });
@@ -60,10 +60,10 @@ export class Design {
       const { address, width, indices } = elementOf(declared, position);
       const signal = this.signals.get(address) ?? new Signal("bits", width);
       this.signals.set(address, signal);
-      const names = [name, ...indices];
-      const within = names.slice(0, -1).reduce((outer, inner) => outer.scope(inner), scope);
-      const variable = within.add(names[names.length - 1], signal, { range, signed });
-      ports?.push({ name: this.tops.length > 1 ? variable.path : names.join(""), address, width, signed, clock, variable });
+      const within = indices.length > 0 ? scope.scope(name + indices.slice(0, -1).join("")) : scope;
+      const variable = within.add(indices.at(-1) ?? name, signal, { range, signed });
+      const label = this.tops.length > 1 ? variable.path : name + indices.join("");
+      ports?.push({ name: label, address, width, signed, clock, variable });
     }
   }
 

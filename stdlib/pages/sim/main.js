@@ -29,9 +29,10 @@ const log = new Log(design.trace.timescale);
 let bench = await Bench.start(module, design, log).catch(giveUp);
 
 const changed = () => viewer.refresh();
+const redraw = () => viewer.redraw();
 const ports = new Ports(design, () => bench, changed);
 const runner = new Runner({ bench: () => bench, clocks: () => ports.clocks, restart, changed }, design.outputs);
-const memories = design.memories.length > 0 ? new Memories(design.memories, () => bench.machine, () => viewer.redraw()) : undefined;
+const memories = design.memories.length > 0 ? new Memories(design.memories, () => bench.machine, redraw) : undefined;
 
 /** @type {Viewer} */
 const viewer = new Viewer(design.trace, {

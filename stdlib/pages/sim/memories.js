@@ -1,6 +1,6 @@
 // The present contents of one memory, of any size.
 
-import { el } from "../common/dom.js";
+import { count, el } from "../common/dom.js";
 import { List, ROW_HEIGHT } from "../common/list.js";
 import { elementOf, lengthOf } from "./machine.js";
 import { hex, parseNumber } from "./numbers.js";
@@ -43,6 +43,8 @@ export class Memories {
     Object.assign(this.#list.element, { role: "table", ariaLabel: "Words of the memory" });
     this.#choice = el("select", { ariaLabel: "Memory" });
     all.forEach(({ path }) => this.#choice.append(el("option", {}, path)));
+    const longest = all.reduce((best, memory) => (lengthOf(memory) > lengthOf(best) ? memory : best));
+    this.#choice.selectedIndex = all.indexOf(longest);
     this.#choice.addEventListener("change", () => this.#choose());
     this.#radix.addEventListener("change", () => (this.#isRadixChosen = true));
     this.#index.addEventListener("change", () => this.#goTo(this.#index.value));
@@ -57,7 +59,8 @@ export class Memories {
 
   #choose() {
     const { dimensions, width, signed } = this.#memory;
-    this.#shape.textContent = `${dimensions.map(([, length]) => length.toLocaleString("en")).join(" × ")} × ${width} bits`;
+    const lengths = dimensions.map(([, length]) => length.toLocaleString("en"));
+    this.#shape.textContent = [...lengths, count(width, "bit")].join(" × ");
     if (!this.#isRadixChosen) this.#radix.value = width > 64 ? "hex" : signed ? "signed" : "unsigned";
     this.#list.element.scrollTop = 0;
   }
@@ -77,11 +80,12 @@ export class Memories {
     const memory = this.#memory;
     const { width } = memory;
     const length = lengthOf(memory);
-    const longest = [(1n << BigInt(width)) - 1n, 1n << BigInt(width - 1)].map((it) => RADIXES[this.#radix.value](it, width));
-    const cell = Math.max(...longest.map((text) => text.length)) + 2;
+    const extremes = [(1n << BigInt(width)) - 1n, 1n << BigInt(width - 1)];
+    const cell = 2 + Math.max(...extremes.map((value) => RADIXES[this.#radix.value](value, width).length));
     const label = elementOf(memory, length - 1).indices.join("").length + 1;
     const room = (this.#list.element.clientWidth - 20) / CHARACTER - label;
-    this.#columns = Math.max(2 ** Math.floor(Math.log2(Math.max(1, room / cell))), 2 ** Math.ceil(Math.log2(length / MAX_ROWS)));
+    const [fitting, needed] = [Math.max(1, room / cell), length / MAX_ROWS].map(Math.log2);
+    this.#columns = 2 ** Math.max(Math.floor(fitting), Math.ceil(needed));
     this.element.style.cssText = `--cell: ${cell}ch; --label: ${label}ch`;
     this.#list.resize(Math.ceil(length / this.#columns));
     this.#list.draw();

@@ -1,7 +1,5 @@
 // Writes the changes in the design's state to the waveform, and forgets the oldest so that a run can go on for ever.
 
-import { sizeOf } from "./machine.js";
-
 /** @import { Signal } from "../wave/signal.js" */
 /** @import { Design } from "./design.js" */
 /** @import { Machine } from "./machine.js" */
@@ -65,7 +63,7 @@ export class Recorder {
   #record(track, time) {
     const [address, signal] = this.#tracks[track];
     const { halves, bytes } = this.#machine;
-    signal.record(time, signal.width > 32 ? bytes.subarray(address, address + sizeOf(signal.width)) : halves[address / 4]);
+    signal.record(time, signal.width > 32 ? bytes.subarray(address, address + signal.stride) : halves[address / 4]);
     this.#spent += costOf(signal);
   }
 

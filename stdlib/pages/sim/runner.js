@@ -12,6 +12,7 @@ const SPEEDS = [1, 4, 20, 100, 1000, Infinity];
 const SLICE = 24;
 
 const PLAY = "M4.5 2.5v11l9-5.5z";
+const BACK = "M2.8 6.5a5.5 5.5 0 1 1 .2 3.8M2.5 2.5v4h4";
 const PAUSE = "M5 3v10M11 3v10";
 
 /**
@@ -53,7 +54,7 @@ export class Runner {
     this.#speed.selectedIndex = 2;
     for (const select of [this.#speed, this.#until]) select.addEventListener("change", () => select.blur());
     this.#count.addEventListener("keydown", (event) => event.key === "Enter" && this.step());
-    const reset = button("Reset", "M2.8 6.5a5.5 5.5 0 1 1 .2 3.8M2.5 2.5v4h4", "Go back to time 0 (0)", () => this.reset());
+    const reset = button("Reset", BACK, "Go back to time 0 (0)", () => this.reset());
     this.#run.classList.add("primary");
     this.element = el(
       "div",

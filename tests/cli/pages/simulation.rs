@@ -209,7 +209,7 @@ fn messages_read_as_the_interpreter_prints_them() {
 
     step(browser, 100);
     assert_eq!(browser.texts("[role=log] .error"), ["ERROR at 25 ns: t.sv:12: 102 at 25000"]);
-    assert_eq!([browser.text(CYCLES), browser.text(NOTICE)], ["3 cycles", "A check fails at t.sv:12."]);
+    assert_eq!([browser.text(CYCLES), browser.text(NOTICE)], ["3 cycles", "A check failed at t.sv:12."]);
     step(browser, 100);
     browser.press("s Space");
     assert_eq!([browser.text(CYCLES), browser.text(NOTICE)], ["4 cycles", "Ended by $finish at t.sv:13."]);

@@ -1,12 +1,13 @@
 //! The kernels that together stand for every combinational and clocked process.
 
-use fud3_sim_ir::{Design, Layout, Process, ProcessKind, Scope, ScopeKind, Signal, SignalKind, Usage, VarId};
+use fud3_sim_ir::{Design, Layout, Process, ProcessKind, Scope, ScopeKind, Signal, SignalKind, Trigger, Usage, VarId};
 use fud3_sim_netlist::{EffectSite, Kernel, Netlist, Optimizations};
 
 use crate::{Error, arithmetic};
 
 /// How many processes may close combinational loops. Each costs a pass over the design's variables.
 const MAX_LOOPED: usize = 4096;
+const MAX_TRIGGER_BITS: u32 = 1024;
 
 pub(crate) struct Logic {
     pub settle: Kernel,
@@ -24,6 +25,7 @@ impl Logic {
         optimizations.dead_state = false;
         let mut design = design.clone();
         design.processes.retain(|process| process.kind != ProcessKind::Thread);
+        design.processes.iter_mut().for_each(split_triggers);
         arithmetic::expand(&mut design);
         show(&mut design, shown);
         let netlist = Netlist::new(&design, layout, true, optimizations);
@@ -50,6 +52,18 @@ impl Logic {
         let (settle, trigger) = (netlist.settle_kernel(), netlist.trigger_kernel());
         Ok(Self { settle, trigger, loops, effects: netlist.effects().to_vec() })
     }
+}
+
+/// A netlist looks for changes only in single bits.
+fn split_triggers(process: &mut Process) {
+    let ProcessKind::Clocked(triggers) = &mut process.kind else { return };
+    let split = |trigger: Trigger| match trigger.value.width() {
+        width @ 2..=MAX_TRIGGER_BITS => {
+            (0..width).map(|bit| Trigger { value: trigger.value.clone().slice(bit, 1), ..trigger.clone() }).collect()
+        }
+        _ => vec![trigger],
+    };
+    *triggers = std::mem::take(triggers).into_iter().flat_map(split).collect();
 }
 
 /// A netlist keeps what a waveform would show, so these get names.
