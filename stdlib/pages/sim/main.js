@@ -16,7 +16,7 @@ const IN_SIGHT = 16;
 
 /** @param {unknown} error */
 function giveUp(error) {
-  document.body.replaceChildren(el("p", "failure", `This browser cannot run the design: ${error}`));
+  document.body.replaceChildren(el("header", "failure", `This browser cannot run the design: ${error}`));
   return Promise.reject(error);
 }
 
