@@ -84,6 +84,12 @@ fn what_dataflow_cannot_say_is_interpreted() {
 }
 
 #[test]
+fn a_loop_that_nothing_reads_fails_all_the_same() {
+    let run = run_on_both(&compile(&bench("wire ring = n == 5 ? !ring : 0; assign shown = n;")).unwrap());
+    assert!(run.error.is_some_and(|error| error.contains("ring")));
+}
+
+#[test]
 fn a_thread_that_polls_sees_the_edges_that_matter() {
     let threads = [
         "while (n < 77) @(posedge clk);",

@@ -38,6 +38,15 @@ impl<'a> Linker<'a> {
         linked
     }
 
+    /// Only to find the loops in it.
+    pub fn link_the_rest(&mut self, graph: &mut Graph) {
+        for (&word, drivers) in self.drivers {
+            for (_, Driver { value, bits, .. }) in drivers {
+                runs(*bits).for_each(|(offset, width)| _ = self.net(graph, word, graph.width(*value), offset, width));
+            }
+        }
+    }
+
     fn rebuild(&mut self, graph: &mut Graph, id: NodeId) -> NodeId {
         let (node, (source, offset)) = (graph[id].clone(), graph.origin(id));
         if let Op::Net(word) = graph[source].op {

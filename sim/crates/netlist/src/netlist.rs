@@ -172,6 +172,8 @@ fn link_without_loops(partition: &mut Partition, graph: &mut Graph, scratch: &mu
         let mut logic = gather(partition, &drivers, graph, scratch);
         let mut linker = Linker::new(&drivers, &bitwise);
         logic.translate(graph, &mut |graph, id| linker.link(graph, id));
+        // A loop that nothing reads must fail too, if it never settles.
+        linker.link_the_rest(graph);
         let loops = linker.loops;
         if loops.is_empty() && !partition.resolve_early_effects(graph, &logic) {
             return logic;
