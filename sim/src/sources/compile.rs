@@ -42,6 +42,10 @@ impl<'a> Compiler<'a> {
         }
         if let Some((translate, given)) = translated {
             this.translation = translate(&given, this.files.files, texts)?;
+            if this.has_bench() {
+                this.translation.texts.iter_mut().for_each(|generated| generated.is_library = true);
+                this.translation.tests.iter_mut().for_each(|test| test.is_ignored = true);
+            }
         }
         Ok(this)
     }
@@ -74,15 +78,16 @@ impl<'a> Compiler<'a> {
         }
     }
 
-    /// The tests to run: none if the SystemVerilog is a bench for the translated modules.
+    /// Whether the SystemVerilog names a translated module. It is then the bench, and they only its library.
+    fn has_bench(&self) -> bool {
+        let modules = &self.translation.modules;
+        let names_any = |tree: SyntaxTree| modules.iter().any(|(_, name)| tree.names.find(name).is_some());
+        !modules.is_empty() && syntax::parse(&self.verilog, &self.files, &mut Default::default()).is_ok_and(names_any)
+    }
+
+    /// The tests that run unless one is named.
     pub fn tests(&self) -> Vec<Test> {
-        let Translation { tests, modules, .. } = &self.translation;
-        let is_bench = |tree: SyntaxTree| modules.iter().any(|(_, name)| tree.names.find(name).is_some());
-        let has_bench = || syntax::parse(&self.verilog, &self.files, &mut Default::default()).is_ok_and(is_bench);
-        if tests.is_empty() || has_bench() {
-            return Vec::new();
-        }
-        tests.iter().filter(|test| !test.is_ignored).cloned().collect()
+        self.translation.tests.iter().filter(|test| !test.is_ignored).cloned().collect()
     }
 
     /// The test that is named as the top.

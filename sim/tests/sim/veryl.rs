@@ -142,7 +142,8 @@ fn dependencies_and_the_standard_library_are_found() {
 #[test]
 fn veryl_and_other_languages_instantiate_each_other() {
     let veryl = "module Twice (a: input logic<8>, y: output logic<8>) {
-        var half: logic<8>; inst u: $sv::plus (a, y: half); inst v: $sv::plus (a: half, y); }";
+        var half: logic<8>; inst u: $sv::plus (a, y: half); inst v: $sv::plus (a: half, y); }
+        module Unused { initial { $display(\"not a top beside a bench\"); } }";
     let plus = crate::compile("module plus (input [7:0] a, output [7:0] y); assign y = a + 1; endmodule").unwrap();
     let bench = r#"module tb; wire [7:0] y; Twice t (8'd5, y); initial #1 $display("%0d", y); endmodule"#;
     let sources = Sources::new().text("a.veryl", format!("{veryl}\n{}", test(""))).text("plus.ir", plus.to_ir());
