@@ -17,6 +17,7 @@ mod operators;
 mod poll;
 pub mod source;
 mod stmt;
+pub mod structural;
 mod text;
 mod types;
 mod usage;

@@ -1,0 +1,97 @@
+//! The format strings of `printf` and its family.
+
+use fud3_sim_ir::source::Span;
+use fud3_sim_ir::{Format, Piece, Spec};
+
+use crate::ground::TermId;
+use crate::{Result, fail};
+
+pub(crate) struct Message(pub Vec<Part>);
+
+pub(crate) enum Part {
+    Text(Vec<u8>),
+    Value(Spec, TermId),
+    Time,
+    /// The path of the instance.
+    Scope,
+}
+
+impl Message {
+    pub fn plain(text: impl Into<Vec<u8>>) -> Self {
+        Self(vec![Part::Text(text.into())])
+    }
+
+    /// `format` still has its escapes, since one of them keeps `{{` from beginning a substitution.
+    pub fn new(format: &str, values: &[TermId], span: Span) -> Result<Self> {
+        let (mut parts, mut rest, mut unused) = (Vec::new(), format, values.iter());
+        let wrong_count = || fail(span, format!("this format does not print the {} values it is given", values.len()));
+        while let Some(at) = next_placeholder(rest) {
+            parts.push(Part::Text(unescape(&rest[..at])));
+            let length = match rest[at..].strip_prefix('%') {
+                Some(after) => after.find(|c: char| !c.is_ascii_digit()).map_or(after.len(), |digits| digits + 1) + 1,
+                None => rest[at..].find("}}").map_or(2, |end| end + 2),
+            };
+            let placeholder;
+            (placeholder, rest) = rest[at..].split_at(rest[at..].ceil_char_boundary(length));
+            parts.push(match placeholder {
+                "%%" => Part::Text(b"%".into()),
+                "{{SimulationTime}}" => Part::Time,
+                "{{HierarchicalModuleName}}" | "%m" => Part::Scope,
+                "{{" => Part::Text(b"{{".into()),
+                _ => match Format::parse(placeholder.as_bytes(), "").as_deref() {
+                    Ok(&[Piece::Value(spec)]) if "bcdhosx".contains(spec.conversion) => match unused.next() {
+                        Some(&value) => Part::Value(spec, value),
+                        None => return wrong_count(),
+                    },
+                    _ => return fail(span, format!("`{placeholder:.40}` is not a placeholder of FIRRTL")),
+                },
+            });
+        }
+        parts.push(Part::Text(unescape(rest)));
+        if unused.next().is_some() { wrong_count() } else { Ok(Self(parts)) }
+    }
+
+    pub fn values(&self) -> impl Iterator<Item = TermId> {
+        self.0.iter().filter_map(|part| if let Part::Value(_, value) = part { Some(*value) } else { None })
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.0.iter().all(|part| matches!(part, Part::Text(text) if text.is_empty()))
+    }
+
+    /// A report ends its own line.
+    pub fn without_line_end(mut self) -> Self {
+        if let Some(Part::Text(last)) = self.0.last_mut() {
+            last.pop_if(|byte| *byte == b'\n');
+        }
+        self
+    }
+}
+
+fn next_placeholder(format: &str) -> Option<usize> {
+    let mut at = 0;
+    loop {
+        match format.as_bytes().get(at..)? {
+            [b'%', ..] | [b'{', b'{', ..] => return Some(at),
+            [b'\\', ..] => at += 2,
+            _ => at += 1,
+        }
+    }
+}
+
+/// A backslash before any other character stands for that character.
+pub(crate) fn unescape(text: &str) -> Vec<u8> {
+    let (mut bytes, mut rest) = (Vec::with_capacity(text.len()), text.bytes());
+    while let Some(byte) = rest.next() {
+        bytes.push(match (byte == b'\\').then(|| rest.next()).flatten() {
+            Some(b'n') => b'\n',
+            Some(b't') => b'\t',
+            Some(b'r') => b'\r',
+            Some(b'b') => 8,
+            Some(b'f') => 12,
+            Some(other) => other,
+            None => byte,
+        });
+    }
+    bytes
+}
