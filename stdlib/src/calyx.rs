@@ -30,6 +30,11 @@ pub(crate) const NATIVES: &[Builtin] = &[
     Builtin { name: "stage-calyx", signature: "{ src : Readable; name : String; args : [String]; }", run: stage::run },
     Builtin { name: "note-memories", signature: "{ yxi : Readable; firrtl : File; }", run: refmem::note },
     Builtin { name: "link-memories", signature: "{ firrtl : Readable; verilog : File; }", run: refmem::link },
+    Builtin {
+        name: "surround",
+        signature: "{ firrtl? : Readable; yxi? : Readable; out : File; } -> Command",
+        run: refmem::surround,
+    },
 ];
 
 fn compile(argument: &Value, context: &Context<'_>) -> NativeResult {

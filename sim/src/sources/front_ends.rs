@@ -17,7 +17,9 @@ pub(super) enum FrontEnd {
 
 /// By extension. Any other file is SystemVerilog.
 const FRONT_ENDS: &[(&str, FrontEnd)] = &[
+    ("fir", Lowers(fud3_sim_firrtl::parse)),
     ("ir", Lowers(fud3_sim_ir::parse_unit)),
+    ("json", Lowers(fud3_sim_yosys::parse)),
     ("veryl", Translates(VERYL)),
     // The manifest of a Veryl project.
     ("toml", Translates(VERYL)),

@@ -1,7 +1,7 @@
-//! Puts a program's memories back around Verilog that came by way of FIRRTL.
+//! Puts a program's memories back around a design that came by way of FIRRTL or synthesis.
 //!
-//! FIRRTL cannot load a memory from a file, so there the memories are ports of `main`. Their
-//! shapes ride along in a comment, and the Verilog gains a module `main_with_memories`.
+//! Neither loads a memory from a file, so there the memories are ports of `main`. In FIRRTL their
+//! shapes ride along in a comment. The Verilog gains a module `main_with_memories`.
 
 use std::fmt::Write;
 use std::fs;
@@ -23,20 +23,42 @@ pub(super) fn note(argument: &Value, context: &Context<'_>) -> NativeResult {
     Ok(fs::write(firrtl, text)?)
 }
 
+/// Completes the Verilog that a compiler made of the FIRRTL.
 pub(super) fn link(argument: &Value, context: &Context<'_>) -> NativeResult {
     let firrtl = argument.field("firrtl")?.file()?;
-    let yxi = match context.read_text(firrtl)?.rsplit_once(MARK) {
-        Some((_, json)) => serde_json::from_str(json).map_err(|error| format!("{}: {error}", context.name(firrtl)))?,
-        None => Yxi { toplevel: "main".into(), memories: Vec::new() },
-    };
+    let yxi = noted(&context.read_text(firrtl)?, &context.name(firrtl))?;
     let path = context.output_path(argument.field("verilog")?.file()?)?;
-    let text = format!("{}{}\n{}", verilog::PREAMBLE, fs::read_to_string(&path)?, wrapper(&yxi)?);
-    let linked = compiler::exclusively(|| {
+    Ok(fs::write(&path, complete(&fs::read_to_string(&path)?, &yxi, Vec::new())?)?)
+}
+
+/// Writes the Verilog that the built-in simulator needs beside a circuit, or beside a netlist with these memories.
+pub(super) fn surround(argument: &Value, context: &Context<'_>) -> NativeResult {
+    let (yxi, externals) = match argument.get("firrtl") {
+        Some(firrtl) => {
+            let text = context.read_text(firrtl.file()?)?;
+            let names = text.lines().filter_map(|line| line.trim().strip_prefix("defname = "));
+            (noted(&text, &context.name(firrtl.file()?))?, names.map(str::to_owned).collect())
+        }
+        None => (serde_json::from_str(&context.read_text(argument.field("yxi")?.file()?)?)?, Vec::new()),
+    };
+    Ok(context.write(argument.field("out")?.file()?, complete("", &yxi, externals)?)?)
+}
+
+fn noted(firrtl: &str, name: &str) -> NativeResult<Yxi> {
+    Ok(match firrtl.rsplit_once(MARK) {
+        Some((_, json)) => serde_json::from_str(json).map_err(|error| format!("{name}: {error}"))?,
+        None => Yxi { toplevel: "main".into(), memories: Vec::new() },
+    })
+}
+
+/// Adds the wrapper, and the primitives that are `wanted` or instantiated.
+fn complete(design: &str, yxi: &Yxi, wanted: Vec<String>) -> NativeResult<String> {
+    let text = format!("{}{design}\n{}", verilog::PREAMBLE, wrapper(yxi)?);
+    Ok(compiler::exclusively(|| {
         let imports = Source::new(File::project(), String::new(), primitives::import_all().into());
         let library = Loader::new(&NoFiles, &[], &mut Sources::default()).load(imports)?.lib;
-        Ok(verilog::link(text, Vec::new(), &library))
-    })?;
-    Ok(fs::write(path, linked)?)
+        Ok(verilog::link(text, wanted, &library))
+    })?)
 }
 
 struct NoFiles;

@@ -63,13 +63,31 @@ pub(crate) enum StmtKind<'a> {
     Wire(Name<'a>, Ty<'a>),
     Node(Name<'a>, Expr<'a>),
     /// The reset is a signal and a value.
-    Register { name: Name<'a>, ty: Ty<'a>, clock: Expr<'a>, reset: Option<Box<(Expr<'a>, Expr<'a>)>> },
-    Instance { name: Name<'a>, module: Name<'a> },
+    Register {
+        name: Name<'a>,
+        ty: Ty<'a>,
+        clock: Expr<'a>,
+        reset: Option<Box<(Expr<'a>, Expr<'a>)>>,
+    },
+    Instance {
+        name: Name<'a>,
+        module: Name<'a>,
+    },
     Memory(Memory<'a>),
     /// An `mport`.
-    MemoryPort { name: Name<'a>, memory: Name<'a>, address: Expr<'a>, clock: Expr<'a>, may_write: bool },
+    MemoryPort {
+        name: Name<'a>,
+        memory: Name<'a>,
+        address: Expr<'a>,
+        clock: Expr<'a>,
+        may_write: bool,
+    },
     /// A partial connect, `<-`, joins the fields and elements that both sides have.
-    Connect { sink: Expr<'a>, source: Expr<'a>, is_partial: bool },
+    Connect {
+        sink: Expr<'a>,
+        source: Expr<'a>,
+        is_partial: bool,
+    },
     Invalidate(Expr<'a>),
     Define(Expr<'a>, Expr<'a>),
     When(Expr<'a>, Vec<Stmt<'a>>, Vec<Stmt<'a>>),
@@ -117,7 +135,11 @@ pub(crate) enum ExprKind<'a> {
     Field(Box<Expr<'a>>, Name<'a>),
     Element(Box<Expr<'a>>, Box<Expr<'a>>),
     /// The value is in as few bits as hold it, but one at least.
-    Literal { kind: Kind, width: u32, value: Bits },
+    Literal {
+        kind: Kind,
+        width: u32,
+        value: Bits,
+    },
     Variant(Ty<'a>, Name<'a>, Option<Box<Expr<'a>>>),
     /// A primitive operation, `mux`, `probe` and their like.
     Call(Name<'a>, Vec<Expr<'a>>),

@@ -12,8 +12,8 @@ use std::rc::Rc;
 use fud3_sim_ir::link::{self, External};
 use fud3_sim_ir::source::{Sources, Span};
 use fud3_sim_ir::structural::{MAX_MEMORY_WORDS, Net, Outline, Wiring, branch, check_hierarchy, edge, update, when};
-use fud3_sim_ir::{Builtin, Expr, ProcessKind, ScopeId, ScopeKind, Signal, SignalKind, Stmt, Type, VarId};
 use fud3_sim_ir::{Argument, Call, ExprKind};
+use fud3_sim_ir::{Builtin, Expr, ProcessKind, ScopeId, ScopeKind, Signal, SignalKind, Stmt, Type, VarId};
 use rustc_hash::FxHashMap;
 
 use self::plan::Plan;
@@ -156,7 +156,8 @@ impl Emitter<'_> {
                 return fail(array.span, format!("`{}` takes more than {} GiB", array.path, MAX_MEMORY_WORDS >> 27));
             }
             self.wiring.at(array.span);
-            let net = (width > 0).then(|| self.wiring.add_net(name, Type::array(Type::Bits(width), array.depth as u32)));
+            let net =
+                (width > 0).then(|| self.wiring.add_net(name, Type::array(Type::Bits(width), array.depth as u32)));
             if let Some(net) = &net {
                 self.show(net.signal(name, SignalKind::Variable), array.declared);
                 array.file.iter().for_each(|(file, radix)| self.load(net, file, *radix));

@@ -119,7 +119,8 @@ impl<'a> Expander<'a> {
         if let Some(earlier) = self.numbers.insert(name.text, self.interfaces.len()) {
             return Err(names::twice(name, self.interfaces[earlier].module.name.span));
         }
-        let field = |port: &ast::Port<'a>| Field { name: port.name.text, is_flipped: port.is_input, ty: port.ty.clone() };
+        let field =
+            |port: &ast::Port<'a>| Field { name: port.name.text, is_flipped: port.is_input, ty: port.ty.clone() };
         let ty = Type::new(Shape::Bundle(module.ports.iter().map(field).collect()), name.span)?;
         let mut declared = Vec::new();
         for port in &module.ports {
@@ -142,7 +143,8 @@ impl<'a> Expander<'a> {
             }
             Body::External(ast::Reference { name, parameters }) => {
                 self.check_external(source)?;
-                let parameter = |given: &ast::Parameter<'_>| Parameter { name: given.name.into(), value: given.value.clone() };
+                let parameter =
+                    |given: &ast::Parameter<'_>| Parameter { name: given.name.into(), value: given.value.clone() };
                 self.module.external = Some((name.text.into(), parameters.iter().map(parameter).collect()));
             }
             // Each instance is expanded in place.

@@ -100,10 +100,16 @@ pub(crate) struct Command {
 }
 
 pub(crate) enum Action {
-    Print { file: Option<Message>, text: Message },
+    Print {
+        file: Option<Message>,
+        text: Message,
+    },
     Flush,
     Finish,
-    Fail { text: Message, is_fatal: bool },
+    Fail {
+        text: Message,
+        is_fatal: bool,
+    },
     /// Each leaf of the target with its value, or with none to release it.
     Force(Vec<(usize, Option<TermId>)>),
 }
@@ -131,7 +137,10 @@ pub(crate) enum Op {
     /// `(value)`, which may have no more than one bit.
     Bit,
     /// `(value)`: some of its bits, after it is extended to have them.
-    Field { offset: u32, width: u32 },
+    Field {
+        offset: u32,
+        width: u32,
+    },
     /// `(bit, then, otherwise)`.
     Mux,
     /// `(index, elements…)`.

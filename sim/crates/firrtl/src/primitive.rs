@@ -21,7 +21,10 @@ pub(crate) enum Primitive {
     AsSInt,
     Shl(u32),
     /// Before version 4, a bit is left of a `UInt` too.
-    Shr { amount: u32, keeps_bit: bool },
+    Shr {
+        amount: u32,
+        keeps_bit: bool,
+    },
     Dshl,
     Dshr,
     Cvt,
@@ -34,7 +37,10 @@ pub(crate) enum Primitive {
     Orr,
     Xorr,
     Cat,
-    Bits { high: u32, low: u32 },
+    Bits {
+        high: u32,
+        low: u32,
+    },
     Head(u32),
     Tail(u32),
 }

@@ -17,7 +17,10 @@ impl Named<Cell> {
         let Some(bits) = self.connections.get(name) else { return self.fail(format!("has no connection `{name}`")) };
         let stated = self.parameters.iter().find(|(parameter, _)| parameter.strip_suffix("_WIDTH") == Some(name));
         match stated {
-            Some((parameter, _)) if let width = self.number(parameter)? && width != bits.len() => {
+            Some((parameter, _))
+                if let width = self.number(parameter)?
+                    && width != bits.len() =>
+            {
                 self.fail(format!("has {} bits at `{name}`, but its `{parameter}` is {width}", bits.len()))
             }
             _ => Ok(bits),

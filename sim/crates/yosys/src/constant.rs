@@ -76,7 +76,11 @@ impl Constant {
     pub fn to_text(&self) -> Vec<u8> {
         match self {
             Self::Text(text) => text.clone(),
-            _ => (0..self.len().div_ceil(8)).rev().map(|at| self.field(8 * at, 8) as u8).filter(|&byte| byte != 0).collect(),
+            _ => (0..self.len().div_ceil(8))
+                .rev()
+                .map(|at| self.field(8 * at, 8) as u8)
+                .filter(|&byte| byte != 0)
+                .collect(),
         }
     }
 

@@ -48,6 +48,9 @@ impl Unit for Netlist {
 
     fn lower(&self, name: &str, sources: &Sources) -> Result<Module, Vec<Diagnostic>> {
         let missing = || Diagnostic::unplaced(format!("the netlist has no module `{name}`"));
-        self.number(name).ok_or_else(missing).and_then(|top| lower::lower(self, top, sources)).map_err(|error| vec![error])
+        self.number(name)
+            .ok_or_else(missing)
+            .and_then(|top| lower::lower(self, top, sources))
+            .map_err(|error| vec![error])
     }
 }

@@ -107,7 +107,9 @@ impl<'a> Lowering<'a> {
         self.flops(&cells.flops);
         memories.iter().zip(read_data).try_for_each(|(memory, data)| self.memory(memory, data))?;
         self.effects(cells.effects)?;
-        for (net, bits, span) in outputs.into_iter().map(|(port, net)| (net, &*port.bits, port.span)).chain(instance_inputs) {
+        for (net, bits, span) in
+            outputs.into_iter().map(|(port, net)| (net, &*port.bits, port.span)).chain(instance_inputs)
+        {
             self.wiring.at(span);
             self.wiring.assign(&net, self.homes.read(bits));
         }

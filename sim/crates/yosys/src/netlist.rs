@@ -124,7 +124,8 @@ impl Netlist {
     pub fn read(json: Json<'_>) -> Result<Self> {
         let is_object = json.text.trim_start().starts_with('{');
         let raw = if is_object { json.parse::<RawNetlist<'_>>(MALFORMED)?.modules } else { None };
-        let modules = named(raw, json)?.into_iter().map(|module| Module::new(module, json)).collect::<Result<Vec<_>>>()?;
+        let modules =
+            named(raw, json)?.into_iter().map(|module| Module::new(module, json)).collect::<Result<Vec<_>>>()?;
         if modules.is_empty() {
             let error = Diagnostic::error(json.span, "this JSON is not a netlist: it has no \"modules\"");
             return Err(error.help("Yosys writes a netlist with `write_json`"));

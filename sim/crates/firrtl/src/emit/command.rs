@@ -39,7 +39,8 @@ impl Emitter<'_> {
             Action::Flush => vec![Stmt::builtin(Builtin::Flush, [], location)],
             Action::Finish => vec![Stmt::builtin(Builtin::Finish, [Expr::number(32, 0)], location)],
             Action::Fail { text, is_fatal } => {
-                let ((format, values), severity) = (self.format(text), if *is_fatal { Severity::Fatal } else { Severity::Error });
+                let ((format, values), severity) =
+                    (self.format(text), if *is_fatal { Severity::Fatal } else { Severity::Error });
                 vec![Stmt::builtin(Builtin::Report(severity, format), values, location)]
             }
             Action::Force(leaves) => {

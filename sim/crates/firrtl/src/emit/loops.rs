@@ -17,7 +17,8 @@ pub(super) fn check(design: &Design, spans: &FxHashMap<VarId, Span>) -> Result<(
         usage.writes.iter().for_each(|var| inputs[var.index()].extend(usage.reads.iter().map(|read| read.index())));
     }
     let cycle = Order::new(inputs.len(), 0..inputs.len(), |var| inputs[var].iter().copied()).cycle;
-    let nets: Vec<VarId> = cycle.into_iter().map(|var| VarId(var as u32)).filter(|var| spans.contains_key(var)).collect();
+    let nets: Vec<VarId> =
+        cycle.into_iter().map(|var| VarId(var as u32)).filter(|var| spans.contains_key(var)).collect();
     let Some(&first) = nets.first() else { return Ok(()) };
     let mut names: Vec<String> = nets.iter().take(MOST_NAMED).map(|&var| design.var_path(var)).collect();
     names.extend((nets.len() > MOST_NAMED).then(|| "…".into()));

@@ -25,8 +25,12 @@ impl Emitter<'_> {
             Or => binary(BinaryOp::Or, a.to(width), b.to(width)),
             Xor => binary(BinaryOp::Xor, a.to(width), b.to(width)),
             Div if signed && common < width => self.signed_quotient(a.to(common), b.to(common)),
-            Div => resize(binary(either(BinaryOp::Div, BinaryOp::SignedDiv), a.to(common), b.to(common)), width, signed),
-            Rem => resize(binary(either(BinaryOp::Rem, BinaryOp::SignedRem), a.to(common), b.to(common)), width, signed),
+            Div => {
+                resize(binary(either(BinaryOp::Div, BinaryOp::SignedDiv), a.to(common), b.to(common)), width, signed)
+            }
+            Rem => {
+                resize(binary(either(BinaryOp::Rem, BinaryOp::SignedRem), a.to(common), b.to(common)), width, signed)
+            }
             Lt => gates::less(a.to(common), b.to(common), signed),
             Gt => gates::less(b.to(common), a.to(common), signed),
             Geq => not(gates::less(a.to(common), b.to(common), signed)),

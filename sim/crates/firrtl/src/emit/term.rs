@@ -111,13 +111,16 @@ impl Emitter<'_> {
                 self.wiring.add_process(ProcessKind::Comb, body);
                 net.read()
             }
-            Op::SizeOf => Expr::number(32, term.operands.iter().map(|&leaf| u64::from(self.inferred.width(leaf))).sum()),
+            Op::SizeOf => {
+                Expr::number(32, term.operands.iter().map(|&leaf| u64::from(self.inferred.width(leaf))).sum())
+            }
             Op::PlusArg(query, format) => self.plusarg(*query, format, width),
         }
     }
 
     fn plusarg(&mut self, query: Query, format: &[u8], width: u32) -> Expr {
-        let (value, found) = (self.wiring.add_net("(plusarg)", Type::Bits(width)), self.wiring.add_net("(found)", Type::INT));
+        let (value, found) =
+            (self.wiring.add_net("(plusarg)", Type::Bits(width)), self.wiring.add_net("(found)", Type::INT));
         let mut arguments = vec![Argument::In(Expr::text(format))];
         arguments.extend((query != Query::IsPresent).then(|| Argument::Ref(value.place())));
         let callee = if query == Query::IsPresent { Builtin::TestPlusArg } else { Builtin::ValuePlusArg };

@@ -63,7 +63,9 @@ impl<'a> Expander<'a> {
         let target = self.probed(probe)?;
         let mut leaves = Vec::new();
         for term in self.read_all(&target) {
-            let Op::Net(net) = self.terms[term].op else { return fail(probe.span, "only a named signal can be forced") };
+            let Op::Net(net) = self.terms[term].op else {
+                return fail(probe.span, "only a named signal can be forced");
+            };
             leaves.push((net, None));
         }
         if let Some(value) = value {

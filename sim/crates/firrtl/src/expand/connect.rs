@@ -176,7 +176,13 @@ fn pair(left: &Type<'_>, right: &Type<'_>, at: Pair, pairing: Pairing, pairs: &m
                 if field.is_flipped != other.is_flipped && pairing != Pairing::Probed {
                     return Err(format!("the field `{}` is flipped on one side only", field.name));
                 }
-                pair(&field.ty, &other.ty, (at.0 + offset, at.1 + other_offset, at.2 != field.is_flipped), pairing, pairs)?;
+                pair(
+                    &field.ty,
+                    &other.ty,
+                    (at.0 + offset, at.1 + other_offset, at.2 != field.is_flipped),
+                    pairing,
+                    pairs,
+                )?;
             }
             if let Some((extra, _)) = theirs.get(ours.len()).filter(|_| !is_partial) {
                 return Err(format!("only one side has the field `{}`", extra.name));

@@ -96,7 +96,8 @@ impl<'a> Expander<'a> {
         let cast = |this: &mut Self, kind, value| this.ground(value).map(|term| this.term(Op::Bit, kind, &[term]));
         let term = match (name.text, arguments) {
             ("mux", [condition, then, otherwise]) => {
-                let (condition, then, otherwise) = (self.condition(condition)?, self.value(then)?, self.value(otherwise)?);
+                let (condition, then, otherwise) =
+                    (self.condition(condition)?, self.value(then)?, self.value(otherwise)?);
                 self.span = span;
                 return self.mux(condition, &then, &otherwise);
             }

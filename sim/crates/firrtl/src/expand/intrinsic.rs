@@ -59,7 +59,11 @@ impl<'a> Expander<'a> {
         };
         let name = written.strip_prefix("circt_").unwrap_or_default();
         Ok(match (name, operands, results) {
-            ("chisel_ifelsefatal" | "chisel_assert" | "chisel_assume", &[clock, holds, enable, ref values @ ..], []) => {
+            (
+                "chisel_ifelsefatal" | "chisel_assert" | "chisel_assume",
+                &[clock, holds, enable, ref values @ ..],
+                [],
+            ) => {
                 let (clock, holds, enable) = (self.of_kind(Kind::Clock, clock)?, self.bit(holds)?, self.bit(enable)?);
                 let text = Message::new(parameter("format").map_or("", |format| format.written), values, span)?;
                 let is_violated = self.violation(holds, enable);

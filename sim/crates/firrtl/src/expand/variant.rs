@@ -115,7 +115,9 @@ fn width(ty: &Type<'_>) -> u32 {
 fn pack(ty: &Type<'_>, offset: u32, leaves: &mut Vec<Packed>) {
     match &ty.shape {
         _ if let Some((kind, _)) = ty.as_leaf() => leaves.push(Packed { kind, offset, width: width(ty) }),
-        Shape::Vector(element, length) => (0..*length as u32).for_each(|n| pack(element, offset + n * width(element), leaves)),
+        Shape::Vector(element, length) => {
+            (0..*length as u32).for_each(|n| pack(element, offset + n * width(element), leaves))
+        }
         Shape::Bundle(fields) => {
             let mut offset = offset + width(ty);
             for field in fields {

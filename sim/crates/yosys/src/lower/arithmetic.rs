@@ -55,7 +55,11 @@ impl Lowering<'_> {
     /// `A` and `B` at one width. They are signed only if both are.
     fn operands(&self, cell: &Cell, width: usize) -> Result<(Expr, Expr, bool)> {
         let signed = cell.flag("A_SIGNED") && cell.flag("B_SIGNED");
-        Ok((self.homes.read_as(cell.port("A")?, width, signed), self.homes.read_as(cell.port("B")?, width, signed), signed))
+        Ok((
+            self.homes.read_as(cell.port("A")?, width, signed),
+            self.homes.read_as(cell.port("B")?, width, signed),
+            signed,
+        ))
     }
 
     fn wrapping(&self, cell: &Cell, op: BinaryOp, width: usize) -> Result<Expr> {
@@ -88,7 +92,8 @@ impl Lowering<'_> {
         if !signed || !cell.ty.ends_with("floor") {
             return Ok(result);
         }
-        let was_rounded_up = and(xor(sign(a.clone()), sign(b.clone())), unary(UnaryOp::Any, binary(remainder, a, b.clone())));
+        let was_rounded_up =
+            and(xor(sign(a.clone()), sign(b.clone())), unary(UnaryOp::Any, binary(remainder, a, b.clone())));
         let (result, one) = (self.wiring.share(result), Expr::number(b.width(), 1));
         let floored = if is_quotient { binary(Sub, result.clone(), one) } else { binary(Add, result.clone(), b) };
         Ok(mux(was_rounded_up, floored, result))
@@ -180,7 +185,12 @@ fn summands_v2(cell: &Cell) -> Result<Vec<Summand<'_>>> {
     }
     for n in 0..cell.number("NADDENDS")? {
         let value = take(cell, &mut c, width("C_WIDTHS", n)?)?;
-        summands.push(Summand { value, factor: None, signed: flag("C_SIGNED", n), is_negated: flag("ADDEND_NEGATED", n) });
+        summands.push(Summand {
+            value,
+            factor: None,
+            signed: flag("C_SIGNED", n),
+            is_negated: flag("ADDEND_NEGATED", n),
+        });
     }
     Ok(summands)
 }

@@ -83,7 +83,8 @@ impl Lowering<'_> {
 /// The bits that it takes, and how they print.
 fn parse_field(field: &str) -> Option<(usize, Spec)> {
     let (bits, rest) = field.split_once(':')?;
-    let ([justify @ (b'<' | b'>' | b'='), padding @ (b' ' | b'0'), ..], rest) = (rest.as_bytes(), rest.get(2..)?) else {
+    let ([justify @ (b'<' | b'>' | b'='), padding @ (b' ' | b'0'), ..], rest) = (rest.as_bytes(), rest.get(2..)?)
+    else {
         return None;
     };
     let (width, rest) = rest.split_at(rest.bytes().take_while(u8::is_ascii_digit).count());
@@ -91,7 +92,9 @@ fn parse_field(field: &str) -> Option<(usize, Spec)> {
     let (conversion, plus, signed) = match rest.as_bytes() {
         b"c" => ('s', false, false),
         b"t" | b"r" => ('t', false, false),
-        [base @ (b'b' | b'o' | b'd' | b'h'), sign @ .., signed @ (b'u' | b's')] if matches!(sign, b"" | b"-" | b"+") => {
+        [base @ (b'b' | b'o' | b'd' | b'h'), sign @ .., signed @ (b'u' | b's')]
+            if matches!(sign, b"" | b"-" | b"+") =>
+        {
             (char::from(*base), sign == b"+", *signed == b's')
         }
         _ => return None,

@@ -82,8 +82,8 @@ impl Feature {
     }
 
     /// In a fine cell's name: the polarity, and a reset's value.
-    fn letters(self) -> &'static [[u8; 2]] {
-        if matches!(self, AsyncReset | SyncReset) { &[*b"NP", *b"01"] } else { &[*b"NP"] }
+    fn letters(self) -> &'static [&'static [u8; 2]] {
+        if matches!(self, AsyncReset | SyncReset) { &[b"NP", b"01"] } else { &[b"NP"] }
     }
 }
 
@@ -139,5 +139,6 @@ pub(super) fn of_cell(cell: &Cell) -> Result<Option<Vec<Flop>>> {
 
 fn spells(letters: &str, features: &[Feature]) -> bool {
     let choices = || features.iter().flat_map(|feature| feature.letters());
-    choices().count() == letters.len() && choices().zip(letters.bytes()).all(|(choice, letter)| choice.contains(&letter))
+    choices().count() == letters.len()
+        && choices().zip(letters.bytes()).all(|(choice, letter)| choice.contains(&letter))
 }

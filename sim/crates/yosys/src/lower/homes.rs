@@ -87,7 +87,9 @@ impl Homes {
             let copies = 1 + rest.iter().take_while(|&bit| bit == first).count();
             let part = if !self.has(*first) {
                 let constants = &bits[..bits.iter().take_while(|&&bit| !self.has(bit)).count()];
-                Expr::bits(to_bits(constants.iter().map(|bit| *bit == Bit::One || self.initial.get(bit) == Some(&true))))
+                Expr::bits(to_bits(
+                    constants.iter().map(|bit| *bit == Bit::One || self.initial.get(bit) == Some(&true)),
+                ))
             } else if copies > 1 {
                 Expr::new(Type::Bits(copies as u32), ExprKind::Repeat(self.place(*first, 1).to_expr().into()))
             } else {

@@ -51,7 +51,8 @@ impl<'a> Lowering<'a> {
             let scope = self.wiring.add_scope(Some(parent), name, ScopeKind::Instance(source_name(&cell.ty).into()));
             match self.netlist.defined(&cell.ty) {
                 Some(module) => self.connect(cell, module, scope, &mut inputs)?,
-                None => undirected.extend(self.black_box(cell, scope, &mut inputs)?.into_iter().map(|port| (cell, scope, port))),
+                None => undirected
+                    .extend(self.black_box(cell, scope, &mut inputs)?.into_iter().map(|port| (cell, scope, port))),
             }
         }
         for (cell, scope, (name, bits)) in undirected {
@@ -73,8 +74,11 @@ impl<'a> Lowering<'a> {
 
     fn connect(&mut self, cell: &'a Cell, number: usize, scope: ScopeId, inputs: &mut Vec<Input<'a>>) -> Result<()> {
         let module = &self.netlist.modules[number];
-        if let Some((name, _)) = cell.parameters.iter().find(|&(name, value)| module.parameters.get(name) != Some(value)) {
-            return cell.fail(format!("sets `{name}`, but its module was not built for that; run `hierarchy` in Yosys"));
+        if let Some((name, _)) =
+            cell.parameters.iter().find(|&(name, value)| module.parameters.get(name) != Some(value))
+        {
+            return cell
+                .fail(format!("sets `{name}`, but its module was not built for that; run `hierarchy` in Yosys"));
         }
         let nets = self.instantiate(number, scope)?;
         for (name, bits) in cell.connections.iter().filter(|(_, bits)| !bits.is_empty()) {
@@ -83,14 +87,21 @@ impl<'a> Lowering<'a> {
             match nets[at].clone().filter(|_| bits.len() == port.bits.len()) {
                 Some(net) if port.direction == Some(Direction::Input) => inputs.push((net, bits, cell.span)),
                 Some(net) => self.homes.settle(bits, &net, cell.span)?,
-                None => return cell.fail(format!("has {} bits at `{name}`, and needs {}", bits.len(), port.bits.len())),
+                None => {
+                    return cell.fail(format!("has {} bits at `{name}`, and needs {}", bits.len(), port.bits.len()));
+                }
             }
         }
         Ok(())
     }
 
     /// Returns the connections whose direction the netlist does not tell.
-    fn black_box(&mut self, cell: &'a Cell, scope: ScopeId, inputs: &mut Vec<Input<'a>>) -> Result<Vec<(&'a str, &'a [Bit])>> {
+    fn black_box(
+        &mut self,
+        cell: &'a Cell,
+        scope: ScopeId,
+        inputs: &mut Vec<Input<'a>>,
+    ) -> Result<Vec<(&'a str, &'a [Bit])>> {
         let declared = self.netlist.number(&cell.ty).map_or(&[][..], |number| &self.netlist.modules[number].ports);
         let mut undirected = Vec::new();
         self.wiring.at(cell.span);
@@ -116,7 +127,8 @@ impl<'a> Lowering<'a> {
         }
         // A black box that was derived for some parameters has them as its defaults.
         let derived = self.netlist.number(&cell.ty).filter(|_| cell.ty.starts_with("$paramod"));
-        let parameters = parameters(derived.map_or(&cell.parameters, |number| &self.netlist.modules[number].parameters));
+        let parameters =
+            parameters(derived.map_or(&cell.parameters, |number| &self.netlist.modules[number].parameters));
         self.externals.push(External { scope, module: source_name(&cell.ty).into(), parameters, span: cell.span });
         Ok(undirected)
     }

@@ -67,7 +67,11 @@ impl Lowering<'_> {
                 let cases = select.chunks(1).zip(cell.sized("B", width * select.len())?.chunks(width));
                 let arms: Vec<_> = cases.map(|(bit, case)| (self.homes.read(bit), self.homes.read(case))).collect();
                 let default = input("A")?;
-                if arms.is_empty() { default } else { Expr::new(default.ty.clone(), ExprKind::Choose(arms, default.into())) }
+                if arms.is_empty() {
+                    default
+                } else {
+                    Expr::new(default.ty.clone(), ExprKind::Choose(arms, default.into()))
+                }
             }
             "$bmux" => {
                 let select = cell.port("S")?;
@@ -79,7 +83,12 @@ impl Lowering<'_> {
                 cell.sized("Y", value.len() * entries(select)?)?;
                 let (index, word) = (self.homes.read_all(select), self.homes.read(value));
                 let is_at = |n| equal(index.clone(), Expr::number(index.width(), n as u64));
-                concat((0..entries(select)?).rev().map(|n| mux(is_at(n), word.clone(), gates::zero(word.width()))).collect())
+                concat(
+                    (0..entries(select)?)
+                        .rev()
+                        .map(|n| mux(is_at(n), word.clone(), gates::zero(word.width())))
+                        .collect(),
+                )
             }
             "$lut" => {
                 let select = cell.sized("A", cell.number("WIDTH")?)?;

@@ -19,7 +19,8 @@ impl<'a> Lowering<'a> {
         let mut nets = Vec::new();
         for port in &memory.reads {
             self.wiring.at(port.span);
-            let (net, controls, span) = (self.wiring.add_net("(read)", Type::Bits(memory.width as u32)), port.controls, port.span);
+            let (net, controls, span) =
+                (self.wiring.add_net("(read)", Type::Bits(memory.width as u32)), port.controls, port.span);
             if controls.clock.is_none() {
                 self.homes.settle(port.data, &net, span)?;
             } else {
@@ -27,7 +28,14 @@ impl<'a> Lowering<'a> {
                 self.homes.settle(&read, &net, span)?;
                 for ((&q, d), at) in port.data.iter().zip(read).zip(0..).filter(|((q, _), _)| !q.is_constant()) {
                     self.homes.initial.extend(initial.bit(at).then_some((q, true)));
-                    flops.push(Flop { controls, q, d, loaded: loaded.bit(at).into(), reset_value: reset.bit(at).into(), span });
+                    flops.push(Flop {
+                        controls,
+                        q,
+                        d,
+                        loaded: loaded.bit(at).into(),
+                        reset_value: reset.bit(at).into(),
+                        span,
+                    });
                 }
             }
             nets.push(net);
@@ -48,12 +56,20 @@ impl<'a> Lowering<'a> {
         }
         for (port, net) in memory.reads.iter().zip(read_data) {
             let mut word = array.read().element(self.index(memory, &port.address));
-            let seen = memory.writes.iter().filter(|write| port.controls.clock == Some(write.clock) && (port.sees)(write.number));
+            let seen = memory
+                .writes
+                .iter()
+                .filter(|write| port.controls.clock == Some(write.clock) && (port.sees)(write.number));
             for write in seen {
                 let bits = port.address.len().max(write.address.len()).max(1);
-                let is_same = equal(self.homes.read_as(&port.address, bits, false), self.homes.read_as(&write.address, bits, false));
-                let written = self.wiring.share(mux(is_same, self.homes.read(write.enables), gates::zero(word.width())));
-                word = self.wiring.share(or(and(word, not(written.clone())), and(self.homes.read(write.data), written)));
+                let is_same = equal(
+                    self.homes.read_as(&port.address, bits, false),
+                    self.homes.read_as(&write.address, bits, false),
+                );
+                let written =
+                    self.wiring.share(mux(is_same, self.homes.read(write.enables), gates::zero(word.width())));
+                word =
+                    self.wiring.share(or(and(word, not(written.clone())), and(self.homes.read(write.data), written)));
             }
             self.wiring.assign(&net, word);
         }
@@ -68,7 +84,11 @@ impl<'a> Lowering<'a> {
     fn write(&self, memory: &Memory<'_>, array: &Net, port: &WritePort<'_>) -> Vec<Stmt> {
         let (word, mut offset, mut body) = (array.place().element(self.index(memory, &port.address)), 0, Vec::new());
         for run in port.enables.chunk_by(|low, high| low == high) {
-            let place = if run.len() == memory.width { word.clone() } else { word.clone().slice(offset as u32, run.len() as u32) };
+            let place = if run.len() == memory.width {
+                word.clone()
+            } else {
+                word.clone().slice(offset as u32, run.len() as u32)
+            };
             let store = Stmt::non_blocking(place, self.homes.read(&port.data[offset..][..run.len()]));
             body.extend(when(self.homes.read(&run[..1]), vec![store]));
             offset += run.len();

@@ -30,7 +30,11 @@ impl<'a> Scopes<'a> {
         let signals = module.wires.iter().chain(&module.ports).map(|wire| &*wire.name);
         let memories = module.memories.iter().map(|memory| &*memory.name);
         let taken = signals.chain(memories).chain(others.into_iter().map(|cell| &*cell.name));
-        Self { made: FxHashMap::default(), modules: modules.collect(), taken: taken.filter(|name| !name.starts_with('$')).collect() }
+        Self {
+            made: FxHashMap::default(),
+            modules: modules.collect(),
+            taken: taken.filter(|name| !name.starts_with('$')).collect(),
+        }
     }
 }
 

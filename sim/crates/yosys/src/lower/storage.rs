@@ -31,7 +31,8 @@ impl Lowering<'_> {
                 self.place_register(&wire.name, &members.iter().map(|&at| flops[at]).collect::<Vec<_>>())?;
             }
         }
-        let rest: Vec<Flop> = flops.iter().zip(is_placed).filter(|(_, is_placed)| !is_placed).map(|(flop, _)| *flop).collect();
+        let rest: Vec<Flop> =
+            flops.iter().zip(is_placed).filter(|(_, is_placed)| !is_placed).map(|(flop, _)| *flop).collect();
         rest.chunk_by(|a, b| a.span == b.span).try_for_each(|cell| self.place_register("(register)", cell))?;
         flops.sort_by_cached_key(|flop| (flop.controls, self.homes.position(flop.q)));
         Ok(())
@@ -49,7 +50,8 @@ impl Lowering<'_> {
 
     pub(super) fn flops(&mut self, flops: &[Flop]) {
         // One latch may feed another of the same enable, which must then run again.
-        let are_alike = |a: &Flop, b: &Flop| a.controls == b.controls && (a.controls.clock.is_some() || a.span == b.span);
+        let are_alike =
+            |a: &Flop, b: &Flop| a.controls == b.controls && (a.controls.clock.is_some() || a.span == b.span);
         for group in flops.chunk_by(are_alike).flat_map(|group| group.chunks(MAX_GROUP)) {
             let (Controls { clock, clear, set, load, .. }, body) = (group[0].controls, self.next_state(group));
             self.wiring.at(group[0].span);
