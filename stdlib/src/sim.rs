@@ -19,8 +19,8 @@ use crate::builtin::{Builtin, words};
 pub(crate) const NATIVES: &[Builtin] = &[
     Builtin {
         name: "sim-compile",
-        signature: "{ sources? : [Readable]; design? : Readable; harness? : Readable; list? : Readable; \
-                    extension? : String; flags? : [String]; color? : Bool; out : File; } -> Command",
+        signature: "{ sources? : [Readable]; design? : Readable; around? : Readable; harness? : Readable; \
+                    list? : Readable; extension? : String; flags? : [String]; color? : Bool; out : File; } -> Command",
         run: compile::run,
     },
     Builtin { name: "sim-print", signature: "{ bench : Readable; out : File; } -> Command", run: compile::print },

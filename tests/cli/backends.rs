@@ -204,6 +204,13 @@ fn another_compiler_sees_the_imports_and_its_library() {
 }
 
 #[test]
+fn a_program_gives_the_same_result_after_synthesis() {
+    if have("yosys") {
+        assert_eq!(parsed(&example().ok(&format!("{RUN} --through netlist-native -s yosys.script=prep"))), answer());
+    }
+}
+
+#[test]
 fn memories_are_put_back_around_verilog_from_firrtl() {
     if !have("iverilog") {
         return;

@@ -33,6 +33,15 @@ pub fn answer() -> Value {
 }
 
 #[test]
+fn the_way_through_firrtl_needs_nothing_installed() {
+    let space = alone();
+    let run = space.run(&format!("{RUN} --through firrtl-native"));
+    assert_eq!((parsed(&run.stdout), &*run.stderr), (answer(), ""));
+    space.ok("p.futil --to firrtl -o saved.txt");
+    assert_eq!(parsed(&space.ok("saved.txt --from firrtl --to dat --through firrtl-native -s sim.data=d.json")), answer());
+}
+
+#[test]
 fn the_result_is_all_that_is_printed() {
     let run = alone().run(RUN);
     assert_eq!(run.stderr, "");

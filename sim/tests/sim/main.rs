@@ -4,16 +4,22 @@ mod api;
 mod builder;
 mod cases;
 mod debug;
+mod firrtl;
 mod flags;
 mod ir_text;
 mod lowering;
 mod machine_code;
 mod mistakes;
 mod mixing;
+mod mutation;
+mod netlists;
 mod random;
 #[cfg(feature = "veryl")]
 mod veryl;
 mod wasm;
+
+use std::io::Write;
+use std::process::Command;
 
 use fud3_sim::{Captured, Design, Engine, Settings, Sources};
 
@@ -22,6 +28,18 @@ const ENGINES: [Engine; 2] = [Engine::Interpreter, Engine::Jit];
 /// Compiles one text, which messages call `t.sv`.
 fn compile(text: &str) -> fud3_sim::Result<Design> {
     Sources::new().text("t.sv", text).compile()
+}
+
+/// Whether a tool that answers to `-V` is installed. A test that is skipped for lack of it says so.
+fn have(tool: &str) -> bool {
+    // Under QEMU a missing program seems to start, and then fails.
+    let found = Command::new(tool).arg("-V").output().is_ok_and(|output| output.status.success());
+    if !found {
+        assert!(std::env::var_os("CI").is_none(), "`{tool}` must be on PATH in CI");
+        // Unlike `eprintln!`, this is shown for a test that passes.
+        writeln!(std::io::stderr(), "skipped: `{tool}` is not on PATH").unwrap();
+    }
+    found
 }
 
 /// What a run printed, and its error if it had one.

@@ -8,7 +8,6 @@ mod reduce;
 mod stepped;
 
 use std::collections::HashMap;
-use std::io::Write;
 use std::ops::Range;
 use std::process::Command;
 
@@ -142,10 +141,8 @@ fn both_engines_record_the_same_waveform() {
 
 #[test]
 fn both_engines_agree_with_icarus() {
-    // Under QEMU a missing program seems to start, and then fails.
-    if !Command::new("iverilog").arg("-V").output().is_ok_and(|output| output.status.success()) {
-        assert!(std::env::var_os("CI").is_none(), "`iverilog` must be on PATH in CI");
-        return writeln!(std::io::stderr(), "skipped: `iverilog` is not on PATH").unwrap();
+    if !crate::have("iverilog") {
+        return;
     }
     let (seeds, mut faults, mut compared) = (seeds(60..85), Faults::default(), 0);
     for batch in seeds.chunks(BATCH) {

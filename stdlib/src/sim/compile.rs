@@ -37,7 +37,7 @@ fn sources<'a>(
     let mut files = BuildFiles { context, given: Vec::new() };
     let listed = argument.get("sources").map_or(Ok(&[][..]), Value::list)?;
     let extension = argument.get("extension").map(Value::string).transpose()?;
-    let others = [("design", extension), ("harness", None)];
+    let others = [("design", extension), ("around", None), ("harness", None)];
     let others = others.into_iter().filter_map(|(field, extension)| Some((argument.get(field)?, extension)));
     for (source, extension) in listed.iter().map(|source| (source, None)).chain(others) {
         flags.push(files.add(source.file()?, extension));

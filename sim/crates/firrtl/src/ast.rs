@@ -11,6 +11,8 @@ pub(crate) struct Circuit<'a> {
     pub name: Name<'a>,
     /// The major version of the specification, or 0 if none is stated.
     pub version: u64,
+    /// Calyx leaves the ports that it does not use unconnected, and declares some clocks as `UInt<1>`.
+    pub is_from_calyx: bool,
     pub annotations: Option<Json<'a>>,
     pub modules: Vec<Module<'a>>,
 }

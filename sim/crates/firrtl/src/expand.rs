@@ -61,7 +61,7 @@ struct DynamicIndex {
 }
 
 struct Expander<'a> {
-    version: u64,
+    circuit: &'a ast::Circuit<'a>,
     terms: Terms,
     /// What counts towards [`limits::TERMS`].
     size: usize,
@@ -83,7 +83,7 @@ struct Expander<'a> {
 /// Reports the first mistake of each module.
 pub(crate) fn expand<'a>(circuit: &'a ast::Circuit<'a>) -> Result<Circuit, Vec<Diagnostic>> {
     let mut expander = Expander {
-        version: circuit.version,
+        circuit,
         terms: Terms::default(),
         size: 0,
         span: circuit.name.span,
@@ -227,6 +227,7 @@ impl<'a> Expander<'a> {
                 Driver::Elsewhere => None,
                 Driver::Term(term) => Some(term),
                 Driver::Invalid => Some(self.number(0, 0)),
+                Driver::Missing if self.circuit.is_from_calyx => Some(self.number(0, 0)),
                 Driver::Missing if net.role == Role::Probe => {
                     return fail(net.span, format!("the probe `{}` is never defined", net.path));
                 }

@@ -34,10 +34,6 @@ impl Named<Cell> {
         }
     }
 
-    pub fn bit(&self, name: &str) -> Result<Bit> {
-        Ok(self.sized(name, 1)?[0])
-    }
-
     pub fn parameter(&self, name: &str) -> Result<&Constant> {
         self.parameters.get(name).map_or_else(|| self.fail(format!("has no parameter `{name}`")), Ok)
     }

@@ -75,7 +75,8 @@ impl<'a> Expander<'a> {
     pub(super) fn constrain(&mut self, net: usize, value: TermId) -> Result<()> {
         let net = &self.module.nets[net];
         let (declared, wanted, given) = (self.terms[net.term].operands[0], self.kind(net.term), self.kind(value));
-        if !wanted.fits(given) {
+        let is_clock_as_bit = matches!((wanted, given), (Kind::UInt, Kind::Clock) | (Kind::Clock, Kind::UInt));
+        if !(wanted.fits(given) || is_clock_as_bit && self.circuit.is_from_calyx) {
             return fail(self.span, format!("`{}` is {wanted}, and cannot take {given}", net.path));
         }
         if wanted == Kind::Reset || given == Kind::Reset {

@@ -143,7 +143,7 @@ impl<'a> Expander<'a> {
             _ => fail(argument.span, format!("expected a number from 0 to {}", u32::MAX)),
         };
         let parameters = arguments[values..].iter().map(parameter).collect::<Result<Vec<_>>>()?;
-        let primitive = match Primitive::new(name.text, values, &parameters, self.version) {
+        let primitive = match Primitive::new(name.text, values, &parameters, self.circuit.version) {
             Ok(primitive) => primitive,
             Err(Some(usage)) => return fail(span, format!("`{}` takes {usage}", name.text)),
             Err(None) => return fail(name.span, format!("there is no operation `{}`", name.text)),

@@ -27,7 +27,8 @@ impl<'a> Parser<'a> {
             self.is_within(0)?;
             modules.extend(self.declaration()?);
         }
-        Ok(Circuit { name, version, annotations, modules })
+        let is_from_calyx = version == 0 && self.text.contains("; COMPONENT START: ");
+        Ok(Circuit { name, version, is_from_calyx, annotations, modules })
     }
 
     fn version(&mut self) -> Result<u64> {
