@@ -38,7 +38,10 @@ fn the_way_through_firrtl_needs_nothing_installed() {
     let run = space.run(&format!("{RUN} --through firrtl-native"));
     assert_eq!((parsed(&run.stdout), &*run.stderr), (answer(), ""));
     space.ok("p.futil --to firrtl -o saved.txt");
-    assert_eq!(parsed(&space.ok("saved.txt --from firrtl --to dat --through firrtl-native -s sim.data=d.json")), answer());
+    assert_eq!(
+        parsed(&space.ok("saved.txt --from firrtl --to dat --through firrtl-native -s sim.data=d.json")),
+        answer()
+    );
 }
 
 #[test]

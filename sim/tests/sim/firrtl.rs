@@ -118,7 +118,8 @@ circuit Top : %[[
 #[test]
 fn long_chains_are_no_trouble() {
     let guard = format!("{}reset{}", "or(".repeat(3000), ", UInt(0))".repeat(3000));
-    let cases: String = (0..1000).map(|n| format!("    else when eq(n, UInt({n})) :\n      x <= UInt({})\n", n + 5)).collect();
+    let cases: String =
+        (0..1000).map(|n| format!("    else when eq(n, UInt({n})) :\n      x <= UInt({})\n", n + 5)).collect();
     let circuit = format!(
         "circuit Top :\n  module Top :\n    input clock : Clock\n    input reset : UInt<1>\n    reg n : UInt<10>, clock
     n <= UInt(999)\n    wire x : UInt\n    x <= UInt(0)\n    when {guard} :\n      skip\n{cases}
@@ -129,7 +130,8 @@ fn long_chains_are_no_trouble() {
 
 #[test]
 fn damaged_circuits_never_panic() {
-    let code = |text: &str| text.split_inclusive('\n').filter(|line| !line.trim_start().starts_with(';')).collect::<String>();
+    let code =
+        |text: &str| text.split_inclusive('\n').filter(|line| !line.trim_start().starts_with(';')).collect::<String>();
     let compiled: usize = circuits().map(|(name, text)| compile_mutants(&name, &code(&text), 100)).sum();
     assert!(compiled > 50, "only {compiled} got past the checks");
 }

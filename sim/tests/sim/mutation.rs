@@ -35,9 +35,14 @@ pub fn compile_mutants(name: &str, text: &str, count: u64) -> usize {
     let count = std::env::var("MUTANTS").map_or(count, |count| count.parse().unwrap());
     let compiles = |&seed: &u64| {
         let mutant = mutate(text, &mut Rng::with_seed(seed));
-        let compiled = std::panic::catch_unwind(|| Sources::new().text(name, &mutant).compile().map(drop).map_err(|it| it.to_string()));
+        let compiled = std::panic::catch_unwind(|| {
+            Sources::new().text(name, &mutant).compile().map(drop).map_err(|it| it.to_string())
+        });
         let error = compiled.unwrap_or_else(|_| panic!("seed {seed} panics:\n{mutant}")).err();
-        assert!(!error.as_ref().is_some_and(|error| error.contains("design is malformed")), "seed {seed}: {error:?}\n{mutant}");
+        assert!(
+            !error.as_ref().is_some_and(|error| error.contains("design is malformed")),
+            "seed {seed}: {error:?}\n{mutant}"
+        );
         error.is_none()
     };
     (0..count).filter(compiles).count()

@@ -56,7 +56,8 @@ fn yosys(name: &str, text: &str, scripts: &[&str]) -> Vec<String> {
 }
 
 fn under_bench(name: &str, text: &str) -> String {
-    let design = Sources::new().text("tb.sv", BENCH).text(name, text).compile().unwrap_or_else(|error| panic!("{error}"));
+    let design =
+        Sources::new().text("tb.sv", BENCH).text(name, text).compile().unwrap_or_else(|error| panic!("{error}"));
     let run = run_on_both(&design);
     assert_eq!((run.error, run.printed.lines().count()), (None, 240));
     run.printed
@@ -108,7 +109,10 @@ fn a_netlist_by_hand() {
     let design = small(SMALL, bench).unwrap();
     let run = run_on_both(&design);
     let printed: Vec<_> = run.printed.lines().take(7).collect();
-    assert_eq!(printed, ["100010", "{01}   0", "110100", "{10}  -1", "100110", "{11}  -2", "ERROR: t.json:50: it is three"]);
+    assert_eq!(
+        printed,
+        ["100010", "{01}   0", "110100", "{10}  -1", "100110", "{11}  -2", "ERROR: t.json:50: it is three"]
+    );
     assert!(run.error.is_some());
     assert_eq!(design.interpreted().unwrap(), [""; 0]);
 }

@@ -62,7 +62,10 @@ const IN_A_MODULE: &[(&str, &str)] = &[
 fn assert_refused(circuit: &str, message: &str) {
     let line = circuit.lines().position(|line| line.contains(";!")).unwrap() + 1;
     let error = Sources::new().text("t.fir", circuit).compile().map(drop).expect_err(message).to_string();
-    assert!(error.contains(message) && error.contains(&format!("t.fir:{line}:")), "not `{message}` at {line}:\n{error:.2000}");
+    assert!(
+        error.contains(message) && error.contains(&format!("t.fir:{line}:")),
+        "not `{message}` at {line}:\n{error:.2000}"
+    );
 }
 
 #[test]
@@ -86,7 +89,10 @@ fn in_a_circuit() {
 
 #[test]
 fn past_the_limits() {
-    assert_refused(&format!("{HEAD}    node n = {}a{} ;!", "not(".repeat(30_000), ")".repeat(30_000)), "nested more than");
+    assert_refused(
+        &format!("{HEAD}    node n = {}a{} ;!", "not(".repeat(30_000), ")".repeat(30_000)),
+        "nested more than",
+    );
     assert_refused(&format!("{HEAD}    wire w : UInt<1>{} ;!", "[1]".repeat(300)), "nested at most 200 deep");
     let mark = |n| if n == 21 { ";!" } else { "" };
     let level = |n| format!("  module M{n} : {}\n    inst a of M{1}\n    inst b of M{1}\n", mark(n), n - 1);

@@ -75,7 +75,8 @@ fn check(seed: u64) {
     let (mut expected, mut prints) = (Vec::new(), String::new());
     for n in 0..ROUNDS {
         let [a, b] = [v, w].map(|width| Number { value: random(rng, width, signed), width });
-        writeln!(circuit, "    connect rows[{n}].a, {kind}({})\n    connect rows[{n}].b, {kind}({})", a.value, b.value).unwrap();
+        writeln!(circuit, "    connect rows[{n}].a, {kind}({})\n    connect rows[{n}].b, {kind}({})", a.value, b.value)
+            .unwrap();
         prints.clear();
         for (expr, value, width) in results(a, b, n as i128, signed) {
             // The leading 1 shows a width of 0 too.

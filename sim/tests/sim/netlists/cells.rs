@@ -56,8 +56,11 @@ impl Builder {
     }
 
     fn finish(&mut self, ty: &str) {
-        let (number, parameters, connections) = (self.cells.len(), self.parameters.join(", "), self.connections.join(", "));
-        self.cells.push(format!(r#""${number}": {{"type": "${ty}", "parameters": {{{parameters}}}, "connections": {{{connections}}}}}"#));
+        let (number, parameters, connections) =
+            (self.cells.len(), self.parameters.join(", "), self.connections.join(", "));
+        self.cells.push(format!(
+            r#""${number}": {{"type": "${ty}", "parameters": {{{parameters}}}, "connections": {{{connections}}}}}"#
+        ));
         (self.parameters, self.connections) = Default::default();
     }
 
@@ -97,6 +100,36 @@ impl Builder {
         self.finish(ty);
     }
 
+    /// Two clocked read ports, of which the second is two words wide, and two write ports.
+    fn memory(&mut self) {
+        for (name, value) in [("SIZE", 4), ("OFFSET", 0), ("ABITS", 2), ("WIDTH", 2), ("RD_PORTS", 3), ("WR_PORTS", 2)]
+        {
+            self.parameter(name, value);
+        }
+        // The two halves of the wide port must agree.
+        let [sees, gated] = [2, 1].map(|count| {
+            let [narrow, wide] = [(); 2].map(|()| (0..count).map(|_| self.rng.digit(2)).collect::<String>());
+            format!("{wide}{wide}{narrow}")
+        });
+        let fixed = format!(
+            "MEMID=ram RD_CLK_ENABLE=111 RD_CLK_POLARITY=111 RD_WIDE_CONTINUATION=100 RD_COLLISION_X_MASK=000000 \
+             RD_TRANSPARENCY_MASK={sees} RD_CE_OVER_SRST={gated} WR_CLK_ENABLE=11 WR_CLK_POLARITY=11 \
+             WR_WIDE_CONTINUATION=00 WR_PRIORITY_MASK=0100"
+        );
+        let pairs = fixed.split(' ').filter_map(|pair| pair.split_once('='));
+        self.parameters.extend(pairs.map(|(name, value)| format!(r#""{name}": "{value}""#)));
+        self.random("INIT", 8).random("RD_INIT_VALUE", 6).random("RD_ARST_VALUE", 6).random("RD_SRST_VALUE", 6);
+        for name in ["RD_EN", "RD_SRST"] {
+            let bits = self.bits(2);
+            self.connect(name, [0, 1, 1].map(|at| bits[at].clone()).into());
+        }
+        let address = [self.bits(3), vec!["\"0\"".into(), "\"1\"".into()]].concat();
+        self.connect("RD_ADDR", [0, 1, 3, 2, 4, 2].map(|at| address[at].clone()).into()).output("RD_DATA", 6);
+        self.connect("RD_CLK", vec!["2".into(); 3]).connect("RD_ARST", vec!["3".into(); 3]);
+        self.connect("WR_CLK", vec!["2".into(); 2]).input("WR_EN", 4).input("WR_ADDR", 4).input("WR_DATA", 4);
+        self.finish("mem_v2");
+    }
+
     fn others(&mut self) {
         self.parameter("WIDTH", 2).parameter("S_WIDTH", 2).input("A", 8).input("S", 2).output("Y", 2).finish("bmux");
         self.parameter("WIDTH", 2).parameter("S_WIDTH", 2).input("A", 2).input("S", 2).output("Y", 8).finish("demux");
@@ -110,13 +143,27 @@ impl Builder {
         self.parameter("A_WIDTH", 7).parameter("B_WIDTH", 2).parameter("Y_WIDTH", 6).parameter("CONFIG_WIDTH", 16);
         self.parameters.push(r#""CONFIG": "0010101011010010""#.into());
         self.input("A", 7).input("B", 2).output("Y", 6).finish("macc");
-        self.parameter("A_WIDTH", 1).parameter("B_WIDTH", 2).input("A", 1).input("B", 2).output("Y", 3).finish("concat");
-        self.parameter("A_WIDTH", 4).parameter("Y_WIDTH", 2).parameter("OFFSET", 1).input("A", 4).output("Y", 2).finish("slice");
-        for (ty, pins) in [("NMUX", "ABS"), ("MUX4", "ABCDST"), ("MUX8", "ABCDEFGHSTU"), ("AOI3", "ABC"), ("OAI3", "ABC")]
-            .into_iter()
-            .chain([("AOI4", "ABCD"), ("OAI4", "ABCD"), ("MUX16", "ABCDEFGHIJKLMNOPSTUV")])
+        self.parameter("A_WIDTH", 1)
+            .parameter("B_WIDTH", 2)
+            .input("A", 1)
+            .input("B", 2)
+            .output("Y", 3)
+            .finish("concat");
+        self.parameter("A_WIDTH", 4)
+            .parameter("Y_WIDTH", 2)
+            .parameter("OFFSET", 1)
+            .input("A", 4)
+            .output("Y", 2)
+            .finish("slice");
+        for (ty, pins) in
+            [("NMUX", "ABS"), ("MUX4", "ABCDST"), ("MUX8", "ABCDEFGHSTU"), ("AOI3", "ABC"), ("OAI3", "ABC")]
+                .into_iter()
+                .chain([("AOI4", "ABCD"), ("OAI4", "ABCD"), ("MUX16", "ABCDEFGHIJKLMNOPSTUV")])
         {
-            pins.chars().fold(&mut *self, |cell, pin| cell.input(&pin.to_string(), 1)).output("Y", 1).finish(&format!("_{ty}_"));
+            pins.chars()
+                .fold(&mut *self, |cell, pin| cell.input(&pin.to_string(), 1))
+                .output("Y", 1)
+                .finish(&format!("_{ty}_"));
         }
     }
 }
@@ -128,6 +175,7 @@ pub fn netlist(seed: u64) -> String {
     BINARY.split(' ').for_each(|ty| builder.operator(ty, true, false));
     SHIFTS.split(' ').for_each(|ty| builder.operator(ty, true, true));
     STORAGE.split(' ').filter_map(|kind| kind.split_once(':')).for_each(|(ty, controls)| builder.storage(ty, controls));
+    builder.memory();
     builder.others();
     assert!(builder.outputs <= 256);
     let port = |name, direction, bits: std::ops::Range<usize>| {
@@ -139,7 +187,11 @@ pub fn netlist(seed: u64) -> String {
         port("in", "input", FIRST_INPUT..FIRST_OUTPUT),
         port("out", "output", FIRST_OUTPUT..FIRST_OUTPUT + 256),
     ];
-    format!("{{\"modules\": {{\"dut\": {{\"ports\": {{{}}},\n\"cells\": {{\n{}\n}}}}}}}}", ports.join(", "), builder.cells.join(",\n"))
+    format!(
+        "{{\"modules\": {{\"dut\": {{\"ports\": {{{}}},\n\"cells\": {{\n{}\n}}}}}}}}",
+        ports.join(", "),
+        builder.cells.join(",\n")
+    )
 }
 
 #[test]
@@ -148,10 +200,12 @@ fn cells_do_what_their_gates_do() {
         return;
     }
     // The gates of many inputs are replaced by their own models.
-    let script = "techmap; techmap -map +/simcells.v t:$_MUX4_ t:$_MUX8_ t:$_MUX16_ t:$_NMUX_ t:$_AOI* t:$_OAI*; techmap";
+    let script = "memory_map; techmap; techmap -map +/simcells.v t:$_MUX4_ t:$_MUX8_ t:$_MUX16_ t:$_NMUX_ t:$_AOI* t:$_OAI*; techmap";
     for seed in 0..4 {
         let cells = netlist(seed);
-        let gates = yosys("dut.json", &cells, &[script]).remove(0);
-        assert_same(&under_bench("gates.json", &gates), &under_bench("cells.json", &cells), &format!("seed {seed}"));
+        let [gates, ports] = &yosys("dut.json", &cells, &[script, "memory_unpack"])[..] else { unreachable!() };
+        let expected = under_bench("gates.json", gates);
+        assert_same(&expected, &under_bench("cells.json", &cells), &format!("seed {seed}"));
+        assert_same(&expected, &under_bench("ports.json", ports), &format!("seed {seed}, with a cell for each port"));
     }
 }
