@@ -70,6 +70,13 @@ fn routes() {
         p.futil dat firrtl: calyx-to-firrtl, firrtl, verilator-refmem, simulate
         p.futil dat firrtl icarus-refmem: calyx-to-firrtl, firrtl, icarus-refmem, simulate
         p.futil dat firrtl-with-primitives: firrtl-with-primitives, firrtl, verilator-refmem, simulate
+        p.futil dat firrtl-native: calyx-to-firrtl, firrtl-native, simulate
+        p.futil dat netlist-native: calyx-to-synth-verilog, yosys-netlist, calyx-to-yxi, netlist-native, simulate
+        p.fir dat: firrtl, verilator-refmem, simulate
+        p.fir bench-log compile-firrtl: compile-firrtl, run-bench
+        p.sv bench-log: compile-bench, run-bench
+        p.sv bench-log yosys-netlist: yosys-netlist, compile-netlist, run-bench
+        p.json bench-log: compile-netlist, run-bench
         p.futil dat axi-wrapped: axi-wrapped, calyx-to-verilog, native, simulate
         p.futil jq vcd_json dat-to-jqfile: calyx-to-verilog, native, trace, vcd_json, dat-to-jqfile
         p.futil sim: calyx-to-verilog, native

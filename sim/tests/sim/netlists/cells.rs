@@ -112,7 +112,7 @@ impl Builder {
             format!("{wide}{wide}{narrow}")
         });
         let fixed = format!(
-            "MEMID=ram RD_CLK_ENABLE=111 RD_CLK_POLARITY=111 RD_WIDE_CONTINUATION=100 RD_COLLISION_X_MASK=000000 \
+            "MEMID=$ram RD_CLK_ENABLE=111 RD_CLK_POLARITY=111 RD_WIDE_CONTINUATION=100 RD_COLLISION_X_MASK=000000 \
              RD_TRANSPARENCY_MASK={sees} RD_CE_OVER_SRST={gated} WR_CLK_ENABLE=11 WR_CLK_POLARITY=11 \
              WR_WIDE_CONTINUATION=00 WR_PRIORITY_MASK=0100"
         );
