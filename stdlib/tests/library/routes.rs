@@ -71,7 +71,7 @@ fn routes() {
         p.futil dat firrtl icarus-refmem: calyx-to-firrtl, firrtl, icarus-refmem, simulate
         p.futil dat firrtl-with-primitives: firrtl-with-primitives, firrtl, verilator-refmem, simulate
         p.futil dat firrtl-native: calyx-to-firrtl, firrtl-native, simulate
-        p.futil dat netlist-native: calyx-to-synth-verilog, yosys-netlist, calyx-to-yxi, netlist-native, simulate
+        p.futil dat netlist-native: netlist-native, simulate
         p.fir dat: firrtl, verilator-refmem, simulate
         p.fir bench-log compile-firrtl: compile-firrtl, run-bench
         p.sv bench-log: compile-bench, run-bench

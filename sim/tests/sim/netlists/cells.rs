@@ -119,13 +119,14 @@ impl Builder {
         let pairs = fixed.split(' ').filter_map(|pair| pair.split_once('='));
         self.parameters.extend(pairs.map(|(name, value)| format!(r#""{name}": "{value}""#)));
         self.random("INIT", 8).random("RD_INIT_VALUE", 6).random("RD_ARST_VALUE", 6).random("RD_SRST_VALUE", 6);
-        for name in ["RD_EN", "RD_SRST"] {
-            let bits = self.bits(2);
-            self.connect(name, [0, 1, 1].map(|at| bits[at].clone()).into());
-        }
-        let address = [self.bits(3), vec!["\"0\"".into(), "\"1\"".into()]].concat();
+        // A port may have one kind of reset only.
+        let (bits, never) = (self.bits(3), || "\"0\"".to_owned());
+        self.connect("RD_EN", [0, 1, 1].map(|at| bits[at].clone()).into());
+        self.connect("RD_SRST", vec![never(), bits[2].clone(), bits[2].clone()]);
+        self.connect("RD_ARST", vec!["3".into(), never(), never()]);
+        let address = [self.bits(3), vec![never(), "\"1\"".into()]].concat();
         self.connect("RD_ADDR", [0, 1, 3, 2, 4, 2].map(|at| address[at].clone()).into()).output("RD_DATA", 6);
-        self.connect("RD_CLK", vec!["2".into(); 3]).connect("RD_ARST", vec!["3".into(); 3]);
+        self.connect("RD_CLK", vec!["2".into(); 3]);
         self.connect("WR_CLK", vec!["2".into(); 2]).input("WR_EN", 4).input("WR_ADDR", 4).input("WR_DATA", 4);
         self.finish("mem_v2");
     }
