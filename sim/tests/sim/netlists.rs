@@ -20,13 +20,13 @@ const TWICE: &str = r#"
 const BENCH: &str = r#"
     module tb;
       reg clk = 0, rst = 1;
-      reg [63:0] in = 64'h2545f4914f6cdd1d;
+      reg [63:0] in = 64'h2545f4914f6cdd1d, next;
       wire [255:0] out;
       dut dut (.clk(clk), .rst(rst), .in(in), .out(out));
       initial repeat (120) begin
         #1 clk = !clk;
         #1 $display("%h", out);
-        in = in ^ in << 13; in = in ^ in >> 7; in = in ^ in << 17;
+        next = in ^ in << 13; next = next ^ next >> 7; in = next ^ next << 17;
         #1 rst = &in[63:60];
         #1 $display("%h", out);
       end
