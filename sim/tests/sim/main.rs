@@ -37,7 +37,7 @@ fn have(tool: &str) -> bool {
     if !found {
         assert!(std::env::var_os("CI").is_none(), "`{tool}` must be on PATH in CI");
         // Unlike `eprintln!`, this is shown for a test that passes.
-        writeln!(std::io::stderr(), "skipped: `{tool}` is not on PATH").unwrap();
+        std::io::stderr().write_all(format!("skipped: `{tool}` is not on PATH\n").as_bytes()).unwrap();
     }
     found
 }
