@@ -238,6 +238,29 @@ fn a_calyx_program_runs_on_its_data_until_it_is_done() {
 }
 
 #[test]
+fn a_firrtl_circuit_needs_no_other_tool() {
+    let space = Space::new();
+    let circuit = [
+        "FIRRTL version 4.0.0",
+        "circuit Sum :",
+        "  public module Sum :",
+        "    input clock : Clock",
+        "    output io : { flip in : UInt<8>, out : UInt<8> }",
+        "    reg sum : UInt<8>, clock",
+        "    connect sum, tail(add(sum, io.in), 1)",
+        "    connect io.out, sum",
+        r#"    printf(clock, UInt<1>(1), "sum %x\n", sum)"#,
+    ];
+    space.write("sum.fir", circuit.join("\n"));
+    space.ok("sum.fir --to sim-page -o t.html");
+    let Some(browser) = &mut Browser::open(&space, "t.html") else { return };
+    enter(browser, "io_in", "100");
+    step(browser, 3);
+    assert_eq!(browser.text(&labelled("io_out")), "44");
+    assert_eq!(browser.texts(PRINTED), ["sum 00", "sum 64", "sum c8"]);
+}
+
+#[test]
 fn names_and_messages_stay_text() {
     let space = page_of(
         r#"module \</title><b> (input clk, \</script> , output logic \<img/src=x> );
