@@ -50,6 +50,9 @@ fn ordinary_logic_is_compiled() {
         // A memory is read after it is written, and past its end.
         "logic [7:0] m [5], q; always @(posedge clk) begin m[n[2:0]] <= n; m[n[3:1]][3:0] <= q; q <= m[n[2:0] - 1]; end
          assign shown = q;",
+        // A thread pulses a reset at time 0, and later sets it once at a time.
+        "logic r; int q; always @(posedge clk or posedge r) q <= r ? 0 : q + 1; assign shown = q;
+         initial begin r = 1; r = 0; repeat (9) begin repeat (3) @(negedge clk); if (n[2]) r = 1; else r = 0; end end",
         // A blocking assignment reaches the next edge through wires.
         "logic [7:0] r = 0; always @(posedge clk) r = r + n; assign shown = r + 1;",
     ];
@@ -76,6 +79,16 @@ fn what_dataflow_cannot_say_is_interpreted() {
             "must run after",
         ),
         ("wire [99:0] q = {100{n[0]}} / (n + 100'd3); assign shown = q[31:0];", "too wide"),
+        (
+            "logic [1:0] v = 0; int q = 0; always @(posedge v[0]) q <= q + 1; assign shown = q;
+             initial begin #32 v = 1; v = 0; end",
+            "twice",
+        ),
+        (
+            "logic v = 0; int q = 0; always @(negedge v) q <= q + 1; assign shown = q;
+             task up; #20 v = 1; endtask initial repeat (9) begin if (n[1]) v = 0; up; end",
+            "twice",
+        ),
     ];
     for (body, reason) in cases {
         let refusals = refusals(body);

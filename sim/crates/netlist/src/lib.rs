@@ -18,6 +18,7 @@ mod lower;
 mod netlist;
 mod optimizations;
 mod partition;
+mod pulses;
 mod schedule;
 pub mod scratch;
 mod specialize;

@@ -10,6 +10,7 @@ use crate::link::{Drivers, Linker};
 use crate::liveness::Liveness;
 use crate::lower::{Context, EffectSite, Lowered, Unsupported};
 use crate::partition::{Owners, Partition};
+use crate::pulses::Pulses;
 use crate::scratch::Scratch;
 
 pub struct Netlist {
@@ -75,9 +76,14 @@ impl Netlist {
     pub fn new(design: &Design, layout: &Layout, waves: bool, optimizations: Optimizations) -> Self {
         let mut context = context(design, layout, optimizations);
         let mut partition = Partition::new(design, layout, waves);
-        for id in (0..design.processes.len() as u32).map(ProcessId) {
-            let fits = layout.words() < MAX_STATE_WORDS;
-            match if fits { context.lower(id) } else { Err(Unsupported("is part of a design with too much state")) } {
+        let pulses = Pulses::new(design);
+        for (id, process) in (0..).map(ProcessId).zip(&design.processes) {
+            let lowered = match layout.words() {
+                MAX_STATE_WORDS.. => Err(Unsupported("is part of a design with too much state")),
+                _ if pulses.reach(process) => Err(Unsupported("waits for a signal that a thread sets twice at once")),
+                _ => context.lower(id),
+            };
+            match lowered {
                 Ok(lowered) => drop(partition.compiled.insert(id, lowered)),
                 Err(reason) => partition.interpret(id, reason),
             }
