@@ -40,7 +40,10 @@ fn endless_recursion() {
 
 #[test]
 fn a_memory_that_is_too_large() {
-    let design: Design = r#"(fud3-ir 1) (file "t.sv") (var m#0 "m" (array 1000 2000000000) @0:2)"#.parse().unwrap();
+    let design: Design = r#"(fud3-ir 1) (file "t.sv")
+        (var l#0 "l" (array 64 300000000) @0:1) (var m#1 "m" (array 64 400000000) @0:2)"#
+        .parse()
+        .unwrap();
     let error = Program::new(Arc::new(design)).err().unwrap();
     assert_eq!(error.to_string(), "t.sv:2: `m` is too large to simulate: a design's variables may take 4 GiB in all");
 }
