@@ -22,7 +22,9 @@ fn routes() {
         "p.futil dat firrtl-native",
         "p.futil dat netlist-native",
         "p.fir dat",
-        "p.fir bench-log compile-firrtl",
+        "p.fir bench-log",
+        "p.fir bench-log firrtl",
+        "p.fir sim-page",
         "p.sv bench-log",
         "p.sv bench-log yosys-netlist",
         "p.json bench-log",
@@ -73,7 +75,9 @@ fn routes() {
         p.futil dat firrtl-native: calyx-to-firrtl, firrtl-native, simulate
         p.futil dat netlist-native: netlist-native, simulate
         p.fir dat: firrtl, verilator-refmem, simulate
-        p.fir bench-log compile-firrtl: compile-firrtl, run-bench
+        p.fir bench-log: compile-firrtl, run-bench
+        p.fir bench-log firrtl: firrtl, compile-bench, run-bench
+        p.fir sim-page: compile-firrtl, bench-to-sim-page
         p.sv bench-log: compile-bench, run-bench
         p.sv bench-log yosys-netlist: yosys-netlist, compile-netlist, run-bench
         p.json bench-log: compile-netlist, run-bench
