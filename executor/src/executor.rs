@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use crate::engine::{Engine, Setback, Stale};
 use crate::node::Node;
-use crate::plan::{Plan, map_all};
+use crate::plan::{Plan, discard, map_all};
 use crate::schedule::{self, Pass, Results};
 use crate::{ActionId, Artifact, Error, Event, Goal, Graph, Options};
 
@@ -149,6 +149,7 @@ impl Executor {
             };
             Some(placed.map(|()| built))
         });
+        discard(entries);
         let built = finished.into_iter().flatten().collect::<Result<_, _>>()?;
         if failures.is_empty() { Ok(built) } else { Err(Error::Failed(failures).into()) }
     }

@@ -11,6 +11,13 @@ use crate::node::Node;
 use crate::store::Topic;
 use crate::{Built, Error, Goal, layout};
 
+/// A target's files are noted so many at a time, so that one edit rewrites one page. A page of any other size is the last.
+const PAGE: usize = 128;
+
+fn page_key(target: &Path, number: usize) -> u128 {
+    Topic::Target.numbered(Digest::of(target.as_os_str().as_encoded_bytes()).short().wrapping_add(number as u128))
+}
+
 impl Engine {
     /// Notes what `target` now holds and retracts the rest, apart from any that `sources` name.
     /// Says whether there was anything to note.
@@ -21,26 +28,36 @@ impl Engine {
         built: &[Built],
         sources: &[Arc<Path>],
     ) -> Result<bool, Error> {
-        let key = Topic::Target.key(target.as_os_str().as_encoded_bytes());
         let files: Vec<(&Path, Node)> = (goals.iter().zip(built))
             .filter_map(|(goal, built)| Some((goal.destination.as_deref()?, without_bytes(&built.node))))
             .collect();
-        let (today, digest) = (self.ledger.today, Digest::of_value(&files));
-        if self.ledger.get(key) == Some((today, digest)) {
-            return Ok(false);
+        let (today, mut notes, mut displaced) = (self.ledger.today, Vec::new(), Vec::new());
+        // Whether the earlier list, and the present one, reach this page.
+        let (mut had, mut has, mut number) = (true, true, 0);
+        while had || has {
+            let page = files.get(number * PAGE..).map_or(&[][..], |rest| &rest[..rest.len().min(PAGE)]);
+            let (key, digest) = (page_key(target, number), Digest::of_value(&page));
+            let mut earlier_size = page.len();
+            if self.ledger.get(key) != Some((today, digest)) {
+                let earlier = had.then(|| self.ledger.get::<(u32, Digest, Vec<(PathBuf, Node)>)>(key)).flatten();
+                let earlier = earlier.map_or_else(Vec::new, |it| it.2);
+                let same = page.iter().zip(&earlier).take_while(|(now, then)| now.0.as_os_str() == then.0.as_os_str());
+                let same = same.count();
+                earlier_size = earlier.len();
+                displaced.extend(earlier.into_iter().skip(same));
+                notes.push((key, (today, digest, page)));
+            }
+            (had, has, number) = (had && earlier_size == PAGE, page.len() == PAGE, number + 1);
         }
-
-        let earlier = self.ledger.get::<(u32, Digest, Vec<(PathBuf, Node)>)>(key).map_or_else(Vec::new, |it| it.2);
-        let same = files.iter().zip(&earlier).take_while(|(now, then)| now.0.as_os_str() == then.0.as_os_str()).count();
-        if same < earlier.len() {
+        if !displaced.is_empty() {
             let sources = sources.iter().map(|source| layout::relative(source, &self.options.project));
             let in_use: BTreeSet<&Path> = files.iter().map(|file| file.0).chain(sources).collect();
-            for (path, node) in earlier[same..].iter().filter(|(path, _)| !overlaps(&in_use, path)) {
+            for (path, node) in displaced.iter().filter(|(path, _)| !overlaps(&in_use, path)) {
                 self.clear_leftover(target, path, node)?;
             }
         }
-        self.ledger.put(key, &(today, digest, files));
-        Ok(true)
+        notes.iter().for_each(|(key, note)| self.ledger.put(*key, note));
+        Ok(!notes.is_empty())
     }
 
     fn clear_leftover(&self, target: &Path, path: &Path, node: &Node) -> Result<(), Error> {

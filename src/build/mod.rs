@@ -6,6 +6,7 @@ mod protect;
 mod record;
 mod report;
 
+use std::borrow::Cow;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -56,8 +57,14 @@ fn run_and_record(
     sources: Option<&mut Vec<PathBuf>>,
     record: Option<&mut Record>,
 ) -> Result<()> {
-    let first = lower(project, goal, args)?;
-    let mut runner = Runner::new(project, args, record)?;
+    let (mut options, kept) = options(project, args)?;
+    options.why |= record.is_some();
+    // Reading the notes of the last build takes as long as a good part of the evaluation.
+    let (first, executor) = std::thread::scope(|scope| {
+        let executor = scope.spawn(|| Executor::new(options));
+        (lower(project, goal, args), executor.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
+    });
+    let (first, mut runner) = (first?, Runner::new(project, args, executor?, record, kept)?);
     let built = runner.settle(project, goal, first).and_then(|build| runner.finish(project, goal, &build));
     let reported = runner.reporter.finish();
     if let Some(sources) = sources {
@@ -75,6 +82,27 @@ pub(crate) fn lower(project: &Project, goal: &Goal, args: &RunArgs) -> Result<Ar
     Ok(build)
 }
 
+/// The executor's options, and the folder that keeps the files in between.
+fn options(project: &Project, args: &RunArgs) -> Result<(Options, Option<PathBuf>)> {
+    let config = &project.config;
+    let keeps = config.flag("keep_build_dir")? || args.keep;
+    let kept = args.dir.clone().or(keeps.then(|| KEPT_FOLDER.into()));
+
+    let mut options = Options::new(&project.folder);
+    (options.cache, options.cache_limit) = config.cache()?;
+    options.remote = config.remote()?;
+    options.natives = project.natives.clone();
+    options.jobs = args.jobs.map(usize::from);
+    options.keep_going = args.keep_going;
+    options.force_rebuild = args.force_rebuild;
+    options.sandbox = !args.no_sandbox;
+    options.keep = kept.as_ref().map(|folder| project.folder.join(folder));
+    options.why = args.why;
+    options.check_determinism = args.check_determinism;
+    options.cancel = interrupt::cancel();
+    Ok((options, kept))
+}
+
 struct Runner<'a> {
     args: &'a RunArgs,
     executor: Executor,
@@ -88,29 +116,19 @@ struct Runner<'a> {
 type Stream = (Built, Option<PathBuf>);
 
 impl<'a> Runner<'a> {
-    fn new(project: &Project, args: &'a RunArgs, record: Option<&'a mut Record>) -> Result<Self> {
+    fn new(
+        project: &Project,
+        args: &'a RunArgs,
+        executor: Executor,
+        record: Option<&'a mut Record>,
+        kept: Option<PathBuf>,
+    ) -> Result<Self> {
         let config = &project.config;
-        let keeps = config.flag("keep_build_dir")? || args.keep;
-        let kept = args.dir.clone().or(keeps.then(|| KEPT_FOLDER.into()));
-
-        let mut options = Options::new(&project.folder);
-        (options.cache, options.cache_limit) = config.cache()?;
-        options.remote = config.remote()?;
-        options.natives = project.natives.clone();
-        options.jobs = args.jobs.map(usize::from);
-        options.keep_going = args.keep_going;
-        options.force_rebuild = args.force_rebuild;
-        options.sandbox = !args.no_sandbox;
-        options.keep = kept.as_ref().map(|folder| project.folder.join(folder));
-        options.why = args.why || record.is_some();
-        options.check_determinism = args.check_determinism;
-        options.cancel = interrupt::cancel();
-
         let (verbose, quiet) = (config.flag("verbose")? || args.verbose > 0, args.quiet > 0);
         let reporter =
             Reporter::new(Settings { verbose: verbose && !quiet, quiet, why: args.why, trace: args.trace.clone() });
         let durations = args.csv.is_some().then(Durations::default);
-        Ok(Self { args, executor: Executor::new(options)?, reporter, durations, record, kept })
+        Ok(Self { args, executor, reporter, durations, record, kept })
     }
 
     /// Tells the record of the graph whose events come next.
@@ -149,12 +167,12 @@ impl<'a> Runner<'a> {
 
     fn finish(&mut self, project: &Project, goal: &Goal, build: &Build) -> Result<Vec<Stream>> {
         request::warn_of_derives(goal, &build.ambiguities);
-        let mut goals = build.outputs.clone();
+        let mut goals = Cow::Borrowed(&build.outputs[..]);
         let mut streams = Vec::new();
         // No target is a device, and a sweep has thousands to look at.
         if !matches!(goal, Goal::Targets(_)) {
             let is_stream = |goal: &fud3_executor::Goal| goal.destination.as_deref().is_none_or(files::is_stream);
-            let streamed = goals.iter_mut().enumerate().filter(|(_, goal)| is_stream(goal));
+            let streamed = goals.to_mut().iter_mut().enumerate().filter(|(_, goal)| is_stream(goal));
             streams.extend(streamed.map(|(index, goal)| (index, goal.destination.take())));
         }
 
@@ -163,7 +181,7 @@ impl<'a> Runner<'a> {
         if let (Some(folder), Some(names)) = (&self.kept, &names) {
             std::fs::create_dir_all(folder).with_context(|| format!("cannot make the folder {}", folder.display()))?;
             for (artifact, name) in names.by_artifact(build).into_iter().filter(|(_, name)| !name.is_destination) {
-                goals.push(fud3_executor::Goal { artifact, destination: Some(folder.join(&name.text)) });
+                goals.to_mut().push(fud3_executor::Goal { artifact, destination: Some(folder.join(&name.text)) });
             }
             protect_sources(project, &build.graph, &goals, self.args)?;
         }

@@ -34,7 +34,10 @@ pub(super) fn protect_sources(
             .chain(texts.iter().map(PathBuf::as_path))
     };
     // Following the links of each file of a large sweep would take as long as the rest of an idle build.
-    let is_in_out = |path: &Path| path.starts_with(OUT);
+    let is_in_out = |path: &Path| {
+        let rest = path.as_os_str().as_encoded_bytes().strip_prefix(OUT.as_bytes());
+        rest.is_some_and(|rest| matches!(rest, [] | [b'/', ..]))
+    };
     if goals.len() > 100 && destinations().all(|path| is_in_out(path)) && !sources().any(is_in_out) {
         return Ok(());
     }

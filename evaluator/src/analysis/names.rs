@@ -72,7 +72,9 @@ fn unqualified(db: &dyn Db, roots: &[File]) -> Vec<File> {
 #[salsa::tracked]
 pub(super) fn library_table(db: &dyn Db) -> Table<'_> {
     let mut table = Table::default();
-    table.add(db, Roots::get(db).library(db), |_| true);
+    let files = Roots::get(db).library(db);
+    super::syntax::parse_ahead(db, files);
+    table.add(db, files, |_| true);
     table
 }
 

@@ -1,6 +1,7 @@
 //! Parses a file into declarations that keep their identity across edits.
 
 use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
 
 use fud3_lang::ast::{Decl, DeclKind, Namespace, Site};
 use fud3_lang::{Item, Location, Name, Parsed, Source};
@@ -101,11 +102,30 @@ pub(crate) fn module(db: &dyn Db, file: File) -> Module<'_> {
 fn parse(db: &dyn Db, file: File, text: Arc<str>) -> Arc<Parsed> {
     let mut last_parses = db.world().last_parses.lock();
     let parsed = Arc::new(match last_parses.get(&file) {
+        Some((old_text, old)) if Arc::ptr_eq(old_text, &text) => return old.clone(),
         Some((old_text, old)) => fud3_lang::reparse(old_text, old, &text),
         None => fud3_lang::parse(&text),
     });
     last_parses.insert(file, (text, parsed.clone()));
     parsed
+}
+
+/// Parses files ahead of their queries, with the help of a second thread.
+pub(super) fn parse_ahead(db: &dyn Db, files: &[File]) {
+    let unparsed = files.iter().filter(|file| !db.world().last_parses.lock().contains_key(file));
+    let texts: Vec<_> = unparsed.filter_map(|&file| Some((file, file.contents(db).clone().ok()?))).collect();
+    let (next, last_parses) = (AtomicUsize::new(0), &db.world().last_parses);
+    let work = || {
+        while let Some((file, text)) = texts.get(next.fetch_add(1, Ordering::Relaxed)) {
+            let parsed = Arc::new(fud3_lang::parse(text));
+            last_parses.lock().insert(*file, (text.clone(), parsed));
+        }
+    };
+    std::thread::scope(|scope| {
+        // If there is no thread to be had, this one does it all.
+        let _ = (texts.len() > 2).then(|| std::thread::Builder::new().spawn_scoped(scope, work));
+        work();
+    });
 }
 
 pub(crate) fn defs(db: &dyn Db, file: File) -> &[Def<'_>] {

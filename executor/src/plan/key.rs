@@ -18,15 +18,14 @@ pub(crate) struct Basis {
 }
 
 impl Plan<'_> {
-    /// `bytes` is only room to work in.
-    pub fn key(&self, id: ActionId, inputs: &[Node], project: &Path, bytes: &mut Vec<u8>) -> Digest {
-        self.walk(id, inputs, project, bytes, |_, _| {})
+    pub fn key(&self, id: ActionId, inputs: &[Node], project: &Path) -> Digest {
+        self.walk(id, inputs, project, |_, _| {})
     }
 
     pub fn basis(&self, id: ActionId, inputs: &[Node], project: &Path) -> Basis {
         let action = &self.graph[id];
         let mut files = Vec::new();
-        self.walk(id, inputs, project, &mut Vec::new(), |index, share| {
+        self.walk(id, inputs, project, |index, share| {
             let name = match action.inputs.get(index) {
                 Some(input) => self.name(input, project),
                 None => layout::shown(&action.rule.searches[index - inputs.len()], project).display().to_string(),
@@ -49,16 +48,9 @@ impl Plan<'_> {
     }
 
     /// Hashes the rule and then each file's place and content, showing each file's share of that.
-    fn walk(
-        &self,
-        id: ActionId,
-        inputs: &[Node],
-        project: &Path,
-        bytes: &mut Vec<u8>,
-        mut show: impl FnMut(usize, &[u8]),
-    ) -> Digest {
+    fn walk(&self, id: ActionId, inputs: &[Node], project: &Path, mut show: impl FnMut(usize, &[u8])) -> Digest {
         let (action, recipe) = (&self.graph[id], self.recipe(id));
-        bytes.clear();
+        let bytes = &mut Vec::with_capacity(256);
         bytes.extend(recipe.digest.0);
         for (index, place) in layout::places(self.graph, action, project).iter().enumerate() {
             let start = bytes.len();

@@ -25,7 +25,9 @@ pub(crate) struct Plan<'g> {
     pub needed: Vec<ActionId>,
     steps: Vec<Step>,
     recipes: Vec<Recipe<'g>>,
-    sources: FxHashMap<&'g OsStr, Node>,
+    /// The place of each source in `nodes`.
+    sources: FxHashMap<&'g OsStr, usize>,
+    nodes: Vec<Node>,
     /// The interpreter of each source that is an executable script.
     scripts: FxHashMap<&'g OsStr, String>,
 }
@@ -50,6 +52,7 @@ impl<'g> Plan<'g> {
             steps,
             recipes: Vec::new(),
             sources: FxHashMap::default(),
+            nodes: Vec::new(),
             scripts: FxHashMap::default(),
         };
         plan.snapshot_sources(goals, engine)?;
@@ -82,7 +85,7 @@ impl<'g> Plan<'g> {
     }
 
     pub fn source(&self, path: &Path) -> &Node {
-        &self.sources[path.as_os_str()]
+        &self.nodes[self.sources[path.as_os_str()]]
     }
 
     /// What an artifact holds, given a way to find actions' outputs.
@@ -146,18 +149,23 @@ impl<'g> Plan<'g> {
     fn snapshot_sources(&mut self, goals: &'g [Goal], engine: &Engine) -> Result<(), Error> {
         let inputs = self.needed.iter().flat_map(|&id| &self.graph[id].inputs);
         let artifacts = inputs.chain(goals.iter().map(|goal| &goal.artifact));
-        let mut seen = rustc_hash::FxHashSet::with_capacity_and_hasher(self.needed.len(), FxBuildHasher);
-        let paths: Vec<_> =
-            artifacts.filter_map(Artifact::source).filter(|path| seen.insert(path.as_os_str())).collect();
+        let mut paths = Vec::new();
+        self.sources.reserve(artifacts.clone().filter_map(Artifact::source).count());
+        for path in artifacts.filter_map(Artifact::source) {
+            self.sources.entry(path.as_os_str()).or_insert_with(|| {
+                paths.push(path);
+                paths.len() - 1
+            });
+        }
         let nodes = map_all(&paths, |path| engine.files.snapshot(path));
-        self.sources.reserve(paths.len());
+        self.nodes.reserve(paths.len());
         for (path, node) in paths.iter().zip(nodes) {
             let node = node.map_err(|error| self.blame_reader(path, error))?;
             if let Node::File { executable: true, .. } = node {
                 let interpreter = tools::interpreter(&engine.options.project.join(path));
                 self.scripts.extend(interpreter.map(|program| (path.as_os_str(), program)));
             }
-            self.sources.insert(path.as_os_str(), node);
+            self.nodes.push(node);
         }
         Ok(())
     }
@@ -181,7 +189,8 @@ impl<'g> Plan<'g> {
             if let Entry::Vacant(unknown) = self.sources.entry(folder.as_os_str()) {
                 engine.files.watch(folder);
                 let node = disk::if_present(engine.files.snapshot(folder))?;
-                unknown.insert(node.unwrap_or_else(|| Node::Folder(Arc::default())));
+                unknown.insert(self.nodes.len());
+                self.nodes.push(node.unwrap_or_else(|| Node::Folder(Arc::default())));
             }
         }
         Ok(())
@@ -222,7 +231,17 @@ fn measure_paths(graph: &Graph, goals: &[Goal]) -> Vec<Step> {
     steps
 }
 
-/// Does a little work on each of some files, on all cores if that is worth starting threads for.
+/// So many items are worth starting threads for.
+const MANY: usize = 64;
+
+/// Frees a long list on another thread, since the program is often about to end.
+pub(crate) fn discard<T: Send + 'static>(items: Vec<T>) {
+    if items.len() >= MANY {
+        rayon::spawn(move || drop(items));
+    }
+}
+
+/// Does a little work on each of some files, on all cores if they are many.
 pub(crate) fn map_all<T: Sync, R: Send>(items: &[T], work: impl Fn(&T) -> R + Send + Sync) -> Vec<R> {
-    if items.len() < 64 { items.iter().map(work).collect() } else { items.par_iter().map(work).collect() }
+    if items.len() < MANY { items.iter().map(work).collect() } else { items.par_iter().map(work).collect() }
 }

@@ -45,7 +45,7 @@ fn work(natives: Vec<Arc<dyn Native>>) -> Outcome<Reply> {
     if let Some((name, _)) = difference(&request.parts, &plan.recipe(id).parts) {
         return Ok(Reply::Unfit(format!("{name} is not the same there")));
     }
-    let key = plan.key(id, &request.inputs, &engine.options.project, &mut Vec::new());
+    let key = plan.key(id, &request.inputs, &engine.options.project);
     let (keyed, signals) = (Keyed { id, key, inputs: request.inputs }, Signals::default());
     match run_in_time(&Job::new(&keyed, &signals, &plan, &engine)) {
         Ending::Done { entry, .. } => {

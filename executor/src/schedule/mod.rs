@@ -75,11 +75,13 @@ struct Coordinator<'scope, 'env> {
     couriers: Workers<'scope, 'env>,
     /// A failure has ended the build.
     aborted: bool,
-    key_bytes: Vec<u8>,
 }
 
 pub(crate) fn run(plan: &Plan, engine: &Engine, results: &mut Results, observer: &mut dyn FnMut(Event<'_>)) -> Pass {
     observer(Event::Planned { actions: plan.needed.len() });
+    let entries = results.recall(plan, engine);
+    let (recalled, unknown): (Vec<ActionId>, Vec<_>) = plan.needed.iter().partition(|id| entries[id.index()].is_some());
+    recalled.into_iter().for_each(|action| observer(Event::Cached { action, log: &[] }));
     let (sender, messages) = crossbeam_channel::unbounded();
     std::thread::scope(|scope| {
         let remote_jobs = engine.remote.as_ref().map_or(0, |link| link.settings.jobs.clamp(1, 4096));
@@ -88,8 +90,8 @@ pub(crate) fn run(plan: &Plan, engine: &Engine, results: &mut Results, observer:
             plan,
             results,
             observer,
-            pass: Pass { entries: vec![None; plan.graph.len()], ..Pass::default() },
-            unexamined: plan.needed.iter().map(|&id| (id, 0)).collect(),
+            pass: Pass { entries, ..Pass::default() },
+            unexamined: unknown.into_iter().map(|id| (id, 0)).collect(),
             behind_maker: FxHashMap::default(),
             behind_twin: FxHashMap::default(),
             ready: BTreeMap::new(),
@@ -99,7 +101,6 @@ pub(crate) fn run(plan: &Plan, engine: &Engine, results: &mut Results, observer:
             workers: Workers::new(scope, sender.clone(), STACK, usize::MAX),
             couriers: Workers::new(scope, sender, errands::STACK, remote_jobs),
             aborted: false,
-            key_bytes: Vec::new(),
         };
         coordinator.coordinate(&messages)
     })
@@ -167,7 +168,7 @@ impl Coordinator<'_, '_> {
         let outputs = |maker: ActionId| Some(&entries[maker.index()].as_ref()?.outputs[..]);
         let inputs: Vec<_> =
             inputs.iter().map(|input| plan.node(input, outputs).expect("its maker has ended")).collect();
-        let action = Keyed { id, key: plan.key(id, &inputs, &engine.options.project, &mut self.key_bytes), inputs };
+        let action = Keyed { id, key: plan.key(id, &inputs, &engine.options.project), inputs };
         if let Some((entry, log)) = self.results.find(&action, plan, engine) {
             (self.observer)(Event::Cached { action: id, log: &log });
             return self.resolve(id, entry);

@@ -1,5 +1,6 @@
 //! Finding an action's result without running it: from this build, the ledger, or the store.
 
+use std::cmp::Reverse;
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
@@ -7,7 +8,7 @@ use rustc_hash::FxHashMap;
 use crate::digest::Digest;
 use crate::engine::Engine;
 use crate::node::Node;
-use crate::plan::{Basis, Plan};
+use crate::plan::{Basis, Plan, map_all};
 use crate::store::{Entry, Topic};
 use crate::{ActionId, found};
 
@@ -35,7 +36,7 @@ pub(crate) struct Results {
 impl Results {
     /// The result, and the log if the user has yet to see it.
     pub(super) fn find(&mut self, action: &Keyed, plan: &Plan, engine: &Engine) -> Option<(Arc<Entry>, Vec<u8>)> {
-        let Engine { options, store, ledger, files, .. } = engine;
+        let Engine { store, files, .. } = engine;
         let holds = |entry: &Entry| {
             found::changes(&entry.found, &plan.graph[action.id], files).next().is_none()
                 && (!self.wary || entry.all_blobs(|blob| store.hold(blob)))
@@ -43,12 +44,12 @@ impl Results {
         if let Some(entry) = self.seen.get(&action.key).and_then(|seen| seen.iter().rfind(|entry| holds(entry))) {
             return Some((Arc::clone(entry), Vec::new()));
         }
-        if !plan.recipe(action.id).is_cached() || options.force_rebuild || options.check_determinism {
+        if !may_be_reused(action.id, plan, engine) {
             return None;
         }
-        // Going to the store once a day keeps what is in use from being cleaned away.
-        let entry = match ledger.get::<(Digest, u32, Entry)>(record_key(plan, action.id)) {
-            Some((key, day, entry)) if key == action.key && day == ledger.today && holds(&entry) => entry,
+
+        let entry = match recorded(action.id, action.key, plan, engine) {
+            Some(entry) if holds(&entry) => entry,
             _ => {
                 let mut stored = store.results(action.key).into_iter();
                 let entry = stored.find(|entry| holds(entry) && store.touch(action.key, entry))?;
@@ -63,9 +64,47 @@ impl Results {
         Some((entry, log))
     }
 
+    /// By action, the results that the ledger alone settles, which in a large build are nearly all. They are found
+    /// on all cores, one level of the graph at a time, and leave the coordinator only what has changed.
+    pub(super) fn recall(&self, plan: &Plan, engine: &Engine) -> Vec<Option<Arc<Entry>>> {
+        let mut entries: Vec<Option<Arc<Entry>>> = vec![None; plan.graph.len()];
+        if self.wary || !self.seen.is_empty() {
+            return entries;
+        }
+        let mut order = plan.needed.clone();
+        order.sort_by_key(|&id| Reverse(plan.remaining(id)));
+        for level in order.chunk_by(|&a, &b| plan.remaining(a) == plan.remaining(b)) {
+            let found = map_all(level, |&id| {
+                let (action, outputs) =
+                    (&plan.graph[id], |maker: ActionId| Some(&entries[maker.index()].as_ref()?.outputs[..]));
+                may_be_reused(id, plan, engine).then_some(())?;
+                let inputs: Vec<_> =
+                    action.inputs.iter().map(|input| plan.node(input, outputs)).collect::<Option<_>>()?;
+                let entry = recorded(id, plan.key(id, &inputs, &engine.options.project), plan, engine)?;
+                // The coordinator shows a log once for all the actions that share it.
+                let is_settled =
+                    entry.log.is_none() && found::changes(&entry.found, action, &engine.files).next().is_none();
+                is_settled.then(|| Arc::new(entry))
+            });
+            level.iter().zip(found).for_each(|(id, entry)| entries[id.index()] = entry);
+        }
+        entries
+    }
+
     pub(super) fn add(&mut self, key: Digest, entry: &Arc<Entry>) {
         self.seen.entry(key).or_insert_with(|| Vec::with_capacity(1)).push(Arc::clone(entry));
     }
+}
+
+fn may_be_reused(id: ActionId, plan: &Plan, engine: &Engine) -> bool {
+    plan.recipe(id).is_cached() && !engine.options.force_rebuild && !engine.options.check_determinism
+}
+
+/// The ledger's result for this key, if it is of today. Going to the store once a day keeps what is in use from being
+/// cleaned away.
+fn recorded(id: ActionId, key: Digest, plan: &Plan, engine: &Engine) -> Option<Entry> {
+    let (known, day, entry) = engine.ledger.get::<(Digest, u32, Entry)>(record_key(plan, id))?;
+    (known == key && day == engine.ledger.today).then_some(entry)
 }
 
 pub(super) fn record_key(plan: &Plan, id: ActionId) -> u128 {

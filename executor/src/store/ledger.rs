@@ -3,15 +3,18 @@
 //!
 //! The file is a run of batches, each appended by one build in one write. A batch is a checksum,
 //! a length and records; a record is a key, a day, a length and a value. Later records hide
-//! earlier ones. Reading stops at the first damaged batch.
+//! earlier ones. Reading stops at the first damaged batch. Records stand in the order in which
+//! they were made, which is about the order in which the next build asks for them.
 
+use std::hash::BuildHasher;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{PoisonError, RwLock};
 use std::time::SystemTime;
 
 use memmap2::{Mmap, MmapOptions};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
@@ -37,7 +40,7 @@ pub(crate) enum Topic {
     Delivery,
     /// What a remote server calls a blob.
     Handle,
-    /// The files that a target last had.
+    /// Some of the files that a target last had.
     Target,
 }
 
@@ -55,12 +58,23 @@ pub(crate) struct Ledger {
     path: PathBuf,
     pub today: u32,
     map: Option<Mmap>,
-    /// Where each record that counts stands in the map.
-    index: FxHashMap<u128, Range<usize>>,
+    /// Where each record that counts starts in the map, by the [`folded`] form of its key.
+    index: FxHashMap<u64, usize>,
     /// Whether much of the file is hidden, expired or damaged.
     worn: bool,
-    /// This build's values, and whether each is on disk yet.
-    added: RwLock<FxHashMap<u128, (Vec<u8>, bool)>>,
+    added: RwLock<Added>,
+    /// Until it is set, readers leave the lock alone, which threads would otherwise fight over.
+    has_added: AtomicBool,
+}
+
+/// This build's records.
+#[derive(Default)]
+struct Added {
+    records: Vec<u8>,
+    /// Where the latest record of each key starts.
+    index: FxHashMap<u128, usize>,
+    /// How much of `records` is on disk.
+    saved: usize,
 }
 
 impl Ledger {
@@ -70,62 +84,66 @@ impl Ledger {
         let map = map(&path);
         let bytes = map.as_deref().unwrap_or_default();
         let mut index = FxHashMap::with_capacity_and_hasher(bytes.len() / 128, Default::default());
-        let mut end = 0;
+        let (mut end, mut live) = (0, 0);
         while let Some(batch) = batch_at(bytes, end) {
             end = batch.end;
             let mut at = batch.start;
-            while let Some((key, day, size)) = record_at(&bytes[at..end]) {
-                if day + DAYS_KEPT >= today {
-                    index.insert(key, at..at + size);
+            while let Some(record) = Record::at(&bytes[at..end]) {
+                if record.day + DAYS_KEPT >= today {
+                    let hidden = index.insert(folded(record.key), at).and_then(|at| Record::at(&bytes[at..]));
+                    live = live + record.size() - hidden.map_or(0, |hidden| hidden.size());
                 }
-                at += size;
+                at += record.size();
             }
         }
-        let live: usize = index.values().map(Range::len).sum();
         let worn = end < bytes.len() || end > live + live / 2 + (16 << 10);
-        Self { path, today, map, index, worn, added: RwLock::default() }
+        Self { path, today, map, index, worn, added: RwLock::default(), has_added: false.into() }
     }
 
     /// Decodes the start of a value, so a reader may ask for only its first fields.
     pub fn get<T: DeserializeOwned>(&self, key: u128) -> Option<T> {
-        let added = self.added.read().unwrap_or_else(PoisonError::into_inner);
-        let value = match added.get(&key) {
-            Some((value, _)) => value,
-            None => &self.map.as_ref()?[self.index.get(&key)?.clone()][RECORD_HEAD..],
-        };
-        postcard::from_bytes(value).ok()
+        let decode =
+            |bytes: &[u8]| postcard::from_bytes(Record::at(bytes).filter(|record| record.key == key)?.value).ok();
+        if self.has_added.load(Ordering::Acquire) {
+            let added = self.added.read().unwrap_or_else(PoisonError::into_inner);
+            if let Some(&at) = added.index.get(&key) {
+                return decode(&added.records[at..]);
+            }
+        }
+        decode(&self.map.as_ref()?[*self.index.get(&folded(key))?..])
     }
 
     pub fn put(&self, key: u128, value: &impl Serialize) {
         let value = encode(value);
-        self.added.write().unwrap_or_else(PoisonError::into_inner).insert(key, (value, false));
+        let Added { records, index, .. } = &mut *self.added.write().unwrap_or_else(PoisonError::into_inner);
+        index.insert(key, records.len());
+        records.extend(key.to_le_bytes());
+        records.extend(self.today.to_le_bytes());
+        records.extend((value.len() as u32).to_le_bytes());
+        records.extend(value);
+        self.has_added.store(true, Ordering::Release);
     }
 
     /// Writes what has been added, and returns by how much the file grew.
     pub fn save(&self) -> Result<u64, Error> {
-        let mut added = self.added.write().unwrap_or_else(PoisonError::into_inner);
+        let added = &mut *self.added.write().unwrap_or_else(PoisonError::into_inner);
+        let saved = std::mem::replace(&mut added.saved, added.records.len());
+        let new = &added.records[saved..];
         // Only the first save rewrites the file.
-        let rewrite = self.worn && !added.values().any(|(_, saved)| *saved);
-        let mut records = Vec::new();
-        for (key, (value, saved)) in added.iter_mut().filter(|(_, (_, saved))| !saved) {
-            records.extend(key.to_le_bytes());
-            records.extend(self.today.to_le_bytes());
-            records.extend((value.len() as u32).to_le_bytes());
-            records.extend_from_slice(value);
-            *saved = true;
-        }
-        let growth = records.len() as u64;
-        if let (true, Some(map)) = (rewrite, &self.map) {
-            let mut kept: Vec<_> = self.index.iter().filter(|(key, _)| !added.contains_key(key)).collect();
-            kept.sort_unstable_by_key(|(_, record)| record.start);
-            for (_, record) in kept {
-                records.extend_from_slice(&map[record.clone()]);
+        if let (true, 0, Some(map)) = (self.worn, saved, &self.map) {
+            let mut starts: Vec<_> = self.index.values().copied().collect();
+            starts.sort_unstable();
+            let mut records = Vec::with_capacity(map.len());
+            for start in starts {
+                let kept = Record::at(&map[start..]).filter(|record| !added.index.contains_key(&record.key));
+                records.extend_from_slice(&map[start..start + kept.map_or(0, |record| record.size())]);
             }
-            disk::replace(&self.path, |new| disk::write_new(new, &batch(&records), false))?;
-        } else if growth > 0 {
-            disk::append(&self.path, &batch(&records))?;
+            records.extend_from_slice(new);
+            disk::replace(&self.path, |file| disk::write_new(file, &batch(&records), false))?;
+        } else if !new.is_empty() {
+            disk::append(&self.path, &batch(new))?;
         }
-        Ok(growth)
+        Ok(new.len() as u64)
     }
 
     /// Whether every batch of a ledger's file is whole.
@@ -156,11 +174,28 @@ fn batch_at(bytes: &[u8], start: usize) -> Option<Range<usize>> {
     Digest::of(records).0.starts_with(checksum).then_some(first..first + records.len())
 }
 
-/// The key, day and whole size of the first record.
-fn record_at(bytes: &[u8]) -> Option<(u128, u32, usize)> {
-    let (key, rest) = bytes.split_first_chunk()?;
-    let (day, rest) = rest.split_first_chunk()?;
-    let (size, rest) = rest.split_first_chunk()?;
-    let size = rest.get(..u32::from_le_bytes(*size) as usize)?.len();
-    Some((u128::from_le_bytes(*key), u32::from_le_bytes(*day), RECORD_HEAD + size))
+/// A key in half the room. Of two that fold alike, the earlier is lost, as any record may be.
+fn folded(key: u128) -> u64 {
+    FxBuildHasher.hash_one(key)
+}
+
+struct Record<'a> {
+    key: u128,
+    day: u32,
+    value: &'a [u8],
+}
+
+impl<'a> Record<'a> {
+    /// The first record in `bytes`.
+    fn at(bytes: &'a [u8]) -> Option<Self> {
+        let (key, rest) = bytes.split_first_chunk()?;
+        let (day, rest) = rest.split_first_chunk()?;
+        let (size, rest) = rest.split_first_chunk()?;
+        let value = rest.get(..u32::from_le_bytes(*size) as usize)?;
+        Some(Self { key: u128::from_le_bytes(*key), day: u32::from_le_bytes(*day), value })
+    }
+
+    fn size(&self) -> usize {
+        RECORD_HEAD + self.value.len()
+    }
 }

@@ -61,6 +61,19 @@ fn a_sweep_that_shrinks_leaves_only_what_was_edited_or_is_read() {
 }
 
 #[test]
+fn a_long_sweep_keeps_just_its_files_as_it_grows_and_shrinks() {
+    let space = texts();
+    let more =
+        "target sweep = map (_: derive { from = text ./a.txt; to = loud; }) (range 0 (toInt (readFile ./size)));";
+    space.write("more.fud", more);
+    for size in [300, 256, 129, 128, 400, 3, 260, 260, 0] {
+        space.write("size", &size.to_string());
+        assert_eq!(space.run("build sweep --load more.fud").stderr, "");
+        assert_eq!(std::fs::read_dir(space.file("out/sweep")).map_or(0, Iterator::count), size);
+    }
+}
+
+#[test]
 fn a_command_takes_a_list_of_many_thousands() {
     let space = texts();
     let more = r#"let many = map (n: "${n} x") (range 0 20000);
