@@ -16,8 +16,9 @@ const ROUNDS: usize = 3;
 type Shape = fn(usize) -> String;
 
 /// Each with its smaller size.
-const SHAPES: [(&str, Shape, usize); 5] = [
-    ("instances", instances, 1_000),
+const SHAPES: [(&str, Shape, usize); 6] = [
+    ("instances", |size| instances(size, &format!("[23:0] w [{size} + 1]")), 1_000),
+    ("one-vector", |size| instances(size, &format!("[{size}:0][23:0] w")), 1_000),
     ("modules", modules, 1_000),
     ("one-module", one_module, 1_000),
     ("one-block", one_block, 1_000),
@@ -104,14 +105,14 @@ fn row(size: usize, part: impl Fn(usize, String, String) -> String) -> String {
     format!("module dut {PORTS}; wire [15:0] w0 = in;\n{parts} assign out = w{size}; endmodule\n")
 }
 
-/// A generate loop of one module, joined by an array.
-fn instances(size: usize) -> String {
+/// A generate loop of one module, joined by the array `w` that `wires` declares.
+fn instances(size: usize, wires: &str) -> String {
     format!(
         "module part {PORTS}; {} endmodule
          module dut {PORTS};
-           wire [15:0] w [{size} + 1];
-           assign w[0] = in, out = w[{size}];
-           for (genvar n = 0; n < {size}; n++) part part (clk, w[n], w[n + 1]);
+           wire {wires};
+           assign w[0][19:4] = in, out = w[{size}][19:4];
+           for (genvar n = 0; n < {size}; n++) part part (clk, w[n][19:4], w[n + 1][19:4]);
          endmodule",
         stage(1, "in", "out")
     )

@@ -67,7 +67,7 @@ fn a_long_sweep_keeps_just_its_files_as_it_grows_and_shrinks() {
         "target sweep = map (_: derive { from = text ./a.txt; to = loud; }) (range 0 (toInt (readFile ./size)));";
     space.write("more.fud", more);
     for size in [300, 256, 129, 128, 400, 3, 260, 260, 0] {
-        space.write("size", &size.to_string());
+        space.write("size", size.to_string());
         assert_eq!(space.run("build sweep --load more.fud").stderr, "");
         assert_eq!(std::fs::read_dir(space.file("out/sweep")).map_or(0, Iterator::count), size);
     }

@@ -171,6 +171,17 @@ impl Lowering<'_, '_> {
     /// `value` is zero outside `bits`.
     fn assign_bits(&mut self, place: &Place, value: &[NodeId], bits: &[NodeId], blocking: bool) -> Lower<()> {
         match &place.kind {
+            // Only the words that it touches, since each of many instances may drive a part of one long vector.
+            PlaceKind::Slice(whole, offset)
+                if matches!(whole.kind, PlaceKind::Var(_) | PlaceKind::Local(_) | PlaceKind::Element(..)) =>
+            {
+                let (graph, end) = (&mut self.cx.graph, offset + place.width());
+                let (below, above) =
+                    (graph.zeros(offset % 64), graph.zeros(end.next_multiple_of(64).min(whole.width()) - end));
+                let [value, bits] = [value, bits].map(|part| graph.pack([&below, part, &above].concat()));
+                let address = self.place_address(whole)?;
+                self.store_from(offset / 64, address, whole.width().div_ceil(64), &value, &bits, blocking)
+            }
             PlaceKind::Slice(whole, offset) => {
                 let (graph, width) = (&mut self.cx.graph, whole.width());
                 let (below, above) = (graph.zeros(*offset), graph.zeros(width - offset - place.width()));
@@ -198,8 +209,20 @@ impl Lowering<'_, '_> {
     }
 
     pub(super) fn store(&mut self, address: Address, value: &[NodeId], bits: &[NodeId], blocking: bool) -> Lower<()> {
-        let stride = value.len() as u32;
-        for (n, (&value, &bits)) in (0..).zip(value.iter().zip(bits)) {
+        self.store_from(0, address, value.len() as u32, value, bits, blocking)
+    }
+
+    /// Stores words from the `first` on, of the `stride` that a piece has.
+    fn store_from(
+        &mut self,
+        first: u32,
+        address: Address,
+        stride: u32,
+        value: &[NodeId],
+        bits: &[NodeId],
+        blocking: bool,
+    ) -> Lower<()> {
+        for (n, (&value, &bits)) in (first..).zip(value.iter().zip(bits)) {
             match self.cx.graph.possible(bits) {
                 0 => {}
                 _ if blocking => self.store_now(address, stride, n, value, bits)?,

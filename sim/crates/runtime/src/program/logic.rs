@@ -49,9 +49,9 @@ impl Logic {
             if matches!(process.kind, ProcessKind::Comb) {
                 footprints.find(&process.body);
                 let rank = combs.len() as u32;
-                let access = |region: &Region| (region.var.index(), Reader { rank, bits: Words::new(*region, layout) });
-                reads.extend(footprints.reads.iter().map(access));
-                writes.extend(footprints.writes.iter().map(access));
+                let access = |region: Region| (region.var.index(), Reader { rank, bits: Words::new(region, layout) });
+                reads.extend(footprints.reads.iter().flat_map(by_word).map(access));
+                writes.extend(footprints.writes.iter().flat_map(by_word).map(access));
                 combs.push(Comb { process: ProcessId(index as u32), is_direct: is_direct(&process.body) });
             }
         }
@@ -105,6 +105,17 @@ impl Words {
     fn overlaps(&self, other: Self) -> bool {
         self.mask & other.mask != 0 && self.first <= other.last && other.first <= self.last
     }
+}
+
+/// Cuts a region of a few words where they meet, so that it is searched for and not scanned.
+fn by_word(&region: &Region) -> impl Iterator<Item = Region> {
+    let is_cut = region.end.saturating_sub(region.start) <= 64 * FEW as u64;
+    let piece = move |start: u64| Region {
+        start,
+        end: if is_cut { region.end.min((start / 64 + 1) * 64) } else { region.end },
+        ..region
+    };
+    std::iter::successors(Some(piece(region.start)), move |last| (last.end < region.end).then(|| piece(last.end)))
 }
 
 #[inline]
