@@ -53,6 +53,8 @@ fn ordinary_logic_is_compiled() {
         // A thread pulses a reset at time 0, and later sets it once at a time.
         "logic r; int q; always @(posedge clk or posedge r) q <= r ? 0 : q + 1; assign shown = q;
          initial begin r = 1; r = 0; repeat (9) begin repeat (3) @(negedge clk); if (n[2]) r = 1; else r = 0; end end",
+        // A register is written with a delay and without.
+        "logic [7:0] q = 0; always @(posedge clk) begin q <= #1 q + n; if (n[1]) q <= #0 0; end assign shown = q;",
         // A blocking assignment reaches the next edge through wires.
         "logic [7:0] r = 0; always @(posedge clk) r = r + n; assign shown = r + 1;",
     ];
@@ -68,6 +70,10 @@ fn what_dataflow_cannot_say_is_interpreted() {
         (
             "logic half = 0; int q = 0; always @(posedge clk) half = ~half; always @(posedge half) q <= q + n; assign shown = q;",
             "blocking",
+        ),
+        (
+            "int a, q; always @(posedge clk) a <= #1 n; always @(posedge clk) q <= #2 a; assign shown = q;",
+            "another delay",
         ),
         ("int q; always @(posedge clk) q <= $random; assign shown = q;", "system function"),
         (
@@ -141,6 +147,34 @@ fn a_thread_that_polls_sees_the_edges_that_matter() {
         );
         let run = run_on_both(&compile(&text).unwrap());
         assert!(run.error.is_none() && !run.printed.is_empty(), "{thread}: {run:?}");
+    }
+}
+
+#[test]
+fn a_delayed_write_is_seen_at_its_time_and_no_sooner() {
+    let observers = [
+        ("initial begin wait (late == 50) $write(\"%0d %0d\", $time, soon); $finish; end", "497 50"),
+        ("initial begin wait (soon == 50) $write(\"%0d %0d\", $time, late); $finish; end", "495 49"),
+        ("initial begin wait (same && soon == 50) $write(\"%0d\", $time); $finish; end", "497"),
+        ("initial begin wait (rare) $write(\"%0d %0d\", $time, late); $finish; end", "637 64"),
+        ("initial begin #496 $write(\"%0d \", late); #2 $write(\"%0d\", late); $finish; end", "49 50"),
+        ("initial begin repeat (50) @(posedge clk); $write(\"%0d %0d\", $time, late); $finish; end", "495 49"),
+        ("always @(posedge clk) if (late == 49) $finish; final $write(\"%0d %0d\", $time, late);", "495 49"),
+        ("always @(posedge rare) begin $write(\"%0d %0d\", $time, both); $finish; end", "637 63"),
+        (
+            "int fell; always @(negedge clk) if (rare) fell <= #2 late; initial @(fell) begin $write(\"%0d\", $time); $finish; end",
+            "642",
+        ),
+    ];
+    for (observer, expected) in observers {
+        let text = format!(
+            "module t; logic clk = 0; always #5 clk = ~clk; int soon = 0, late = 0, both = 0;
+            wire same = soon == late, rare = late[6];
+            always @(posedge clk) begin late <= #2 late + 1; soon <= soon + 1; both <= #2 late; both <= 0; end
+            {observer}
+            endmodule"
+        );
+        assert_eq!(run_on_both(&compile(&text).unwrap()).printed, expected, "{observer}");
     }
 }
 

@@ -72,24 +72,23 @@ struct Faults(Vec<u64>);
 
 impl Faults {
     /// `results` gives the two results for a text, if it still compiles.
-    fn add(&mut self, seed: u64, names: [&str; 2], results: impl Fn(&str) -> Option<[Vec<String>; 2]>) {
+    fn add(&mut self, seed: u64, text: String, names: [&str; 2], results: impl Fn(&str) -> Option<[Vec<String>; 2]>) {
         self.0.push(seed);
         eprintln!("seed {seed}: {} differs from {}", names[0], names[1]);
         if self.0.len() > REDUCED {
             return;
         }
-        let text = reduce::reduce(design::design(seed), |text| results(text).is_some_and(|[a, b]| a != b));
+        let text = reduce::reduce(text, |text| results(text).is_some_and(|[a, b]| a != b));
         let [a, b] = results(&text).unwrap_or_default();
         let only = |a: &[String], b: &[String]| a.iter().find(|line| !b.contains(line)).cloned().unwrap_or_default();
         eprintln!("{text}{}: {}\n{}: {}\n", names[0], only(&a, &b), names[1], only(&b, &a));
     }
 
     /// Returns what the interpreter prints.
-    fn compare_engines(&mut self, seed: u64) -> Vec<String> {
-        let [interpreted, compiled] =
-            ours(&design::design(seed)).unwrap_or_else(|error| panic!("seed {seed}: {error}"));
+    fn compare_engines(&mut self, seed: u64, text: String) -> Vec<String> {
+        let [interpreted, compiled] = ours(&text).unwrap_or_else(|error| panic!("seed {seed}: {error}"));
         if interpreted != compiled {
-            self.add(seed, ["the interpreter", "machine code"], |text| ours(text).ok());
+            self.add(seed, text, ["the interpreter", "machine code"], |text| ours(text).ok());
         }
         interpreted
     }
@@ -103,8 +102,18 @@ impl Faults {
 fn machine_code_agrees_with_the_interpreter() {
     let mut faults = Faults::default();
     for seed in seeds(0..60) {
-        let printed = faults.compare_engines(seed);
+        let printed = faults.compare_engines(seed, design::design(seed));
         assert!(printed.contains(&format!("{seed} count 50")), "seed {seed} ended early: {printed:?}");
+    }
+    faults.assert_none();
+}
+
+#[test]
+fn machine_code_agrees_with_the_interpreter_on_delays() {
+    let mut faults = Faults::default();
+    for seed in seeds(200..240) {
+        let printed = faults.compare_engines(seed, design::with_delays(seed));
+        assert!(printed.iter().any(|line| line.starts_with(&format!("{seed} count"))), "seed {seed}: {printed:?}");
     }
     faults.assert_none();
 }
@@ -117,7 +126,9 @@ fn webassembly_agrees_with_the_interpreter() {
             stepped::histories(&design::design(seed)).unwrap_or_else(|error| panic!("seed {seed}: {error}"));
         assert!(interpreted.iter().any(|line| line.ends_with(".count is [32]")), "seed {seed} ended early");
         if interpreted != compiled {
-            faults.add(seed, ["the interpreter", "WebAssembly"], |text| stepped::histories(text).ok());
+            faults.add(seed, design::design(seed), ["the interpreter", "WebAssembly"], |text| {
+                stepped::histories(text).ok()
+            });
         }
     }
     faults.assert_none();
@@ -149,9 +160,9 @@ fn both_engines_agree_with_icarus() {
         let theirs = icarus_by_seed(batch);
         compared += theirs.len();
         for &seed in batch {
-            let interpreted = faults.compare_engines(seed);
+            let interpreted = faults.compare_engines(seed, design::design(seed));
             if theirs.get(&seed).is_some_and(|theirs| *theirs != interpreted) {
-                faults.add(seed, ["the interpreter", "Icarus"], |text| {
+                faults.add(seed, design::design(seed), ["the interpreter", "Icarus"], |text| {
                     let ours = run(&compile(text).ok()?, Settings::new().engine(Engine::Interpreter));
                     let theirs = icarus(text)
                         .filter(|printed| ours.error.is_none() && !printed.contains(['x', 'X', 'z', 'Z']))?;

@@ -10,6 +10,8 @@ use crate::{Design, ProcessKind, Type, Usage, VarId};
 #[derive(Clone, Debug)]
 pub struct Layout {
     offsets: Vec<usize>,
+    /// The first word of each variable that has any, in order.
+    starts: Vec<(usize, VarId)>,
     register_words: usize,
     vector_words: usize,
     words: usize,
@@ -37,21 +39,27 @@ impl Layout {
         arrays.sort_unstable();
 
         let mut offsets = vec![ABSENT; design.vars.len()];
-        let mut end = 0usize;
+        let (mut starts, mut end) = (Vec::new(), 0usize);
         let [register_words, vector_words, words] = [registers, vectors, arrays].map(|group| {
             for (words, index) in group {
                 offsets[index] = end;
+                starts.extend((words > 0).then_some((end, VarId(index as u32))));
                 end = end.saturating_add(words).min(ABSENT - 1);
             }
             end
         });
-        Self { offsets, register_words, vector_words, words }
+        Self { offsets, starts, register_words, vector_words, words }
     }
 
     /// The variable's first word, if it lives here.
     #[inline]
     pub fn offset(&self, var: VarId) -> Option<usize> {
         Some(self.offsets[var.index()]).filter(|&offset| offset != ABSENT)
+    }
+
+    /// The variable that one of its words belongs to.
+    pub fn owner(&self, word: usize) -> VarId {
+        self.starts[self.starts.partition_point(|&(start, _)| start <= word) - 1].1
     }
 
     pub fn words(&self) -> usize {

@@ -1,9 +1,10 @@
 //! Calls into machine code, and the buffers that it runs on.
 
 use fud3_sim_netlist::scratch::{LOG, STATUS};
+use fud3_sim_runtime::WordWrite;
 
 use crate::code::Code;
-use crate::codegen::{LOG_ENTRY, Needs, Shape};
+use crate::codegen::{DELAYED, LOG_ENTRY, Needs, Shape};
 
 type Entry = unsafe extern "C" fn(*mut u64, *mut u64, u64, u64) -> u64;
 
@@ -92,6 +93,22 @@ impl Buffers {
                 changed(word as usize);
             }
         }
+    }
+
+    /// Takes the delayed writes out of the log.
+    pub fn take_delayed(&mut self) -> Vec<WordWrite> {
+        let entries = self.log[..self.logged].as_chunks_mut::<LOG_ENTRY>().0;
+        let (mut delayed, mut kept) = (Vec::with_capacity(entries.len()), 0);
+        for n in 0..entries.len() {
+            match entries[n] {
+                [word, mask, value] if word & DELAYED != 0 => {
+                    delayed.push(WordWrite { at: (word - DELAYED) as usize, mask, value });
+                }
+                entry => (entries[kept], kept) = (entry, kept + 1),
+            }
+        }
+        self.logged = kept * LOG_ENTRY;
+        delayed
     }
 
     /// Takes the writes that were logged since `mark`, as words with bits and values.

@@ -51,6 +51,7 @@ pub(crate) struct Interface {
     /// Those of them that an edge writes.
     pub watched_registers: Vec<VarId>,
     pub effects: Vec<EffectSite>,
+    pub delay: u64,
     /// The clocks that have code of their own.
     pub clocks: Vec<VarId>,
 }
@@ -109,6 +110,7 @@ impl Stored {
             watched,
             watched_registers: netlist.watched_registers(),
             effects: netlist.effects().to_vec(),
+            delay: netlist.delay(),
             clocks: clocks.clone(),
         };
         Ok(Self { interface, objects })

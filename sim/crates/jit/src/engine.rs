@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use fud3_sim_ir::{Bits, ProcessId, Value, VarId};
 use fud3_sim_netlist::scratch::{FAILING, STATUS, Status};
-use fud3_sim_runtime::{Accelerator, Effect};
+use fud3_sim_runtime::{Accelerator, Effect, WordWrite};
 
 use crate::call::Buffers;
 use crate::clock::Clock;
@@ -67,6 +67,10 @@ impl Accelerator for Engine {
         self.shared.options.waves
     }
 
+    fn delay(&self) -> u64 {
+        self.compiled.interface.delay
+    }
+
     /// Triggering makes it see the signals as they are. What that sets off has been done already.
     fn attach(&mut self, state: &mut [u64]) {
         self.settle(state, &mut Vec::new());
@@ -85,6 +89,10 @@ impl Accelerator for Engine {
 
     fn trigger(&mut self, state: &mut [u64]) {
         self.buffers.run(&self.compiled.trigger, state, 1);
+    }
+
+    fn take_delayed(&mut self) -> Vec<WordWrite> {
+        self.buffers.take_delayed()
     }
 
     fn commit(&mut self, state: &mut [u64], changed: &mut Vec<VarId>) -> bool {

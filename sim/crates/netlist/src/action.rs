@@ -4,6 +4,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::cells::{Cell, Cells};
 use crate::graph::{Graph, Memory, NodeId, Op, Slot, arm, deep};
+use crate::kernel::Timing;
 
 /// Every node stands for a value from before the first action. Of two writes to the same bits, the later wins.
 #[derive(Clone, Debug)]
@@ -20,8 +21,7 @@ pub(crate) struct Write {
     pub bits: NodeId,
     /// Zero outside `bits`.
     pub value: NodeId,
-    /// Whether it goes to the log, to be committed later, instead of taking effect.
-    pub logged: bool,
+    pub timing: Timing,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -35,14 +35,14 @@ impl Write {
     /// Of a whole word, at once.
     pub fn word(graph: &mut Graph, slot: Slot, value: NodeId) -> Self {
         let bits = graph.constant(u64::MAX, graph.width(value));
-        Self { target: Target::Word(slot), bits, value, logged: false }
+        Self { target: Target::Word(slot), bits, value, timing: Timing::Now }
     }
 
     /// Of those bits of `value` that are set in `bits`, at once.
     pub fn part(graph: &mut Graph, slot: Slot, value: NodeId, bits: u64) -> Self {
         let width = graph.width(value);
         let (zero, bits) = (graph.constant(0, width), graph.constant(bits, width));
-        Self { target: Target::Word(slot), bits, value: graph.blend(zero, value, bits), logged: false }
+        Self { target: Target::Word(slot), bits, value: graph.blend(zero, value, bits), timing: Timing::Now }
     }
 
     pub fn operands(&self) -> impl Iterator<Item = NodeId> + use<> {
@@ -117,7 +117,7 @@ fn translate_write(
             element(graph, memory, index)?
         }
     };
-    Some(Write { target, bits, value: copy(graph, write.value), logged: write.logged })
+    Some(Write { target, bits, value: copy(graph, write.value), timing: write.timing })
 }
 
 /// `None` for an index that is known to be past the end.
@@ -163,11 +163,11 @@ pub(crate) fn roots(actions: &[Action]) -> Vec<NodeId> {
     roots
 }
 
-/// Whether any write that passes the test happens.
-pub(crate) fn happens(graph: &mut Graph, actions: &[Action], test: &impl Fn(&Write) -> bool) -> NodeId {
+/// Whether any write happens whose `test` holds.
+pub(crate) fn happens(graph: &mut Graph, actions: &[Action], test: &impl Fn(&mut Graph, &Write) -> NodeId) -> NodeId {
     let flags: Vec<NodeId> = (actions.iter())
         .map(|action| match action {
-            Action::Write(write) => graph.flag(test(write)),
+            Action::Write(write) => test(graph, write),
             Action::Branch(selector, arms) => {
                 let arms: Vec<NodeId> = arms.iter().map(|arm| deep(|| happens(graph, arm, test))).collect();
                 graph.pick(*selector, &arms)

@@ -4,12 +4,12 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::action::{self, Action, Target, Write, when};
 use crate::graph::{Graph, Memory, NodeId, Op, Rewriter, Slot, deep};
-use crate::kernel::Kernel;
+use crate::kernel::{Kernel, Timing};
 use crate::netlist::Netlist;
 use crate::scratch::{STATUS, Status};
 use crate::transition::{changes, fires};
 
-/// A fall and then a rise of a clock, from just after the commit of a rise.
+/// A fall and then a rise of a clock, from just after the commit of a rise. That includes its delayed writes.
 pub struct Cycle {
     pub(crate) graph: Graph,
     /// Whether something would happen that needs the scheduler, so that the actions must not be done.
@@ -157,12 +157,41 @@ impl<'a> CycleBuilder<'a> {
         for clocked in &self.netlist.logic.clocked {
             let fires = fires(graph, clocked, &before, &self.signals, &mut copy);
             if graph.possible(fires) != 0 {
-                let mut own = action::translate(&clocked.actions, graph, &mut copy);
-                self.write_in_place(graph, &mut own);
+                let own = action::translate(&clocked.actions, graph, &mut copy);
                 actions.extend(when(graph, fires, own));
             }
         }
+        match (self.netlist.delay(), level) {
+            (0, _) => {}
+            (_, true) => self.skip_delay(graph, &mut actions),
+            (_, false) => self.decline_if_any(graph, &mut actions, |write| write.timing == Timing::Delayed),
+        }
+        self.write_in_place(graph, &mut actions);
         actions
+    }
+
+    /// Does the delayed writes of a rise along with the rest. Anything that would happen between the two is for the
+    /// scheduler.
+    fn skip_delay(&mut self, graph: &mut Graph, actions: &mut Vec<Action>) {
+        let (owners, acts_at_once) = (&self.netlist.owners, self.netlist.acts_at_once());
+        self.decline_if_any(graph, actions, |write| owners.of_target(write.target).is_none());
+        let is_noticed = |graph: &mut Graph, write: &Write| {
+            let acts = owners.of_target(write.target).is_some_and(|var| acts_at_once[var.index()]);
+            match write.target {
+                _ if !acts || write.timing == Timing::Delayed => graph.flag(false),
+                Target::Word(slot) if self.words.contains_key(&slot) => graph.flag(true),
+                _ => changes(graph, write),
+            }
+        };
+        let noticed = action::happens(graph, actions, &is_noticed);
+        self.obstacles.push(noticed);
+        self.netlist.put_delayed_last(actions);
+    }
+
+    /// Leaves to the scheduler each cycle in which such a write happens.
+    fn decline_if_any(&mut self, graph: &mut Graph, actions: &mut Vec<Action>, test: impl Fn(&Write) -> bool) {
+        self.obstacles.push(action::happens(graph, actions, &|graph, write| graph.flag(test(write))));
+        action::retain(actions, &mut |write| !test(write));
     }
 
     /// The netlist as it is with the clock at this level. Brings the signals and the latches up to date.
@@ -210,7 +239,7 @@ impl<'a> CycleBuilder<'a> {
         for action in std::mem::take(actions) {
             match action {
                 Action::Write(write) => {
-                    actions.push(Write { logged: false, ..write }.into());
+                    actions.push(Write { timing: Timing::Now, ..write }.into());
                     if self.netlist.owners.of_target(write.target).is_some_and(|var| self.netlist.watched[var.index()])
                     {
                         let (changes, stop) = (changes(graph, &write), raise(graph, Status::Effects));
@@ -236,8 +265,7 @@ impl<'a> CycleBuilder<'a> {
             Target::Word(slot @ Slot::State(_)) => memories.iter().any(|memory| memory.contains(slot)),
             _ => true,
         };
-        self.obstacles.push(action::happens(graph, actions, &awkward));
-        action::retain(actions, &mut |write| !awkward(write));
+        self.decline_if_any(graph, actions, awkward);
         let written = action::outcome(graph, actions, &|graph, slot, width| Some(self.current(graph, slot, width)));
         self.words.extend(written);
     }

@@ -48,8 +48,17 @@ pub struct Store {
     pub bits: Operand,
     /// Zero outside `bits`.
     pub value: Operand,
-    /// Appends the word's number, `bits` and `value` to the log instead.
-    pub logged: bool,
+    pub timing: Timing,
+}
+
+/// When a write takes effect.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Timing {
+    Now,
+    /// The word's number, the bits and the value go to the log, to be committed in this time step.
+    Logged,
+    /// The same, but they wait for [the netlist's delay](crate::Netlist::delay).
+    Delayed,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -150,12 +159,17 @@ fn write_block(f: &mut Formatter, block: &[Step], indent: usize) -> fmt::Result 
                 operands.iter().try_for_each(|operand| write!(f, " {operand}"))?;
             }
             Step::Copy(temp, value) => write!(f, "{} = {value}", Operand::temp(*temp, value.width))?,
-            Step::Store(Store { address, bits, value, logged }) => {
+            Step::Store(Store { address, bits, value, timing }) => {
                 match *address {
                     Address::Word(slot) => write!(f, "{}", Operand { source: Source::Word(slot), ..*value })?,
                     Address::Element(memory, index) => write!(f, "state[{} + {index}]", memory.base)?,
                 }
-                write!(f, " {} {value} under {bits}", if *logged { "<=" } else { "=" })?;
+                let operator = match timing {
+                    Timing::Now => "=",
+                    Timing::Logged => "<=",
+                    Timing::Delayed => "<= #",
+                };
+                write!(f, " {operator} {value} under {bits}")?;
             }
             Step::Branch(selector, _) => write!(f, "branch {selector}")?,
             Step::Call(part) => write!(f, "call part {part}")?,

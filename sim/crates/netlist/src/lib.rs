@@ -10,6 +10,7 @@ mod action;
 mod cells;
 mod conflicts;
 mod cycle;
+mod delay;
 mod graph;
 mod kernel;
 mod link;
@@ -26,7 +27,7 @@ mod transition;
 
 pub use cycle::Cycle;
 pub use graph::{Memory, Op, Slot, mask};
-pub use kernel::{Address, Kernel, Operand, Source, Step, Store, Temp};
+pub use kernel::{Address, Kernel, Operand, Source, Step, Store, Temp, Timing};
 pub use lower::EffectSite;
 pub use netlist::Netlist;
 pub use optimizations::Optimizations;

@@ -2,8 +2,9 @@
 
 use fud3_sim_ir::VarId;
 
-use crate::action;
+use crate::action::{self, Write};
 use crate::graph::{Graph, NodeId, Op, Slot};
+use crate::kernel::Timing;
 use crate::netlist::Logic;
 use crate::partition::{Owners, Partition};
 
@@ -24,7 +25,7 @@ impl<'a> Liveness<'a> {
         for clocked in &logic.clocked {
             let triggers = clocked.triggers.iter().flat_map(|&(_, signal, guard)| [logic.signals[signal].value, guard]);
             action::for_each_write(&clocked.actions, &mut |write, selectors| {
-                let list = owners.of_target(write.target).map_or(&mut pending, |var| &mut sources[var.index()]);
+                let list = sole_effect(write, owners).map_or(&mut pending, |var| &mut sources[var.index()]);
                 list.extend(write.operands().chain(selectors.iter().copied()).chain(triggers.clone()));
             });
         }
@@ -56,8 +57,13 @@ impl<'a> Liveness<'a> {
         logic.outputs.retain(|output| self.is_live(self.owners.of(output.word)));
         logic.clocked.retain_mut(|clocked| {
             let live = |var| self.is_live(var);
-            action::retain(&mut clocked.actions, &mut |write| self.owners.of_target(write.target).is_none_or(live));
+            action::retain(&mut clocked.actions, &mut |write| sole_effect(write, self.owners).is_none_or(live));
             !clocked.actions.is_empty()
         });
     }
+}
+
+/// The variable that a write changes, if that is all it does. A delayed one also keeps the run going until it is due.
+fn sole_effect(write: &Write, owners: &Owners) -> Option<VarId> {
+    owners.of_target(write.target).filter(|_| write.timing != Timing::Delayed)
 }

@@ -3,15 +3,16 @@
 use fud3_sim_ir::{Design, Edge, Layout, ProcessId, ProcessKind, Usage, VarId};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::Optimizations;
 use crate::action::{self, Action, Write};
 use crate::graph::{Graph, NodeId, Op, Rewriter, Slot};
+use crate::kernel::Timing;
 use crate::link::{Drivers, Linker};
 use crate::liveness::Liveness;
 use crate::lower::{Context, EffectSite, Lowered, Unsupported};
 use crate::partition::{Owners, Partition};
 use crate::pulses::Pulses;
 use crate::scratch::Scratch;
+use crate::{Optimizations, delay};
 
 pub struct Netlist {
     pub(crate) graph: Graph,
@@ -22,6 +23,7 @@ pub struct Netlist {
     pub(crate) optimizations: Optimizations,
     pub(crate) scratch: Scratch,
     pub(crate) state_words: usize,
+    delay: u64,
     processes: Vec<ProcessId>,
     refused: Vec<(ProcessId, Unsupported)>,
     effects: Vec<EffectSite>,
@@ -88,7 +90,7 @@ impl Netlist {
                 Err(reason) => partition.interpret(id, reason),
             }
         }
-        let Context { mut graph, mut scratch, .. } = context;
+        let Context { mut graph, mut scratch, delay, .. } = context;
         let mut logic = link_without_loops(&mut partition, &mut graph, &mut scratch);
         if optimizations.dead_state {
             Liveness::new(&graph, &logic, &partition).prune(&mut logic);
@@ -96,7 +98,9 @@ impl Netlist {
         let mut compact = graph.sibling();
         let mut rewriter = Rewriter::new(&graph, FxHashMap::default());
         logic.translate(&mut compact, &mut |compact, id| rewriter.copy(compact, id));
+        let delays = |clocked: &Clocked| !delay::targets(&clocked.actions, &partition.owners).is_empty();
         Self {
+            delay: if logic.clocked.iter().any(delays) { delay } else { 0 },
             graph: compact,
             logic,
             watched: partition.interest.iter().map(|interest| interest.watched).collect(),
@@ -118,6 +122,11 @@ impl Netlist {
     /// The combinational and clocked processes that it leaves to the interpreter, each with the reason.
     pub fn refused(&self) -> impl Iterator<Item = (ProcessId, &'static str)> {
         self.refused.iter().map(|&(process, Unsupported(reason))| (process, reason))
+    }
+
+    /// The ticks by which its [delayed](Timing::Delayed) writes follow their edge, or 0 if it has none.
+    pub fn delay(&self) -> u64 {
+        self.delay
     }
 
     /// In the order in which they are to be run.
@@ -166,7 +175,8 @@ fn context<'a>(design: &'a Design, layout: &'a Layout, optimizations: Optimizati
         Usage::of_process(design, process).writes.iter().for_each(|var| combinational[var.index()] = true);
     }
     let (graph, scratch) = (Graph::new(optimizations.simplify), Scratch::default());
-    Context { design, layout, combinational, switches: optimizations.switches, graph, scratch }
+    let delay = if optimizations.delays { delay::most_common(design) } else { 0 };
+    Context { design, layout, combinational, delay, switches: optimizations.switches, graph, scratch }
 }
 
 /// A loop between words is tried again between bits. One that remains has to iterate, so one of its processes
@@ -236,7 +246,10 @@ fn gather(partition: &Partition, drivers: &Drivers, graph: &mut Graph, scratch: 
 /// What a clocked process leaves in the variables of its blocking assignments is written like the rest.
 fn edge_actions(process: &Lowered, graph: &mut Graph) -> Vec<Action> {
     let kept = process.drivers.iter().map(|driver| {
-        Action::Write(Write { logged: true, ..Write::part(graph, Slot::State(driver.word), driver.value, driver.bits) })
+        Action::Write(Write {
+            timing: Timing::Logged,
+            ..Write::part(graph, Slot::State(driver.word), driver.value, driver.bits)
+        })
     });
     process.actions.iter().cloned().chain(kept).collect()
 }

@@ -41,6 +41,8 @@ optimizations! {
     in_place = "in-place",
     /// Outside the clock loop, settles only what a clock's edge has changed, and reuses the signals that it stored.
     reuse = "reuse",
+    /// Compiles the non-blocking assignments that have the design's most common delay, as in `q <= #1 d`.
+    delays = "delays",
     /// Runs a free-running clock as a loop in generated code.
     clock_loop = "clock-loop",
     /// Compiles a version of that loop's body for each state of the control registers that is met often.

@@ -12,19 +12,11 @@ use crate::graph::{Graph, NodeId, Op, Slot};
 use crate::lower::{Lowered, Unsupported};
 
 /// Finds the variable that a word of the state belongs to.
-pub(crate) struct Owners(Vec<(u32, VarId)>);
+pub(crate) struct Owners(Layout);
 
 impl Owners {
-    pub fn new(design: &Design, layout: &Layout) -> Self {
-        let sized =
-            (0..design.vars.len() as u32).map(VarId).filter(|var| design.vars[var.index()].ty.words() != Some(0));
-        let mut starts: Vec<_> = sized.filter_map(|var| Some((layout.offset(var)? as u32, var))).collect();
-        starts.sort_unstable();
-        Self(starts)
-    }
-
     pub fn of(&self, word: u32) -> VarId {
-        self.0[self.0.partition_point(|&(start, _)| start <= word) - 1].1
+        self.0.owner(word as usize)
     }
 
     /// The variables that some nodes depend on, sorted.
@@ -85,7 +77,7 @@ impl<'a> Partition<'a> {
         for signal in design.scopes.iter().flat_map(|scope| &scope.signals).filter(|_| waves) {
             interest[signal.var.index()] = Interest { needed: true, shown: true, ..Interest::default() };
         }
-        let (owners, compiled, refused) = (Owners::new(design, layout), BTreeMap::new(), Vec::new());
+        let (owners, compiled, refused) = (Owners(layout.clone()), BTreeMap::new(), Vec::new());
         Self { design, owners, compiled, refused, interest, first_printer: None }
     }
 

@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 
 use crate::action::{self, Action, Target, Write, when};
 use crate::graph::{Graph, NodeId, Op, Rewriter, Slot, mask};
-use crate::kernel::Kernel;
+use crate::kernel::{Kernel, Timing};
 use crate::netlist::{Clocked, Netlist};
 use crate::schedule::schedule;
 use crate::scratch::{FAILING, Scratch};
@@ -38,7 +38,7 @@ impl Netlist {
             let write = output.write(&mut graph, &mut view);
             if self.is_watched(output.word) {
                 let changes = changes(&mut graph, &write);
-                actions.extend(when(&graph, changes, vec![Write { logged: true, ..write }.into()]));
+                actions.extend(when(&graph, changes, vec![Write { timing: Timing::Logged, ..write }.into()]));
             } else {
                 actions.push(write.into());
             }

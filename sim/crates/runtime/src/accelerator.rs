@@ -23,6 +23,11 @@ pub trait Accelerator: Send {
         false
     }
 
+    /// The ticks that some of its non-blocking assignments wait, or 0 if none does.
+    fn delay(&self) -> u64 {
+        0
+    }
+
     /// Takes the state as settled, with no edge pending.
     fn attach(&mut self, state: &mut [u64]);
 
@@ -37,6 +42,11 @@ pub trait Accelerator: Send {
     /// Once all combinational logic has settled: runs the clocked processes whose edges have come since the
     /// last call. Their writes wait for [`commit`](Self::commit).
     fn trigger(&mut self, state: &mut [u64]);
+
+    /// Takes those of the waiting writes that have the [`delay`](Self::delay), for the scheduler to do when it is up.
+    fn take_delayed(&mut self) -> Vec<WordWrite> {
+        Vec::new()
+    }
 
     /// Applies the waiting writes, as non-blocking assignments. Returns whether it needs to settle again.
     fn commit(&mut self, state: &mut [u64], changed: &mut Vec<VarId>) -> bool;
@@ -55,7 +65,17 @@ pub trait Accelerator: Send {
     /// for the clock and nothing else is due within those cycles. It stops early when the scheduler is needed.
     /// The time step of the last rise is left unfinished, just after its commit: the scheduler moves to that
     /// time, runs the effects, settles, and goes on as usual.
+    ///
+    /// With a [`delay`](Self::delay), cycles start and end that long after a rise, with its delayed writes done.
     fn run_cycles(&mut self, state: &mut [u64], clock: VarId, limit: u64) -> u64;
+}
+
+/// A write of the bits of `mask` in one word of the state.
+#[derive(Clone, Copy)]
+pub struct WordWrite {
+    pub at: usize,
+    pub mask: u64,
+    pub value: u64,
 }
 
 /// A statement of a clocked process, with the values that it read in its locals.

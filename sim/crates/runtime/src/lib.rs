@@ -13,7 +13,7 @@ mod simulation;
 mod system;
 mod wave;
 
-pub use accelerator::{Accelerator, Effect};
+pub use accelerator::{Accelerator, Effect, WordWrite};
 pub use constant::evaluate_constant;
 pub use error::RunError;
 pub use host::{Locate, Options, Progress};

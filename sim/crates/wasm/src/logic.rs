@@ -22,7 +22,7 @@ impl Logic {
     /// Every signal holds its value whenever logic has settled, and so does each variable in `shown`.
     pub fn new(design: &Design, layout: &Layout, shown: impl Iterator<Item = VarId>) -> Result<Self, Error> {
         let mut optimizations = Optimizations::ALL;
-        optimizations.dead_state = false;
+        (optimizations.dead_state, optimizations.delays) = (false, false);
         let mut design = design.clone();
         design.processes.retain(|process| process.kind != ProcessKind::Thread);
         design.processes.iter_mut().for_each(split_triggers);

@@ -9,9 +9,27 @@ use super::expr::{Scope, Signal, constant, pick};
 /// No clock has an edge at this time.
 const END: u32 = 1601;
 const ZERO: &str = "logic signed zero = 0;";
+/// How the writer spells a non-blocking assignment, to tell it from a comparison.
+const UPDATE: &str = "<=#";
 
 /// The module `d<seed>` and its submodules. Each line that it prints starts with the seed.
 pub fn design(seed: u64) -> String {
+    draft(seed).replace(UPDATE, "<=")
+}
+
+/// The same, with a delay in some or all of its non-blocking assignments. It may have races.
+pub fn with_delays(seed: u64) -> String {
+    let mut rng = Rng::with_seed(!seed);
+    let (usual, percent) = (*pick(&mut rng, &[1, 1, 1, 3, 9, 10, 25]), *pick(&mut rng, &[100, 100, 90, 50, 10]));
+    let mut operator = || match rng.u32(..100) {
+        0 => "<= #2".to_owned(),
+        roll if roll < percent => format!("<= #{usual}"),
+        _ => "<=".to_owned(),
+    };
+    draft(seed).split(UPDATE).map(str::to_owned).reduce(|text, part| text + &operator() + &part).unwrap()
+}
+
+fn draft(seed: u64) -> String {
     let mut writer = Writer { rng: Rng::with_seed(seed), seed, ..Writer::default() };
     writer.top();
     [vec!["`define KNOWN `ifndef FUD3 | zero `endif".into()], writer.submodules, writer.lines].concat().join("\n")
@@ -98,12 +116,12 @@ impl Writer {
         let noise = self.rng.u64(..);
         self.lines.push(format!("bit [63:0] noise = 64'd{noise}; bit [7:0] count; bit [2:0] phase; bit rst;"));
         self.lines.push(
-            "always @(posedge clk) noise <= {noise[40:0], noise[63:41]} * 64'd2685821657736338717 + 64'd1;".into(),
+            "always @(posedge clk) noise <=# {noise[40:0], noise[63:41]} * 64'd2685821657736338717 + 64'd1;".into(),
         );
-        self.lines.push("always @(posedge clk) begin count <= count + 8'd1; rst <= noise[12:9] == 4'd0; end".into());
+        self.lines.push("always @(posedge clk) begin count <=# count + 8'd1; rst <=# noise[12:9] == 4'd0; end".into());
         let arm = |phase| {
             format!(
-                "3'd{phase}: if ({}) phase <= 3'd{};",
+                "3'd{phase}: if ({}) phase <=# 3'd{};",
                 scope.condition(&mut self.rng, 0),
                 (phase + self.rng.u8(1..3)) % 6
             )
@@ -128,12 +146,12 @@ impl Writer {
                     domains.push(domain(&rise, false));
                 }
                 2 => {
-                    self.lines.push(format!("bit {clock} = 0; always @(posedge clk) {clock} <= ~{clock};"));
+                    self.lines.push(format!("bit {clock} = 0; always @(posedge clk) {clock} <=# ~{clock};"));
                     domains.push(domain(&rise, true));
                 }
                 _ => {
                     let enable = state.condition(&mut self.rng, 0);
-                    self.lines.push(format!("bit on_{clock}; always @(negedge clk) on_{clock} <= {enable};"));
+                    self.lines.push(format!("bit on_{clock}; always @(negedge clk) on_{clock} <=# {enable};"));
                     self.lines.push(format!("bit {clock}; assign {clock} = clk & on_{clock};"));
                     domains.push(domain(&rise, false));
                 }
@@ -209,7 +227,7 @@ impl Writer {
         let [a, b, y, held] = ["a", "b", "y", "r"].map(|prefix| self.signal(prefix));
         let ports = format!("input {}, input {}, output {}", a.declaration(), b.declaration(), y.declaration());
         let scope = Scope { signals: vec![held.clone(), a, b], ..Scope::default() };
-        let update = self.stmt(std::slice::from_ref(&held), "<=", &scope, 2);
+        let update = self.stmt(std::slice::from_ref(&held), "<=#", &scope, 2);
         self.submodules.extend([
             format!("module {module} (input bit clk, {ports}); {ZERO}"),
             format!("{};", held.declaration()),
@@ -230,9 +248,9 @@ impl Writer {
             scope.signals.push(temporary);
         }
         for _ in 0..=registers.len() {
-            body += &self.stmt(registers, "<=", &scope, 2);
+            body += &self.stmt(registers, "<=#", &scope, 2);
         }
-        let reset = format!("if (rst) {} <= {}; else", registers[0].name, constant(&mut self.rng, 8));
+        let reset = format!("if (rst) {} <=# {}; else", registers[0].name, constant(&mut self.rng, 8));
         let event = &domain.event;
         self.lines.push(match self.rng.u8(..8) {
             0 => format!("always @({event} or posedge rst) {reset} begin {body} end"),
@@ -247,7 +265,7 @@ impl Writer {
         let write = |_| {
             let index = if rng.bool() { scope.index(rng) } else { format!("{} % 32'd{words}", scope.small(rng, 6)) };
             let part = if rng.u8(..4) == 0 { format!("[{} +: 1]", scope.small(rng, 4)) } else { String::new() };
-            format!("if ({}) {name}[{index}]{part} <= {}; ", scope.condition(rng, 1), scope.expr(rng, 2))
+            format!("if ({}) {name}[{index}]{part} <=# {}; ", scope.condition(rng, 1), scope.expr(rng, 2))
         };
         let writes: String = (0..count).map(write).collect();
         self.lines.push(format!("always @({}) begin {writes}end", domain.event));
@@ -293,7 +311,7 @@ impl Writer {
                 0..=3 => {
                     let top = signal.width + 6;
                     let mixed = format!("{{sum_{name}[{}:0], sum_{name}[{top}]}} + {name}", top - 1);
-                    self.lines.push(format!("bit [{top}:0] sum_{name}; always @(posedge clk) sum_{name} <= {mixed};"));
+                    self.lines.push(format!("bit [{top}:0] sum_{name}; always @(posedge clk) sum_{name} <=# {mixed};"));
                     finals.push(format!("sum_{name}"));
                 }
                 4 => {

@@ -15,7 +15,7 @@ use fud3_sim_netlist::Kernel;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-pub(crate) use step::LOG_ENTRY;
+pub(crate) use step::{DELAYED, LOG_ENTRY};
 
 use crate::Error;
 

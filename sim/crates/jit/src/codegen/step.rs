@@ -5,7 +5,7 @@ use cranelift_codegen::ir::types::{I32, I64};
 use cranelift_codegen::ir::{Block, InstBuilder, JumpTableData, MemFlagsData, Signature, Value};
 use cranelift_frontend::{FunctionBuilder, Variable};
 use fud3_sim_netlist::scratch::LOG;
-use fud3_sim_netlist::{Address, Memory, Operand, Slot, Step, Store, Temp, mask};
+use fud3_sim_netlist::{Address, Memory, Operand, Slot, Step, Store, Temp, Timing, mask};
 use rustc_hash::FxHashMap;
 
 use super::Constant;
@@ -13,6 +13,8 @@ use super::value::container;
 
 /// The words of a log entry: the number of the word that is written, the bits, and the value.
 pub(crate) const LOG_ENTRY: usize = 3;
+/// Set in the word's number of a delayed write. No state that is compiled has so many words.
+pub(crate) const DELAYED: u64 = 1 << 30;
 
 pub(super) const TRUSTED: MemFlagsData = MemFlagsData::trusted();
 
@@ -119,7 +121,7 @@ impl Emitter<'_> {
     }
 
     fn store_within(&mut self, store: &Store) {
-        if store.logged {
+        if store.timing != Timing::Now {
             return self.log(store);
         }
         let (base, offset) = match store.address {
@@ -146,12 +148,13 @@ impl Emitter<'_> {
     }
 
     fn log(&mut self, store: &Store) {
+        let mark = if store.timing == Timing::Delayed { DELAYED } else { 0 };
         let word = match store.address {
-            Address::Word(Slot::State(word)) => self.constant(word.into(), 64),
+            Address::Word(Slot::State(word)) => self.constant(u64::from(word) | mark, 64),
             Address::Word(Slot::Scratch(_)) => unreachable!("only the state is written through the log"),
             Address::Element(memory, index) => {
                 let index = self.operand_as(index, I64);
-                self.builder.ins().iadd_imm_u(index, i64::from(memory.base))
+                self.builder.ins().iadd_imm_u(index, (u64::from(memory.base) | mark) as i64)
             }
         };
         let entry: [Value; LOG_ENTRY] = [word, self.operand_as(store.bits, I64), self.operand_as(store.value, I64)];

@@ -5,6 +5,7 @@ use fud3_sim_ir::{Argument, Call, Expr, ExprKind, LocalId, RoutineId, Type, Unar
 use super::place::{NOT_BITS, shape};
 use super::{Lower, Lowering, Unsupported};
 use crate::graph::{NodeId, Operands, Words, deep};
+use crate::kernel::Timing;
 
 const TOO_WIDE: Unsupported = Unsupported("divides, raises, multiplies or shifts a value that is too wide");
 
@@ -187,7 +188,9 @@ impl Lowering<'_, '_> {
         let local = |n: usize| (LocalId(n as u32), routine.locals[n].clone());
         for (n, value) in arguments.iter().enumerate() {
             let (id, ty) = local(n);
-            value.iter().try_for_each(|value| self.assign(&fud3_sim_ir::Place::local(id, ty.clone()), value, true))?;
+            value
+                .iter()
+                .try_for_each(|value| self.assign(&fud3_sim_ir::Place::local(id, ty.clone()), value, Timing::Now))?;
         }
         self.nested(|this| this.statements(&routine.body))?;
         let mut read = |n: usize| {
@@ -203,7 +206,9 @@ impl Lowering<'_, '_> {
         self.frame = caller;
 
         let staying = self.staying();
-        self.when(staying, |this| outputs.iter().try_for_each(|(place, value)| this.assign(place, value, true)))?;
+        self.when(staying, |this| {
+            outputs.iter().try_for_each(|(place, value)| this.assign(place, value, Timing::Now))
+        })?;
         Ok(result.unwrap_or_default())
     }
 }

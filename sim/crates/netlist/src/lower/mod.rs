@@ -61,6 +61,8 @@ pub(crate) struct Context<'a> {
     pub layout: &'a Layout,
     /// For each variable, whether a combinational process writes it. Such an array is wires, not a memory.
     pub combinational: Vec<bool>,
+    /// The ticks that a non-blocking assignment may wait, if it waits at all.
+    pub delay: u64,
     /// Whether a `case` becomes one pick instead of a chain of comparisons.
     pub switches: bool,
     pub graph: Graph,

@@ -6,6 +6,7 @@ use super::{Lower, Lowering, Unsupported};
 use crate::action::{self, Write};
 use crate::cells::Cell;
 use crate::graph::{Memory, NodeId, Op, Operands, Slot, Words, mask, word_widths};
+use crate::kernel::Timing;
 
 /// An array of up to this many words may be copied whole, or be wires with a computed index.
 const MAX_SCALAR_WORDS: usize = 4096;
@@ -162,14 +163,14 @@ impl Lowering<'_, '_> {
         content.map_or(net, |content| graph.blend(net, content.value, own))
     }
 
-    pub(super) fn assign(&mut self, place: &Place, value: &[NodeId], blocking: bool) -> Lower<()> {
+    pub(super) fn assign(&mut self, place: &Place, value: &[NodeId], timing: Timing) -> Lower<()> {
         let graph = &mut self.cx.graph;
         let bits: Words = value.iter().map(|&word| graph.constant(u64::MAX, graph.width(word))).collect();
-        self.assign_bits(place, value, &bits, blocking)
+        self.assign_bits(place, value, &bits, timing)
     }
 
     /// `value` is zero outside `bits`.
-    fn assign_bits(&mut self, place: &Place, value: &[NodeId], bits: &[NodeId], blocking: bool) -> Lower<()> {
+    fn assign_bits(&mut self, place: &Place, value: &[NodeId], bits: &[NodeId], timing: Timing) -> Lower<()> {
         match &place.kind {
             // Only the words that it touches, since each of many instances may drive a part of one long vector.
             PlaceKind::Slice(whole, offset)
@@ -180,36 +181,36 @@ impl Lowering<'_, '_> {
                     (graph.zeros(offset % 64), graph.zeros(end.next_multiple_of(64).min(whole.width()) - end));
                 let [value, bits] = [value, bits].map(|part| graph.pack([&below, part, &above].concat()));
                 let address = self.place_address(whole)?;
-                self.store_from(offset / 64, address, whole.width().div_ceil(64), &value, &bits, blocking)
+                self.store_from(offset / 64, address, whole.width().div_ceil(64), &value, &bits, timing)
             }
             PlaceKind::Slice(whole, offset) => {
                 let (graph, width) = (&mut self.cx.graph, whole.width());
                 let (below, above) = (graph.zeros(*offset), graph.zeros(width - offset - place.width()));
                 let [value, bits] = [value, bits].map(|part| graph.pack([&below, part, &above].concat()));
-                self.assign_bits(whole, &value, &bits, blocking)
+                self.assign_bits(whole, &value, &bits, timing)
             }
             PlaceKind::Select(whole, offset) => {
                 let offset = self.value(offset)?;
                 let [value, bits] = [value, bits].map(|part| self.moved_up(part, &offset, whole.width()));
-                self.assign_bits(whole, &value?, &bits?, blocking)
+                self.assign_bits(whole, &value?, &bits?, timing)
             }
             PlaceKind::Concat(parts) => {
                 let mut offset = place.width();
                 parts.iter().try_for_each(|part| {
                     offset -= part.width();
                     let [value, bits] = [value, bits].map(|all| self.cx.graph.wide_slice(all, offset, part.width()));
-                    self.assign_bits(part, &value, &bits, blocking)
+                    self.assign_bits(part, &value, &bits, timing)
                 })
             }
             _ => {
                 let address = self.place_address(place)?;
-                self.store(address, value, bits, blocking)
+                self.store(address, value, bits, timing)
             }
         }
     }
 
-    pub(super) fn store(&mut self, address: Address, value: &[NodeId], bits: &[NodeId], blocking: bool) -> Lower<()> {
-        self.store_from(0, address, value.len() as u32, value, bits, blocking)
+    pub(super) fn store(&mut self, address: Address, value: &[NodeId], bits: &[NodeId], timing: Timing) -> Lower<()> {
+        self.store_from(0, address, value.len() as u32, value, bits, timing)
     }
 
     /// Stores words from the `first` on, of the `stride` that a piece has.
@@ -220,17 +221,17 @@ impl Lowering<'_, '_> {
         stride: u32,
         value: &[NodeId],
         bits: &[NodeId],
-        blocking: bool,
+        timing: Timing,
     ) -> Lower<()> {
         for (n, (&value, &bits)) in (first..).zip(value.iter().zip(bits)) {
             match self.cx.graph.possible(bits) {
                 0 => {}
-                _ if blocking => self.store_now(address, stride, n, value, bits)?,
+                _ if timing == Timing::Now => self.store_now(address, stride, n, value, bits)?,
                 _ if !self.clocked || address.var.is_none() => return Err(Unsupported("defers a write with no clock")),
                 _ => {
                     let (memory, index) = self.in_memory(address, stride, n);
                     let target = action::element(&mut self.cx.graph, memory, index);
-                    self.actions.extend(target.map(|target| Write { target, bits, value, logged: true }.into()));
+                    self.actions.extend(target.map(|target| Write { target, bits, value, timing }.into()));
                 }
             }
         }

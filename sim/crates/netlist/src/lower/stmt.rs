@@ -3,9 +3,10 @@
 use fud3_sim_ir::{Expr, ExprKind, Label, Node, Pattern, Stmt};
 
 use super::{Lower, Lowering, MAX_NESTING, Unsupported};
-use crate::action;
 use crate::cells::Cell;
 use crate::graph::{NodeId, Op, Operands, Words, deep};
+use crate::kernel::Timing;
+use crate::{action, delay};
 
 /// A `case` on a subject with no more values than this looks its arm up in a table.
 const MAX_TABLE: u64 = 1024;
@@ -40,9 +41,9 @@ impl Lowering<'_, '_> {
     fn statement(&mut self, statement: &Stmt) -> Lower<()> {
         self.spend()?;
         match statement {
-            Stmt::Assign(place, value) | Stmt::NonBlocking { place, value, delay: None } => {
-                let value = self.value(value)?;
-                self.assign(place, &value, matches!(statement, Stmt::Assign(..)))
+            Stmt::Assign(place, value) | Stmt::NonBlocking { place, value, .. } => {
+                let (timing, value) = (self.timing(statement)?, self.value(value)?);
+                self.assign(place, &value, timing)
             }
             Stmt::Eval(Expr { kind: ExprKind::Builtin(call), .. }) => self.effect(statement, &call.callee),
             Stmt::Eval(expr) => self.value(expr).map(drop),
@@ -53,6 +54,16 @@ impl Lowering<'_, '_> {
             Stmt::Block(label, body) => self.block(Some(*label), body),
             Stmt::Exit(label) => self.leave(Some(*label)),
             _ => Err(Unsupported("has a delay, a wait, a fork, a force or a disable")),
+        }
+    }
+
+    fn timing(&self, assignment: &Stmt) -> Lower<Timing> {
+        let Stmt::NonBlocking { delay, .. } = assignment else { return Ok(Timing::Now) };
+        match delay.as_deref().map_or(Some(0), delay::ticks) {
+            Some(0) => Ok(Timing::Logged),
+            Some(ticks) if ticks == self.cx.delay => Ok(Timing::Delayed),
+            _ if self.cx.delay == 0 => Err(Unsupported("has a delay")),
+            _ => Err(Unsupported("has another delay than most of the design's")),
         }
     }
 

@@ -4,7 +4,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::action::memory_of;
 use crate::graph::{Memory, Op, Slot, deep};
-use crate::kernel::{Address, Operand, Source, Step, Store, Temp, expand};
+use crate::kernel::{Address, Operand, Source, Step, Store, Temp, Timing, expand};
 
 /// What accesses may overlap in.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -43,10 +43,10 @@ impl Hazards<'_> {
     /// What a step writes at once, not counting its arms.
     fn written(&self, step: &Step) -> Option<Storage> {
         match *step {
-            Step::Store(Store { logged: false, address: Address::Word(slot), .. }) => {
+            Step::Store(Store { timing: Timing::Now, address: Address::Word(slot), .. }) => {
                 Some(Storage::of(self.memories, slot))
             }
-            Step::Store(Store { logged: false, address: Address::Element(memory, _), .. }) => {
+            Step::Store(Store { timing: Timing::Now, address: Address::Element(memory, _), .. }) => {
                 Some(Storage::Memory(memory))
             }
             _ => None,
@@ -128,7 +128,9 @@ impl Hazards<'_> {
                     early.extend(first.filter(|&&first| first < n).map(|&first| (first, slot, operand.width)));
                 });
                 let written = match *step {
-                    Step::Store(Store { logged: false, address: Address::Word(slot), .. }) => Some(Storage::Word(slot)),
+                    Step::Store(Store { timing: Timing::Now, address: Address::Word(slot), .. }) => {
+                        Some(Storage::Word(slot))
+                    }
                     _ => self.written(step),
                 };
                 written.into_iter().for_each(|storage| _ = first_writes.entry(storage).or_insert(n));

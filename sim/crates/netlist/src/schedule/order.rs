@@ -128,12 +128,12 @@ impl<'a> Orderer<'a> {
                 Step::Let { temp: Temp(id.index() as u32), width: node.width, op: node.op, operands }
             }
             Task::Yield { pick, value } => Step::Copy(Temp(pick.index() as u32), self.operand(value)),
-            Task::Write(Write { target, bits, value, logged }) => {
+            Task::Write(Write { target, bits, value, timing }) => {
                 let address = match target {
                     Target::Word(slot) => Address::Word(slot),
                     Target::Element(memory, index) => Address::Element(memory, self.operand(index)),
                 };
-                Step::Store(Store { address, bits: self.operand(bits), value: self.operand(value), logged })
+                Step::Store(Store { address, bits: self.operand(bits), value: self.operand(value), timing })
             }
         }
     }

@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use crate::graph::{Slot, deep, mask};
-use crate::kernel::{Address, Operand, Source, Step, Store, Temp, expand};
+use crate::kernel::{Address, Operand, Source, Step, Store, Temp, Timing, expand};
 use crate::scratch::Scratch;
 
 /// In steps.
@@ -83,7 +83,7 @@ fn pass_through_scratch(parts: &mut [Vec<Step>], scratch: &mut Scratch) {
             });
             let store = step.result().and_then(|(temp, width)| {
                 let (bits, value) = (Operand::constant(mask(width), width), Operand::temp(temp, width));
-                Some(Store { address: Address::Word(spans[&temp].slot?), bits, value, logged: false })
+                Some(Store { address: Address::Word(spans[&temp].slot?), bits, value, timing: Timing::Now })
             });
             block.push(step);
             block.extend(store.map(Step::Store));

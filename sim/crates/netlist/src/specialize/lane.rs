@@ -14,7 +14,7 @@ use super::version::Folded;
 use crate::action::{self, Action, Write, when};
 use crate::cycle::{Cycle, raise};
 use crate::graph::{NodeId, Rewriter, Slot};
-use crate::kernel::Kernel;
+use crate::kernel::{Kernel, Timing};
 use crate::netlist::Netlist;
 use crate::scratch::{STATUS, Status};
 
@@ -59,8 +59,8 @@ impl Lane {
         self.owned.binary_search(&slot).is_ok()
     }
 
-    fn logs(&self, slot: Slot) -> bool {
-        self.logged.binary_search(&slot).is_ok()
+    fn timing(&self, slot: Slot) -> Timing {
+        if self.logged.binary_search(&slot).is_ok() { Timing::Logged } else { Timing::Now }
     }
 
     /// The words of the state that are in its key, and that it does not write.
@@ -78,7 +78,7 @@ impl Lane {
             // Raising the status goes with the write before it, which has the same conditions.
             let storage = cycle.written(write);
             is_ours = if storage == Slot::Scratch(STATUS) { is_ours } else { self.owns(storage) };
-            write.logged = self.logs(storage);
+            write.timing = self.timing(storage);
             is_ours
         });
         Work { obstacles: self.obstacles.iter().map(|&n| all[n as usize]).collect(), actions }
@@ -99,7 +99,7 @@ impl Lane {
         let Folded { mut graph, declines, mut actions, scratch, outcome, after, .. } = cycle.fold(netlist, key, values);
         for ((&(slot, _), &before), after) in key.iter().zip(values).zip(after) {
             if graph.value(after) != Some(before) {
-                actions.push(Write { logged: self.logs(slot), ..Write::word(&mut graph, slot, after) }.into());
+                actions.push(Write { timing: self.timing(slot), ..Write::word(&mut graph, slot, after) }.into());
             }
         }
         action::drop_idle_writes(&graph, &mut actions);

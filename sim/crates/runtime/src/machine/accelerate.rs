@@ -30,9 +30,17 @@ pub(crate) struct Acceleration {
     backoff: u32,
     /// Time steps since it was attached.
     age: u32,
-    /// The clock that the last time step raised, and the ticket of its sleeping thread.
-    rise: Option<(FreeClock, Ticket)>,
+    rise: Option<Rise>,
     changed: Vec<VarId>,
+}
+
+/// The last rise of a free clock, from which whole cycles may be counted.
+#[derive(Clone, Copy)]
+struct Rise {
+    clock: FreeClock,
+    /// Wakes the clock's thread for the fall.
+    thread: Ticket,
+    time: u64,
 }
 
 /// Which of an accelerator's inputs have changed since it last settled.
@@ -61,6 +69,7 @@ struct Engine {
     /// The variables that count in polling loops, and that its processes use.
     counters: Vec<VarId>,
     shows_all_signals: bool,
+    delay: u64,
 }
 
 impl Engine {
@@ -82,9 +91,9 @@ impl Engine {
         let is_unread =
             |&clock: &VarId| logic.readers(clock).all(|rank| owns[logic.ranked[rank as usize].process.index()]);
         let clocks = clocks.filter(is_unread).collect();
-        let shows_all_signals = accelerator.shows_all_signals();
+        let (shows_all_signals, delay) = (accelerator.shows_all_signals(), accelerator.delay());
         let counters = counters_used_by(accelerator.processes(), program);
-        Self { accelerator, counters, owns, is_input, is_driven, ranks, sensors, clocks, shows_all_signals }
+        Self { accelerator, counters, owns, is_input, is_driven, ranks, sensors, clocks, shows_all_signals, delay }
     }
 }
 
@@ -142,12 +151,8 @@ impl Acceleration {
     }
 
     #[inline]
-    pub(super) fn note_rise(&mut self, clock: FreeClock, thread: Ticket) {
-        self.rise = Some((clock, thread));
-    }
-
-    pub(super) fn forget_rise(&mut self) {
-        self.rise = None;
+    pub(super) fn note_rise(&mut self, clock: FreeClock, thread: Ticket, time: u64) {
+        self.rise = Some(Rise { clock, thread, time });
     }
 
     #[inline]
@@ -233,6 +238,12 @@ impl Machine<'_> {
         {
             (this.needs_trigger, this.needs_commit) = (false, true);
             engine.accelerator.trigger(&mut self.state.words);
+            if engine.delay > 0
+                && let writes = engine.accelerator.take_delayed()
+                && !writes.is_empty()
+            {
+                self.state.agenda.update_words_at(self.state.time.checked_add(engine.delay), writes);
+            }
             self.run_effects()?;
         }
         Ok(())

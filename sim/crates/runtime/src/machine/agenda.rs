@@ -9,6 +9,7 @@ use rustc_hash::FxHashMap;
 use super::Machine;
 use super::address::Address;
 use super::threads::Ticket;
+use crate::WordWrite;
 
 #[derive(Clone, Default)]
 pub(super) struct Agenda {
@@ -24,6 +25,7 @@ pub(super) struct Agenda {
 enum Update {
     Word { var: VarId, at: usize, mask: u64, value: u64 },
     Other(Box<(Address, Value)>),
+    Words(Vec<WordWrite>),
 }
 
 #[derive(Clone)]
@@ -43,7 +45,7 @@ struct Timed {
 #[derive(Clone)]
 enum Event {
     Wake(Ticket),
-    Update(Box<(Address, Value)>),
+    Update(Box<Update>),
     Drive(usize),
 }
 
@@ -64,7 +66,11 @@ impl Agenda {
     }
 
     pub fn update_at(&mut self, time: Option<u64>, address: Address, value: Value) {
-        self.add(time, Event::Update(Box::new((address, value))));
+        self.add(time, Event::Update(Box::new(Update::Other(Box::new((address, value))))));
+    }
+
+    pub fn update_words_at(&mut self, time: Option<u64>, writes: Vec<WordWrite>) {
+        self.add(time, Event::Update(Box::new(Update::Words(writes))));
     }
 
     #[inline]
@@ -133,7 +139,7 @@ impl Machine<'_> {
         {
             match event {
                 Event::Wake(thread) => self.state.threads.wake(thread),
-                Event::Update(update) => self.state.agenda.updates.push(Update::Other(update)),
+                Event::Update(update) => self.state.agenda.updates.push(*update),
                 Event::Drive(driver) => self.drive(driver, serial),
             }
         }
@@ -168,10 +174,18 @@ impl Machine<'_> {
             match update {
                 Update::Word { var, at, mask, value } => self.store(var, at, mask, value),
                 Update::Other(update) => self.write(&update.0, update.1),
+                Update::Words(writes) => writes.iter().for_each(|write| self.store_word(write)),
             }
         }
         self.state.agenda.updates = updates;
         true
+    }
+
+    /// Most writes change nothing, which saves the search for their variable.
+    fn store_word(&mut self, &WordWrite { at, mask, value }: &WordWrite) {
+        if (self.state.words[at] ^ value) & mask != 0 {
+            self.store(self.program.layout().owner(at), at, mask, value);
+        }
     }
 
     fn is_pending(&self, driver: usize, serial: u64) -> bool {

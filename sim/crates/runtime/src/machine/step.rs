@@ -37,13 +37,11 @@ impl Machine<'_> {
             }
             let Some(time) = self.next_event_time() else { return Ok(Status::Idle) };
             if time > until {
-                // Whole cycles are counted from the time of a rise, which is about to be left.
-                self.acceleration.forget_rise();
                 self.state.time = self.state.time.max(until);
                 return Ok(Status::Paused);
             }
             self.review_accelerator()?;
-            if !skips || !self.run_cycles(until)? {
+            if !skips || !self.run_cycles(time, until)? {
                 self.state.time = time;
                 self.release_due();
             }

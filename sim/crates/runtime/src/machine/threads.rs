@@ -167,7 +167,7 @@ impl<'a> Machine<'a> {
         let ran = self.run_ops(id);
         self.running = Running::Other;
         if let Some(clock) = clock {
-            self.acceleration.note_rise(clock, self.state.threads.ticket(id));
+            self.acceleration.note_rise(clock, self.state.threads.ticket(id), self.state.time);
         }
         ran
     }

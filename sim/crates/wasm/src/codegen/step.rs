@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use fud3_sim_netlist::{Address, Memory, Operand, Slot, Step, Store, Temp, mask};
+use fud3_sim_netlist::{Address, Memory, Operand, Slot, Step, Store, Temp, Timing, mask};
 use wasm_encoder::BlockType::Empty;
 use wasm_encoder::{Function, InstructionSink, ValType};
 
@@ -146,7 +146,7 @@ impl Emitter<'_> {
             self.code().if_(Empty);
         }
         let is_state = !matches!(store.address, Address::Word(Slot::Scratch(_)));
-        if store.logged || is_state && self.stores == Stores::Logged {
+        if store.timing != Timing::Now || is_state && self.stores == Stores::Logged {
             self.log(store)
         } else {
             self.write(store)

@@ -1,7 +1,6 @@
 //! Lets an accelerator run whole cycles of a free clock, with no scheduler in between.
 
-use super::Unsettled;
-use crate::machine::threads::Ticket;
+use super::{Rise, Unsettled};
 use crate::machine::{CHECK_INTERVAL, Flow, Machine};
 use crate::program::{FreeClock, Home};
 
@@ -12,9 +11,11 @@ impl Machine<'_> {
     /// Lets the accelerator run whole cycles of a clock, if nothing else happens in them and they end by `until`.
     /// Returns whether it ran any. If so, the present time step is unfinished.
     #[inline]
-    pub(in crate::machine) fn run_cycles(&mut self, until: u64) -> Flow<bool> {
-        let Some((clock, thread)) = self.acceleration.rise.take() else { return Ok(false) };
-        let Some(limit) = self.free_cycles(clock, thread, until) else { return Ok(false) };
+    pub(in crate::machine) fn run_cycles(&mut self, next_event: u64, until: u64) -> Flow<bool> {
+        let Some(delay) = self.acceleration.attached().map(|engine| engine.delay) else { return Ok(false) };
+        let is_over = |rise: &mut Rise| rise.time.saturating_add(delay) < next_event;
+        let Some(rise @ Rise { clock, .. }) = self.acceleration.rise.take_if(is_over) else { return Ok(false) };
+        let Some(limit) = self.free_cycles(rise, rise.time + delay, until) else { return Ok(false) };
         let Some(polls) = self.polls(clock.var) else { return Ok(false) };
         let limit = limit.min(self.idle_cycles(&polls)?);
         let this = &mut self.acceleration;
@@ -23,18 +24,19 @@ impl Machine<'_> {
         if cycles == 0 {
             return Ok(false);
         }
-        (this.unsettled, this.rise) = (Unsettled::Any, Some((clock, thread)));
+        let time = rise.time + cycles * clock.period;
+        (this.unsettled, this.rise) = (Unsettled::Any, Some(Rise { time, ..rise }));
         this.age = this.age.saturating_add(cycles as u32);
         self.budget.spent += cycles * engine.owns.len() as u64 / (SLICE / CHECK_INTERVAL);
-        self.state.time += cycles * clock.period;
+        self.state.time = time + delay;
         self.state.agenda.postpone_next(cycles * clock.period);
         self.count_cycles(&polls, cycles)?;
         self.run_effects()?;
         Ok(true)
     }
 
-    /// How many cycles of a clock that has just risen can pass before anything else is due.
-    fn free_cycles(&self, clock: FreeClock, thread: Ticket, until: u64) -> Option<u64> {
+    /// How many cycles of a clock that has risen can pass, from `start` on, before anything else is due.
+    fn free_cycles(&self, Rise { clock, thread, .. }: Rise, start: u64, until: u64) -> Option<u64> {
         let engine = self.acceleration.attached().filter(|engine| engine.clocks.contains(&clock.var))?;
         if !self.clock_is_high(clock) || self.state.watches.monitors(clock.var) || self.host.waves.is_recording() {
             return None;
@@ -42,7 +44,7 @@ impl Machine<'_> {
         let limit = (SLICE / engine.owns.len().max(1) as u64).max(16);
         let other = self.state.agenda.time_after_waking(thread)?;
         let last = until.min(other.map_or(u64::MAX, |time| time - 1));
-        Some(limit.min(last.checked_sub(self.state.time)? / clock.period))
+        Some(limit.min(last.checked_sub(start)? / clock.period))
     }
 
     #[inline]
