@@ -17,8 +17,7 @@ pub(crate) fn fetch(
     choose: impl FnOnce(&Build) -> Result<Vec<Artifact>>,
 ) -> Result<Vec<Vec<u8>>> {
     let _catching = interrupt::catch()?;
-    let first = project.workspace.lower(goal)?;
-    let mut runner = Runner::new(project, args, None)?;
+    let (mut runner, first) = Runner::start(project, args, None, || Ok(project.workspace.lower(goal)?))?;
     let built = runner.settle(project, goal, first).and_then(|build| {
         let unplaced = |artifact| fud3_executor::Goal { artifact, destination: None };
         runner.execute(&build.graph, &choose(&build)?.into_iter().map(unplaced).collect::<Vec<_>>())

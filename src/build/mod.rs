@@ -57,14 +57,7 @@ fn run_and_record(
     sources: Option<&mut Vec<PathBuf>>,
     record: Option<&mut Record>,
 ) -> Result<()> {
-    let (mut options, kept) = options(project, args)?;
-    options.why |= record.is_some();
-    // Reading the notes of the last build takes as long as a good part of the evaluation.
-    let (first, executor) = std::thread::scope(|scope| {
-        let executor = scope.spawn(|| Executor::new(options));
-        (lower(project, goal, args), executor.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
-    });
-    let (first, mut runner) = (first?, Runner::new(project, args, executor?, record, kept)?);
+    let (mut runner, first) = Runner::start(project, args, record, || lower(project, goal, args))?;
     let built = runner.settle(project, goal, first).and_then(|build| runner.finish(project, goal, &build));
     let reported = runner.reporter.finish();
     if let Some(sources) = sources {
@@ -116,19 +109,27 @@ struct Runner<'a> {
 type Stream = (Built, Option<PathBuf>);
 
 impl<'a> Runner<'a> {
-    fn new(
+    /// Opens the cache while `lower` works, since reading the notes of a large build takes nearly as long.
+    fn start(
         project: &Project,
         args: &'a RunArgs,
-        executor: Executor,
         record: Option<&'a mut Record>,
-        kept: Option<PathBuf>,
-    ) -> Result<Self> {
+        lower: impl FnOnce() -> Result<Arc<Build>>,
+    ) -> Result<(Self, Arc<Build>)> {
+        let (mut options, kept) = options(project, args)?;
+        options.why |= record.is_some();
+        let (first, executor) = std::thread::scope(|scope| {
+            let executor = scope.spawn(|| Executor::new(options));
+            (lower(), executor.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
+        });
+        let (first, executor) = (first?, executor?);
+
         let config = &project.config;
         let (verbose, quiet) = (config.flag("verbose")? || args.verbose > 0, args.quiet > 0);
         let reporter =
             Reporter::new(Settings { verbose: verbose && !quiet, quiet, why: args.why, trace: args.trace.clone() });
         let durations = args.csv.is_some().then(Durations::default);
-        Ok(Self { args, executor, reporter, durations, record, kept })
+        Ok((Self { args, executor, reporter, durations, record, kept }, first))
     }
 
     /// Tells the record of the graph whose events come next.
