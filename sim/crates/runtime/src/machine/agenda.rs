@@ -174,7 +174,7 @@ impl Machine<'_> {
             match update {
                 Update::Word { var, at, mask, value } => self.store(var, at, mask, value),
                 Update::Other(update) => self.write(&update.0, update.1),
-                Update::Words(writes) => writes.iter().for_each(|write| self.store_word(write)),
+                Update::Words(writes) => writes.iter().for_each(|write| self.store_if_new(write)),
             }
         }
         self.state.agenda.updates = updates;
@@ -182,7 +182,7 @@ impl Machine<'_> {
     }
 
     /// Most writes change nothing, which saves the search for their variable.
-    fn store_word(&mut self, &WordWrite { at, mask, value }: &WordWrite) {
+    fn store_if_new(&mut self, &WordWrite { at, mask, value }: &WordWrite) {
         if (self.state.words[at] ^ value) & mask != 0 {
             self.store(self.program.layout().owner(at), at, mask, value);
         }
