@@ -160,6 +160,14 @@ fn a_delayed_write_is_seen_at_its_time_and_no_sooner() {
         ("initial begin #496 $write(\"%0d \", late); #2 $write(\"%0d\", late); $finish; end", "49 50"),
         ("initial begin repeat (50) @(posedge clk); $write(\"%0d %0d\", $time, late); $finish; end", "495 49"),
         ("always @(posedge clk) if (late == 49) $finish; final $write(\"%0d %0d\", $time, late);", "495 49"),
+        (
+            "int held; always @* if (soon == 20 && late == 19) held = both; initial begin #900 $write(\"%0d\", held); $finish; end",
+            "0",
+        ),
+        (
+            "int held; always @* if (late == 19) held = soon; initial begin #900 $write(\"%0d\", held); $finish; end",
+            "20",
+        ),
         ("always @(posedge rare) begin $write(\"%0d %0d\", $time, both); $finish; end", "637 63"),
         (
             "int fell; always @(negedge clk) if (rare) fell <= #2 late; initial @(fell) begin $write(\"%0d\", $time); $finish; end",

@@ -9,16 +9,31 @@ use itertools::Itertools;
 
 use super::{designs, optional_words, suite};
 
+/// What the harness fails with around anything but a Calyx design.
+const NO_MAIN: &str = "there is no module `main`";
+
 pub(super) fn run(argument: &Value, context: &Context<'_>) -> NativeResult {
     let (sources, files) = sources(argument, optional_words(argument, "flags")?, context)?;
     let (out, tests) = (argument.field("out")?.file()?, sources.compile_tests(&files)?);
     if tests.is_empty() {
-        let design = sources.compile_from(&files)?;
+        let design = match sources.compile_from(&files) {
+            Err(error) if argument.get("harness").is_some() && error.to_string().contains(NO_MAIN) => {
+                return Err(not_from_calyx(&context.name(argument.field("design")?.file()?)).into());
+            }
+            design => design?,
+        };
         warn([&design], context);
         return Ok(context.write(out, designs::save(design))?);
     }
     warn(tests.iter().flat_map(|(_, design)| design), context);
     Ok(context.write(out, suite::save(tests))?)
+}
+
+fn not_from_calyx(name: &str) -> String {
+    format!(
+        "{name} has no module `main`, so it cannot run as a Calyx design\n  \
+         a test bench runs with `fud3 sim`, `--to bench-log`, `--to fst` or `--to vcd --through dump-bench`"
+    )
 }
 
 /// Compiles the sources as one design, whatever tests they hold.

@@ -32,6 +32,9 @@ fn routes() {
         "p.futil jq vcd_json dat-to-jqfile",
         "p.futil sim",
         "p.futil vcd",
+        "p.sv vcd",
+        "p.sv vcd dump-bench",
+        "p.f vcd",
         "p.futil wave-page",
         "p.sv wave-page",
         "p.sv wave-page sim.data=d.json",
@@ -85,6 +88,9 @@ fn routes() {
         p.futil jq vcd_json dat-to-jqfile: calyx-to-verilog, native, trace, vcd_json, dat-to-jqfile
         p.futil sim: calyx-to-verilog, native
         p.futil vcd: calyx-to-verilog, native, trace
+        p.sv vcd: native, trace
+        p.sv vcd dump-bench: compile-bench, dump-bench
+        p.f vcd: compile-file-list, dump-bench
         p.futil wave-page: calyx-to-verilog, native, trace, vcd-to-wave-page
         p.sv wave-page: compile-bench, trace-bench, fst-to-wave-page
         p.sv wave-page sim.data=d.json: native, trace, vcd-to-wave-page

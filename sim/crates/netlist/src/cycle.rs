@@ -170,22 +170,30 @@ impl<'a> CycleBuilder<'a> {
         actions
     }
 
-    /// Does the delayed writes of a rise along with the rest. Anything that would happen between the two is for the
-    /// scheduler.
+    /// Does the delayed writes of a rise along with the rest. Between the two only latches may move, and anything
+    /// more is for the scheduler.
     fn skip_delay(&mut self, graph: &mut Graph, actions: &mut Vec<Action>) {
-        let (owners, acts_at_once) = (&self.netlist.owners, self.netlist.acts_at_once());
-        self.decline_if_any(graph, actions, |write| owners.of_target(write.target).is_none());
-        let is_noticed = |graph: &mut Graph, write: &Write| {
-            let acts = owners.of_target(write.target).is_some_and(|var| acts_at_once[var.index()]);
-            match write.target {
-                _ if !acts || write.timing == Timing::Delayed => graph.flag(false),
-                Target::Word(slot) if self.words.contains_key(&slot) => graph.flag(true),
-                _ => changes(graph, write),
-            }
+        let (netlist, sensed) = (self.netlist, self.netlist.sensed_vars());
+        let var = |write: &Write| netlist.owners.of_target(write.target).filter(|_| write.timing != Timing::Delayed);
+        let is_sensed = |write: &Write| var(write).is_some_and(|var| sensed.binary_search(&var).is_ok());
+        let is_watched = |write: &Write| var(write).is_some_and(|var| netlist.watched[var.index()]);
+
+        self.decline_if_any(graph, actions, |write| matches!(write.target, Target::Word(Slot::Scratch(_))));
+        let is_noticed = |graph: &mut Graph, write: &Write| match write.target {
+            _ if !is_watched(write) => graph.flag(false),
+            Target::Word(slot) if self.words.contains_key(&slot) => graph.flag(true),
+            _ => changes(graph, write),
         };
         let noticed = action::happens(graph, actions, &is_noticed);
         self.obstacles.push(noticed);
-        self.netlist.put_delayed_last(actions);
+
+        let mut early = actions.clone();
+        action::retain(&mut early, &mut |write| is_sensed(write));
+        if !early.is_empty() {
+            self.commit(graph, &mut early);
+            self.settle_after_commit(graph, true);
+        }
+        netlist.put_delayed_last(actions);
     }
 
     /// Leaves to the scheduler each cycle in which such a write happens.
@@ -254,7 +262,7 @@ impl<'a> CycleBuilder<'a> {
         }
     }
 
-    /// Commits the falling edge, so that the rising one sees it. Only plain registers can be carried forward
+    /// Commits some writes, so that the rest of the period sees them. Only plain registers can be carried forward
     /// like that; an effect or a write to a memory is for the scheduler.
     fn commit(&mut self, graph: &mut Graph, actions: &mut Vec<Action>) {
         let memories = action::memories(

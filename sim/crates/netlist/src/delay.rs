@@ -56,14 +56,12 @@ impl Netlist {
         actions.append(&mut rest);
     }
 
-    /// By variable, whether a change of it can have an effect before the next edge: on a trigger, a latch, a check,
-    /// or an interpreted process.
-    pub(crate) fn acts_at_once(&self) -> Vec<bool> {
+    /// The variables whose changes can act between two edges, through a trigger, a latch, a check, or logic that an
+    /// interpreted process waits for. Sorted.
+    pub(crate) fn sensed_vars(&self) -> Vec<VarId> {
         let outputs = self.logic.outputs.iter().filter(|output| output.holds || self.is_watched(output.word));
         let signals = self.logic.signals.iter().map(|signal| signal.value);
         let roots = outputs.map(|output| output.value).chain(signals).chain([self.logic.failing]);
-        let mut acts = self.watched.clone();
-        self.owners.read_by(&self.graph, roots).into_iter().for_each(|var| acts[var.index()] = true);
-        acts
+        self.owners.read_by(&self.graph, roots)
     }
 }
