@@ -15,6 +15,7 @@ mod literal;
 mod names;
 mod operators;
 mod output;
+mod packed;
 mod parse;
 mod pokes;
 mod run;
@@ -127,6 +128,7 @@ impl Debugger {
     pub fn parse(&self, scope: &str, text: &str) -> Result<Vec<Term>> {
         parse::terms(text, &|name| match (self.names.term(scope, name), name) {
             (Err(_), "cycle") => Ok(Term::vector(name, self.watcher.cycle(self.first_edge), false)),
+            (Err(_), _) if let Some(value) = self.names.enum_value(name) => Ok(value),
             (found, _) => found,
         })
     }

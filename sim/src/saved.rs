@@ -1,12 +1,15 @@
-//! The saved form of a design: a line with the version, a digest, a length, and the design in postcard.
+//! The saved form of a design: a line with the version, a digest, a length, and in postcard the design and then
+//! the forms of its signals, if any has one.
 
-use fud3_sim_ir::Design;
+use std::sync::Arc;
+
+use fud3_sim_ir::{Design, Form};
 
 use crate::{Error, Result};
 
 pub(crate) const MAGIC: &[u8] = b"fud3 design ";
-/// The form follows the IR's types, which any release may change.
-const VERSION: &[u8] = concat!(env!("CARGO_PKG_VERSION"), "\n").as_bytes();
+/// Postcard names nothing, so this holds only while the IR's types keep their fields, and gain variants at the end.
+const VERSION: &[u8] = b"0.1.0\n";
 const DIGEST_AT: usize = MAGIC.len() + VERSION.len();
 const BODY_AT: usize = DIGEST_AT + blake3::OUT_LEN + size_of::<u64>();
 
@@ -14,6 +17,11 @@ pub(crate) fn save(design: &Design) -> (Vec<u8>, blake3::Hash) {
     let mut bytes = [MAGIC, VERSION].concat();
     bytes.resize(BODY_AT, 0);
     let mut bytes = postcard::to_extend(design, bytes).expect("every design has a saved form");
+    let signals = design.scopes.iter().flat_map(|scope| &scope.signals);
+    let forms: Vec<_> = signals.enumerate().filter_map(|(n, signal)| Some((n, signal.form.as_ref()?))).collect();
+    if !forms.is_empty() {
+        bytes = postcard::to_extend(&forms, bytes).expect("every form can be saved");
+    }
     let (header, body) = bytes.split_at_mut(BODY_AT);
     let digest = blake3::hash(body);
     header[DIGEST_AT..].copy_from_slice(&[digest.as_slice(), &(body.len() as u64).to_le_bytes()].concat());
@@ -25,7 +33,14 @@ pub(crate) fn load(bytes: &[u8]) -> Result<(Design, blake3::Hash)> {
     if blake3::hash(body) != digest {
         return Err(damaged());
     }
-    Ok((postcard::from_bytes(body).map_err(|_| damaged())?, digest))
+    let (mut design, rest): (Design, _) = postcard::take_from_bytes(body).map_err(|_| damaged())?;
+    if !rest.is_empty() {
+        let mut signals: Vec<_> = design.scopes.iter_mut().flat_map(|scope| &mut scope.signals).collect();
+        for (n, form) in postcard::from_bytes::<Vec<(usize, Arc<Form>)>>(rest).map_err(|_| damaged())? {
+            signals.get_mut(n).ok_or_else(damaged)?.form = Some(form);
+        }
+    }
+    Ok((design, digest))
 }
 
 /// The digest that the header claims, and the body.

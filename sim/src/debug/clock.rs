@@ -47,9 +47,9 @@ pub(super) fn provide(design: &mut Design, names: &Names, chosen: Option<&str>) 
     }
     let clock = match chosen {
         Some(name) => Some(names.bit(name)?),
-        None => {
-            free.iter().chain(&driven).copied().max_by_key(weight).or(roles.clocks.keys().copied().max_by_key(weight))
-        }
+        None => (free.iter().chain(&driven).copied().max_by_key(weight))
+            .or(roles.clocks.keys().copied().max_by_key(weight))
+            .or_else(|| awaited_clock(design)),
     };
     driven.extend(clock.filter(|clock| !driven.contains(clock) && inputs.iter().any(|input| input.0 == *clock)));
 
@@ -93,6 +93,23 @@ impl Roles {
         }
         roles
     }
+}
+
+/// The first signal with a clock's name whose edges a thread waits for.
+fn awaited_clock(design: &Design) -> Option<VarId> {
+    let mut awaited = Vec::new();
+    for body in bodies(design) {
+        walk(body, &mut |node| {
+            if let Node::Stmt(Stmt::Await(triggers)) = node {
+                awaited.extend(triggers.iter().filter_map(edge_of_var).map(|(var, _)| var));
+            }
+        });
+    }
+    awaited.into_iter().find(|var| is_clock(&design.vars[var.index()].name))
+}
+
+fn bodies(design: &Design) -> impl Iterator<Item = &Vec<Stmt>> {
+    design.processes.iter().map(|process| &process.body).chain(design.routines.iter().map(|routine| &routine.body))
 }
 
 fn edge_of_var(trigger: &Trigger) -> Option<(VarId, Edge)> {
@@ -145,8 +162,7 @@ fn half_period(design: &Design) -> u64 {
 /// The longest time that divides every delay, if there is any delay.
 fn common_delay(design: &Design) -> Option<u64> {
     let mut common = 0;
-    let processes = design.processes.iter().map(|process| &process.body);
-    for body in processes.chain(design.routines.iter().map(|routine| &routine.body)) {
+    for body in bodies(design) {
         walk(body, &mut |node| {
             if let Node::Stmt(Stmt::Delay(delay)) = node {
                 let mut ticks = delay.as_bits().and_then(|bits| bits.to_u64()).unwrap_or(1);

@@ -38,7 +38,11 @@ impl Debugger {
     }
 
     pub(super) fn sample(&mut self, term: &Term, radix: Radix) -> Result<Sample> {
-        Ok(if term.is_bit() { Sample::Level(self.holds(term)?) } else { Sample::Word(self.show(term, radix)?) })
+        Ok(if term.is_bit() && !term.has_form() {
+            Sample::Level(self.holds(term)?)
+        } else {
+            Sample::Word(self.show(term, radix)?)
+        })
     }
 
     fn show_some(&mut self, term: &Term, radix: Radix, room: &mut usize) -> Result<String> {
@@ -99,6 +103,7 @@ impl Scalar {
             format!("{prefix}{}{digits}", "0".repeat(bits.width().div_ceil(log) as usize - digits.len()))
         };
         match (radix, &self.notation) {
+            (Radix::Natural, _) if let Some(name) = self.form.as_ref().and_then(|form| form.name(bits)) => name.into(),
             (Radix::Natural, Some(notation)) => notation.write(&bits.to_radix(16)),
             (Radix::Natural, None) if bits.width() <= 64 || self.signal.is_none() => bits.to_decimal(self.signed),
             (Radix::Natural | Radix::Hex, _) => padded("0x", 4),

@@ -2,6 +2,7 @@
 
 use fud3_sim_ir::{Bits, UnaryOp};
 
+use super::operators::MAX_WIDTH;
 use super::term::Scalar;
 use crate::{Error, Result};
 
@@ -21,30 +22,53 @@ fn based(text: &str) -> Option<(u32, &str)> {
     }
 }
 
-/// In as few bits as it needs, and whether it is negative.
+/// What comes before the `'` of `8'h2a`, if anything does.
+fn size(magnitude: &str) -> Option<&str> {
+    magnitude.split_once('\'').map(|(size, _)| size).filter(|size| !size.is_empty())
+}
+
+/// In its size, or else in as few bits as it needs; and whether it is signed.
 pub(super) fn integer(text: &str) -> Result<(Bits, bool)> {
     let magnitude = text.strip_prefix('-').unwrap_or(text);
     let (radix, digits) = based(magnitude).unwrap_or((10, magnitude));
     let bits = Bits::parse(4 * digits.len() as u32 + 1, digits, radix);
     let bits = bits.ok_or_else(|| Error::new(format!("`{text}` is not a whole number")))?;
     let needed = bits.significant_bits().max(1);
-    if magnitude.split_once('\'').and_then(|(size, _)| size.parse().ok()).is_some_and(|size: u32| size < needed) {
-        return Err(Error::new(format!("`{text}` has more bits than its size")));
+    let (bits, signed) = match size(magnitude).map(str::parse::<u32>) {
+        None => (bits.slice(0, needed), false),
+        Some(Ok(size @ ..=MAX_WIDTH)) if size >= needed => {
+            (Bits::from_words(size, bits.words()), magnitude.contains(['s', 'S']))
+        }
+        Some(Ok(..=MAX_WIDTH)) => return Err(Error::new(format!("`{text}` has more bits than its size"))),
+        Some(_) => return Err(Error::new(format!("`{text}` has more than {MAX_WIDTH} bits"))),
+    };
+    if !text.starts_with('-') || bits.is_zero() {
+        return Ok((bits, signed));
     }
-    Ok(match text.starts_with('-') && !bits.is_zero() {
-        true => (UnaryOp::Negate.apply(&bits.slice(0, needed + 1)), true),
-        false => (bits.slice(0, needed), false),
-    })
+    let wider = if signed { bits.sign_extend(bits.width() + 1) } else { bits.zero_extend(bits.width() + 1) };
+    Ok((UnaryOp::Negate.apply(&wider), true))
+}
+
+/// `~N` for a number with no size. It has ones all the way up, which makes it `-N - 1`.
+pub(super) fn inverted(text: &str) -> Option<String> {
+    let (bits, signed) = integer(text).ok().filter(|_| size(text.trim_start_matches('-')).is_none())?;
+    Some(UnaryOp::Not.apply(&if signed { bits } else { bits.zero_extend(bits.width() + 1) }).to_decimal(true))
 }
 
 impl Scalar {
     /// The bits that it has when it equals a number. A number with a radix gives them as they are.
     pub fn read(&self, number: &str, name: &str) -> Result<Bits> {
+        if let Some(value) = self.form.as_ref().and_then(|form| form.value(number)) {
+            return Ok(value.clone());
+        }
         match self.notation.as_ref().filter(|_| based(number.trim_start_matches('-')).is_none()) {
             Some(notation) => {
                 let hex =
                     notation.read(&number.replace('_', "")).map_err(|why| Error::new(format!("`{name}`: {why}")))?;
                 Ok(Bits::parse(self.expr.width(), &hex, 16).unwrap_or_else(|| Bits::zero(self.expr.width())))
+            }
+            None if number.starts_with(char::is_alphabetic) => {
+                Err(Error::new(format!("`{number}` is not a value of `{name}`")))
             }
             None => {
                 let (bits, signed) = integer(number)?;
@@ -53,16 +77,17 @@ impl Scalar {
         }
     }
 
-    /// A value fits if it does so as an unsigned number, or in two's complement.
     pub fn fit(&self, bits: &Bits, signed: bool, text: &str, name: &str) -> Result<Bits> {
-        let (width, is_negative) = (self.expr.width(), signed && bits.is_negative());
-        let needed =
-            if is_negative { UnaryOp::Not.apply(bits).significant_bits() + 1 } else { bits.significant_bits() };
-        if needed > width {
-            let plural = if width == 1 { "" } else { "s" };
-            return Err(Error::new(format!("`{text}` does not fit in the {width} bit{plural} of `{name}`")));
-        }
-        let room = width.max(bits.width());
-        Ok(if is_negative { bits.sign_extend(room) } else { bits.zero_extend(room) }.slice(0, width))
+        let width = self.expr.width();
+        let plural = if width == 1 { "" } else { "s" };
+        fitted(bits, signed, width)
+            .ok_or_else(|| Error::new(format!("`{text}` does not fit in the {width} bit{plural} of `{name}`")))
     }
+}
+
+/// A value fits a width if it does so as an unsigned number, or in two's complement.
+pub(super) fn fitted(bits: &Bits, signed: bool, width: u32) -> Option<Bits> {
+    let (room, is_negative) = (width.max(bits.width()), signed && bits.is_negative());
+    let needed = if is_negative { UnaryOp::Not.apply(bits).significant_bits() + 1 } else { bits.significant_bits() };
+    (needed <= width).then(|| if is_negative { bits.sign_extend(room) } else { bits.zero_extend(room) }.slice(0, width))
 }

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use fud3_sim_ir::{self as ir, ScopeId, ScopeKind, SignalKind, Type, VarId};
 use rustc_hash::FxHashMap;
 
+use super::term::Kind;
 use super::{Notation, Term};
 use crate::{Design, Error, Result};
 
@@ -86,7 +87,7 @@ impl Names {
     pub fn scope(&self, scope: &str, name: &str) -> Result<String> {
         match name {
             "" | "." => Ok(scope.to_owned()),
-            ".." => Ok(outwards(scope).nth(1).unwrap_or("").to_owned()),
+            ".." => Ok(self.parent(scope)),
             "/" => Ok(String::new()),
             _ => {
                 let mut paths = outwards(scope).map(|outer| join(outer, name.trim_end_matches('.')));
@@ -94,6 +95,12 @@ impl Names {
                 paths.find(|path| self.scopes.contains_key(path)).ok_or_else(|| unknown("scope", scope, name, known))
             }
         }
+    }
+
+    /// The root is its own parent.
+    pub fn parent(&self, scope: &str) -> String {
+        let parent = self.scopes.get(scope).and_then(|id| self.design().scopes[id.index()].parent);
+        parent.map_or_else(String::new, |parent| self.design().scope_path(parent))
     }
 
     pub fn has_signal(&self, path: &str) -> bool {
@@ -125,6 +132,13 @@ impl Names {
         let (path, signal) = self.resolve(scope, name)?;
         let ty = &self.design().vars[signal.var.index()].ty;
         Ok(Term::of_signal(name, path, signal, ty, self.notations.get(&signal.var).cloned()))
+    }
+
+    /// A value of some signal's enum, which may follow its package. Its bits come from the signal that it meets.
+    pub(super) fn enum_value(&self, name: &str) -> Option<Term> {
+        let name = name.split_once('.').map_or(name, |(_, value)| value);
+        let mut forms = self.design().scopes.iter().flat_map(|scope| &scope.signals).flat_map(|signal| &signal.form);
+        forms.any(|form| form.has_value(name)).then(|| Term::new(name, Kind::Number))
     }
 
     fn find(&self, scope: &str, name: &str) -> Option<(String, &ir::Signal)> {

@@ -1,11 +1,13 @@
 //! Operators on terms. They work on whole numbers, so unlike Verilog's, no sum or product is cut short.
 
-use fud3_sim_ir::{BinaryOp, Expr, UnaryOp};
+use fud3_sim_ir::{BinaryOp, Bits, Expr, UnaryOp, words};
 
 use super::term::{Kind, Number, Scalar, Term};
 use crate::{Error, Result};
 
-const MAX_WIDTH: u32 = 1 << 20;
+pub(super) const MAX_WIDTH: u32 = 1 << 20;
+/// How many bits a value can gain when a signal says how far it is shifted left.
+const MAX_GAIN: u64 = 256;
 
 /// From the loosest to the tightest, as in Verilog.
 pub(super) const BINARY: &[&[&str]] = &[
@@ -56,7 +58,12 @@ pub(super) fn binary(operator: &str, left: &Term, right: &Term) -> Result<(Expr,
 fn arithmetic(operator: &str, left: Scalar, right: Scalar) -> Result<(Expr, bool)> {
     use BinaryOp::*;
     if let "<<" | ">>" = operator {
-        let width = left.expr.width() + if operator == "<<" { 64 } else { 0 };
+        let gain = match right.expr.as_bits() {
+            _ if operator == ">>" => 0,
+            Some(amount) => amount.to_u64().unwrap_or(u64::MAX),
+            None => words::mask(right.expr.width().min(64)).min(MAX_GAIN),
+        };
+        let width = check_width(gain.saturating_add(left.expr.width().into()))?;
         let op = [ShiftLeft, ShiftRight, SignedShiftRight][usize::from(operator == ">>") << usize::from(left.signed)];
         return Ok((Expr::binary(op, left.expr.resize(width, left.signed), right.expr), left.signed));
     }
@@ -73,10 +80,18 @@ fn arithmetic(operator: &str, left: Scalar, right: Scalar) -> Result<(Expr, bool
         "/" => (Div, width),
         _ => (if signed { SignedRem } else { Rem }, width),
     };
-    if width > MAX_WIDTH {
-        return Err(Error::new(format!("the result would have more than {MAX_WIDTH} bits")));
-    }
-    Ok((apply(op, left, right, width), signed))
+    // The bits of an unsigned operand are all that a mask leaves.
+    let kept = [&left, &right].into_iter().find(|it| op == And && !it.signed).map(|it| it.expr.width());
+    let result = apply(op, left, right, check_width(width.into())?);
+    Ok(match kept.filter(|_| signed) {
+        Some(width) => (result.slice(0, width), false),
+        None => (result, signed),
+    })
+}
+
+fn check_width(width: u64) -> Result<u32> {
+    let width = u32::try_from(width).ok().filter(|&width| width <= MAX_WIDTH);
+    width.ok_or_else(|| Error::new(format!("the result would have more than {MAX_WIDTH} bits")))
 }
 
 fn equal(left: &Term, right: &Term) -> Result<Expr> {
@@ -84,20 +99,42 @@ fn equal(left: &Term, right: &Term) -> Result<Expr> {
         let pairs: Vec<_> = left.zip(right)?.iter().map(|(a, b)| equal(a, b)).collect::<Result<_>>()?;
         return Ok(if pairs.is_empty() { Expr::number(1, 1) } else { Expr::unary(UnaryOp::All, Expr::concat(pairs)) });
     }
-    let (left, right) = (as_read_by(left, right)?, as_read_by(right, left)?);
+    let (left, right) = alike(left, right)?;
     let width = common_width(&left, &right, left.signed || right.signed);
     Ok(apply(BinaryOp::Equal, left, right, width))
 }
 
 fn less(left: &Term, right: &Term) -> Result<Expr> {
-    let is_fixed = |term: &Term| matches!(&term.kind, Kind::Scalar(scalar) if scalar.number() == Number::Fixed);
-    let (left, right) = match is_fixed(left) || is_fixed(right) {
-        true => (as_read_by(left, right)?, as_read_by(right, left)?),
+    let is_fixed =
+        |term: &Term| matches!(&term.kind, Kind::Scalar(scalar) if matches!(scalar.number(), Number::Fixed(_)));
+    let is_name = |term: &Term| matches!(term.kind, Kind::Number) && term.text().starts_with(char::is_alphabetic);
+    let names_value = is_name(left) && right.has_form() || is_name(right) && left.has_form();
+    let (left, right) = match is_fixed(left) || is_fixed(right) || names_value {
+        true => alike(left, right)?,
         false => (whole(left)?, whole(right)?),
     };
     let signed = left.signed || right.signed;
     let width = common_width(&left, &right, signed);
     Ok(apply(if signed { BinaryOp::SignedLess } else { BinaryOp::Less }, left, right, width))
+}
+
+/// The two sides of a comparison, with their binary points in line.
+fn alike(left: &Term, right: &Term) -> Result<(Scalar, Scalar)> {
+    let sides = (as_read_by(left, right)?, as_read_by(right, left)?);
+    let fraction = |side: &Scalar| match side.number() {
+        Number::Integer => Some(0),
+        Number::Fixed(fraction) => Some(fraction),
+        Number::Float => None,
+    };
+    let shifted = |side: Scalar, by: u32| match by {
+        0 => side,
+        _ => Scalar { expr: Expr::concat(vec![side.expr, Expr::bits(Bits::zero(by))]), ..side },
+    };
+    match (fraction(&sides.0), fraction(&sides.1)) {
+        (Some(a), Some(b)) => Ok((shifted(sides.0, b.saturating_sub(a)), shifted(sides.1, a.saturating_sub(b)))),
+        (None, None) if sides.0.expr.width() == sides.1.expr.width() => Ok(sides),
+        _ => Err(Error::new(format!("of `{}` and `{}`, a float meets another format", left.text(), right.text()))),
+    }
 }
 
 /// A number that meets a signal means what poking it would, so that -1 equals a word of ones.
@@ -115,7 +152,7 @@ fn whole(term: &Term) -> Result<Scalar> {
     let scalar = term.scalar()?;
     match scalar.number() {
         Number::Integer => Ok(scalar),
-        Number::Fixed => Err(Error::new(format!("`{}` is in fixed point, and can only be compared", term.text()))),
+        Number::Fixed(_) => Err(Error::new(format!("`{}` is in fixed point, and can only be compared", term.text()))),
         Number::Float => Err(Error::new(format!("`{}` is a float, and takes only `==` and `!=`", term.text()))),
     }
 }

@@ -1,5 +1,6 @@
 //! Reads the expressions of the prompt: Verilog's operators on names, selections, numbers and lists.
 
+use super::literal;
 use super::operators::{self, BINARY};
 use super::term::{Kind, Term};
 use crate::{Error, Result};
@@ -89,6 +90,12 @@ impl<'a> Parser<'a> {
                 Term { kind: Kind::Number, text, .. } if operator == "-" && !text.starts_with('-') => {
                     Term::new(&format!("-{text}"), Kind::Number)
                 }
+                Term { kind: Kind::Number, ref text, .. }
+                    if operator == "~"
+                        && let Some(inverted) = literal::inverted(text) =>
+                {
+                    Term::new(&inverted, Kind::Number)
+                }
                 operand => {
                     let (expr, signed) = operators::unary(operator, &operand)?;
                     Term { operands: signals([operand]), ..Term::vector(self.since(start), expr, signed) }
@@ -135,18 +142,35 @@ impl<'a> Parser<'a> {
     }
 
     fn selection(&mut self) -> Result<Term> {
-        let name = self.name();
-        let mut term = match (self.lookup)(&name) {
-            Err(_) if name == "inf" || name == "nan" => Term::new(&name, Kind::Number),
-            found => found?,
-        };
+        let mut term = self.signal()?;
         // After a space, a bracket starts a list.
-        while self.rest.starts_with('[') {
-            self.advance(1);
+        while self.rest.starts_with(['[', '.']) {
+            if self.advance(1) == "." {
+                let length = self.rest.find(|c| c == '.' || !is_in_name(c)).unwrap_or(self.rest.len());
+                term = term.member(self.advance(length))?;
+                continue;
+            }
             let index = self.binary(0)?;
             term = if self.take(":") { term.select_range(&index, &self.binary(0)?)? } else { term.select(&index)? };
             self.expect("]")?;
         }
+        Ok(term)
+    }
+
+    /// The longest start of a name that is a signal. The rest, as in `queue[3].valid`, selects from it.
+    fn signal(&mut self) -> Result<Term> {
+        let (start, name) = (self.rest, self.name());
+        let error = match (self.lookup)(&name) {
+            Err(_) if name == "inf" || name == "nan" => return Ok(Term::new(&name, Kind::Number)),
+            Err(error) => error,
+            found => return found,
+        };
+        let written = self.since(start);
+        let mut cuts = written.rmatch_indices(['.', '[']).map(|(at, _)| at).take(MAX_OPERATORS);
+        let has_parts =
+            |at: usize| Some((at, (self.lookup)(&written[..at].replace("::", ".")).ok().filter(Term::has_form)?));
+        let (length, term) = cuts.find_map(has_parts).ok_or(error)?;
+        self.rest = &start[length..];
         Ok(term)
     }
 
@@ -161,6 +185,10 @@ impl<'a> Parser<'a> {
             }
             let plain = self.advance(self.rest.find(|c| !is_in_name(c)).unwrap_or(self.rest.len()));
             name += plain;
+            if let Some(rest) = self.rest.strip_prefix("::") {
+                (name, self.rest) = (name + ".", rest);
+                continue;
+            }
             let is_index = |c| matches!(c, '0'..='9' | '-' | '[' | ']');
             let indices = &self.rest[..self.rest.find(|c| !is_index(c)).unwrap_or(self.rest.len())];
             if indices.starts_with('[') && indices.ends_with(']') && self.rest[indices.len()..].starts_with('.') {

@@ -1,9 +1,10 @@
 //! What the user has written to the design, kept so that a replay writes it again.
 
-use fud3_sim_ir::{Bits, Expr, ExprKind, ProcessKind, Type, Usage, VarId};
+use fud3_sim_ir::{Bits, Expr, ExprKind, Type, VarId};
 
+use super::literal::fitted;
 use super::term::Kind;
-use super::{Debugger, Stop, Term};
+use super::{Debugger, Number, Radix, Stop, Term};
 use crate::{Error, Result};
 
 #[derive(Clone)]
@@ -25,6 +26,8 @@ struct Write {
     /// Unless it is the whole.
     offset: Option<u32>,
     bits: Bits,
+    /// Whether its top bit is a sign, which matters if an edit changes the width.
+    signed: bool,
 }
 
 impl Debugger {
@@ -32,12 +35,12 @@ impl Debugger {
     /// later cycles are dropped. It also gives their number.
     pub fn poke(&mut self, place: &Term, value: &Term) -> Result<(Stop, usize)> {
         let signal = place.signal().ok_or_else(|| Error::new(format!("`{}` is not a signal", place.text())))?;
-        self.check_pokable(self.names.var(signal)?, place.text())?;
         if self.is_finished {
             return Err(Error::new("the design has finished; step back to poke it"));
         }
         let mut writes = Vec::new();
         self.plan_writes(place, value, &mut writes)?;
+        self.check_pokable(self.names.var(signal)?, &writes, place.text())?;
         let text = format!("{} = {}", place.text(), value.text());
         let later = self.pokes.split_off(self.pokes_done);
         self.pokes.push(Poke { cycle: self.cycle(), time: 0, text, signal: signal.into(), writes });
@@ -56,13 +59,20 @@ impl Debugger {
     }
 
     /// Logic would undo the write at a time that depends on the engine, so that no replay could be trusted.
-    fn check_pokable(&self, var: VarId, text: &str) -> Result<()> {
+    fn check_pokable(&self, var: VarId, writes: &[Write], text: &str) -> Result<()> {
         if var == self.clocking.var {
             return Err(Error::new(format!("`{text}` is the clock; `step` moves it")));
         }
-        let design = self.names.design();
-        let mut logic = design.processes.iter().filter(|process| process.kind == ProcessKind::Comb);
-        match logic.find(|process| Usage::of_process(design, process).writes.contains(&var)) {
+        let (program, design) = (self.run.program(), self.names.design());
+        let bits = |write: &Write| {
+            let (mut ty, mut start) = (&design.vars[var.index()].ty, u64::from(write.offset.unwrap_or(0)));
+            for &at in &write.index {
+                ty = ty.element().unwrap_or(ty);
+                start += 64 * (at * ty.words().unwrap_or(0)) as u64;
+            }
+            start..start + u64::from(write.bits.width())
+        };
+        match program.driver(var, &writes.iter().map(bits).collect::<Vec<_>>()) {
             None => Ok(()),
             Some(driver) => Err(Error::new(format!(
                 "`{text}` is driven by logic at {}; poke a register, a memory or an input",
@@ -85,7 +95,13 @@ impl Debugger {
             _ => {
                 let source = value.scalar()?;
                 let bits = self.bits(&source.expr)?;
-                target.fit(&bits, source.signed, value.text(), place.text())?
+                match (source.number(), target.number()) {
+                    (Number::Integer, Number::Integer) => {
+                        target.fit(&bits, source.signed, value.text(), place.text())?
+                    }
+                    (Number::Integer, _) => target.read(&bits.to_decimal(source.signed), place.text())?,
+                    _ => target.read(&source.write(&bits, Radix::Natural), place.text())?,
+                }
             }
         };
         let (whole, offset) = match &target.expr.kind {
@@ -93,7 +109,7 @@ impl Debugger {
             _ => (&target.expr, None),
         };
         let (_, index) = self.locate(whole)?.ok_or_else(outside)?;
-        writes.push(Write { index, offset, bits });
+        writes.push(Write { index, offset, bits, signed: target.signed || value.text().starts_with('-') });
         Ok(())
     }
 
@@ -125,7 +141,7 @@ impl Debugger {
         let poke = &mut self.pokes[self.pokes_done];
         poke.time = self.run.time();
         let var = self.names.var(&poke.signal)?;
-        for Write { index, offset, bits } in &poke.writes {
+        for Write { index, offset, bits, .. } in &poke.writes {
             let mut whole = self.run.peek(var, index)?.as_bits().unwrap_or(bits).clone();
             whole.set_slice(offset.unwrap_or(0), bits);
             self.run.poke(var, index, whole.into())?;
@@ -148,20 +164,18 @@ impl Debugger {
 
     fn adapted(&self, mut poke: Poke) -> Result<Poke> {
         let var = self.names.var(&poke.signal)?;
-        self.check_pokable(var, &poke.signal)?;
-        for Write { index, offset, bits } in &mut poke.writes {
+        for Write { index, offset, bits, signed } in &mut poke.writes {
             let ty = index.iter().try_fold(&self.names.design().vars[var.index()].ty, |ty, &at| match ty {
                 Type::Array(element, length) if at < *length as usize => Some(&**element),
                 _ => None,
             });
             match (ty.and_then(Type::width), *offset) {
                 (Some(width), Some(offset)) if offset + bits.width() <= width => {}
-                (Some(width), None) if bits.significant_bits() <= width => {
-                    *bits = Bits::from_words(width, bits.words())
-                }
+                (Some(width), None) if let Some(fitted) = fitted(bits, *signed, width) => *bits = fitted,
                 _ => return Err(Error::new(format!("it no longer fits `{}`", poke.signal))),
             }
         }
+        self.check_pokable(var, &poke.writes, &poke.signal)?;
         Ok(poke)
     }
 }

@@ -65,6 +65,15 @@ impl Debugger {
 
     /// Gives the reason why no other stride should follow, if there is one.
     fn run_stride(&mut self, journey: &mut Journey) -> Result<Option<Reason>> {
+        // Only the debugger's own tick is left, which would go on for ever.
+        let is_still = self.clocking.clock.is_none() && self.run.pending_events() <= 1;
+        if is_still
+            && journey.target == u64::MAX
+            && self.pokes_done == self.pokes.len()
+            && !self.watcher.watches_cycle()
+        {
+            return Ok(Some(Reason::Idle));
+        }
         let began = Instant::now();
         self.remember()?;
         let (remembering, now) = (began.elapsed(), self.run.time());

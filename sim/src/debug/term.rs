@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use fud3_sim_ir::{BinaryOp, Expr, Signal, Type, UnaryOp};
+use fud3_sim_ir::{BinaryOp, Expr, Form, Signal, Type, UnaryOp};
 
 use super::literal;
 use crate::{Error, Result};
@@ -22,7 +22,8 @@ pub trait Notation: Send + Sync {
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Number {
     Integer,
-    Fixed,
+    /// With the number of bits after the point.
+    Fixed(u32),
     Float,
 }
 
@@ -39,7 +40,7 @@ pub(super) enum Kind {
     Scalar(Scalar),
     Array(Array),
     List(Vec<Term>),
-    /// Its text means what the other operand's notation makes of it.
+    /// Its text means what the other operand's notation or enum makes of it.
     Number,
 }
 
@@ -50,6 +51,7 @@ pub(super) struct Scalar {
     pub notation: Option<Arc<dyn Notation>>,
     /// The declared left and right bounds.
     pub bounds: Option<(i32, i32)>,
+    pub form: Option<Arc<Form>>,
     /// The full name of the signal, if it is one or a part of one.
     pub signal: Option<String>,
 }
@@ -70,7 +72,7 @@ impl Term {
     }
 
     pub(super) fn vector(text: &str, expr: Expr, signed: bool) -> Self {
-        Self::new(text, Kind::Scalar(Scalar { expr, signed, notation: None, bounds: None, signal: None }))
+        Self::new(text, Kind::Scalar(Scalar { expr, signed, notation: None, bounds: None, form: None, signal: None }))
     }
 
     pub(super) fn of_signal(
@@ -95,7 +97,8 @@ impl Term {
         let axes: Vec<_> = firsts.zip(lengths).map(|(first, length)| (first..first + length as i64, first)).collect();
         let signed = notation.as_ref().map_or(signal.signed, |it| it.is_signed());
         let expr = Expr::var(signal.var, ty.clone());
-        let element = Scalar { expr, signed, notation, bounds: signal.range, signal: Some(path) };
+        let element =
+            Scalar { expr, signed, notation, bounds: signal.range, form: signal.form.clone(), signal: Some(path) };
         Self::new(
             text,
             if axes.is_empty() { Kind::Scalar(element) } else { Kind::Array(Array { element, axes, flat }) },
@@ -112,6 +115,10 @@ impl Term {
 
     pub fn is_bit(&self) -> bool {
         matches!(&self.kind, Kind::Scalar(scalar) if scalar.expr.width() == 1)
+    }
+
+    pub(super) fn has_form(&self) -> bool {
+        matches!(&self.kind, Kind::Scalar(element) | Kind::Array(Array { element, .. }) if element.form.is_some())
     }
 
     pub(super) fn signal(&self) -> Option<&str> {
@@ -172,14 +179,7 @@ impl Term {
     pub(super) fn select(&self, index: &Term) -> Result<Term> {
         let (text, at) = (format!("{}[{}]", self.text, index.text), index.scalar()?);
         let Kind::Array(array) = &self.kind else {
-            if let Kind::Number = index.kind {
-                return Ok(Term { text, ..self.select_range(index, index)? });
-            }
-            let (vector, at) = (self.scalar()?, at.expr.resize(64, at.signed));
-            let (left, right) = vector.bounds();
-            let right_end = Expr::number(64, right as u64);
-            let (from, less) = if left >= right { (at, right_end) } else { (right_end, at) };
-            return Ok(Self::vector(&text, vector.expr.select(Expr::binary(BinaryOp::Sub, from, less), 1), false));
+            return Ok(Self::new(&text, Kind::Scalar(self.packed_element(index)?)));
         };
         let Array { mut element, mut axes, mut flat } = array.clone();
         let (indices, first) = axes.remove(0);
@@ -205,24 +205,18 @@ impl Term {
     /// The elements or the bits between two indices, both included.
     pub(super) fn select_range(&self, from: &Term, to: &Term) -> Result<Term> {
         let text = format!("{}[{}:{}]", self.text, from.text, to.text);
-        let within = |indices: &Range<i64>| -> Result<_> {
-            let (from, to) = (self.index_within(from, indices)?, self.index_within(to, indices)?);
-            Ok((from.min(to), from.max(to)))
+        let Kind::Array(array) = &self.kind else {
+            return Ok(Self::new(&text, Kind::Scalar(self.packed_range(from, to)?)));
         };
-        if let Kind::Array(array) = &self.kind {
-            let ((low, high), mut array) = (within(&array.axes[0].0)?, array.clone());
-            array.axes[0].0 = low..high + 1;
-            return Ok(Self::new(&text, Kind::Array(array)));
-        }
-        let vector = self.scalar()?;
-        let (left, right) = vector.bounds();
-        let (low, high) = within(&(left.min(right)..left.max(right) + 1))?;
-        let offset = if left >= right { low - right } else { right - high };
-        let expr = vector.expr.slice(offset as u32, (high - low + 1) as u32);
-        Ok(Self::new(
-            &text,
-            Kind::Scalar(Scalar { expr, signed: false, notation: None, bounds: None, signal: vector.signal }),
-        ))
+        let ((low, high), mut array) = (self.indices_within(from, to, &array.axes[0].0)?, array.clone());
+        array.axes[0].0 = low..high + 1;
+        Ok(Self::new(&text, Kind::Array(array)))
+    }
+
+    /// The lower and the higher.
+    pub(super) fn indices_within(&self, from: &Term, to: &Term, indices: &Range<i64>) -> Result<(i64, i64)> {
+        let (from, to) = (self.index_within(from, indices)?, self.index_within(to, indices)?);
+        Ok((from.min(to), from.max(to)))
     }
 
     fn index_within(&self, index: &Term, indices: &Range<i64>) -> Result<i64> {
@@ -239,12 +233,6 @@ impl Term {
 }
 
 impl Scalar {
-    /// A packed array or struct is indexed by its bits.
-    fn bounds(&self) -> (i64, i64) {
-        let declared = self.bounds.filter(|(left, right)| left.abs_diff(*right) + 1 == self.expr.width());
-        declared.map_or((i64::from(self.expr.width()) - 1, 0), |(left, right)| (left.into(), right.into()))
-    }
-
     pub fn number(&self) -> Number {
         self.notation.as_ref().map_or(Number::Integer, |notation| notation.number())
     }

@@ -45,7 +45,10 @@ impl Debugger {
             // What it printed helps to find the error, which is the one to tell.
             let _ = self.output.publish(0);
         }
-        if started? == Status::Finished {
+        let status = started?;
+        self.edge = self.get(self.watcher.edges)?;
+        self.first_edge = self.first_edge.max(self.edge);
+        if status == Status::Finished {
             self.remember()?;
             self.finish()?;
         }

@@ -4,8 +4,8 @@
 //! and keep its checkpoints.
 
 use fud3_sim_ir::{
-    self as ir, BinaryOp, Bits, Builtin, Edge, Expr, ExprKind, Location, NodeMut, Place, Process, ProcessKind, ScopeId,
-    Stmt, Type, UnaryOp, Var, VarId,
+    self as ir, BinaryOp, Bits, Builtin, Edge, Expr, ExprKind, Location, Node, NodeMut, Place, Process, ProcessKind,
+    ScopeId, Stmt, Type, UnaryOp, Usage, Var, VarId,
 };
 
 use super::Term;
@@ -80,6 +80,8 @@ impl Watcher {
         let alarm = add_alarm(&mut design);
         let [edges, target, is_armed, last_fired] =
             ["edges", "target", "is_armed", "last_fired"].map(|name| add_var(&mut design, name, WORD));
+        // An edge at time 0 comes before anyone can set a target.
+        design.vars[target.index()].initial = Some(Expr::number(64, u64::MAX));
         let slots = (0..SLOTS).map(|_| add_var(&mut design, "slot", WORD)).collect();
         let (watches, programs) = Default::default();
         Self {
@@ -99,6 +101,12 @@ impl Watcher {
 
     pub fn cycle(&self, first_edge: u64) -> Expr {
         Expr::binary(BinaryOp::Sub, word(self.edges), Expr::number(64, first_edge))
+    }
+
+    /// Whether a condition names the present cycle.
+    pub fn watches_cycle(&self) -> bool {
+        let reads = |watch: &Watch| Usage::of(&self.design, [Node::Expr(&watch.value)]).reads.contains(&self.edges);
+        self.watches.iter().any(reads)
     }
 
     /// The program that watches these.

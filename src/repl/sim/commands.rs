@@ -102,7 +102,10 @@ pub(in crate::repl) fn is_command(text: &str) -> bool {
 }
 
 pub(in crate::repl) fn answer(repl: &mut Repl<'_>, text: &str) -> Result<()> {
-    let comment = text.match_indices('#').map(|(at, _)| at).find(|&at| at == 0 || text[..at].ends_with([' ', '\t']));
+    let starts_comment = |before: &str| {
+        (before.is_empty() || before.ends_with([' ', '\t'])) && before.matches('"').count().is_multiple_of(2)
+    };
+    let comment = text.match_indices('#').map(|(at, _)| at).find(|&at| starts_comment(&text[..at]));
     let text = text[..comment.unwrap_or(text.len())].trim().replace('\t', " ");
     let (Some(session), false) = (repl.session.clone(), text.is_empty()) else { return Ok(()) };
     let _catching = interrupt::catch()?;

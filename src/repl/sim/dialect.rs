@@ -59,18 +59,21 @@ impl Prompt {
         });
         let (path, start) = typed[before.len()..].rsplit_once('.').unwrap_or(("", &typed[before.len()..]));
         let session = self.session.borrow();
-        let Ok(scope) = session.live.debugger.names.scope(&session.scope, path) else {
+        let names = &session.live.debugger.names;
+        let Ok(mut scope) = names.scope(&session.scope, path) else {
             return (typed.len(), Vec::new());
         };
         let mut entries = session.entries(&scope);
-        if path.is_empty() && !entries.iter().any(|entry| entry.0.starts_with(start)) {
-            entries = session.entries("");
+        while path.is_empty() && !scope.is_empty() && !entries.iter().any(|entry| entry.0.starts_with(start)) {
+            scope = names.parent(&scope);
+            entries = session.entries(&scope);
         }
         let spell = |(name, kind): (String, _)| match (kind, wanted) {
             (Some(EntryKind::Instance(_) | EntryKind::Block), Argument::Scope) => Some(name),
             (_, Argument::Scope) => None,
             // A Calyx cell may stand for its output.
             (Some(EntryKind::Instance(_) | EntryKind::Block), _) if session.live.activity.is_none() => Some(name + "."),
+            _ if name.contains(|c: char| !c.is_alphanumeric() && !"_$".contains(c)) => Some(format!("\\{name} ")),
             _ => Some(name),
         };
         let mut found: Vec<_> =

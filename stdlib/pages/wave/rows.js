@@ -136,7 +136,7 @@ export class Rows {
     const value = format(variable, index, radix);
     const className = variable.signal.hasUnknown(index) ? "name value unknown" : "name value";
     const { scope, name, path, range } = variable;
-    const prefix = path.slice(scope.path.length - scope.name.length, path.length - name.length);
+    const prefix = path.slice(scope.nameStart, path.length - name.length);
     return el(
       "div",
       { className: "row", role: "option", ariaSelected: String(this.selected.has(row)), title: path + range },

@@ -20,6 +20,9 @@ export class Trace {
   }
 }
 
+/** @param {string} name */
+const isIndex = (name) => /^\[-?\d+\]$/.test(name);
+
 export class Scope {
   /** @type {Map<string, Scope>} */
   scopes = new Map();
@@ -36,11 +39,16 @@ export class Scope {
     this.path = parent ? parent.pathOf(name) : "";
     /** @type {number} */
     this.depth = parent ? parent.depth + 1 : 0;
+    /**
+     * Where its name starts in its path. That of a row of a memory starts with the memory's.
+     * @type {number}
+     */
+    this.nameStart = parent && isIndex(name) ? parent.nameStart : this.path.length - name.length;
   }
 
   /** @param {string} name */
   pathOf(name) {
-    return this.path && !/^\[-?\d+\]$/.test(name) ? `${this.path}.${name}` : this.path + name;
+    return this.path && !isIndex(name) ? `${this.path}.${name}` : this.path + name;
   }
 
   /**

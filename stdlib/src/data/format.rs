@@ -78,7 +78,7 @@ impl Format {
     pub fn number(self) -> Number {
         match self.kind {
             Kind::Integer => Number::Integer,
-            Kind::Fixed { .. } => Number::Fixed,
+            Kind::Fixed { fraction } => Number::Fixed(fraction),
             Kind::Float => Number::Float,
         }
     }

@@ -213,3 +213,96 @@ fn open_files_go_back_too() {
     assert_eq!(space.read("out.txt"), "1\n2\n3\n4\n5\n");
     assert!(!space.file("dump.vcd").exists());
 }
+
+/// What a script prints for a design.
+#[track_caller]
+fn session(design: &str, script: &str) -> String {
+    let space = Space::new();
+    space.write("t.sv", design);
+    prints(&space, &format!(":sim t.sv\n{script}\n"))
+}
+
+#[test]
+fn numbers_keep_their_size_and_their_sign() {
+    let design = "module t; logic [7:0] a = 8'hf7; logic signed [7:0] s = -1; logic [6:0] n = 100; endmodule";
+    let script = "peek/x a & ~8'h03, a & ~3\nexpect s > 8'sh80 && s == 8'hff && !(a & ~8'hf7)
+        poke a ~0\nexpect a == ~0\npeek a, 1 << 70, (1 << n) >> 99";
+    let wanted = "a & ~8'h03 = 0xf4\na & ~3 = 0xf4\na = 255\n1 << 70 = 1180591620717411303424\n(1 << n) >> 99 = 2\n";
+    assert_eq!(session(design, script), wanted);
+}
+
+#[test]
+fn packed_types_have_their_elements_members_and_names() {
+    let design = "package p; typedef enum logic [1:0] {IDLE, BUSY, DONE} step_t; int count = 3; endpackage
+        module t(input clk); typedef struct packed { p::step_t step; logic signed [3:0] gain; logic [0:1][3:0] tags; } job_t;
+          logic [3:0][7:0] bytes = 32'h44332211; job_t job = '{p::BUSY, -2, 8'h5a}, jobs [2]; logic [1:0] n = 2;
+          always @(posedge clk) begin jobs[1] <= job; job.step <= jobs[1].step.next(); end
+        endmodule";
+    let script = "peek/x bytes[1] bytes[2:1] bytes[n] bytes[3][7:4]\npoke bytes[0] 0\npeek/x bytes
+        peek job.step job.gain job.tags[0] p::count\npoke job.tags[1] 7\npoke job.step IDLE
+        run until jobs[1].step == p::DONE\nexpect job.step > IDLE && jobs[n - 1].tags == 0x57";
+    let wanted = "bytes[1] = 0x22\nbytes[2:1] = 0x3322\nbytes[n] = 0x33\nbytes[3][7:4] = 0x4\nbytes = 0x44332200
+job.step = BUSY\njob.gain = -2\njob.tags[0] = 5\np.count = 3\ncycle 4: jobs[1].step == p::DONE\n";
+    assert_eq!(session(design, script), wanted);
+}
+
+#[test]
+fn a_register_is_poked_though_logic_drives_its_neighbour() {
+    let design = "module t(input clk, input [3:0] d); logic [3:0] pipe [3];
+        assign pipe[0] = d; always @(posedge clk) begin pipe[1] <= pipe[0]; pipe[2] <= pipe[1]; end endmodule";
+    assert_eq!(session(design, "poke pipe[1] 3\nstep\npeek pipe"), "cycle 1\npipe = [0, 0, 3]\n");
+}
+
+#[test]
+fn a_clock_may_start_high_or_wake_only_threads() {
+    let high = "module t; logic clk; int n; initial begin clk = 1; forever #5 clk = ~clk; end
+        always @(posedge clk) n <= n + 1; endmodule";
+    assert_eq!(session(high, "step 2\nback 2\nstep 3"), "cycle 2\ncycle 0\ncycle 3\n");
+    let finite = "module t; logic clk = 0; int n; initial repeat (12) #5 clk = ~clk;
+        initial forever @(posedge clk) n++; endmodule";
+    assert_eq!(session(finite, "run\npeek n"), "cycle 6: nothing more will happen\nn = 6\n");
+}
+
+#[test]
+fn a_run_ends_when_a_design_with_no_clock_is_still() {
+    let design = "module t(input [7:0] a, output [8:0] twice); assign twice = 2 * a; endmodule";
+    assert_eq!(
+        session(design, "run\nrun until cycle == 9"),
+        "cycle 1: nothing more will happen\ncycle 9: cycle == 9\n"
+    );
+}
+
+#[test]
+fn a_poke_keeps_its_sign_when_the_signal_grows() {
+    let space = Space::new();
+    let design = "module t(input clk); byte n; always @(posedge clk) n <= n + 1; endmodule";
+    space.write("t.sv", design);
+    let mut talk = Talk::start(&space);
+    talk.ask(":sim t.sv\npoke n -3\nstep");
+    space.write("t.sv", design.replace("byte", "int"));
+    talk.ask("reload");
+    assert_eq!(talk.ask("peek n"), "n = -2\n");
+}
+
+#[test]
+fn fixed_point_words_of_different_formats_meet_by_value() {
+    let space = Space::new();
+    space.write(
+        "p.futil",
+        r#"import "primitives/core.futil"; import "primitives/memories/comb.futil";
+        component main() -> () {
+          cells { @external a = comb_mem_d1(32, 2, 1); @external b = comb_mem_d1(16, 2, 1); r = std_reg(16); }
+          wires { group g { b.addr0 = 1'd0; r.in = b.read_data; r.write_en = 1'd1; g[done] = r.done; } }
+          control { g; }
+        }"#,
+    );
+    let memory = |data, width, fraction| {
+        format!(
+            r#"{{"data": {data}, "format": {{"numeric_type": "fixed_point", "is_signed": true, "width": {width}, "frac_width": {fraction}}}}}"#
+        )
+    };
+    space.write("p.data", format!(r#"{{"a": {}, "b": {}}}"#, memory("[2, 0.5]", 32, 16), memory("[2, -100.5]", 16, 4)));
+    let script =
+        ":sim p.futil p.data\nexpect a[0] == b[0] && b[1] < a[1] && a[0] == 1 + 1\npoke a[1] b[1]\npeek a[1]\n";
+    assert_eq!(prints(&space, script), "a[1] = -100.5\n");
+}

@@ -119,6 +119,9 @@ pub struct Signal {
     pub range: Option<(i32, i32)>,
     /// The declared index of element 0, for each dimension of an array.
     pub first_indices: Vec<i32>,
+    /// That of each of its vectors, unless they are plain. The text of a design leaves it out.
+    #[serde(skip)]
+    pub form: Option<std::sync::Arc<crate::Form>>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]

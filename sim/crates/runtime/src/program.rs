@@ -7,9 +7,10 @@ mod logic;
 mod sensors;
 mod table;
 
+use std::ops::Range;
 use std::sync::Arc;
 
-use fud3_sim_ir::{Design, Layout, Type, VarId, with_stack};
+use fud3_sim_ir::{Design, Layout, Process, ProcessKind, Type, VarId, with_stack};
 
 pub(crate) use clocks::FreeClock;
 pub use clocks::free_clocks;
@@ -66,6 +67,16 @@ impl Program {
 
     pub fn layout(&self) -> &Layout {
         &self.layout
+    }
+
+    /// A combinational process that may write any of these bits of a variable, which count from its first word.
+    pub fn driver(&self, var: VarId, bits: &[Range<u64>]) -> Option<&Process> {
+        let mut footprints = footprint::Footprints::new(&self.design);
+        self.design.processes.iter().filter(|process| process.kind == ProcessKind::Comb).find(|process| {
+            footprints.find(&process.body);
+            let mut writes = footprints.writes.iter().filter(|region| region.var == var);
+            writes.any(|region| bits.iter().any(|bits| bits.start < region.end && region.start < bits.end))
+        })
     }
 
     fn analyse(design: Arc<Design>, layout: Layout) -> Self {

@@ -1,5 +1,6 @@
 //! SystemVerilog's data types, and what each becomes in the design.
 
+mod form;
 mod spelling;
 
 use std::cell::OnceCell;

@@ -75,6 +75,7 @@ fn show(design: &mut Design, vars: impl Iterator<Item = VarId>) {
         signed: false,
         range: None,
         first_indices: Vec::new(),
+        form: None,
     };
     let signals = vars.map(signal).collect();
     design.scopes.push(Scope { name: String::new(), parent: None, kind: ScopeKind::Block, signals });

@@ -74,6 +74,9 @@ fn changes(text: &str, body: usize, kinds: &FxHashMap<&str, Kind>) -> Result<(),
             b'#' => {
                 match time(&word[1..]) {
                     Some(time) if time >= now => now = time,
+                    Some(_) if word.as_bytes().as_ptr_range().end == text.as_bytes().as_ptr_range().end => {
+                        return fail(word, "the file ends in the middle of this time".into());
+                    }
                     Some(time) => return fail(word, format!("time goes back from {now} to {time}")),
                     None => return fail(word, format!("`{}` is not a time", shorten(word))),
                 }

@@ -218,6 +218,7 @@ fn signal(item: &Tree) -> Parsed<Signal> {
             signed: items.optional("signed", |_| Ok(()))?.is_some(),
             range: items.optional("range", |items| Ok((items.number()?, items.number()?)))?,
             first_indices: items.optional("from", |items| items.all(Items::number))?.unwrap_or_default(),
+            form: None,
         })
     })
 }

@@ -128,6 +128,12 @@ impl Agenda {
     }
 }
 
+impl super::State {
+    pub(crate) fn pending_events(&self) -> usize {
+        self.agenda.events.len()
+    }
+}
+
 impl Machine<'_> {
     /// Lets the events of the present time happen. Returns whether there were any.
     #[inline]

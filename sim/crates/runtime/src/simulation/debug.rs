@@ -28,6 +28,11 @@ impl Simulation {
         self.with_machine(|machine| machine.run_in_steps_or_cycles(time, Some(&mut stop), true))
     }
 
+    /// How many delays have yet to end.
+    pub fn pending_events(&self) -> usize {
+        self.state.pending_events()
+    }
+
     /// Goes on as another program, which differs only in what clocked processes write to the same registers.
     /// Checkpoints stay good, and the accelerator is dropped.
     pub fn switch_to(&mut self, program: Arc<Program>) -> Result<(), RunError> {

@@ -220,6 +220,7 @@ impl<'a> Elaborator<'a> {
             signed: ty.is_signed(),
             range,
             first_indices,
+            form: ty.form(self.names),
         });
     }
 
