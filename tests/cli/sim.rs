@@ -131,3 +131,10 @@ fn a_file_list_op_follows_paths_from_its_own_folder() {
     space.ok("'../home/my ip/all.f' -o t.fst");
     assert!(space.file("t.fst").metadata().unwrap().len() > 300);
 }
+
+#[test]
+fn a_bench_that_is_taken_for_calyx_is_shown_its_way_to_a_waveform() {
+    let space = bench("logic [3:0] n = 1; initial #5 n = 9;");
+    space.refuses("t.sv --to vcd", &["t.sv has no module `main`", "--through dump-bench"]);
+    assert_names(&space.ok("t.sv --to vcd --through dump-bench"), &["$enddefinitions", "#5", "b1001"]);
+}

@@ -73,7 +73,8 @@ impl<'a> Compiler<'a> {
     fn enclose(&mut self, carrier: &Path, enclosed: Vec<(String, String)>) {
         for (name, text) in enclosed {
             let path = PathBuf::from(format!("{}/{name}", carrier.display()));
-            self.verilog.library_files.push(path.clone());
+            // A header is found by the files beside it.
+            self.verilog.library_files.extend((!name.ends_with("vh")).then(|| path.clone()));
             self.files.texts.push((path, text));
         }
     }

@@ -117,6 +117,12 @@ fn a_cancelled_run_stops() {
 }
 
 #[test]
+fn a_design_that_was_saved_earlier_loads_whole() {
+    let design = Design::from_bytes(include_bytes!("../saved/0.1.0.bench")).unwrap();
+    assert_eq!(design.to_ir(), include_str!("../saved/0.1.0.ir"));
+}
+
+#[test]
 fn a_saved_design_loads_unless_it_is_damaged_or_of_another_version() {
     let design = compile(SEEDED).unwrap();
     let bytes = design.to_bytes();

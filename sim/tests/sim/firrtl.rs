@@ -116,6 +116,40 @@ circuit Top : %[[
 }
 
 #[test]
+fn instances_share_a_file_unless_it_cannot_be_made() {
+    let circuit = r#"FIRRTL version 6.0.0
+circuit Log :
+  public module Log :
+    input clock : Clock
+    fprintf(clock, UInt<1>(1), "logs/all.txt", "{{HierarchicalModuleName}};")"#;
+    let bench = "module tb; logic clock = 0; Log a (clock), b (clock); initial repeat (4) #1 clock = !clock; endmodule";
+    let design = Sources::new().text("tb.sv", bench).text("t.fir", circuit).compile().unwrap();
+    let folder = tempfile::tempdir().unwrap();
+    let run = || design.start(Settings::new().folder(folder.path())).unwrap().run();
+    assert!(run().unwrap_err().to_string().starts_with("t.fir:5: cannot write logs/all.txt"));
+    std::fs::create_dir(folder.path().join("logs")).unwrap();
+    run().unwrap();
+    assert_eq!(std::fs::read_to_string(folder.path().join("logs/all.txt")).unwrap(), "tb.a;tb.b;tb.a;tb.b;");
+}
+
+#[test]
+fn a_printed_circuit_keeps_the_time_of_its_bench() {
+    let circuit = r#"FIRRTL version 6.0.0
+circuit Clock :
+  public module Clock :
+    input clock : Clock
+    printf(clock, UInt<1>(1), "{{SimulationTime}}")"#;
+    let bench = "`timescale 1ns/1ps\nmodule tb; logic clock = 0; Clock c (clock); initial #5 clock = 1; endmodule";
+    let printed = Sources::new().text("t.fir", circuit).compile().unwrap().to_ir();
+    for (name, text) in [("t.fir", circuit), ("t.ir", &printed)] {
+        assert_eq!(
+            run_on_both(&Sources::new().text("tb.sv", bench).text(name, text).compile().unwrap()).printed,
+            "5000"
+        );
+    }
+}
+
+#[test]
 fn long_chains_are_no_trouble() {
     let guard = format!("{}reset{}", "or(".repeat(3000), ", UInt(0))".repeat(3000));
     let cases: String =

@@ -118,6 +118,15 @@ fn a_netlist_by_hand() {
 }
 
 #[test]
+fn a_real_parameter_reaches_a_black_box() {
+    let twice = TWICE.replace(r#"NAME == "01""#, "NAME == 1.5");
+    let sources = Sources::new().text("t.json", SMALL.replace(r#""01 ""#, r#""1.500000""#)).text("twice.sv", twice);
+    let mut simulation = sources.compile().unwrap().start(Settings::new()).unwrap();
+    simulation.poke("small.core.count", 2).unwrap();
+    assert_eq!(simulation.peek("small.box.y").unwrap(), 4);
+}
+
+#[test]
 fn flattened_registers_keep_their_names() {
     let design = small(SMALL, "").unwrap();
     for engine in ENGINES {

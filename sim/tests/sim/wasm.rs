@@ -50,6 +50,19 @@ fn it_starts_from_what_time_zero_leaves() {
 }
 
 #[test]
+fn a_circuit_prints_the_name_of_its_instance() {
+    let circuit = r#"FIRRTL version 6.0.0
+circuit Top :
+  public module Top :
+    input clock : Clock
+    printf(clock, UInt<1>(1), "in {{HierarchicalModuleName}}")"#;
+    let design = fud3_sim::Sources::new().text("t.fir", circuit).compile().unwrap();
+    let mut module = Module::new(&design.to_wasm(Settings::new()).unwrap());
+    module.poke("Top.clock", 1);
+    assert_eq!(module.take_printed(), "in Top");
+}
+
+#[test]
 fn starting_is_not_an_edge() {
     let mut module = module(
         r#"module t (input clk, other, output logic [3:0] n = 0);

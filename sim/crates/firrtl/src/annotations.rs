@@ -66,7 +66,7 @@ impl Annotations {
             match class.rsplit('.').next().unwrap_or_default() {
                 "BlackBoxInlineAnno" => {
                     let BlackBox { name, text } = one.parse(MALFORMED)?;
-                    let is_verilog = name.ends_with(".v") || name.ends_with(".sv");
+                    let is_verilog = [".v", ".sv", ".vh", ".svh"].iter().any(|extension| name.ends_with(extension));
                     if is_verilog && annotations.black_boxes.iter().all(|(other, _)| *other != name) {
                         annotations.black_boxes.push((name, text));
                     }

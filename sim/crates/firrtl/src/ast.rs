@@ -9,6 +9,7 @@ use crate::types::{Kind, Ty};
 
 pub(crate) struct Circuit<'a> {
     pub name: Name<'a>,
+    pub text: &'a str,
     /// The major version of the specification, or 0 if none is stated.
     pub version: u64,
     /// Calyx leaves the ports that it does not use unconnected, and declares some clocks as `UInt<1>`.

@@ -41,8 +41,6 @@ struct Emitter<'a> {
     spans: FxHashMap<VarId, Span>,
     /// What each probe is defined as, if that is a variable.
     probed: FxHashMap<VarId, Option<Net>>,
-    /// The descriptor of each file that `fprintf` has opened, by its name.
-    files: Option<Net>,
 
     /// Those of the instance at hand.
     nets: Vec<Option<Net>>,
@@ -67,7 +65,6 @@ pub(crate) fn emit(circuit: &Circuit, inferred: &Inferred, top: usize, sources: 
         externals: Vec::new(),
         spans: FxHashMap::default(),
         probed: FxHashMap::default(),
-        files: None,
         nets: Vec::new(),
         arrays: Vec::new(),
         values: Values::default(),

@@ -22,10 +22,11 @@ impl Message {
     }
 
     /// `format` still has its escapes, since one of them keeps `{{` from beginning a substitution.
-    pub fn new(format: &str, values: &[TermId], span: Span) -> Result<Self> {
+    /// Those came with version 5.
+    pub fn new(format: &str, values: &[TermId], version: u64, span: Span) -> Result<Self> {
         let (mut parts, mut rest, mut unused) = (Vec::new(), format, values.iter());
         let wrong_count = || fail(span, format!("this format does not print the {} values it is given", values.len()));
-        while let Some(at) = next_placeholder(rest) {
+        while let Some(at) = next_placeholder(rest, version >= 5) {
             parts.push(Part::Text(unescape(&rest[..at])));
             let length = match rest[at..].strip_prefix('%') {
                 Some(after) => after.find(|c: char| !c.is_ascii_digit()).map_or(after.len(), |digits| digits + 1) + 1,
@@ -59,6 +60,10 @@ impl Message {
         self.0.iter().all(|part| matches!(part, Part::Text(text) if text.is_empty()))
     }
 
+    pub fn mentions(&self, word: &str) -> bool {
+        self.0.iter().any(|part| matches!(part, Part::Text(text) if String::from_utf8_lossy(text).contains(word)))
+    }
+
     /// A report ends its own line.
     pub fn without_line_end(mut self) -> Self {
         if let Some(Part::Text(last)) = self.0.last_mut() {
@@ -68,11 +73,12 @@ impl Message {
     }
 }
 
-fn next_placeholder(format: &str) -> Option<usize> {
+fn next_placeholder(format: &str, has_substitutions: bool) -> Option<usize> {
     let mut at = 0;
     loop {
         match format.as_bytes().get(at..)? {
-            [b'%', ..] | [b'{', b'{', ..] => return Some(at),
+            [b'%', ..] => return Some(at),
+            [b'{', b'{', ..] if has_substitutions => return Some(at),
             [b'\\', ..] => at += 2,
             _ => at += 1,
         }

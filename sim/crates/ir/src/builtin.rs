@@ -170,6 +170,9 @@ pub enum Builtin {
     EmptyMap,
     /// `(text command) -> int`: `$system`, with the command's exit code.
     Shell,
+    /// `(text name) -> int`: the descriptor of a file that all who name it write together. The first call makes the
+    /// file, and fails the run if it cannot.
+    OpenShared,
 }
 
 /// When the values of a [`Builtin::Print`] are taken.
@@ -280,7 +283,7 @@ impl Builtin {
             Time | TimeFormat | Print { .. } | SetMonitor(_) | Report(..) | Finish | Stop => false,
             Open | Close | Flush | GetChar | UngetChar | PutChar | GetLine | ReadBytes { .. } | Seek | Tell => false,
             AtEnd | FileError | Scan { .. } | ReadMemory { .. } | WriteMemory { .. } => false,
-            TestPlusArg | ValuePlusArg | Random | UnsignedRandom | RandomRange | Shuffle | Shell => false,
+            TestPlusArg | ValuePlusArg | Random | UnsignedRandom | RandomRange | Shuffle | Shell | OpenShared => false,
             DumpFile | DumpVars { .. } | SetDump(_) | DumpAll | DumpFlush | DumpLimit => false,
             _ => true,
         }

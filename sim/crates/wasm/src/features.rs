@@ -105,6 +105,7 @@ fn builtin(call: &Call<Builtin>, context: Context) -> Option<&'static str> {
         Format(_) => "`$sformatf` after time 0",
         SetMonitor(_) => "`$monitoron` or `$monitoroff`",
         Open => "`$fopen` after time 0",
+        OpenShared => "`fprintf`",
         Close => "`$fclose` after time 0",
         GetChar | UngetChar => "`$fgetc` or `$ungetc` after time 0",
         PutChar => "`$fputc` after time 0",

@@ -56,6 +56,10 @@ impl Writer<'_> {
         let piece = |piece: &ir::Piece| match piece {
             ir::Piece::Text(text) => Ok(text_piece(text)),
             ir::Piece::Value(spec) if let Some(Argument::In(value)) = values.next() => self.value(*spec, value, locals),
+            // That is how a front end names the instance before it knows where that stands.
+            ir::Piece::RunTime { .. } if values.next() == Some(&Argument::In(Expr::text("%m"))) => {
+                Ok(text_piece(format.scope.as_bytes()))
+            }
             _ => Err("a format that is not a literal".into()),
         };
         let pieces = format.pieces.iter().map(piece).collect::<Result<_, String>>().map_err(|name| {

@@ -84,10 +84,11 @@ impl Constant {
         }
     }
 
-    /// The netlist does not say which are signed. Those of 32 bits are taken for Verilog's integers.
+    /// The netlist does not say which are signed. Those of 32 bits are taken for Verilog's integers. It writes a real
+    /// as text with six decimals.
     pub fn to_literal(&self) -> Literal {
         match self {
-            Self::Text(text) => Literal::Text(text.clone()),
+            Self::Text(text) => real(text).map_or_else(|| Literal::Text(text.clone()), Literal::Real),
             Self::Real(real) => Literal::Real(*real),
             Self::Digits(digits) => {
                 let width = digits.len().clamp(1, Bits::MAX_WIDTH as usize);
@@ -95,6 +96,11 @@ impl Constant {
             }
         }
     }
+}
+
+fn real(text: &[u8]) -> Option<f64> {
+    let text = std::str::from_utf8(text).ok()?;
+    text.parse().ok().filter(|real: &f64| real.is_finite() && format!("{real:.6}") == text)
 }
 
 /// The least significant comes first. There must be one at least.

@@ -1,8 +1,8 @@
 //! Printing, stopping, failing and forcing, in the order of the source.
 
-use fud3_sim_ir::structural::{edge, gates, when};
+use fud3_sim_ir::structural::{edge, when};
 use fud3_sim_ir::{
-    Builtin, Expr, Format, Hold, NodeMut, Piece, PlaceKind, ProcessKind, Severity, Spec, Stmt, Type, UnaryOp, When,
+    Builtin, Expr, Format, Hold, NodeMut, Piece, PlaceKind, ProcessKind, Severity, Spec, Stmt, Type, When,
 };
 
 use super::Emitter;
@@ -30,11 +30,10 @@ impl Emitter<'_> {
         let location = self.wiring.location;
         match action {
             Action::Print { file, text } => {
-                let (opening, descriptor) = file.as_ref().map(|file| self.open(file)).unzip();
+                let descriptor = file.as_ref().map(|file| self.open(file));
                 let (format, values) = self.format(text);
                 let print = Builtin::Print { format, to_file: file.is_some(), when: When::Now };
-                let print = Stmt::builtin(print, descriptor.into_iter().chain(values), location);
-                opening.into_iter().flatten().chain([print]).collect()
+                vec![Stmt::builtin(print, descriptor.into_iter().chain(values), location)]
             }
             Action::Flush => vec![Stmt::builtin(Builtin::Flush, [], location)],
             Action::Finish => vec![Stmt::builtin(Builtin::Finish, [Expr::number(32, 0)], location)],
@@ -56,16 +55,11 @@ impl Emitter<'_> {
         }
     }
 
-    /// What opens a file unless it is open, and its descriptor.
-    fn open(&mut self, file: &Message) -> (Vec<Stmt>, Expr) {
+    /// The descriptor of a file, which other instances may be writing too.
+    fn open(&mut self, file: &Message) -> Expr {
         let (location, (format, values)) = (self.wiring.location, self.format(file));
         let name = Expr::builtin(Type::Text, Builtin::Format(format), values, location);
-        let table = Type::Map(Type::Text.into(), Type::INT.into());
-        let files = self.files.get_or_insert_with(|| self.wiring.add_net("(files)", table));
-        let descriptor = files.place().element(name.clone());
-        let is_closed = gates::not(gates::unary(UnaryOp::Any, descriptor.to_expr()));
-        let opened = Expr::builtin(Type::INT, Builtin::Open, [name, Expr::text("w")], location);
-        (when(is_closed, vec![Stmt::Assign(descriptor.clone(), opened)]), descriptor.to_expr())
+        Expr::builtin(Type::INT, Builtin::OpenShared, [name], location)
     }
 
     fn format(&mut self, message: &Message) -> (Box<Format>, Vec<Expr>) {

@@ -6,7 +6,7 @@ use super::Expander;
 use super::connect::Pairing;
 use crate::ast::{Expr, ExprKind, Name};
 use crate::ground::{Action, Command, Op, TermId};
-use crate::message::Message;
+use crate::message::{Message, Part, unescape};
 use crate::primitive::Primitive;
 use crate::{Result, fail};
 
@@ -32,7 +32,14 @@ impl<'a> Expander<'a> {
             ("assert" | "assume", [is_checked, format, values @ ..]) => {
                 let is_checked = self.condition(is_checked)?;
                 enable = self.violation(enable, is_checked);
-                failure(self.message(format, values)?, false)
+                let text = match format.kind {
+                    // It became a format with version 4.
+                    ExprKind::Text(text) if self.circuit.version < 4 && values.is_empty() => {
+                        Message::plain(unescape(text))
+                    }
+                    _ => self.message(format, values)?,
+                };
+                self.failure(text, false, name.span)
             }
             ("cover", [is_checked, _]) => return self.condition(is_checked).map(drop),
             ("force" | "force_initial", [probe, value]) => self.force(probe, Some(value))?,
@@ -48,6 +55,17 @@ impl<'a> Expander<'a> {
         self.module.commands.push(Command { clock, enable, action, span });
     }
 
+    /// What a failed check does. It names the line of Chisel, which the message of a recent one leaves out.
+    pub(super) fn failure(&self, text: Message, is_fatal: bool, span: Span) -> Action {
+        let mut text = if text.is_empty() { Message::plain("assertion failed") } else { text.without_line_end() };
+        let line = self.circuit.text[span.start as usize..].lines().next().unwrap_or_default();
+        let locator = line.trim_end().strip_suffix(']').and_then(|line| line.rsplit_once("@["));
+        if let Some((_, place)) = locator.filter(|(_, place)| !place.is_empty() && !text.mentions(".scala")) {
+            text.0.push(Part::Text(format!(" (from {place})").into()));
+        }
+        Action::Fail { text, is_fatal }
+    }
+
     /// Whether a check fails.
     pub(super) fn violation(&mut self, predicate: TermId, is_checked: TermId) -> TermId {
         let is_false = self.logic(Primitive::Not, &[predicate]);
@@ -56,7 +74,12 @@ impl<'a> Expander<'a> {
 
     fn message(&mut self, format: &Expr<'_>, values: &'a [Expr<'a>]) -> Result<Message> {
         let ExprKind::Text(text) = format.kind else { return fail(format.span, "expected a format string") };
-        Message::new(text, &values.iter().map(|value| self.ground(value)).collect::<Result<Vec<_>>>()?, format.span)
+        Message::new(
+            text,
+            &values.iter().map(|value| self.ground(value)).collect::<Result<Vec<_>>>()?,
+            self.circuit.version,
+            format.span,
+        )
     }
 
     fn force(&mut self, probe: &'a Expr<'a>, value: Option<&'a Expr<'a>>) -> Result<Action> {
@@ -76,12 +99,6 @@ impl<'a> Expander<'a> {
         }
         Ok(Action::Force(leaves))
     }
-}
-
-/// What a failed check does.
-pub(super) fn failure(text: Message, is_fatal: bool) -> Action {
-    let text = if text.is_empty() { Message::plain("assertion failed") } else { text.without_line_end() };
-    Action::Fail { text, is_fatal }
 }
 
 fn is_text(argument: &Expr<'_>) -> bool {

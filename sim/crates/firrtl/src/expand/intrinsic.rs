@@ -4,7 +4,6 @@ use fud3_sim_ir::link::Literal;
 
 use super::Expander;
 use super::branch::Driver;
-use super::command::failure;
 use crate::ast::{Intrinsic, Parameter, Reference};
 use crate::ground::{Op, Query, Role, TermId};
 use crate::message::Message;
@@ -65,12 +64,18 @@ impl<'a> Expander<'a> {
                 [],
             ) => {
                 let (clock, holds, enable) = (self.of_kind(Kind::Clock, clock)?, self.bit(holds)?, self.bit(enable)?);
-                let text = Message::new(parameter("format").map_or("", |format| format.written), values, span)?;
+                let format = parameter("format").map_or("", |format| format.written);
+                let text = Message::new(format, values, self.circuit.version, span)?;
                 let is_violated = self.violation(holds, enable);
-                self.add_command(Some(clock), is_violated, failure(text, name == "chisel_ifelsefatal"), span);
+                let failure = self.failure(text, name == "chisel_ifelsefatal", span);
+                self.add_command(Some(clock), is_violated, failure, span);
                 Vec::new()
             }
             ("chisel_cover" | "fpga_probe" | "view", _, []) => Vec::new(),
+            (_, _, []) if name.starts_with("debug_") => Vec::new(),
+            _ if name.starts_with("ltl_") || name.starts_with("verif_") || name.starts_with("dpi_") => {
+                return fail(span, format!("the intrinsic `{written}` is not supported"));
+            }
             ("isX", _, [_]) => vec![self.number(1, 0)],
             ("sizeof", _, [_]) => vec![self.term(Op::SizeOf, Kind::UInt, operands)],
             ("plusargs_test", [], &[found]) => vec![plusarg(self, Query::IsPresent, found)?],

@@ -28,7 +28,7 @@ impl<'a> Parser<'a> {
             modules.extend(self.declaration()?);
         }
         let is_from_calyx = version == 0 && self.text.contains("; COMPONENT START: ");
-        Ok(Circuit { name, version, is_from_calyx, annotations, modules })
+        Ok(Circuit { name, text: self.text, version, is_from_calyx, annotations, modules })
     }
 
     fn version(&mut self) -> Result<u64> {
@@ -77,6 +77,12 @@ impl<'a> Parser<'a> {
         let name = self.name()?;
         while self.eat("enablelayer") || self.eat("knownlayer") {
             self.layers()?;
+        }
+        // These name what a build must link, which is the business of the black box's source.
+        if self.eat("requires") {
+            while self.token().kind == TokenKind::Text {
+                self.advance();
+            }
         }
         self.expect(":")?;
         let mut ports = Vec::new();

@@ -6,19 +6,29 @@ use super::print_code::Printer;
 use super::tree::{Tree, list, text, word};
 use super::{Keyword, VERSION};
 use crate::{
-    Builtin, Design, Format, Location, Piece, Process, ProcessKind, Routine, Scope, ScopeId, ScopeKind, Signal, Spec,
-    Type, Value, VarId,
+    Builtin, Design, Format, Location, Node, Piece, Process, ProcessKind, Routine, Scope, ScopeId, ScopeKind, Signal,
+    Spec, Stmt, Type, Value, VarId,
 };
 
 pub(super) fn design(design: &Design) -> impl Iterator<Item = Tree> {
     let printer = Printer { design };
-    [list("fud3-ir", [word(VERSION)]), list("precision", [word(design.precision)])]
-        .into_iter()
+    let precision = has_timescale(design).then(|| list("precision", [word(design.precision)]));
+    std::iter::once(list("fud3-ir", [word(VERSION)]))
+        .chain(precision)
         .chain(design.files.iter().map(|file| list("file", [text(file)])))
         .chain(design.scopes.iter().enumerate().map(move |(index, scope)| printer.scope(index, scope)))
         .chain((0..design.vars.len() as u32).map(move |var| printer.var_item(VarId(var))))
         .chain(design.routines.iter().enumerate().map(move |(index, routine)| printer.routine(index, routine)))
         .chain(design.processes.iter().map(move |process| printer.process(process)))
+}
+
+/// A design that has neither a precision nor a delay takes on the ticks of the one that it joins.
+fn has_timescale(design: &Design) -> bool {
+    let bodies = design.processes.iter().map(|it| &it.body).chain(design.routines.iter().map(|it| &it.body));
+    let delays = &mut |node| {
+        matches!(node, Node::Stmt(Stmt::Delay(_) | Stmt::Inertial { .. } | Stmt::NonBlocking { delay: Some(_), .. }))
+    };
+    design.precision != 0 || bodies.flatten().any(|stmt| Node::Stmt(stmt).any(delays))
 }
 
 impl Printer<'_> {

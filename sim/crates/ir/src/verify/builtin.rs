@@ -128,7 +128,7 @@ fn signature(builtin: &Builtin) -> (&'static [Parameter], Shape) {
         B::Scan { .. } => (&[In(TextOrInt), In(Text), Many, Ref(Scalar)], Int),
         B::ReadMemory { .. } => (&[In(Text), Ref(Container), Optional, In(Int), Optional, In(Int)], Unit),
         B::WriteMemory { .. } => (&[In(Text), In(Container), Optional, In(Int), Optional, In(Int)], Unit),
-        B::TestPlusArg | B::Shell => (&[In(Text)], Int),
+        B::TestPlusArg | B::Shell | B::OpenShared => (&[In(Text)], Int),
         B::ValuePlusArg => (&[In(Text), Ref(Scalar)], Int),
         B::Random | B::UnsignedRandom => (&[Optional, Ref(Vector)], Int),
         B::Distribution(_) => (&[Ref(Vector), In(Int), Optional, In(Int)], Int),

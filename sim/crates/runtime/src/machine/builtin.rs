@@ -76,6 +76,7 @@ impl Machine<'_> {
             TestPlusArg => return Ok(int(self.plusarg(&arguments.text(0)).is_some().into())),
             ValuePlusArg => return self.value_plusarg(&arguments).map(int),
             Random | UnsignedRandom | RandomRange | Distribution(_) => return Ok(int(self.random(callee, &arguments))),
+            OpenShared => return self.open_shared(&arguments).map(int),
             Shell => return self.shell(&arguments).map(int),
             Shuffle => return Ok(self.shuffle(arguments)),
             DumpFile | DumpVars { .. } | SetDump(_) | DumpAll | DumpFlush | DumpLimit => {

@@ -2,7 +2,7 @@
 
 mod bookmarks;
 
-use std::collections::VecDeque;
+use std::collections::{HashMap, VecDeque};
 use std::fs::{File, OpenOptions};
 use std::io::{self, Read, Seek, SeekFrom, Write};
 use std::path::Path;
@@ -23,6 +23,8 @@ pub(crate) struct Files {
     descriptors: Vec<Option<OpenFile>>,
     /// The first stands empty for the standard output.
     channels: Vec<Option<OpenFile>>,
+    /// By name, the descriptors of the files that are opened once for all who write them.
+    pub shared: HashMap<Vec<u8>, u32>,
     /// Why the last operation failed, if it did.
     pub error: Option<io::Error>,
 }
@@ -58,6 +60,7 @@ impl Files {
         Self {
             descriptors: vec![Some(OpenFile::new(Stream::Input(input))), None, None],
             channels: vec![None],
+            shared: HashMap::new(),
             error: None,
         }
     }
@@ -119,6 +122,7 @@ impl Files {
     }
 
     pub fn close_all(&mut self) -> io::Result<()> {
+        self.shared.clear();
         let results: Vec<_> = self.slots(None).filter_map(Option::take).map(|mut file| file.flush()).collect();
         results.into_iter().collect()
     }

@@ -59,6 +59,19 @@ impl Machine<'_> {
         self.check_output(written).map(|()| 0)
     }
 
+    pub(crate) fn open_shared(&mut self, arguments: &Arguments<'_>) -> Flow<i32> {
+        let name = arguments.text(0);
+        if let Some(&descriptor) = self.host.files.shared.get(&name[..]) {
+            return Ok(descriptor as i32);
+        }
+        let path = self.host.path(&name, true);
+        let descriptor = self.host.files.open(&path, Some(b"w")).map_err(|error| {
+            self.fail_at(arguments.location, format!("cannot write {}: {error}", String::from_utf8_lossy(&name)))
+        })?;
+        self.host.files.shared.insert(name.to_vec(), descriptor);
+        Ok(descriptor as i32)
+    }
+
     /// The calls whose failure is the design's to handle.
     fn fallible_file_call(&mut self, callee: &Builtin, arguments: &Arguments<'_>) -> io::Result<i32> {
         if *callee == Builtin::Open {

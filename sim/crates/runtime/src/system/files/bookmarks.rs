@@ -1,14 +1,17 @@
 //! The place in each open file, so that a run can go back and read or write the same again.
 
-use std::collections::VecDeque;
+use std::collections::{HashMap, VecDeque};
 use std::fs::File;
 use std::io::{self, Seek, SeekFrom};
 use std::sync::Arc;
 
 use super::{Files, OpenFile, Stream};
 
-/// For the descriptors and for the channels. The standard input has none, and cannot go back.
-pub(crate) struct Bookmarks([Vec<Option<Bookmark>>; 2]);
+pub(crate) struct Bookmarks {
+    /// For the descriptors and for the channels. The standard input has none, and cannot go back.
+    tables: [Vec<Option<Bookmark>>; 2],
+    shared: HashMap<Vec<u8>, u32>,
+}
 
 struct Bookmark {
     file: Arc<File>,
@@ -24,10 +27,11 @@ impl Files {
         let of = |table: &mut Vec<Option<OpenFile>>| -> io::Result<_> {
             table.iter_mut().map(|slot| slot.as_mut().map_or(Ok(None), Bookmark::of)).collect()
         };
-        Ok(Bookmarks([of(&mut self.descriptors)?, of(&mut self.channels)?]))
+        Ok(Bookmarks { tables: [of(&mut self.descriptors)?, of(&mut self.channels)?], shared: self.shared.clone() })
     }
 
-    pub fn go_back(&mut self, Bookmarks(tables): &Bookmarks) -> io::Result<()> {
+    pub fn go_back(&mut self, Bookmarks { tables, shared }: &Bookmarks) -> io::Result<()> {
+        self.shared.clone_from(shared);
         for (table, bookmarks) in [&mut self.descriptors, &mut self.channels].into_iter().zip(tables) {
             let input = table.first_mut().and_then(|slot| slot.take_if(|file| matches!(file.stream, Stream::Input(_))));
             *table =

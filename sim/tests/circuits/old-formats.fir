@@ -1,0 +1,10 @@
+FIRRTL version 3.3.0
+circuit Top :
+  module Top :
+    input clock : Clock
+    input reset : UInt<1>
+    printf(clock, reset, "{{%d}} {{SimulationTime}}\n", reset)
+    ; > {{1}} {{SimulationTime}}
+    assert(clock, not(reset), UInt<1>(1), "must be 100% full")
+    ; error: must be 100% full
+    stop(clock, not(reset), 0)
