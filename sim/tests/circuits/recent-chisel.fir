@@ -16,4 +16,5 @@ circuit Top : %[[
     ; > 7
     intrinsic(circt_chisel_ifelsefatal<format = "Assertion failed\n">, clock, reset, UInt<1>(1)) @[Top.scala 38:9]
     ; > FATAL: recent-chisel.fir:17: Assertion failed (from Top.scala 38:9)
+    ; >        Time: 3  Scope: tb.top
     ; error: Assertion failed (from Top.scala 38:9)
