@@ -70,8 +70,8 @@ impl Output {
     }
 }
 
-/// The state has to be addressable from one register, with a 32-bit offset in bytes.
-const MAX_STATE_WORDS: usize = 1 << 28;
+/// Words are numbered in 32 bits, of which an engine may use the top two as marks. No design that runs is so large.
+const MAX_STATE_WORDS: usize = 1 << 30;
 
 impl Netlist {
     /// With `waves`, every named signal holds its value whenever logic has settled.

@@ -128,7 +128,7 @@ impl Emitter<'_> {
             Address::Word(slot) => self.address(slot),
             Address::Element(memory, index) => {
                 let index = self.operand(index);
-                (self.indexed(self.state, index), 8 * memory.base as i32)
+                self.element(memory, index)
             }
         };
         let (width, mut value) = (store.value.width, self.operand(store.value));

@@ -20,11 +20,22 @@ pub(super) fn container(width: u32) -> Type {
 }
 
 impl Emitter<'_> {
-    pub fn address(&self, slot: Slot) -> (Value, i32) {
+    pub fn address(&mut self, slot: Slot) -> (Value, i32) {
         match slot {
-            Slot::State(word) => (self.state, 8 * word as i32),
-            Slot::Scratch(word) => (self.scratch, 8 * word as i32),
+            Slot::State(word) => self.displaced(self.state, word),
+            Slot::Scratch(word) => self.displaced(self.scratch, word),
         }
+    }
+
+    pub fn element(&mut self, memory: Memory, index: Value) -> (Value, i32) {
+        let address = self.indexed(self.state, index);
+        self.displaced(address, memory.base)
+    }
+
+    /// A base and an offset in bytes. An instruction holds an offset of less than 2 GiB, and the state can be larger.
+    fn displaced(&mut self, base: Value, words: u32) -> (Value, i32) {
+        let bytes = 8 * i64::from(words);
+        i32::try_from(bytes).map_or_else(|_| (self.builder.ins().iadd_imm_u(base, bytes), 0), |offset| (base, offset))
     }
 
     /// The address of a word, counted from `base`.
@@ -138,8 +149,8 @@ impl Emitter<'_> {
         let exists = self.exists(memory, index);
         let index = self.operand(index);
         let index = exists.map_or(index, |exists| self.or_zero(exists, index));
-        let address = self.indexed(self.state, index);
-        let value = self.builder.ins().load(container(width), TRUSTED, address, 8 * memory.base as i32);
+        let (base, offset) = self.element(memory, index);
+        let value = self.builder.ins().load(container(width), TRUSTED, base, offset);
         exists.map_or(value, |exists| self.or_zero(exists, value))
     }
 
