@@ -47,6 +47,17 @@ fn ordinary_logic_is_compiled() {
         // Loops share a counter, and end early.
         "integer i; logic [7:0] r, k; always @* for (i = 0; i < 8; i++) r[i] = n[7 - i];
          always @* begin k = 9; for (i = 0; i < 8; i++) if (r[i]) begin k = i; break; end end assign shown = k;",
+        // Loops fill the scratch variables of a block with a list, all but one element.
+        "integer i, left; reg [7:0] r, q, sums [0:4], next [0:4]; assign shown = q;
+         always @(n) begin
+           for (i = 0; i < 8; i = i + 1) r[i] = n[7 - i];
+           for (i = 0; i < 4; i = i + 1) sums[i] = r >> i;
+           for (left = 4; left > 1; left = left / 2) begin
+             for (i = 0; i < left / 2; i = i + 1) next[i] = sums[2 * i] + sums[2 * i + 1];
+             for (i = 0; i < left; i = i + 1) sums[i] = next[i];
+           end
+           q = sums[0];
+         end",
         // A memory is read after it is written, and past its end.
         "logic [7:0] m [5], q; always @(posedge clk) begin m[n[2:0]] <= n; m[n[3:1]][3:0] <= q; q <= m[n[2:0] - 1]; end
          assign shown = q;",
@@ -289,4 +300,12 @@ fn a_cut_cache_entry_is_compiled_again() {
     let first = run(&compile(MACHINE).unwrap(), optimized().code_cache(cache.clone()));
     cache.entries.lock().unwrap().values_mut().for_each(|bytes| bytes.truncate(bytes.len() / 2));
     assert_eq!(run(&compile(MACHINE).unwrap(), optimized().code_cache(cache)), first);
+}
+
+#[test]
+fn a_memory_that_lies_past_two_gigabytes_is_compiled() {
+    let body = "logic [7:0] a [1 << 27], b [1 << 27], far [(1 << 27) + 1], q; assign shown = q;
+        always @(posedge clk) begin a[n] <= n; b[n] <= a[n - 1]; far[n] <= b[n - 1]; end
+        always @(negedge clk) begin far[300] <= n; q <= far[n - 1] + far[300]; end";
+    assert_eq!(refusals(body), [""; 0]);
 }

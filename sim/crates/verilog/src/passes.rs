@@ -6,6 +6,7 @@ mod nets;
 mod sensitivity;
 mod statics;
 mod storage;
+mod unroll;
 mod written;
 
 use crate::elaborator::Elaborator;

@@ -1,6 +1,8 @@
 //! Finds the variables that a body may read before it has written them, whose values must last between runs.
 
-use fud3_sim_ir::{Argument, Bits, Expr, ExprKind, Label, Node, Pattern, Place, PlaceKind, Stmt, Type};
+use fud3_sim_ir::{
+    Argument, BinaryOp, Bits, Expr, ExprKind, Label, Node, Pattern, Place, PlaceKind, Stmt, Type, UnaryOp,
+};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::storage::Storage;
@@ -36,6 +38,27 @@ fn position(index: &Expr) -> Option<u64> {
     index.as_bits()?.to_u64()
 }
 
+/// The variable and the parts of it that a place is, if they are known and whole.
+fn fixed_parts(place: &Place) -> Option<(Storage, Bits)> {
+    let (whole, mask) = match &place.kind {
+        PlaceKind::Slice(base, first) => (&**base, mask(&base.ty, (*first).into(), place.width())),
+        PlaceKind::Element(base, index) => (&**base, position(index).and_then(|at| mask(&base.ty, at, 1))),
+        _ => (place, Some(Bits::ones(parts(&place.ty)))),
+    };
+    Storage::of(Node::Place(whole)).zip(mask)
+}
+
+/// Collects the parts of each variable that may be written.
+fn collect_touched(node: Node, touched: &mut FxHashMap<Storage, Bits>) {
+    if let Node::Place(place) = node
+        && let Some((storage, mask)) = fixed_parts(place)
+    {
+        touched.entry(storage).and_modify(|old| *old = BinaryOp::Or.apply(old, &mask)).or_insert(mask);
+    } else {
+        node.for_each_child(&mut |child| collect_touched(child, touched));
+    }
+}
+
 /// Whether the patterns, being plain numbers, name every value.
 fn is_full<'p>(width: u32, patterns: impl Iterator<Item = &'p Pattern>) -> bool {
     let values: FxHashSet<_> =
@@ -56,6 +79,16 @@ impl Exposure {
 
     pub fn of(tracked: impl IntoIterator<Item = Storage>, body: &[Stmt]) -> FxHashSet<Storage> {
         let mut exposure = Self::new(tracked);
+        exposure.body(body);
+        exposure.exposed
+    }
+
+    /// The same for variables that nothing else writes. The parts that the body leaves alone are then constants.
+    pub fn of_own(tracked: impl IntoIterator<Item = Storage>, body: &[Stmt]) -> FxHashSet<Storage> {
+        let mut touched = FxHashMap::default();
+        body.iter().for_each(|stmt| collect_touched(Node::Stmt(stmt), &mut touched));
+        let mut exposure = Self::new(tracked);
+        touched.into_iter().for_each(|(storage, mask)| exposure.written.add(storage, UnaryOp::Not.apply(&mask)));
         exposure.body(body);
         exposure.exposed
     }
@@ -202,14 +235,11 @@ impl Exposure {
     }
 
     pub fn write(&mut self, place: &Place) {
-        let (whole, mask) = match &place.kind {
-            PlaceKind::Concat(parts) => return parts.iter().for_each(|part| self.write(part)),
-            PlaceKind::Slice(base, first) => (&**base, mask(&base.ty, (*first).into(), place.width())),
-            PlaceKind::Element(base, index) => (&**base, position(index).and_then(|at| mask(&base.ty, at, 1))),
-            _ => (place, Some(Bits::ones(parts(&place.ty)))),
-        };
+        if let PlaceKind::Concat(parts) = &place.kind {
+            return parts.iter().for_each(|part| self.write(part));
+        }
         self.indices(place);
-        if let (Some(storage), Some(mask)) = (Storage::of(Node::Place(whole)), mask)
+        if let Some((storage, mask)) = fixed_parts(place)
             && self.tracked.contains(&storage)
         {
             self.written.add(storage, mask);

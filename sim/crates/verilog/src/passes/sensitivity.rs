@@ -12,6 +12,7 @@ use rustc_hash::FxHashSet;
 
 use super::exposure::Exposure;
 use super::storage::Storage;
+use super::unroll::unrolled;
 use crate::elaborator::Elaborator;
 use crate::frame::Behaviour;
 use crate::process::{Origin, forever};
@@ -24,6 +25,7 @@ impl Elaborator<'_> {
             clocking: OnceCell::new(),
             written_by_threads: OnceCell::new(),
             written_by_hardware: OnceCell::new(),
+            writer_counts: OnceCell::new(),
         };
         let blocks =
             self.lowered.iter().enumerate().filter(|(_, it)| !matches!(it.origin, Origin::Continuous | Origin::Other));
@@ -68,6 +70,7 @@ struct Judge<'d> {
     clocking: OnceCell<Clocking>,
     written_by_threads: OnceCell<Vec<VarId>>,
     written_by_hardware: OnceCell<FxHashSet<VarId>>,
+    writer_counts: OnceCell<Vec<u32>>,
 }
 
 #[derive(Default)]
@@ -105,13 +108,36 @@ impl Judge<'_> {
         let routines = usage.routines.iter().flat_map(|routine| &self.design.routines[routine.index()].body);
         let hidden = Usage::of(self.design, routines.map(Node::Stmt));
         let is_known = |var: &VarId| whole.contains(&Storage::Var(*var)) || hidden.writes.binary_search(var).is_ok();
-        if usage.reads.is_empty() || !exposed.is_empty() || !hidden.reads.iter().all(is_known) {
+        let is_scratch = || exposed.is_empty() || self.are_scratch(&exposed, body, usage, &hidden);
+        if usage.reads.is_empty() || !hidden.reads.iter().all(is_known) || !is_scratch() {
             return false;
         }
         // A run for something that it does not read matters only if its results have been overwritten.
         let listed = Usage::of(self.design, list.iter().map(|it| Node::Expr(&it.value))).reads;
         listed.iter().all(|var| usage.reads.binary_search(var).is_ok())
             || usage.writes.iter().all(|var| self.written_by_threads().binary_search(var).is_err())
+    }
+
+    /// Whether these variables are a block's own, and no run reads what an earlier one left in them. That shows only
+    /// round by round where a loop fills them.
+    fn are_scratch(&self, vars: &FxHashSet<Storage>, body: &[Stmt], usage: &Usage, hidden: &Usage) -> bool {
+        let is_own = |var: &VarId| {
+            usage.writes.binary_search(var).is_ok()
+                && hidden.writes.binary_search(var).is_err()
+                && self.writer_counts()[var.index()] == 1
+        };
+        vars.iter().all(|storage| matches!(storage, Storage::Var(var) if is_own(var)))
+            && unrolled(body).is_some_and(|body| Exposure::of_own(vars.iter().copied(), &body).is_empty())
+    }
+
+    fn writer_counts(&self) -> &[u32] {
+        self.writer_counts.get_or_init(|| {
+            let mut counts = vec![0; self.design.vars.len()];
+            for process in &self.design.processes {
+                Usage::of_process(self.design, process).writes.iter().for_each(|var| counts[var.index()] += 1);
+            }
+            counts
+        })
     }
 
     /// Whether a bench has given first values to all that a block waits for and writes. Those are no events.
