@@ -7,6 +7,7 @@ use std::path::PathBuf;
 use clap::{ArgAction, Args, CommandFactory, Parser, Subcommand, ValueEnum, ValueHint};
 
 use crate::commands::{cache, check, config, env, fmt, list};
+use crate::report::LogLevel;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -239,16 +240,6 @@ pub(crate) enum Planner {
     Inductive,
     Sat,
     Json,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, ValueEnum)]
-pub(crate) enum LogLevel {
-    Off,
-    Error,
-    Warn,
-    Info,
-    Debug,
-    Trace,
 }
 
 pub(crate) fn key_and_value(text: &str) -> Result<(String, String), &'static str> {

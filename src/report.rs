@@ -5,6 +5,7 @@ use std::io::{self, IsTerminal, Write};
 use std::process::ExitCode;
 use std::sync::atomic::{AtomicBool, Ordering};
 
+use clap::ValueEnum;
 use fud3_lang::Diagnostic;
 
 /// A failure that has said all that it has to say, and ends the program with this code.
@@ -47,6 +48,24 @@ pub(crate) fn color() -> bool {
 /// Writes a line. With standard error closed, there is nobody left to tell that it failed.
 pub(crate) fn line(text: impl Display) {
     let _ = io::stderr().write_all(format!("{text}\n").as_bytes());
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, ValueEnum)]
+pub(crate) enum LogLevel {
+    Off,
+    Error,
+    Warn,
+    Info,
+    Debug,
+    Trace,
+}
+
+impl LogLevel {
+    pub fn apply(self) {
+        if self < Self::Warn {
+            hide_warnings();
+        }
+    }
 }
 
 static HIDES_WARNINGS: AtomicBool = AtomicBool::new(false);

@@ -10,7 +10,7 @@ use fud3_executor::{
 use fud3_sim::{Disk, Sources};
 
 use crate::config::Config;
-use crate::report::{self, Exit};
+use crate::report::{self, Exit, LogLevel};
 use crate::{Plugins, files, interrupt};
 
 const SOURCE_FLAGS: &str = "\
@@ -56,8 +56,17 @@ pub(crate) struct Args {
     words: Vec<String>,
 }
 
-/// The flags of [`Args`] that take the next word.
-const VALUED: [&str; 4] = ["--wave", "--engine", "--seed", "--no-opt"];
+/// Our own flags among the words, where clap has stopped looking for them.
+#[derive(Parser)]
+struct Later {
+    #[command(flatten)]
+    args: Args,
+    #[arg(long, value_name = "LEVEL", default_value = "warn", ignore_case = true, hide = true)]
+    log: LogLevel,
+}
+
+/// The flags of [`Later`] that take the next word.
+const VALUED: [&str; 5] = ["--wave", "--engine", "--seed", "--no-opt", "--log"];
 
 fn waveform(path: &str) -> Result<String, &'static str> {
     let is_known = path.ends_with(".vcd") || path.ends_with(".fst");
@@ -98,7 +107,9 @@ impl Args {
         let (plusargs, flags): (Vec<_>, Vec<_>) = others.into_iter().partition(|word| word.starts_with('+'));
         own.extend(flags);
         if !own.is_empty() {
-            self.add(Self::try_parse_from(["fud3 sim".to_owned()].into_iter().chain(own))?)?;
+            let later = Later::try_parse_from(["fud3 sim".to_owned()].into_iter().chain(own))?;
+            later.log.apply();
+            self.add(later.args)?;
         }
         if self.wave.is_some() {
             sources = sources.traced(true);

@@ -15,15 +15,13 @@ use clap::CommandFactory;
 use fud3_evaluator::{Format, Goal};
 use fud3_lang::Diagnostic;
 
-use crate::args::{Cli, Command, LogLevel, SourceArgs};
+use crate::args::{Cli, Command, SourceArgs};
 use crate::project::Project;
 use crate::report::{self, Mistakes};
 use crate::{Plugins, export, files, modes, request};
 
 pub(crate) fn run(cli: Cli, plugins: &Plugins) -> Result<()> {
-    if cli.log < LogLevel::Warn {
-        report::hide_warnings();
-    }
+    cli.log.apply();
     let Some(command) = cli.command else {
         return modes::run(plugins, &cli.build, |project| {
             request::goal(project, &cli.request, cli.build.mode.reads_files())

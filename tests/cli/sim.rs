@@ -50,6 +50,11 @@ fn a_wrong_command_line_is_explained() {
 }
 
 #[test]
+fn the_log_level_may_follow_the_files() {
+    assert_eq!(bench("initial $display(\"hi\");").ok("sim t.sv --log error"), "hi\n");
+}
+
+#[test]
 fn includes_and_the_places_searched_are_dependencies() {
     let space = bench("`include \"n.svh\"\ninitial $display(\"%0d\", `N);");
     for (header, n) in [("late/n.svh", 1), ("late/n.svh", 2), ("early/n.svh", 3)] {

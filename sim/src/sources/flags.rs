@@ -17,6 +17,7 @@ enum Flag {
     Top,
     IncludeDir,
     Define,
+    Undefine,
     Parameter,
     /// Its name starts with the top module's.
     ScopedParameter,
@@ -27,6 +28,8 @@ enum Flag {
     List,
     /// A list whose paths start from its own folder.
     LocalList,
+    /// Tunes how Verilator builds.
+    Idle,
 }
 
 /// A flag that ends in `+` takes the rest of its word. Any other takes the next word, or what follows `=`; one of
@@ -40,6 +43,7 @@ const FLAGS: &[(&str, Flag)] = &[
     ("+incdir+", Flag::IncludeDir),
     ("-D", Flag::Define),
     ("+define+", Flag::Define),
+    ("-U", Flag::Undefine),
     ("-G", Flag::Parameter),
     ("-pvalue+", Flag::Parameter),
     ("-P", Flag::ScopedParameter),
@@ -55,15 +59,25 @@ const FLAGS: &[(&str, Flag)] = &[
     ("-f", Flag::List),
     ("-c", Flag::List),
     ("-F", Flag::LocalList),
+    ("-j", Flag::Idle),
+    ("--threads", Flag::Idle),
+    ("--Mdir", Flag::Idle),
+    ("--unroll-count", Flag::Idle),
+    ("--x-assign", Flag::Idle),
+    ("--x-initial", Flag::Idle),
 ];
 
 const TRACE: [&str; 3] = ["--trace", "--trace-vcd", "--trace-fst"];
 const ASSERT: &str = "--assert";
 
-/// Whether other simulators need this flag for what is always so here, or for their own warnings.
+/// Whether other simulators need this word for what is always so here, or for their own warnings and tuning.
 fn is_idle(word: &str) -> bool {
     let always = ["-sv", "--sv", "-sverilog", "--timing", "--binary", "+librescan", "+notimingchecks"];
-    always.contains(&word) || ["-W", "-g20", "-g19"].iter().any(|prefix| word.starts_with(prefix))
+    let tuning = ["-O0", "-O1", "-O2", "-O3", "--autoflush", "--trace-structs"];
+    always.contains(&word)
+        || tuning.contains(&word)
+        || ["-W", "-g20", "-g19"].iter().any(|prefix| word.starts_with(prefix))
+        || word.ends_with(".vlt") && !word.starts_with(['-', '+'])
 }
 
 /// The flag that `word` is, and its value if that is in the same word.
@@ -176,6 +190,7 @@ impl Reader<'_> {
                 }
                 syntax.defines.push((name.to_owned(), text.to_owned()));
             }
+            Flag::Undefine => syntax.defines.retain(|(name, _)| name != value),
             Flag::Parameter | Flag::ScopedParameter => {
                 let (name, text) = value.split_once('=').ok_or(format!("`{value}` should be PARAMETER=VALUE"))?;
                 let name = name.split_once('.').filter(|_| flag == Flag::ScopedParameter).map_or(name, |path| path.1);
@@ -187,6 +202,7 @@ impl Reader<'_> {
             Flag::LibraryExtension => syntax.library_extensions.push(value.to_owned()),
             Flag::Timescale => *timescale = Some(value.to_owned()),
             Flag::List | Flag::LocalList => self.list(base.join(value), flag == Flag::LocalList)?,
+            Flag::Idle => {}
         }
         Ok(())
     }

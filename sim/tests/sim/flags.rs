@@ -33,7 +33,8 @@ fn each_simulators_spelling_is_taken() {
         (&["+define+A=(1+2)+B=\"+\""], "-D|A=(1+2)|-D|B=\"+\""),
         (&["-GN=1 -G N=2", "-Ptb.N=2", "-pvalue+N=2", "+parameter+tb.N=2"], "-G|N=2"),
         (&["-y lib -v c.v +libext+.vl", "-ylib -l c.v -Y.vl"], "-y|lib|-v|c.v|-Y|.vl"),
-        (&["-sv -g2012 -Wall a.v b.v a.v"], "a.v|b.v"),
+        (&["-DA -DB -UA", "-UB -D B -U A"], "-D|B=1"),
+        (&["-sv -g2012 -Wall a.v b.v a.v", "-O3 -j 4 --x-assign fast --Mdir=obj a.v lint.vlt b.v"], "a.v|b.v"),
     ] {
         for words in spellings {
             assert_eq!(read(words, &[]), Ok([wanted.into(), String::new()]), "{words}");
