@@ -36,6 +36,7 @@ fn names() {
         ("wire counter; wire a = countr;", "did you mean `counter`?"),
         ("wire a; logic a;", "`a` is declared twice"),
         ("part p (); wire a = p.missing;", "`t.p` has no `missing`"),
+        ("bus b [2] (); wire a = b.valid;", "needs an index before `.valid`"),
         ("wire a = one::M;", "package `one` has no `M`"),
         ("import three::*;", "there is no package `three`"),
         ("import one::*, two::*; wire a = N;", "imported from both `one` and `two`"),
@@ -213,4 +214,16 @@ fn a_command_runs_only_where_that_is_allowed() {
     let run = |allowed| crate::run(&compile(text).unwrap(), fud3_sim::Settings::new().shell(allowed));
     assert_eq!(run(true).printed, "first noted\n1\n");
     assert!(run(false).error.unwrap().contains("t.sv:2: `$system` runs commands only"));
+}
+
+#[test]
+fn what_is_not_supported_matters_only_in_a_module_that_is_used() {
+    let text = "module t; if (0) checks c (); endmodule
+        module checks; assert property (@(posedge a) a ##1 b); module inner; endmodule endmodule : checks
+        interface link; clocking cb @(posedge a); endclocking endinterface
+        module harness; checks c (); endmodule";
+    let compile = |top| fud3_sim::Sources::new().text("t.sv", text).top(top).compile();
+    assert!(compile("t").is_ok());
+    let message = compile("harness").err().unwrap().to_string();
+    assert!(message.contains("concurrent assertions") && message.contains("t.sv:2:"), "{message}");
 }

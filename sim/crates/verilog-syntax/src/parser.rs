@@ -40,6 +40,8 @@ pub(crate) struct UnitState {
     subroutine_timescale: Option<Timescale>,
     /// Numbers the instances that were given no name.
     unnamed: u32,
+    /// A module keeps its [refusal](crate::ast::Module::refusal), and parsing goes on after it.
+    pub defers_refusals: bool,
 }
 
 impl UnitState {
@@ -272,9 +274,14 @@ impl<'a> Parser<'a> {
     }
 }
 
+const WAY_ROUND: &str =
+    "Icarus may take this: build `--to bench-log --through icarus-bench`, or `--to dat --through icarus`";
+
 fn refusal(span: Span, feature: &str) -> Box<Diagnostic> {
-    let refusal = Diagnostic::error(span, format!("{feature} are not supported"));
-    refusal
-        .help("Icarus may take this: build `--to bench-log --through icarus-bench`, or `--to dat --through icarus`")
-        .into()
+    Diagnostic::error(span, format!("{feature} are not supported")).help(WAY_ROUND).into()
+}
+
+/// Whether it is about a feature that is not supported, and not about a mistake.
+pub(crate) fn is_refusal(diagnostic: &Diagnostic) -> bool {
+    diagnostic.help.as_deref() == Some(WAY_ROUND)
 }

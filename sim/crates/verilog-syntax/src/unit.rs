@@ -7,7 +7,7 @@ use rustc_hash::FxHashSet;
 
 use crate::ast::{Expr, ItemKind, SyntaxTree};
 use crate::lexer::{Directives, Edition, Lexer};
-use crate::parser::{Parser, UnitState};
+use crate::parser::{Parser, UnitState, is_refusal};
 use crate::preprocess::{Expanded, Preprocessor};
 use crate::{Disk, Files, Names, Result};
 
@@ -36,17 +36,24 @@ pub fn parse(
     files: &dyn Files,
     sources: &mut Sources,
 ) -> std::result::Result<SyntaxTree, Diagnostic> {
-    let mut before = sources.clone();
-    let mistake = match Unit::parse(options, files, sources, Edition::SystemVerilog) {
+    let before = sources.clone();
+    let mistake = match Unit::parse(options, files, sources, Edition::SystemVerilog, false) {
         Ok(tree) => return Ok(tree),
         Err(mistake) => *mistake,
     };
-    // Older Verilog may use `bit` or `logic` as a name.
-    if options.files.iter().any(|path| is_verilog(path))
-        && let Ok(tree) = Unit::parse(options, files, &mut before, Edition::Verilog)
-    {
-        *sources = before;
-        return Ok(tree);
+    // Older Verilog may use `bit` or `sequence` as a name, so a refusal is put off only if that does not explain it.
+    let (may_be_older, is_refused) = (options.files.iter().any(|path| is_verilog(path)), is_refusal(&mistake));
+    let retries = [
+        may_be_older.then_some((Edition::Verilog, false)),
+        is_refused.then_some((Edition::SystemVerilog, true)),
+        (may_be_older && is_refused).then_some((Edition::Verilog, true)),
+    ];
+    for (dot_v, defers_refusals) in retries.into_iter().flatten() {
+        let mut again = before.clone();
+        if let Ok(tree) = Unit::parse(options, files, &mut again, dot_v, defers_refusals) {
+            *sources = again;
+            return Ok(tree);
+        }
     }
     Err(mistake)
 }
@@ -90,6 +97,7 @@ impl<'a> Unit<'a> {
         files: &'a dyn Files,
         sources: &'a mut Sources,
         dot_v: Edition,
+        defers_refusals: bool,
     ) -> Result<SyntaxTree> {
         let mut unit = Unit {
             options,
@@ -99,6 +107,7 @@ impl<'a> Unit<'a> {
             dot_v,
             tree: SyntaxTree::default(),
         };
+        unit.state.defers_refusals = defers_refusals;
         for (name, text) in &options.texts {
             let text = unit.preprocessor.expand(Path::new(name), text.as_str().into())?;
             unit.add_text(&text, Edition::SystemVerilog)?;

@@ -14,6 +14,7 @@ module producer #(STEP = 1) (bus.source out);
 endmodule
 
 module consumer (bus.sink in [2]);
+  if (in.WIDTH != 8) $error("the array has the parameters of its elements");
   for (genvar i = 0; i < 2; i++) begin : watch
     always @(negedge in[i].clk) if (in[i].valid) #(i + 1) $display("%0d: %h %h", i, in[i].data, in[i].inverse());
   end

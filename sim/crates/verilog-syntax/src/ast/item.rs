@@ -1,6 +1,6 @@
 //! Modules, packages and what they hold.
 
-use fud3_sim_ir::source::Span;
+use fud3_sim_ir::source::{Diagnostic, Span};
 
 use super::{
     Arg, DataType, Decl, Declarator, Dimension, Direction, Expr, Ident, Import, Lifetime, NetKind, ParamDecl, PortDecl,
@@ -60,6 +60,8 @@ pub struct Module {
     pub params: Vec<ParamDecl>,
     pub ports: Ports,
     pub items: Vec<Item>,
+    /// The items stop short at something that is not supported. That is an error only if the module is used.
+    pub refusal: Option<Box<Diagnostic>>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

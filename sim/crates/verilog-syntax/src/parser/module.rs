@@ -1,6 +1,6 @@
 //! The headers of modules, interfaces, programs and packages, and their time units.
 
-use super::Parser;
+use super::{Parser, is_refusal};
 use crate::ast::{
     AnsiPort, Direction, Expr, ExprKind, Ident, ListedPort, Module, ModuleKind, PortDecl, Ports, Timescale,
 };
@@ -52,7 +52,11 @@ impl Parser<'_> {
         self.unit.time_units.in_module = true;
         self.params_are_local = !params.is_empty();
         let mut items = Vec::new();
-        self.items_until(end, &mut items)?;
+        let refusal = match self.items_until(end, &mut items) {
+            Ok(()) => None,
+            Err(mistake) if self.unit.defers_refusals && is_refusal(&mistake) && self.skip_past(end) => Some(mistake),
+            Err(mistake) => return Err(mistake),
+        };
         self.end_label(Some(name))?;
         let timescale = self.unit.time_units.timescale();
         (self.unit.time_units, self.params_are_local) = outer;
@@ -69,7 +73,22 @@ impl Parser<'_> {
             params,
             ports,
             items,
+            refusal,
         })
+    }
+
+    /// Skips the rest of a module and those nested in it. Returns whether its end was found.
+    fn skip_past(&mut self, end: Kind) -> bool {
+        let mut nested = 0_u32;
+        loop {
+            match self.bump().kind {
+                Kind::EndOfText | Kind::Mistake => return false,
+                Kind::Module | Kind::Macromodule => nested += 1,
+                Kind::Endmodule if nested > 0 => nested -= 1,
+                kind if kind == end => return true,
+                _ => {}
+            }
+        }
     }
 
     pub(super) fn time_units(&mut self) -> Result<()> {

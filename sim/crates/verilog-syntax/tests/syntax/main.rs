@@ -30,7 +30,9 @@ impl<'a> Folder<'a> {
     fn parse(&self, options: Options) -> Result<SyntaxTree, String> {
         let options = Options { files: vec![self.files[0].0.into()], ..options };
         let mut sources = Sources::default();
-        parse(&options, self, &mut sources).map_err(|mistake| sources.render(&mistake, false))
+        let tree = parse(&options, self, &mut sources).map_err(|mistake| sources.render(&mistake, false))?;
+        let refusal = modules(&tree).iter().find_map(|module| module.refusal.clone());
+        refusal.map_or(Ok(tree), |refusal| Err(sources.render(&refusal, false)))
     }
 }
 

@@ -131,6 +131,7 @@ impl Elaborator<'_> {
                 let entity = self.lookup_member(scope, name)?;
                 self.entity_meaning(entity, span)
             }
+            Meaning::Scopes(array) => self.common_parameter(&array, name, span),
             Meaning::Root => match self.top(name.name) {
                 Some(top) => Ok(Meaning::Scope(top)),
                 None => error(name.span, format!("`{}` is not a top module", &self.names[name.name])),
@@ -140,6 +141,18 @@ impl Elaborator<'_> {
                 self.field(base, name, span).map(Meaning::Value)
             }
         }
+    }
+
+    /// The elements of an array of interfaces share their parameters, and Verilator lets the array stand for them.
+    fn common_parameter(&mut self, array: &ScopeArray, name: Ident, span: Span) -> Result<Meaning> {
+        if let Some(&Entity::Scope(first)) = array.elements.first()
+            && matches!(self[first].kind, ScopeKind::Instance(_) | ScopeKind::Modport)
+            && let entity @ Entity::Constant(_) = self.lookup_member(first, name)?
+        {
+            return self.entity_meaning(entity, span);
+        }
+        let name = &self.names[name.name];
+        error(span, format!("an array of instances or blocks needs an index before `.{name}`"))
     }
 
     fn scope_element(&mut self, array: &ScopeArray, index: &ast::Expr) -> Result<Meaning> {

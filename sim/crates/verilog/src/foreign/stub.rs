@@ -75,6 +75,7 @@ impl Stub {
             params,
             ports: ast::Ports::Ansi(ports),
             items,
+            refusal: None,
         };
         Ok((Self { lowered, root: level, inputs, unchanged }, syntax))
     }

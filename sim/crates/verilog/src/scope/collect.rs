@@ -57,6 +57,7 @@ impl<'a, 's> Collector<'a, 's> {
     }
 
     pub fn module(&mut self, module: &'a ast::Module) -> Result<()> {
+        module.refusal.clone().map_or(Ok(()), Err)?;
         module.imports.iter().try_for_each(|import| self.import(import))?;
         module.params.iter().try_for_each(|decl| self.parameters(decl))?;
         if let ast::Ports::Ansi(ports) = &module.ports {
