@@ -25,6 +25,7 @@ Sources, spelled as for Verilator and Icarus:
   -v <FILE>                Take from this file only the modules that are needed
       --timescale <1ns/1ps>  The timescale of modules that come before any other
       --assert               Fail when `unique` or `priority` is violated
+  -gsupported-assertions     Skip concurrent assertions; -gno-assertions skips all
 
 Any other word that starts with + is a plusarg for the design.";
 

@@ -143,3 +143,21 @@ fn a_bench_that_is_taken_for_calyx_is_shown_its_way_to_a_waveform() {
     space.refuses("t.sv --to vcd", &["t.sv has no module `main`", "--through dump-bench"]);
     assert_names(&space.ok("t.sv --to vcd --through dump-bench"), &["$enddefinitions", "#5", "b1001"]);
 }
+
+#[test]
+fn assertions_are_skipped_on_request() {
+    let space = bench(
+        "logic clk = 0, a = 1; initial #1 clk = 1;
+        default clocking edges @(posedge clk); endclocking : edges
+        default disable iff (!a);
+        sequence twice(x); x ##[1:$] x [*2] ##1 x [->1]; endsequence
+        property follows; int n; (a, n = 1) |=> twice($past(a)); endproperty : follows
+        named: assert property (follows) else begin $error(\"%0d\", $sampled(a)); end
+        if (1) cover sequence (twice(a)); else restrict property (a |-> s_eventually !a);
+        always @(posedge clk) if (!a) assume property (a [=2]); else assert (!a) else $display(\"immediate\");",
+    );
+    space.refuses("sim t.sv", &["t.sv:3", "concurrent assertions", "-gsupported-assertions"]);
+    assert_eq!(space.ok("sim t.sv -gsupported-assertions"), "immediate\n");
+    assert_eq!(space.ok("sim -gno-assertions t.sv"), "");
+    bench("property open; a;").refuses("sim t.sv -gno-assertions", &["expected `endproperty`"]);
+}

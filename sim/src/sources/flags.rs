@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use fud3_sim_verilog_syntax::{Files, decode};
+use fud3_sim_verilog_syntax::{Assertions, Files, decode};
 
 use super::Sources;
 use super::list::{self, Variables, Word};
@@ -69,6 +69,11 @@ const FLAGS: &[(&str, Flag)] = &[
 
 const TRACE: [&str; 3] = ["--trace", "--trace-vcd", "--trace-fst"];
 const ASSERT: &str = "--assert";
+const ASSERTIONS: [(&str, Assertions); 3] = [
+    ("-gassertions", Assertions::All),
+    ("-gsupported-assertions", Assertions::Immediate),
+    ("-gno-assertions", Assertions::None),
+];
 
 /// Whether other simulators need this word for what is always so here, or for their own warnings and tuning.
 fn is_idle(word: &str) -> bool {
@@ -125,6 +130,8 @@ impl Sources {
         ];
         let flags = values.into_iter().flat_map(|(flag, values)| values.into_iter().flat_map(|v| [flag.to_owned(), v]));
         let switches = self.traced.then_some(TRACE[0]).into_iter().chain(self.checks_qualifiers.then_some(ASSERT));
+        let assertions = ASSERTIONS[1..].iter().filter(|(_, which)| *which == self.syntax.assertions);
+        let switches = switches.chain(assertions.map(|&(spelling, _)| spelling));
         flags.chain(switches.map(str::to_owned)).chain(paths(&self.syntax.files)).collect()
     }
 }
@@ -162,6 +169,9 @@ impl Reader<'_> {
             Some((flag, None)) => self.set(flag, &rest.next().ok_or(format!("`{word}` needs a value"))?, base)?,
             None if TRACE.contains(&word.as_str()) => self.sources.traced = true,
             None if word == ASSERT => self.sources.checks_qualifiers = true,
+            None if let Some(&(_, which)) = ASSERTIONS.iter().find(|(spelling, _)| *spelling == word) => {
+                self.sources.syntax.assertions = which;
+            }
             None if is_idle(&word) => {}
             None if word.starts_with('-') && !self.open.is_empty() => return Err(format!("unknown flag `{word}`")),
             None if word.starts_with(['-', '+']) => self.others.push(word),

@@ -1,5 +1,6 @@
 //! A recursive-descent parser. This file is its cursor; each part of the grammar has a file below it.
 
+mod assertion;
 mod decl;
 mod expr;
 mod generate;
@@ -19,6 +20,7 @@ use crate::ast::{Ident, Timescale};
 use crate::lexer::Lexer;
 use crate::token::{Kind, Token, UNSUPPORTED};
 use crate::{Result, Symbol, fail};
+pub use assertion::Assertions;
 use module::TimeUnits;
 
 /// The most brackets, statements, types or blocks within one another.
@@ -42,6 +44,7 @@ pub(crate) struct UnitState {
     unnamed: u32,
     /// A module keeps its [refusal](crate::ast::Module::refusal), and parsing goes on after it.
     pub defers_refusals: bool,
+    pub assertions: Assertions,
 }
 
 impl UnitState {
@@ -278,7 +281,11 @@ const WAY_ROUND: &str =
     "Icarus may take this: build `--to bench-log --through icarus-bench`, or `--to dat --through icarus`";
 
 fn refusal(span: Span, feature: &str) -> Box<Diagnostic> {
-    Diagnostic::error(span, format!("{feature} are not supported")).help(WAY_ROUND).into()
+    let mut refusal = Diagnostic::error(span, format!("{feature} are not supported")).help(WAY_ROUND);
+    if feature.contains("concurrent assertions") {
+        refusal.labels = vec![(span, "`-gsupported-assertions` skips concurrent assertions".to_owned())];
+    }
+    refusal.into()
 }
 
 /// Whether it is about a feature that is not supported, and not about a mistake.

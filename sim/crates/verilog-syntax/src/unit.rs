@@ -7,7 +7,7 @@ use rustc_hash::FxHashSet;
 
 use crate::ast::{Expr, ItemKind, SyntaxTree};
 use crate::lexer::{Directives, Edition, Lexer};
-use crate::parser::{Parser, UnitState, is_refusal};
+use crate::parser::{Assertions, Parser, UnitState, is_refusal};
 use crate::preprocess::{Expanded, Preprocessor};
 use crate::{Disk, Files, Names, Result};
 
@@ -28,6 +28,7 @@ pub struct Options {
     pub library_extensions: Vec<String>,
     /// Modules to look for there, though these sources may not instantiate them.
     pub wanted: Vec<String>,
+    pub assertions: Assertions,
 }
 
 /// Preprocesses and parses all the sources as one compilation unit.
@@ -107,7 +108,7 @@ impl<'a> Unit<'a> {
             dot_v,
             tree: SyntaxTree::default(),
         };
-        unit.state.defers_refusals = defers_refusals;
+        (unit.state.defers_refusals, unit.state.assertions) = (defers_refusals, options.assertions);
         for (name, text) in &options.texts {
             let text = unit.preprocessor.expand(Path::new(name), text.as_str().into())?;
             unit.add_text(&text, Edition::SystemVerilog)?;

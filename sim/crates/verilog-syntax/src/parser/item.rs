@@ -57,6 +57,7 @@ impl Parser<'_> {
                 self.bump();
                 return self.nested(|this| this.items_until(Kind::Endgenerate, items));
             }
+            Kind::Unsupported | Kind::Default if self.at_skipped_declaration() => return self.skip_declaration(),
             _ if self.at_instances() => ItemKind::Instances(self.instances()?.into()),
             _ if self.at_decl() => match self.decl()? {
                 Some(decl) => ItemKind::Decl(decl.into()),
@@ -115,11 +116,6 @@ impl Parser<'_> {
             }
             _ => self.expected("a declaration, an instance or a process"),
         }
-    }
-
-    fn at_assertion(&self) -> bool {
-        let label = if self.at(Kind::Name) && self.peek(1) == Kind::Colon { 2 } else { 0 };
-        matches!(self.peek(label), Kind::Assert | Kind::Assume | Kind::Cover)
     }
 
     /// A keyword, a list and a semicolon.

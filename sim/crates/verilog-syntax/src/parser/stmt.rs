@@ -4,8 +4,8 @@ use super::Parser;
 use super::expr::assignment_op;
 use super::types::starts_type;
 use crate::ast::{
-    Assert, AssertKind, Assign, AssignKind, Block, Case, CaseKind, Decl, Expr, ExprKind, For, Foreach, Ident, If, Join,
-    Qualifier, Stmt, StmtKind, ValueRange, VarDecl,
+    Assign, AssignKind, Block, Case, CaseKind, Decl, Expr, ExprKind, For, Foreach, Ident, If, Join, Qualifier, Stmt,
+    StmtKind, ValueRange, VarDecl,
 };
 use crate::token::Kind;
 use crate::{Result, fail};
@@ -71,7 +71,7 @@ impl Parser<'_> {
             Kind::Begin | Kind::Fork => self.block(None),
             Kind::For => self.for_stmt(),
             Kind::Foreach => self.foreach_stmt(),
-            Kind::Assert | Kind::Assume | Kind::Cover => self.assertion(),
+            _ if self.at_assertion_keyword(0) => self.assertion(),
             Kind::While | Kind::Repeat | Kind::Forever => self.loop_stmt(),
             Kind::Wait if self.peek(1) != Kind::Fork => {
                 self.bump();
@@ -289,21 +289,6 @@ impl Parser<'_> {
         let indices = self.list_until(Kind::RBracket, |this| Ok(this.at(Kind::Name).then(|| this.word())))?;
         self.expect(Kind::RParen)?;
         Ok(StmtKind::Foreach(Box::new(Foreach { array, indices, body: self.stmt()? })))
-    }
-
-    fn assertion(&mut self) -> Result<StmtKind> {
-        let kind = match self.bump().kind {
-            Kind::Assert => AssertKind::Assert,
-            Kind::Assume => AssertKind::Assume,
-            _ => AssertKind::Cover,
-        };
-        let deferred = self.eat(Kind::Final) || self.after(Kind::Hash, Self::bare_delay)?.is_some();
-        let condition = self.condition()?;
-        let pass = if self.at(Kind::Else) { None } else { Some(self.stmt()?) };
-        // After `assert (a);` an `else` belongs to an enclosing `if`.
-        let pass_is_null = matches!(pass, Some(Stmt { kind: StmtKind::Null, .. }));
-        let fail = if kind == AssertKind::Cover || pass_is_null { None } else { self.after(Kind::Else, Self::stmt)? };
-        Ok(StmtKind::Assert(Box::new(Assert { kind, deferred, condition, pass, fail })))
     }
 }
 
