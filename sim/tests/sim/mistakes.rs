@@ -170,12 +170,16 @@ fn what_is_seldom_meant_is_a_warning() {
         ("enum {A, B} e; initial e = 1;", "is no enum"),
         ("enum {A} e; enum {B} f; initial e = B;", "belongs to another enum"),
         ("logic [1:0] at; wire [3:0] w; assign w[at] = 1;", "should be constant"),
+        ("int n; always @(n) begin int twice = 2 * n; end", "`twice` gets this value only once"),
+        ("initial repeat (2) begin int sum = 0; end", "`sum` gets this value only once"),
+        ("task add; int sum = 0; endtask initial add;", "`sum` gets this value only once"),
     ] {
         let design = elaborate(items).unwrap();
         assert!(matches!(design.warnings(), [only] if only.contains(wanted)), "{items}: {:?}", design.warnings());
     }
     let fine = "typedef enum {A, B} kind; kind e; localparam N = 1; part #(8) p (N), q (0); wire [2:0] w = {3{1}};
-        initial begin e = e == A ? B : A; e = kind'(1); e = e.next; e = 'x; end";
+        always @(e) begin static int runs = 0; automatic int next = runs + 1; const int ONE = 1; end
+        initial begin int first = 1; e = e == A ? B : A; e = kind'(1); e = e.next; e = 'x; end";
     assert_eq!(elaborate(fine).unwrap().warnings(), [""; 0]);
 }
 

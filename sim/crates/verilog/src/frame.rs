@@ -26,6 +26,8 @@ pub(crate) struct Frame {
     pub watched: bool,
     /// Why this code may not wait, if it may not: "a function", for one.
     pub timeless: Option<&'static str>,
+    /// It is an `initial` or a `final` block.
+    pub runs_once: bool,
     pub jumps: Jumps,
     /// The first local that belongs to one round of the innermost loop.
     pub round_start: Option<usize>,

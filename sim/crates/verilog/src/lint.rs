@@ -39,6 +39,17 @@ impl Elaborator<'_> {
         }
     }
 
+    /// A variable that is static without saying so, in code that comes round again (IEEE 1800-2017 6.21).
+    pub fn lint_first_value(&mut self, name: Span) {
+        if !self.frame.runs_once || self.frame.round_start.is_some() {
+            let text = self.sources.text(name);
+            self.warn(
+                name,
+                format!("`{text}` gets this value only once, at time 0; declare it `automatic` or `static`"),
+            );
+        }
+    }
+
     /// What such an assignment no longer selects keeps its last value, where a net would float.
     pub fn lint_driven_net(&mut self, target: &Operand, span: Span) {
         let reads_variable = &mut |node| matches!(node, ir::Node::Expr(ir::Expr { kind: ir::ExprKind::Var(_), .. }));

@@ -108,6 +108,7 @@ impl<'a> Elaborator<'a> {
         body: &'a ast::Stmt,
         span: Span,
     ) -> Result<(Origin, ProcessKind, Vec<Stmt>)> {
+        self.frame.runs_once = matches!(kind, ast::ProcessKind::Initial | ast::ProcessKind::Final);
         let (origin, kind, timeless) = match kind {
             ast::ProcessKind::Initial => (Origin::Other, ProcessKind::Thread, None),
             ast::ProcessKind::Final => (Origin::Other, ProcessKind::Final, Some("a `final` block")),

@@ -78,6 +78,8 @@ impl<'a> Elaborator<'a> {
                     None => self.default_of(&ty, entry.span),
                 };
                 out.push(Stmt::Assign(ir::Place::local(local, ty.lower()), value));
+            } else if syntax.declarator.init.is_some() && syntax.lifetime.is_none() && !syntax.constant {
+                self.lint_first_value(entry.span);
             }
         }
         Ok(())
