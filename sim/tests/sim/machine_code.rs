@@ -41,6 +41,9 @@ fn ordinary_logic_is_compiled() {
         // A latch gates a clock.
         "logic on; logic [7:0] q = 0; always_latch if (!clk) on = n[1]; wire gated = clk & on;
          always @(posedge gated) q <= q + n; assign shown = q;",
+        // So does one with `<=`, behind another gate.
+        "logic a, b; logic [7:0] q = 0; wire first = clk & a, second = first & b; assign shown = q;
+         always @* if (!clk) a <= n[0]; always @* if (!first) b <= n[1] | q[0]; always @(posedge second) q <= q + n;",
         // The rising edge sees what the falling edge wrote, and a register is a reset.
         "logic [7:0] f = 0, q = 0; always @(negedge clk) f <= n;
          always @(posedge clk or posedge n[3]) if (n[3]) q <= 0; else q <= q + f; assign shown = q;",

@@ -1,5 +1,6 @@
 //! What can be settled only once the whole design has been lowered.
 
+mod clocking;
 mod counters;
 mod exposure;
 mod nets;

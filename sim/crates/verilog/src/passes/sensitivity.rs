@@ -10,18 +10,20 @@ use fud3_sim_ir::{
 };
 use rustc_hash::FxHashSet;
 
+use super::clocking::Clocking;
 use super::exposure::Exposure;
 use super::storage::Storage;
 use super::unroll::unrolled;
 use crate::elaborator::Elaborator;
 use crate::frame::Behaviour;
-use crate::process::{Origin, forever};
+use crate::process::{Lowered, Origin, forever};
 use crate::stmt::changes_of;
 
 impl Elaborator<'_> {
     pub(super) fn settle_sensitivity(&mut self) {
         let judge = Judge {
             design: &self.design,
+            lowered: &self.lowered,
             clocking: OnceCell::new(),
             written_by_threads: OnceCell::new(),
             written_by_hardware: OnceCell::new(),
@@ -67,18 +69,11 @@ impl Elaborator<'_> {
 /// Its facts about the whole design are gathered only if some block needs them.
 struct Judge<'d> {
     design: &'d Design,
+    lowered: &'d [Lowered],
     clocking: OnceCell<Clocking>,
     written_by_threads: OnceCell<Vec<VarId>>,
     written_by_hardware: OnceCell<FxHashSet<VarId>>,
     writer_counts: OnceCell<Vec<u32>>,
-}
-
-#[derive(Default)]
-struct Clocking {
-    /// What a block waits for an edge of and does not read, unlike a reset.
-    clocks: FxHashSet<VarId>,
-    /// What a block with an edge reads or waits for.
-    sampled: FxHashSet<VarId>,
 }
 
 impl Judge<'_> {
@@ -173,30 +168,9 @@ impl Judge<'_> {
             routines.any(|stmt| Node::Stmt(stmt).any(&mut |node| matches!(node, Node::Stmt(Stmt::NonBlocking { .. }))));
         let mut rereads = Vec::new();
         body.iter().for_each(|stmt| reads_but_holds(Node::Stmt(stmt), &mut rereads));
-        // What follows a clock by a non-blocking assignment changes only after that clock's edge has sampled it.
-        let races = || {
-            let Clocking { clocks, sampled } = self.clocking();
-            usage.reads.iter().any(|var| clocks.contains(var))
-                && usage.non_blocking.iter().any(|var| sampled.contains(var))
-        };
+        let races =
+            || self.clocking.get_or_init(|| Clocking::of(self.design, self.lowered)).races(self.design, body, usage);
         is_simple && !is_hidden && !rereads.iter().any(is_late) && !races()
-    }
-
-    fn clocking(&self) -> &Clocking {
-        self.clocking.get_or_init(|| {
-            let mut clocking = Clocking::default();
-            for process in &self.design.processes {
-                let ProcessKind::Clocked(triggers) = &process.kind else { continue };
-                let edges = triggers.iter().filter(|trigger| trigger.edge != Edge::Change);
-                let edges = Usage::of(self.design, edges.map(|trigger| Node::Expr(&trigger.value))).reads;
-                if !edges.is_empty() {
-                    let reads = Usage::of(self.design, process.body.iter().map(Node::Stmt)).reads;
-                    clocking.clocks.extend(edges.iter().filter(|var| reads.binary_search(var).is_err()));
-                    clocking.sampled.extend(reads.into_iter().chain(edges));
-                }
-            }
-            clocking
-        })
     }
 
     fn written_by_threads(&self) -> &[VarId] {
