@@ -30,6 +30,8 @@ enum Flag {
     LocalList,
     /// Tunes how Verilator builds.
     Idle,
+    /// Idle too. Verilator lets its number be left out, and a file must not then be taken for it.
+    Jobs,
 }
 
 /// A flag that ends in `+` takes the rest of its word. Any other takes the next word, or what follows `=`; one of
@@ -59,7 +61,7 @@ const FLAGS: &[(&str, Flag)] = &[
     ("-f", Flag::List),
     ("-c", Flag::List),
     ("-F", Flag::LocalList),
-    ("-j", Flag::Idle),
+    ("-j", Flag::Jobs),
     ("--threads", Flag::Idle),
     ("--Mdir", Flag::Idle),
     ("--unroll-count", Flag::Idle),
@@ -212,7 +214,8 @@ impl Reader<'_> {
             Flag::LibraryExtension => syntax.library_extensions.push(value.to_owned()),
             Flag::Timescale => *timescale = Some(value.to_owned()),
             Flag::List | Flag::LocalList => self.list(base.join(value), flag == Flag::LocalList)?,
-            Flag::Idle => {}
+            Flag::Jobs if value.parse::<u32>().is_err() => return Err(format!("`-j` needs a number, not `{value}`")),
+            Flag::Idle | Flag::Jobs => {}
         }
         Ok(())
     }

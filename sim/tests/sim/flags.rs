@@ -66,6 +66,7 @@ fn a_mistake_in_a_list_has_its_line() {
     for (line, wanted) in [
         ("--bogus", "l.f:2: unknown flag `--bogus`"),
         ("-I", "l.f:2: `-I` needs a value"),
+        ("-j b.v", "l.f:2: `-j` needs a number, not `b.v`"),
         ("-f l.f", "l.f:2: the file list l.f includes itself"),
         ("-f gone.f", "l.f:2: there is no file list gone.f"),
         ("$NOPE/a.v", "l.f:2: the variable `NOPE` is not set"),
