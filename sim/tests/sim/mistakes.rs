@@ -37,6 +37,7 @@ fn names() {
         ("wire a; logic a;", "`a` is declared twice"),
         ("part p (); wire a = p.missing;", "`t.p` has no `missing`"),
         ("bus b [2] (); wire a = b.valid;", "needs an index before `.valid`"),
+        ("part p [2] (); wire a = p.WIDTH;", "needs an index before `.WIDTH`"),
         ("wire a = one::M;", "package `one` has no `M`"),
         ("import three::*;", "there is no package `three`"),
         ("import one::*, two::*; wire a = N;", "imported from both `one` and `two`"),

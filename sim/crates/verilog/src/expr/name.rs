@@ -147,6 +147,7 @@ impl Elaborator<'_> {
     fn common_parameter(&mut self, array: &ScopeArray, name: Ident, span: Span) -> Result<Meaning> {
         if let Some(&Entity::Scope(first)) = array.elements.first()
             && matches!(self[first].kind, ScopeKind::Instance(_) | ScopeKind::Modport)
+            && self[first].module.is_some_and(|module| module.kind == ast::ModuleKind::Interface)
             && let entity @ Entity::Constant(_) = self.lookup_member(first, name)?
         {
             return self.entity_meaning(entity, span);
