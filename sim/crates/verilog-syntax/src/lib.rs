@@ -17,7 +17,7 @@ mod unit;
 
 pub use files::{Disk, Files, decode};
 pub use names::{Names, Symbol};
-pub use parser::{Assertions, MAX_CHAIN, MAX_NESTING};
+pub use parser::{Assertions, MAX_CHAIN, MAX_NESTING, WAY_ROUND};
 pub use preprocess::MAX_TEXT;
 pub use unit::{Options, parse, parse_expr, parse_text};
 

@@ -116,6 +116,14 @@ impl<'a> Parser<'a> {
         self.at(Kind::Name) && &self.lexer.names[Symbol(self.token.value)] == word && self.eat(Kind::Name)
     }
 
+    /// Takes any token that may come before `awaited` in the same module.
+    fn skip_token(&mut self, awaited: &str) -> Result<Kind> {
+        match self.token.kind {
+            Kind::EndOfText | Kind::Mistake | Kind::Endmodule => self.expected(&format!("`{awaited}`")),
+            _ => Ok(self.bump().kind),
+        }
+    }
+
     /// Takes the next token if `meaning` has one for it.
     fn eat_as<T>(&mut self, meaning: impl FnOnce(Kind) -> Option<T>) -> Option<T> {
         meaning(self.token.kind).inspect(|_| {
@@ -277,7 +285,8 @@ impl<'a> Parser<'a> {
     }
 }
 
-const WAY_ROUND: &str =
+/// The help that goes with every refusal.
+pub const WAY_ROUND: &str =
     "Icarus may take this: build `--to bench-log --through icarus-bench`, or `--to dat --through icarus`";
 
 fn refusal(span: Span, feature: &str) -> Box<Diagnostic> {

@@ -1,6 +1,7 @@
 //! How elaboration gives up on a construct.
 
 use fud3_sim_ir::source::{Diagnostic, Span};
+use fud3_sim_verilog_syntax::WAY_ROUND;
 
 /// The diagnostic is boxed to keep the results of the hot paths small.
 pub(crate) type Result<T> = std::result::Result<T, Box<Diagnostic>>;
@@ -18,11 +19,7 @@ pub(crate) fn fail<T>(diagnostic: Diagnostic) -> Result<T> {
 /// Refuses something that the standard allows.
 #[cold]
 pub(crate) fn unsupported<T>(span: Span, what: &str) -> Result<T> {
-    fail(
-        Diagnostic::error(span, format!("{what} is not supported")).help(
-            "Icarus may take this: build `--to bench-log --through icarus-bench`, or `--to dat --through icarus`",
-        ),
-    )
+    fail(Diagnostic::error(span, format!("{what} is not supported")).help(WAY_ROUND))
 }
 
 /// Offers the candidate that is nearest to a misspelled name, if one is near.

@@ -8,6 +8,7 @@ mod sensitivity;
 mod statics;
 mod storage;
 mod unroll;
+mod writers;
 mod written;
 
 use crate::elaborator::Elaborator;

@@ -37,7 +37,7 @@ impl Parser<'_> {
             return self.actions(kind).map(|_| StmtKind::Null);
         }
         let deferred = self.eat(Kind::Final) || self.after(Kind::Hash, Self::bare_delay)?.is_some();
-        let condition = self.parenthesized(Self::expr)?;
+        let condition = self.condition()?;
         let (pass, fail) = self.actions(kind)?;
         Ok(match self.unit.assertions {
             Assertions::None => StmtKind::Null,
@@ -87,13 +87,6 @@ impl Parser<'_> {
             }
         }
         Ok(())
-    }
-
-    fn skip_token(&mut self, awaited: &str) -> Result<Kind> {
-        match self.token.kind {
-            Kind::EndOfText | Kind::Mistake | Kind::Endmodule => self.expected(&format!("`{awaited}`")),
-            _ => Ok(self.bump().kind),
-        }
     }
 
     /// Whether concurrent assertions are skipped, and the token `ahead` is one of these words of theirs.

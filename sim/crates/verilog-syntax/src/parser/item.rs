@@ -159,16 +159,12 @@ impl Parser<'_> {
     /// Skips path delays and timing checks, as simulators do by default, and keeps the `specparam`s.
     fn specify(&mut self, items: &mut Vec<Item>) -> Result<()> {
         while !self.eat(Kind::Endspecify) {
-            match self.token.kind {
-                Kind::EndOfText | Kind::Mistake | Kind::Endmodule => {
-                    return Err(self.missing(Kind::Endspecify));
-                }
-                Kind::Specparam if !self.at_pulse_limit() => {
-                    let start = self.bump().span;
-                    let decl = ParamDecl { local: true, ty: Some(self.optional_type()?), names: self.declarators()? };
-                    items.push(Item { kind: ItemKind::Decl(Decl::Param(decl).into()), span: self.since(start) });
-                }
-                _ => drop(self.bump()),
+            if self.at(Kind::Specparam) && !self.at_pulse_limit() {
+                let start = self.bump().span;
+                let decl = ParamDecl { local: true, ty: Some(self.optional_type()?), names: self.declarators()? };
+                items.push(Item { kind: ItemKind::Decl(Decl::Param(decl).into()), span: self.since(start) });
+            } else {
+                self.skip_token(Kind::Endspecify.spelling())?;
             }
         }
         Ok(())

@@ -46,7 +46,7 @@ impl Parser<'_> {
         self.stmt().map(Box::new)
     }
 
-    fn condition(&mut self) -> Result<Expr> {
+    pub(super) fn condition(&mut self) -> Result<Expr> {
         self.parenthesized(Self::expr)
     }
 

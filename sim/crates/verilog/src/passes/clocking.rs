@@ -6,6 +6,7 @@
 use fud3_sim_ir::{self as ir, Design, Edge, Node, Process, ProcessKind, Stmt, Trigger, Type, Usage, VarId};
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::writers::Writers;
 use crate::process::{Lowered, Origin};
 
 type Vars = FxHashSet<VarId>;
@@ -29,14 +30,11 @@ struct Logic {
 }
 
 impl Clocking {
-    pub fn of(design: &Design, lowered: &[Lowered]) -> Self {
-        let (mut this, mut logic, mut by_hardware) = (Self::default(), Vec::new(), Vars::default());
+    pub fn of(design: &Design, lowered: &[Lowered], writers: &[Writers]) -> Self {
+        let (mut this, mut logic) = (Self::default(), Vec::new());
         let is_bit = |var: &VarId| design.vars[var.index()].ty == Type::BIT;
         for (process, Lowered { origin, .. }) in design.processes.iter().zip(lowered) {
             let usage = Usage::of(design, process.body.iter().map(Node::Stmt));
-            if process.kind != ProcessKind::Thread {
-                by_hardware.extend(&usage.writes);
-            }
             if *origin == Origin::Other {
                 this.add_sampler(design, process, &usage);
             } else {
@@ -50,7 +48,7 @@ impl Clocking {
         // An enable comes from hardware, and the source of a clock from outside. The search stops at a gate's latch.
         let wires = logic.iter().filter(|it| it.is_continuous).map(|it| (&it.usage.writes[..], &it.usage.reads[..]));
         let upstream = spread(&this.clocks, wires);
-        this.clocks.extend(upstream.into_iter().filter(|var| is_bit(var) && !by_hardware.contains(var)));
+        this.clocks.extend(upstream.into_iter().filter(|var| is_bit(var) && writers[var.index()].hardware == 0));
         this.clocks = spread(&this.clocks, gates().map(|it| (&it.reads[..], &it.writes[..])));
 
         // Logic that races stays as it is, and so holds back whatever feeds it.

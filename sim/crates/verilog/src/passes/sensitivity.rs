@@ -14,6 +14,7 @@ use super::clocking::Clocking;
 use super::exposure::Exposure;
 use super::storage::Storage;
 use super::unroll::unrolled;
+use super::writers::Writers;
 use crate::elaborator::Elaborator;
 use crate::frame::Behaviour;
 use crate::process::{Lowered, Origin, forever};
@@ -21,14 +22,8 @@ use crate::stmt::changes_of;
 
 impl Elaborator<'_> {
     pub(super) fn settle_sensitivity(&mut self) {
-        let judge = Judge {
-            design: &self.design,
-            lowered: &self.lowered,
-            clocking: OnceCell::new(),
-            written_by_threads: OnceCell::new(),
-            written_by_hardware: OnceCell::new(),
-            writer_counts: OnceCell::new(),
-        };
+        let judge =
+            Judge { design: &self.design, lowered: &self.lowered, clocking: OnceCell::new(), writers: OnceCell::new() };
         let blocks =
             self.lowered.iter().enumerate().filter(|(_, it)| !matches!(it.origin, Origin::Continuous | Origin::Other));
         let verdicts: Vec<_> = blocks
@@ -71,9 +66,7 @@ struct Judge<'d> {
     design: &'d Design,
     lowered: &'d [Lowered],
     clocking: OnceCell<Clocking>,
-    written_by_threads: OnceCell<Vec<VarId>>,
-    written_by_hardware: OnceCell<FxHashSet<VarId>>,
-    writer_counts: OnceCell<Vec<u32>>,
+    writers: OnceCell<Vec<Writers>>,
 }
 
 impl Judge<'_> {
@@ -110,7 +103,7 @@ impl Judge<'_> {
         // A run for something that it does not read matters only if its results have been overwritten.
         let listed = Usage::of(self.design, list.iter().map(|it| Node::Expr(&it.value))).reads;
         listed.iter().all(|var| usage.reads.binary_search(var).is_ok())
-            || usage.writes.iter().all(|var| self.written_by_threads().binary_search(var).is_err())
+            || usage.writes.iter().all(|var| self.writers()[var.index()].threads == 0)
     }
 
     /// Whether these variables are a block's own, and no run reads what an earlier one left in them. That shows only
@@ -119,20 +112,10 @@ impl Judge<'_> {
         let is_own = |var: &VarId| {
             usage.writes.binary_search(var).is_ok()
                 && hidden.writes.binary_search(var).is_err()
-                && self.writer_counts()[var.index()] == 1
+                && self.writers()[var.index()].count() == 1
         };
         vars.iter().all(|storage| matches!(storage, Storage::Var(var) if is_own(var)))
             && unrolled(body).is_some_and(|body| Exposure::of_own(vars.iter().copied(), &body).is_empty())
-    }
-
-    fn writer_counts(&self) -> &[u32] {
-        self.writer_counts.get_or_init(|| {
-            let mut counts = vec![0; self.design.vars.len()];
-            for process in &self.design.processes {
-                Usage::of_process(self.design, process).writes.iter().for_each(|var| counts[var.index()] += 1);
-            }
-            counts
-        })
     }
 
     /// Whether a bench has given first values to all that a block waits for and writes. Those are no events.
@@ -140,18 +123,8 @@ impl Judge<'_> {
         let has_value = |var: &VarId| self.design.vars[var.index()].initial.is_some();
         usage.writes.iter().all(has_value) && {
             let listed = Usage::of(self.design, list.iter().map(|it| Node::Expr(&it.value))).reads;
-            listed.iter().all(|var| has_value(var) && !self.written_by_hardware().contains(var))
+            listed.iter().all(|var| has_value(var) && self.writers()[var.index()].hardware == 0)
         }
-    }
-
-    fn written_by_hardware(&self) -> &FxHashSet<VarId> {
-        self.written_by_hardware.get_or_init(|| {
-            let hardware = self.design.processes.iter().filter(|process| process.kind != ProcessKind::Thread);
-            Usage::of(self.design, hardware.flat_map(|process| &process.body).map(Node::Stmt))
-                .writes
-                .into_iter()
-                .collect()
-        })
     }
 
     /// Whether nothing could tell if its non-blocking assignments were blocking.
@@ -168,16 +141,15 @@ impl Judge<'_> {
             routines.any(|stmt| Node::Stmt(stmt).any(&mut |node| matches!(node, Node::Stmt(Stmt::NonBlocking { .. }))));
         let mut rereads = Vec::new();
         body.iter().for_each(|stmt| reads_but_holds(Node::Stmt(stmt), &mut rereads));
-        let races =
-            || self.clocking.get_or_init(|| Clocking::of(self.design, self.lowered)).races(self.design, body, usage);
-        is_simple && !is_hidden && !rereads.iter().any(is_late) && !races()
+        is_simple && !is_hidden && !rereads.iter().any(is_late) && !self.clocking().races(self.design, body, usage)
     }
 
-    fn written_by_threads(&self) -> &[VarId] {
-        self.written_by_threads.get_or_init(|| {
-            let threads = self.design.processes.iter().filter(|process| process.kind == ProcessKind::Thread);
-            Usage::of(self.design, threads.flat_map(|process| &process.body).map(Node::Stmt)).writes
-        })
+    fn clocking(&self) -> &Clocking {
+        self.clocking.get_or_init(|| Clocking::of(self.design, self.lowered, self.writers()))
+    }
+
+    fn writers(&self) -> &[Writers] {
+        self.writers.get_or_init(|| Writers::of(self.design))
     }
 }
 
