@@ -8,7 +8,7 @@ use std::thread;
 
 use anyhow::{Context, Result};
 use calyx_backend::xilinx::{XilinxInterfaceBackend, XilinxXmlBackend};
-use calyx_backend::{Backend, BackendOpt, FirrtlBackend, MlirBackend, ResourcesBackend, SexpBackend};
+use calyx_backend::{Backend, BackendOpt, FirrtlBackend, MlirBackend, ResourcesBackend};
 use calyx_ir as ir;
 use calyx_utils::{CalyxResult, OutputFile};
 
@@ -98,7 +98,9 @@ fn lower(
         BackendOpt::Firrtl => FirrtlBackend.run(context, file)?,
         BackendOpt::Mlir => MlirBackend.run(context, file)?,
         BackendOpt::Resources => ResourcesBackend.run(context, file)?,
-        BackendOpt::Sexp => SexpBackend.run(context, file)?,
+        BackendOpt::Sexp => {
+            return Err(calyx_utils::Error::misc(format!("`-b sexp` is not built in.\n{}", super::NEWER_COMPILER)));
+        }
         BackendOpt::Xilinx => XilinxInterfaceBackend.run(context, file)?,
         BackendOpt::XilinxXml => XilinxXmlBackend.run(context, file)?,
         BackendOpt::None => fs::write(out, "")?,
