@@ -187,7 +187,7 @@ fn explain(failure: &Failure) -> u8 {
     if failure.problem.contains("Broken pipe") {
         return 141;
     }
-    let is_drawn = failure.op == "compile-bench" && failure.problem.contains("Error:");
+    let is_drawn = failure.op == "compile-bench" && failure.problem.contains("error:");
     report::line(format_args!("{}{}", if is_drawn { "" } else { "Error: " }, failure.problem));
     1
 }

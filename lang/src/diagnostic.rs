@@ -1,12 +1,8 @@
 //! Mistakes as values.
 
-use crate::Location;
+pub use fud3_source::Severity;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Severity {
-    Error,
-    Warning,
-}
+use crate::Location;
 
 /// A remark attached to a place.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]

@@ -22,9 +22,9 @@ pub mod types;
 pub use check::{Inferred, Scope, check_body, components, infer, type_at};
 pub use diagnostic::{Diagnostic, Label, Severity};
 pub use format::format;
+pub use fud3_source::nearest;
 pub use render::render;
 pub use source::{Location, Source, Span};
-pub use suggest::nearest;
 pub use syntax::{Item, Parsed, Spans, is_name, parse, parse_expression, reparse};
 
 /// An identifier, a dotted name or a piece of literal text.

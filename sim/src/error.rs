@@ -2,7 +2,10 @@
 
 use std::fmt;
 
-use fud3_sim_ir::source::{Diagnostic, Sources};
+use fud3_source::{Diagnostic, Sources};
+
+const WAY_ROUND: &str =
+    "Icarus may take this: build `--to bench-log --through icarus-bench`, or `--to dat --through icarus`";
 
 /// A result whose error is an [`Error`].
 pub type Result<T, E = Error> = std::result::Result<T, E>;
@@ -19,7 +22,14 @@ impl Error {
     }
 
     pub(crate) fn drawn(mistakes: &[Diagnostic], sources: &Sources, color: bool) -> Self {
-        let drawn: String = mistakes.iter().map(|mistake| sources.render(mistake, color)).collect();
+        let mut drawn = String::new();
+        for mistake in mistakes {
+            let mut mistake = mistake.clone();
+            if mistake.is_unsupported() {
+                mistake.help.get_or_insert_with(|| WAY_ROUND.to_owned());
+            }
+            drawn += &sources.render(&mistake, color);
+        }
         Self::new(drawn.trim_end())
     }
 }

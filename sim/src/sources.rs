@@ -8,8 +8,8 @@ pub(crate) mod translation;
 
 use std::path::PathBuf;
 
-use fud3_sim_ir::source;
 use fud3_sim_verilog_syntax::{self as syntax, Disk, Files};
+use fud3_source as source;
 
 use self::compile::Compiler;
 #[cfg(feature = "veryl")]

@@ -9,8 +9,8 @@ mod survey;
 
 use std::path::PathBuf;
 
-use fud3_sim_ir::source::{Diagnostic, Severity, Sources};
 use fud3_sim_verilog_syntax::Files;
+use fud3_source::{Diagnostic, Severity, Sources};
 use veryl_analyzer::{Analyzer, AnalyzerError, Context, ir::Ir};
 use veryl_parser::Parser;
 

@@ -4,10 +4,10 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use fud3_sim_ir::link::Library;
-use fud3_sim_ir::source::{self, Diagnostic};
 use fud3_sim_verilog::{self as verilog, Elaborated, Imported};
 use fud3_sim_verilog_syntax::ast::SyntaxTree;
-use fud3_sim_verilog_syntax::{self as syntax, Files, MAX_TEXT, decode};
+use fud3_sim_verilog_syntax::{self as syntax, Files, MAX_TEXT};
+use fud3_source::{self as source, Diagnostic, decode};
 
 use super::Sources;
 use super::front_ends::{self, FrontEnd};
@@ -58,7 +58,7 @@ impl<'a> Compiler<'a> {
             Some((front_end, items.remove(at)))
         }
         if let Some((front_end, (name, text))) = take(&mut self.verilog.texts, |(name, _)| name.as_ref()) {
-            let text = decode(text.into_bytes());
+            let text = decode(text.as_bytes());
             return Ok(Some((front_end, Given { path: name.into(), text, is_file: false, is_library: false })));
         }
         for (paths, is_library) in [(&mut self.verilog.files, false), (&mut self.verilog.library_files, true)] {
@@ -154,7 +154,7 @@ impl<'a> Compiler<'a> {
 pub(crate) fn read(files: &dyn Files, path: &Path) -> Result<String, Diagnostic> {
     let name = path.display();
     Err(Diagnostic::unplaced(match files.read(path) {
-        Ok(Some(bytes)) if bytes.len() <= MAX_TEXT => return Ok(decode(bytes)),
+        Ok(Some(bytes)) if bytes.len() <= MAX_TEXT => return Ok(decode(&bytes)),
         Ok(Some(_)) => format!("{name} is larger than {} MiB", MAX_TEXT >> 20),
         Ok(None) => format!("there is no file {name}"),
         Err(error) => format!("cannot read {name}: {error}"),

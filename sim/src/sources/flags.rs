@@ -2,7 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
-use fud3_sim_verilog_syntax::{Assertions, Files, decode};
+use fud3_sim_verilog_syntax::{Assertions, Files};
+use fud3_source::decode;
 
 use super::Sources;
 use super::list::{self, Variables, Word};
@@ -230,7 +231,7 @@ impl Reader<'_> {
             return Err(format!("file lists may be {MAX_DEPTH} deep, and {MAX_LISTS} in all"));
         }
         let bytes = self.files.read(&path).map_err(|error| format!("cannot read {name}: {error}"))?;
-        let text = decode(bytes.ok_or(format!("there is no file list {name}"))?);
+        let text = decode(&bytes.ok_or(format!("there is no file list {name}"))?);
         let base = path.parent().filter(|_| local).unwrap_or(Path::new("")).to_owned();
         let is_file = |line: &str| matches!(self.files.read(&base.join(line)), Ok(Some(_)));
         let words = list::words(&text, self.variables, &is_file);

@@ -32,7 +32,7 @@ const VERYL: Translate = crate::veryl::translate;
 const VERYL: Translate = |given, _, _| {
     let message = format!("{} is Veryl, which this build of the simulator leaves out", given[0].path.display());
     let help = "build it with the Cargo feature `veryl`: `cargo install --locked --path . --features veryl`";
-    Err(vec![fud3_sim_ir::source::Diagnostic::unplaced(message).help(help)])
+    Err(vec![fud3_source::Diagnostic::unplaced(message).help(help)])
 };
 
 pub(super) fn of(path: &Path) -> Option<FrontEnd> {

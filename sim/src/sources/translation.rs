@@ -2,9 +2,9 @@
 
 use std::path::PathBuf;
 
-use fud3_sim_ir::source::{Diagnostic, Sources, Span};
 use fud3_sim_verilog_syntax::ast::{ItemKind, SyntaxTree};
 use fud3_sim_verilog_syntax::{Files, Options};
+use fud3_source::{Diagnostic, Sources, Span};
 
 /// Translates all the sources of its language together.
 pub(crate) type Translate = fn(&[Given], &dyn Files, &mut Sources) -> Result<Translation, Vec<Diagnostic>>;

@@ -2,8 +2,8 @@
 
 use std::path::Path;
 
-use fud3_sim_ir::source::{Sources, Span};
 use fud3_sim_verilog_syntax::Disk;
+use fud3_source::{Sources, Span};
 use rustc_hash::FxHashMap;
 use veryl_emitter::Emitter;
 use veryl_metadata::Metadata;

@@ -1,6 +1,6 @@
 //! Veryl's diagnostics, as ours.
 
-use fud3_sim_ir::source::{Diagnostic, Severity, Sources, Span};
+use fud3_source::{Diagnostic, Severity, Sources, Span};
 use miette::LabeledSpan;
 use veryl_analyzer::AnalyzerError;
 use veryl_parser::ParserError;

@@ -8,8 +8,8 @@ mod folders;
 
 use std::path::{Path, PathBuf};
 
-use fud3_sim_ir::source::{Diagnostic, Sources, Span};
 use fud3_sim_verilog_syntax::{Disk, Files};
+use fud3_source::{Diagnostic, Sources, Span};
 use rustc_hash::FxHashSet;
 use veryl_analyzer::namespace::Namespace;
 use veryl_analyzer::symbol::SymbolKind;

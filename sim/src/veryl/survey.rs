@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use fud3_sim_ir::source::{Diagnostic, Span};
+use fud3_source::{Diagnostic, Span};
 use rustc_hash::FxHashSet;
 use veryl_metadata::Metadata;
 use veryl_parser::ParolError;

@@ -2,8 +2,8 @@
 
 use std::fmt::Write;
 
-use fud3_sim_ir::source::Sources;
 use fud3_sim_ir::{Design, ExprKind, Node, ProcessKind, Stmt};
+use fud3_source::Sources;
 
 use crate::{compile, run_on_both};
 

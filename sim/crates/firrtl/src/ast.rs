@@ -2,8 +2,8 @@
 
 use fud3_sim_ir::Bits;
 use fud3_sim_ir::link::Literal;
-use fud3_sim_ir::source::Span;
 use fud3_sim_ir::structural::json::Json;
+use fud3_source::Span;
 
 use crate::types::{Kind, Ty};
 

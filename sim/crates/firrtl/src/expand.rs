@@ -14,7 +14,7 @@ mod terms;
 mod variant;
 
 use fud3_sim_ir::link::Parameter;
-use fud3_sim_ir::source::{Diagnostic, Span};
+use fud3_source::{Diagnostic, Span};
 use rustc_hash::FxHashMap;
 
 use self::branch::{Condition, Driver, Drivers};

@@ -4,7 +4,7 @@ use std::ops::{Index, Range};
 
 use fud3_sim_ir::Bits;
 use fud3_sim_ir::link::Parameter;
-use fud3_sim_ir::source::Span;
+use fud3_source::Span;
 use smallvec::SmallVec;
 
 use crate::message::Message;

@@ -1,8 +1,8 @@
 //! Finds the least widths that hold all that is connected, and which abstract resets are asynchronous.
 
 use fud3_sim_ir::Bits;
-use fud3_sim_ir::source::{Diagnostic, Span};
 use fud3_sim_ir::structural::Order;
+use fud3_source::{Diagnostic, Span};
 use rustc_hash::FxHashMap;
 
 use crate::ground::{Circuit, Op, Term, TermId, Terms};

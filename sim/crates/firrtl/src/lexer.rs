@@ -2,7 +2,7 @@
 //!
 //! Commas are white space, as they were before version 4. So are source locators, `@[…]`. No word is reserved.
 
-use fud3_sim_ir::source::Span;
+use fud3_source::Span;
 
 use crate::{Result, fail};
 

@@ -19,7 +19,7 @@ mod primitive;
 mod types;
 
 use fud3_sim_ir::link::{Definition, Module, Unit};
-use fud3_sim_ir::source::{Diagnostic, Sources, Span};
+use fud3_source::{Diagnostic, Sources, Span};
 
 use crate::annotations::Annotations;
 use crate::ground::Circuit;

@@ -1,7 +1,7 @@
 //! The format strings of `printf` and its family.
 
-use fud3_sim_ir::source::Span;
 use fud3_sim_ir::{Format, Piece, Spec};
+use fud3_source::Span;
 
 use crate::ground::TermId;
 use crate::{Result, fail};

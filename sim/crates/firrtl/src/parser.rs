@@ -7,7 +7,7 @@ mod memory;
 mod stmt;
 mod types;
 
-use fud3_sim_ir::source::Span;
+use fud3_source::Span;
 use rustc_hash::FxHashMap;
 
 use crate::ast::{Circuit, Name};

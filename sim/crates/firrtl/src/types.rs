@@ -4,7 +4,7 @@ use std::fmt::{self, Write};
 use std::rc::Rc;
 
 use fud3_sim_ir::Bits;
-use fud3_sim_ir::source::Span;
+use fud3_source::Span;
 
 use crate::{Result, fail, limits};
 

@@ -16,7 +16,6 @@ mod layout;
 pub mod link;
 mod operators;
 mod poll;
-pub mod source;
 mod stmt;
 pub mod structural;
 mod text;

@@ -11,7 +11,8 @@ mod renumber;
 pub use graft::{Hollow, Linker};
 pub use library::{Library, Lowered};
 
-use crate::source::{Diagnostic, Sources, Span};
+use fud3_source::{Diagnostic, Sources, Span};
+
 use crate::{Bits, Design, ScopeId};
 
 /// Parses the text `sources.files[file]`, which is decoded and has no byte order mark.

@@ -10,7 +10,8 @@ mod order;
 pub use hierarchy::{Outline, check_hierarchy};
 pub use order::Order;
 
-use crate::source::{Sources, Span};
+use fud3_source::{Sources, Span};
+
 use crate::{
     Design, Edge, Expr, ExprKind, Location, Place, PlaceKind, Process, ProcessKind, Scope, ScopeId, ScopeKind, Signal,
     SignalKind, Stmt, Trigger, Type, Var, VarId,

@@ -14,7 +14,7 @@ pub use expr::*;
 pub use item::*;
 pub use stmt::*;
 
-use fud3_sim_ir::source::Span;
+use fud3_source::Span;
 
 use crate::{Names, Symbol};
 

@@ -6,13 +6,13 @@ mod symbol;
 
 use std::sync::LazyLock;
 
-use fud3_sim_ir::source::{Diagnostic, Span};
+use fud3_source::{Diagnostic, Span, push_exact};
 
+use crate::Names;
 use crate::ast::ExprKind;
 use crate::preprocess::Expanded;
 use crate::preprocess::scan::{continues_name, end_of_atom, end_of_string, end_of_trivia, end_while, starts_name};
 use crate::token::{Kind, Token, reserved_words};
-use crate::{Names, files};
 pub(crate) use directive::{DIRECTIVES, Directives, Settings, time_exponent};
 
 /// A batch has at least this many tokens, and ends at a semicolon, past which the parser never looks.
@@ -223,7 +223,7 @@ fn unescape(text: &str) -> Vec<u8> {
     let mut chars = text.chars().peekable();
     while let Some(c) = chars.next() {
         if c != '\\' {
-            files::encode(c, &mut bytes);
+            push_exact(c, &mut bytes);
             continue;
         }
         let Some(escape) = chars.next() else { break };
@@ -242,7 +242,7 @@ fn unescape(text: &str) -> Vec<u8> {
             '0'..='7' => bytes.push(digits(escape as u32 - '0' as u32, 8)),
             '\r' => drop(chars.next_if_eq(&'\n')),
             '\n' => {}
-            other => files::encode(other, &mut bytes),
+            other => push_exact(other, &mut bytes),
         }
     }
     bytes

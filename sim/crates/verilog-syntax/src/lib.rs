@@ -9,21 +9,23 @@
 pub mod ast;
 mod files;
 mod lexer;
+mod lint;
 mod names;
 mod parser;
 mod preprocess;
 mod token;
 mod unit;
 
-pub use files::{Disk, Files, decode};
+pub use files::{Disk, Files};
+pub use lint::Lint;
 pub use names::{Names, Symbol};
-pub use parser::{Assertions, MAX_CHAIN, MAX_NESTING, WAY_ROUND};
+pub use parser::{Assertions, MAX_CHAIN, MAX_NESTING};
 pub use preprocess::MAX_TEXT;
 pub use unit::{Options, parse, parse_expr, parse_text};
 
 /// The diagnostic is boxed to keep the parser's many results small.
-type Result<T> = std::result::Result<T, Box<fud3_sim_ir::source::Diagnostic>>;
+type Result<T> = std::result::Result<T, Box<fud3_source::Diagnostic>>;
 
-fn fail<T>(span: fud3_sim_ir::source::Span, message: impl Into<String>) -> Result<T> {
-    Err(Box::new(fud3_sim_ir::source::Diagnostic::error(span, message)))
+fn fail<T>(span: fud3_source::Span, message: impl Into<String>) -> Result<T> {
+    Err(Box::new(fud3_source::Diagnostic::error(span, message)))
 }

@@ -13,7 +13,7 @@ mod stmt;
 mod timing;
 mod types;
 
-use fud3_sim_ir::source::{Diagnostic, Sources, Span};
+use fud3_source::{Diagnostic, Sources, Span};
 use rustc_hash::FxHashSet;
 
 use crate::ast::{Ident, Timescale};
@@ -285,19 +285,10 @@ impl<'a> Parser<'a> {
     }
 }
 
-/// The help that goes with every refusal.
-pub const WAY_ROUND: &str =
-    "Icarus may take this: build `--to bench-log --through icarus-bench`, or `--to dat --through icarus`";
-
 fn refusal(span: Span, feature: &str) -> Box<Diagnostic> {
-    let mut refusal = Diagnostic::error(span, format!("{feature} are not supported")).help(WAY_ROUND);
+    let mut refusal = Diagnostic::unsupported(span, format!("{feature} are not supported"));
     if feature.contains("concurrent assertions") {
         refusal.labels = vec![(span, "`-gsupported-assertions` skips concurrent assertions".to_owned())];
     }
     refusal.into()
-}
-
-/// Whether it is about a feature that is not supported, and not about a mistake.
-pub(crate) fn is_refusal(diagnostic: &Diagnostic) -> bool {
-    diagnostic.help.as_deref() == Some(WAY_ROUND)
 }

@@ -13,7 +13,7 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 use std::sync::Arc;
 
-use fud3_sim_ir::source::{Diagnostic, Sources, Span};
+use fud3_source::{Diagnostic, Sources, Span};
 use rustc_hash::FxHashMap;
 
 use crate::{Files, Options, Result, fail};

@@ -1,6 +1,6 @@
 //! The kinds of token, and the words that are reserved.
 
-use fud3_sim_ir::source::Span;
+use fud3_source::Span;
 
 use crate::lexer::Edition;
 

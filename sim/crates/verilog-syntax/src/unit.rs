@@ -2,12 +2,12 @@
 
 use std::path::{Path, PathBuf};
 
-use fud3_sim_ir::source::{Diagnostic, Sources};
+use fud3_source::{Diagnostic, Sources};
 use rustc_hash::FxHashSet;
 
 use crate::ast::{Expr, ItemKind, SyntaxTree};
 use crate::lexer::{Directives, Edition, Lexer};
-use crate::parser::{Assertions, Parser, UnitState, is_refusal};
+use crate::parser::{Assertions, Parser, UnitState};
 use crate::preprocess::{Expanded, Preprocessor};
 use crate::{Disk, Files, Names, Result};
 
@@ -43,7 +43,7 @@ pub fn parse(
         Err(mistake) => *mistake,
     };
     // Older Verilog may use `bit` or `sequence` as a name, so a refusal is put off only if that does not explain it.
-    let (may_be_older, is_refused) = (options.files.iter().any(|path| is_verilog(path)), is_refusal(&mistake));
+    let (may_be_older, is_refused) = (options.files.iter().any(|path| is_verilog(path)), mistake.is_unsupported());
     let retries = [
         may_be_older.then_some((Edition::Verilog, false)),
         is_refused.then_some((Edition::SystemVerilog, true)),

@@ -5,10 +5,10 @@ mod method;
 mod routine;
 mod system;
 
-use fud3_sim_ir::source::Span;
 use fud3_sim_ir::{self as ir, Argument, Place, RoutineId, Stmt};
 use fud3_sim_verilog_syntax::Symbol;
 use fud3_sim_verilog_syntax::ast::{self, Direction, ExprKind, Ident};
+use fud3_source::Span;
 
 pub(crate) use expansion::Actual;
 pub(crate) use routine::Subroutines;

@@ -2,9 +2,9 @@
 
 use std::rc::Rc;
 
-use fud3_sim_ir::source::{Diagnostic, Severity, Sources, Span};
 use fud3_sim_ir::{self as ir, Design, Location, link};
 use fud3_sim_verilog_syntax::{Names, Symbol, ast};
+use fud3_source::{Diagnostic, Severity, Sources, Span};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::call::Subroutines;

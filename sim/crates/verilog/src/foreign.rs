@@ -9,9 +9,9 @@ mod stub;
 mod syntax;
 
 use fud3_sim_ir::link::Library;
-use fud3_sim_ir::source::{Diagnostic, Sources};
 use fud3_sim_verilog_syntax::Symbol;
 use fud3_sim_verilog_syntax::ast::{Item, ItemKind, SyntaxTree};
+use fud3_source::{Diagnostic, Sources};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use self::stub::Stub;

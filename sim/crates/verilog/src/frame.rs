@@ -1,8 +1,8 @@
 //! What is known of the process, routine or constant that is being lowered.
 
-use fud3_sim_ir::source::Span;
 use fud3_sim_ir::{self as ir, Label, LocalId, VarId};
 use fud3_sim_verilog_syntax::Symbol;
+use fud3_source::Span;
 use rustc_hash::FxHashMap;
 
 use crate::elaborator::Elaborator;

@@ -9,8 +9,8 @@ mod port;
 
 use std::rc::Rc;
 
-use fud3_sim_ir::source::Diagnostic;
 use fud3_sim_verilog_syntax::ast::{self, ItemKind, ModuleKind};
+use fud3_source::Diagnostic;
 
 pub(crate) use generate::directly_nested;
 pub(crate) use instance::{Connection, Share, Site};

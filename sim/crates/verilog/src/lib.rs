@@ -30,8 +30,8 @@ mod survey;
 mod types;
 
 use fud3_sim_ir::Design;
-use fud3_sim_ir::source::{Diagnostic, Sources};
 use fud3_sim_verilog_syntax::ast::{Expr, SyntaxTree};
+use fud3_source::{Diagnostic, Sources};
 
 pub use foreign::{Imported, import};
 

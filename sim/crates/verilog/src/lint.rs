@@ -1,8 +1,8 @@
 //! Warnings about what has a meaning here, but is seldom what was meant.
 
 use fud3_sim_ir as ir;
-use fud3_sim_ir::source::Span;
 use fud3_sim_verilog_syntax::ast::{self, ExprKind};
+use fud3_source::Span;
 
 use crate::elaborator::Elaborator;
 use crate::expr::{Node, Operand};

@@ -4,9 +4,9 @@ mod continuous;
 
 use std::rc::Rc;
 
-use fud3_sim_ir::source::Span;
 use fud3_sim_ir::{self as ir, Edge, LocalId, ProcessKind, Stmt, VarId};
 use fud3_sim_verilog_syntax::ast::{self, ItemKind, StmtKind, Timing};
+use fud3_source::Span;
 
 use crate::build;
 use crate::elaborator::Elaborator;

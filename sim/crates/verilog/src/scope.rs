@@ -10,9 +10,9 @@ mod table;
 
 use std::rc::Rc;
 
-use fud3_sim_ir::source::Span;
 use fud3_sim_ir::{self as ir, VarId};
 use fud3_sim_verilog_syntax::{Symbol, ast};
+use fud3_source::Span;
 use rustc_hash::FxHashMap;
 
 pub(crate) use collect::Collector;

@@ -8,9 +8,9 @@ mod loops;
 mod target;
 mod timing;
 
-use fud3_sim_ir::source::Span;
 use fud3_sim_ir::{self as ir, Hold, Stmt};
 use fud3_sim_verilog_syntax::ast::{self, ExprKind, StmtKind};
+use fud3_source::Span;
 
 pub(crate) use assertion::{Assertions, Control, Switch};
 pub(crate) use timing::changes_of;

@@ -1,10 +1,10 @@
 //! What must be known of the whole source text before any of it is elaborated.
 
-use fud3_sim_ir::source::{Diagnostic, Span};
 use fud3_sim_verilog_syntax::Symbol;
 use fud3_sim_verilog_syntax::ast::{
     Expr, ExprKind, GenerateBlock, Instances, Item, ItemKind, Module, ModuleKind, Stmt, StmtKind, SyntaxTree,
 };
+use fud3_source::{Diagnostic, Span};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::error::{Result, fail};

@@ -9,8 +9,8 @@ mod lower;
 mod netlist;
 
 use fud3_sim_ir::link::{Definition, Module, Unit};
-use fud3_sim_ir::source::{Diagnostic, Sources, Span};
 use fud3_sim_ir::structural::json::Json;
+use fud3_source::{Diagnostic, Sources, Span};
 use rustc_hash::FxHashSet;
 
 use crate::netlist::Netlist;

@@ -16,8 +16,8 @@ use std::collections::{BTreeMap, VecDeque};
 
 use fud3_sim_ir::ScopeId;
 use fud3_sim_ir::link::{self, External, Parameter};
-use fud3_sim_ir::source::Sources;
 use fud3_sim_ir::structural::{Net, Outline, Wiring, check_hierarchy};
+use fud3_source::Sources;
 
 use self::homes::Homes;
 use self::names::Scopes;

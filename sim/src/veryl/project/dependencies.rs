@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use fud3_sim_ir::source::{Diagnostic, Span};
+use fud3_source::{Diagnostic, Span};
 use serde_json::{Value as Json, json};
 use veryl_metadata::{Lockfile, UrlPath};
 

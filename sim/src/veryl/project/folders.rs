@@ -2,8 +2,8 @@
 
 use std::path::{Component, Path, PathBuf};
 
-use fud3_sim_ir::source::Diagnostic;
 use fud3_sim_verilog_syntax::Files;
+use fud3_source::Diagnostic;
 
 use super::{MANIFEST, Manifest, Result};
 

@@ -1,8 +1,8 @@
 //! Refuses combinational loops, as the specification does. One through an external module is not seen.
 
-use fud3_sim_ir::source::{Diagnostic, Span};
 use fud3_sim_ir::structural::Order;
 use fud3_sim_ir::{Design, ProcessKind, Usage, VarId};
+use fud3_source::{Diagnostic, Span};
 use rustc_hash::FxHashMap;
 
 use crate::Result;

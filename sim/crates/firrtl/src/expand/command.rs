@@ -1,6 +1,6 @@
 //! Statements with an effect: printing, stopping, checking and forcing.
 
-use fud3_sim_ir::source::Span;
+use fud3_source::Span;
 
 use super::Expander;
 use super::connect::Pairing;

@@ -1,6 +1,6 @@
 //! Connects, leaf by leaf.
 
-use fud3_sim_ir::source::Span;
+use fud3_source::Span;
 
 use super::branch::Driver;
 use super::{Expander, Value};

@@ -1,6 +1,6 @@
 //! The names of a module. Each is unique in it, and is seen only in the block that declares it.
 
-use fud3_sim_ir::source::{Diagnostic, Span};
+use fud3_source::{Diagnostic, Span};
 use rustc_hash::FxHashMap;
 
 use super::Value;
@@ -70,9 +70,5 @@ pub(super) fn twice(name: Name<'_>, earlier: Span) -> Diagnostic {
 
 /// An error that suggests the nearest of the known names, if one is near.
 pub(super) fn unknown<'n>(name: Name<'_>, message: String, known: impl Iterator<Item = &'n str>) -> Diagnostic {
-    let most = if name.text.len() > 100 { 0 } else { name.text.len().div_ceil(4) };
-    let alike = known.filter(|other| most > 0 && other.len().abs_diff(name.text.len()) <= most);
-    let nearest = alike.map(|other| (strsim::osa_distance(other, name.text), other)).min();
-    let help = nearest.filter(|&(distance, _)| distance <= most).map(|(_, other)| format!("did you mean `{other}`?"));
-    Diagnostic { help, ..Diagnostic::error(name.span, message) }
+    Diagnostic::error(name.span, message).suggest(name.text, known)
 }

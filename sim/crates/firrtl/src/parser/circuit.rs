@@ -1,7 +1,7 @@
 //! The circuit and its declarations.
 
-use fud3_sim_ir::source::{Diagnostic, Span};
 use fud3_sim_ir::structural::json::Json;
+use fud3_source::{Diagnostic, Span};
 
 use super::Parser;
 use crate::ast::{Body, Circuit, Module, Name, Port, Reference};

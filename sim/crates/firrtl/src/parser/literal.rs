@@ -1,8 +1,8 @@
 //! Integer literals, and the values of parameters.
 
 use fud3_sim_ir::link::Literal;
-use fud3_sim_ir::source::Span;
 use fud3_sim_ir::{Bits, UnaryOp};
+use fud3_source::Span;
 
 use super::Parser;
 use crate::ast::{ExprKind, Parameter};

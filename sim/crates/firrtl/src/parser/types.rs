@@ -1,7 +1,7 @@
 //! Types.
 
 use fud3_sim_ir::Bits;
-use fud3_sim_ir::source::Span;
+use fud3_source::Span;
 use rustc_hash::FxHashSet;
 
 use super::Parser;

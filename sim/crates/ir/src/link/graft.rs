@@ -1,11 +1,11 @@
 //! Copies lowered modules into the design that instantiates them.
 
+use fud3_source::{Diagnostic, Span};
 use rustc_hash::FxHashMap;
 
 use super::Lowered;
 use super::renumber::{self, Numbers};
 use crate::copies::find;
-use crate::source::{Diagnostic, Span};
 use crate::{Design, Label, Node, Scope, ScopeId, Stmt, VarId, walk};
 
 /// The most variables and processes in a linked design.

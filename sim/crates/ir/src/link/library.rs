@@ -3,10 +3,10 @@
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
+use fud3_source::{Diagnostic, Sources, Span};
 use rustc_hash::FxHashSet;
 
 use super::{Definition, External, Module, Unit};
-use crate::source::{Diagnostic, Sources, Span};
 use crate::{ScopeId, ScopeKind, Signal, SignalKind};
 
 /// Lowers each module when it is first asked for.

@@ -1,7 +1,8 @@
 //! Refuses a hierarchy that has no end or is too large, before any of it is built.
 
+use fud3_source::{Diagnostic, Span};
+
 use super::Order;
-use crate::source::{Diagnostic, Span};
 
 const MAX_DEPTH: u32 = 2_000;
 const MAX_INSTANCES: u64 = 1 << 21;

@@ -1,8 +1,7 @@
 //! Places in JSON text.
 
+use fud3_source::{Diagnostic, Span};
 use serde::Deserialize;
-
-use crate::source::{Diagnostic, Span};
 
 /// JSON that is a file or a part of one.
 #[derive(Clone, Copy)]

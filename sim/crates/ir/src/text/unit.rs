@@ -2,10 +2,11 @@
 
 use std::path::Path;
 
+use fud3_source::{Diagnostic, Sources};
+
 use super::parse::{self, Items, Parsed, UNPLACED};
 use super::tree::{self, Kind, Tree};
 use crate::link::{Definition, External, Literal, Module, Parameter, Unit};
-use crate::source::{Diagnostic, Sources};
 use crate::{Scope, ScopeId, ScopeKind, Value};
 
 struct Text {

@@ -1,6 +1,6 @@
 //! Data types, and the declarations that modules, packages and blocks share.
 
-use fud3_sim_ir::source::Span;
+use fud3_source::Span;
 
 use super::{Expr, Ident, Stmt};
 

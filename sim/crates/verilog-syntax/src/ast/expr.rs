@@ -1,6 +1,6 @@
 //! Expressions and literals.
 
-use fud3_sim_ir::source::Span;
+use fud3_source::Span;
 
 use super::{DataType, Ident};
 use crate::Symbol;

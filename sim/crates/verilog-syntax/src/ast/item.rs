@@ -1,6 +1,6 @@
 //! Modules, packages and what they hold.
 
-use fud3_sim_ir::source::{Diagnostic, Span};
+use fud3_source::{Diagnostic, Span};
 
 use super::{
     Arg, DataType, Decl, Declarator, Dimension, Direction, Expr, Ident, Import, Lifetime, NetKind, ParamDecl, PortDecl,

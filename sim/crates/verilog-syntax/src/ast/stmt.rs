@@ -1,6 +1,6 @@
 //! Procedural statements and their timing controls.
 
-use fud3_sim_ir::source::Span;
+use fud3_source::Span;
 
 use super::{BinaryOp, Decl, Expr, Ident, ValueRange, VarDecl};
 

@@ -1,6 +1,6 @@
 //! Operators, by precedence climbing. Chains are parsed by loops, however long they are.
 
-use fud3_sim_ir::source::{Diagnostic, Span};
+use fud3_source::{Diagnostic, Span};
 
 use super::{MAX_CHAIN, Parser};
 use crate::Result;

@@ -1,6 +1,6 @@
 //! The headers of modules, interfaces, programs and packages, and their time units.
 
-use super::{Parser, is_refusal};
+use super::Parser;
 use crate::ast::{
     AnsiPort, Direction, Expr, ExprKind, Ident, ListedPort, Module, ModuleKind, PortDecl, Ports, Timescale,
 };
@@ -54,7 +54,9 @@ impl Parser<'_> {
         let mut items = Vec::new();
         let refusal = match self.items_until(end, &mut items) {
             Ok(()) => None,
-            Err(mistake) if self.unit.defers_refusals && is_refusal(&mistake) && self.skip_past(end) => Some(mistake),
+            Err(mistake) if self.unit.defers_refusals && mistake.is_unsupported() && self.skip_past(end) => {
+                Some(mistake)
+            }
             Err(mistake) => return Err(mistake),
         };
         self.end_label(Some(name))?;

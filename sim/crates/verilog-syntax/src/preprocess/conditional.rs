@@ -1,6 +1,6 @@
 //! `` `ifdef`` and its family.
 
-use fud3_sim_ir::source::Span;
+use fud3_source::Span;
 
 use super::Preprocessor;
 use crate::{Result, fail};

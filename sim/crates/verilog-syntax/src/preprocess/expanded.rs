@@ -1,6 +1,6 @@
 //! The preprocessor's result: one text, and where each piece of it came from.
 
-use fud3_sim_ir::source::Span;
+use fud3_source::Span;
 
 #[derive(Debug, Default)]
 pub(crate) struct Expanded {

@@ -3,11 +3,11 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use fud3_sim_ir::source::{Diagnostic, Span};
+use fud3_source::{Diagnostic, Span, decode_exact};
 
 use super::scan::end_while;
 use super::{MAX_TEXT, Preprocessor};
-use crate::{Result, decode, fail};
+use crate::{Result, fail};
 
 impl Preprocessor<'_> {
     /// The text of a file, or `None` if there is no such file.
@@ -19,7 +19,7 @@ impl Preprocessor<'_> {
         if bytes.as_ref().is_some_and(|bytes| bytes.len() > MAX_TEXT) {
             return Err(format!("{} is larger than {} MiB", path.display(), MAX_TEXT >> 20));
         }
-        let text = bytes.map(|bytes| Arc::from(decode(bytes)));
+        let text = bytes.map(|bytes| Arc::from(with_newlines(decode_exact(bytes))));
         self.texts.insert(path.to_owned(), text.clone());
         Ok(text)
     }
@@ -93,4 +93,9 @@ impl Preprocessor<'_> {
             }
         }
     }
+}
+
+/// If carriage returns alone end the lines, a `//` comment would otherwise swallow the rest of the file.
+fn with_newlines(text: String) -> String {
+    if text.contains('\n') { text } else { text.replace('\r', "\n") }
 }

@@ -10,9 +10,9 @@ mod robustness;
 use std::cell::RefCell;
 use std::path::Path;
 
-use fud3_sim_ir::source::Sources;
 use fud3_sim_verilog_syntax::ast::{Decl, Expr, ExprKind, IntBits, ItemKind, Module, SyntaxTree};
 use fud3_sim_verilog_syntax::{Files, Names, Options, parse};
+use fud3_source::Sources;
 
 /// Files in memory, which remember the paths that were asked for.
 #[derive(Default)]

@@ -13,7 +13,7 @@ fn a_mistake_is_traced_through_macros_and_includes() {
     ]);
     let drawn = folder.parse(Options::default()).unwrap_err();
     expect![[r#"
-        Error: expected an expression, found `;`
+        error: expected an expression, found `;`
            ╭─[ body.svh:2:1 ]
            │
          2 │ `SET(w)

@@ -2,8 +2,8 @@
 
 use std::rc::Rc;
 
-use fud3_sim_ir::source::Span;
 use fud3_sim_verilog_syntax::ast::{self, TypeKind};
+use fud3_source::Span;
 
 use crate::elaborator::Elaborator;
 use crate::error::{Result, error};

@@ -5,9 +5,9 @@ mod enumeration;
 mod search;
 mod text;
 
-use fud3_sim_ir::source::Span;
 use fud3_sim_ir::{self as ir, Argument, Builtin, Place, Stmt};
 use fud3_sim_verilog_syntax::ast::{self, Ident};
+use fud3_source::Span;
 
 use crate::elaborator::Elaborator;
 use crate::error::{Result, error};

@@ -2,10 +2,10 @@
 
 use std::rc::Rc;
 
-use fud3_sim_ir::source::Span;
 use fud3_sim_ir::{self as ir, RoutineId, Stmt};
 use fud3_sim_verilog_syntax::Symbol;
 use fud3_sim_verilog_syntax::ast::{self, Direction, Lifetime};
+use fud3_source::Span;
 use rustc_hash::FxHashMap;
 
 use crate::elaborator::Elaborator;

@@ -8,9 +8,9 @@ mod pattern;
 mod print;
 mod query;
 
-use fud3_sim_ir::source::Span;
 use fud3_sim_ir::{self as ir, Argument, Builtin};
 use fud3_sim_verilog_syntax::{Symbol, ast};
+use fud3_source::Span;
 
 use super::Copies;
 use crate::elaborator::Elaborator;

@@ -2,10 +2,10 @@
 
 use std::rc::Rc;
 
-use fud3_sim_ir::source::Span;
 use fud3_sim_ir::{BinaryOp, Bits, Value};
 use fud3_sim_verilog_syntax::Names;
 use fud3_sim_verilog_syntax::ast::{self, DimensionKind, ExprKind, IntBits, IntLiteral};
+use fud3_source::Span;
 use rustc_hash::FxHashMap;
 
 use crate::elaborator::Elaborator;

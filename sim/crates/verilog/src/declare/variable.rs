@@ -1,8 +1,8 @@
 //! Variables and nets, and their storage in the design.
 
-use fud3_sim_ir::source::{Diagnostic, Span};
 use fud3_sim_ir::{self as ir, Bits, SignalKind, VarId};
 use fud3_sim_verilog_syntax::ast::{self, Direction, Ident, Lifetime, NetKind, TypeKind};
+use fud3_source::{Diagnostic, Span};
 
 use crate::build;
 use crate::elaborator::Elaborator;

@@ -1,8 +1,8 @@
 //! Concatenation and replication, of vectors, strings and arrays.
 
-use fud3_sim_ir::source::Span;
 use fud3_sim_ir::{self as ir, Bits, Builtin, Value};
 use fud3_sim_verilog_syntax::ast::{self, ExprKind};
+use fud3_source::Span;
 
 use super::{Constant, Form, Node, Operand, Unknown};
 use crate::build;

@@ -2,10 +2,10 @@
 
 use std::rc::Rc;
 
-use fud3_sim_ir::source::{Diagnostic, Span};
 use fud3_sim_ir::{self as ir, Bits, Builtin, Value};
 use fud3_sim_runtime::evaluate_constant;
 use fud3_sim_verilog_syntax::ast::{self, ExprKind, IntBits, IntLiteral};
+use fud3_source::{Diagnostic, Span};
 
 use super::{Node, Operand};
 use crate::build;

@@ -1,7 +1,7 @@
 //! The conversions that an assignment makes by itself.
 
-use fud3_sim_ir::source::Span;
 use fud3_sim_ir::{self as ir, Builtin, End, UnaryOp};
+use fud3_source::Span;
 
 use super::{Node, Operand};
 use crate::elaborator::Elaborator;

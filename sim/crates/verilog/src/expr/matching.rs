@@ -1,8 +1,8 @@
 //! Comparisons: equality with its kinds of wildcard, order, and `inside`.
 
-use fud3_sim_ir::source::Span;
 use fud3_sim_ir::{self as ir, BinaryOp, Bits, Builtin, UnaryOp};
 use fud3_sim_verilog_syntax::ast::{self, ExprKind, ValueRange};
+use fud3_source::Span;
 
 use super::{Node, Operand};
 use crate::build;

@@ -2,9 +2,9 @@
 
 use std::rc::Rc;
 
-use fud3_sim_ir::source::Span;
 use fud3_sim_ir::{self as ir, LocalId};
 use fud3_sim_verilog_syntax::ast::{self, ExprKind, Ident, SliceKind};
+use fud3_source::Span;
 
 use super::Operand;
 use crate::declare::packed_array;

@@ -2,9 +2,9 @@
 //!
 //! Such a stream is a queue of single bits, from left to right.
 
-use fud3_sim_ir::source::Span;
 use fud3_sim_ir::{self as ir, BinaryOp, Builtin, End, Place, Stmt};
 use fud3_sim_verilog_syntax::ast;
+use fud3_source::Span;
 
 use super::Operand;
 use super::stream::{split, stream_width};

@@ -1,8 +1,8 @@
 //! Unary, binary and conditional operators (IEEE 1800-2017 11.4).
 
-use fud3_sim_ir::source::Span;
 use fud3_sim_ir::{self as ir, Builtin, RealBinary, RealUnary};
 use fud3_sim_verilog_syntax::ast::{self, BinaryOp, ExprKind, UnaryOp};
+use fud3_source::Span;
 
 use super::{Node, Operand, Wildcards};
 use crate::build;

@@ -1,8 +1,8 @@
 //! Assignment patterns, `'{…}` (IEEE 1800-2017 10.9), and `new[…]`.
 
-use fud3_sim_ir::source::Span;
 use fud3_sim_ir::{self as ir, Builtin};
 use fud3_sim_verilog_syntax::ast::{self, ExprKind, PatternKey, PatternKind};
+use fud3_source::Span;
 use rustc_hash::FxHashMap;
 
 use super::{Operand, ordered_key};

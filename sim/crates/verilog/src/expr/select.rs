@@ -2,9 +2,9 @@
 
 use std::rc::Rc;
 
-use fud3_sim_ir::source::{Diagnostic, Span};
 use fud3_sim_ir::{self as ir, BinaryOp, Bits, Builtin};
 use fud3_sim_verilog_syntax::ast::{self, ExprKind, Ident, SliceKind};
+use fud3_source::{Diagnostic, Span};
 
 use super::constant::item_of;
 use super::{Node, Operand};

@@ -1,8 +1,8 @@
 //! Values as streams of bits: the streaming operators, and casts between types of different shapes.
 
 use fud3_sim_ir as ir;
-use fud3_sim_ir::source::Span;
 use fud3_sim_verilog_syntax::ast;
+use fud3_source::Span;
 
 use super::open_stream::is_open;
 use super::{Node, Operand};

@@ -3,9 +3,9 @@
 use std::rc::Rc;
 
 use fud3_sim_ir::link::{External, Hollow, Linker, Lowered};
-use fud3_sim_ir::source::{Diagnostic, Span};
 use fud3_sim_ir::{self as ir, SignalKind, VarId};
 use fud3_sim_verilog_syntax::ast::{Direction, Ident};
+use fud3_source::{Diagnostic, Span};
 
 use super::stub::{Level, Stub};
 use crate::declare::Wiring;

@@ -1,12 +1,12 @@
 //! Spells the signals and the values of the IR as syntax.
 
 use fud3_sim_ir::link::Literal;
-use fud3_sim_ir::source::{Diagnostic, Sources, Span};
 use fud3_sim_ir::{Bits, Signal, Type};
 use fud3_sim_verilog_syntax::ast::{
     DataType, Declarator, Dimension, DimensionKind, Expr, ExprKind, GeneralBits, Ident, IntBits, IntLiteral, TypeKind,
 };
 use fud3_sim_verilog_syntax::{Names, parse_expr};
+use fud3_source::{Diagnostic, Sources, Span};
 
 use crate::error::{Result, fail};
 

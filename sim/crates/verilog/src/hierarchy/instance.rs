@@ -3,8 +3,8 @@
 use std::rc::Rc;
 
 use fud3_sim_ir as ir;
-use fud3_sim_ir::source::{Diagnostic, Span};
 use fud3_sim_verilog_syntax::ast::{self, Ident};
+use fud3_source::{Diagnostic, Span};
 
 use crate::elaborator::Elaborator;
 use crate::error::{Result, error, fail, suggest};

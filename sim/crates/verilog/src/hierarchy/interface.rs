@@ -2,8 +2,8 @@
 
 use std::rc::Rc;
 
-use fud3_sim_ir::source::Span;
 use fud3_sim_verilog_syntax::ast::{self, Direction, Ident, ModuleKind};
+use fud3_source::Span;
 
 use super::Share;
 use crate::elaborator::Elaborator;

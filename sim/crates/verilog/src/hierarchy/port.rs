@@ -2,9 +2,9 @@
 
 use std::rc::Rc;
 
-use fud3_sim_ir::source::Span;
 use fud3_sim_ir::{self as ir, VarId};
 use fud3_sim_verilog_syntax::ast::{self, Direction, ExprKind, Ident, NetKind};
+use fud3_source::Span;
 
 use super::{Connection, Share};
 use crate::build;

@@ -5,9 +5,9 @@
 
 use std::ops::Range;
 
-use fud3_sim_ir::source::Diagnostic;
 use fud3_sim_ir::{self as ir, BinaryOp, Bits, Expr, Place, PlaceKind, ProcessKind, Stmt, Type, VarId};
 use fud3_sim_verilog_syntax::ast::NetKind;
+use fud3_source::Diagnostic;
 
 use crate::elaborator::Elaborator;
 use crate::error::{Result, fail, unsupported};

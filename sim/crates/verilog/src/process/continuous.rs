@@ -1,8 +1,8 @@
 //! Continuous assignments and gates.
 
-use fud3_sim_ir::source::Span;
 use fud3_sim_ir::{self as ir, BinaryOp, ProcessKind, Stmt, UnaryOp};
 use fud3_sim_verilog_syntax::ast::{self, Direction, GateKind, NetKind};
+use fud3_source::Span;
 
 use super::Origin;
 use crate::build;

@@ -2,9 +2,9 @@
 
 mod ports;
 
-use fud3_sim_ir::source::Span;
 use fud3_sim_verilog_syntax::ast::{self, Decl, Direction, ExprKind, Ident, ItemKind, StmtKind, TypeKind};
 use fud3_sim_verilog_syntax::{Names, Symbol};
+use fud3_source::Span;
 
 use super::{Declaration, Entry, Table, VariableSyntax};
 use crate::declare::enum_member_names;

@@ -2,10 +2,10 @@
 
 use std::rc::Rc;
 
-use fud3_sim_ir::source::{Diagnostic, Span};
 use fud3_sim_ir::{self as ir};
 use fud3_sim_verilog_syntax::Symbol;
 use fud3_sim_verilog_syntax::ast::Ident;
+use fud3_source::{Diagnostic, Span};
 
 use super::{Declaration, Entity, Entry, Scope, ScopeId, ScopeKind, Slot};
 use crate::elaborator::Elaborator;

@@ -1,7 +1,7 @@
 //! The names that one piece of syntax declares, shared by all its instances.
 
-use fud3_sim_ir::source::Span;
 use fud3_sim_verilog_syntax::{Names, Symbol, ast};
+use fud3_source::Span;
 use rustc_hash::FxHashMap;
 
 #[derive(Default)]

@@ -1,9 +1,9 @@
 //! Immediate assertions, the checks of `unique` and `priority`, and their switches (IEEE 1800-2017 12.4.2, 16.3, 20.12).
 
-use fud3_sim_ir::source::Span;
 use fud3_sim_ir::{self as ir, BinaryOp, Builtin, Format, Place, RoutineId, Severity, Stmt, UnaryOp, VarId};
 use fud3_sim_verilog_syntax::Names;
 use fud3_sim_verilog_syntax::ast::{self, AssertKind, Qualifier};
+use fud3_source::Span;
 use rustc_hash::FxHashMap;
 
 use crate::build;

@@ -1,8 +1,8 @@
 //! Procedural assignments of every kind.
 
-use fud3_sim_ir::source::Span;
 use fud3_sim_ir::{self as ir, Hold, Join, LocalId, Stmt};
 use fud3_sim_verilog_syntax::ast::{self, AssignKind, BinaryOp, StepOp, Timing};
+use fud3_source::Span;
 
 use crate::build;
 use crate::elaborator::Elaborator;

@@ -2,9 +2,9 @@
 
 use std::rc::Rc;
 
-use fud3_sim_ir::source::Span;
 use fud3_sim_ir::{self as ir, Join, Label, LocalId, Node, PlaceKind, Stmt};
 use fud3_sim_verilog_syntax::ast::{self, ExprKind, Ident};
+use fud3_source::Span;
 
 use crate::elaborator::Elaborator;
 use crate::error::{Result, error};

@@ -1,8 +1,8 @@
 //! `case`, `casez`, `casex` and `case … inside`.
 
-use fud3_sim_ir::source::Span;
 use fud3_sim_ir::{self as ir, BinaryOp, Bits, Pattern, Stmt};
 use fud3_sim_verilog_syntax::ast::{self, CaseKind, ValueRange};
+use fud3_source::Span;
 
 use crate::build;
 use crate::elaborator::Elaborator;

@@ -1,8 +1,8 @@
 //! Loops, and the jumps out of them.
 
-use fud3_sim_ir::source::Span;
 use fud3_sim_ir::{self as ir, BinaryOp, Builtin, Label, Place, PlaceKind, Stmt, UnaryOp};
 use fud3_sim_verilog_syntax::ast;
+use fud3_source::Span;
 
 use crate::build;
 use crate::elaborator::Elaborator;

@@ -1,8 +1,8 @@
 //! The left side of an assignment.
 
-use fud3_sim_ir::source::Span;
 use fud3_sim_ir::{self as ir, Argument, Builtin, Place, Stmt};
 use fud3_sim_verilog_syntax::ast::{self, ExprKind, PatternKind};
+use fud3_source::Span;
 
 use crate::build;
 use crate::elaborator::Elaborator;

@@ -1,8 +1,8 @@
 //! Delays, event controls, `wait` and named events.
 
-use fud3_sim_ir::source::Span;
 use fud3_sim_ir::{self as ir, BinaryOp, Builtin, Edge, Node, RealBinary, Stmt, Trigger};
 use fud3_sim_verilog_syntax::ast::{self, EventTerm, Timing};
+use fud3_source::Span;
 use rustc_hash::FxHashSet;
 
 use crate::build;

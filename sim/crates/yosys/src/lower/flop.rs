@@ -1,6 +1,6 @@
 //! Every kind of flip-flop and latch, coarse or fine, as bits with the same few controls.
 
-use fud3_sim_ir::source::Span;
+use fud3_source::Span;
 
 use super::Cell;
 use crate::Result;

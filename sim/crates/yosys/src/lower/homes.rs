@@ -1,8 +1,8 @@
 //! Where each bit of a module is kept, and how a row of bits is read from there.
 
-use fud3_sim_ir::source::{Diagnostic, Span};
 use fud3_sim_ir::structural::{Net, gates};
 use fud3_sim_ir::{Expr, ExprKind, Place, Type, VarId};
+use fud3_source::{Diagnostic, Span};
 use rustc_hash::FxHashMap;
 
 use crate::Result;

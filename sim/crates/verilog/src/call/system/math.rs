@@ -1,8 +1,8 @@
 //! The system functions of time, arithmetic, conversion and bit counting.
 
-use fud3_sim_ir::source::Span;
 use fud3_sim_ir::{self as ir, BinaryOp, Builtin, RealBinary, RealUnary, Stmt, UnaryOp};
 use fud3_sim_verilog_syntax::ast::{self, ExprKind};
+use fud3_source::Span;
 
 use super::SystemCall;
 use crate::build;

@@ -2,8 +2,8 @@
 
 use std::collections::VecDeque;
 
-use fud3_sim_ir::source::Span;
 use fud3_sim_ir::{self as ir, Builtin, Format, Piece, Printed, Stmt};
+use fud3_source::Span;
 
 use crate::build;
 use crate::elaborator::Elaborator;

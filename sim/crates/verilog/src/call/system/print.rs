@@ -1,8 +1,8 @@
 //! `$display` and its family, and the tasks that report a message with a severity.
 
-use fud3_sim_ir::source::{Diagnostic, Span};
 use fud3_sim_ir::{self as ir, Builtin, Format, Printed, Severity, Value, When};
 use fud3_sim_verilog_syntax::ast::{self, ExprKind};
+use fud3_source::{Diagnostic, Span};
 
 use super::SystemCall;
 use super::pattern::{Conversions, needs_type, print_patterns_verbatim, prints_signed};

@@ -1,11 +1,11 @@
-//! Places in source text, and the mistakes that front ends find there.
+//! The texts that a front end has read, and spans in them.
 
-mod render;
+use std::sync::Arc;
 
-use std::sync::{Arc, OnceLock};
+use crate::{Place, SourceFile};
 
 /// A range of bytes in one of the [`Sources`].
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Span {
     /// A file or a macro's expansion; [`Sources::line`] finds the file either way.
     pub file: u32,
@@ -30,19 +30,9 @@ pub struct Sources {
 }
 
 #[derive(Clone, Debug)]
-pub struct SourceFile {
-    pub name: String,
+pub(crate) struct Expansion {
     pub text: Arc<str>,
-    included_at: Option<Span>,
-    /// If it was generated: where its pieces start, in order, and what each was made from.
-    stems: Vec<(u32, Span)>,
-    newlines: OnceLock<Vec<u32>>,
-}
-
-#[derive(Clone, Debug)]
-struct Expansion {
-    text: Arc<str>,
-    used_at: Span,
+    pub used_at: Span,
 }
 
 impl Sources {
@@ -53,8 +43,9 @@ impl Sources {
 
     /// Adds a file that another may have included.
     pub fn add_included(&mut self, name: String, text: Arc<str>, included_at: Option<Span>) -> u32 {
-        let newlines = OnceLock::new();
-        self.files.push(SourceFile { name, text, included_at, stems: Vec::new(), newlines });
+        let mut file = SourceFile::new(name, text);
+        file.included_at = included_at;
+        self.files.push(file);
         self.files.len() as u32 - 1
     }
 
@@ -71,7 +62,7 @@ impl Sources {
         self.files[file as usize].stems = pieces;
     }
 
-    fn expansion(&self, file: u32) -> Option<&Expansion> {
+    pub(crate) fn expansion(&self, file: u32) -> Option<&Expansion> {
         self.expansions.get(file.checked_sub(EXPANSION)? as usize)
     }
 
@@ -95,7 +86,7 @@ impl Sources {
         }
     }
 
-    fn ancestors(&self, span: Span) -> impl Iterator<Item = Span> {
+    pub(crate) fn ancestors(&self, span: Span) -> impl Iterator<Item = Span> {
         std::iter::successors(Some(span), |&span| self.parent(span))
     }
 
@@ -127,64 +118,20 @@ impl Sources {
     /// An index into [`Sources::files`], and a line counted from 1.
     pub fn line(&self, span: Span) -> (u32, u32) {
         let span = self.origin(span);
-        let Some(file) = self.files.get(span.file as usize) else {
-            return (span.file, 0);
-        };
-        (span.file, file.newlines().partition_point(|&at| at < span.start) as u32 + 1)
+        (span.file, self.files.get(span.file as usize).map_or(0, |file| file.line(span.start)))
+    }
+
+    /// Where in a file `span` starts, or the macro use that it stems from.
+    pub fn place(&self, span: Span) -> Option<Place<'_>> {
+        let span = self.origin(span);
+        Some(self.files.get(span.file as usize)?.place(span.start))
     }
 
     /// A line of a file, counted from 1, without its indentation.
     pub fn span_of_line(&self, file: u32, line: u32) -> Span {
         let source = &self.files[file as usize];
-        let end_of = |line: u32| source.newlines().get(line as usize).map_or(source.text.len(), |&at| at as usize);
-        let end = end_of(line.saturating_sub(1));
-        let start = line.checked_sub(2).map_or(0, |above| end.min(end_of(above) + 1));
-        Span { file, start: (end - source.text[start..end].trim_start().len()) as u32, end: end as u32 }
-    }
-}
-
-impl SourceFile {
-    fn newlines(&self) -> &[u32] {
-        self.newlines.get_or_init(|| self.text.match_indices('\n').map(|(at, _)| at as u32).collect())
-    }
-}
-
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Diagnostic {
-    pub severity: Severity,
-    pub message: String,
-    /// The first label marks the mistake; the others give context.
-    pub labels: Vec<(Span, String)>,
-    pub help: Option<String>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Severity {
-    Warning,
-    Error,
-}
-
-impl Diagnostic {
-    pub fn error(span: Span, message: impl Into<String>) -> Self {
-        Self::unplaced(message).label(span, "")
-    }
-
-    pub fn warning(span: Span, message: impl Into<String>) -> Self {
-        Self { severity: Severity::Warning, ..Self::error(span, message) }
-    }
-
-    /// An error that belongs to no place in the sources.
-    pub fn unplaced(message: impl Into<String>) -> Self {
-        Self { severity: Severity::Error, message: message.into(), labels: Vec::new(), help: None }
-    }
-
-    pub fn label(mut self, span: Span, message: impl Into<String>) -> Self {
-        self.labels.push((span, message.into()));
-        self
-    }
-
-    pub fn help(mut self, help: impl Into<String>) -> Self {
-        self.help = Some(help.into());
-        self
+        let range = source.line_range(line);
+        let end = range.end;
+        Span { file, start: (end - source.text[range].trim_start().len()) as u32, end: end as u32 }
     }
 }

@@ -1,0 +1,82 @@
+//! The warnings, by name. A name is Verilator's where it has one.
+
+use fud3_source::{Diagnostic, Span};
+
+macro_rules! lints {
+    ($($(#[$about:meta])* $lint:ident $name:literal $shown:ident,)*) => {
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+        pub enum Lint {
+            $($(#[$about])* $lint,)*
+        }
+
+        impl Lint {
+            pub const ALL: &[Lint] = &[$(Lint::$lint,)*];
+
+            pub fn name(self) -> &'static str {
+                match self {
+                    $(Lint::$lint => $name,)*
+                }
+            }
+
+            /// Whether it is shown without `-Wall`.
+            pub fn is_default(self) -> bool {
+                match self {
+                    $(Lint::$lint => $shown,)*
+                }
+            }
+        }
+    };
+}
+
+const DEFAULT: bool = true;
+const WALL: bool = false;
+
+lints! {
+    /// A name that nothing declares became a net of one bit.
+    Implicit "IMPLICIT" DEFAULT,
+    /// An instance leaves out an input.
+    PinMissing "PINMISSING" DEFAULT,
+    /// A signal is cut or padded on its way through a port.
+    PortWidth "PORTWIDTH" DEFAULT,
+    /// A value of another type is assigned to an enum without a cast.
+    EnumValue "ENUMVALUE" DEFAULT,
+    /// A variable with a first value is static without saying so.
+    ImplicitStatic "IMPLICITSTATIC" DEFAULT,
+    /// A concatenation holds a number that has no size.
+    WidthConcat "WIDTHCONCAT" DEFAULT,
+    /// The part of a net that an assignment drives is not constant.
+    NetSelect "NETSELECT" DEFAULT,
+    /// Some bits have several drivers.
+    MultiDriven "MULTIDRIVEN" DEFAULT,
+    /// `$info` at elaboration.
+    UserInfo "USERINFO" DEFAULT,
+    /// `$warning` at elaboration.
+    UserWarn "USERWARN" DEFAULT,
+    /// Combinational logic keeps a value on some path.
+    Latch "LATCH" WALL,
+    /// An assignment drops bits.
+    WidthTrunc "WIDTHTRUNC" WALL,
+    /// An assignment adds bits.
+    WidthExpand "WIDTHEXPAND" WALL,
+    /// A constant index is outside its range.
+    SelRange "SELRANGE" WALL,
+    /// A signal is read, and nothing drives it.
+    Undriven "UNDRIVEN" WALL,
+    /// Nothing reads a signal.
+    UnusedSignal "UNUSEDSIGNAL" WALL,
+    /// A `case` lacks a value and a `default`.
+    CaseIncomplete "CASEINCOMPLETE" WALL,
+    /// A sensitivity list lacks a signal that its block reads.
+    SensIncomplete "SENSINCOMPLETE" WALL,
+    /// Clocked logic assigns with `=`.
+    BlkSeq "BLKSEQ" WALL,
+    /// Combinational logic assigns with `<=`.
+    CombDly "COMBDLY" WALL,
+}
+
+impl Lint {
+    /// The warning. Whether it is shown is decided later, in one place.
+    pub fn at(self, span: Span, message: impl Into<String>) -> Diagnostic {
+        Diagnostic::warning(span, message).named(self.name())
+    }
+}
