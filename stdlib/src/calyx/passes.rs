@@ -1,14 +1,16 @@
 //! Runs the compiler's passes, with the checks and the ordering that it lacks.
 
+mod pipeline;
+
 use std::collections::HashMap;
 
 use calyx_frontend::Workspace;
 use calyx_ir::{self as ir, BoolAttr};
-use calyx_opt::pass_manager::PassManager;
 use calyx_utils::{CalyxResult, Error, GPosIdx};
 
 use super::flags::Flags;
 use super::probes::Probes;
+use pipeline::Pipeline;
 
 const MAX_WIDTH: u64 = 1 << 20;
 
@@ -40,46 +42,25 @@ pub(super) fn forget_positions(workspace: &mut Workspace) {
 
 /// Returns warnings.
 pub(super) fn run(context: &mut ir::Context, flags: &Flags) -> CalyxResult<Vec<String>> {
-    let mut manager = PassManager::default_passes()?;
-    manager.add_alias(EXTERNAL_TO_REF.into(), Vec::new())?;
-    let disabled = flags.disabled_passes();
-    if let Some(pass) = flags.pass.iter().chain(&disabled).find(|p| manager.specific_help(p).is_none()) {
-        let hint = super::NEWER_COMPILER;
-        return Err(Error::misc(format!("calyx.args names the unknown pass \"{pass}\"\n{hint}")));
-    }
+    let pipeline = Pipeline::new()?;
+    let passes = pipeline.expand(&flags.pass)?;
+    let disabled = pipeline.expand(&flags.disabled_passes())?;
     check_cells(context, port_widths)?;
     context.extra_opts = flags.extra_opt.clone();
     let declared: HashMap<_, _> =
         context.components.iter().map(|c| (c.name, c.signature.borrow().ports.len())).collect();
     let mut probes = flags.probes.then(|| Probes::mark_groups(context));
-    for pass in flags.pass.iter().flat_map(|name| expand(&manager, name)) {
-        if pass == "static-inline" && !disabled.contains(&pass) {
-            super::empties::remove(context);
-        }
-        probes.iter_mut().for_each(|probes| probes.before(&pass, context));
-        manager.execute_plan(context, std::slice::from_ref(&pass), &disabled, false)?;
-        probes.iter_mut().for_each(|probes| probes.after(&pass, context));
+    for pass in passes.iter().filter(|pass| !disabled.contains(pass)) {
+        probes.iter_mut().for_each(|probes| probes.before(pass, context));
+        pipeline.run(pass, context)?;
+        probes.iter_mut().for_each(|probes| probes.after(pass, context));
     }
     check_cells(context, resized_widths)?;
     for component in &mut context.components {
         put_in_order(component, declared.get(&component.name).copied());
     }
-
-    let is_known = |option: &str| {
-        let (pass, setting) = option.split_once(':').unwrap_or((option, ""));
-        let listed = format!("* {}:", setting.split('=').next().unwrap_or_default());
-        manager.specific_help(pass).is_some_and(|help| help.contains(&listed))
-    };
-    let unknown = flags.extra_opt.iter().filter(|option| !is_known(option));
+    let unknown = flags.extra_opt.iter().filter(|option| !pipeline.takes(option));
     Ok(unknown.map(|option| format!("calyx.args: the built-in compiler ignores `-x {option}`")).collect())
-}
-
-/// The passes that a name stands for. Only its help text lists those of an alias.
-fn expand(manager: &PassManager, name: &str) -> Vec<String> {
-    match manager.specific_help(name).filter(|help| help.starts_with('`')) {
-        Some(help) => help.lines().filter_map(|line| line.strip_prefix("- ")).map(String::from).collect(),
-        None => vec![name.to_owned()],
-    }
 }
 
 fn check_cells(context: &ir::Context, fault: fn(&ir::Cell) -> Option<String>) -> CalyxResult<()> {
