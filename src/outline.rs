@@ -22,6 +22,9 @@ pub(crate) fn outline(declaration: &Declaration) -> String {
         },
         DeclarationKind::Tool => format!("tool {name}"),
         DeclarationKind::Target => format!("target {name} : {signature}"),
+        DeclarationKind::Test => format!("test {name} : {signature}"),
+        DeclarationKind::Package => format!("package {name}"),
+        DeclarationKind::Environment => format!("environment {name}"),
         DeclarationKind::Native => format!("native.{name} : {signature}"),
         _ => format!("{name} : {signature}"),
     }

@@ -52,6 +52,10 @@ impl Address {
         }
     }
 
+    pub(crate) fn child(&self, project: &Path, name: impl AsRef<Path>) -> Self {
+        self.with_path(project, &self.path().join(name))
+    }
+
     /// `path + text`
     pub(crate) fn append(&self, project: &Path, text: &str) -> Self {
         let mut path = self.spelling().as_os_str().to_owned();

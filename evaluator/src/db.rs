@@ -51,10 +51,18 @@ struct GivenOption {
     setting: Option<Setting>,
 }
 
-/// The text of a made file, once the build has got that far.
+/// What became of a made file, once the build has got that far.
 #[salsa::input]
 struct LateResult {
-    contents: Option<Contents>,
+    contents: Option<Late>,
+}
+
+pub(crate) enum Late {
+    /// Its text was not asked for.
+    Built,
+    Read(Contents),
+    /// The message and the log of the step that failed.
+    Failed(Name),
 }
 
 /// Names a made file by all that goes into it.
@@ -224,11 +232,11 @@ impl Database {
         self.late.get(lineage, || LateResult::new(self, None))
     }
 
-    pub(crate) fn late_result(&self, lineage: Lineage) -> Option<&Contents> {
+    pub(crate) fn late_result(&self, lineage: Lineage) -> Option<&Late> {
         self.late(lineage).contents(self).as_ref()
     }
 
-    pub(crate) fn set_late_result(&mut self, lineage: Lineage, contents: Contents) {
+    pub(crate) fn set_late_result(&mut self, lineage: Lineage, contents: Late) {
         self.late(lineage).set_contents(self).to(Some(contents));
     }
 

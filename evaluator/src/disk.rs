@@ -12,6 +12,7 @@ pub(crate) const MAX_TEXT: usize = 1 << 28;
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) enum Unreadable {
     Absent,
+    Folder,
     Because(String),
 }
 
@@ -19,6 +20,7 @@ impl Unreadable {
     pub(crate) fn reason(&self) -> &str {
         match self {
             Unreadable::Absent => "there is no such file",
+            Unreadable::Folder => "it is a folder",
             Unreadable::Because(reason) => reason,
         }
     }
@@ -28,7 +30,7 @@ impl From<io::Error> for Unreadable {
     fn from(error: io::Error) -> Self {
         match error.kind() {
             io::ErrorKind::NotFound | io::ErrorKind::NotADirectory => Unreadable::Absent,
-            io::ErrorKind::IsADirectory => Unreadable::Because("it is a folder".into()),
+            io::ErrorKind::IsADirectory => Unreadable::Folder,
             kind => Unreadable::Because(kind.to_string()),
         }
     }

@@ -20,6 +20,8 @@ pub enum ErrorKind {
     MissingOptions(Vec<Name>),
     /// The description called `throw`, or an `assert` failed.
     Thrown,
+    /// Evaluation read a file whose making failed, with this log.
+    StepFailed(Name),
     /// The flag of [`Workspace::set_interrupt`](crate::Workspace::set_interrupt) was raised.
     Interrupted,
     Other,

@@ -34,6 +34,7 @@ mod machine;
 mod planner;
 mod route;
 mod stack;
+mod supply;
 #[cfg(test)]
 mod tests;
 mod workspace;
@@ -42,8 +43,8 @@ pub use analysis::DeclarationKind;
 pub use constant::Setting;
 pub use error::{Error, ErrorKind};
 pub use goal::{
-    Ambiguity, Awaited, Build, Call, FileRef, FileState, Goal, Input, Made, Output, Plan, Request, Step, Steps, Tag,
-    Wanted,
+    Ambiguity, Awaited, Build, Call, FileRef, FileState, Goal, Input, Made, Member, Output, Plan, Request, Step, Steps,
+    Tag, Wanted,
 };
 pub use library::Library;
 pub use machine::Format;

@@ -54,6 +54,7 @@ impl Server {
             Meaning::Local { binder, .. } => Some(Location::new(at.text_document.uri, document.lines.range(binder?))),
             Meaning::Import(path) => {
                 let path = document.path.parent()?.join(&*path).canonicalize().ok()?;
+                let path = if path.is_dir() { path.join("build.fud") } else { path };
                 Some(Location::new(uri::from_path(&path)?, Range::default()))
             }
         }
@@ -144,6 +145,7 @@ fn completion_kind(declaration: &Declaration) -> CompletionItemKind {
 fn document_symbol(Item { decl, spans, .. }: &Item, lines: &Lines) -> DocumentSymbol {
     let kind = match decl.kind {
         DeclKind::Import { .. } => SymbolKind::MODULE,
+        DeclKind::Package { .. } | DeclKind::Environment { .. } => SymbolKind::PACKAGE,
         DeclKind::State { .. } | DeclKind::StateAlias { .. } => SymbolKind::STRUCT,
         DeclKind::Op(_) | DeclKind::OpAlias { .. } => SymbolKind::FUNCTION,
         DeclKind::Option { .. } => SymbolKind::PROPERTY,

@@ -1,11 +1,20 @@
 //! Follows imports to find every description of the user's.
 
-use fud3_lang::Name;
+use std::path::Path;
+
 use fud3_lang::ast::DeclKind;
+use fud3_lang::{Diagnostic, Name};
 use rustc_hash::FxHashSet;
 
 use super::{DeclarationKind, Def, defs};
+use crate::Error;
+use crate::address::Address;
 use crate::db::{Db, File, Role, Roots};
+use crate::disk::Unreadable;
+use crate::supply::package_folder;
+
+/// The description that stands for its folder.
+pub(crate) const BUILD_FILE: &str = "build.fud";
 
 #[derive(PartialEq, Eq, salsa::SalsaValue)]
 pub(super) struct Import<'db> {
@@ -14,24 +23,77 @@ pub(super) struct Import<'db> {
     pub(super) alias: Option<Name>,
 }
 
-/// The library's files share a scope, so they have no use for imports.
+/// The imports that lead to a file. [`imported`] says what is wrong with any other.
 #[salsa::tracked(returns(deref))]
 pub(super) fn imports(db: &dyn Db, file: File) -> Vec<Import<'_>> {
-    if file.role(db) == Role::Library {
-        return Vec::new();
-    }
+    let import = |def| {
+        let alias = match &Def::decl(def, db).kind {
+            DeclKind::Import { alias: Some(alias), .. } => Some(alias.text.clone()),
+            _ => None,
+        };
+        Some(Import { def, file: imported(db, def).ok()?, alias })
+    };
+    written_imports(db, file).filter_map(import).collect()
+}
+
+/// The library's files share a scope, so they have no use for imports.
+pub(super) fn written_imports(db: &dyn Db, file: File) -> impl Iterator<Item = Def<'_>> {
+    let defs = if file.role(db) == Role::Library { &[] } else { defs(db, file) };
+    defs.iter().copied().filter(move |def| def.kind(db) == DeclarationKind::Import)
+}
+
+pub(super) fn imported<'db>(db: &'db dyn Db, import: Def<'db>) -> Result<File, Error> {
+    let DeclKind::Import { package: Some(name), .. } = &import.decl(db).kind else {
+        return Ok(imported_by_path(db, import));
+    };
+    let Some(package) = imported_package(db, import.file(db), name) else {
+        let unknown = Diagnostic::error(format!("unknown package `{name}`"));
+        return Err(unknown.help(format!("declare it: `package {name} {{ git = \"…\"; }}`")).into());
+    };
+    Ok(description_at(db, &package_folder(db, package)?))
+}
+
+fn imported_by_path<'db>(db: &'db dyn Db, import: Def<'db>) -> File {
+    description_at(db, &import.file(db).address(db).sibling(&db.world().project, import.name(db)))
+}
+
+fn description_at(db: &dyn Db, address: &Address) -> File {
     let world = db.world();
-    let found = defs(db, file).iter().filter(|def| def.kind(db) == DeclarationKind::Import);
-    found
-        .map(|&def| Import {
-            def,
-            file: world.description(&file.address(db).sibling(&world.project, def.name(db))),
-            alias: match &def.decl(db).kind {
-                DeclKind::Import { alias: Some(alias) } => Some(alias.text.clone()),
-                _ => None,
-            },
-        })
-        .collect()
+    let file = world.description(address);
+    match file.contents(db) {
+        Err(Unreadable::Folder) => world.description(&address.child(&world.project, BUILD_FILE)),
+        _ => file,
+    }
+}
+
+/// Finds a package without the tables of names, which depend on what packages hold: in `file`, in its
+/// project's `build.fud`, in the loaded files, and in whatever those import by a path.
+fn imported_package<'db>(db: &'db dyn Db, file: File, name: &Name) -> Option<Def<'db>> {
+    let roots = prompts(db, Some(file)).chain(std::iter::once_with(|| enclosing_build_file(db, file)).flatten());
+    let mut seen = FxHashSet::default();
+    for root in roots.chain(loaded(db)) {
+        let mut pending = vec![root];
+        while let Some(file) = pending.pop() {
+            if !seen.insert(file) {
+                continue;
+            }
+            for &def in defs(db, file) {
+                match def.kind(db) {
+                    DeclarationKind::Package if def.name(db) == name => return Some(def),
+                    DeclarationKind::Import if def.name(db).starts_with('.') => pending.push(imported_by_path(db, def)),
+                    _ => {}
+                }
+            }
+        }
+    }
+    None
+}
+
+/// The nearest `build.fud`, from a description's own folder upwards.
+pub(super) fn enclosing_build_file(db: &dyn Db, file: File) -> Option<File> {
+    let folders = file.address(db).path().ancestors().skip(1);
+    let mut candidates = folders.map(|folder: &Path| Address::Disk(folder.join(BUILD_FILE).into()));
+    candidates.find(|address| db.world().exists(address)).map(|address| db.world().description(&address))
 }
 
 #[derive(Default, PartialEq, Eq, salsa::SalsaValue)]

@@ -3,7 +3,7 @@
 use fud3_lang::Diagnostic;
 use fud3_lang::types::Signature;
 
-use super::imports::imports;
+use super::imports::{imported, written_imports};
 use super::names::{file_table, library_table, loaded_table};
 use super::types::type_mistakes;
 use super::{DeclarationKind, Def, defs, is_included, module, signature, source, user_files};
@@ -58,11 +58,12 @@ fn placed_type_mistakes<'db>(db: &'db dyn Db, def: Def<'db>) -> impl Iterator<It
 
 fn import_mistakes(db: &dyn Db, file: File) -> Vec<Diagnostic> {
     let mut mistakes = Vec::new();
-    for import in imports(db, file) {
-        if let Err(why) = import.file.contents(db) {
-            let place = import.def.locate_name(db);
-            mistakes.push(unreadable(db, import.file, why).label(place, "imported here"));
-        }
+    for import in written_imports(db, file) {
+        let found = match imported(db, import) {
+            Ok(file) => Vec::from_iter(file.contents(db).as_ref().err().map(|why| unreadable(db, file, why))),
+            Err(error) => error.diagnostics().to_vec(),
+        };
+        mistakes.extend(found.into_iter().map(|mistake| mistake.label(import.locate_name(db), "imported here")));
     }
     let cycles = user_files(db).cycles.iter();
     for (import, cycle) in cycles.filter(|(import, _)| import.file(db) == file) {

@@ -13,8 +13,8 @@ use crate::db::{Db, File, Role, Roots};
 
 #[derive(Default, PartialEq, Eq, salsa::SalsaValue)]
 pub(super) struct Table<'db> {
-    by_name: [FxHashMap<Name, Def<'db>>; 5],
-    in_order: [Vec<(Name, Def<'db>)>; 5],
+    by_name: [FxHashMap<Name, Def<'db>>; Namespace::ALL.len()],
+    in_order: [Vec<(Name, Def<'db>)>; Namespace::ALL.len()],
     /// Pairs of declarations of one name. The first is the one in the table.
     pub(super) clashes: Vec<(Def<'db>, Def<'db>)>,
 }

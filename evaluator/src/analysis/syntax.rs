@@ -16,12 +16,15 @@ pub enum DeclarationKind {
     Import,
     Let,
     Target,
+    Test,
     State,
     StateAlias,
     Op,
     OpAlias,
     Option,
     Tool,
+    Package,
+    Environment,
     /// A built-in function.
     Function,
     Native,
@@ -143,6 +146,9 @@ fn kind_of(decl: &Decl) -> DeclarationKind {
         DeclKind::OpAlias { .. } => DeclarationKind::OpAlias,
         DeclKind::Option { .. } => DeclarationKind::Option,
         DeclKind::Tool { .. } => DeclarationKind::Tool,
+        DeclKind::Test { .. } => DeclarationKind::Test,
+        DeclKind::Package { .. } => DeclarationKind::Package,
+        DeclKind::Environment { .. } => DeclarationKind::Environment,
         DeclKind::Broken(_) => DeclarationKind::Broken,
     }
 }
@@ -167,6 +173,25 @@ impl<'db> Def<'db> {
 
     pub(crate) fn in_library(self, db: &'db dyn Db) -> bool {
         self.file(db).role(db) == Role::Library
+    }
+
+    /// The kind, which for a target or a test that did not parse is still what its keyword says.
+    pub(crate) fn written_kind(self, db: &'db dyn Db) -> DeclarationKind {
+        if self.kind(db) != DeclarationKind::Broken {
+            return self.kind(db);
+        }
+        let source = source(db, self.file(db));
+        match source.text[self.item(db).spans.whole().range()].split(|c: char| !c.is_ascii_alphabetic()).next() {
+            Some("let") => DeclarationKind::Let,
+            Some("target") => DeclarationKind::Target,
+            Some("test") => DeclarationKind::Test,
+            _ => DeclarationKind::Broken,
+        }
+    }
+
+    /// Whether it names an expression: it is a `let`, a target or a test.
+    pub(crate) fn is_value(self, db: &'db dyn Db) -> bool {
+        matches!(self.kind(db), DeclarationKind::Let | DeclarationKind::Target | DeclarationKind::Test)
     }
 
     pub(crate) fn is_state(self, db: &'db dyn Db) -> bool {

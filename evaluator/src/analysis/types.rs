@@ -3,7 +3,7 @@
 use std::hash::BuildHasher;
 
 use fud3_lang::ast::{Namespace, Site};
-use fud3_lang::types::{Scheme, Signature, Type};
+use fud3_lang::types::{FieldType, Presence, RecordType, Scheme, Signature, Type};
 use fud3_lang::{Diagnostic, Inferred, Name, Scope};
 
 use super::{Def, group, lookup, visible};
@@ -61,6 +61,7 @@ impl<'db> Names<'_, 'db> {
 
     fn built_in(&self, namespace: Namespace, name: &str) -> Option<Signature> {
         match namespace {
+            Namespace::Value if let Some(members) = Namespace::of_record(name) => Some(self.record_of(members)),
             Namespace::Value => Some(Signature::Value(builtins::find(name)?.scheme())),
             Namespace::Native => {
                 let written = self.db.world().library.natives.get(name)?;
@@ -70,8 +71,16 @@ impl<'db> Names<'_, 'db> {
                 self.find(Namespace::Tool, name.strip_suffix(".exe")?)?;
                 Some(Signature::Option(Type::String))
             }
-            Namespace::Op | Namespace::Tool => None,
+            Namespace::Op | Namespace::Tool | Namespace::Package | Namespace::Environment => None,
         }
+    }
+
+    /// The type of `packages` or `environments`.
+    fn record_of(&self, members: Namespace) -> Signature {
+        let ty = if members == Namespace::Package { Type::Path } else { Type::Environment };
+        let field = |name| FieldType { name, presence: Presence::Present, ty: ty.clone() };
+        let fields = self.names(members).into_iter().map(field).collect();
+        Signature::Value(Type::Record(RecordType { fields, rest: None }.into()).into())
     }
 }
 
@@ -89,12 +98,15 @@ impl Scope for Names<'_, '_> {
         let declared = |namespace| visible(self.db, self.file, namespace).into_iter().map(|it| it.0);
         let mut names: Vec<_> = declared(namespace).cloned().collect();
         match namespace {
-            Namespace::Value => names.extend(builtins::all().map(|builtin| builtin.name.into())),
+            Namespace::Value => {
+                names.extend(builtins::all().map(|builtin| builtin.name.into()));
+                names.extend(["packages", "environments"].map(Name::from));
+            }
             Namespace::Native => names.extend(self.db.world().library.natives.keys().cloned()),
             Namespace::Option => {
                 names.extend(declared(Namespace::Tool).map(|tool| format!("{tool}.exe").into()));
             }
-            Namespace::Op | Namespace::Tool => {}
+            Namespace::Op | Namespace::Tool | Namespace::Package | Namespace::Environment => {}
         }
         names.sort_unstable();
         names.dedup();

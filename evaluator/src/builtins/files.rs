@@ -77,7 +77,7 @@ fn path_of<'db>(m: &mut Machine<'db>, file: Value<'db>) -> Eval<Address> {
 }
 
 fn child(m: &Machine<'_>, folder: &Address, name: impl AsRef<Path>) -> Address {
-    folder.with_path(&m.db.world().project, &folder.path().join(name))
+    folder.child(&m.db.world().project, name)
 }
 
 fn entries<'db>(m: &Machine<'db>, folder: &Address) -> Result<&'db [Entry], Unreadable> {

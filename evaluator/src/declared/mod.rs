@@ -12,7 +12,7 @@ pub(crate) use op::{Flow, Op, op};
 pub(crate) use reads::Reads;
 pub(crate) use state::{State, state};
 
-use crate::analysis::{DeclarationKind, Def, group, signature, sound};
+use crate::analysis::{Def, group, signature, sound};
 use crate::constant::Constant;
 use crate::db::Db;
 use crate::machine::{Machine, Purpose};
@@ -52,8 +52,7 @@ fn uses<'db>(
         group => group,
     };
     group.iter().any(|&member| {
-        let is_value = |it: &Def| matches!(it.kind(db), DeclarationKind::Let | DeclarationKind::Target);
-        let mut used = member.uses(db).filter(is_value);
+        let mut used = member.uses(db).filter(|used| used.is_value(db));
         member.decl(db).exprs().any(|(_, expr)| wanted(expr))
             || used.any(|it| !group.contains(&it) && stack::with_room(|| beyond(db, it)))
     })

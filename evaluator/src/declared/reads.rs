@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use fud3_lang::ast::{Expr, ExprId, Namespace};
 
 use super::{Flow, Op, makes_files, uses};
-use crate::analysis::{DeclarationKind, Def};
+use crate::analysis::Def;
 use crate::db::Db;
 use crate::planner::PortTag;
 use crate::{builtins, stack};
@@ -51,7 +51,7 @@ impl Reads {
             }
             Expr::Derive(_) | Expr::Global(Namespace::Op, _) => self.makes_files = true,
             Expr::Global(Namespace::Value, name) => match op.base.resolve(db, Namespace::Value, name) {
-                Some(def) if matches!(def.kind(db), DeclarationKind::Let | DeclarationKind::Target) => {
+                Some(def) if def.is_value(db) => {
                     self.opens_files |= opens_files(db, def);
                     self.makes_files |= makes_files(db, def);
                 }

@@ -1,11 +1,15 @@
 //! What a goal comes to: a plan to show, or actions to run.
 
+use std::fmt;
 use std::ops::Range;
 use std::path::PathBuf;
 
 use fud3_executor::{ActionId, Artifact, Graph};
+use fud3_lang::Diagnostic;
 
+use super::purposes::Purposes;
 use super::{Call, Input, Output};
+use crate::Error;
 use crate::db::Lineage;
 
 /// The steps that a goal takes. Its inputs, calls and outputs replay as [`Steps`](super::Steps).
@@ -60,11 +64,46 @@ pub struct Build {
     /// The action of each of [`Plan::steps`]. Empty while any file is `awaited`.
     pub steps: Vec<ActionId>,
     pub ambiguities: Vec<Ambiguity>,
+    /// For targets, tests and expressions, the name of each of `outputs`.
+    pub members: Vec<Member>,
+    /// The cases of tests that could not be evaluated, by name.
+    pub broken: Vec<(String, Error)>,
+    pub warnings: Vec<Diagnostic>,
+    pub(super) purposes: Purposes,
+}
+
+impl Build {
+    /// What an action is for, such as `sweep.3 (sim.seed = 3)`. For one that several members share, it is the name
+    /// that they share.
+    pub fn purpose(&self, action: ActionId) -> Option<String> {
+        self.purposes.of(action).map(|member| member.to_string())
+    }
+}
+
+/// One file of a target, or one case of a test.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Member {
+    /// As the command line takes it, such as `sweep.3`.
+    pub name: String,
+    /// The options that set it apart from the others, each with its value as the language writes it.
+    pub options: Vec<(String, String)>,
+}
+
+impl fmt::Display for Member {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let options: Vec<_> = self.options.iter().map(|(name, value)| format!("{name} = {value}")).collect();
+        if options.is_empty() { f.write_str(&self.name) } else { write!(f, "{} ({})", self.name, options.join(", ")) }
+    }
 }
 
 /// A made file that evaluation has to read before it can go on.
 #[derive(Clone, Debug)]
 pub struct Awaited {
     pub artifact: Artifact,
+    /// Whether evaluation can go on if it cannot be made: see [`resume_failed`](crate::Workspace::resume_failed).
+    pub may_fail: bool,
+    /// If not, evaluation asks only whether it can be made, and any contents will do to resume with.
+    pub needs_text: bool,
     pub(crate) lineage: Lineage,
 }

@@ -9,8 +9,13 @@ use fud3_executor::Artifact;
 pub enum Goal {
     /// Files at hand and files wanted, with the way between left to the planner.
     Request(Request),
-    /// These targets, or with no names all of the user's, each under `out/`.
+    /// These targets, or with no names all of the user's, each under `out/`. A name may also be that of a
+    /// test, or of a member such as `sweep.3`.
     Targets(Vec<String>),
+    /// The same for tests. A case that cannot be evaluated is [`broken`](super::Build::broken), and stops no other.
+    Tests(Vec<String>),
+    /// Only the files that an expression reads, after which it can be [evaluated](crate::Workspace::eval).
+    Value(String),
     /// An expression that could be a target. Its files go under `out/result`, unless it is a name.
     Expression(String),
     /// Ops that are already chosen: a saved plan, or one op by name.

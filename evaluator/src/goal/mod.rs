@@ -3,6 +3,7 @@
 mod answered;
 mod asked;
 mod names;
+mod purposes;
 mod request;
 mod states;
 mod steps;
@@ -12,17 +13,19 @@ use std::ops::Range;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use indexmap::IndexSet;
+use indexmap::{IndexMap, IndexSet};
 
-pub use answered::{Ambiguity, Awaited, Build, Made, Plan, Step};
+pub use answered::{Ambiguity, Awaited, Build, Made, Member, Plan, Step};
 pub use asked::{Call, FileRef, Goal, Input, Output, Request, Steps, Wanted};
 pub(crate) use states::goal_states;
 pub use states::{FileState, Tag};
 
+use self::purposes::Purposes;
 use crate::Error;
+use crate::analysis::{DeclarationKind, Def};
 use crate::db::{Db, File};
 use crate::lower::{Lowering, artifact_at};
-use crate::machine::{Eval, FileId, Machine, Purpose, StepId, fail};
+use crate::machine::{Eval, FileId, Machine, Purpose, StepId, Stop, Wait, fail};
 
 #[salsa::interned]
 pub(crate) struct Key<'db> {
@@ -34,19 +37,51 @@ pub(crate) struct Key<'db> {
 
 /// The files of a goal, as far as they are known.
 #[derive(Default)]
-struct Outcome {
+struct Outcome<'db> {
     inputs: Vec<FileId>,
     outputs: Vec<(FileId, Option<PathBuf>)>,
     targets: Vec<(PathBuf, Range<usize>)>,
     ambiguities: Vec<Ambiguity>,
+    /// One for each output, if the goal is of targets or tests.
+    members: Vec<Claim<'db>>,
+    /// The members that wait, each with its range of the machine's awaited files.
+    waiters: Vec<(String, Range<usize>)>,
+    /// `None` if the first member that fails ends the goal.
+    broken: Option<Vec<(String, Error)>>,
 }
 
-fn evaluate<'db>(machine: &mut Machine<'db>, key: Key<'db>) -> Eval<Outcome> {
+/// A member's name, and the declaration that it is part of.
+struct Claim<'db> {
+    name: String,
+    owner: Def<'db>,
+}
+
+impl<'db> Outcome<'db> {
+    /// Names the member in its failure, and goes on if the goal is of tests.
+    fn set_aside(&mut self, db: &'db dyn Db, Claim { name, owner }: Claim<'db>, stop: Stop) -> Eval<()> {
+        let stop = match owner.kind(db) {
+            DeclarationKind::Target => stop.within(format!("target `{name}`"), owner.locate_name(db)),
+            DeclarationKind::Test => stop.within(format!("test `{name}`"), owner.locate_name(db)),
+            _ => stop,
+        };
+        let Some(broken) = &mut self.broken else { return Err(stop) };
+        broken.push((name, stop.into_error()));
+        Ok(())
+    }
+}
+
+fn evaluate<'db>(machine: &mut Machine<'db>, key: Key<'db>) -> Eval<Outcome<'db>> {
     let mut outcome = Outcome::default();
     let done = match (key.goal(machine.db), key.expression(machine.db)) {
         (Goal::Request(request), _) => request::evaluate(machine, request, &mut outcome),
         (Goal::Steps(steps), _) => steps::evaluate(machine, steps, &mut outcome),
-        (Goal::Targets(names), _) => targets::named(machine, names, &mut outcome),
+        (Goal::Targets(names), _) => targets::named(machine, DeclarationKind::Target, names, &mut outcome),
+        (Goal::Tests(names), _) => {
+            outcome.broken = Some(Vec::new());
+            machine.welcomes_failure = true;
+            targets::named(machine, DeclarationKind::Test, names, &mut outcome)
+        }
+        (Goal::Value(_), file) => file.map_or(Ok(()), |file| targets::awaited_by(machine, file)),
         (Goal::Expression(_), file) => file.map_or(Ok(()), |file| targets::typed(machine, file, &mut outcome)),
     };
     done.or_else(|stop| machine.tolerate(stop))?;
@@ -66,7 +101,7 @@ pub(crate) fn goal_plan<'db>(db: &'db dyn Db, key: Key<'db>) -> Result<Plan, Err
     Machine::run(db, Purpose::Values, |machine| {
         let Outcome { inputs, outputs, ambiguities, .. } = evaluate(machine, key)?;
         require_options(machine)?;
-        let wanted = outputs.iter().map(|output| output.0).chain(machine.awaited.iter().copied());
+        let wanted = outputs.iter().map(|output| output.0).chain(machine.awaited.iter().map(|wait| wait.file));
         let mut listing = Listing { steps: machine.files.ancestry(wanted), given: IndexSet::new() };
         // The same file may be given twice, and must still keep each of its places.
         listing.given.extend(
@@ -123,40 +158,93 @@ fn input(machine: &Machine<'_>, file: FileId) -> Eval<Input> {
 #[salsa::tracked(no_eq)]
 pub(crate) fn goal_actions<'db>(db: &'db dyn Db, key: Key<'db>) -> Result<Arc<Build>, Error> {
     Machine::run(db, Purpose::Actions, |machine| {
-        let Outcome { outputs: wanted, mut targets, ambiguities, .. } = evaluate(machine, key)?;
-        let steps = machine.files.ancestry(wanted.iter().map(|output| output.0));
-        let mut lowering = Lowering::new(machine);
-        let mut outputs = Vec::with_capacity(wanted.len());
-        for (file, destination) in wanted {
-            outputs.extend(lowering.lower(file)?.map(|artifact| fud3_executor::Goal { artifact, destination }));
+        let outcome = evaluate(machine, key)?;
+        Ok(Arc::new(lower(&mut Lowering::new(machine), outcome)?))
+    })
+}
+
+fn lower<'db>(lowering: &mut Lowering<'_, 'db>, mut outcome: Outcome<'db>) -> Eval<Build> {
+    let wanted = std::mem::take(&mut outcome.outputs);
+    let steps = lowering.machine.files.ancestry(wanted.iter().map(|output| output.0));
+    let mut claims = std::mem::take(&mut outcome.members).into_iter();
+    let mut outputs = Vec::with_capacity(wanted.len());
+    let mut names = Vec::new();
+    // How many outputs come before each wanted file, which is fewer after a broken case.
+    let mut positions = Vec::with_capacity(wanted.len() + 1);
+    for (file, destination) in wanted {
+        positions.push(outputs.len());
+        let waits = lowering.machine.awaited.len();
+        match (lowering.lower(file), claims.next()) {
+            (Ok(Some(artifact)), claim) => {
+                outputs.push(fud3_executor::Goal { artifact, destination });
+                names.extend(claim.map(|claim| claim.name));
+            }
+            (Ok(None), claim) => {
+                outcome.waiters.extend(claim.map(|it| (it.name, waits..lowering.machine.awaited.len())))
+            }
+            (Err(stop), Some(claim)) => outcome.set_aside(lowering.machine.db, claim, stop)?,
+            (Err(stop), None) => return Err(stop),
         }
-        let awaited = awaited(&mut lowering)?;
-        let mut steps: Vec<_> = steps.into_iter().filter_map(|step| lowering.action(step)).collect();
-        if !awaited.is_empty() {
-            outputs.clear();
-            targets.clear();
-            steps.clear();
-        }
-        Ok(Arc::new(Build { graph: lowering.graph, outputs, targets, awaited, steps, ambiguities }))
+    }
+    positions.push(outputs.len());
+    let waited_for = |(name, waits): (String, Range<usize>)| waits.map(move |wait| (name.clone(), wait));
+    let waiters: Vec<_> = outcome
+        .waiters
+        .into_iter()
+        .flat_map(waited_for)
+        .map(|(name, wait)| (name, lowering.machine.awaited[wait].file))
+        .collect();
+    let awaited = awaited(lowering)?;
+    let mut steps: Vec<_> = steps.into_iter().filter_map(|step| lowering.action(step)).collect();
+    let mut targets: Vec<_> =
+        outcome.targets.into_iter().map(|(path, it)| (path, positions[it.start]..positions[it.end])).collect();
+    let mut roots: Vec<_> = names.into_iter().zip(outputs.iter().map(|output| output.artifact.clone())).collect();
+    if !awaited.is_empty() {
+        outputs.clear();
+        targets.clear();
+        steps.clear();
+        roots = waiters.into_iter().filter_map(|(name, file)| Some((name, lowering.artifact(file).ok()??))).collect();
+    }
+    let purposes = Purposes::new(lowering, roots);
+    let members = if awaited.is_empty() { purposes.members() } else { Vec::new() };
+    Ok(Build {
+        graph: std::mem::take(&mut lowering.graph),
+        outputs,
+        targets,
+        awaited,
+        steps,
+        ambiguities: outcome.ambiguities,
+        members,
+        broken: outcome.broken.unwrap_or_default(),
+        warnings: Vec::new(),
+        purposes,
     })
 }
 
 /// Lowers the files that evaluation waits for, which may wait for others in turn.
 fn awaited(lowering: &mut Lowering<'_, '_>) -> Eval<Vec<Awaited>> {
-    let (mut seen, mut ready) = (IndexSet::new(), Vec::new());
-    while let Some(file) = lowering.machine.awaited.pop() {
-        if let (true, FileId::Made(step, port)) = (seen.insert(file), file)
-            && let Some(artifact) = lowering.lower(file)?
-        {
+    let mut waits = IndexMap::<FileId, Wait>::new();
+    let mut next = 0;
+    while let Some(&wait) = lowering.machine.awaited.get(next) {
+        next += 1;
+        let merged = waits.entry(wait.file).or_insert(wait);
+        merged.may_fail |= wait.may_fail;
+        merged.needs_text |= wait.needs_text;
+        lowering.machine.welcomes_failure = wait.may_fail;
+        lowering.lower(wait.file)?;
+    }
+    let mut ready = Vec::new();
+    for &Wait { file, may_fail, needs_text } in waits.values() {
+        if let (FileId::Made(step, port), Some(artifact)) = (file, lowering.artifact(file)?) {
             let machine = &mut *lowering.machine;
-            ready.push(Awaited { artifact, lineage: machine.files.lineage(step, port, &machine.options) });
+            let lineage = machine.files.lineage(step, port, &machine.options);
+            ready.push(Awaited { artifact, may_fail, needs_text, lineage });
         }
     }
     require_options(lowering.machine)?;
-    if let (true, Some(&FileId::Made(step, _))) = (ready.is_empty(), seen.last()) {
+    if let (true, Some((&FileId::Made(step, _), _))) = (ready.is_empty(), waits.last()) {
         let message = "an op's command depends on the text of its own output, or on a late tag of it";
         return fail(message).map_err(|stop| lowering.machine.in_op(stop, step));
     }
-    ready.reverse();
     Ok(ready)
 }

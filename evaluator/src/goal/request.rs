@@ -14,7 +14,7 @@ use crate::machine::{ConfigId, Eval, Given, Machine, fail};
 use crate::planner::{self, Bind, Kind, OpId, Origin};
 use crate::route::catalog;
 
-pub(super) fn evaluate<'db>(machine: &mut Machine<'db>, request: &Request, outcome: &mut Outcome) -> Eval<()> {
+pub(super) fn evaluate<'db>(machine: &mut Machine<'db>, request: &Request, outcome: &mut Outcome<'_>) -> Eval<()> {
     let db = machine.db;
     let addresses: Vec<_> = request.inputs.iter().map(|it| names::address(db, &it.artifact)).collect::<Eval<_>>()?;
     let inputs = request.inputs.iter().zip(&addresses).map(|(it, at)| states(db, &it.state, Some(at.path()), "--from"));

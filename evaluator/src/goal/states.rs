@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use fud3_executor::Artifact;
 
-use super::{Key, awaited, evaluate};
+use super::{Key, evaluate, lower};
 use crate::Error;
 use crate::db::Db;
 use crate::lower::{Lowering, artifact_at};
@@ -32,12 +32,9 @@ pub struct Tag {
 #[salsa::tracked(no_eq)]
 pub(crate) fn goal_states<'db>(db: &'db dyn Db, key: Key<'db>) -> Result<Arc<HashMap<Artifact, FileState>>, Error> {
     Machine::run(db, Purpose::Actions, |machine| {
-        let wanted = evaluate(machine, key)?.outputs;
+        let outcome = evaluate(machine, key)?;
         let mut lowering = Lowering::new(machine);
-        for (file, _) in wanted {
-            lowering.lower(file)?;
-        }
-        awaited(&mut lowering)?;
+        lower(&mut lowering, outcome)?;
 
         let mut states = HashMap::new();
         for step in (0..lowering.machine.files.step_count() as u32).map(StepId) {

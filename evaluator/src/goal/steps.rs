@@ -6,7 +6,7 @@ use crate::declared::{self, Flow, Op};
 use crate::machine::{ConfigId, Eval, FileId, Given, Machine, Step, StepId, fail};
 use crate::planner::PortTag;
 
-pub(super) fn evaluate(machine: &mut Machine<'_>, steps: &Steps, outcome: &mut Outcome) -> Eval<()> {
+pub(super) fn evaluate(machine: &mut Machine<'_>, steps: &Steps, outcome: &mut Outcome<'_>) -> Eval<()> {
     for (index, input) in steps.inputs.iter().enumerate() {
         outcome.inputs.push(given(machine, input, index, &steps.calls)?);
     }

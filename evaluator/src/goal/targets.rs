@@ -1,92 +1,184 @@
-//! Finds the files of targets, and their places under `out/`.
+//! Finds the files of targets and tests, their names, and their places under `out/`.
 
 use std::fmt::Write;
 
-use fud3_lang::Diagnostic;
-use fud3_lang::ast::{DeclKind, Expr, Namespace};
+use fud3_lang::ast::{Expr, Namespace};
+use fud3_lang::{Diagnostic, Name};
+use indexmap::IndexSet;
 
-use super::Outcome;
+use super::{Claim, Outcome};
 use crate::analysis::{DeclarationKind, Def, defs, lookup, visible};
-use crate::db::File;
-use crate::machine::{Eval, Lazy, Machine, Stop, Value, fail};
+use crate::db::{Db, File};
+use crate::error::listed;
+use crate::machine::{Eval, Format, Lazy, Machine, Stop, Value, fail};
 use crate::stack;
 
-pub(super) fn named(machine: &mut Machine<'_>, names: &[String], outcome: &mut Outcome) -> Eval<()> {
-    let db = machine.db;
-    let mut all = visible(db, None, Namespace::Value);
-    all.retain(|(_, def)| def.kind(db) == DeclarationKind::Target);
-    if names.is_empty() {
-        all.retain(|(_, def)| !def.in_library(db));
-        if all.is_empty() {
-            let help = "declare one in build.fud: `target NAME = derive { from = …; to = …; };`";
-            return Err(Diagnostic::error("there is no target to build").help(help).into());
-        }
-        return all.into_iter().try_for_each(|(name, def)| target(machine, name, def, outcome));
-    }
-    let mut seen = rustc_hash::FxHashSet::default();
-    for name in names.iter().filter(|&name| seen.insert(name)) {
-        let Some(def) = lookup(db, None, Namespace::Value, name).filter(|def| def.kind(db) == DeclarationKind::Target)
-        else {
-            let unknown = Diagnostic::error(format!("there is no target `{name}`")).help("`fud3 list` shows them all");
-            return Err(unknown.suggest(name, all.iter().map(|target| target.0)).into());
-        };
-        target(machine, name, def, outcome)?;
-    }
-    Ok(())
+/// A target or a test that is asked for.
+pub(crate) struct Selected<'a, 'db> {
+    name: &'a str,
+    pub(crate) def: Def<'db>,
+    /// Such as `3.small`, or empty for the whole.
+    member: &'a str,
 }
 
-pub(super) fn typed(machine: &mut Machine<'_>, file: File, outcome: &mut Outcome) -> Eval<()> {
-    let Some(&def) = defs(machine.db, file).first() else { return fail("expected an expression") };
+/// What `names` stand for, or with none, all of the user's declarations of `kind`.
+pub(crate) fn select<'a, 'db: 'a>(
+    db: &'db dyn Db,
+    kind: DeclarationKind,
+    names: &'a [String],
+) -> Result<Vec<Selected<'a, 'db>>, Diagnostic> {
+    let noun = if kind == DeclarationKind::Test { "test" } else { "target" };
+    let all = || visible(db, None, Namespace::Value).into_iter().filter(|(_, def)| def.written_kind(db) == kind);
+    if names.is_empty() {
+        let own = all().filter(|(_, def)| !def.in_library(db));
+        let selected: Vec<_> = own.map(|(name, def)| Selected { name, def, member: "" }).collect();
+        if selected.is_empty() {
+            let verb = if kind == DeclarationKind::Test { "run" } else { "build" };
+            let help = format!("declare one in build.fud: `{noun} NAME = derive {{ from = …; to = …; }};`");
+            return Err(Diagnostic::error(format!("there is no {noun} to {verb}")).help(help));
+        }
+        return Ok(selected);
+    }
+    let find = |whole: &'a str| {
+        // The name of a module and that of its declaration take one dot at most.
+        let mut splits =
+            whole.match_indices('.').take(2).map(|(dot, _)| (&whole[..dot], &whole[dot + 1..])).chain([(whole, "")]);
+        let found = splits.find_map(|(name, member)| {
+            let def = lookup(db, None, Namespace::Value, name)?;
+            [kind, DeclarationKind::Test].contains(&def.written_kind(db)).then_some(Selected { name, def, member })
+        });
+        found.ok_or_else(|| {
+            let unknown = Diagnostic::error(format!("there is no {noun} `{whole}`")).help("`fud3 list` shows them all");
+            let first = whole.split('.').next().unwrap_or(whole);
+            unknown.suggest(first, all().map(|it| it.0)).suggest(whole, all().map(|it| it.0))
+        })
+    };
+    // A member is left out if it is asked for twice, or along with something that holds it.
+    let asked: IndexSet<&str> = names.iter().map(String::as_str).collect();
+    let is_covered = |name: &str| name.match_indices('.').any(|(dot, _)| asked.contains(&name[..dot]));
+    asked.iter().filter(|name| !is_covered(name)).map(|name| find(name)).collect()
+}
+
+pub(super) fn named<'db>(
+    machine: &mut Machine<'db>,
+    kind: DeclarationKind,
+    names: &[String],
+    outcome: &mut Outcome<'db>,
+) -> Eval<()> {
+    let mut gathering = Gathering::new(machine, outcome);
+    select(gathering.machine.db, kind, names)?.iter().try_for_each(|selected| gathering.declaration(selected))
+}
+
+pub(super) fn typed<'db>(machine: &mut Machine<'db>, file: File, outcome: &mut Outcome<'db>) -> Eval<()> {
+    let def = expression(machine.db, file)?;
     let decl = def.decl(machine.db);
-    let name = match decl.kind {
-        DeclKind::Let { value, .. } => match &decl[value] {
-            Expr::Global(Namespace::Value, name) => name,
-            _ => "result",
-        },
+    let name = match decl.value().map(|value| &decl[value]) {
+        Some(Expr::Global(Namespace::Value, name)) => name,
         _ => "result",
     };
-    target(machine, name, def, outcome)
+    Gathering::new(machine, outcome).declaration(&Selected { name, def, member: "" })
 }
 
-fn target<'db>(machine: &mut Machine<'db>, name: &str, def: Def<'db>, outcome: &mut Outcome) -> Eval<()> {
-    let (path, first) = (format!("out/{name}"), outcome.outputs.len());
-    let done = machine.global(def).and_then(|value| gather(machine, &value.into(), &mut path.clone(), outcome));
-    let is_declared = def.kind(machine.db) == DeclarationKind::Target;
-    if is_declared {
-        outcome.targets.push((path.into(), first..outcome.outputs.len()));
-    }
-    done.or_else(|stop| machine.tolerate(stop)).map_err(|stop| match stop {
-        Stop::Failed(_) if is_declared => stop.within(format!("target `{name}`"), def.locate_name(machine.db)),
-        _ => stop,
-    })
+/// Evaluates an expression in full, for the sake of the files that it waits for.
+pub(super) fn awaited_by(machine: &mut Machine<'_>, file: File) -> Eval<()> {
+    let value = machine.global(expression(machine.db, file)?)?;
+    machine.print(value, Format::Text).map(drop)
 }
 
-fn gather<'db>(machine: &mut Machine<'db>, target: &Lazy<'db>, path: &mut String, outcome: &mut Outcome) -> Eval<()> {
-    let value = match machine.force(target) {
-        Ok(value) => value,
-        Err(stop) => return machine.tolerate(stop),
-    };
-    let length = path.len();
-    match value {
-        Value::File(file) => outcome.outputs.push((file, Some(machine.files.state(file).file_name(path).into()))),
-        Value::List(items) => {
-            for (index, item) in items.iter().enumerate() {
-                let _ = write!(path, "/{index}");
-                stack::with_room(|| gather(machine, item, path, outcome))?;
-                path.truncate(length);
-            }
-        }
-        Value::Record(record) => {
-            for (name, field) in record.fields() {
-                if matches!(&**name, "" | "." | "..") || name.contains(['/', '\0']) {
-                    return fail(format!("the field `{name}` cannot name a file under `{path}`"));
-                }
-                let _ = write!(path, "/{name}");
-                stack::with_room(|| gather(machine, field, path, outcome))?;
-                path.truncate(length);
-            }
-        }
-        other => return other.is_not("a file, or a list or record of files"),
+fn expression(db: &dyn Db, file: File) -> Eval<Def<'_>> {
+    defs(db, file).first().copied().map_or_else(|| fail("expected an expression"), Ok)
+}
+
+/// A walk through the members of targets.
+struct Gathering<'a, 'db> {
+    machine: &'a mut Machine<'db>,
+    outcome: &'a mut Outcome<'db>,
+    /// The member at hand, as `sweep.3` and as `out/sweep/3`.
+    name: String,
+    path: String,
+}
+
+impl<'a, 'db> Gathering<'a, 'db> {
+    fn new(machine: &'a mut Machine<'db>, outcome: &'a mut Outcome<'db>) -> Self {
+        Gathering { machine, outcome, name: String::new(), path: String::new() }
     }
-    Ok(())
+
+    fn declaration(&mut self, &Selected { name, def, member }: &Selected<'_, 'db>) -> Eval<()> {
+        self.name = name.into();
+        self.path = format!("out/{name}");
+        let first = self.outcome.outputs.len();
+        self.gather(def, &Lazy::declared(def), member)?;
+        if member.is_empty() && def.kind(self.machine.db) != DeclarationKind::Let {
+            self.outcome.targets.push((self.path.clone().into(), first..self.outcome.outputs.len()));
+        }
+        Ok(())
+    }
+
+    /// Adds the files of `target`, or only those of its member `wanted`.
+    fn gather(&mut self, def: Def<'db>, target: &Lazy<'db>, wanted: &str) -> Eval<()> {
+        let waits = self.machine.awaited.len();
+        let value = match self.machine.force(target) {
+            Ok(value) => value,
+            Err(stop) => {
+                self.outcome.waiters.push((self.name.clone(), waits..self.machine.awaited.len()));
+                return self.stopped(def, stop);
+            }
+        };
+        let members: Vec<(Name, Lazy)> = match &value {
+            &Value::File(file) if wanted.is_empty() => {
+                let destination = self.machine.files.state(file).file_name(&self.path);
+                self.outcome.outputs.push((file, Some(destination.into())));
+                self.outcome.members.push(Claim { name: self.name.clone(), owner: def });
+                return Ok(());
+            }
+            Value::File(_) => Vec::new(),
+            Value::List(items) => {
+                items.iter().enumerate().map(|(index, item)| (index.to_string().into(), item.clone())).collect()
+            }
+            Value::Record(record) => record.fields().to_vec(),
+            other => return other.is_not("a file, or a list, a record or a map of files"),
+        };
+        if wanted.is_empty() {
+            return members.iter().try_for_each(|(key, member)| self.member(def, key, member, ""));
+        }
+        // A key may have dots of its own, so the longest that fits is meant.
+        let rest = |key: &str| if wanted == key { Some("") } else { wanted.strip_prefix(key)?.strip_prefix('.') };
+        match members.iter().filter_map(|(key, member)| Some((key, member, rest(key)?))).max_by_key(|it| it.0.len()) {
+            Some((key, member, rest)) => self.member(def, key, member, rest),
+            None => Err(self.no_member(&value, &members, wanted).into()),
+        }
+    }
+
+    fn member(&mut self, def: Def<'db>, key: &str, member: &Lazy<'db>, wanted: &str) -> Eval<()> {
+        if matches!(key, "" | "." | "..") || key.contains(['/', '\0']) {
+            let message = format!("the member `{key}` cannot name a file under `{}`", self.path);
+            return self.stopped(def, Diagnostic::error(message).into());
+        }
+        let name_length = self.name.len();
+        let path_length = self.path.len();
+        let _ = write!(self.name, ".{key}");
+        let _ = write!(self.path, "/{key}");
+        stack::with_room(|| self.gather(def, member, wanted))?;
+        self.name.truncate(name_length);
+        self.path.truncate(path_length);
+        Ok(())
+    }
+
+    fn stopped(&mut self, def: Def<'db>, stop: Stop) -> Eval<()> {
+        let Err(stop) = self.machine.tolerate(stop) else { return Ok(()) };
+        self.outcome.set_aside(self.machine.db, Claim { name: self.name.clone(), owner: def }, stop)
+    }
+
+    fn no_member(&self, value: &Value<'db>, members: &[(Name, Lazy<'db>)], wanted: &str) -> Diagnostic {
+        let keys = || members.iter().map(|member| &member.0);
+        let help = match (value, members.len()) {
+            (Value::File(_), _) => "it is one file".into(),
+            (_, 0) => "it is empty".into(),
+            (Value::List(_), count) => format!("its members are numbered from 0 to {}", count - 1),
+            (_, ..=12) => format!("its members are {}", listed(keys(), "and")),
+            (_, count) => format!("it has {count} members, such as {}", listed(keys().take(3), "and")),
+        };
+        let unknown = Diagnostic::error(format!("`{}` has no member `{wanted}`", self.name)).help(help);
+        if matches!(value, Value::List(_)) { unknown } else { unknown.suggest(wanted, keys()) }
+    }
 }

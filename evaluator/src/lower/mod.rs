@@ -60,10 +60,23 @@ impl<'m, 'db> Lowering<'m, 'db> {
             };
             if let Err(stop) = done {
                 self.set_status(step, Status::Blocked);
-                self.machine.tolerate(stop).map_err(|stop| self.machine.in_op(stop, step))?;
+                if let Err(stop) = self.machine.tolerate(stop) {
+                    self.abandon(step);
+                    return Err(self.machine.in_op(stop, step));
+                }
             }
         }
         self.artifact(file)
+    }
+
+    /// Forgets the steps under way, so that another file that needs one meets the same failure.
+    fn abandon(&mut self, failed: StepId) {
+        self.set_status(failed, Status::Unseen);
+        for (step, ..) in std::mem::take(&mut self.walk) {
+            if self.status(step) == Status::Open {
+                self.set_status(step, Status::Unseen);
+            }
+        }
     }
 
     pub(crate) fn action(&self, step: StepId) -> Option<ActionId> {
@@ -148,7 +161,7 @@ impl<'m, 'db> Lowering<'m, 'db> {
         Ok(())
     }
 
-    fn artifact(&self, file: FileId) -> Eval<Option<Artifact>> {
+    pub(crate) fn artifact(&self, file: FileId) -> Eval<Option<Artifact>> {
         Ok(match file {
             FileId::Given(given) => Some(artifact_at(self.machine.db, &self.machine.files.given(given).address)?),
             FileId::Made(step, port) => self.action(step).map(|action| Artifact::Output(action, port as usize)),

@@ -3,6 +3,7 @@
 mod compare;
 mod expr;
 mod files;
+mod late;
 mod operators;
 mod options;
 mod show;
@@ -14,10 +15,11 @@ use std::cell::RefCell;
 use std::rc::{Rc, Weak};
 
 use fud3_lang::Diagnostic;
-use fud3_lang::ast::{DeclKind, ExprId, Namespace};
+use fud3_lang::ast::{ExprId, Namespace};
 use rustc_hash::FxHashMap;
 
 pub(crate) use files::{FileId, Files, Given, Step, StepId};
+pub(crate) use late::Wait;
 pub(crate) use operators::{checked_float, sized};
 pub(crate) use options::{ConfigId, Options, Overrides};
 pub use show::Format;
@@ -25,10 +27,10 @@ pub(crate) use stop::{Eval, Stop, fail, throw};
 use value::Progress;
 pub(crate) use value::{Frame, FromValue, Lazy, List, Record, Scope, Value};
 
-use crate::analysis::{Def, sound};
+use crate::analysis::{DeclarationKind, Def, sound, visible};
 use crate::constant::Constant;
 use crate::db::Db;
-use crate::{Ambiguity, Error, builtins, declared, stack};
+use crate::{Ambiguity, Error, builtins, declared, stack, supply};
 
 /// How deeply evaluation may nest. A recursive call takes one to three levels.
 const MAX_DEPTH: u32 = 400_000;
@@ -49,7 +51,9 @@ pub(crate) struct Machine<'db> {
     pub(crate) files: Files<'db>,
     pub(crate) options: Options<'db>,
     /// The made files whose contents were asked for and are not known yet.
-    pub(crate) awaited: Vec<FileId>,
+    pub(crate) awaited: Vec<Wait>,
+    /// Whether a failure of the step behind a file that is awaited now would be handled.
+    pub(crate) welcomes_failure: bool,
     pub(crate) routes: crate::route::Routes<'db>,
     /// The ports that the routes so far could have fed in several ways.
     pub(crate) ambiguities: Vec<Ambiguity>,
@@ -72,6 +76,7 @@ impl<'db> Machine<'db> {
             files: Files::default(),
             options: Options::default(),
             awaited: Vec::new(),
+            welcomes_failure: false,
             routes: Default::default(),
             ambiguities: Vec::new(),
             depth: 0,
@@ -126,10 +131,13 @@ impl<'db> Machine<'db> {
         let result = match &pending {
             Progress::Expr(scope, expr) => self.eval(scope, *expr),
             Progress::Call(function, argument) => self.deeper(|m| m.call(function, argument.clone())),
+            &Progress::Declared(def) => self.global(def),
+            Progress::Waiting => Err(Stop::Waiting),
             Progress::Running | Progress::Done(_) => return Err(self_dependent()),
         };
         thunk.0.replace(match &result {
             Ok(value) => Progress::Done(value.clone()),
+            Err(Stop::Waiting) => Progress::Waiting,
             Err(_) => pending,
         });
         result
@@ -184,6 +192,7 @@ impl<'db> Machine<'db> {
             (Namespace::Tool, Some(tool)) => Value::Tool(tool),
             (Namespace::Native, _) => Value::Native(name),
             (_, Some(def)) => self.global(def)?,
+            (_, None) if let Some(members) = Namespace::of_record(name) => self.record_of(scope.def, members),
             (_, None) => match builtins::find(name) {
                 Some(builtin) => Value::Builtin(builtin, None),
                 None => return fail(format!("`{name}` is not declared")),
@@ -193,11 +202,22 @@ impl<'db> Machine<'db> {
         Ok(value)
     }
 
-    /// The value of a state, a `let` or a target.
+    /// `packages` or `environments`, as `user` sees it.
+    fn record_of(&self, user: Def<'db>, members: Namespace) -> Value<'db> {
+        let members = visible(self.db, Some(user.file(self.db)), members).into_iter();
+        Record::new(members.map(|(name, def)| (name.clone(), Lazy::declared(def)))).into()
+    }
+
+    /// The value of a declaration that is no op, tool or option.
     pub(crate) fn global(&mut self, def: Def<'db>) -> Eval<Value<'db>> {
         match self.globals.get(&def) {
             Some(Some(value)) => Ok(value.clone()),
             Some(None) => Err(self_dependent()),
+            None if def.kind(self.db) == DeclarationKind::Environment => Ok(Value::Environment(def)),
+            None if def.kind(self.db) == DeclarationKind::Package => {
+                sound(self.db, def)?;
+                Ok(supply::package_folder(self.db, def)?.into())
+            }
             None if def.is_state(self.db) => Ok(Value::State(declared::state(self.db, def)?)),
             None => match declared::shared_value(self.db, def) {
                 Some(constant) => Ok(constant.as_ref()?.into()),
@@ -208,7 +228,7 @@ impl<'db> Machine<'db> {
 
     pub(crate) fn evaluate_global(&mut self, def: Def<'db>) -> Eval<Value<'db>> {
         let scope = self.enter(def, ConfigId::BASE)?;
-        let (DeclKind::Let { value, .. } | DeclKind::Target { value }) = scope.decl.kind else {
+        let Some(value) = scope.decl.value() else {
             return fail(format!("`{}` has no value", def.name(self.db)));
         };
         self.globals.insert(def, None);

@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
+use std::sync::Arc;
 
 use fud3_lang::ast::{DeclKind, ExprId, Namespace};
 use fud3_lang::types::Type;
@@ -31,7 +32,7 @@ impl ConfigId {
 #[derive(Default)]
 pub(crate) struct Options<'db> {
     /// All but [`ConfigId::BASE`].
-    configs: IndexSet<Rc<Overrides>, FxBuildHasher>,
+    configs: IndexSet<Arc<Overrides>, FxBuildHasher>,
     defaults: FxHashMap<(ConfigId, Def<'db>), Value<'db>>,
     /// Every option that has been looked at.
     pub(crate) read: BTreeSet<Name>,
@@ -44,10 +45,10 @@ impl Options<'_> {
         if overrides.is_empty() {
             return ConfigId::BASE;
         }
-        ConfigId(self.configs.insert_full(Rc::new(overrides)).0 as u32 + 1)
+        ConfigId(self.configs.insert_full(Arc::new(overrides)).0 as u32 + 1)
     }
 
-    pub(crate) fn overrides(&self, config: ConfigId) -> Option<&Rc<Overrides>> {
+    pub(crate) fn overrides(&self, config: ConfigId) -> Option<&Arc<Overrides>> {
         self.configs.get_index(config.0.checked_sub(1)? as usize)
     }
 }

@@ -74,6 +74,7 @@ impl<'db> Machine<'db> {
             }
             Value::File(file) => self.describe_file(file),
             Value::Tool(tool) => format!("tools.{}", tool.name(db)),
+            Value::Environment(environment) => format!("environments.{}", environment.name(db)),
             Value::Op(op, _) => format!("ops.{}", op.name(db)),
             Value::Native(name) => format!("native.{name}"),
             Value::State(state) => format!("<state {}>", state.name),
@@ -133,7 +134,9 @@ impl<'db> Machine<'db> {
             }
             Value::String(text) => quoted(&text),
             Value::Path(address) => quoted(&address.to_string()),
-            Value::Command(..) | Value::NativeCall(..) | Value::Tool(_) => quoted(&self.show(value)?),
+            Value::Command(..) | Value::NativeCall(..) | Value::Tool(_) | Value::Environment(_) => {
+                quoted(&self.show(value)?)
+            }
             other => match other.text() {
                 Some(text) => text.to_string(),
                 None => return other.is_not("a value that JSON can hold"),

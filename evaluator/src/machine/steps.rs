@@ -162,23 +162,6 @@ impl<'db> Machine<'db> {
         }
     }
 
-    /// The text of a path or a file. That of a made file is a late result.
-    pub(crate) fn read(&mut self, readable: Value<'db>) -> Eval<fud3_lang::Name> {
-        let (name, contents) = match self.locate(readable)? {
-            Ok(address) => (format!("`{address}`"), self.db.world().read(&address)),
-            Err((step, port)) => {
-                self.may_make_files()?;
-                let lineage = self.files.lineage(step, port, &self.options);
-                let Some(contents) = self.db.world().late_result(lineage) else {
-                    self.awaited.push(FileId::Made(step, port));
-                    return Err(Stop::Waiting);
-                };
-                (format!("the output of op `{}`", self.files.op(step).name), contents.clone())
-            }
-        };
-        contents.or_else(|why| fail(format!("cannot read {name}: {}", why.reason())))
-    }
-
     /// Where a path or a file is, or else the step and the port that will make it.
     pub(crate) fn locate(&mut self, readable: Value<'db>) -> Eval<Result<Address, (StepId, u32)>> {
         let Value::File(file) = readable else { return readable.cast().map(Ok) };

@@ -26,6 +26,7 @@ pub(crate) enum Value<'db> {
     Record(Record<'db>),
     File(FileId),
     Tool(Def<'db>),
+    Environment(Def<'db>),
     /// A command literal, whose parts are evaluated when it is lowered.
     Command(Scope<'db>, ExprId),
     /// `native.NAME argument`
@@ -75,6 +76,9 @@ pub(crate) struct Thunk<'db>(pub(super) RefCell<Progress<'db>>);
 pub(super) enum Progress<'db> {
     Expr(Scope<'db>, ExprId),
     Call(Lazy<'db>, Lazy<'db>),
+    Declared(Def<'db>),
+    /// It needs a made file, which no evaluation in this machine will get.
+    Waiting,
     Running,
     Done(Value<'db>),
 }
@@ -82,6 +86,10 @@ pub(super) enum Progress<'db> {
 impl<'db> Lazy<'db> {
     pub(super) fn of(progress: Progress<'db>) -> Self {
         Lazy::Delayed(Rc::new(Thunk(RefCell::new(progress))))
+    }
+
+    pub(crate) fn declared(def: Def<'db>) -> Self {
+        Lazy::of(Progress::Declared(def))
     }
 
     pub(crate) fn call(function: &Lazy<'db>, argument: Lazy<'db>) -> Self {
@@ -167,6 +175,7 @@ impl<'db> Value<'db> {
             Value::Record(_) => "a record",
             Value::File(_) => "a file",
             Value::Tool(_) => "a tool",
+            Value::Environment(_) => "an environment",
             Value::Command(..) | Value::NativeCall(..) => "a Command",
             Value::State(_) => "a state",
             Value::Op(..) => "an op",

@@ -4,6 +4,7 @@ mod commands;
 mod functions;
 mod goals;
 mod incremental;
+mod members;
 mod names;
 mod tags;
 mod values;
@@ -103,10 +104,13 @@ fn assert_mentions(text: &str, words: &[&str]) {
     }
 }
 
-/// `build NAME…`, or files (`x.a`, `x:a`), wanted states (`>b`), ops (`+op`) and binds (`@op.src=x.a`).
+/// `build NAME…`, `test NAME…`, or files (`x.a`, `x:a`), wanted states (`>b`), ops (`+op`) and binds (`@op.src=x.a`).
 fn parse_goal(text: &str) -> Goal {
     if let Some(names) = text.strip_prefix("build") {
         return Goal::Targets(names.split_whitespace().map(String::from).collect());
+    }
+    if let Some(names) = text.strip_prefix("test") {
+        return Goal::Tests(names.split_whitespace().map(String::from).collect());
     }
     let mut request = Request::default();
     for word in text.split(' ') {

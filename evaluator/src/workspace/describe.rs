@@ -57,10 +57,10 @@ pub struct Port {
 
 /// Looking names up, as the command line sees them or, given a `file`, as that description does.
 impl Workspace {
-    /// All the declarations that the command line can name: values, ops, tools, then options, and
-    /// within each the user's in order before the library's.
+    /// All the declarations that the command line can name: values, ops, tools, options, packages, then
+    /// environments, and within each the user's in order before the library's.
     pub fn declarations(&self) -> Vec<Declaration> {
-        let namespaces = [Namespace::Value, Namespace::Op, Namespace::Tool, Namespace::Option];
+        let namespaces = Namespace::ALL;
         let all = namespaces.into_iter().flat_map(|namespace| visible(&self.db, None, namespace));
         stack::roomy(|| all.map(|(name, def)| declared(&self.db, name, def)).collect())
     }

@@ -18,7 +18,7 @@ pub use describe::{Declaration, Port};
 
 use crate::address::Address;
 use crate::analysis::{Def, Names, defs, file_mistakes, is_included, lookup, signature, source, user_mistakes};
-use crate::db::{Database, File, Interrupted, Roots};
+use crate::db::{Database, File, Interrupted, Late, Roots};
 use crate::goal::{FileState, Key, goal_actions, goal_plan, goal_states};
 use crate::machine::{ConfigId, Machine, Purpose};
 use crate::{Awaited, Build, Error, ErrorKind, Format, Goal, Library, Plan, Setting, declared, disk, stack};
@@ -228,12 +228,18 @@ impl Workspace {
     }
 
     fn typed(&self, goal: &Goal) -> Option<File> {
-        if let Goal::Expression(text) = goal { Some(self.db.typed(text, true)) } else { None }
+        if let Goal::Expression(text) | Goal::Value(text) = goal { Some(self.db.typed(text, true)) } else { None }
     }
 
     /// Hands over the contents of a file that a [`Build`] awaited.
     pub fn resume(&mut self, awaited: &Awaited, contents: &[u8]) {
-        self.db.set_late_result(awaited.lineage, disk::decode(contents.into()));
+        let late = if awaited.needs_text { Late::Read(disk::decode(contents.into())) } else { Late::Built };
+        self.db.set_late_result(awaited.lineage, late);
+    }
+
+    /// Tells that an awaited file could not be made. `log` says which step failed, and what it printed.
+    pub fn resume_failed(&mut self, awaited: &Awaited, log: &str) {
+        self.db.set_late_result(awaited.lineage, Late::Failed(log.into()));
     }
 
     /// A declared tool under the present options, which may lack one that its `exe` reads.

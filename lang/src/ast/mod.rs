@@ -36,12 +36,31 @@ pub struct Ident {
 /// The kinds of name that do not collide with each other.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Namespace {
-    /// States, `let`s, targets and built-in functions.
+    /// States, `let`s, targets, tests and built-in functions.
     Value,
     Op,
     Tool,
     Option,
     Native,
+    Package,
+    Environment,
+}
+
+impl Namespace {
+    pub const ALL: [Namespace; 7] = {
+        use Namespace::*;
+        [Value, Op, Tool, Option, Native, Package, Environment]
+    };
+
+    /// The namespace whose declarations are the fields of the built-in record `name`. Unlike `ops`,
+    /// such a record is an ordinary value, which a declaration of its name hides.
+    pub fn of_record(name: &str) -> Option<Namespace> {
+        match name {
+            "packages" => Some(Namespace::Package),
+            "environments" => Some(Namespace::Environment),
+            _ => None,
+        }
+    }
 }
 
 /// One top-level declaration. Index it with an [`ExprId`].
@@ -57,9 +76,10 @@ pub struct Decl {
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum DeclKind {
-    /// `import ./a.fud as alias;`
+    /// `import ./a.fud as alias;` or `import packages.name as alias;`
     Import {
         alias: Option<Ident>,
+        package: Option<Name>,
     },
     /// `let name : annotation = value;`
     Let {
@@ -68,6 +88,10 @@ pub enum DeclKind {
     },
     /// `target name = value;`
     Target {
+        value: ExprId,
+    },
+    /// `test name = value;`
+    Test {
         value: ExprId,
     },
     /// `state name { extensions = […]; folder = true; tags = { … }; }`. `tags` is not in `body`.
@@ -96,6 +120,14 @@ pub enum DeclKind {
     },
     /// `tool name { exe = …; version = […]; install = { … }; needs = […]; }`
     Tool {
+        body: Fields,
+    },
+    /// `package name { git = "…"; tag = "…"; }`. Each value is a [literal](Decl::literal).
+    Package {
+        body: Fields,
+    },
+    /// `environment name { conda = […]; pypi = […]; }`
+    Environment {
         body: Fields,
     },
     /// A declaration that did not parse. Its name still counts, so its users are not blamed.
@@ -142,14 +174,34 @@ impl Decl {
     pub fn namespace(&self) -> Option<Namespace> {
         Some(match self.kind {
             DeclKind::Import { .. } => return None,
-            DeclKind::Let { .. } | DeclKind::Target { .. } | DeclKind::State { .. } | DeclKind::StateAlias { .. } => {
-                Namespace::Value
-            }
+            DeclKind::Let { .. }
+            | DeclKind::Target { .. }
+            | DeclKind::Test { .. }
+            | DeclKind::State { .. }
+            | DeclKind::StateAlias { .. } => Namespace::Value,
             DeclKind::Op(_) | DeclKind::OpAlias { .. } => Namespace::Op,
             DeclKind::Option { .. } => Namespace::Option,
             DeclKind::Tool { .. } => Namespace::Tool,
+            DeclKind::Package { .. } => Namespace::Package,
+            DeclKind::Environment { .. } => Namespace::Environment,
             DeclKind::Broken(namespace) => namespace,
         })
+    }
+
+    /// The expression of a `let`, a target or a test.
+    pub fn value(&self) -> Option<ExprId> {
+        match self.kind {
+            DeclKind::Let { value, .. } | DeclKind::Target { value } | DeclKind::Test { value } => Some(value),
+            _ => None,
+        }
+    }
+
+    /// The text of a string or a path that has no `${}` in it.
+    pub fn literal(&self, id: ExprId) -> Option<&Name> {
+        match &self[id] {
+            Expr::String(parts) | Expr::Path(parts) if let [Part::Text(text)] = &parts[..] => Some(text),
+            _ => None,
+        }
     }
 
     /// Every expression of the declaration, each after those inside it.

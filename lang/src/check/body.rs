@@ -15,6 +15,8 @@ pub enum Takes {
     Either(Ty, Ty),
     /// As `Exactly`, but before the op is chosen, and so without its outputs.
     Planned(Ty),
+    /// As `Exactly`, but as a literal.
+    Written(Ty),
     Number,
     Strings,
     /// A `Command`, or a list of them.
@@ -55,7 +57,21 @@ pub const TOOL_FIELDS: Form = &[
     ("version", Takes::Strings),
     ("install", Takes::Record(Class::Text)),
     ("needs", Takes::Paths),
+    ("environment", Takes::Exactly(Ty::ENVIRONMENT)),
 ];
+
+pub const PACKAGE_FIELDS: Form = &[
+    ("git", Takes::Written(Ty::STRING)),
+    ("branch", Takes::Written(Ty::STRING)),
+    ("tag", Takes::Written(Ty::STRING)),
+    ("rev", Takes::Written(Ty::STRING)),
+    ("url", Takes::Written(Ty::STRING)),
+    ("hash", Takes::Written(Ty::STRING)),
+    ("path", Takes::Written(Ty::PATH)),
+];
+
+pub const ENVIRONMENT_FIELDS: Form =
+    &[("conda", Takes::Strings), ("pypi", Takes::Strings), ("platforms", Takes::Strings)];
 
 impl Checker<'_> {
     pub fn body(&mut self) {
@@ -74,6 +90,8 @@ impl Checker<'_> {
                 self.check(*default, ty, Reason::Named("default of the option", &decl.name.text));
             }
             DeclKind::Tool { body } => self.fields("a tool", body, TOOL_FIELDS),
+            DeclKind::Package { body } => self.fields("a package", body, PACKAGE_FIELDS),
+            DeclKind::Environment { body } => self.fields("an environment", body, ENVIRONMENT_FIELDS),
             _ => {}
         }
     }
@@ -168,6 +186,14 @@ impl Checker<'_> {
                 self.check(value, ty, reason);
                 self.planning = None;
                 self.written_cost(value);
+            }
+            Takes::Written(ty) if self.decl.literal(value).is_some() => self.check(value, ty, reason),
+            Takes::Written(_) => {
+                self.report(|_| {
+                    Diagnostic::error(format!("a package's `{name}` must be written out"))
+                        .label(value, "expected a string or a path that is not empty, without `${}`")
+                        .note("packages are found before any name has a meaning, since they can be imported")
+                });
             }
             Takes::Number => drop(self.infer_in(value, Class::Number, reason)),
             Takes::Strings => {

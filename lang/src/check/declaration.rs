@@ -37,7 +37,9 @@ impl Checker<'_> {
                 DeclKind::Let { annotation, value } => {
                     self.define(&decl.name, annotation.as_ref(), *value, slots[member])
                 }
-                DeclKind::Target { value } => self.define(&decl.name, None, *value, slots[member]),
+                DeclKind::Target { value } | DeclKind::Test { value } => {
+                    self.define(&decl.name, None, *value, slots[member])
+                }
                 _ => {}
             }
         }
@@ -46,9 +48,15 @@ impl Checker<'_> {
 
     fn value_signature(&mut self, member: usize, slot: Slot) -> Signature {
         self.turn_to(member);
-        if let DeclKind::Target { value } = self.decl.kind {
-            self.require(value, Class::Target, slot.ty, Reason::Rule("this cannot be a target"));
-        }
+        match self.decl.kind {
+            DeclKind::Target { value } => {
+                self.require(value, Class::Target, slot.ty, Reason::Rule("this cannot be a target"))
+            }
+            DeclKind::Test { value } => {
+                self.require(value, Class::Target, slot.ty, Reason::Rule("this cannot be a test"))
+            }
+            _ => true,
+        };
         // A type that was inferred around a mistake would only mislead the declaration's users.
         let is_declared = matches!(self.decl.kind, DeclKind::Let { annotation: Some(_), .. });
         if self.has_mistakes() && !is_declared {
@@ -104,6 +112,8 @@ impl Checker<'_> {
             },
             DeclKind::Option { ty, .. } => Signature::Option(self.option_type(ty)),
             DeclKind::Tool { .. } => Signature::Tool,
+            DeclKind::Package { .. } => Signature::Value(Type::Path.into()),
+            DeclKind::Environment { .. } => Signature::Value(Type::Environment.into()),
             _ => Signature::Error,
         }
     }
@@ -151,5 +161,5 @@ fn needs_itself(decl: &Decl) -> bool {
 }
 
 fn is_value(decl: &Decl) -> bool {
-    matches!(decl.kind, DeclKind::Let { .. } | DeclKind::Target { .. })
+    decl.value().is_some()
 }

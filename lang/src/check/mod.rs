@@ -20,7 +20,7 @@ mod unify;
 mod written;
 
 pub(crate) use annotation::parse_scheme;
-pub(crate) use body::{OP_FIELDS, STATE_FIELDS, TOOL_FIELDS};
+pub(crate) use body::{ENVIRONMENT_FIELDS, OP_FIELDS, PACKAGE_FIELDS, STATE_FIELDS, TOOL_FIELDS};
 pub use components::components;
 
 use crate::ast::{Decl, Namespace, Site};

@@ -92,6 +92,10 @@ impl Checker<'_> {
             Namespace::Op => ("op", None),
             Namespace::Native => ("native", None),
             Namespace::Tool => ("tool", Some(format!("declare it: `tool {name} {{ }}`"))),
+            Namespace::Package => ("package", Some(format!("declare it: `package {name} {{ git = \"…\"; }}`"))),
+            Namespace::Environment => {
+                ("environment", Some(format!("declare it: `environment {name} {{ conda = […]; }}`")))
+            }
             Namespace::Option => {
                 let prefix = format!("{name}.");
                 let inside: Vec<_> = known.iter().filter(|option| option.starts_with(&prefix)).collect();

@@ -4,7 +4,7 @@ use super::checker::Checker;
 use super::report::{Reason, no_such};
 use super::table::{Field, Row, Term, Ty};
 use crate::Diagnostic;
-use crate::ast::{ExprId, Fields, Ident, Site};
+use crate::ast::{Expr, ExprId, Fields, Ident, Namespace, Site};
 use crate::suggest::list;
 use crate::types::Class;
 
@@ -85,12 +85,24 @@ impl Checker<'_> {
 
     fn follow(&mut self, record: ExprId, path: &[Ident], is_optional: bool) -> Ty {
         let mut ty = self.infer(record);
+        if !is_optional && let Some(namespace) = self.undeclared_in_record(record, ty, &path[0]) {
+            return self.report(|this| this.unknown(path[0].site, namespace, &path[0].text));
+        }
         let guarded = self.guarded_steps(record, path);
         for (step, name) in path.iter().enumerate() {
             ty = self.field(ty, name, is_optional || step < guarded);
             self.observe(name.site, ty);
         }
         ty
+    }
+
+    /// For `packages.NAME` or `environments.NAME` where nothing declares `NAME`, the namespace.
+    fn undeclared_in_record(&mut self, record: ExprId, ty: Ty, name: &Ident) -> Option<Namespace> {
+        let Expr::Global(Namespace::Value, group) = &self.decl[record] else { return None };
+        let namespace = Namespace::of_record(group)?;
+        let row = self.table.row(ty)?;
+        let is_built_in = row.fields.iter().all(|field| self.scope.lookup(namespace, &field.name).is_some());
+        (is_built_in && row.get(&name.text).is_none()).then_some(namespace)
     }
 
     fn field(&mut self, record: Ty, name: &Ident, is_optional: bool) -> Ty {

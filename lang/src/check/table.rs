@@ -23,10 +23,11 @@ impl Ty {
     pub const PATH: Ty = Ty(4);
     pub const COMMAND: Ty = Ty(5);
     pub const TOOL: Ty = Ty(6);
-    pub const ERROR: Ty = Ty(7);
-    pub const END: Ty = Ty(8);
-    pub const PRESENT: Ty = Ty(9);
-    pub const ABSENT: Ty = Ty(10);
+    pub const ENVIRONMENT: Ty = Ty(7);
+    pub const ERROR: Ty = Ty(8);
+    pub const END: Ty = Ty(9);
+    pub const PRESENT: Ty = Ty(10);
+    pub const ABSENT: Ty = Ty(11);
 }
 
 /// The level of a variable that each use of its `let` replaces with a new one.
@@ -95,7 +96,7 @@ impl Table {
     pub fn new(expressions: usize) -> Table {
         use Shape::*;
         let mut terms = Vec::with_capacity(32);
-        terms.extend([Bool, Int, Float, String, Path, Command, Tool].map(Term::Basic));
+        terms.extend([Bool, Int, Float, String, Path, Command, Tool, Environment].map(Term::Basic));
         terms.extend([Term::Error, Term::Marker, Term::Marker, Term::Marker]);
         let fuel = limits::INFERENCE_STEPS + expressions * limits::INFERENCE_STEPS_PER_EXPRESSION;
         Table { is_ground: vec![true; terms.len()], terms, level: 0, fuel }

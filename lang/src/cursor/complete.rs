@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use super::frames_at;
 use crate::ast::{Decl, DeclKind, Expr, ExprId, Fields, Namespace, Site};
-use crate::check::{OP_FIELDS, STATE_FIELDS, TOOL_FIELDS};
+use crate::check::{ENVIRONMENT_FIELDS, OP_FIELDS, PACKAGE_FIELDS, STATE_FIELDS, TOOL_FIELDS};
 use crate::syntax::lexer::{Lexer, open_literal};
 use crate::syntax::recover::attempt;
 use crate::syntax::split::{Chunk, starts_declaration};
@@ -91,7 +91,7 @@ impl<'a> Place<'a> {
                 start =
                     if is_ended && !matches!(item.decl.kind, DeclKind::Broken(_)) { whole.end } else { whole.start };
             }
-            if let DeclKind::Import { alias: Some(alias) } = &item.decl.kind {
+            if let DeclKind::Import { alias: Some(alias), .. } = &item.decl.kind {
                 modules.push(alias.text.clone());
             }
         }
@@ -215,6 +215,9 @@ impl Search<'_> {
                 .or_else(|| form(&op.body, OP_FIELDS)),
             DeclKind::State { body, .. } => form(body, STATE_FIELDS),
             DeclKind::Tool { body } => form(body, TOOL_FIELDS),
+            DeclKind::Package { body } => form(body, PACKAGE_FIELDS),
+            DeclKind::Environment { body } => form(body, ENVIRONMENT_FIELDS),
+            DeclKind::Import { package: Some(package), .. } => self.globals(Namespace::Package, package),
             DeclKind::StateAlias { base, tags, .. } => self.states(&base.text).or_else(|| self.tags(&base.text, tags)),
             DeclKind::OpAlias { base, .. } => self.globals(Namespace::Op, &base.text),
             _ => None,

@@ -29,9 +29,13 @@ pub fn symbol_at(item: &Item, offset: u32, scope: &dyn Scope) -> Option<Symbol> 
     let local = |site: Site, binder: Option<Site>| {
         symbol(site, Meaning::Local { binder: binder.map(|binder| spans.get(binder)), ty: type_at(decl, site, scope) })
     };
-    if let (DeclKind::Import { .. }, true) = (&decl.kind, here(decl.name.site)) {
-        return symbol(decl.name.site, Meaning::Import(decl.name.text.clone()));
-    } else if let Some((site, namespace, name)) = globals(decl).into_iter().find(|global| here(global.0)) {
+    if let (DeclKind::Import { package, .. }, true) = (&decl.kind, here(decl.name.site)) {
+        let meaning = match package {
+            Some(package) => Meaning::Global(Namespace::Package, package.clone()),
+            None => Meaning::Import(decl.name.text.clone()),
+        };
+        return symbol(decl.name.site, meaning);
+    } else if let Some((site, namespace, name)) = globals(decl, scope).into_iter().find(|global| here(global.0)) {
         return symbol(site, Meaning::Global(namespace, name.clone()));
     }
     for (id, expr) in decl.exprs().filter(|(id, _)| here((*id).into())) {
@@ -51,7 +55,7 @@ pub fn symbol_at(item: &Item, offset: u32, scope: &dyn Scope) -> Option<Symbol> 
 }
 
 /// Each place that names a declaration, the declaration's own name included.
-fn globals(decl: &Decl) -> Vec<(Site, Namespace, &Name)> {
+fn globals<'d>(decl: &'d Decl, scope: &dyn Scope) -> Vec<(Site, Namespace, &'d Name)> {
     let mut idents: Vec<(Namespace, &Ident)> = Vec::from_iter(decl.namespace().zip(Some(&decl.name)));
     let mut annotations: Vec<&Annotation> = Vec::new();
     match &decl.kind {
@@ -66,6 +70,13 @@ fn globals(decl: &Decl) -> Vec<(Site, Namespace, &Name)> {
         match expr {
             Expr::Global(namespace, name) => found.push((id.into(), *namespace, name)),
             Expr::Option { name, .. } | Expr::OptionIsSet(name) => found.push((id.into(), Namespace::Option, name)),
+            Expr::Select { record, path, .. }
+                if let Expr::Global(Namespace::Value, group) = &decl[*record]
+                    && let Some(namespace) = Namespace::of_record(group)
+                    && scope.lookup(namespace, &path[0].text).is_some() =>
+            {
+                found.push((path[0].site, namespace, &path[0].text));
+            }
             Expr::Let { bindings, .. } => annotations.extend(bindings.iter().filter_map(|it| it.annotation.as_deref())),
             _ => {}
         }

@@ -13,12 +13,19 @@ impl<'a> Layout<'a> {
                 let alias = alias.map(|(_, name)| self.word(" as ") + self.copy(name));
                 self.word("import ") + self.copy(self.tree.span(path)) + alias + ";"
             }
+            Root::ImportPackage { package: (group, name), alias } => {
+                let alias = alias.map(|(_, name)| self.word(" as ") + self.copy(name));
+                self.word("import ") + self.dotted(&[group, name]) + alias + ";"
+            }
             Root::Let(ref binding) => self.word("let ") + self.binding(binding),
             Root::Target { name, value } => self.definition("target ", name, value),
+            Root::Test { name, value } => self.definition("test ", name, value),
             Root::StateAlias { name, value } => self.definition("state ", name, value),
             Root::OpAlias { name, value } => self.definition("op ", name, value),
             Root::State { name, body } => self.word("state ") + self.copy(name) + " " + self.bare(body),
             Root::Tool { name, body } => self.word("tool ") + self.copy(name) + " " + self.bare(body),
+            Root::Package { name, body } => self.word("package ") + self.copy(name) + " " + self.bare(body),
+            Root::Environment { name, body } => self.word("environment ") + self.copy(name) + " " + self.bare(body),
             Root::Op { name, ref inputs, ref outputs, body } => {
                 let ports = self.ports(inputs) + (self.arena.line() + "-> " + self.ports(outputs)).nest(INDENT);
                 self.word("op ") + self.copy(name) + " " + ports.group() + " " + self.bare(body)

@@ -140,8 +140,8 @@ impl Scene<'_> {
             return "an expression".into();
         } else if expects("[") {
             return "a type".into();
-        } else if self.token(0) == Some(Token::Import) && self.stop.at == 1 {
-            return "a path".into();
+        } else if self.token(0) == Some(Token::Import) && self.stop.at <= 2 && !expects(";") {
+            return "a path or `packages.NAME`".into();
         } else {
             &["=", ":", ";", ",", "(", "{", "->", ")", "]", "}", "in", "then", "else"]
         };
@@ -180,6 +180,7 @@ impl Scene<'_> {
             (Token::Option, Some(Token::Equals | Token::Semicolon)) if expects(":") => {
                 "an option needs a type: `option sort.key : Int = 1;`"
             }
+            (Token::Import, _) if !expects(";") => "write `import ./file.fud;` or `import packages.NAME;`",
             (Token::Op, _) if opener.is_none() || (opener == Some(Token::OpenParen) && !expects("number")) => {
                 "an op is written `op name (src : state) -> (out : state) { run = …; }`"
             }

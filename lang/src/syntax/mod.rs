@@ -94,7 +94,7 @@ fn parse_from(
             continue;
         };
         match &decl.kind {
-            DeclKind::Import { alias: Some(alias) } if !modules.contains(&alias.text) => {
+            DeclKind::Import { alias: Some(alias), .. } if !modules.contains(&alias.text) => {
                 modules.push(alias.text.clone());
                 is_late |= has_code;
             }

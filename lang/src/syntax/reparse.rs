@@ -41,7 +41,7 @@ pub fn reparse(old_text: &str, old: &Parsed, text: &str) -> Parsed {
 
 fn aliases(items: &[Item]) -> impl Iterator<Item = &Name> {
     items.iter().filter_map(|item| match &item.decl.kind {
-        DeclKind::Import { alias: Some(alias) } => Some(&alias.text),
+        DeclKind::Import { alias: Some(alias), .. } => Some(&alias.text),
         _ => None,
     })
 }

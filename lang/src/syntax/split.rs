@@ -84,7 +84,7 @@ impl Boundary {
 fn ends_with_body(tokens: &[Lexeme]) -> bool {
     match tokens {
         [_, _, (_, Token::Equals, _), ..] => false,
-        [(_, keyword, _), ..] => !matches!(keyword, Token::Let | Token::Target | Token::Option),
+        [(_, keyword, _), ..] => !matches!(keyword, Token::Let | Token::Target | Token::Test | Token::Option),
         [] => false,
     }
 }
@@ -116,8 +116,12 @@ pub fn next_by_layout(text: &str, within: Span) -> Option<u32> {
 pub fn starts_declaration(text: &str) -> bool {
     let mut tokens = Lexer::new(text, 0);
     let keyword = tokens.next().and_then(|(start, _, end)| Token::declaration(&text[Span::new(start, end).range()]));
-    matches!(
-        (keyword, tokens.next()),
-        (Some(Token::Import), Some((_, Token::Text, _))) | (Some(_), Some((_, Token::Name, _)))
-    )
+    let mut next = || tokens.next().map(|lexeme| lexeme.1);
+    match (keyword, next()) {
+        (Some(Token::Import), Some(Token::Text)) => true,
+        // These words are common names of functions, and `test x` is a call.
+        (Some(Token::Test), Some(Token::Name)) => next() == Some(Token::Equals),
+        (Some(Token::Package | Token::Environment), Some(Token::Name)) => next() == Some(Token::OpenBrace),
+        (keyword, second) => keyword.is_some() && second == Some(Token::Name),
+    }
 }

@@ -2,7 +2,8 @@
 
 use logos::Logos;
 
-pub const DECLARATIONS: [&str; 7] = ["import", "let", "op", "option", "state", "target", "tool"];
+pub const DECLARATIONS: [&str; 10] =
+    ["environment", "import", "let", "op", "option", "package", "state", "target", "test", "tool"];
 
 #[derive(Logos, Clone, Copy, Debug, PartialEq, Eq)]
 #[logos(skip r"[ \t\r\n\f\u{feff}]+")]
@@ -63,7 +64,7 @@ pub enum Token {
     TextTail,
 
     // These are names, except at the start of a declaration.
-    Import, Op, Option, State, Target, Tool,
+    Environment, Import, Op, Option, Package, State, Target, Test, Tool,
 
     /// Put first, to have the parser read a lone expression.
     StartExpression,
@@ -81,12 +82,15 @@ impl Token {
     /// The keyword that `word` is at the start of a declaration.
     pub fn declaration(word: &str) -> Option<Token> {
         Some(match word {
+            "environment" => Token::Environment,
             "import" => Token::Import,
             "let" => Token::Let,
             "op" => Token::Op,
             "option" => Token::Option,
+            "package" => Token::Package,
             "state" => Token::State,
             "target" => Token::Target,
+            "test" => Token::Test,
             "tool" => Token::Tool,
             _ => return None,
         })

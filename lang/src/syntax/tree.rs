@@ -46,14 +46,18 @@ impl Index<NodeId> for Tree {
 /// their shape, where it can say more than a parser could.
 pub enum Root {
     Import { path: NodeId, alias: Option<(Span, Span)> },
+    ImportPackage { package: (Span, Span), alias: Option<(Span, Span)> },
     Let(Binding),
     Target { name: Span, value: NodeId },
+    Test { name: Span, value: NodeId },
     State { name: Span, body: NodeId },
     StateAlias { name: Span, value: NodeId },
     Op { name: Span, inputs: Ports, outputs: Ports, body: NodeId },
     OpAlias { name: Span, value: NodeId },
     Option { name: Vec<Span>, ty: NodeId, default: Option<NodeId> },
     Tool { name: Span, body: NodeId },
+    Package { name: Span, body: NodeId },
+    Environment { name: Span, body: NodeId },
     Expression(NodeId),
     Type(NodeId),
 }

@@ -25,6 +25,7 @@ pub enum Shape {
     Path,
     Command,
     Tool,
+    Environment,
     List,
     Record,
     File,

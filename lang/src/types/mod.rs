@@ -19,6 +19,7 @@ pub enum Type {
     Path,
     Command,
     Tool,
+    Environment,
     List(Arc<Type>),
     Function(Arc<Type>, Arc<Type>),
     Record(Arc<RecordType>),
@@ -53,7 +54,7 @@ pub enum Presence {
 }
 
 /// The types that have a name of their own.
-pub(crate) const BASIC: [(&str, Type); 7] = [
+pub(crate) const BASIC: [(&str, Type); 8] = [
     ("Bool", Type::Bool),
     ("Int", Type::Int),
     ("Float", Type::Float),
@@ -61,6 +62,7 @@ pub(crate) const BASIC: [(&str, Type); 7] = [
     ("Path", Type::Path),
     ("Command", Type::Command),
     ("Tool", Type::Tool),
+    ("Environment", Type::Environment),
 ];
 
 /// Whether `name` is a basic type or a constraint.
@@ -114,7 +116,7 @@ impl From<Type> for Scheme {
 /// All that the users of a declaration can know of it.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Signature {
-    /// A `let`, a target, a built-in function or a native.
+    /// A `let`, a target, a test, a package, an environment, a built-in function or a native.
     Value(Scheme),
     State(Arc<StateType>),
     Op(Arc<OpType>),

@@ -12,7 +12,7 @@ fn place(text: &str) -> (String, u32) {
 fn completion_in_a_file() {
     for (text, wanted) in [
         ("st§", "state"),
-        ("let a = 1;\nt§\nlet b = 2;", "target tool"),
+        ("let a = 1;\nt§\nlet b = 2;", "target test tool"),
         ("let a = length: le§", "length let"),
         ("let a = let x = wi§; width = 1; in x;", "width"),
         ("let a = 1-ra§ge;", "range"),

@@ -475,11 +475,11 @@ fn syntax() {
             «config» choose another name
         bad = 1;
           expected a declaration, found `bad`
-            «bad» expected `import`, `let`, `op`, `option`, `state`, `target` or `tool`
+            «bad» expected `environment`, `import`, `let`, `op`, `option`, `package`, `state`, `target`, `test` or `tool`
             = write `let bad = …;`
         stat bad { }
           expected a declaration, found `stat`
-            «stat» expected `import`, `let`, `op`, `option`, `state`, `target` or `tool`
+            «stat» expected `environment`, `import`, `let`, `op`, `option`, `package`, `state`, `target`, `test` or `tool`
             = did you mean `state`?
         option bad = 1;
           expected `:`, found `=`
@@ -494,7 +494,8 @@ fn syntax() {
             «obj» expected `(`
             = an op is written `op name (src : state) -> (out : state) { run = …; }`
         import common;
-          expected a path, found `common`
-            «common» expected a path
+          expected a path or `packages.NAME`, found `;`
+            «;» expected a path or `packages.NAME`
+            = write `import ./file.fud;` or `import packages.NAME;`
     "#]]);
 }

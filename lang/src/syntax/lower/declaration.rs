@@ -40,7 +40,9 @@ impl Lowering<'_> {
             Token::StartExpression | Token::StartType => {
                 return Some((self.nameless(chunk.span()), DeclKind::Broken(Namespace::Value)));
             }
-            Token::Let | Token::State | Token::Target => Namespace::Value,
+            Token::Let | Token::State | Token::Target | Token::Test => Namespace::Value,
+            Token::Package => Namespace::Package,
+            Token::Environment => Namespace::Environment,
             Token::Op => Namespace::Op,
             Token::Option => Namespace::Option,
             Token::Tool => Namespace::Tool,
@@ -66,8 +68,18 @@ impl Lowering<'_> {
     fn root(&mut self, root: &Root, whole: Span) -> Option<(Ident, DeclKind)> {
         Some(match *root {
             Root::Import { path, alias } => self.import(path, alias)?,
+            Root::ImportPackage { package, alias } => self.import_package(package, alias)?,
             Root::Let(ref binding) => self.top_let(binding)?,
             Root::Target { name, value } => (self.ident(name), DeclKind::Target { value: self.expr(value) }),
+            Root::Test { name, value } => (self.ident(name), DeclKind::Test { value: self.expr(value) }),
+            Root::Package { name, body } => {
+                self.in_signature = false;
+                (self.ident(name), DeclKind::Package { body: self.literal_fields(body)? })
+            }
+            Root::Environment { name, body } => {
+                self.in_signature = false;
+                (self.ident(name), DeclKind::Environment { body: self.literal_fields(body)? })
+            }
             Root::State { name, body } => (self.ident(name), self.state(body)?),
             Root::StateAlias { name, value } => {
                 let name = self.ident(name);
@@ -125,12 +137,32 @@ impl Lowering<'_> {
             );
             return None;
         };
+        let alias = self.import_alias(alias);
+        Some((Ident { text, site: self.mark(span) }, DeclKind::Import { alias, package: None }))
+    }
+
+    fn import_package(
+        &mut self,
+        (group, name): (Span, Span),
+        alias: Option<(Span, Span)>,
+    ) -> Option<(Ident, DeclKind)> {
+        if self.spelling(group) != "packages" {
+            self.report(
+                Diagnostic::error("an import names a path or a package")
+                    .label(cover(&[group, name]), "expected a path that starts with `./` or `../`, or `packages.NAME`"),
+            );
+            return None;
+        }
+        let kind = DeclKind::Import { alias: self.import_alias(alias), package: Some(self.key(name)) };
+        Some((self.dotted_ident(&[group, name]), kind))
+    }
+
+    fn import_alias(&mut self, alias: Option<(Span, Span)>) -> Option<Ident> {
         if let Some((keyword, _)) = alias.filter(|(keyword, _)| self.spelling(*keyword) != "as") {
             let message = format!("expected `as` or `;`, found `{}`", self.spelling(keyword));
             self.report(Diagnostic::error(message).label(keyword, "expected `as`"));
         }
-        let alias = alias.map(|(_, name)| self.ident(name));
-        Some((Ident { text, site: self.mark(span) }, DeclKind::Import { alias }))
+        alias.map(|(_, name)| self.ident(name))
     }
 
     fn top_let(&mut self, binding: &Binding) -> Option<(Ident, DeclKind)> {
