@@ -2,11 +2,12 @@
 
 use std::ffi::OsString;
 use std::num::NonZeroUsize;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use clap::{ArgAction, Args, CommandFactory, Parser, Subcommand, ValueEnum, ValueHint};
 
 use crate::commands::{cache, check, config, env, fmt, list};
+use crate::guard::Kind;
 use crate::report::LogLevel;
 
 const EXAMPLES: &str = "\
@@ -26,6 +27,9 @@ pub(crate) struct Cli {
     pub request: RequestArgs,
     #[command(flatten)]
     pub build: BuildArgs,
+    /// Start in this folder
+    #[arg(short = 'C', global = true, value_name = "DIR", value_hint = ValueHint::DirPath)]
+    pub folder: Option<PathBuf>,
     /// Show fud3's own messages of this level and above
     #[arg(
         long,
@@ -137,7 +141,7 @@ pub(crate) struct SourceArgs {
     /// Set an option, over any config file
     #[arg(short, long, value_name = "KEY=VALUE", value_parser = key_and_value)]
     pub set: Vec<(String, String)>,
-    /// Load a description, besides ./build.fud and those registered
+    /// Load a description, besides the project's build.fud and those registered
     #[arg(long, value_name = "FILE")]
     pub load: Vec<PathBuf>,
     /// Leave out the standard library
@@ -188,6 +192,14 @@ pub(crate) struct RunArgs {
     /// Write how many milliseconds each file took to make
     #[arg(long, value_name = "FILE", help_heading = "Output")]
     pub csv: Option<PathBuf>,
+}
+
+impl RunArgs {
+    /// The files that are to be written beside the results.
+    pub fn side_files(&self) -> impl Iterator<Item = (&Path, Kind)> {
+        let flags = [(&self.trace, Kind::Trace), (&self.report, Kind::Report), (&self.csv, Kind::Durations)];
+        flags.into_iter().filter_map(|(path, kind)| Some((path.as_deref()?, kind)))
+    }
 }
 
 /// What a request and `fud3 build` both take.

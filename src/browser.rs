@@ -24,8 +24,8 @@ const HANDOVER: Duration = Duration::from_secs(2);
 /// The pages of a build that have yet to be shown.
 pub(crate) struct Pages {
     opens: bool,
-    /// Those that a request asks for by their state.
-    asked: Vec<PathBuf>,
+    /// Those that a request asks for by their state, each with the time at which it was last written before.
+    asked: Vec<(PathBuf, Option<SystemTime>)>,
     /// Those of them that it gave no file, each in a temporary folder of its own.
     temporary: Vec<PathBuf>,
     /// With the time at which it was last written before this build.
@@ -57,7 +57,8 @@ impl Pages {
                 wanted.path = Some(folder.keep().join(format!("{stem}.{extension}")));
                 pages.temporary.extend(wanted.path.clone());
             }
-            pages.asked.extend(wanted.path.clone());
+            let path = wanted.path.iter().map(|path| project.folder.join(path));
+            pages.asked.extend(path.map(|path| (path.clone(), modified(&path))));
         }
         Ok(pages)
     }
@@ -65,7 +66,9 @@ impl Pages {
     /// Shows what a build has made, but nothing twice, and passes on how the build went.
     pub fn show(&mut self, project: &Project, goal: &Goal, built: Result<()>) -> Result<()> {
         let mut pages = Vec::new();
-        if built.is_ok() && !std::mem::replace(&mut self.is_shown, true) {
+        // The waveform of a run that failed is a page all the same.
+        let is_made = built.is_ok() || self.asked.iter().any(|(path, before)| modified(path) != *before);
+        if is_made && !std::mem::replace(&mut self.is_shown, true) {
             self.temporary.iter().for_each(|path| report::line(format_args!("wrote {}", path.display())));
             if self.opens {
                 pages = self.made(project, goal)?;
@@ -82,11 +85,13 @@ impl Pages {
 
     fn made(&self, project: &Project, goal: &Goal) -> Result<Vec<PathBuf>> {
         let is_page = |path: &PathBuf| {
-            self.asked.contains(path) || path.extension().is_some_and(|it| EXTENSIONS.iter().any(|known| it == *known))
+            self.asked.iter().any(|(asked, _)| asked == path)
+                || path.extension().is_some_and(|it| EXTENSIONS.iter().any(|known| it == *known))
         };
         let build = project.workspace.lower(goal)?;
         let destinations = build.outputs.iter().filter_map(|output| output.destination.clone());
-        let mut pages: Vec<_> = destinations.filter(|path| is_page(path) && !files::is_stream(path)).collect();
+        let mut pages: Vec<_> = destinations.map(|path| project.folder.join(path)).filter(is_page).collect();
+        pages.retain(|path| !files::is_stream(path));
         if pages.is_empty() && self.report.is_none() {
             report::warning("there is nothing to open: no result is a page, and there is no `--report`");
         } else if pages.len() > MOST_TABS {

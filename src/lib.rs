@@ -40,6 +40,7 @@ mod commands;
 mod config;
 mod export;
 mod files;
+mod guard;
 mod interrupt;
 mod lsp;
 mod modes;
@@ -50,6 +51,7 @@ mod project;
 mod repl;
 mod report;
 mod request;
+mod root;
 mod sim;
 mod watch;
 

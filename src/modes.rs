@@ -11,7 +11,7 @@ use crate::browser::Pages;
 use crate::build::Report;
 use crate::export::{self, Names, ninja, saved};
 use crate::project::Project;
-use crate::{Plugins, build, interrupt, report, watch};
+use crate::{Plugins, build, guard, interrupt, report, watch};
 
 pub(crate) fn run(plugins: &Plugins, args: &BuildArgs, goal: impl FnOnce(&Project) -> Result<Goal>) -> Result<()> {
     for (flag, is_given) in [("watch", args.watch), ("open", args.open), ("report", args.run.report.is_some())] {
@@ -20,7 +20,8 @@ pub(crate) fn run(plugins: &Plugins, args: &BuildArgs, goal: impl FnOnce(&Projec
     if args.run.quiet > 0 {
         report::hide_warnings();
     }
-    let report = Report::begin(&args.run)?;
+    args.run.side_files().try_for_each(|(path, kind)| guard::claim(path, kind))?;
+    let report = Report::begin(&args.run);
     let asked = Project::open(plugins, &args.sources).and_then(|project| Ok((goal(&project)?, project)));
     let (mut goal, mut project) = match (asked, report) {
         (Err(error), Some(report)) => return report.end(Err(error)),

@@ -1,26 +1,27 @@
-//! The current folder's descriptions and settings, put together in a workspace.
+//! The project's descriptions and settings, put together in a workspace.
 
 use std::cell::LazyCell;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use anyhow::Result;
-use fud3_evaluator::{Library, Workspace};
+use fud3_evaluator::{Library, Setting, Workspace};
 use fud3_executor::Native;
 use fud3_lang::ast::Namespace;
+use fud3_lang::types::{Signature, Type};
 use fud3_lang::{Diagnostic, Scope, Severity};
 
 use crate::args::SourceArgs;
 use crate::config::{self, Config, DRIVER_KEYS};
 use crate::report::{self, Mistakes};
-use crate::{Plugins, files, interrupt};
-
-/// The description that is loaded without being asked for.
-pub(crate) const BUILD_FILE: &str = "build.fud";
+use crate::root::{self, BUILD_FILE, Root};
+use crate::{Plugins, interrupt};
 
 pub(crate) struct Project {
-    /// The current folder, absolute.
+    /// The project's folder, absolute.
     pub folder: PathBuf,
+    /// The current folder, from there.
+    pub here: PathBuf,
     pub workspace: Workspace,
     pub config: Config,
     pub natives: Vec<Arc<dyn Native>>,
@@ -37,18 +38,42 @@ impl Project {
         plugins.files(!sources.no_std).for_each(|(name, text)| library.add_file(name, text));
         natives.iter().for_each(|native| library.add_native(native.name(), native.signature()));
 
-        let folder = files::current_folder()?;
+        let Root { folder, here } = Root::find()?;
         let mut workspace = Workspace::new(&folder, library);
+        workspace.set_prompt_folder(&here);
         workspace.set_interrupt(interrupt::cancel().flag());
         workspace.load_if_present(Path::new(BUILD_FILE));
-        for file in &sources.load {
+        let mut sources = sources.clone();
+        for file in &mut sources.load {
+            *file = root::locate(&here, file);
             config::refuse_rhai(file).map_err(Mistakes::from)?;
             workspace.load(file);
         }
-        let (config, sources) = (Config::default(), sources.clone());
-        let mut project = Self { folder, workspace, config, natives, sources, warned: Vec::new() };
+        let config = Config::default();
+        let mut project = Self { folder, here, workspace, config, natives, sources, warned: Vec::new() };
         project.configure()?;
         Ok(project)
+    }
+
+    /// Whether `--load` has added any.
+    pub fn has_extra_descriptions(&self) -> bool {
+        !self.sources.load.is_empty()
+    }
+
+    /// A path that starts from the current folder, as the workspace and the executor take it.
+    pub fn locate(&self, path: &Path) -> PathBuf {
+        root::locate(&self.here, path)
+    }
+
+    /// One of their paths, as the user would write it in the current folder.
+    pub fn shown(&self, path: &Path) -> PathBuf {
+        let path = path.strip_prefix(&self.folder).unwrap_or(path);
+        if path.is_absolute() {
+            return path.into();
+        }
+        let shared = self.here.components().zip(path.components()).take_while(|(a, b)| a == b).count();
+        let up = self.here.components().skip(shared).map(|_| std::path::Component::ParentDir);
+        up.chain(path.components().skip(shared)).collect()
     }
 
     /// Reads the descriptions and the config files again. Call it between any two builds.
@@ -73,17 +98,20 @@ impl Project {
 
     /// The absolute path of each file that evaluation or the settings depend on.
     pub fn paths_read(&self) -> Vec<PathBuf> {
-        let layers = config::layers().into_iter().map(|file| self.folder.join(file));
+        let layers = config::layers().into_iter().map(|file| self.folder.join(self.locate(&file)));
         layers.chain(self.workspace.paths_read()).collect()
     }
 
     /// The descriptions, the config files and whatever `readFile` has read, as far as they exist.
     pub fn texts_read(&self) -> Vec<PathBuf> {
-        config::layers().into_iter().filter(|file| file.is_file()).chain(self.workspace.texts_read()).collect()
+        let layers = config::layers().into_iter().filter(|file| file.is_file());
+        layers.map(|file| self.locate(&file)).chain(self.workspace.texts_read()).collect()
     }
 
     fn configure(&mut self) -> Result<()> {
-        let old = std::mem::replace(&mut self.config, Config::load(&self.sources.set)?);
+        let mut config = Config::load(&self.sources.set)?;
+        config.plugins.iter_mut().for_each(|file| *file = self.locate(file));
+        let old = std::mem::replace(&mut self.config, config);
         let is_asked_for = |file: &&PathBuf| *file == Path::new(BUILD_FILE) || self.sources.load.contains(file);
         for file in old.plugins.iter().filter(|file| !is_asked_for(file) && !self.config.plugins.contains(file)) {
             self.workspace.unload(file);
@@ -117,7 +145,11 @@ impl Project {
         for (key, setting) in &self.config.settings {
             // fud2 keeps some tools' paths under their bare names.
             if let Some(name) = [key.clone(), format!("{key}.exe")].into_iter().find(|name| is_option(name)) {
-                options.push((name, setting.clone()));
+                let mut setting = setting.clone();
+                if let (None, Setting::Text(text)) = (&setting.place, &setting.value) {
+                    setting.value = self.with_paths_located(scope, &name, text);
+                }
+                options.push((name, setting));
             } else if !DRIVER_KEYS.contains(&key.as_str()) && !config::remote::reads(key) && !may_be_declared(setting) {
                 let declared = scope.names(Namespace::Option);
                 let known =
@@ -127,6 +159,24 @@ impl Project {
             }
         }
         options
+    }
+
+    /// The value that the command line gives an option, whose paths start from the current folder.
+    fn with_paths_located(&self, scope: &dyn Scope, name: &str, text: &str) -> Setting {
+        if self.here.as_os_str().is_empty() || text.is_empty() {
+            return text.into();
+        }
+        let located = |path: &str| Setting::from(&*Path::new(".").join(self.locate(Path::new(path))).to_string_lossy());
+        let located = |path: &str| if path.starts_with('~') { path.into() } else { located(path) };
+        match scope.lookup(Namespace::Option, name) {
+            Some(Signature::Option(Type::Path)) => located(text),
+            Some(Signature::Option(Type::List(item))) if *item == Type::Path => match shlex::split(text) {
+                Some(paths) => Setting::List(paths.iter().map(|path| located(path)).collect()),
+                None => text.into(),
+            },
+            _ if name.ends_with(".exe") && text.contains('/') => located(text),
+            _ => text.into(),
+        }
     }
 
     fn set_options(&mut self, options: &[(String, config::Setting)]) -> Result<(), Mistakes> {

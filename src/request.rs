@@ -31,18 +31,20 @@ pub(crate) fn goal(project: &Project, args: &RequestArgs, reads_files: bool) -> 
 
     let mut request = Request::default();
     request.inputs = inputs.into_iter().map(|(path, state)| input(project, path, state)).collect::<Result<_>>()?;
-    request.outputs =
-        outputs.into_iter().map(|(path, state)| Wanted { path: path.map(PathBuf::from), state }).collect();
+    request.outputs = outputs
+        .into_iter()
+        .map(|(path, state)| Wanted { path: path.map(|path| project.locate(path)), state })
+        .collect();
     ensure!(
         request.outputs.iter().all(|it| it.path.is_some() || it.state.is_some()),
         "name the state of standard output with `--to`"
     );
     request.through = args.through.clone();
-    request.binds = args.bind.clone();
+    request.binds = args.bind.iter().map(|bind| with_input_located(project, args, bind)).collect();
     // Plan first, so that a bad request does not wait for standard input.
     settle(project, &mut request)?;
     if reads_files {
-        request.inputs.iter_mut().try_for_each(read_if_stream)?;
+        request.inputs.iter_mut().try_for_each(|input| read_if_stream(project, input))?;
     }
     Ok(Goal::Request(request))
 }
@@ -51,6 +53,15 @@ pub(crate) fn goal(project: &Project, args: &RequestArgs, reads_files: bool) -> 
 fn paired<'a>(paths: &'a [PathBuf], states: &[String]) -> Vec<(Option<&'a Path>, Option<String>)> {
     let path = |n: usize| paths.get(n).map(PathBuf::as_path).filter(|&path| path != "-");
     (0..paths.len().max(states.len())).map(|n| (path(n), states.get(n).cloned())).collect()
+}
+
+/// A bind may name its source as the command line names that input.
+fn with_input_located(project: &Project, args: &RequestArgs, bind: &str) -> String {
+    let is_input = |source: &str| args.inputs.iter().any(|input| files::real(input) == files::real(source.as_ref()));
+    match bind.split_once('=') {
+        Some((port, source)) if is_input(source) => format!("{port}={}", project.locate(source.as_ref()).display()),
+        _ => bind.into(),
+    }
 }
 
 fn nothing_wanted(args: &RequestArgs) -> Mistakes {
@@ -68,7 +79,7 @@ fn nothing_wanted(args: &RequestArgs) -> Mistakes {
 
 fn input(project: &Project, path: Option<&Path>, state: Option<String>) -> Result<Input> {
     let artifact = match (path, &state) {
-        (Some(path), _) => Artifact::Source(path.into()),
+        (Some(path), _) => Artifact::Source(project.locate(path).into()),
         (None, Some(state)) => Artifact::Literal { name: name_of_stdin(project, state).into(), bytes: [].into() },
         (None, None) => bail!("name the state of standard input with `--from`"),
     };
@@ -92,11 +103,12 @@ fn without_tags(state: &str) -> &str {
 }
 
 /// A stream can be read only once and cannot be hashed in place, so its bytes become the input.
-fn read_if_stream(input: &mut Input) -> Result<()> {
+fn read_if_stream(project: &Project, input: &mut Input) -> Result<()> {
     match &mut input.artifact {
         Artifact::Literal { bytes, .. } => *bytes = files::read_stdin()?.into(),
-        Artifact::Source(path) if files::is_stream(path) => {
-            let bytes = std::fs::read(&path).with_context(|| format!("cannot read {}", path.display()))?;
+        Artifact::Source(path) if files::is_stream(&project.folder.join(&path)) => {
+            let bytes = std::fs::read(project.folder.join(&path));
+            let bytes = bytes.with_context(|| format!("cannot read {}", path.display()))?;
             let name = path.file_name().unwrap_or_default().to_string_lossy().into();
             input.artifact = Artifact::Literal { name, bytes: bytes.into() };
         }

@@ -11,7 +11,7 @@ use fud3_sim::{Disk, Sources};
 
 use crate::config::Config;
 use crate::report::{self, Exit, LogLevel};
-use crate::{Plugins, files, interrupt};
+use crate::{Plugins, files, guard, interrupt};
 
 const SOURCE_FLAGS: &str = "\
 Sources, spelled as for Verilator and Icarus:
@@ -76,6 +76,7 @@ fn waveform(path: &str) -> Result<String, &'static str> {
 
 pub(crate) fn run(mut args: Args, plugins: &Plugins) -> Result<()> {
     let (sources, plusargs) = args.sort_words()?;
+    args.wave.iter().try_for_each(|path| guard::claim(path.as_ref(), guard::Kind::Waveform))?;
     let mut graph = Graph::default();
     let compile = graph.add(compile_action(&sources));
     let run = graph.add(args.run_action(Artifact::Output(compile, 0), plusargs));

@@ -87,6 +87,7 @@ pub(crate) trait Db: salsa::Database {
 pub(crate) struct Database {
     storage: salsa::Storage<Self>,
     pub(crate) project: PathBuf,
+    pub(crate) prompt_folder: PathBuf,
     pub(crate) library: Library,
     pub(crate) interrupt: Arc<AtomicBool>,
     files: Table<Arc<Path>, File>,
@@ -125,6 +126,7 @@ impl Database {
         let db = Database {
             storage,
             project,
+            prompt_folder: PathBuf::new(),
             library,
             interrupt: Arc::default(),
             files: Table::default(),
@@ -176,10 +178,10 @@ impl Database {
         }
     }
 
-    /// Text from the command line or the prompt, as a file in the project's folder.
+    /// Text from the command line or the prompt, as a file in the prompt's folder.
     pub(crate) fn typed(&self, text: &str, is_expression: bool) -> File {
         let role = Role::Prompt { after: Roots::get(self).prompt(self), is_expression };
-        let address = Address::Disk(Path::new("<input>").into());
+        let address = Address::Disk(self.prompt_folder.join("<input>").into());
         self.typed.get((text.into(), role), || File::new(self, address, role, Ok(text.into())))
     }
 

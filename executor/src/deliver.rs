@@ -87,12 +87,16 @@ impl Engine {
         let is_folder = here.is_some_and(|here| here.kind().is_dir());
         if let Node::Folder(children) = node {
             if here.is_some() && !is_folder {
+                lock(&self.inputs).spare(path, &self.options.project)?;
                 self.remove(path, false)?;
             }
             return self.fill(children, origin, path, earlier);
         }
         if here.is_some_and(|here| self.holds(path, &here, node)) {
             return Ok(());
+        }
+        if here.is_some() {
+            lock(&self.inputs).spare(path, &self.options.project)?;
         }
         if let (true, Some(earlier)) = (is_folder, earlier) {
             self.retract(path, earlier)?;
@@ -167,6 +171,14 @@ impl Engine {
         let full = self.options.project.join(path);
         let remove = || if is_folder { std::fs::remove_dir(&full) } else { std::fs::remove_file(&full) };
         disk::if_present(disk::attempt("remove", path, remove)).map(drop)
+    }
+
+    /// Whether a destination has this result already.
+    pub(crate) fn is_delivered(&self, node: &Node, path: &Path) -> bool {
+        match node {
+            Node::Folder(children) => children.iter().all(|(name, child)| self.is_delivered(child, &path.join(name))),
+            _ => self.files.stamp_here(path).is_ok_and(|here| self.holds(path, &here, node)),
+        }
     }
 
     fn holds(&self, path: &Path, here: &Stamp, node: &Node) -> bool {

@@ -6,6 +6,7 @@ use std::sync::{Arc, Mutex, OnceLock};
 
 use crate::digest::Digest;
 use crate::files::Files;
+use crate::inputs::Inputs;
 use crate::node::{Blob, Node};
 use crate::remote::Link;
 use crate::sandbox::{self, Pool, platform};
@@ -26,6 +27,7 @@ pub(crate) struct Engine {
     pub store: Store,
     /// The user's folders that have been cleared of killed builds' temporary files.
     pub tidied: Mutex<HashSet<PathBuf>>,
+    pub inputs: Mutex<Inputs>,
     program: OnceLock<Digest>,
     /// Each warning, and whether the user has had it.
     warnings: Mutex<BTreeMap<String, bool>>,
@@ -72,6 +74,7 @@ impl Engine {
             sandboxes: Pool::default(),
             store,
             tidied: Mutex::default(),
+            inputs: Mutex::default(),
             program: OnceLock::new(),
             warnings: Mutex::default(),
             options,

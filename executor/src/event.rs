@@ -35,6 +35,11 @@ pub enum Event<'a> {
     },
     /// An action failed. The failure is also in the error that the build returns.
     Failed(&'a Failure),
+    /// An action did not run, since it has the same key as `twin`, which failed.
+    FailedToo {
+        action: ActionId,
+        twin: ActionId,
+    },
     /// An action that had started was stopped.
     Cancelled {
         action: ActionId,
@@ -59,6 +64,8 @@ pub enum Error {
     BadRule { op: String, problem: String },
     #[error("cannot {doing} {}: {error}", .path.display())]
     Io { doing: &'static str, path: PathBuf, error: io::Error },
+    #[error("writing {} would replace the input {}", .output.display(), .input.display())]
+    ReplacesInput { output: PathBuf, input: PathBuf },
     /// Try after try, a file changed or vanished between being hashed and being used.
     #[error("{0} keeps changing while the build runs")]
     Unsettled(String),
@@ -100,6 +107,8 @@ pub struct Failure {
     pub hints: Vec<String>,
     /// What it had looked for, which may be why it failed on a worker.
     pub(crate) found: crate::found::Found,
+    /// Empty, unless a native has asked to [keep](crate::Context::keep_outputs) them.
+    pub(crate) outputs: Vec<crate::node::Node>,
 }
 
 impl fmt::Display for Failure {

@@ -1,7 +1,6 @@
 //! The way in: one build, from a graph to the user's files.
 
 use std::io::Write;
-use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -9,7 +8,7 @@ use crate::engine::{Engine, Setback, Stale};
 use crate::node::Node;
 use crate::plan::{Plan, discard, map_all};
 use crate::schedule::{self, Pass, Results};
-use crate::{ActionId, Artifact, Error, Event, Goal, Graph, Options};
+use crate::{ActionId, Artifact, Error, Event, Goal, Graph, Options, Target, lock};
 
 /// How often to start over because a file changed under the build.
 const PASSES: usize = 8;
@@ -29,11 +28,12 @@ pub struct Executor {
     results: Results,
     /// The sources that the latest graph names.
     named: Vec<Arc<Path>>,
+    finished: Vec<Option<Built>>,
 }
 
 impl Executor {
     pub fn new(options: Options) -> Result<Self, Error> {
-        Ok(Self { engine: Engine::new(options)?, results: Results::default(), named: Vec::new() })
+        Ok(Self { engine: Engine::new(options)?, results: Results::default(), named: Vec::new(), finished: Vec::new() })
     }
 
     /// Brings the goals up to date and returns them, in order.
@@ -47,26 +47,44 @@ impl Executor {
     ) -> Result<Vec<Built>, Error> {
         let inputs = graph.iter().flat_map(|(_, action)| &action.inputs);
         self.named = inputs.chain(goals.iter().map(|goal| &goal.artifact)).filter_map(origin).collect();
+        self.finished.clear();
         let built = self.until_settled(graph, goals, observer);
         self.save(observer);
         built
     }
 
-    /// Removes the files that each target had in an earlier build and has no longer, unless they
-    /// were edited. A target is a path with no extension, and its range of the goals just built.
+    /// After [`Error::Failed`], for each goal, its result if that is ready and, given a destination, stands there.
+    pub fn finished(&self) -> &[Option<Built>] {
+        &self.finished
+    }
+
+    /// Removes the files that each target had in an earlier build and has no longer, unless they were edited.
+    /// `built` has an entry for each goal, and a goal without a result loses its earlier one.
     pub fn clear_leftovers(
         &self,
-        targets: &[(PathBuf, Range<usize>)],
+        targets: &[Target],
         goals: &[Goal],
-        built: &[Built],
+        built: &[Option<Built>],
         observer: &mut dyn FnMut(Event<'_>),
     ) -> Result<(), Error> {
         let mut is_news = false;
-        for (target, range) in targets {
-            let (goals, built) = (&goals[range.clone()], &built[range.clone()]);
+        for target in targets {
             is_news |= self.engine.clear_leftovers(target, goals, built, &self.named)?;
         }
         if is_news {
+            self.save(observer);
+        }
+        Ok(())
+    }
+
+    /// Notes that there are these targets. If they `are_all`, the files of any other that was noted are removed.
+    pub fn note_targets(
+        &self,
+        targets: &[Target],
+        are_all: bool,
+        observer: &mut dyn FnMut(Event<'_>),
+    ) -> Result<(), Error> {
+        if self.engine.note_targets(targets, are_all, &self.named)? {
             self.save(observer);
         }
         Ok(())
@@ -101,6 +119,13 @@ impl Executor {
         paths.into_iter().collect()
     }
 
+    /// The absolute path of each file of the user's that a step was given or has read, and of each folder given.
+    pub fn inputs(&self) -> Vec<PathBuf> {
+        let found = lock(&self.engine.inputs);
+        let paths = self.named.iter().map(|path| &**path).chain(found.paths());
+        paths.map(|path| self.engine.options.project.join(path)).collect()
+    }
+
     fn until_settled(
         &mut self,
         graph: &Graph,
@@ -133,15 +158,28 @@ impl Executor {
         if engine.options.cancel.is_cancelled() {
             return Err(Error::Cancelled.into());
         }
-        if !failures.is_empty() && !engine.options.keep_going {
+        let mut inputs = lock(&engine.inputs);
+        for (id, action) in graph.iter() {
+            entries[id.index()].iter().for_each(|entry| inputs.add(action, &entry.found));
+        }
+        failures.iter().for_each(|failure| inputs.add(&graph[failure.action], &failure.found));
+        drop(inputs);
+
+        let outputs = |maker: ActionId| Some(&entries[maker.index()].as_ref()?.outputs[..]);
+        let result =
+            |artifact: &Artifact| Some(Built { node: plan.node(artifact, outputs)?, origin: origin(artifact) });
+        if failures.iter().any(|failure| failure.outputs.is_empty()) && !engine.options.keep_going {
+            self.finished = map_all(goals, |goal| {
+                let built = result(&goal.artifact)?;
+                engine.is_delivered(&built.node, goal.destination.as_deref()?).then_some(built)
+            });
             return Err(Error::Failed(failures).into());
         }
         if let Some(stale) = stale {
             return Err(Setback::Stale(stale));
         }
-        let outputs = |maker: ActionId| Some(&entries[maker.index()].as_ref()?.outputs[..]);
         let finished = map_all(goals, |Goal { artifact, destination }| {
-            let built = Built { node: plan.node(artifact, outputs)?, origin: origin(artifact) };
+            let built = result(artifact)?;
             let placed = match destination {
                 _ if engine.options.cancel.is_cancelled() => Err(Error::Cancelled.into()),
                 Some(destination) => engine.deliver(&built, destination),
@@ -150,8 +188,11 @@ impl Executor {
             Some(placed.map(|()| built))
         });
         discard(entries);
-        let built = finished.into_iter().flatten().collect::<Result<_, _>>()?;
-        if failures.is_empty() { Ok(built) } else { Err(Error::Failed(failures).into()) }
+        if failures.is_empty() {
+            return finished.into_iter().flatten().collect();
+        }
+        self.finished = finished.into_iter().map(Option::transpose).collect::<Result<_, _>>()?;
+        Err(Error::Failed(failures).into())
     }
 }
 

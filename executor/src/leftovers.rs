@@ -1,6 +1,7 @@
 //! Removing the files that a target had in an earlier build and has no longer.
 
 use std::collections::BTreeSet;
+use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -10,6 +11,17 @@ use crate::engine::Engine;
 use crate::node::Node;
 use crate::store::Topic;
 use crate::{Built, Error, Goal, layout};
+
+/// The files that a build puts under one name.
+#[derive(Clone, Debug)]
+pub struct Target {
+    /// The file without its extension, or the folder that holds the files.
+    pub path: PathBuf,
+    /// Its range of the goals.
+    pub goals: Range<usize>,
+    /// If not, only some of its files were asked for, and the others stay.
+    pub is_whole: bool,
+}
 
 /// A target's files are noted so many at a time, so that one edit rewrites one page. A page of any other size is the last.
 const PAGE: usize = 128;
@@ -23,14 +35,55 @@ impl Engine {
     /// Says whether there was anything to note.
     pub(crate) fn clear_leftovers(
         &self,
-        target: &Path,
+        target: &Target,
         goals: &[Goal],
-        built: &[Built],
+        built: &[Option<Built>],
         sources: &[Arc<Path>],
     ) -> Result<bool, Error> {
-        let files: Vec<(&Path, Node)> = (goals.iter().zip(built))
-            .filter_map(|(goal, built)| Some((goal.destination.as_deref()?, without_bytes(&built.node))))
-            .collect();
+        let (goals, built) = (&goals[target.goals.clone()], &built[target.goals.clone()]);
+        let mut others = Vec::new();
+        if !target.is_whole {
+            let asked: BTreeSet<_> = goals.iter().filter_map(|goal| goal.destination.as_deref()).collect();
+            others = self.noted_files(&target.path);
+            others.retain(|(path, _)| !overlaps(&asked, path));
+        }
+        let made = (goals.iter().zip(built))
+            .filter_map(|(goal, built)| Some((goal.destination.as_deref()?, without_bytes(&built.as_ref()?.node))));
+        let files: Vec<_> = others.iter().map(|(path, node)| (&**path, node.clone())).chain(made).collect();
+        self.note_files(&target.path, &files, sources)
+    }
+
+    /// Keeps the list of targets, and retracts the files of those that leave it. Says whether the list changed.
+    pub(crate) fn note_targets(&self, targets: &[Target], are_all: bool, sources: &[Arc<Path>]) -> Result<bool, Error> {
+        let key = page_key(Path::new(""), 0);
+        let (day, earlier) = self.ledger.get::<(u32, BTreeSet<PathBuf>)>(key).unwrap_or_default();
+        let mut present: BTreeSet<_> = targets.iter().map(|target| target.path.clone()).collect();
+        if !are_all {
+            present.extend(earlier.iter().cloned());
+        }
+        for removed in earlier.difference(&present) {
+            self.note_files(removed, &[], sources)?;
+        }
+        let is_news = day != self.ledger.today || present != earlier;
+        if is_news {
+            self.ledger.put(key, &(self.ledger.today, present));
+        }
+        Ok(is_news)
+    }
+
+    fn noted_files(&self, target: &Path) -> Vec<(PathBuf, Node)> {
+        let mut files = Vec::new();
+        for number in 0.. {
+            let page = self.ledger.get::<(u32, Digest, Vec<(PathBuf, Node)>)>(page_key(target, number));
+            files.extend(page.into_iter().flat_map(|(_, _, files)| files));
+            if files.len() != (number + 1) * PAGE {
+                break;
+            }
+        }
+        files
+    }
+
+    fn note_files(&self, target: &Path, files: &[(&Path, Node)], sources: &[Arc<Path>]) -> Result<bool, Error> {
         let (today, mut notes, mut displaced) = (self.ledger.today, Vec::new(), Vec::new());
         // Whether the earlier list, and the present one, reach this page.
         let (mut had, mut has, mut number) = (true, true, 0);

@@ -22,7 +22,7 @@ pub(crate) fn fetch(
         let unplaced = |artifact| fud3_executor::Goal { artifact, destination: None };
         runner.execute(&build.graph, &choose(&build)?.into_iter().map(unplaced).collect::<Vec<_>>())
     });
-    let reported = runner.reporter.finish();
+    let reported = runner.end();
     let files = built?;
     reported?;
     files.iter().map(|file| Ok(runner.executor.read(file)?)).collect()

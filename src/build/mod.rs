@@ -2,7 +2,6 @@
 
 mod durations;
 mod fetch;
-mod protect;
 mod record;
 mod report;
 
@@ -13,15 +12,15 @@ use std::sync::Arc;
 
 use anyhow::{Context, Result};
 use fud3_evaluator::{Build, Goal};
-use fud3_executor::{Artifact, Built, Event, Executor, Graph, Options};
+use fud3_executor::{Artifact, Built, Event, Executor, Graph, Options, Target};
 
 use self::durations::Durations;
 pub(crate) use self::fetch::fetch;
-use self::protect::protect_sources;
 use self::record::Record;
 pub(crate) use self::report::Report;
 use crate::args::RunArgs;
 use crate::export::Names;
+use crate::guard::{self, Kind};
 use crate::progress::{Reporter, Settings};
 use crate::project::Project;
 use crate::{files, interrupt, request};
@@ -42,7 +41,7 @@ pub(crate) fn run_and_list(
     sources: Option<&mut Vec<PathBuf>>,
 ) -> Result<()> {
     let _catching = interrupt::catch()?;
-    let mut report = Report::begin(args)?;
+    let mut report = Report::begin(args);
     let built = run_and_record(project, args, goal, sources, report.as_mut().map(|report| &mut report.record));
     match report {
         Some(report) => report.end(built),
@@ -58,28 +57,34 @@ fn run_and_record(
     record: Option<&mut Record>,
 ) -> Result<()> {
     let (mut runner, first) = Runner::start(project, args, record, || lower(project, goal, args))?;
-    let built = runner.settle(project, goal, first).and_then(|build| runner.finish(project, goal, &build));
-    let reported = runner.reporter.finish();
+    let mut streams = Vec::new();
+    let built =
+        runner.settle(project, goal, first).and_then(|build| runner.deliver(project, goal, &build, &mut streams));
+    let ended = runner.end();
     if let Some(sources) = sources {
         *sources = runner.executor.sources();
     }
-    let streams = built?;
-    reported?;
-    streams.iter().try_for_each(|(file, path)| deliver(&runner.executor, file, path.as_deref()))
+    let streamed = streams.iter().try_for_each(|(file, path)| stream(&runner.executor, file, path.as_deref()));
+    crate::report::both(built, ended).and(streamed)
 }
 
 /// The goal's actions, unless running them would destroy a source.
 pub(crate) fn lower(project: &Project, goal: &Goal, args: &RunArgs) -> Result<Arc<Build>> {
     let build = project.workspace.lower(goal)?;
-    protect_sources(project, &build.graph, &build.outputs, args)?;
+    check_outputs(project, &build.graph, &build.outputs, args)?;
     Ok(build)
+}
+
+fn check_outputs(project: &Project, graph: &Graph, goals: &[fud3_executor::Goal], args: &RunArgs) -> Result<()> {
+    let on_the_side: Vec<_> = args.side_files().map(|(path, _)| path).collect();
+    guard::check_outputs(project, graph, goals, &on_the_side)
 }
 
 /// The executor's options, and the folder that keeps the files in between.
 fn options(project: &Project, args: &RunArgs) -> Result<(Options, Option<PathBuf>)> {
     let config = &project.config;
     let keeps = config.flag("keep_build_dir")? || args.keep;
-    let kept = args.dir.clone().or(keeps.then(|| KEPT_FOLDER.into()));
+    let kept = args.dir.as_deref().map(|folder| project.locate(folder)).or(keeps.then(|| KEPT_FOLDER.into()));
 
     let mut options = Options::new(&project.folder);
     (options.cache, options.cache_limit) = config.cache()?;
@@ -103,6 +108,8 @@ struct Runner<'a> {
     durations: Option<Durations>,
     record: Option<&'a mut Record>,
     kept: Option<PathBuf>,
+    /// The text for `--csv`, once the build is done.
+    csv: Option<Vec<u8>>,
 }
 
 /// An output that is not put in place but streamed: to a device, or with no path to standard output.
@@ -116,6 +123,7 @@ impl<'a> Runner<'a> {
         record: Option<&'a mut Record>,
         lower: impl FnOnce() -> Result<Arc<Build>>,
     ) -> Result<(Self, Arc<Build>)> {
+        args.side_files().try_for_each(|(path, kind)| guard::claim(path, kind))?;
         let (mut options, kept) = options(project, args)?;
         options.why |= record.is_some();
         let (first, executor) = std::thread::scope(|scope| {
@@ -127,9 +135,9 @@ impl<'a> Runner<'a> {
         let config = &project.config;
         let (verbose, quiet) = (config.flag("verbose")? || args.verbose > 0, args.quiet > 0);
         let reporter =
-            Reporter::new(Settings { verbose: verbose && !quiet, quiet, why: args.why, trace: args.trace.clone() });
+            Reporter::new(Settings { verbose: verbose && !quiet, quiet, why: args.why, trace: args.trace.is_some() });
         let durations = args.csv.is_some().then(Durations::default);
-        Ok((Self { args, executor, reporter, durations, record, kept }, first))
+        Ok((Self { args, executor, reporter, durations, record, kept, csv: None }, first))
     }
 
     /// Tells the record of the graph whose events come next.
@@ -166,39 +174,114 @@ impl<'a> Runner<'a> {
         Ok(build)
     }
 
-    fn finish(&mut self, project: &Project, goal: &Goal, build: &Build) -> Result<Vec<Stream>> {
+    /// Builds the outputs and puts them in place. Even if that fails, it leaves in `streams` those that were made.
+    fn deliver(&mut self, project: &Project, goal: &Goal, build: &Build, streams: &mut Vec<Stream>) -> Result<()> {
         request::warn_of_derives(goal, &build.ambiguities);
         let mut goals = Cow::Borrowed(&build.outputs[..]);
-        let mut streams = Vec::new();
+        let mut streamed = Vec::new();
         // No target is a device, and a sweep has thousands to look at.
         if !matches!(goal, Goal::Targets(_)) {
-            let is_stream = |goal: &fud3_executor::Goal| goal.destination.as_deref().is_none_or(files::is_stream);
-            let streamed = goals.to_mut().iter_mut().enumerate().filter(|(_, goal)| is_stream(goal));
-            streams.extend(streamed.map(|(index, goal)| (index, goal.destination.take())));
+            for (index, goal) in goals.to_mut().iter_mut().enumerate() {
+                let path = goal.destination.as_ref().map(|path| project.folder.join(path));
+                if path.as_deref().is_none_or(files::is_stream) {
+                    goal.destination = None;
+                    streamed.push((index, path));
+                }
+            }
         }
 
         let needs_names = self.kept.is_some() || self.durations.is_some();
         let names = needs_names.then(|| project.workspace.plan(goal)).transpose()?.map(|plan| Names::of(&plan));
         if let (Some(folder), Some(names)) = (&self.kept, &names) {
-            std::fs::create_dir_all(folder).with_context(|| format!("cannot make the folder {}", folder.display()))?;
-            for (artifact, name) in names.by_artifact(build).into_iter().filter(|(_, name)| !name.is_destination) {
-                goals.to_mut().push(fud3_executor::Goal { artifact, destination: Some(folder.join(&name.text)) });
-            }
-            protect_sources(project, &build.graph, &goals, self.args)?;
+            self.keep(project, folder, build, names, goals.to_mut())?;
         }
 
         self.begin_round(project, goal, build)?;
-        let built = self.execute(&build.graph, &goals)?;
-        let mut report = |event: Event<'_>| self.reporter.event(&build.graph, event);
-        self.executor.clear_leftovers(&build.targets, &goals, &built, &mut report)?;
-        if let (Some(file), Some(durations), Some(names)) = (&self.args.csv, &self.durations, &names) {
-            files::write(file, durations.csv(build, names)?)?;
+        let (built, outcome) = match self.execute(&build.graph, &goals) {
+            Ok(built) => (built.into_iter().map(Some).collect(), Ok(())),
+            Err(error) if is_failed_step(&error) => (self.executor.finished().to_vec(), Err(error)),
+            Err(error) => return Err(error),
+        };
+        streams.extend(streamed.into_iter().filter_map(|(index, path)| Some((built[index].clone()?, path))));
+        if let (Ok(()), Some(durations), Some(names)) = (&outcome, &self.durations, &names) {
+            self.csv = Some(durations.csv(build, names)?);
         }
-        Ok(streams.into_iter().map(|(index, path)| (built[index].clone(), path)).collect())
+        crate::report::both(outcome, self.tidy(project, goal, build, &goals, &built))
+    }
+
+    /// Adds a goal for each file between steps.
+    fn keep(
+        &self,
+        project: &Project,
+        folder: &Path,
+        build: &Build,
+        names: &Names,
+        goals: &mut Vec<fud3_executor::Goal>,
+    ) -> Result<()> {
+        let mut between = names.by_artifact(build);
+        between.retain(|(_, name)| !name.is_destination);
+        for (artifact, name) in &between {
+            goals.push(fud3_executor::Goal { artifact: artifact.clone(), destination: Some(folder.join(&name.text)) });
+        }
+        check_outputs(project, &build.graph, goals, self.args)?;
+        let shown = project.shown(folder);
+        let made = std::fs::create_dir_all(project.folder.join(folder));
+        made.with_context(|| format!("cannot make the folder {}", shown.display()))?;
+        if !folder.ends_with(KEPT_FOLDER) {
+            guard::claim_kept(&shown, between.iter().map(|(_, name)| name.text.as_str()))?;
+        }
+        Ok(())
+    }
+
+    /// Leaves under `out/` nothing of these targets but this build's results, and nothing of targets that are gone.
+    fn tidy(
+        &mut self,
+        project: &Project,
+        goal: &Goal,
+        build: &Build,
+        goals: &[fud3_executor::Goal],
+        built: &[Option<Built>],
+    ) -> Result<()> {
+        let whole = |(path, goals): &(PathBuf, std::ops::Range<usize>)| Target {
+            path: path.clone(),
+            goals: goals.clone(),
+            is_whole: true,
+        };
+        let targets: Vec<_> = build.targets.iter().map(whole).collect();
+        let mut report = |event: Event<'_>| self.reporter.event(&build.graph, event);
+        self.executor.clear_leftovers(&targets, goals, built, &mut report)?;
+        // The targets of a description that is loaded for one build are not the project's.
+        if let (Goal::Targets(names), false) = (goal, project.has_extra_descriptions()) {
+            self.executor.note_targets(&targets, names.is_empty(), &mut report)?;
+        }
+        Ok(())
+    }
+
+    /// Clears the display, and writes the files that were asked for on the side.
+    fn end(&mut self) -> Result<()> {
+        let trace = self.reporter.finish();
+        if self.args.side_files().next().is_none() {
+            return Ok(());
+        }
+        let inputs = self.executor.inputs();
+        if let Some(record) = &mut self.record {
+            record.inputs.clone_from(&inputs);
+        }
+        if let (Some(path), Some(text)) = (&self.args.trace, trace) {
+            guard::write(path, Kind::Trace, text, &inputs)?;
+        }
+        if let (Some(path), Some(text)) = (&self.args.csv, &self.csv) {
+            guard::write(path, Kind::Durations, text, &inputs)?;
+        }
+        Ok(())
     }
 }
 
-fn deliver(executor: &Executor, file: &Built, path: Option<&Path>) -> Result<()> {
+fn is_failed_step(error: &anyhow::Error) -> bool {
+    matches!(error.downcast_ref(), Some(fud3_executor::Error::Failed(_)))
+}
+
+fn stream(executor: &Executor, file: &Built, path: Option<&Path>) -> Result<()> {
     let mut to: Box<dyn Write> = match path.filter(|&path| path != "/dev/stdout") {
         Some(path) => Box::new(files::stream(path).with_context(|| format!("cannot write {}", path.display()))?),
         None => Box::new(std::io::stdout().lock()),

@@ -1,7 +1,7 @@
 //! What happened to each step of a build, in the form that the report's page reads.
 
 use std::collections::HashMap;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Instant;
 
@@ -23,6 +23,8 @@ pub(super) struct Record {
     /// Each stands after those that it reads.
     pub nodes: Vec<Node>,
     pub warnings: Vec<String>,
+    /// What the build has read, which the page must not replace.
+    pub inputs: Vec<PathBuf>,
     /// Each round of late tags brings a new graph, so a step is known by what it does and not by its id.
     steps: HashMap<(Arc<Rule>, Vec<Port>), usize>,
     sources: HashMap<Artifact, usize>,
@@ -69,8 +71,8 @@ struct File {
 
 impl Record {
     pub fn new() -> Self {
-        let (nodes, warnings, steps, sources, by_action) = Default::default();
-        Self { began: Instant::now(), nodes, warnings, steps, sources, by_action, logged: 0 }
+        let (nodes, warnings, inputs, steps, sources, by_action) = Default::default();
+        Self { began: Instant::now(), nodes, warnings, inputs, steps, sources, by_action, logged: 0 }
     }
 
     pub fn now(&self) -> u64 {

@@ -7,8 +7,9 @@ use fud3_lang::Diagnostic;
 
 use crate::Plugins;
 use crate::args::SourceArgs;
-use crate::project::{BUILD_FILE, Project};
+use crate::project::Project;
 use crate::report::{self, Exit};
+use crate::root::BUILD_FILE;
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
@@ -26,19 +27,21 @@ pub(super) fn run(plugins: &Plugins, args: &Args) -> Result<()> {
         let has_descriptions =
             !args.sources.load.is_empty() || !project.config.plugins.is_empty() || plugins.has_files();
         ensure!(
-            has_descriptions || Path::new(BUILD_FILE).exists(),
-            "there is no {BUILD_FILE} here: name a file to check"
+            has_descriptions || project.folder.join(BUILD_FILE).exists(),
+            "there is no {BUILD_FILE} here or above: name a file to check"
         );
         found = [project.workspace.check_library(), project.workspace.check()].concat();
     }
     for file in &args.files {
         let mut sources = args.sources.clone();
         sources.load.push(file.clone());
-        let mut workspace = Project::open(plugins, &sources)?.workspace;
+        let project = Project::open(plugins, &sources)?;
+        let file = project.locate(file);
+        let mut workspace = project.workspace;
         // Another project's main description takes the place of this one's.
         if file.ends_with(BUILD_FILE) {
             workspace.unload(Path::new(BUILD_FILE));
-            workspace.load(file);
+            workspace.load(&file);
         }
         let new: Vec<_> = workspace.check().into_iter().filter(|mistake| !found.contains(mistake)).collect();
         found.extend(new);

@@ -10,7 +10,7 @@ pub(crate) mod list;
 
 use std::path::{Path, PathBuf};
 
-use anyhow::Result;
+use anyhow::{Context, Result, ensure};
 use clap::CommandFactory;
 use fud3_evaluator::{Format, Goal};
 use fud3_lang::Diagnostic;
@@ -22,6 +22,9 @@ use crate::{Plugins, export, files, modes, request};
 
 pub(crate) fn run(cli: Cli, plugins: &Plugins) -> Result<()> {
     cli.log.apply();
+    if let Some(folder) = &cli.folder {
+        std::env::set_current_dir(folder).with_context(|| format!("cannot start in {}", folder.display()))?;
+    }
     let Some(command) = cli.command else {
         return modes::run(plugins, &cli.build, |project| {
             request::goal(project, &cli.request, cli.build.mode.reads_files())
@@ -59,6 +62,10 @@ fn get_resource(plugins: &Plugins, name: &str, output: Option<PathBuf>) -> Resul
         let unknown = Diagnostic::error(format!("there is no built-in file `{name}`"));
         return Err(Mistakes::from(unknown.note(format!("there are {}", names.join(", "))).suggest(name, names)).into());
     };
+    if output.is_none() {
+        let is_free = files::read_if_there(Path::new(name))?.is_none_or(|there| there == text);
+        ensure!(is_free, "there is another {name} here already; `-o {name}` replaces it");
+    }
     match output.as_deref().unwrap_or(Path::new(name)) {
         path if path == "-" => report::print(text),
         path => files::write(path, text),

@@ -14,6 +14,7 @@ use indexmap::IndexMap;
 
 use crate::files;
 use crate::report::Mistakes;
+use crate::root::{CONFIG_FILE, Root};
 
 /// The keys that fud3 reads itself. Every other key is an option of some description.
 pub(crate) const DRIVER_KEYS: &[&str] =
@@ -40,10 +41,15 @@ pub(crate) fn user_file() -> Result<PathBuf> {
     Ok(folder.context("cannot find the config folder: neither XDG_CONFIG_HOME nor HOME is set")?.join("fud3.toml"))
 }
 
-/// Every config file, the weakest first. Any may be absent.
+/// The way from the current folder to the project's.
+fn project_folder() -> PathBuf {
+    Root::find().map(|root| root.way_up()).unwrap_or_default()
+}
+
+/// Every config file, the weakest first, from the current folder. Any may be absent.
 pub(crate) fn layers() -> Vec<PathBuf> {
     let user = user_file().into_iter().flat_map(|file| [file.with_file_name("fud2.toml"), file]);
-    user.chain(["fud3.toml".into()]).collect()
+    user.chain([project_folder().join(CONFIG_FILE)]).collect()
 }
 
 /// fud2's plug-ins are Rhai scripts, which fud3 does not run.
@@ -100,8 +106,10 @@ impl Config {
         self.read(key, "a string", |value| text(value).map(String::from))
     }
 
+    /// A path from the current folder. In a config file, it starts from the project's.
     pub fn path(&self, key: &str) -> Result<Option<PathBuf>> {
-        Ok(self.text(key)?.as_deref().map(files::expand_home))
+        let Some(path) = self.text(key)?.as_deref().map(files::expand_home) else { return Ok(None) };
+        Ok(Some(if self.settings[key].place.is_some() { project_folder().join(path) } else { path }))
     }
 
     fn list(&self, key: &str) -> Result<Vec<String>> {

@@ -15,10 +15,11 @@ use super::Names;
 use super::shell::{Places, quote};
 use super::step::SavedStep;
 use crate::files::{self, relative};
+use crate::guard::{self, Kind};
 use crate::project::Project;
 use crate::report;
 
-const HEADER: &str = "# Exported by fud3.\n";
+pub(crate) const HEADER: &str = "# Exported by fud3.\n";
 
 const RULES: &str = "\
 rule shell
@@ -45,20 +46,22 @@ pub(crate) fn text(project: &Project, build: &Build, names: &Names, folder: &Pat
     let fud3 =
         project.config.path("exe")?.map_or_else(std::env::current_exe, Ok).context("cannot find this program")?;
     let outputs = build.outputs.iter().zip(&names.outputs).map(|(goal, name)| {
-        let path = goal.destination.as_ref().map_or_else(|| folder.join(name), |path| files::real(path));
+        let path =
+            goal.destination.as_ref().map_or_else(|| folder.join(name), |path| files::real(&project.folder.join(path)));
         (goal.artifact.clone(), path)
     });
-    let ninja = Ninja { graph: &build.graph, project: &project.folder, folder, fud3: &fud3.to_string_lossy() };
-    ninja.file(&outputs.collect::<Vec<_>>())
+    let outputs: Vec<_> = outputs.collect();
+    let out = project.folder.join(guard::OUT);
+    let paths = outputs.iter().map(|(_, path)| path.clone());
+    let spared: Vec<_> = paths.filter(|path| !path.starts_with(&out) && path.is_file()).collect();
+    let fud3 = &fud3.to_string_lossy();
+    Ninja { graph: &build.graph, project: &project.folder, folder, fud3, spared: &spared }.file(&outputs)
 }
 
 /// Writes `build.ninja` into `folder`, unless that would replace one that something else wrote.
 pub(crate) fn write(project: &Project, build: &Build, names: &Names, folder: &Path) -> Result<()> {
     let file = folder.join("build.ninja");
-    let is_ours = |text: String| text.starts_with(HEADER) || text.contains("build-tool = ");
-    let is_free = files::read_if_there(&file)?.is_none_or(is_ours);
-    ensure!(is_free, "{} was not exported by fud3 or fud2; remove it, or choose another `--dir`", file.display());
-    files::write(&file, text(project, build, names, folder)?)?;
+    guard::write(&file, Kind::Ninja, text(project, build, names, folder)?, &[])?;
     report::line(format_args!("wrote {}", file.display()));
     Ok(())
 }
@@ -71,6 +74,8 @@ struct Ninja<'a> {
     folder: &'a Path,
     /// The command that runs this program.
     fud3: &'a str,
+    /// The files that outputs will replace, which no step may turn out to read.
+    spared: &'a [PathBuf],
 }
 
 impl Ninja<'_> {
@@ -172,8 +177,9 @@ impl Ninja<'_> {
             _ => input.clone(),
         };
         let action = Action { rule: action.rule.clone(), inputs: action.inputs.iter().map(as_source).collect() };
-        let step =
+        let mut step =
             SavedStep::new(relative(self.folder, self.project), action, outputs.iter().map(from_project).collect());
+        step.spared = self.spared.iter().map(from_project).collect();
         Ok(serde_json::to_string(&step)?)
     }
 }

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use fud3_executor::{Action, Artifact, Executor, Goal, Graph, Options};
 use serde::{Deserialize, Serialize};
 
@@ -20,11 +20,14 @@ pub(super) struct SavedStep {
     /// Its inputs are all sources and literals.
     action: Action,
     outputs: Vec<PathBuf>,
+    /// The files that the build will replace.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub spared: Vec<PathBuf>,
 }
 
 impl SavedStep {
     pub fn new(project: PathBuf, action: Action, outputs: Vec<PathBuf>) -> Self {
-        Self { version: VERSION.into(), project, action, outputs }
+        Self { version: VERSION.into(), project, action, outputs, spared: Vec::new() }
     }
 
     fn read(file: &Path) -> Result<Self> {
@@ -40,7 +43,8 @@ impl SavedStep {
 /// Runs the step in `file`, and lists what it read in `depfile`.
 pub(crate) fn run(plugins: &Plugins, file: &Path, depfile: &Path) -> Result<()> {
     let step = SavedStep::read(file).with_context(|| format!("cannot read the step {}", file.display()))?;
-    let mut options = Options::new(files::real(&step.project));
+    let project = files::real(&step.project);
+    let mut options = Options::new(&project);
     options.natives = plugins.natives();
     options.cancel = interrupt::cancel();
     (options.cache, options.cache_limit) = Config::load(&[])?.cache()?;
@@ -59,9 +63,29 @@ pub(crate) fn run(plugins: &Plugins, file: &Path, depfile: &Path) -> Result<()> 
         _ => {}
     })?;
 
-    let escape = |path: &PathBuf| {
-        format!(" {}", path.to_string_lossy().replace(' ', "\\ ").replace('#', "\\#").replace('$', "$$"))
-    };
-    let read: String = executor.sources().iter().filter(|path| path.is_file()).map(escape).collect();
-    files::write(depfile, format!("step:{read}\n"))
+    let spared: Vec<_> = step.spared.iter().map(|path| files::real(&project.join(path))).collect();
+    if let Some(input) =
+        executor.inputs().iter().find(|input| !spared.is_empty() && spared.contains(&files::real(input)))
+    {
+        bail!("this build would replace its input {}", input.display());
+    }
+
+    let mut text = String::from("step:");
+    for (number, path) in executor.sources().iter().filter(|path| path.is_file()).enumerate() {
+        text += " ";
+        text += &in_depfile(path, &depfile.with_file_name(format!("read-{number}")))?;
+    }
+    files::write(depfile, text + "\n")
+}
+
+/// Ninja splits a name at `;` and other marks, and has no escape for them. Such a file is named through a `link`.
+fn in_depfile(path: &Path, link: &Path) -> Result<String> {
+    let is_plain = |letter: char| letter.is_alphanumeric() || "+,-./=@_~".contains(letter);
+    if let Some(text) = path.to_str().filter(|text| text.chars().all(is_plain)) {
+        return Ok(text.into());
+    }
+    // An earlier run may have left one.
+    let _ = std::fs::remove_file(link);
+    std::os::unix::fs::symlink(path, link).with_context(|| format!("cannot write {}", link.display()))?;
+    Ok(link.to_string_lossy().into())
 }

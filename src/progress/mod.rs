@@ -6,7 +6,6 @@ mod trace;
 
 use std::collections::{BTreeMap, HashSet};
 use std::io::{self, IsTerminal, Write};
-use std::path::PathBuf;
 use std::time::Instant;
 
 use display::Display;
@@ -22,8 +21,8 @@ pub struct Settings {
     /// Show neither progress nor what successful steps print.
     pub quiet: bool,
     pub why: bool,
-    /// Where to write a Chrome trace.
-    pub trace: Option<PathBuf>,
+    /// Keep a Chrome trace.
+    pub trace: bool,
 }
 
 /// A step that is running.
@@ -53,7 +52,6 @@ pub struct Reporter {
     trace: Option<Trace>,
     /// What waits to be printed until a `console` step gives the terminal back.
     withheld: Vec<u8>,
-    project: PathBuf,
 }
 
 impl Reporter {
@@ -62,9 +60,8 @@ impl Reporter {
             tally: Tally::default(),
             ran: HashSet::new(),
             display: (io::stderr().is_terminal() && !settings.quiet).then(Display::new),
-            trace: settings.trace.clone().map(Trace::new),
+            trace: settings.trace.then(Trace::new),
             withheld: Vec::new(),
-            project: std::env::current_dir().unwrap_or_default(),
             settings,
         }
     }
@@ -102,10 +99,10 @@ impl Reporter {
         }
     }
 
-    /// Clears the display, and writes the trace.
-    pub fn finish(mut self) -> io::Result<()> {
+    /// Clears the display, and gives the trace if one was kept.
+    pub fn finish(&mut self) -> Option<String> {
         self.hide();
-        self.trace.take().map_or(Ok(()), Trace::write)
+        self.trace.take().map(Trace::text)
     }
 
     fn start(&mut self, graph: &Graph, action: ActionId, why: &[String]) {
@@ -144,7 +141,7 @@ impl Reporter {
         });
         match firsts.take(32).last() {
             Some(Artifact::Source(path)) => {
-                format!("{op} ({})", path.strip_prefix(&self.project).unwrap_or(path).display())
+                format!("{op} ({})", path.display())
             }
             _ => op.clone(),
         }

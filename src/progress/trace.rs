@@ -1,7 +1,5 @@
 //! `--trace`: the steps that ran, in the format that Chrome's and Perfetto's viewers read.
 
-use std::io;
-use std::path::PathBuf;
 use std::time::Instant;
 
 use fud3_executor::ActionId;
@@ -10,7 +8,6 @@ use serde_json::json;
 use super::Step;
 
 pub(super) struct Trace {
-    path: PathBuf,
     began: Instant,
     /// The viewer's rows, and the step that is running in each.
     lanes: Vec<Option<ActionId>>,
@@ -18,8 +15,8 @@ pub(super) struct Trace {
 }
 
 impl Trace {
-    pub fn new(path: PathBuf) -> Self {
-        Self { path, began: Instant::now(), lanes: Vec::new(), events: Vec::new() }
+    pub fn new() -> Self {
+        Self { began: Instant::now(), lanes: Vec::new(), events: Vec::new() }
     }
 
     pub fn begin(&mut self, action: ActionId) {
@@ -35,11 +32,9 @@ impl Trace {
         self.add(&step.label, step.since, lane + 1, outcome);
     }
 
-    pub fn write(mut self) -> io::Result<()> {
+    pub fn text(mut self) -> String {
         self.add("build", self.began, 0, "done");
-        let text = format!("{{\"traceEvents\":[\n{}\n]}}\n", self.events.join(",\n"));
-        let naming = |error| io::Error::other(format!("cannot write {}: {error}", self.path.display()));
-        std::fs::write(&self.path, text).map_err(naming)
+        format!("{{\"traceEvents\":[\n{}\n]}}\n", self.events.join(",\n"))
     }
 
     fn add(&mut self, name: &str, since: Instant, lane: usize, outcome: &str) {

@@ -127,7 +127,7 @@ fn build(repl: &mut Repl<'_>, expression: &str) -> Result<()> {
     let built = project.workspace.lower(&goal)?;
     let mut files = built.outputs.iter().filter_map(|output| output.destination.as_deref());
     for file in files.by_ref().take(SHOWN) {
-        report::print(format!("{}\n", file.strip_prefix(&project.folder).unwrap_or(file).display()))?;
+        report::print(format!("{}\n", project.shown(file).display()))?;
     }
     match files.count() {
         0 => Ok(()),
@@ -142,8 +142,9 @@ pub(super) fn unquote(file: &str) -> String {
 
 /// A description with mistakes would stop all evaluation, so it is not kept.
 fn load(repl: &mut Repl<'_>, file: &str) -> Result<()> {
-    let path = files::expand_home(&unquote(file));
-    let workspace = &mut repl.project()?.workspace;
+    let mut project = repl.project()?;
+    let path = project.locate(&files::expand_home(&unquote(file)));
+    let workspace = &mut project.workspace;
     let was_included = workspace.includes(&path);
     workspace.load(&path);
     let mistakes = workspace.check();

@@ -43,25 +43,13 @@ struct Waveform {
 }
 
 impl Waveform {
-    fn read(reader: impl BufRead) -> Result<Waveform, String> {
+    fn read(mut reader: impl BufRead) -> Result<Waveform, String> {
         let mut waveform = Waveform { scopes: vec![BTreeMap::new()], changes: HashMap::new(), times: 0 };
+        let mut line = 1;
+        waveform.declare(&mut reader, &mut line).map_err(|error| format!("{line}: {error}"))?;
         let mut parser = Parser::new(reader);
-        let (mut open, mut defined) = (Vec::new(), false);
         while let Some(command) = parser.next() {
-            let here = open.last().copied().unwrap_or(0);
-            match command.map_err(|error| format!("{}: {error}", parser.line()))? {
-                Command::ScopeDef(..) if open.len() == MAX_DEPTH => {
-                    return Err(format!("{}: scopes are nested more than {MAX_DEPTH} deep", parser.line()));
-                }
-                Command::ScopeDef(_, name) => open.push(waveform.scope(here, name)),
-                Command::Upscope => drop(open.pop()),
-                Command::VarDef(_, _, code, mut name, index) => {
-                    if let Some(vcd::ReferenceIndex::BitSelect(bit)) = index {
-                        name += &format!("[{bit}]");
-                    }
-                    waveform.scopes[here].insert(name, Item::Signal(code));
-                }
-                Command::Enddefinitions => defined = true,
+            match command.map_err(|error| format!("{}: {}", line + parser.line() - 1, without_line(&error)))? {
                 Command::Timestamp(_) => waveform.times += 1,
                 Command::ChangeScalar(code, bit) => waveform.change(code, number([bit].into_iter())),
                 Command::ChangeVector(code, bits) => waveform.change(code, number(bits.iter())),
@@ -70,7 +58,31 @@ impl Waveform {
                 _ => {}
             }
         }
-        if defined { Ok(waveform) } else { Err(format!("{}: `$enddefinitions` is missing", parser.line())) }
+        Ok(waveform)
+    }
+
+    /// Reads the declarations. The `vcd` crate knows only Verilog's, and not such as `logic` or `[3:0][7:0]`.
+    fn declare(&mut self, reader: &mut impl BufRead, line: &mut u64) -> NativeResult {
+        let mut open = Vec::new();
+        loop {
+            let words = declaration(reader, line)?;
+            let here = open.last().copied().unwrap_or(0);
+            match words.iter().map(String::as_str).collect::<Vec<_>>()[..] {
+                ["$enddefinitions", ..] => return Ok(()),
+                ["$scope", ..] if open.len() == MAX_DEPTH => {
+                    return Err(format!("scopes are nested more than {MAX_DEPTH} deep").into());
+                }
+                ["$scope", _, ref name @ ..] => open.push(self.scope(here, name.concat())),
+                ["$upscope", ..] => drop(open.pop()),
+                ["$var", _, _, code, name, ref indices @ ..] => {
+                    let selects = indices.iter().flat_map(|word| word.split_inclusive(']'));
+                    let selects: String = selects.filter(|index| !index.contains(':')).collect();
+                    self.scopes[here].insert(format!("{name}{selects}"), Item::Signal(code.parse()?));
+                }
+                ["$var", ..] => return Err("a `$var` has a type, a width, a code and a name".into()),
+                _ => {}
+            }
+        }
     }
 
     /// A scope may be opened more than once.
@@ -114,6 +126,33 @@ impl Waveform {
     }
 }
 
+/// The words of the next declaration, up to its `$end`.
+fn declaration(reader: &mut impl BufRead, line: &mut u64) -> NativeResult<Vec<String>> {
+    let mut words = Vec::new();
+    let mut word = Vec::new();
+    while let Some(&byte) = reader.fill_buf()?.first() {
+        if words.is_empty() && word.is_empty() && byte != b'$' && !byte.is_ascii_whitespace() {
+            break;
+        }
+        if !byte.is_ascii_whitespace() {
+            word.push(byte);
+        } else if word == b"$end" {
+            return Ok(words);
+        } else if !word.is_empty() {
+            words.push(String::from_utf8_lossy(&std::mem::take(&mut word)).into_owned());
+        }
+        *line += u64::from(byte == b'\n');
+        reader.consume(1);
+    }
+    if word == b"$end" { Ok(words) } else { Err("`$enddefinitions` is missing".into()) }
+}
+
+/// The parser counts its lines from the end of the declarations.
+fn without_line(error: &io::Error) -> String {
+    let parsing = error.get_ref().and_then(|error| error.downcast_ref::<vcd::ParseError>());
+    parsing.map_or_else(|| error.to_string(), |error| error.kind().to_string())
+}
+
 /// An unsigned number of any width, or `null` if a bit is unknown.
 fn number(bits: impl Iterator<Item = vcd::Value>) -> String {
     let digits = bits.map(|bit| match bit {
@@ -148,8 +187,19 @@ mod tests {
     }
 
     #[test]
+    fn scopes_and_variables_may_be_of_any_kind() {
+        let vcd = "$scope interface bus $end $attrbegin misc 07 e 1 $end $scope\nstruct s $end $var logic 1 ! a $end
+                   $var shortreal 32 # r $end $var bit 4 $ m [-1] [1:0][1:0] $end
+                   $upscope $end $upscope $end $enddefinitions $end #0 1! r1.5 # b101 $\n";
+        let mut json = Vec::new();
+        Waveform::read(vcd.as_bytes()).unwrap().write_scope(0, &mut json).unwrap();
+        assert_eq!(String::from_utf8(json).unwrap(), r#"{"bus":{"s":{"a":[1],"m[-1]":[5],"r":[1.5]}}}"#);
+    }
+
+    #[test]
     fn other_text_is_refused_with_its_line() {
         assert!(Waveform::read(&b"\n\n{\"cycles\": 2}"[..]).err().unwrap().starts_with("3: "));
+        assert!(Waveform::read(&b"\n$enddefinitions $end\n#0\n?\n"[..]).err().unwrap().starts_with("4: "));
         assert!(Waveform::read(&b""[..]).is_err());
     }
 }

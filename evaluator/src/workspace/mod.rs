@@ -42,6 +42,11 @@ impl Workspace {
         self.db.interrupt = flag;
     }
 
+    /// The folder, from the project's, in which typed text stands, and so from which its paths start.
+    pub fn set_prompt_folder(&mut self, folder: &Path) {
+        self.db.prompt_folder = folder.into();
+    }
+
     /// Adds a description. The loaded ones see each other's names.
     pub fn load(&mut self, path: &Path) {
         self.set_loaded(path, Some(false));

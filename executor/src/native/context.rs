@@ -158,6 +158,12 @@ impl<'a> Context<'a> {
         Ok(self.attempt.folder()?)
     }
 
+    /// Says that the outputs are worth having even if the action fails, as a waveform up to the failure is. Later
+    /// steps then run on them and they are delivered, but they are not cached, and the build still fails.
+    pub fn keep_outputs(&self) {
+        self.attempt.keeps_outputs.store(true, std::sync::atomic::Ordering::SeqCst);
+    }
+
     /// Adds a line to the action's log, which is shown when it ends and again on a cache hit.
     pub fn warn(&self, message: impl std::fmt::Display) {
         let _ = self.stderr().write_all(format!("{message}\n").as_bytes());

@@ -61,6 +61,9 @@ fn work(natives: Vec<Arc<dyn Native>>) -> Outcome<Reply> {
                 .then(|| Reply::Done(Arc::unwrap_or_clone(entry)))
                 .ok_or("an output was lost")?)
         }
+        Ending::Failed(failure) if !failure.outputs.is_empty() => {
+            Err("it failed there, and what it made until then is wanted".into())
+        }
         Ending::Failed(Failure { problem, command, log, found, .. }) => {
             Ok(Reply::Failed { problem, command, log, found })
         }

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
-use std::sync::atomic::Ordering;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Mutex, OnceLock};
 
 use super::{Ending, Job, Trouble, links};
@@ -13,7 +13,7 @@ use crate::log::Log;
 use crate::node::Node;
 use crate::sandbox::Sandbox;
 use crate::store::Entry;
-use crate::{Artifact, Command, Context, Error, Output, Value, disk, layout, lock};
+use crate::{Artifact, Command, Context, Error, Failure, Output, Value, disk, layout, lock};
 
 pub(crate) struct Attempt<'a> {
     pub job: &'a Job<'a>,
@@ -25,6 +25,7 @@ pub(crate) struct Attempt<'a> {
     pub found: Mutex<Found>,
     /// Set when a native reads something that has changed, whatever it makes of the error.
     pub stale: OnceLock<Stale>,
+    pub keeps_outputs: AtomicBool,
     folder: Mutex<Option<PathBuf>>,
 }
 
@@ -46,11 +47,15 @@ impl<'a> Attempt<'a> {
             held: Mutex::default(),
             found: Mutex::default(),
             stale: OnceLock::new(),
+            keeps_outputs: AtomicBool::new(false),
             folder: Mutex::new(sandbox.as_ref().map(|sandbox| sandbox.folder.clone())),
         };
         let mut at = None;
         let result = attempt.carry_out(sandbox.as_mut(), &mut at).map_err(|trouble| match trouble {
-            Trouble::Problem(problem) => Ending::Failed(attempt.explain(problem, at)),
+            Trouble::Problem(problem) => {
+                let outputs = attempt.kept_outputs();
+                Ending::Failed(Failure { outputs, ..attempt.explain(problem, at) })
+            }
             Trouble::Stale(stale) => Ending::Stale(stale),
             Trouble::Cancelled => Ending::Cancelled,
         });
@@ -147,14 +152,24 @@ impl<'a> Attempt<'a> {
                 .iter()
                 .try_for_each(|output| links::make_lasting(&folder.join(layout::output(output)), &folder))?;
         }
-        let outputs = rule.outputs.iter().enumerate().map(|(index, output)| match lock(&self.held).remove(&index) {
-            Some(bytes) => Ok(Node::plain(store.put_bytes(&bytes)?)),
-            None => self.collect_from_disk(output),
-        });
-        let outputs = outputs.collect::<Result<_, _>>()?;
+        let outputs = self.store_outputs()?;
         let log = self.log.take();
         let stored_log = (!log.is_empty()).then(|| store.put_bytes(&log)).transpose()?;
         Ok((Entry { outputs, log: stored_log, found: std::mem::take(&mut lock(&self.found)) }, log))
+    }
+
+    fn store_outputs(&self) -> Result<Vec<Node>, Trouble> {
+        let outputs = self.job.action.rule.outputs.iter().enumerate();
+        let stored = outputs.map(|(index, output)| match lock(&self.held).remove(&index) {
+            Some(bytes) => Ok(Node::plain(self.job.engine.store.put_bytes(&bytes)?)),
+            None => self.collect_from_disk(output),
+        });
+        stored.collect()
+    }
+
+    /// What a failed action hands on: all of its outputs, or none.
+    fn kept_outputs(&self) -> Vec<Node> {
+        if self.keeps_outputs.load(Ordering::SeqCst) { self.store_outputs().unwrap_or_default() } else { Vec::new() }
     }
 
     fn collect_from_disk(&self, output: &Output) -> Result<Node, Trouble> {

@@ -145,6 +145,7 @@ impl<'a> Job<'a> {
             log: Vec::new(),
             hints: Vec::new(),
             found: Default::default(),
+            outputs: Vec::new(),
         }
     }
 }

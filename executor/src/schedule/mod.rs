@@ -73,6 +73,8 @@ struct Coordinator<'scope, 'env> {
     slots: Slots<'env>,
     workers: Workers<'scope, 'env>,
     couriers: Workers<'scope, 'env>,
+    /// The key of each action that has failed.
+    failed: Vec<(Digest, ActionId)>,
     /// A failure has ended the build.
     aborted: bool,
 }
@@ -100,6 +102,7 @@ pub(crate) fn run(plan: &Plan, engine: &Engine, results: &mut Results, observer:
             slots: Slots::new(&engine.jobs, plan.starts_programs(), sender.clone()),
             workers: Workers::new(scope, sender.clone(), STACK, usize::MAX),
             couriers: Workers::new(scope, sender, errands::STACK, remote_jobs),
+            failed: Vec::new(),
             aborted: false,
         };
         coordinator.coordinate(&messages)
@@ -123,6 +126,11 @@ impl Coordinator<'_, '_> {
             if Instant::now() >= next_tick {
                 self.tick();
                 next_tick = Instant::now() + TICK;
+            }
+        }
+        for (key, twin) in self.failed {
+            for (action, _) in self.behind_twin.remove(&key).into_iter().flatten() {
+                (self.observer)(Event::FailedToo { action, twin });
             }
         }
         self.pass
@@ -234,8 +242,14 @@ impl Coordinator<'_, '_> {
                 self.conclude(id, key, entry);
             }
             Ending::Failed(failure) => {
+                if failure.outputs.is_empty() {
+                    self.aborted |= !self.engine.options.keep_going;
+                } else {
+                    let entry = Entry { outputs: failure.outputs.clone(), log: None, found: Default::default() };
+                    self.resolve(id, Arc::new(entry));
+                }
+                self.failed.push((key, id));
                 self.fail(failure);
-                self.aborted |= !self.engine.options.keep_going;
                 self.tick();
             }
             Ending::Stale(stale) => {

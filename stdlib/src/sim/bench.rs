@@ -19,6 +19,9 @@ pub(super) fn run(argument: &Value, context: &Context<'_>) -> NativeResult {
     if let Some(path) = argument.get("wave-path") {
         wave = Some(context.console_folder().ok_or("only a console op may set `wave-path`")?.join(path.string()?));
     }
+    if argument.get("wave").is_some() {
+        context.keep_outputs();
+    }
     let log_file = log.as_ref().map(std::fs::File::create).transpose()?;
     let stdout = || -> io::Result<Box<dyn Write + Send>> {
         Ok(if let Some(file) = &log_file { Box::new(file.try_clone()?) } else { context.stdout() })

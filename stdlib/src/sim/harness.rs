@@ -11,10 +11,13 @@ use super::designs;
 /// The time that a slice of the run grows to. Between slices it is checked for failures.
 const SLICE: Duration = Duration::from_millis(20);
 
-/// Does nothing with another simulator's file, which the next command starts as a program.
+/// Does not run another simulator's file, which the next command starts as a program.
 pub(super) fn run(argument: &Value, context: &Context<'_>) -> NativeResult {
     let file = argument.field("sim")?.file()?;
     let bytes = context.read(file)?;
+    if !argument.field("waves")?.list()?.is_empty() {
+        context.keep_outputs();
+    }
     if !Design::is_saved(&bytes) {
         return Ok(());
     }

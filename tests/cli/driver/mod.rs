@@ -4,8 +4,10 @@ mod commands;
 mod config;
 mod export;
 mod fud2;
+mod guard;
 mod plans;
 mod requests;
+mod root;
 mod running;
 pub mod terminal;
 

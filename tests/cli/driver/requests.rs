@@ -128,7 +128,7 @@ fn no_output_replaces_an_input() {
     let space = texts();
     std::os::unix::fs::symlink("a.txt", space.file("link.txt")).unwrap();
     for flags in ["-o a.txt", "-o link.txt", "--to text --csv a.txt", "--to text --trace a.txt"] {
-        space.refuses(&format!("a.txt --through sort {flags}"), &["a.txt", "input"]);
+        space.refuses(&format!("a.txt --through sort {flags}"), &["a.txt", "would replace"]);
     }
     space.refuses("a.txt --to loud -o build.fud", &["build.fud", "input"]);
     assert!(space.read("build.fud").contains("state text"));

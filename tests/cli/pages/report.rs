@@ -128,8 +128,7 @@ fn it_replaces_no_file_of_the_users() {
     let space = texts();
     space.write("in.html", "<p>mine</p>");
     space.refuses("--report a.txt b.txt --to loud", &["would replace a.txt"]);
-    space.refuses("in.html --from text --to loud --report in.html", &["would replace the input in.html"]);
-    space.refuses("in.html --from text --to lowd --report in.html", &["lowd"]);
+    space.refuses("in.html --from text --to loud --report in.html", &["would replace in.html"]);
     space.refuses("a.txt --to loud -o r.html --report r.html", &["written twice"]);
     assert_eq!([space.read("a.txt"), space.read("in.html")], ["b\na\n", "<p>mine</p>"]);
 }
