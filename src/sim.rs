@@ -43,6 +43,9 @@ pub(crate) struct Args {
     /// Seed $urandom and $random
     #[arg(long, value_name = "N")]
     seed: Option<u32>,
+    /// Let the bench end in $stop, which is otherwise a failure
+    #[arg(long)]
+    stop_ok: bool,
     /// Switch off an optimization of the machine code, or `all`
     #[arg(long, value_name = "NAME")]
     no_opt: Vec<String>,
@@ -127,6 +130,7 @@ impl Args {
         self.engine = later.engine.or(self.engine.take());
         self.seed = later.seed.or(self.seed);
         self.no_opt.extend(later.no_opt);
+        self.stop_ok |= later.stop_ok;
         self.explain |= later.explain;
         self.force_rebuild |= later.force_rebuild;
         Ok(())
@@ -136,6 +140,7 @@ impl Args {
         let mut fields = vec![
             ("bench", Value::File(File::input(0))),
             ("done", Value::File(File::output(0))),
+            ("stop-ok", Value::Bool(self.stop_ok)),
             ("explain", Value::Bool(self.explain)),
             ("plusargs", strings(plusargs)),
             ("disable", strings(self.no_opt.clone())),

@@ -70,6 +70,12 @@ impl Settings {
         self
     }
 
+    /// Lets `$stop` end the run as `$finish` does. By default it is a failure.
+    pub fn stop_ok(mut self, allowed: bool) -> Self {
+        self.options.stop_ok = allowed;
+        self
+    }
+
     /// What the design reads as its standard input; by default, nothing.
     pub fn stdin(mut self, stdin: impl Read + Send + 'static) -> Self {
         self.options.input = Box::new(stdin);

@@ -83,7 +83,8 @@ impl Simulation {
         self.check()
     }
 
-    /// Fails if the design has reported a failure: `$error`, `$fatal` or an assertion.
+    /// Fails if the design has reported a failure: `$error`, `$fatal`, `$stop`, an assertion, or a memory file that
+    /// could not be read or written.
     pub fn check(&self) -> Result<()> {
         match (self.run.failures().first(), self.run.failure_count()) {
             (None, _) => Ok(()),

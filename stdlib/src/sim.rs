@@ -27,7 +27,7 @@ pub(crate) const NATIVES: &[Builtin] = &[
     Builtin {
         name: "sim-run",
         signature: "{ bench : Readable; log? : File; wave? : File; wave-path? : String; done? : File; \
-                    plusargs? : [String]; seed? : Int; explain? : Bool; \
+                    plusargs? : [String]; seed? : Int; stop-ok? : Bool; explain? : Bool; \
                     engine? : String; disable? : [String]; } -> Command",
         run: bench::run,
     },

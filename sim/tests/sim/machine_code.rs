@@ -67,6 +67,11 @@ fn ordinary_logic_is_compiled() {
         // A thread pulses a reset at time 0, and later sets it once at a time.
         "logic r; int q; always @(posedge clk or posedge r) q <= r ? 0 : q + 1; assign shown = q;
          initial begin r = 1; r = 0; repeat (9) begin repeat (3) @(negedge clk); if (n[2]) r = 1; else r = 0; end end",
+        // Or a thread undoes a write before it waits.
+        "logic [1:0] v = 0; int q = 0; always @(posedge v[1]) q <= q + 1; assign shown = q;
+         initial begin #32 v = 2; v = 0; end",
+        "logic v = 0; int q = 0; always @(negedge v) q <= q + 1; assign shown = q;
+         task up; #20 v = 1; endtask initial repeat (9) begin if (n[1]) v = 0; up; end",
         // A register is written with a delay and without.
         "logic [7:0] q = 0; always @(posedge clk) begin q <= #1 q + n; if (n[1]) q <= #0 0; end assign shown = q;",
         // A blocking assignment reaches the next edge through wires.
@@ -100,14 +105,9 @@ fn what_dataflow_cannot_say_is_interpreted() {
         ),
         ("wire [99:0] q = {100{n[0]}} / (n + 100'd3); assign shown = q[31:0];", "too wide"),
         (
-            "logic [1:0] v = 0; int q = 0; always @(posedge v[0]) q <= q + 1; assign shown = q;
-             initial begin #32 v = 1; v = 0; end",
-            "twice",
-        ),
-        (
-            "logic v = 0; int q = 0; always @(negedge v) q <= q + 1; assign shown = q;
-             task up; #20 v = 1; endtask initial repeat (9) begin if (n[1]) v = 0; up; end",
-            "twice",
+            "wire [99:0] q = {100{n[0]}} / (n + 100'd3); logic [7:0] held; always_latch if (q[0]) held = n;
+             assign shown = held;",
+            "keeps state",
         ),
     ];
     for (body, reason) in cases {

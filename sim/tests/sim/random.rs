@@ -4,6 +4,7 @@
 
 mod design;
 mod expr;
+mod mixed;
 mod reduce;
 mod stepped;
 
@@ -114,6 +115,16 @@ fn machine_code_agrees_with_the_interpreter_on_delays() {
     for seed in seeds(200..240) {
         let printed = faults.compare_engines(seed, design::with_delays(seed));
         assert!(printed.iter().any(|line| line.starts_with(&format!("{seed} count"))), "seed {seed}: {printed:?}");
+    }
+    faults.assert_none();
+}
+
+#[test]
+fn machine_code_agrees_with_the_interpreter_where_the_two_share_a_design() {
+    let mut faults = Faults::default();
+    for seed in seeds(0..80) {
+        let printed = faults.compare_engines(seed, mixed::design(seed));
+        assert!(printed.contains(&"count 60".to_owned()), "seed {seed} ended early: {printed:?}");
     }
     faults.assert_none();
 }

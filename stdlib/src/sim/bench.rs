@@ -52,7 +52,8 @@ pub(super) fn run(argument: &Value, context: &Context<'_>) -> NativeResult {
 }
 
 fn settings(argument: &Value, context: &Context<'_>) -> NativeResult<Settings> {
-    super::with_stimulus(super::settings(argument, context)?.stderr(context.stderr()), argument)
+    let stop_ok = argument.get("stop-ok").map_or(Ok(false), Value::bool)?;
+    super::with_stimulus(super::settings(argument, context)?.stderr(context.stderr()).stop_ok(stop_ok), argument)
 }
 
 fn run_design(

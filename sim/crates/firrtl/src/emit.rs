@@ -166,7 +166,11 @@ impl Emitter<'_> {
 
     fn load(&mut self, array: &Net, file: &str, radix: u32) {
         let arguments = vec![Argument::In(Expr::text(file)), Argument::Ref(array.place())];
-        let call = Call { callee: Builtin::ReadMemory { radix, first: 0 }, arguments, location: self.wiring.location };
+        let call = Call {
+            callee: Builtin::ReadMemory { radix, first: 0, signed_keys: false },
+            arguments,
+            location: self.wiring.location,
+        };
         let load = Stmt::Eval(Expr::new(Type::unit(), ExprKind::Builtin(call.into())));
         self.wiring.add_process(ProcessKind::Thread, vec![load]);
     }

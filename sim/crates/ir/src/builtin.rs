@@ -26,7 +26,7 @@ pub enum Builtin {
     Report(Severity, Box<Format>),
     /// `([int verbosity])`: ends the calling process at once, and the run with this time step.
     Finish,
-    /// `([int verbosity])`: as `Finish`, under another name.
+    /// `([int verbosity])`: as `Finish`, and the run fails unless its caller allows this.
     Stop,
 
     /// `(text name, [text mode]) -> int`: a file descriptor, or a channel bit without a mode; 0 on failure.
@@ -56,10 +56,21 @@ pub enum Builtin {
     /// `(text or int file, text format, &bits or &real or &text…) -> int`: `$sscanf` and `$fscanf`.
     Scan { scope: String, time_unit: i8 },
     /// `(text name, &array or &list or &map, [int start, [int finish]])`, in radix 2 or 16. Element 0 has index
-    /// `first`. Addresses count the outermost dimension.
-    ReadMemory { radix: u32, first: i32 },
+    /// `first`. Addresses count the outermost dimension. With `signed_keys`, a map's key is the address with its top
+    /// bit flipped, which is how signed numbers keep their order there.
+    ReadMemory {
+        radix: u32,
+        first: i32,
+        #[serde(default)]
+        signed_keys: bool,
+    },
     /// `(text name, array or list or map, [int start, [int finish]])`, as `ReadMemory`.
-    WriteMemory { radix: u32, first: i32 },
+    WriteMemory {
+        radix: u32,
+        first: i32,
+        #[serde(default)]
+        signed_keys: bool,
+    },
 
     /// `(text prefix) -> int`.
     TestPlusArg,

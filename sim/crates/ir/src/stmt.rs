@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Bits, Call, Expr, Label, LocalId, Location, Place, RoutineId};
+use crate::{Bits, Call, Expr, ExprKind, Label, LocalId, Location, Place, RoutineId, Type, VarId};
 
 /// A condition is one bit. A delay is 64 bits, in ticks. An assigned value has the type of its place.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -95,6 +95,21 @@ pub enum Join {
 pub enum Hold {
     Assign,
     Force,
+}
+
+impl Trigger {
+    /// The variable and the first bit that it looks at, if it has no guard and looks at nothing else. A list of such
+    /// triggers notices each write of a thread, and so even a pulse that the thread ends before it waits.
+    pub fn plain_bits(&self) -> Option<(VarId, u32)> {
+        let (base, offset) = match &self.value.kind {
+            ExprKind::Slice(base, offset) => (&**base, *offset),
+            _ => (&self.value, 0),
+        };
+        match (&base.kind, &self.guard, &self.value.ty) {
+            (ExprKind::Var(var), None, Type::Bits(_)) => Some((*var, offset)),
+            _ => None,
+        }
+    }
 }
 
 impl Stmt {

@@ -1,7 +1,7 @@
 //! What every run of a design needs: the kernels that are not specialized, and how the scheduler is to use them.
 
 use fud3_sim_ir::{Design, Layout, ProcessId, VarId};
-use fud3_sim_netlist::{Cycle, EffectSite, Kernel, Netlist};
+use fud3_sim_netlist::{Cycle, EffectSite, Kernel, Netlist, Pulse};
 use fud3_sim_runtime::free_clocks;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
@@ -51,6 +51,7 @@ pub(crate) struct Interface {
     /// Those of them that an edge writes.
     pub watched_registers: Vec<VarId>,
     pub effects: Vec<EffectSite>,
+    pub pulses: Vec<Pulse>,
     pub delay: u64,
     /// The clocks that have code of their own.
     pub clocks: Vec<VarId>,
@@ -110,6 +111,7 @@ impl Stored {
             watched,
             watched_registers: netlist.watched_registers(),
             effects: netlist.effects().to_vec(),
+            pulses: netlist.pulses().to_vec(),
             delay: netlist.delay(),
             clocks: clocks.clone(),
         };

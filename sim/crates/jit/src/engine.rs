@@ -18,13 +18,15 @@ pub(crate) struct Engine {
     clocks: Vec<Clock>,
     /// Whether a run of cycles may have changed a register that something waits for.
     has_news: bool,
+    /// The flags of pulses that are set for the next trigger.
+    raised: Vec<u32>,
 }
 
 impl Engine {
     pub fn new(shared: Arc<Shared>, compiled: Arc<Compiled>) -> Self {
         let specializers = shared.specializers(compiled.loops.len());
         let clocks = specializers.iter().map(|specializer| Clock::new(shared.clone(), specializer.clone())).collect();
-        Self { shared, compiled, buffers: Buffers::default(), clocks, has_news: false }
+        Self { shared, compiled, buffers: Buffers::default(), clocks, has_news: false, raised: Vec::new() }
     }
 
     fn clock_number(&self, var: VarId) -> Option<usize> {
@@ -87,8 +89,18 @@ impl Accelerator for Engine {
         self.settle_by(self.clock_number(input), state, changed);
     }
 
+    fn pulse(&mut self, word: usize, bits: u64) {
+        for pulse in &self.compiled.interface.pulses {
+            if pulse.word as usize == word && bits >> pulse.bit & 1 == 1 {
+                self.buffers.scratch[pulse.flag as usize] = 1;
+                self.raised.push(pulse.flag);
+            }
+        }
+    }
+
     fn trigger(&mut self, state: &mut [u64]) {
         self.buffers.run(&self.compiled.trigger, state, 1);
+        self.raised.drain(..).for_each(|flag| self.buffers.scratch[flag as usize] = 0);
     }
 
     fn take_delayed(&mut self) -> Vec<WordWrite> {

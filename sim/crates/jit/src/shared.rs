@@ -13,7 +13,7 @@ use crate::compiled::{Compiled, Model, Stored};
 use crate::{Error, Options};
 
 /// Part of every key in the cache. Code that was stored under another is simply compiled again.
-const FORMAT: &str = concat!("fud3 machine code 2 ", env!("CARGO_PKG_VERSION"));
+const FORMAT: &str = concat!("fud3 machine code 3 ", env!("CARGO_PKG_VERSION"));
 
 /// Its own, so that compiling never waits for a thread that is busy simulating.
 static POOL: LazyLock<Result<ThreadPool, String>> = LazyLock::new(|| {

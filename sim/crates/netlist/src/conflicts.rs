@@ -14,7 +14,8 @@ use crate::lower::{Driver, Lowered, Unsupported};
 use crate::netlist::Logic;
 use crate::partition::{Partition, prints};
 
-const SHARED: Unsupported = Unsupported("assigns a variable that another process writes too");
+pub(crate) const LOOP: Unsupported = Unsupported("is part of a combinational loop");
+pub(crate) const SHARED: Unsupported = Unsupported("assigns a variable that another process writes too");
 const PASSED_ON: Unsupported = Unsupported("passes a value on with a blocking assignment");
 const FOLLOWS: Unsupported = Unsupported("must run after an interpreted process of the same edge");
 

@@ -2,15 +2,16 @@
 
 use fud3_sim_ir::{Design, Edge, Layout, ProcessId, ProcessKind, Usage, VarId};
 use rustc_hash::{FxHashMap, FxHashSet};
+use serde::{Deserialize, Serialize};
 
 use crate::action::{self, Action, Write};
+use crate::conflicts::LOOP;
 use crate::graph::{Graph, NodeId, Op, Rewriter, Slot};
 use crate::kernel::Timing;
 use crate::link::{Drivers, Linker};
 use crate::liveness::Liveness;
 use crate::lower::{Context, EffectSite, Lowered, Unsupported};
 use crate::partition::{Owners, Partition};
-use crate::pulses::Pulses;
 use crate::scratch::Scratch;
 use crate::{Optimizations, delay};
 
@@ -34,6 +35,7 @@ pub(crate) struct Logic {
     pub signals: Vec<Signal>,
     pub clocked: Vec<Clocked>,
     pub outputs: Vec<Output>,
+    pub pulses: Vec<Pulse>,
     /// Whether a combinational process reaches a failure.
     pub failing: NodeId,
 }
@@ -46,7 +48,18 @@ pub(crate) struct Signal {
     pub seen: Slot,
 }
 
+/// A bit that triggers something, and that a thread may set and reset before a kernel looks at it.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub struct Pulse {
+    pub word: u32,
+    pub bit: u32,
+    /// The scratch word that tells the trigger kernel of a pulse.
+    pub flag: u32,
+}
+
 pub(crate) struct Clocked {
+    /// The flags of the pulses that trigger it.
+    pub pulses: Vec<u32>,
     /// Each is an edge, the index of its signal, and a guard.
     pub triggers: Vec<(Edge, usize, NodeId)>,
     pub actions: Vec<Action>,
@@ -78,11 +91,9 @@ impl Netlist {
     pub fn new(design: &Design, layout: &Layout, waves: bool, optimizations: Optimizations) -> Self {
         let mut context = context(design, layout, optimizations);
         let mut partition = Partition::new(design, layout, waves);
-        let pulses = Pulses::new(design);
-        for (id, process) in (0..).map(ProcessId).zip(&design.processes) {
+        for id in (0..design.processes.len() as u32).map(ProcessId) {
             let lowered = match layout.words() {
                 MAX_STATE_WORDS.. => Err(Unsupported("is part of a design with too much state")),
-                _ if pulses.reach(process) => Err(Unsupported("waits for a signal that a thread sets twice at once")),
                 _ => context.lower(id),
             };
             match lowered {
@@ -132,6 +143,10 @@ impl Netlist {
     /// In the order in which they are to be run.
     pub fn effects(&self) -> &[EffectSite] {
         &self.effects
+    }
+
+    pub fn pulses(&self) -> &[Pulse] {
+        &self.logic.pulses
     }
 
     /// The variables that its outputs and triggers depend on.
@@ -185,6 +200,9 @@ fn link_without_loops(partition: &mut Partition, graph: &mut Graph, scratch: &mu
     let mut bitwise = FxHashSet::default();
     loop {
         let drivers = partition.resolve_conflicts(graph);
+        if partition.resolve_glitches() {
+            continue;
+        }
         let mut logic = gather(partition, &drivers, graph, scratch);
         let mut linker = Linker::new(&drivers, &bitwise);
         logic.translate(graph, &mut |graph, id| linker.link(graph, id));
@@ -197,7 +215,7 @@ fn link_without_loops(partition: &mut Partition, graph: &mut Graph, scratch: &mu
         for processes in &loops {
             let unbroken = processes.iter().all(|id| bitwise.contains(id) && partition.compiled.contains_key(id));
             if unbroken {
-                partition.interpret(processes[0], Unsupported("is part of a combinational loop"));
+                partition.interpret(processes[0], LOOP);
             }
         }
         bitwise.extend(loops.into_iter().flatten());
@@ -228,9 +246,10 @@ fn gather(partition: &Partition, drivers: &Drivers, graph: &mut Graph, scratch: 
     });
 
     let failing = graph.any(partition.compiled.values().map(|process| process.failing));
-    let mut logic = Logic { signals: Vec::new(), clocked: Vec::new(), outputs, failing };
+    let mut logic = Logic { signals: Vec::new(), clocked: Vec::new(), outputs, pulses: Vec::new(), failing };
     let mut numbers = FxHashMap::default();
-    for process in partition.compiled.values().filter(|process| !process.triggers.is_empty()) {
+    let mut flags = FxHashMap::default();
+    for (&id, process) in partition.compiled.iter().filter(|(_, process)| !process.triggers.is_empty()) {
         let mut number = |value| {
             *numbers.entry(value).or_insert_with(|| {
                 logic.signals.push(Signal { value, seen: Slot::Scratch(scratch.allocate(1)) });
@@ -238,7 +257,15 @@ fn gather(partition: &Partition, drivers: &Drivers, graph: &mut Graph, scratch: 
             })
         };
         let triggers = process.triggers.iter().map(|sense| (sense.edge, number(sense.signal), sense.guard)).collect();
-        logic.clocked.push(Clocked { triggers, actions: edge_actions(process, graph) });
+        let flag = |(word, bit)| {
+            *flags.entry((word, bit)).or_insert_with(|| {
+                let flag = scratch.allocate(1);
+                logic.pulses.push(Pulse { word, bit, flag });
+                flag
+            })
+        };
+        let pulses = partition.pulsed_bits(id).into_iter().map(flag).collect();
+        logic.clocked.push(Clocked { triggers, pulses, actions: edge_actions(process, graph) });
     }
     logic
 }

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use fud3_sim_ir::{
-    Builtin, Design, Expr, ExprKind, Layout, Node, Poll, Process, ProcessId, ProcessKind, Stmt, Usage, VarId,
+    Builtin, Design, Expr, ExprKind, Layout, Node, Poll, Process, ProcessId, ProcessKind, Stmt, Trigger, Usage, VarId,
 };
 use rustc_hash::FxHashMap;
 
@@ -61,7 +61,7 @@ pub(crate) struct Interest {
 }
 
 pub(crate) struct Partition<'a> {
-    design: &'a Design,
+    pub design: &'a Design,
     pub owners: Owners,
     pub compiled: BTreeMap<ProcessId, Lowered>,
     /// The combinational and clocked processes that stay in the interpreter.
@@ -137,6 +137,14 @@ impl<'a> Partition<'a> {
         if clocked && self.reaches(process, &usage, prints) {
             note(&mut self.first_printer);
         }
+    }
+
+    /// The words and bits that trigger a compiled process, and that a thread may pulse.
+    pub fn pulsed_bits(&self, id: ProcessId) -> Vec<(u32, u32)> {
+        let ProcessKind::Clocked(triggers) = &self.design.processes[id.index()].kind else { return Vec::new() };
+        let plain: Option<Vec<_>> = triggers.iter().map(Trigger::plain_bits).collect();
+        let written = plain.into_iter().flatten().filter(|(var, _)| self.interest[var.index()].written);
+        written.filter_map(|(var, bit)| Some((self.owners.0.offset(var)? as u32 + bit / 64, bit % 64))).collect()
     }
 
     /// What its polling loops look at. While none of that changes, cycles can pass without waking them.

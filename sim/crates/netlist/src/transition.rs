@@ -55,6 +55,8 @@ impl Netlist {
         let (mut conditions, mut triggered) = (Vec::new(), Vec::new());
         for clocked in &self.logic.clocked {
             let fires = fires(&mut graph, clocked, &before, &after, &mut copy);
+            let pulses: Vec<NodeId> = clocked.pulses.iter().map(|&flag| graph.word(Slot::Scratch(flag), 1)).collect();
+            let fires = graph.any(pulses.into_iter().chain([fires]));
             conditions.extend((!conditions.contains(&fires)).then_some(fires));
             let own = action::translate(&clocked.actions, &mut graph, &mut copy);
             triggered.extend(when(&graph, fires, own));

@@ -39,6 +39,10 @@ pub trait Accelerator: Send {
         self.settle(state, changed);
     }
 
+    /// Says that these bits of this word have had edges both ways since the last [`trigger`](Self::trigger), which
+    /// must fire each list of [plain](fud3_sim_ir::Trigger::plain_bits) triggers that has one of them.
+    fn pulse(&mut self, word: usize, bits: u64);
+
     /// Once all combinational logic has settled: runs the clocked processes whose edges have come since the
     /// last call. Their writes wait for [`commit`](Self::commit).
     fn trigger(&mut self, state: &mut [u64]);

@@ -29,6 +29,8 @@ pub struct Options {
     pub wave: Option<PathBuf>,
     /// Whether `$finish` and `$stop` leave a notice.
     pub announce_finish: bool,
+    /// Whether `$stop` ends the run as `$finish` does. If not, it is a failure.
+    pub stop_ok: bool,
     /// How many loop rounds and process runs one time step may take before it counts as endless.
     pub step_limit: u64,
     /// Called several times a second. To break is to interrupt the run.
@@ -62,6 +64,7 @@ impl Default for Options {
             seed: 0,
             wave: None,
             announce_finish: true,
+            stop_ok: false,
             step_limit: 1 << 27,
             on_progress: Box::new(|_| ControlFlow::Continue(())),
         }

@@ -219,7 +219,7 @@ impl<'a> Machine<'a> {
     /// Counts one round of a loop, or one call.
     #[inline]
     fn spend_at(&mut self, location: Location) -> Flow {
-        if self.spend(1)? { Err(self.endless_loop(location)) } else { Ok(()) }
+        if self.spend(1)? || self.state.agenda.is_overfull() { Err(self.endless_loop(location)) } else { Ok(()) }
     }
 
     #[cold]
@@ -227,6 +227,10 @@ impl<'a> Machine<'a> {
         let limit = self.host.options.step_limit;
         let message = match self.is_constant {
             true => format!("this constant is still not known after {limit} steps"),
+            false if self.state.agenda.is_overfull() => format!(
+                "this loop never lets time pass: it keeps putting off assignments or output at time {}",
+                self.state.time
+            ),
             false => format!(
                 "this loop never lets time pass: it is still running after {limit} steps at time {}",
                 self.state.time

@@ -89,7 +89,10 @@ impl Program {
         let logic = Logic::new(&design, &layout);
         let mut sensors = sensors::Builder::new(&design);
         let codes = Codes::new(&design, &mut sensors);
-        let sensors = sensors.finish();
+        let mut is_driven = vec![false; design.vars.len()];
+        (0..logic.ranked.len()).flat_map(|rank| &logic.outputs[rank]).for_each(|var| is_driven[var.index()] = true);
+        let may_be_register = |at| at < layout.register_words() || at >= layout.vector_words();
+        let sensors = sensors.finish(|var| is_driven[var.index()] || layout.offset(var).is_some_and(may_be_register));
         Self { design, layout, homes, logic, codes, sensors }
     }
 }

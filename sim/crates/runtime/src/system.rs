@@ -20,6 +20,7 @@ use smallvec::SmallVec;
 pub(crate) use containers::{is_query, query};
 pub(crate) use files::{Bookmarks, Files, STDOUT, names_same_file};
 pub(crate) use format::TimeFormat;
+pub(crate) use memory::MemoryFormat;
 pub(crate) use print::Failure;
 pub(crate) use pure::compute;
 pub(crate) use random::Random;

@@ -2,10 +2,11 @@
 
 mod cycles;
 mod polls;
+mod pulses;
 
 use std::sync::mpsc::Receiver;
 
-use fud3_sim_ir::{PlaceKind, ProcessId, Usage, VarId};
+use fud3_sim_ir::{PlaceKind, ProcessId, Trigger, Usage, VarId};
 
 use super::threads::Ticket;
 use super::{Flow, Machine};
@@ -32,6 +33,7 @@ pub(crate) struct Acceleration {
     age: u32,
     rise: Option<Rise>,
     changed: Vec<VarId>,
+    pulses: pulses::Pulses,
 }
 
 /// The last rise of a free clock, from which whole cycles may be counted.
@@ -61,6 +63,8 @@ struct Engine {
     is_input: Vec<bool>,
     /// By variable: whether its combinational logic writes it.
     is_driven: Vec<bool>,
+    /// By variable: whether a list of plain triggers of its own has it.
+    is_trigger: Vec<bool>,
     ranks: Vec<u32>,
     /// The sensors that only its processes share.
     sensors: Vec<SensorId>,
@@ -87,13 +91,35 @@ impl Engine {
             |processes: &[ProcessId]| !processes.is_empty() && processes.iter().all(|process| owns[process.index()]);
         let sensors = (0..).zip(&program.sensors.all).filter(|(_, sensor)| is_owned(&sensor.processes));
         let sensors = sensors.map(|(id, _)| id).collect();
+        let mut is_trigger = vec![false; design.vars.len()];
+        for sensor in &program.sensors.all {
+            if sensor.is_plain && sensor.processes.iter().any(|process| owns[process.index()]) {
+                sensor
+                    .triggers
+                    .iter()
+                    .filter_map(Trigger::plain_bits)
+                    .for_each(|(var, _)| is_trigger[var.index()] = true);
+            }
+        }
         let clocks = program.codes.all.iter().filter_map(|code| Some(code.clock?.0.var));
         let is_unread =
             |&clock: &VarId| logic.readers(clock).all(|rank| owns[logic.ranked[rank as usize].process.index()]);
         let clocks = clocks.filter(is_unread).collect();
         let (shows_all_signals, delay) = (accelerator.shows_all_signals(), accelerator.delay());
         let counters = counters_used_by(accelerator.processes(), program);
-        Self { accelerator, counters, owns, is_input, is_driven, ranks, sensors, clocks, shows_all_signals, delay }
+        Self {
+            accelerator,
+            counters,
+            owns,
+            is_input,
+            is_driven,
+            is_trigger,
+            ranks,
+            sensors,
+            clocks,
+            shows_all_signals,
+            delay,
+        }
     }
 }
 
@@ -144,8 +170,11 @@ impl Acceleration {
     }
 
     #[inline]
-    pub(super) fn note_change(&mut self, var: VarId) {
+    pub(super) fn note_change(&mut self, var: VarId, at: usize, difference: u64, is_by_thread: bool) {
         if self.hears(var) {
+            if self.attached().is_some_and(|engine| engine.is_trigger[var.index()]) {
+                self.pulses.note(at, difference, is_by_thread);
+            }
             self.unsettled = if self.needs_settling() { Unsettled::Any } else { Unsettled::One(var) };
         }
     }
@@ -185,6 +214,10 @@ impl Machine<'_> {
         let codes = &self.program.codes;
         let is_blind = self.host.waves.is_recording() && !engine.shows_all_signals;
         if this.wait > 0 || is_blind || codes.has_static_force || !self.state.forces.is_empty() {
+            return;
+        }
+        // An accelerator cannot tell a failure that lasts from a new one.
+        if self.state.settling.is_failing() {
             return;
         }
         if !(codes.has_force && self.may_force_soon()) {
@@ -237,6 +270,7 @@ impl Machine<'_> {
             && let Some(engine) = &mut this.engine
         {
             (this.needs_trigger, this.needs_commit) = (false, true);
+            this.pulses.take().for_each(|(word, bits)| engine.accelerator.pulse(word, bits));
             engine.accelerator.trigger(&mut self.state.words);
             if engine.delay > 0
                 && let writes = engine.accelerator.take_delayed()

@@ -11,8 +11,15 @@ use super::address::Address;
 use super::threads::Ticket;
 use crate::WordWrite;
 
+/// The most work that one time step may queue without doing any, in words of non-blocking assignments.
+pub(super) const MAX_BACKLOG: usize = 1 << 24;
+/// What counts for work that is kept in a box of its own, beside the words of its value.
+const BOXED: usize = 16;
+
 #[derive(Clone, Default)]
 pub(super) struct Agenda {
+    /// What this time step has queued, beside the plain words in `updates`.
+    backlog: usize,
     updates: Vec<Update>,
     events: BinaryHeap<Timed>,
     /// How many events there have been. Those of one time happen in the order in which they were made.
@@ -61,11 +68,29 @@ impl Agenda {
             (Address::Words { var, at, window }, Value::Bits(bits)) => {
                 window.for_each_word(bits.words(), |word, mask, value| self.update_word(*var, at + word, mask, value));
             }
-            _ => self.updates.push(Update::Other(Box::new((address, value)))),
+            _ => {
+                self.add_backlog(size(&value));
+                self.updates.push(Update::Other(Box::new((address, value))));
+            }
         }
     }
 
+    /// Counts work that is put off, and keeps so many words until then.
+    pub fn add_backlog(&mut self, words: usize) {
+        self.backlog += BOXED + words;
+    }
+
+    pub fn end_step(&mut self) {
+        self.backlog = 0;
+    }
+
+    #[inline]
+    pub fn is_overfull(&self) -> bool {
+        self.backlog + self.updates.len() > MAX_BACKLOG
+    }
+
     pub fn update_at(&mut self, time: Option<u64>, address: Address, value: Value) {
+        self.add_backlog(size(&value));
         self.add(time, Event::Update(Box::new(Update::Other(Box::new((address, value))))));
     }
 
@@ -227,3 +252,14 @@ impl PartialEq for Timed {
 }
 
 impl Eq for Timed {}
+
+/// Roughly, in words.
+fn size(value: &Value) -> usize {
+    match value {
+        Value::Bits(bits) => bits.words().len(),
+        Value::Real(_) => 1,
+        Value::Text(text) => text.len() / 8,
+        Value::Items(items) => items.iter().map(|item| 1 + size(item)).sum(),
+        Value::Map(entries) => entries.values().map(|item| 2 + size(item)).sum(),
+    }
+}

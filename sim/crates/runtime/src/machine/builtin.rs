@@ -3,7 +3,7 @@
 use fud3_sim_ir::{Argument, Bits, Builtin, Call, Type, Value, When};
 
 use super::{Flow, Machine};
-use crate::system::{self, Arguments, STDOUT, int, unit};
+use crate::system::{self, Arguments, MemoryFormat, STDOUT, int, unit};
 
 impl Machine<'_> {
     pub(super) fn builtin(&mut self, call: &Call<Builtin>, ty: &Type) -> Flow<Value> {
@@ -65,14 +65,18 @@ impl Machine<'_> {
             SetMonitor(is_on) => self.set_monitor(*is_on),
             Report(severity, format) => self.report_call(*severity, format, &arguments)?,
             Finish => self.finish_call("$finish", &arguments)?,
-            Stop => self.finish_call("$stop", &arguments)?,
+            Stop => self.stop_call(&arguments)?,
             Open | Close | Flush | GetChar | UngetChar | PutChar | GetLine | Seek | Tell | AtEnd | FileError => {
                 return self.file_call(callee, &arguments).map(int);
             }
             ReadBytes { first } => return Ok(int(self.read_bytes(&arguments, *first))),
             Scan { scope, time_unit } => return self.scan(&arguments, scope, *time_unit).map(int),
-            ReadMemory { radix, first } => self.read_memory(&arguments, *radix, *first)?,
-            WriteMemory { radix, first } => self.write_memory(&arguments, *radix, *first)?,
+            &ReadMemory { radix, first, signed_keys } => {
+                self.read_memory(&arguments, MemoryFormat { radix, first: first.into(), signed_keys })?
+            }
+            &WriteMemory { radix, first, signed_keys } => {
+                self.write_memory(&arguments, MemoryFormat { radix, first: first.into(), signed_keys })?
+            }
             TestPlusArg => return Ok(int(self.plusarg(&arguments.text(0)).is_some().into())),
             ValuePlusArg => return self.value_plusarg(&arguments).map(int),
             Random | UnsignedRandom | RandomRange | Distribution(_) => return Ok(int(self.random(callee, &arguments))),

@@ -125,6 +125,9 @@ impl<'a> Machine<'a> {
     /// Once logic has settled: finds the processes whose triggers have fired.
     #[inline]
     pub(super) fn sample_sensors(&mut self) -> Flow {
+        // An accelerator makes its changes in an order of its own, which must not decide which thread wakes first.
+        let sensors = &self.program.sensors.all;
+        self.state.sensing.alerted.sort_by_key(|&id| sensors[id as usize].reads_hardware.then_some(id));
         let mut next = 0;
         while let Some(&sensor) = self.state.sensing.alerted.get(next) {
             self.state.sensing.sensors[sensor as usize].is_alerted = false;

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use fud3_sim_ir::words::{mask, window};
 use fud3_sim_ir::{Value, VarId};
 
 use super::{Flow, Machine, Running, Unwind};
@@ -24,7 +25,7 @@ pub(super) struct Settling {
     flips: Vec<(usize, VarId, u64)>,
     /// What the other variables that it has written were before.
     old_objects: Vec<(VarId, Value)>,
-    /// What each rank reported when it last ran, if that was in this time step.
+    /// The ranks that failed when they last ran, each with what it has yet to report.
     failures: BTreeMap<u32, Vec<Failure>>,
 }
 
@@ -40,6 +41,11 @@ impl Settling {
         let ours = self.ours[word] & bit;
         self.awake[word] |= ours;
         self.is_needed |= ours != 0;
+    }
+
+    /// Whether any process failed when it last ran.
+    pub fn is_failing(&self) -> bool {
+        !self.failures.is_empty()
     }
 
     pub fn is_ours(&self, rank: u32) -> bool {
@@ -62,6 +68,14 @@ impl Settling {
         if self.old_objects.iter().all(|(noted, _)| *noted != var) {
             self.old_objects.push((var, old.clone()));
         }
+    }
+
+    /// The first of these ranks that must run.
+    fn first_awake(&self, ranks: std::ops::Range<u32>) -> Option<u32> {
+        ranks.clone().step_by(64).find_map(|at| {
+            let bits = window(&self.awake, at.into()) & mask(ranks.end - at);
+            (bits != 0).then(|| at + bits.trailing_zeros())
+        })
     }
 
     /// Clears and returns the first rank from `from` on that must run.
@@ -101,12 +115,32 @@ impl Machine<'_> {
         }
     }
 
-    /// Runs each process that must, once, in rank order. Returns the first that ran.
+    /// Runs each process that must, in rank order, and returns the first that ran. A loop goes round until it has
+    /// settled, so that a latch behind it sees none of the values on the way.
     fn sweep(&mut self) -> Flow<Option<u32>> {
-        let (mut first, mut from, mut count) = (None, 0, 0);
+        let mut first = None;
+        let mut from = 0;
+        let mut count = 0;
+        let mut rounds = 0;
         while let Some(rank) = self.state.settling.take_next(from) {
             self.run_comb(rank)?;
-            (first, from, count) = (first.or(Some(rank)), rank + 1, count + 1);
+            first = first.or(Some(rank));
+            from = rank + 1;
+            count += 1;
+            if let Some((start, last)) = self.program.logic.ranked[rank as usize].feedback
+                && self.state.settling.first_awake(from..last + 1).is_none()
+            {
+                match self.state.settling.first_awake(start..from) {
+                    Some(again) if rounds == MAX_SWEEPS || self.spend(std::mem::take(&mut count))? => {
+                        return Err(self.never_settles(again));
+                    }
+                    Some(again) => {
+                        from = again;
+                        rounds += 1;
+                    }
+                    None => rounds = 0,
+                }
+            }
         }
         self.state.settling.is_needed = self.state.settling.awake.iter().any(|&bits| bits != 0);
         match first {
@@ -160,7 +194,11 @@ impl Machine<'_> {
 
     #[inline]
     pub(super) fn report_deferred(&mut self) -> Flow {
-        while let Some((_, failures)) = self.state.settling.failures.pop_first() {
+        if !self.state.settling.is_failing() {
+            return Ok(());
+        }
+        let pending: Vec<_> = self.state.settling.failures.values_mut().map(std::mem::take).collect();
+        for failures in pending {
             let reported = failures.into_iter().try_for_each(|failure| self.report(failure));
             self.end_process(reported)?;
         }

@@ -160,6 +160,7 @@ impl Machine<'_> {
         if self.host.waves.is_recording() {
             self.host.waves.sample(self.program, &self.state).map_err(|error| self.fail(error))?;
         }
+        self.state.agenda.end_step();
         self.budget.step_start = self.budget.spent;
         self.spend(1).map(drop)
     }

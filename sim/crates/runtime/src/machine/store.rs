@@ -112,7 +112,7 @@ impl Machine<'_> {
     pub(super) fn announce(&mut self, var: VarId, at: usize, difference: u64) {
         let settling = &mut self.state.settling;
         self.program.logic.for_each_reader(var, at as u32, difference, |rank| settling.wake(rank));
-        self.acceleration.note_change(var);
+        self.acceleration.note_change(var, at, difference, matches!(self.running, Running::Thread(_)));
         self.alert_sensors(var);
     }
 

@@ -123,6 +123,7 @@ impl Machine<'_> {
         };
         file.map_or(Ok(()), |file| self.check_open(file, call.location))?;
         let values: Vec<Expr> = values.cloned().collect();
+        self.state.agenda.add_backlog(16 * (1 + values.len()));
         let frame = self.capture_frame(values.iter().any(reads_locals));
         Ok(Arc::new(Watch { format: format.clone(), file, values, frame }))
     }

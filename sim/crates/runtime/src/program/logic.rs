@@ -21,6 +21,8 @@ pub(crate) struct Comb {
     pub process: ProcessId,
     /// Whether it is one assignment, so that each change that it makes is final.
     pub is_direct: bool,
+    /// The first and the last rank of the combinational loop that it is in.
+    pub feedback: Option<(u32, u32)>,
 }
 
 /// A process that is sensitive to some bits of a variable.
@@ -52,14 +54,19 @@ impl Logic {
                 let access = |region: Region| (region.var.index(), Reader { rank, bits: Words::new(region, layout) });
                 reads.extend(footprints.reads.iter().flat_map(by_word).map(access));
                 writes.extend(footprints.writes.iter().flat_map(by_word).map(access));
-                combs.push(Comb { process: ProcessId(index as u32), is_direct: is_direct(&process.body) });
+                combs.push(Comb {
+                    process: ProcessId(index as u32),
+                    is_direct: is_direct(&process.body),
+                    feedback: None,
+                });
             }
         }
         for accesses in [&mut reads, &mut writes] {
             accesses.sort_by_key(|(_, access)| access.bits.key());
         }
 
-        let order = sort(combs.len(), &reads, &Table::new(design.vars.len(), &writes));
+        let sources = sources(combs.len(), &reads, &Table::new(design.vars.len(), &writes));
+        let order = sort(combs.len(), &sources);
         let mut ranks = vec![None; design.processes.len()];
         for (rank, &comb) in order.iter().enumerate() {
             ranks[combs[comb].process.index()] = Some(rank as u32);
@@ -68,8 +75,14 @@ impl Logic {
             access.rank = ranks[combs[access.rank as usize].process.index()].unwrap_or_default();
         }
         let outputs: Vec<_> = writes.iter().map(|(var, write)| (write.rank as usize, VarId(*var as u32))).collect();
+        let mut ranked: Vec<Comb> = order.iter().map(|&comb| combs[comb]).collect();
+        let rank_of = |comb: &u32| ranks[combs[*comb as usize].process.index()];
+        let last_sources = order.iter().map(|&comb| sources[comb].iter().filter_map(rank_of).max());
+        for (first, last) in loops(last_sources) {
+            ranked[first as usize..=last as usize].iter_mut().for_each(|comb| comb.feedback = Some((first, last)));
+        }
         Self {
-            ranked: order.iter().map(|&comb| combs[comb]).collect(),
+            ranked,
             ranks,
             readers: Table::new(design.vars.len(), &reads),
             outputs: Table::new(combs.len(), &outputs),
@@ -131,13 +144,30 @@ fn for_each_overlap(accesses: &[Reader], bits: Words, mut f: impl FnMut(u32)) {
     scan(&accesses[position(bits.first)..position(bits.last + 1)]);
 }
 
-/// A depth-first order that puts each process after its writers, but for loops, and otherwise keeps the design's.
-fn sort(count: usize, reads: &[(usize, Reader)], writers: &Table<Reader>) -> Vec<usize> {
+/// The writers of what each process reads.
+fn sources(count: usize, reads: &[(usize, Reader)], writers: &Table<Reader>) -> Table<u32> {
     let mut edges = Vec::with_capacity(reads.len());
     for (var, read) in reads {
         for_each_overlap(&writers[*var], read.bits, |writer| edges.push((read.rank as usize, writer)));
     }
-    let sources = Table::new(count, &edges);
+    Table::new(count, &edges)
+}
+
+/// The stretches of ranks within which a process may wake itself or an earlier one, given each one's last writer.
+fn loops(last_sources: impl Iterator<Item = Option<u32>>) -> Vec<(u32, u32)> {
+    let mut loops: Vec<(u32, u32)> = Vec::new();
+    for (rank, source) in (0..).zip(last_sources) {
+        let Some(source) = source.filter(|&source| source >= rank) else { continue };
+        match loops.last_mut() {
+            Some((_, last)) if rank <= *last => *last = source.max(*last),
+            _ => loops.push((rank, source)),
+        }
+    }
+    loops
+}
+
+/// A depth-first order that puts each process after its writers, but for loops, and otherwise keeps the design's.
+fn sort(count: usize, sources: &Table<u32>) -> Vec<usize> {
     let (mut order, mut seen, mut path) = (Vec::with_capacity(count), vec![false; count], Vec::new());
     for root in 0..count {
         if !std::mem::replace(&mut seen[root], true) {

@@ -21,6 +21,8 @@ pub(crate) struct Sensor {
     pub processes: Vec<ProcessId>,
     /// Whether it only looks at variables, so that it can be sampled at any moment.
     pub is_plain: bool,
+    /// Whether it reads a variable that an accelerator may write.
+    pub reads_hardware: bool,
     /// What its threads do when they wake, if that is next to nothing.
     pub poll: Option<Poll>,
 }
@@ -66,7 +68,7 @@ impl<'a> Builder<'a> {
         }
         let is_plain = triggers.iter().all(|trigger| plain(trigger).is_some());
         let poll = Poll::of_guard(self.design, &triggers);
-        self.all.push(Sensor { triggers, processes: Vec::new(), is_plain, poll });
+        self.all.push(Sensor { triggers, processes: Vec::new(), is_plain, reads_hardware: false, poll });
         id
     }
 
@@ -76,19 +78,16 @@ impl<'a> Builder<'a> {
         *poll = poll.take().or_else(|| Poll::of_loop(self.design, stmt));
     }
 
-    pub fn finish(self) -> Sensors {
+    pub fn finish(mut self, is_hardware: impl Fn(VarId) -> bool) -> Sensors {
+        for &(var, sensor) in &self.of_var {
+            self.all[sensor as usize].reads_hardware |= is_hardware(VarId(var as u32));
+        }
         Sensors { all: self.all, of_var: Table::new(self.design.vars.len(), &self.of_var), polled: self.polled }
     }
 }
 
 /// All that there is to a trigger on a variable, or on a slice of one.
 fn plain(trigger: &Trigger) -> Option<(Edge, VarId, u32, u32)> {
-    let (base, offset) = match &trigger.value.kind {
-        ExprKind::Slice(base, offset) => (&**base, *offset),
-        _ => (&trigger.value, 0),
-    };
-    match (&base.kind, &trigger.guard) {
-        (ExprKind::Var(var), None) => Some((trigger.edge, *var, offset, trigger.value.ty.width()?)),
-        _ => None,
-    }
+    let (var, offset) = trigger.plain_bits()?;
+    Some((trigger.edge, var, offset, trigger.value.width()))
 }

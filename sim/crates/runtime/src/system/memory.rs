@@ -8,6 +8,34 @@ use fud3_sim_ir::{Bits, Key, Type, Value};
 use super::Arguments;
 use crate::machine::{Address, Flow, Machine};
 
+/// How a memory and its file correspond.
+#[derive(Clone, Copy)]
+pub(crate) struct MemoryFormat {
+    pub radix: u32,
+    /// The address of element 0.
+    pub first: i64,
+    pub signed_keys: bool,
+}
+
+impl MemoryFormat {
+    /// Turns an address into the key of a map, or a key into its address.
+    fn convert_key(self, mut bits: Bits) -> Bits {
+        if self.signed_keys {
+            let top = bits.width() - 1;
+            bits.set_bit(top, !bits.bit(top));
+        }
+        bits
+    }
+}
+
+/// What is wrong with a memory file, as a suffix for its name.
+enum Problem {
+    /// The file is not the size of the memory, which is common and may be meant.
+    Warning(String),
+    /// The memory does not hold what the design asked for.
+    Failure(String),
+}
+
 /// The addresses that a call covers, in the order in which it takes them.
 #[derive(Clone, Copy)]
 struct Span {
@@ -74,34 +102,41 @@ impl<'a> Iterator for Tokens<'a> {
 struct Target<'a> {
     address: &'a Address,
     ty: &'a Type,
-    first: i64,
+    format: MemoryFormat,
     /// The width of a word, and how many words one address holds.
     width: u32,
     words: usize,
 }
 
 impl Machine<'_> {
-    /// A file that cannot be read leaves a warning and the run goes on, as in other simulators.
-    pub(crate) fn read_memory(&mut self, arguments: &Arguments<'_>, radix: u32, first: i32) -> Flow {
+    pub(crate) fn read_memory(&mut self, arguments: &Arguments<'_>, format: MemoryFormat) -> Flow {
         let name = String::from_utf8_lossy(&arguments.text(0)).into_owned();
         let loaded = match fs::read(self.host.path(&arguments.text(0), false)) {
-            Ok(bytes) => self.fill_memory(arguments, &decode(bytes), radix, first.into()),
-            Err(error) => Err(format!(": {error}")),
+            Ok(bytes) => self.fill_memory(arguments, &decode(bytes), format),
+            Err(error) => Err(Problem::Failure(format!(": {error}"))),
         };
-        loaded.or_else(|problem| self.warn(arguments.location, &format!("reading a memory from {name}{problem}")))
+        let describe = |problem| format!("reading a memory from {name}{problem}");
+        match loaded {
+            Ok(()) => Ok(()),
+            Err(Problem::Warning(problem)) => self.warn(arguments.location, &describe(problem)),
+            Err(Problem::Failure(problem)) => self.task_failed(arguments.location, &describe(problem)),
+        }
     }
 
-    /// An error is a suffix for the file's name.
-    fn fill_memory(&mut self, arguments: &Arguments<'_>, text: &str, radix: u32, first: i64) -> Result<(), String> {
+    fn fill_memory(&mut self, arguments: &Arguments<'_>, text: &str, format: MemoryFormat) -> Result<(), Problem> {
+        let MemoryFormat { radix, first, .. } = format;
         let Some((address, ty)) = arguments.places.first() else { return Ok(()) };
-        let (width, words) = ty.element().and_then(shape).ok_or(": this is not a memory of vectors")?;
+        let Some((width, words)) = ty.element().and_then(shape) else {
+            return Err(Problem::Failure(": this is not a memory of vectors".into()));
+        };
         let length = match ty {
             Type::Array(_, length) => *length as usize,
             Type::List(_) if let Value::Items(items) = self.read(address, ty) => items.len(),
             _ => i64::MAX as usize,
         };
-        let span = Span::new(arguments, 1, first, length).map_err(|problem| format!(": {problem}"))?;
-        let target = Target { address, ty, first, width, words };
+        let span =
+            Span::new(arguments, 1, first, length).map_err(|problem| Problem::Failure(format!(": {problem}")))?;
+        let target = Target { address, ty, format, width, words };
         let mut tokens = Tokens { rest: text, line: 1 };
         let (mut at, mut word, mut has_address, mut is_cut) = (span.start, 0, false, false);
         while let Some(token) = tokens.next() {
@@ -109,35 +144,38 @@ impl Machine<'_> {
                 format!(":{}: `{}` {problem}", tokens.line, token.chars().take(40).collect::<String>().escape_debug())
             };
             if let Some(digits) = token.strip_prefix('@') {
-                let address =
-                    i64::from_str_radix(&digits.replace('_', ""), 16).map_err(|_| problem("is not an address"))?;
+                let address = i64::from_str_radix(&digits.replace('_', ""), 16)
+                    .map_err(|_| Problem::Failure(problem("is not an address")))?;
                 (at, word, has_address) = (address, 0, true);
             }
             if !span.contains(at) || length == 0 {
-                return Err(problem(&format!("is outside the addresses {} to {}", span.start, span.finish)));
+                let outside = problem(&format!("is outside the addresses {} to {}", span.start, span.finish));
+                return Err(if token.starts_with('@') { Problem::Failure(outside) } else { Problem::Warning(outside) });
             }
             if !token.starts_with('@') {
-                let bits =
-                    parse_word(token, radix).ok_or_else(|| problem(&format!("is not a number in base {radix}")))?;
+                let bits = parse_word(token, radix)
+                    .ok_or_else(|| Problem::Failure(problem(&format!("is not a number in base {radix}"))))?;
                 is_cut |= bits.significant_bits() > width;
                 self.store_word(&target, at, word, &bits);
                 (at, word) = if word + 1 == words { (at + span.step(), 0) } else { (at, word + 1) };
             }
         }
-        match () {
-            _ if at == span.start && word == 0 && !has_address => Err(": it has no words".into()),
-            _ if is_cut => Err(format!(": some words have more than the memory's {width} bits")),
-            _ if span.contains(at) && !has_address && arguments.values.len() > 2 => {
-                Err(": it has too few words".into())
-            }
-            _ => Ok(()),
-        }
+        let problem = if at == span.start && word == 0 && !has_address {
+            ": it has no words".into()
+        } else if is_cut {
+            format!(": some words have more than the memory's {width} bits")
+        } else if span.contains(at) && !has_address && arguments.values.len() > 2 {
+            ": it has too few words".into()
+        } else {
+            return Ok(());
+        };
+        Err(Problem::Warning(problem))
     }
 
     fn store_word(&mut self, target: &Target<'_>, at: i64, word: usize, bits: &Bits) {
         let bits = bits.zero_extend(target.width);
         if let Type::Map(key, _) = target.ty {
-            let key = Key(Bits::from_i64(key.width().unwrap_or(64), at).into());
+            let key = Key(target.format.convert_key(Bits::from_i64(key.width().unwrap_or(64), at)).into());
             return self.modify(target.address, |map| {
                 let Value::Map(entries) = map else { return false };
                 entries.insert(key, bits.into());
@@ -145,7 +183,7 @@ impl Machine<'_> {
             });
         }
         let (mut address, mut ty) = (target.address.clone(), target.ty);
-        let mut position = (at - target.first) as usize * target.words + word;
+        let mut position = (at - target.format.first) as usize * target.words + word;
         while let Some(element) = ty.element() {
             let stride = shape(element).map_or(1, |(_, words)| words);
             (address, ty, position) = (address.index(position / stride, element), element, position % stride);
@@ -153,18 +191,19 @@ impl Machine<'_> {
         self.write_bits(&address, &bits);
     }
 
-    pub(crate) fn write_memory(&mut self, arguments: &Arguments<'_>, radix: u32, first: i32) -> Flow {
+    pub(crate) fn write_memory(&mut self, arguments: &Arguments<'_>, format: MemoryFormat) -> Flow {
         let written = File::create(self.host.path(&arguments.text(0), true)).and_then(|file| {
             let mut out = BufWriter::new(file);
-            write_entries(&mut out, arguments, radix, first.into())?;
+            write_entries(&mut out, arguments, format)?;
             out.flush()
         });
         let name = String::from_utf8_lossy(&arguments.text(0)).into_owned();
-        written.or_else(|error| self.warn(arguments.location, &format!("writing a memory to {name}: {error}")))
+        written.or_else(|error| self.task_failed(arguments.location, &format!("writing a memory to {name}: {error}")))
     }
 }
 
-fn write_entries(out: &mut impl Write, arguments: &Arguments<'_>, radix: u32, first: i64) -> io::Result<()> {
+fn write_entries(out: &mut impl Write, arguments: &Arguments<'_>, format: MemoryFormat) -> io::Result<()> {
+    let MemoryFormat { radix, first, .. } = format;
     match arguments.values.get(1) {
         Some(Value::Items(items)) if !items.is_empty() => {
             let span = Span::new(arguments, 2, first, items.len()).map_err(io::Error::other)?;
@@ -177,7 +216,11 @@ fn write_entries(out: &mut impl Write, arguments: &Arguments<'_>, radix: u32, fi
         }
         Some(Value::Map(entries)) => {
             for (key, value) in super::containers::entries_of(entries) {
-                writeln!(out, "@{}", key.0.as_bits().map(|key| key.to_radix(16)).unwrap_or_default())?;
+                writeln!(
+                    out,
+                    "@{}",
+                    key.0.as_bits().map(|key| format.convert_key(key.clone()).to_radix(16)).unwrap_or_default()
+                )?;
                 write_words(out, value, radix)?;
             }
         }

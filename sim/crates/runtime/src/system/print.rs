@@ -59,13 +59,31 @@ impl Machine<'_> {
         let written = self.host_write(STDOUT, &[head.as_bytes(), &message, tail.as_bytes()].concat());
         self.check_output(written)?;
         if severity >= Severity::Error {
-            self.state.failure_count += 1;
-            if self.state.failures.len() < KEPT_FAILURES {
-                let message = if message.is_empty() { format!("${}", name.to_lowercase()).into() } else { message };
-                self.state.failures.push(RunError::at(design, location, String::from_utf8_lossy(&message).trim_end()));
-            }
+            let message = if message.is_empty() { format!("${}", name.to_lowercase()).into() } else { message };
+            self.count_failure(location, String::from_utf8_lossy(&message).trim_end());
         }
         if severity == Severity::Fatal { Err(self.finish()) } else { Ok(()) }
+    }
+
+    /// A system task could not do its work. The run goes on, and fails in the end.
+    pub(crate) fn task_failed(&mut self, location: Location, message: &str) -> Flow {
+        self.count_failure(location, message);
+        self.notice(location, &format!("error: {message}"))
+    }
+
+    fn count_failure(&mut self, location: Location, message: &str) {
+        self.state.failure_count += 1;
+        if self.state.failures.len() < KEPT_FAILURES {
+            self.state.failures.push(RunError::at(&self.program.design, location, message));
+        }
+    }
+
+    pub(crate) fn stop_call(&mut self, arguments: &Arguments<'_>) -> Flow {
+        if !self.host.options.stop_ok {
+            let advice = "if that is how this bench passes, use `--stop-ok` or the option `sim.stop-ok`";
+            self.count_failure(arguments.location, &format!("$stop was called; {advice}"));
+        }
+        self.finish_call("$stop", arguments)
     }
 
     pub(crate) fn finish_call(&mut self, name: &str, arguments: &Arguments<'_>) -> Flow {

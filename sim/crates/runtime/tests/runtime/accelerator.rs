@@ -42,6 +42,10 @@ impl Accelerator for Counter {
         changed.extend(std::mem::take(&mut self.is_unreported).then_some(VarId(1)));
     }
 
+    fn pulse(&mut self, _: usize, _: u64) {
+        unreachable!("no bench here pulses the clock");
+    }
+
     fn trigger(&mut self, state: &mut [u64]) {
         if !std::mem::replace(&mut self.was_high, state[self.clk] == 1) && self.was_high {
             self.pending = Some(state[self.n] + 1);

@@ -41,12 +41,13 @@ impl Elaborator<'_> {
             );
         }
         let (radix, first) = (if call.name.ends_with('h') { 16 } else { 2 }, first_index(&memory.ty));
+        let signed_keys = matches!(&memory.ty, Type::Associative(_, key) if key.is_signed());
         let callee = if call.name.starts_with("$read") {
             arguments.push(Argument::Ref(self.place(memory, args[1].span)?));
-            Builtin::ReadMemory { radix, first }
+            Builtin::ReadMemory { radix, first, signed_keys }
         } else {
             arguments.push(Argument::In(memory.finish()));
-            Builtin::WriteMemory { radix, first }
+            Builtin::WriteMemory { radix, first, signed_keys }
         };
         for address in &args[2..] {
             arguments.push(Argument::In(self.assigned(address, &Type::int())?));
