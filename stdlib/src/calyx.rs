@@ -1,17 +1,24 @@
-//! The Calyx compiler as a native: the published 0.7.1 crates, brought up to today's language.
+//! The Calyx compiler as a native: today's language, on the IR of the published 0.7.1 crates.
 
+mod checks;
 mod compiler;
-mod dialect;
+mod defaults;
+mod elaborate;
 mod empties;
+mod fast;
 mod flags;
+mod handshakes;
 mod interface;
+mod invokes;
 mod messages;
 mod passes;
 mod primitives;
+mod printer;
 mod probes;
 mod refmem;
 mod sources;
 mod stage;
+mod statements;
 #[cfg(test)]
 mod tests;
 mod verilog;
@@ -23,7 +30,7 @@ use crate::builtin::{Builtin, words};
 use flags::Flags;
 use messages::Source;
 
-const NEWER_COMPILER: &str = "The built-in compiler is Calyx 0.7.1. Set calyx.base or calyx.exe to use a newer one.";
+const NEWER_COMPILER: &str = "Set calyx.base or calyx.exe to use Calyx's own compiler in place of the built-in one.";
 
 pub(crate) const NATIVES: &[Builtin] = &[
     Builtin { name: "calyx", signature: "{ src : Readable; out : File; args : [String]; }", run: compile },

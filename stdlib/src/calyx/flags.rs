@@ -53,6 +53,11 @@ impl Flags {
             .map_err(|error| anyhow!("calyx.args: {}\n{}", crate::text::clap_reason(&error), super::NEWER_COMPILER))
     }
 
+    /// Whether `-p external-to-ref` is given. Only elaboration can make a `ref` cell, so that pass comes first.
+    pub fn makes_externals_refs(&self) -> bool {
+        self.pass.iter().any(|pass| pass == "external-to-ref")
+    }
+
     /// The passes to skip. `cell-share` miscompiles some programs, so it runs only when named.
     pub fn disabled_passes(&self) -> Vec<String> {
         let mut named = self.pass.iter().chain(&self.extra_opt);

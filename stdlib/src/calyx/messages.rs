@@ -1,12 +1,56 @@
 //! Gives the compiler's errors a file, a line and a column.
+//!
+//! A place is an offset into all the files of a program, laid end to end. The IR holds places as indices
+//! into a global table of the Calyx crates, which has no lock. So that table holds only offsets, which
+//! mean nothing without their program, and only this file touches it.
 
-use anyhow::{Error, anyhow};
+use std::sync::{LazyLock, Mutex, MutexGuard, PoisonError};
+
+use calyx_ir::Attributes;
+use calyx_utils::{Error, FileIdx, GPosIdx, GlobalPositionTable};
 use fud3_executor::{File, decode_text};
+use rustc_hash::FxHashMap;
 
 use crate::text;
 
-/// What the compiler calls every file that it is given as a string.
-const UNNAMED: &str = "<stdin>";
+/// The offset of an error that has no place. No file starts there.
+const NOWHERE: usize = 0;
+
+struct Positions {
+    file: FileIdx,
+    /// Programs share their entries, so the table does not grow with each compilation.
+    known: FxHashMap<usize, GPosIdx>,
+}
+
+fn positions() -> MutexGuard<'static, Positions> {
+    static POSITIONS: LazyLock<Mutex<Positions>> = LazyLock::new(|| {
+        let file = GlobalPositionTable::as_mut().add_file(String::new(), String::new());
+        Mutex::new(Positions { file, known: FxHashMap::default() })
+    });
+    POSITIONS.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// Attributes that hold only a place.
+pub(super) fn place(offset: usize) -> Attributes {
+    let Positions { file, known } = &mut *positions();
+    let add = || GPosIdx(GlobalPositionTable::as_mut().add_pos(*file, offset, offset));
+    Attributes::default().add_span(*known.entry(offset).or_insert_with(add))
+}
+
+/// An error in the source text.
+pub(super) fn error_at(offset: usize, message: impl ToString) -> Error {
+    error_on(&place(offset), message)
+}
+
+/// An error in the part of the IR that has these attributes.
+pub(super) fn error_on(attributes: &Attributes, message: impl ToString) -> Error {
+    Error::misc(message).with_pos(attributes)
+}
+
+fn offset_of(error: &Error) -> usize {
+    let _lock = positions();
+    error.location().1
+}
 
 #[derive(Clone)]
 pub(super) struct Source {
@@ -21,16 +65,6 @@ impl Source {
         Source { file, name, text: decode_text(bytes) }
     }
 
-    pub fn place_at(&self, offset: usize) -> String {
-        let (line, column) = text::line_and_column(&self.text, offset);
-        format!("{}:{line}:{column}", self.name)
-    }
-
-    /// Where `word` first stands, or else just the file.
-    pub fn place_of(&self, word: &str) -> String {
-        self.find(word).map_or_else(|| self.name.clone(), |at| self.place_at(at))
-    }
-
     /// The first whole occurrence of `word` outside a line comment.
     fn find(&self, word: &str) -> Option<usize> {
         let joins = |c: char| c.is_alphanumeric() || c == '_';
@@ -41,82 +75,44 @@ impl Source {
         })
     }
 
-    fn line(&self, number: usize) -> &str {
-        self.text.lines().nth(number.saturating_sub(1)).unwrap_or_default()
-    }
-
-    fn excerpt(&self, line: usize, column: usize, message: &str) -> String {
-        let shown = text::shorten(self.line(line).trim());
+    fn excerpt(&self, offset: usize, message: &str) -> String {
+        let (line, column) = text::line_and_column(&self.text, offset);
+        let shown = text::shorten(self.text.lines().nth(line - 1).unwrap_or_default().trim());
         format!("{}:{line}:{column}: {message}\n    {shown}", self.name)
     }
+}
 
-    /// Rewrites the parser's report: a line with `--> 3:5`, an excerpt, then `= reason`.
-    pub fn syntax_error(&self, report: &str) -> Error {
-        let parts = || {
-            let (line, column) = report.split_once("--> ")?.1.lines().next()?.split_once(':')?;
-            let (_, reason) = report.rsplit_once("  = ")?;
-            Some((line.parse().ok()?, column.parse().ok()?, reason))
-        };
-        match parts() {
-            Some((line, column, reason)) if reason.contains("limit reached") => {
-                anyhow!(self.excerpt(line, column, "blocks are nested too deeply to parse"))
+/// The files of one program, each with the offset of its first byte. The first is the root.
+#[derive(Default)]
+pub(super) struct SourceMap(Vec<(usize, Source)>);
+
+impl SourceMap {
+    /// Returns the file's first offset.
+    pub fn add(&mut self, source: Source) -> usize {
+        let end = self.0.last().map_or(NOWHERE, |(base, last)| base + last.text.len());
+        self.0.push((end + 1, source));
+        end + 1
+    }
+
+    pub fn describe(&self, error: &Error) -> String {
+        let offset = offset_of(error);
+        let message = error.message();
+        if let Some((base, source)) = self.0.iter().rfind(|(base, _)| *base <= offset) {
+            return source.excerpt(offset - base, &message);
+        }
+        match self.0.first() {
+            Some((_, root)) if !message.starts_with("calyx.args") => {
+                self.guess(&message).unwrap_or_else(|| format!("{}: {message}", root.name))
             }
-            Some((line, column, reason)) => anyhow!(self.excerpt(line, column, reason)),
-            None => anyhow!("{}: {report}", self.name),
+            _ => message,
         }
     }
-}
 
-/// Rewrites a report of the compiler, in which each place is drawn as
-///
-/// ```text
-/// <stdin>
-/// 12 |  r = std_rag(8);
-///    |  ^^^^^^^^^^^^^^ message
-/// ```
-///
-/// A report without places gets that of the first line or name in it.
-pub(super) fn located(report: &str, programs: &[Source]) -> Error {
-    let mut pieces = report.split(UNNAMED);
-    let mut message = pieces.next().unwrap_or_default().to_owned();
-    let Some(root) = programs.first() else {
-        return anyhow!(message);
-    };
-    if message.len() == report.len() {
-        let shown = report.lines().find_map(|line| {
-            let (number, text) = line.split_once(" |")?;
-            let number = number.parse().ok()?;
-            Some(format!("{}:{number}", nearest(programs, number, text)?.name))
-        });
-        let named = |name| programs.iter().find_map(|source| Some(source.place_at(source.find(name)?)));
-        let place = shown.or_else(|| quoted_names(report).find_map(named));
-        return anyhow!("{}: {report}", place.unwrap_or_else(|| root.name.clone()));
+    /// Some passes of the Calyx crates give no place. Their messages quote a name, or list assignments.
+    fn guess(&self, message: &str) -> Option<String> {
+        let quoted = message.split('`').skip(1).step_by(2).filter_map(|rest| rest.split('\'').next());
+        let assigned = message.split(" = ").skip(1).filter_map(|rest| rest.split([';', ' ']).next());
+        let mut names = quoted.chain(assigned).filter(|name| name.starts_with(char::is_alphabetic));
+        names.find_map(|name| self.0.iter().find_map(|(_, source)| Some(source.excerpt(source.find(name)?, message))))
     }
-    for piece in pieces {
-        message += &redraw(piece, programs).unwrap_or_else(|| format!("the Calyx library{piece}"));
-    }
-    anyhow!(message)
-}
-
-fn redraw(piece: &str, programs: &[Source]) -> Option<String> {
-    let mut lines = piece.strip_prefix('\n')?.splitn(3, '\n');
-    let (number, parsed) = lines.next()?.split_once(" |")?;
-    let (_, marked) = lines.next()?.split_once('|')?;
-    let (line, column) = (number.parse().ok()?, marked.len() - marked.trim_start().len() + 1);
-    let source = nearest(programs, line, parsed)?;
-    let excerpt = source.excerpt(line, column, marked.trim_start_matches([' ', '^']));
-    Some(lines.next().map_or(excerpt.clone(), |rest| format!("{excerpt}\n{rest}")))
-}
-
-/// The file that a line is from. The parser saw it with parts blanked, so the best match is taken.
-fn nearest<'a>(programs: &'a [Source], number: usize, line: &str) -> Option<&'a Source> {
-    let shared = |source: &&Source| source.line(number).chars().zip(line.chars()).filter(|(a, b)| a == b).count();
-    programs.iter().rev().max_by_key(shared)
-}
-
-/// The names in backquotes, then the one that ends a message such as `Undefined cell name: x`.
-fn quoted_names(report: &str) -> impl Iterator<Item = &str> {
-    let quoted = report.split('`').skip(1).filter_map(|rest| rest.split('\'').next());
-    let is_name = |name: &&str| name.starts_with(char::is_alphabetic) && !name.contains(char::is_whitespace);
-    quoted.chain(report.rsplit_once(": ").map(|(_, name)| name)).filter(is_name)
 }

@@ -12,7 +12,7 @@ use itertools::Itertools;
 use super::interface::{Memory, MemoryType, Yxi};
 use super::messages::Source;
 use super::sources::{Files, Loader, Sources};
-use super::{compiler, primitives, verilog};
+use super::{primitives, verilog};
 
 const MARK: &str = "\n; fud3 memories 1 ";
 
@@ -54,11 +54,9 @@ fn noted(firrtl: &str, name: &str) -> NativeResult<Yxi> {
 /// Adds the wrapper, and the primitives that are `wanted` or instantiated.
 fn complete(design: &str, yxi: &Yxi, wanted: Vec<String>) -> NativeResult<String> {
     let text = format!("{}{design}\n{}", verilog::PREAMBLE, wrapper(yxi)?);
-    Ok(compiler::exclusively(|| {
-        let imports = Source::new(File::project(), String::new(), primitives::import_all().into());
-        let library = Loader::new(&NoFiles, &[], &mut Sources::default()).load(imports)?.lib;
-        Ok(verilog::link(text, wanted, &library))
-    })?)
+    let imports = Source::new(File::project(), String::new(), primitives::import_all().into());
+    let program = Loader::new(&NoFiles, &[], &mut Sources::default()).load(imports).map_err(|error| error.message())?;
+    Ok(verilog::link(text, wanted, &program.library))
 }
 
 struct NoFiles;

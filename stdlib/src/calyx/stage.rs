@@ -7,9 +7,9 @@ use std::collections::{HashMap, HashSet};
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use fud3_calyx_syntax::Mention;
 use fud3_executor::{Context, File, NativeResult, Value, decode_text};
 
-use super::dialect;
 use super::sources::{MAX_FILES, normalize};
 use crate::builtin::words;
 
@@ -28,9 +28,11 @@ pub(super) fn run(argument: &Value, context: &Context<'_>) -> NativeResult {
         if stage.copies.len() + stage.visited.len() > MAX_FILES {
             return Err(format!("{}: more than {MAX_FILES} files are imported", context.name(root)).into());
         }
-        let text = context.read_text(&file)?;
-        let text =
-            dialect::rename_files(&text, |name, is_import| stage.follow(&file, name, is_import, copy.is_some()))?;
+        let mut text = context.read_text(&file)?;
+        for Mention { range, is_import } in fud3_calyx_syntax::mentions(&text).into_iter().rev() {
+            let name = stage.follow(&file, &text[range.clone()], is_import, copy.is_some())?;
+            text.replace_range(range, &name);
+        }
         if let Some(copy) = copy {
             fs::write(context.folder()?.join(copy), text)?;
         }

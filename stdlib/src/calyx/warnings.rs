@@ -1,18 +1,25 @@
-//! The warnings of the Calyx crates, which give them to the process's logger.
+//! The warnings of one compilation, which runs on one thread.
 
 use std::cell::RefCell;
 
+use calyx_utils::Error;
 use itertools::Itertools;
 use log::{Level, LevelFilter, Log, Metadata, Record};
 
-/// A generated program may earn the same warning hundreds of times.
-const SHOWN: usize = 5;
+use super::messages::SourceMap;
 
-/// The modules that warn of what the program does. The others tell of spellings, and of the compiler's own work.
-const ABOUT_THE_PROGRAM: [&str; 3] = ["well_formed", "discover_external", "wrap_main"];
+/// A generated program may earn hundreds of warnings.
+const SHOWN: usize = 10;
+
+/// The modules of the Calyx crates whose log warns of the program or the flags, and not of their own work.
+const LOGGED: [&str; 3] = ["discover_external", "wrap_main", "construct"];
 
 thread_local! {
-    static HEARD: RefCell<Vec<String>> = const { RefCell::new(Vec::new()) };
+    static HEARD: RefCell<Vec<Error>> = const { RefCell::new(Vec::new()) };
+}
+
+pub(super) fn warn(warning: Error) {
+    HEARD.with_borrow_mut(|heard| heard.push(warning));
 }
 
 struct Listener;
@@ -20,26 +27,31 @@ struct Listener;
 impl Log for Listener {
     fn enabled(&self, metadata: &Metadata) -> bool {
         let is_wanted = |module: &&str| metadata.target().ends_with(module);
-        metadata.level() <= Level::Warn
-            && metadata.target().starts_with("calyx_")
-            && ABOUT_THE_PROGRAM.iter().any(is_wanted)
+        metadata.level() <= Level::Warn && metadata.target().starts_with("calyx_") && LOGGED.iter().any(is_wanted)
     }
 
     fn log(&self, record: &Record) {
         if self.enabled(record.metadata()) {
-            HEARD.with_borrow_mut(|heard| heard.push(record.args().to_string()));
+            warn(Error::misc(record.args()));
         }
     }
 
     fn flush(&self) {}
 }
 
-/// Does some work, and gives its first warnings. A program that has a logger of its own gets them there.
-pub(super) fn during<T>(work: impl FnOnce() -> T) -> (T, Vec<String>) {
+/// Turns the log of the Calyx crates into warnings. A program that has a logger of its own gets them there.
+pub(super) fn listen() {
     if log::set_logger(&Listener).is_ok() {
         log::set_max_level(LevelFilter::Warn);
     }
-    HEARD.take();
-    let result = work();
-    (result, HEARD.take().into_iter().unique().take(SHOWN).collect())
+}
+
+/// This thread's warnings, each message at its first place only.
+pub(super) fn take(sources: &SourceMap) -> Vec<String> {
+    let heard: Vec<Error> = HEARD.take().into_iter().unique_by(Error::message).collect();
+    let mut shown: Vec<String> = heard.iter().take(SHOWN).map(|warning| sources.describe(warning)).collect();
+    if heard.len() > SHOWN {
+        shown.push(format!("the Calyx compiler has {} more warnings", heard.len() - SHOWN));
+    }
+    shown
 }

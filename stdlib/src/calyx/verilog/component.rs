@@ -127,7 +127,9 @@ impl Module<'_> {
     fn guard(&mut self, guard: &Guard<Nothing>) -> Rc<str> {
         let expression = match guard {
             Guard::True | Guard::Info(_) => return ALWAYS.into(),
-            Guard::Port(port) => return self.signal(port),
+            Guard::Port(port) if port.borrow().width == 1 => return self.signal(port),
+            // The wire of one bit that is declared below keeps the lowest.
+            Guard::Port(port) => self.signal(port).to_string(),
             Guard::Not(inner) => format!("~{}", self.guard(inner)),
             Guard::And(left, right) => format!("{} & {}", self.guard(left), self.guard(right)),
             Guard::Or(..) => alternatives(guard).into_iter().map(|g| self.guard(g)).unique().join(" | "),

@@ -2,8 +2,15 @@
 
 use std::borrow::Cow;
 use std::collections::HashSet;
+use std::sync::LazyLock;
 
-/// Keywords that the compiler lets a program use as names, in order.
+use calyx_ir::RESERVED_NAMES;
+use rustc_hash::FxHashSet;
+
+/// The names that Calyx reserves, but Verilog does not.
+const ONLY_CALYX: &[&str] = &["clk", "component", "done", "go", "invoke", "par", "process", "seq"];
+
+/// The keywords of SystemVerilog that Calyx does not reserve.
 const KEYWORDS: &[&str] = &[
     "alias",
     "assert",
@@ -82,13 +89,16 @@ const KEYWORDS: &[&str] = &[
     "within",
 ];
 
+fn is_keyword(name: &str) -> bool {
+    static ALL: LazyLock<FxHashSet<&str>> = LazyLock::new(|| {
+        RESERVED_NAMES.iter().filter(|name| !ONLY_CALYX.contains(name)).chain(KEYWORDS).copied().collect()
+    });
+    ALL.contains(name)
+}
+
 /// Calyx also allows `-` and `'` in a name.
 pub(super) fn escape(name: &str) -> Cow<'_, str> {
-    if name.contains(['-', '\'']) || KEYWORDS.binary_search(&name).is_ok() {
-        format!("\\{name} ").into()
-    } else {
-        name.into()
-    }
+    if name.contains(['-', '\'']) || is_keyword(name) { format!("\\{name} ").into() } else { name.into() }
 }
 
 /// The names of one module. Port `c` of cell `a_b` and port `b_c` of cell `a` must not meet.
