@@ -54,7 +54,7 @@ fn compile_here(root: Source, flags: &Flags, files: &dyn Files, out: &Path) -> R
         Err(Error::misc(format!("the Calyx compiler gave up: {text}")))
     });
     let on_flags = outcome.map_err(|error| anyhow!(sources.map.describe(&error)))?;
-    Ok([warnings::take(&sources.map), on_flags].concat())
+    Ok([flags.warnings.clone(), on_flags, warnings::take(&sources.map)].concat())
 }
 
 fn emit(context: ir::Context, flags: &Flags, sources: &Sources, out: &Path) -> CalyxResult<()> {

@@ -17,7 +17,7 @@ use rustc_hash::FxHashMap;
 
 use super::messages::error_at;
 use super::sources::Program;
-pub(super) use attributes::{FAST, PROTECTED, named};
+pub(super) use attributes::{FAST, named};
 pub(super) use declarations::primitive;
 pub(super) use wires::constant;
 

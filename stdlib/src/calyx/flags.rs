@@ -6,6 +6,26 @@ use anyhow::{Result, anyhow};
 use calyx_backend::BackendOpt;
 use clap::{Parser, ValueEnum};
 
+/// Passes of Calyx's own compiler that change how a schedule is built, but no result, and what runs in their place.
+const STAND_INS: &[(&str, &[&str])] = &[
+    ("constant-port-prop", &[]),
+    ("fsm-opt", &["pre-opt", "compile"]),
+    ("med-fsm", &["pre-opt", "compile"]),
+    ("simplify-if-comb", &[]),
+    ("static-fsm-opts", &[]),
+];
+
+/// The other passes that only Calyx's own compiler has. To skip one is to do nothing.
+const ABSENT: &[&str] = &[
+    "fsm-annotator",
+    "fsm-builder",
+    "metadata-table-generation",
+    "profiler-instrumentation",
+    "static-fsm-alloc",
+    "static-repeat-fsm-alloc",
+    "uniquefy-enables",
+];
+
 #[derive(Parser)]
 #[command(name = "calyx", no_binary_name = true, args_override_self = true)]
 #[command(disable_help_flag = true)]
@@ -37,6 +57,8 @@ pub(super) struct Flags {
     /// Accepted for the sake of scripts.
     #[arg(long)]
     log: Option<String>,
+    #[arg(skip)]
+    pub warnings: Vec<String>,
 }
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
@@ -49,8 +71,27 @@ pub(super) enum Mode {
 
 impl Flags {
     pub fn from_words(words: &[String]) -> Result<Flags> {
-        Flags::try_parse_from(words)
-            .map_err(|error| anyhow!("calyx.args: {}\n{}", crate::text::clap_reason(&error), super::NEWER_COMPILER))
+        let mut flags = Flags::try_parse_from(words)
+            .map_err(|error| anyhow!("calyx.args: {}\n{}", crate::text::clap_reason(&error), super::NEWER_COMPILER))?;
+        flags.replace_absent_passes();
+        Ok(flags)
+    }
+
+    fn replace_absent_passes(&mut self) {
+        let stand_ins = |pass: &str| STAND_INS.iter().find(|(name, _)| *name == pass).map(|&(_, passes)| passes);
+        self.disable_pass.retain(|pass| !ABSENT.contains(&pass.as_str()) && stand_ins(pass).is_none());
+        for pass in std::mem::take(&mut self.pass) {
+            let Some(passes) = stand_ins(&pass) else {
+                self.pass.push(pass);
+                continue;
+            };
+            let instead = match passes {
+                [] => "skips it".to_owned(),
+                _ => format!("runs `-p {}` in its place", passes.join(" -p ")),
+            };
+            self.warnings.push(format!("calyx.args: the built-in compiler lacks `{pass}`, and {instead}"));
+            self.pass.extend(passes.iter().map(|&pass| pass.to_owned()));
+        }
     }
 
     /// Whether `-p external-to-ref` is given. Only elaboration can make a `ref` cell, so that pass comes first.

@@ -4,9 +4,10 @@
 //! read one cell at once, and the passed cell may have more ports than the `ref` cell.
 
 use calyx_ir::{self as ir, Assignment, BoolAttr, Builder, Canonical, Control, Direction, Guard, Id, NumAttr, RRC};
-use calyx_ir::{StaticControl, StaticTiming};
+use calyx_ir::{Nothing, StaticControl, StaticTiming};
 use calyx_opt::traversal::{CompTraversal, Order};
 use calyx_utils::CalyxResult;
+use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::messages::error_on;
@@ -21,26 +22,69 @@ struct StandIn {
     is_idle: bool,
 }
 
-/// By component.
-type StandIns = FxHashMap<Id, Vec<StandIn>>;
+/// What an `invoke` must know of a component that is already compiled.
+struct Callee {
+    stand_ins: Vec<StandIn>,
+    /// Whether `done` follows from `go` within one cycle, as in `done = go`.
+    is_instant: bool,
+}
+
+type Callees = FxHashMap<Id, Callee>;
+
+fn stand_ins<'a>(cell: &ir::Cell, callees: &'a Callees) -> &'a [StandIn] {
+    cell.type_name().and_then(|name| callees.get(&name)).map_or(&[], |callee| &callee.stand_ins)
+}
+
+/// A `ref` cell never is, since whoever passes the cell has delayed its `done`.
+fn is_instant(cell: &ir::Cell, callees: &Callees) -> bool {
+    !cell.is_reference() && cell.type_name().and_then(|name| callees.get(&name)).is_some_and(|callee| callee.is_instant)
+}
 
 pub(super) fn compile(context: &mut ir::Context) -> CalyxResult<()> {
-    let mut stand_ins = StandIns::default();
+    let mut callees = Callees::default();
     let mut components = CompTraversal::new(std::mem::take(&mut context.components), Order::Post);
     components.apply_update(|component, _| {
         for cell in component.cells.iter() {
-            let added = cell.borrow().type_name().and_then(|name| stand_ins.get(&name));
-            for stand_in in added.into_iter().flatten() {
+            let added = stand_ins(&cell.borrow(), &callees);
+            for stand_in in added {
                 let port = stand_in.port.borrow();
                 add_port(cell, port.name, port.width, port.direction.reverse());
             }
         }
-        replace_invokes(component, &context.lib, &stand_ins)?;
-        stand_ins.insert(component.name, replace_references(component));
+        replace_invokes(component, &context.lib, &callees)?;
+        let callee =
+            Callee { is_instant: done_follows_go(component, &callees), stand_ins: replace_references(component) };
+        callees.insert(component.name, callee);
         Ok(())
     })?;
     context.components = components.take();
     Ok(())
+}
+
+fn done_follows_go(component: &ir::Component, callees: &Callees) -> bool {
+    let drivers = component.continuous_assignments.iter().into_group_map_by(|it| it.dst.borrow().canonical());
+    let mut pending: Vec<_> = component.signature.borrow().find_all_with_attr(NumAttr::Done).collect();
+    let mut seen = FxHashSet::default();
+    while let Some(port) = pending.pop() {
+        let port = port.borrow();
+        if port.is_hole() || !seen.insert(port.canonical()) {
+            continue;
+        }
+        let cell = port.cell_parent();
+        let cell = cell.borrow();
+        if port.direction == Direction::Input {
+            for driver in drivers.get(&port.canonical()).into_iter().flatten() {
+                pending.extend(driver.guard.all_ports().into_iter().chain([driver.src.clone()]));
+            }
+        } else if cell.is_this() && port.has_attribute(NumAttr::Go) {
+            return true;
+        } else if cell.is_comb_cell() {
+            pending.extend(cell.ports.iter().cloned());
+        } else if port.has_attribute(NumAttr::Done) && is_instant(&cell, callees) {
+            pending.extend(cell.find_all_with_attr(NumAttr::Go));
+        }
+    }
+    false
 }
 
 fn add_port(cell: &RRC<ir::Cell>, name: Id, width: u64, direction: Direction) -> RRC<ir::Port> {
@@ -84,10 +128,10 @@ fn replace_references(component: &mut ir::Component) -> Vec<StandIn> {
 fn replace_invokes(
     component: &mut ir::Component,
     library: &ir::LibrarySignatures,
-    stand_ins: &StandIns,
+    callees: &Callees,
 ) -> CalyxResult<()> {
     let control = component.control.clone();
-    let mut groups = Groups { builder: Builder::new(component, library), stand_ins };
+    let mut groups = Groups { builder: Builder::new(component, library), callees };
     let mut outcome = Ok(());
     statements::for_each(&mut control.borrow_mut(), &mut |statement| {
         if outcome.is_ok() {
@@ -99,7 +143,7 @@ fn replace_invokes(
 
 struct Groups<'a> {
     builder: Builder<'a>,
-    stand_ins: &'a StandIns,
+    callees: &'a Callees,
 }
 
 impl Groups<'_> {
@@ -127,7 +171,7 @@ impl Groups<'_> {
         let group = self.builder.add_group("invoke");
         let mut assignments = self.connections(invocation)?;
         assignments.push(self.start(invocation, Guard::True)?);
-        let done = only_port(invocation, NumAttr::Done)?;
+        let done = self.without_loop(only_port(invocation, NumAttr::Done)?, &mut assignments);
         assignments.push(self.builder.build_assignment(group.borrow().get("done"), done, Guard::True));
         group.borrow_mut().assignments = assignments;
         if let Some(latency) = invocation.attributes.get(NumAttr::Promotable) {
@@ -151,27 +195,45 @@ impl Groups<'_> {
         Ok(self.builder.build_assignment(only_port(invocation, NumAttr::Go)?, high, guard))
     }
 
+    /// A group lowers `go` when it sees `done`. So an instant `done` is read a cycle late, through a register.
+    fn without_loop(&mut self, port: RRC<ir::Port>, assignments: &mut Vec<Assignment<Nothing>>) -> RRC<ir::Port> {
+        if !port.borrow().has_attribute(NumAttr::Done)
+            || !is_instant(&port.borrow().cell_parent().borrow(), self.callees)
+        {
+            return port;
+        }
+        let delay = self.builder.add_primitive("was_done", "std_reg", &[1]);
+        let delay = delay.borrow();
+        assignments.extend(["in", "write_en"].map(|input| connect(delay.get(input), port.clone())));
+        delay.get("done")
+    }
+
     /// The assignments for the passed cells, the arguments and the `with` group.
-    fn connections(&self, invocation: &Invocation<'_>) -> CalyxResult<Vec<Assignment<ir::Nothing>>> {
+    fn connections(&mut self, invocation: &Invocation<'_>) -> CalyxResult<Vec<Assignment<Nothing>>> {
         let callee = invocation.cell.borrow();
         let passed: FxHashMap<Id, _> = invocation.references.iter().map(|(name, cell)| (*name, cell)).collect();
-        let stand_ins = callee.type_name().and_then(|name| self.stand_ins.get(&name));
-        let mut pairs = Vec::new();
-        for StandIn { original, port, .. } in stand_ins.into_iter().flatten().filter(|it| !it.is_idle) {
+        let mut assignments = Vec::new();
+        for StandIn { original, port, .. } in stand_ins(&callee, self.callees).iter().filter(|it| !it.is_idle) {
             let Some(cell) = passed.get(&original.cell) else { continue };
             let lacks = || format!("`{}` has no port `{}`", cell.borrow().name(), original.port);
             let outer = cell.borrow().find(original.port).ok_or_else(|| error_on(invocation.attributes, lacks()))?;
             let inner = callee.get(port.borrow().name);
-            let is_read = inner.borrow().direction == Direction::Input;
-            pairs.push(if is_read { (inner, outer) } else { (outer, inner) });
+            if inner.borrow().direction == Direction::Input {
+                let outer = self.without_loop(outer, &mut assignments);
+                assignments.push(connect(inner, outer));
+            } else {
+                assignments.push(connect(outer, inner));
+            }
         }
-        pairs.extend(invocation.inputs.iter().map(|(name, port)| (callee.get(*name), port.clone())));
-        pairs.extend(invocation.outputs.iter().map(|(name, port)| (port.clone(), callee.get(*name))));
-        let connect =
-            |(dst, src)| Assignment { dst, src, guard: Box::default(), attributes: ir::Attributes::default() };
-        let with = invocation.with.iter().flat_map(|group| group.borrow().assignments.clone());
-        Ok(pairs.into_iter().map(connect).chain(with).collect())
+        assignments.extend(invocation.inputs.iter().map(|(name, port)| connect(callee.get(*name), port.clone())));
+        assignments.extend(invocation.outputs.iter().map(|(name, port)| connect(port.clone(), callee.get(*name))));
+        assignments.extend(invocation.with.iter().flat_map(|group| group.borrow().assignments.clone()));
+        Ok(assignments)
     }
+}
+
+fn connect(dst: RRC<ir::Port>, src: RRC<ir::Port>) -> Assignment<Nothing> {
+    Assignment { dst, src, guard: Box::default(), attributes: ir::Attributes::default() }
 }
 
 fn only_port(invocation: &Invocation<'_>, key: NumAttr) -> CalyxResult<RRC<ir::Port>> {

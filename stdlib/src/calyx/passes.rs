@@ -4,41 +4,14 @@ mod pipeline;
 
 use std::collections::HashMap;
 
-use calyx_frontend::Workspace;
-use calyx_ir::{self as ir, BoolAttr};
-use calyx_utils::{CalyxResult, Error, GPosIdx};
+use calyx_ir as ir;
+use calyx_utils::{CalyxResult, Error};
 
 use super::flags::Flags;
 use super::probes::Probes;
 use pipeline::Pipeline;
 
 const MAX_WIDTH: u64 = 1 << 20;
-
-/// A pass of newer compilers. Only the syntax tree lets a cell become a `ref`, so it runs first.
-const EXTERNAL_TO_REF: &str = "external-to-ref";
-
-pub(super) fn run_on_syntax(workspace: &mut Workspace, flags: &Flags) {
-    if flags.pass.iter().any(|pass| pass == EXTERNAL_TO_REF) {
-        let cells = workspace.components.iter_mut().flat_map(|component| &mut component.cells);
-        for cell in cells.filter(|cell| cell.attributes.has(BoolAttr::External)) {
-            cell.attributes.remove(BoolAttr::External);
-            cell.reference = true;
-        }
-    }
-}
-
-/// The check for conflicts draws every assignment's source line, whether or not it has a fault to
-/// report, and splits the whole file each time. Without positions it takes linear time.
-pub(super) fn forget_positions(workspace: &mut Workspace) {
-    for component in &mut workspace.components {
-        let grouped = component.groups.iter_mut().flat_map(|group| &mut group.wires);
-        let plain = grouped.chain(&mut component.continuous_assignments).map(|wire| &mut wire.attributes);
-        let timed = component.static_groups.iter_mut().flat_map(|group| &mut group.wires);
-        for attributes in plain.chain(timed.map(|wire| &mut wire.attributes)) {
-            *attributes = std::mem::take(attributes).add_span(GPosIdx::UNKNOWN);
-        }
-    }
-}
 
 /// Returns warnings.
 pub(super) fn run(context: &mut ir::Context, flags: &Flags) -> CalyxResult<Vec<String>> {

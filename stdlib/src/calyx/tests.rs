@@ -50,60 +50,56 @@ fn verilog(program: &str) -> Result<String, String> {
 
 #[test]
 fn errors_have_a_file_and_a_line() {
-    let deep_blocks = format!("{}g;{}", "while m.done { ".repeat(60), "g; }".repeat(60));
     let errors = [
         program("r = std_rag(8);", "", "g;"),
         program("r = std_reg(8, 1);", "", "g;"),
         program("r = std_reg(0);", "", "g;"),
         program("m = std_reg(8);", "", "g;"),
         program("@external s = std_slice(4, 8);", "", "g;"),
-        program("f = std_float_const(0, 16, 1.5);", "", "g;"),
+        program("f = std_float_const(0, 16, 1.5);", "", "g;").replace("core", "float"),
         program("", "m.nothing = 1'd0;", "g;"),
         program("", "m.addr0 = 1;", "g;"),
-        program("", "fsm f { 0: {} => 0, }", "g;"),
+        program("", "fsm f { 0: {} => 1, }", "g;"),
         program("", "", "seq { g; missing; }"),
         program("", "", "seq { g g }"),
         program("", "m.write_en = 1'd1;\nm.write_en = 1'd0;", "g;"),
         program("", "static<1> group s { m.write_en = 1'd0; }", "seq { g; static<2> seq { s; } }"),
-        program("", "", &deep_blocks),
         program("", "", &"seq { ".repeat(100_000)),
         program("", "", "g;").replace("core.futil", "kore.futil"),
         program("", "", "g;").replace("main", "other"),
     ];
     let errors = errors.map(|program| verilog(&program).unwrap_err() + "\n");
     expect![[r#"
-        p.futil:3:47: Undefined primitive or component name: std_rag
+        p.futil:3:51: there is no primitive or component `std_rag`; did you mean `std_reg`?
             cells { @external m = comb_mem_d1(8, 2, 1); r = std_rag(8); }
-        p.futil:3:47: Malformed Structure: primitive `std_reg` requires 1 parameters but instantiation provides 2 parameters
+        p.futil:3:51: expected the parameters `std_reg(WIDTH)`
             cells { @external m = comb_mem_d1(8, 2, 1); r = std_reg(8, 1); }
         p.futil:3:47: Malformed Structure: the port `in` has 0 bits, and must have 1 to 1048576
             cells { @external m = comb_mem_d1(8, 2, 1); r = std_reg(0); }
-        p.futil:3:47: Name `m' already bound by cell
-            cells { @external m = comb_mem_d1(8, 2, 1); m = std_reg(8); }
-        p.futil:3:11: Previous definition
+        p.futil:3:47: `m` is already the name of a cell
             cells { @external m = comb_mem_d1(8, 2, 1); m = std_reg(8); }
         p.futil:3:47: Malformed Structure: std_slice cannot widen
             cells { @external m = comb_mem_d1(8, 2, 1); @external s = std_slice(4, 8); }
-        p.futil:3:51: std_float_const takes the representation 0, and 32 or 64 bits
-        p.futil:6:5: Undefined port name: nothing
+        p.futil:3:67: std_float_const takes the representation 0, and 32 or 64 bits
+            cells { @external m = comb_mem_d1(8, 2, 1); f = std_float_const(0, 16, 1.5); }
+        p.futil:6:7: `m` has no port `nothing`
             m.nothing = 1'd0;
-        p.futil:6:15: Expected number with bitwidth (like 32'd10).
+        p.futil:6:15: this number needs a width, as in `32'd1`
             m.addr0 = 1;
-        p.futil:6:5: `fsm` blocks are not supported
-        The built-in compiler is Calyx 0.7.1. Set calyx.base or calyx.exe to use a newer one.
-        p.futil:8:22: Undefined group name: missing
+        p.futil:6:22: there is no state 1
+            fsm f { 0: {} => 1, }
+        p.futil:8:22: there is no group `missing`
             control { seq { g; missing; } }
-        p.futil:8:19: expected stmt
+        p.futil:8:21: expected `;`, found `g`
             control { seq { g g } }
-        p.futil:6: Malformed Structure: Obviously conflicting assignments found:
-        6 |    m.write_en = 1'd1;
-        7 |m.write_en = 1'd0;
-
-        p.futil: the Calyx compiler gave up: inferred latency: 1, given latency: 2
-        p.futil:8:974: blocks are nested too deeply to parse
-            control { while m.done { while m.done { while m.done { while m.done { while m.do...
+        p.futil:7:1: `m.write_en` is already driven at this time, by a continuous assignment
+            m.write_en = 1'd0;
+        p.futil:8:22: this is `static<2>`, but its latency is 1
+            control { seq { g; static<2> seq { s; } } }
         p.futil:8:6005: brackets are nested more than 1000 deep
+            control { seq { seq { seq { seq { seq { seq { seq { seq { seq { seq { seq { seq ...
         p.futil:1:8: `primitives/kore.futil` is neither beside this file nor in the Calyx library
+            import "primitives/kore.futil"; import "primitives/memories/comb.futil";
         p.futil: No entry point for the program. Program needs to be either mark a component with the "toplevel" attribute or define a component named `main`
     "#]].assert_eq(&errors.concat());
 }
@@ -114,7 +110,7 @@ fn an_error_in_an_import_names_that_file() {
     let a = "import \"../b.futil\"; import \"./a.futil\";";
     let b = "import \"lib/a.futil\";\n\ncomponent b<\"pos\"={7}>() -> () { cells { x = nope(); } wires {} control {} }";
     let error = run("", &[("p.futil", &root), ("lib/a.futil", a), ("b.futil", b)]).unwrap_err();
-    assert!(error.starts_with("b.futil:3:42: Undefined primitive or component name: nope"), "{error}");
+    assert!(error.starts_with("b.futil:3:46: there is no primitive or component `nope`"), "{error}");
 }
 
 #[test]
@@ -135,7 +131,9 @@ fn empty_statements_compile() {
 fn flags_are_checked() {
     let with = |args| run(args, &[("p.futil", &program("", "", "g;"))]);
     assert!(with("--fast").unwrap_err().starts_with("calyx.args: unexpected argument '--fast'"));
-    assert!(with("-d fsm-opt").unwrap_err().contains("unknown pass \"fsm-opt\""));
+    assert!(with("-p fsm-builder").unwrap_err().contains("unknown pass \"fsm-builder\""));
+    assert_eq!(with("-b none -d fsm-builder").unwrap(), "");
+    assert!(with("-b none -p fsm-opt -p lower").unwrap().contains("lacks `fsm-opt`, and runs `-p pre-opt -p compile`"));
     assert_eq!(with("-b none -x tdcc:dump=1").unwrap(), "calyx.args: the built-in compiler ignores `-x tdcc:dump=1`");
     assert_eq!(with("-b none --nested -x tdcc:early-transitions").unwrap(), "");
 }
@@ -207,5 +205,5 @@ fn interfaces_are_described() {
 #[test]
 fn the_compilers_warnings_are_passed_on_with_their_place() {
     let text = verilog(&program("", "", "if m.done { g; }")).unwrap();
-    assert!(text.starts_with("p.futil:8:13: If statement has no comb group"), "{text}");
+    assert!(text.starts_with("p.futil:8:13: the condition `m.done` is not @stable"), "{text}");
 }

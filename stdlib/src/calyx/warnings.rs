@@ -31,8 +31,13 @@ impl Log for Listener {
     }
 
     fn log(&self, record: &Record) {
-        if self.enabled(record.metadata()) {
-            warn(Error::misc(record.args()));
+        if !self.enabled(record.metadata()) {
+            return;
+        }
+        let message = record.args().to_string();
+        // The pipeline has its own warning for this.
+        if !message.starts_with("Ignoring unknown option") {
+            warn(Error::misc(message));
         }
     }
 

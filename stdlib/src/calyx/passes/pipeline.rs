@@ -6,18 +6,26 @@ use calyx_opt::passes::StaticInliner;
 use calyx_opt::traversal::Visitor;
 use calyx_utils::{CalyxResult, Error};
 
-use crate::calyx::{NEWER_COMPILER, empties};
+use crate::calyx::{NEWER_COMPILER, checks, defaults, empties, fast, invokes};
 
 type Pass = fn(&mut Context) -> CalyxResult<()>;
 
 /// Our own passes. Each hides the crates' pass of the same name.
-const PASSES: &[(&str, Pass)] = &[("static-inline", |context| {
-    empties::remove(context);
-    StaticInliner::do_pass_default(context).map(drop)
-})];
+const PASSES: &[(&str, Pass)] = &[
+    ("compile-fast", fast::compile),
+    ("compile-invoke", invokes::compile),
+    ("default-assigns", defaults::assign),
+    ("papercut", checks::papercut),
+    ("synthesis-papercut", checks::synthesis_papercut),
+    ("well-formed", checks::well_formed),
+    ("static-inline", |context| {
+        empties::remove(context);
+        StaticInliner::do_pass_default(context).map(drop)
+    }),
+];
 
 /// The options of our passes, as `-x` spells them.
-const OPTIONS: &[&str] = &[];
+const OPTIONS: &[&str] = &[checks::AS_ERRORS];
 
 /// The names that stand for several passes, or for none.
 const ALIASES: &[(&str, &str)] = &[
@@ -35,12 +43,13 @@ const ALIASES: &[(&str, &str)] = &[
     (
         "compile",
         "static-inline merge-assigns dead-group-removal simplify-static-guards add-guard compile-static-interface
-         dead-group-removal compile-static tdcc",
+         dead-group-removal compile-static compile-fast tdcc",
     ),
     ("post-opt", "dead-group-removal comb-prop dead-assign-removal dead-cell-removal"),
     ("lower", "wrap-main go-insertion wire-inliner clk-insertion reset-insertion merge-assigns default-assigns"),
-    // This pass has run on the syntax tree.
+    // Elaboration does the work of these.
     ("external-to-ref", ""),
+    ("propagate-protected", ""),
 ];
 
 pub(super) struct Pipeline {
