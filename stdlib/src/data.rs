@@ -16,7 +16,7 @@ use std::fs::{self, OpenOptions};
 use std::io::Write;
 use std::path::PathBuf;
 
-use fud3_executor::{Context, NativeResult, Value};
+use fud3_executor::{Context, File, NativeResult, Value};
 
 use crate::builtin::{Builtin, words};
 use design::Design;
@@ -58,7 +58,24 @@ fn record_memories(argument: &Value, context: &Context<'_>) -> NativeResult {
 fn data_to_hex(argument: &Value, context: &Context<'_>) -> NativeResult {
     let simulator = argument.field("sim")?.file()?;
     let design = Design::of_simulator(&context.read(simulator)?);
-    load_memories(&design.map_err(|error| format!("{}: {error}", context.name(simulator)))?, argument, context)
+    let design = design.map_err(|error| format!("{}: {error}", context.name(simulator)))?;
+    copy_project_files(&design, context)?;
+    load_memories(&design, argument, context)
+}
+
+/// A simulator that runs as a command sees only the op's folder, so a file such as a ROM's is copied there.
+fn copy_project_files(design: &Design, context: &Context<'_>) -> NativeResult {
+    for name in &design.files {
+        let copy = context.folder()?.join(name);
+        if let Ok(Some(bytes)) = context.find(&File::project().join(name))
+            && let Some(folder) = copy.parent()
+            && !copy.exists()
+        {
+            fs::create_dir_all(folder)?;
+            fs::write(copy, bytes)?;
+        }
+    }
+    Ok(())
 }
 
 /// As `data-to-hex`, for a design that is not compiled yet.

@@ -36,11 +36,13 @@ pub fn answer() -> Value {
 fn the_way_through_firrtl_needs_nothing_installed() {
     let space = alone();
     let run = space.run(&format!("{RUN} --through firrtl-native"));
-    assert_eq!((parsed(&run.stdout), &*run.stderr), (answer(), ""));
+    // As in fud2, the memories are `ref` cells, so the compiler does not know how long a store takes.
+    let expected = json!({"cycles": 35, "memories": answer()["memories"]});
+    assert_eq!((&parsed(&run.stdout), &*run.stderr), (&expected, ""));
     space.ok("p.futil --to firrtl -o saved.txt");
     assert_eq!(
         parsed(&space.ok("saved.txt --from firrtl --to dat --through firrtl-native -s sim.data=d.json")),
-        answer()
+        expected
     );
 }
 

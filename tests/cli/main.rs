@@ -2,6 +2,7 @@
 
 mod backends;
 mod calyx;
+mod calyx_language;
 mod docs;
 mod driver;
 mod executor;

@@ -19,7 +19,11 @@ fn invoke(import: &str, cell: &str, inputs: &[Column<'_>], outputs: &[(&str, u32
         let format = json!({"numeric_type": "bitnum", "is_signed": false, "width": width});
         data.insert(format!("m_{port}"), json!({"data": values, "format": format}));
     }
-    let arguments: Vec<_> = inputs.iter().map(|(port, ..)| format!("{port} = m_{port}.read_data")).collect();
+    let mut arguments: Vec<_> = inputs.iter().map(|(port, ..)| format!("{port} = m_{port}.read_data")).collect();
+    // This unit keeps no result, so its inputs stay for the store.
+    if cell.starts_with("std_intToFp") {
+        wires.extend(arguments.drain(..).map(|argument| format!("unit.{argument};\n")));
+    }
     let stores =
         outputs.iter().map(|(port, _)| format!("m_{port}.write_data = unit.{port}; m_{port}.write_en = 1'd1;"));
     let space = Space::new();

@@ -43,8 +43,9 @@ fn compile_here(root: Source, flags: &Flags, files: &dyn Files, out: &Path) -> R
             flat_assign: true,
             emit_primitive_extmodules: flags.emit_primitive_extmodules,
         };
+        let references = interface::references(&context);
         let on_flags = handshakes::with_usual_names(&mut context, |context| passes::run(context, flags))?;
-        emit(context, flags, &sources, out)?;
+        emit(context, references, flags, &sources, out)?;
         Ok(on_flags)
     }));
     let outcome = outcome.unwrap_or_else(|cause| {
@@ -57,10 +58,16 @@ fn compile_here(root: Source, flags: &Flags, files: &dyn Files, out: &Path) -> R
     Ok([flags.warnings.clone(), on_flags, warnings::take(&sources.map)].concat())
 }
 
-fn emit(context: ir::Context, flags: &Flags, sources: &Sources, out: &Path) -> CalyxResult<()> {
+fn emit(
+    context: ir::Context,
+    references: Option<interface::Yxi>,
+    flags: &Flags,
+    sources: &Sources,
+    out: &Path,
+) -> CalyxResult<()> {
     let file = OutputFile::File(out.into());
     match flags.backend {
-        BackendOpt::Verilog => fs::write(out, verilog::write(&context, sources)?)?,
+        BackendOpt::Verilog => fs::write(out, verilog::write(&context, sources, references)?)?,
         BackendOpt::Calyx => fs::write(out, printer::print(context, flags.compile_mode, sources)?)?,
         BackendOpt::Yxi => fs::write(out, serde_json::to_string_pretty(&interface::yxi(&context)?)?)?,
         BackendOpt::PrimitiveUses => {

@@ -59,6 +59,11 @@ fn complete(design: &str, yxi: &Yxi, wanted: Vec<String>) -> NativeResult<String
     Ok(verilog::link(text, wanted, &program.library))
 }
 
+/// The wrapper as a macro, which only the harness expands. To any other bench, `main` stays the top.
+pub(super) fn surroundings_macro(yxi: &Yxi) -> String {
+    format!("`define FUD3_SURROUNDINGS {}\n", wrapper(yxi).expect("writing to a string").split_whitespace().join(" "))
+}
+
 struct NoFiles;
 
 impl Files for NoFiles {

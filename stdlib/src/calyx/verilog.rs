@@ -15,7 +15,9 @@ use calyx_ir as ir;
 use calyx_utils::CalyxResult;
 use itertools::Itertools;
 
+use super::interface::Yxi;
 use super::primitives::Modules;
+use super::refmem;
 use super::sources::Sources;
 use names::escape;
 
@@ -24,13 +26,19 @@ pub(super) const PREAMBLE: &str = "/* verilator lint_off MULTITOP */ /* verilato
 /* verilator lint_off UNOPTFLAT */ /* verilator lint_off CMPCONST */ /* verilator lint_off UNSIGNED */
 ";
 
-pub(super) fn write(context: &ir::Context, sources: &Sources) -> CalyxResult<String> {
+/// `references` are the memories that were `ref` cells of the top component.
+pub(super) fn write(context: &ir::Context, sources: &Sources, references: Option<Yxi>) -> CalyxResult<String> {
     VerilogBackend::validate(context)?;
     let mut text = PREAMBLE.to_owned() + &primitives(context, sources);
     for component in &context.components {
         component::write(component, context, sources, &mut text).expect("writing to a string");
     }
-    Ok(text)
+    match references {
+        Some(memories) if !context.bc.synthesis_mode => {
+            Ok(link(text + &refmem::surroundings_macro(&memories), Vec::new(), &context.lib))
+        }
+        _ => Ok(text),
+    }
 }
 
 /// The user's Verilog files, then each primitive that they or the components instantiate.

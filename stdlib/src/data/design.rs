@@ -4,7 +4,10 @@
 //! is in an instance of a Calyx memory, or is declared with plain numbers. This reads the text
 //! rather than elaborating it, so it works for designs that only another simulator accepts.
 
+use std::path::{Component, Path};
+
 use anyhow::{Context, Result, bail};
+use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
 /// Starts the last line of a simulator. Executables and `vvp` scripts both ignore such a line.
@@ -16,6 +19,9 @@ pub(super) struct Design {
     pub memories: Vec<Memory>,
     /// Whether the design is sure to load no others.
     pub complete: bool,
+    /// Where the design opens files of its own: each of its strings that could be a path in the project.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub files: Vec<String>,
 }
 
 #[derive(Debug, PartialEq, Serialize, Deserialize)]
@@ -32,7 +38,8 @@ pub(super) struct Shape {
 
 impl Design {
     pub fn scan(verilog: &str) -> Design {
-        let mut design = Design { memories: Vec::new(), complete: !verilog.contains("`include") };
+        let mut design = Design { complete: !verilog.contains("`include"), ..Design::default() };
+        let mut opens_files = verilog.contains("$fopen");
         let modules = verilog.split("\nendmodule").filter(|module| module.contains("$readmem"));
         for tokens in modules.map(tokens) {
             for at in (0..tokens.len()).filter(|&at| tokens[at].starts_with("$readmem")) {
@@ -42,9 +49,15 @@ impl Design {
                         design.memories.push(Memory { name: name.into(), shape: shape(&tokens, array) })
                     }
                     // A fixed file name, such as a ROM's, is not in the data folder.
-                    None => design.complete &= tokens.get(at + 2).is_some_and(|file| file.starts_with('"')),
+                    None => {
+                        design.complete &= tokens.get(at + 2).is_some_and(|file| file.starts_with('"'));
+                        opens_files = true;
+                    }
                 }
             }
+        }
+        if opens_files {
+            design.files = tokens(verilog).into_iter().filter_map(relative_path).unique().map(str::to_owned).collect();
         }
         design
     }
@@ -70,6 +83,13 @@ impl Design {
             _ => bail!("it was built by a newer fud3"),
         }
     }
+}
+
+/// The text of a string such as `"roms/sine.hex"`.
+fn relative_path(token: &str) -> Option<&str> {
+    let text = token.strip_prefix('"')?.strip_suffix('"')?;
+    let is_inside = Path::new(text).components().all(|part| matches!(part, Component::Normal(_) | Component::CurDir));
+    (is_inside && Path::new(text).extension().is_some() && !text.contains(['%', '\\', '`'])).then_some(text)
 }
 
 /// The memory's name, and the first name in the path of its array.

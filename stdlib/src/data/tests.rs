@@ -132,7 +132,7 @@ fn design() -> Design {
         name: name.into(),
         shape: Some(Shape { width: 8, sizes: sizes.into() }),
     };
-    Design { memories: vec![memory("m", &[2, 2]), memory("answer", &[1])], complete: true }
+    Design { memories: vec![memory("m", &[2, 2]), memory("answer", &[1])], complete: true, files: Vec::new() }
 }
 
 /// The warnings and the result, or the error. `U8` in the data stands for a format.
@@ -246,7 +246,8 @@ fn mistakes_name_the_file_line_and_memory() {
 
 #[test]
 fn a_memory_of_unknown_shape_is_checked_after_the_run() {
-    let design = Design { memories: vec![Memory { name: "m".into(), shape: None }], complete: false };
+    let design =
+        Design { memories: vec![Memory { name: "m".into(), shape: None }], complete: false, files: Vec::new() };
     let run = |data| simulate(&design, Some(data), |_| "1\n2\n".into());
     expect!["d.json:1:7: memory `m`: 1 value is given, and the design's memory holds 2"]
         .assert_eq(&run(r#"{"m": {"data": [1], U8}}"#));

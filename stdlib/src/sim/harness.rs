@@ -1,12 +1,14 @@
 //! Runs a Calyx design that was compiled with the harness.
 
 use std::io::{self, Write};
+use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use fud3_executor::{Context, NativeResult, Value};
 use fud3_sim::{Design, Settings, Simulation, Status};
 
-use super::designs;
+use super::{designs, private_files};
+use crate::data;
 
 /// The time that a slice of the run grows to. Between slices it is checked for failures.
 const SLICE: Duration = Duration::from_millis(20);
@@ -22,21 +24,35 @@ pub(super) fn run(argument: &Value, context: &Context<'_>) -> NativeResult {
         return Ok(());
     }
     let design = designs::load(&context.name(file), &bytes)?;
-    let mut settings = settings(argument, context)?;
-    for wave in argument.field("waves")?.list()? {
-        settings = settings.waveform(context.output_path(wave.file()?)?);
-    }
-    run_until_failure(&mut design.start(settings)?, context)
+    let wave = argument.field("waves")?.list()?.first().map(Value::file).transpose()?;
+    let wave = wave.map(|file| context.output_path(file)).transpose()?;
+    with_settings(argument, wave, context, |settings| run_until_failure(&mut design.start(settings)?, context))
 }
 
-/// What the harness expects, once the data is in its folder.
-pub(super) fn settings(argument: &Value, context: &Context<'_>) -> NativeResult<Settings> {
-    Ok(super::settings(argument, context)?
-        .folder(context.folder()?)
-        .plusarg("DATA=sim_data")
+/// Gives `run` what the harness expects, once the data is in its folder. Any other file that the design
+/// reads, such as a ROM's, is the project's.
+pub(super) fn with_settings(
+    argument: &Value,
+    wave: Option<PathBuf>,
+    context: &Context<'_>,
+    run: impl FnOnce(Settings) -> NativeResult,
+) -> NativeResult {
+    let mut settings = super::settings(argument, context)?
+        .plusarg(format!("DATA={}", data::FOLDER))
         .plusarg(format!("CYCLE_LIMIT={}", argument.field("limit")?.int()?))
         .stdout(Printed { log: context.stderr(), line: Vec::new() })
-        .stderr(context.stderr()))
+        .stderr(context.stderr());
+    if let Some(wave) = &wave {
+        settings = settings.waveform(wave);
+    }
+    let folder = context.folder()?.to_path_buf();
+    private_files::serve(context, wave, |locate| {
+        run(settings.locate(
+            move |path: &Path, writes| {
+                if path.starts_with(data::FOLDER) { folder.join(path) } else { locate(path, writes) }
+            },
+        ))
+    })
 }
 
 /// After an `$error` the result is of no use, and the design may never be done.

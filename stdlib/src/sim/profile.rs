@@ -19,7 +19,11 @@ pub(super) fn run(argument: &Value, context: &Context<'_>) -> NativeResult {
     // The harness counts the edges at which its `go` is high.
     let bits = [&activity.probes[..], &["toplevel.go".to_owned()]].concat();
     let progress = |edges| context.progress(edges, "cycles");
-    let counts = census(&design, harness::settings(argument, context)?, "toplevel.clk", &bits, progress)?;
+    let mut counts = Default::default();
+    harness::with_settings(argument, None, context, |settings| {
+        counts = census(&design, settings, "toplevel.clk", &bits, progress)?;
+        Ok(())
+    })?;
 
     let mut profile = Tally::default();
     for (values, cycles) in counts.iter().filter(|(values, _)| values.last() == Some(&true)) {
