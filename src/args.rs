@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use clap::{ArgAction, Args, CommandFactory, Parser, Subcommand, ValueEnum, ValueHint};
 
-use crate::commands::{cache, check, config, env, fmt, list};
+use crate::commands::{cache, check, config, env, fmt, list, update};
 use crate::guard::Kind;
 use crate::report::LogLevel;
 
@@ -71,6 +71,10 @@ pub(crate) enum Command {
     Fmt(fmt::Args),
     /// Show which tools are installed, and which routes work
     Doctor(SourceArgs),
+    /// Fetch every package and install every environment, so that builds work offline
+    Fetch(SourceArgs),
+    /// Move packages and environments in fud3.lock to the latest that their declarations allow
+    Update(update::Args),
     /// Evaluate, plan and build at a prompt
     Repl(crate::repl::Args),
     /// Serve an editor, by the Language Server Protocol
@@ -147,6 +151,22 @@ pub(crate) struct SourceArgs {
     /// Leave out the standard library
     #[arg(long)]
     pub no_std: bool,
+    /// Fail rather than change fud3.lock
+    #[arg(long)]
+    pub locked: bool,
+    /// For those who only look: nothing is fetched or locked.
+    #[arg(skip)]
+    pub offline: bool,
+}
+
+impl SourceArgs {
+    pub fn lock_mode(&self) -> fud3_packages::Mode {
+        match self {
+            Self { offline: true, .. } => fud3_packages::Mode::Offline,
+            Self { locked: true, .. } => fud3_packages::Mode::Locked,
+            _ => fud3_packages::Mode::Open,
+        }
+    }
 }
 
 /// How actions are run and shown.

@@ -45,6 +45,7 @@ mod interrupt;
 mod lsp;
 mod modes;
 mod outline;
+mod packages;
 mod plugins;
 mod progress;
 mod project;

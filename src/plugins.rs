@@ -44,6 +44,6 @@ impl Plugins {
 
     pub(crate) fn files(&self, with_std: bool) -> impl Iterator<Item = (&'static str, &'static str)> {
         let standard = if with_std { fud3_stdlib::FILES } else { &[] };
-        standard.iter().chain(&self.files).copied()
+        standard.iter().copied().chain(with_std.then_some(fud3_packages::LIBRARY)).chain(self.files.iter().copied())
     }
 }

@@ -10,9 +10,11 @@ use fud3_executor::Native;
 use fud3_lang::ast::Namespace;
 use fud3_lang::types::{Signature, Type};
 use fud3_lang::{Diagnostic, Scope, Severity};
+use fud3_packages::Packages;
 
 use crate::args::SourceArgs;
 use crate::config::{self, Config, DRIVER_KEYS};
+use crate::packages::{self, Supplies};
 use crate::report::{self, Mistakes};
 use crate::root::{self, BUILD_FILE, Root};
 use crate::{Plugins, interrupt};
@@ -25,6 +27,7 @@ pub(crate) struct Project {
     pub workspace: Workspace,
     pub config: Config,
     pub natives: Vec<Arc<dyn Native>>,
+    pub packages: Arc<Packages>,
     sources: SourceArgs,
     /// The warnings about settings that have been shown, so that a long session gives each once.
     warned: Vec<String>,
@@ -33,15 +36,31 @@ pub(crate) struct Project {
 impl Project {
     /// Mistakes in descriptions do not stop it: they are reported by whatever evaluates.
     pub fn open(plugins: &Plugins, sources: &SourceArgs) -> Result<Self> {
+        Self::open_with(plugins, sources, |_| Ok(()))
+    }
+
+    /// The same, but the packages are shown to `prepare` before any is asked for.
+    pub fn open_with(
+        plugins: &Plugins,
+        sources: &SourceArgs,
+        prepare: impl FnOnce(&Packages) -> Result<()>,
+    ) -> Result<Self> {
+        let Root { folder, here } = Root::find()?;
+        let config = Config::load(&sources.set)?;
+        let packages = packages::open(packages::settings(&config, &folder, &here, sources.lock_mode())?);
+        prepare(&packages)?;
+
         let natives = plugins.natives();
         let mut library = Library::new();
         plugins.files(!sources.no_std).for_each(|(name, text)| library.add_file(name, text));
-        natives.iter().for_each(|native| library.add_native(native.name(), native.signature()));
+        for native in fud3_packages::natives(&packages).iter().chain(&natives) {
+            library.add_native(native.name(), native.signature());
+        }
 
-        let Root { folder, here } = Root::find()?;
         let mut workspace = Workspace::new(&folder, library);
         workspace.set_prompt_folder(&here);
         workspace.set_interrupt(interrupt::cancel().flag());
+        workspace.set_supplier(Arc::new(Supplies(Arc::clone(&packages))));
         workspace.load_if_present(Path::new(BUILD_FILE));
         let mut sources = sources.clone();
         for file in &mut sources.load {
@@ -49,9 +68,9 @@ impl Project {
             config::refuse_rhai(file).map_err(Mistakes::from)?;
             workspace.load(file);
         }
-        let config = Config::default();
-        let mut project = Self { folder, here, workspace, config, natives, sources, warned: Vec::new() };
-        project.configure()?;
+        let mut project =
+            Self { folder, here, workspace, config: Config::default(), natives, packages, sources, warned: Vec::new() };
+        project.adopt(config)?;
         Ok(project)
     }
 
@@ -109,7 +128,15 @@ impl Project {
     }
 
     fn configure(&mut self) -> Result<()> {
-        let mut config = Config::load(&self.sources.set)?;
+        self.adopt(Config::load(&self.sources.set)?)
+    }
+
+    fn adopt(&mut self, mut config: Config) -> Result<()> {
+        let settings = packages::settings(&config, &self.folder, &self.here, self.sources.lock_mode())?;
+        if settings != *self.packages.settings() {
+            self.packages = packages::open(settings);
+            self.workspace.set_supplier(Arc::new(Supplies(Arc::clone(&self.packages))));
+        }
         config.plugins.iter_mut().for_each(|file| *file = self.locate(file));
         let old = std::mem::replace(&mut self.config, config);
         let is_asked_for = |file: &&PathBuf| *file == Path::new(BUILD_FILE) || self.sources.load.contains(file);
@@ -150,7 +177,11 @@ impl Project {
                     setting.value = self.with_paths_located(scope, &name, text);
                 }
                 options.push((name, setting));
-            } else if !DRIVER_KEYS.contains(&key.as_str()) && !config::remote::reads(key) && !may_be_declared(setting) {
+            } else if !DRIVER_KEYS.contains(&key.as_str())
+                && !config::remote::reads(key)
+                && !packages::reads(key)
+                && !may_be_declared(setting)
+            {
                 let declared = scope.names(Namespace::Option);
                 let known =
                     declared.iter().map(|name| &**name).chain(DRIVER_KEYS.iter().chain(config::remote::KEYS).copied());

@@ -80,6 +80,13 @@ pub(crate) fn diagnostic(diagnostic: &Diagnostic) {
     }
 }
 
+/// Says what slow work has begun, unless warnings are hidden too.
+pub(crate) fn status(text: impl Display) {
+    if !HIDES_WARNINGS.load(Ordering::Relaxed) {
+        line(text);
+    }
+}
+
 pub(crate) fn warning(text: impl Display) {
     diagnostic(&Diagnostic::warning(text.to_string()));
 }

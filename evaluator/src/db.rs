@@ -14,6 +14,7 @@ use salsa::{Durability, Setter};
 
 use crate::address::Address;
 use crate::disk::{self, Contents, Entry, Unreadable};
+use crate::supply::Supply;
 use crate::{Library, Setting};
 
 #[salsa::input]
@@ -151,6 +152,7 @@ impl Database {
         let _ = Roots::builder(descriptions.collect(), Vec::new(), None)
             .library_durability(Durability::NEVER_CHANGE)
             .new(&db);
+        Supply::start(&db);
         db
     }
 
@@ -275,6 +277,7 @@ impl Database {
 
     /// Looks again at all that was read from the disk, and tells whether any of it changed.
     pub(crate) fn refresh(&mut self) -> bool {
+        Supply::refresh(self);
         let mut changed = false;
         for (_, file) in self.files.all() {
             changed |= self.refresh_file(file);

@@ -48,4 +48,5 @@ pub use goal::{
 };
 pub use library::Library;
 pub use machine::Format;
+pub use supply::{Holdings, Supplier};
 pub use workspace::{Declaration, Port, Workspace};

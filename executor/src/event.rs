@@ -62,6 +62,9 @@ pub enum Error {
     /// A rule that makes no sense, such as one that calls an unknown native.
     #[error("op `{op}`: {problem}")]
     BadRule { op: String, problem: String },
+    /// An environment cannot be installed, or lacks a tool.
+    #[error("{0}")]
+    Environment(String),
     #[error("cannot {doing} {}: {error}", .path.display())]
     Io { doing: &'static str, path: PathBuf, error: io::Error },
     #[error("writing {} would replace the input {}", .output.display(), .input.display())]

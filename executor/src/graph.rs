@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use crate::Command;
+use crate::{Command, Environment};
 
 /// Actions, each after those that it reads from, so there can be no cycle.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -184,12 +184,23 @@ pub struct Tool {
     pub reads: Vec<PathBuf>,
     /// False for a word of shell text, which may turn out to be a function or a builtin.
     pub required: bool,
+    /// Where it comes from, if it is pinned.
+    #[serde(default)]
+    pub environment: Option<Environment>,
 }
 
 impl Tool {
     /// A required tool, found on `PATH` under its own name.
     pub fn new(name: impl Into<String>) -> Self {
         let name = name.into();
-        Self { program: name.clone(), name, version: None, install: None, reads: Vec::new(), required: true }
+        Self {
+            program: name.clone(),
+            name,
+            version: None,
+            install: None,
+            reads: Vec::new(),
+            required: true,
+            environment: None,
+        }
     }
 }

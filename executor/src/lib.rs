@@ -15,6 +15,7 @@ mod disk;
 #[cfg(test)]
 mod disk_faults;
 mod engine;
+mod environment;
 mod event;
 mod executor;
 mod files;
@@ -43,6 +44,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 
 pub use cancel::Cancel;
 pub use command::{Command, Piece, Redirect, Stream, Word};
+pub use environment::{Environment, Installer};
 pub use event::{Error, Event, Failure};
 pub use executor::{Built, Executor};
 pub use graph::{Action, ActionId, Artifact, Goal, Graph, Output, Rule, Tool};

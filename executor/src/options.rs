@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use crate::remote::Remote;
-use crate::{Cancel, Native};
+use crate::{Cancel, Installer, Native};
 
 /// Start from [`Options::new`] and set the fields.
 #[derive(Clone)]
@@ -20,6 +20,8 @@ pub struct Options {
     pub natives: Vec<Arc<dyn Native>>,
     /// Where tools are looked for.
     pub path: OsString,
+    /// Asked for the environment of each pinned tool that the goals need.
+    pub installer: Option<Installer>,
     /// `-j`. By default, the make jobserver's tokens if there is one, and else the core count.
     pub jobs: Option<usize>,
     /// After a failure, go on with the actions that do not depend on it.
@@ -49,6 +51,7 @@ impl Options {
             cache_limit: 10 << 30,
             natives: Vec::new(),
             path: std::env::var_os("PATH").unwrap_or_default(),
+            installer: None,
             jobs: None,
             keep_going: false,
             force_rebuild: false,

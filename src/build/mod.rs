@@ -90,6 +90,7 @@ fn options(project: &Project, args: &RunArgs) -> Result<(Options, Option<PathBuf
     (options.cache, options.cache_limit) = config.cache()?;
     options.remote = config.remote()?;
     options.natives = project.natives.clone();
+    crate::packages::equip(&mut options, &project.packages);
     options.jobs = args.jobs.map(usize::from);
     options.keep_going = args.keep_going;
     options.force_rebuild = args.force_rebuild;

@@ -14,7 +14,7 @@ use anyhow::Result;
 use fud3_evaluator::{
     Call, Declaration, DeclarationKind, ErrorKind, FileRef, Goal, Input, Output, Request, Steps, Wanted,
 };
-use fud3_executor::{Artifact, Tool};
+use fud3_executor::{Artifact, Environment, Tool};
 
 use crate::project::Project;
 use crate::report;
@@ -29,6 +29,7 @@ pub(super) fn run(project: &Project) -> Result<()> {
     for tool in of_kind(DeclarationKind::Tool) {
         writeln!(text, "  {:width$}  {}", tool.name, status(project, tool))?;
     }
+    text += &offer(project, of_kind(DeclarationKind::Tool));
 
     let lacks: BTreeMap<_, _> = of_kind(DeclarationKind::Op).map(|op| (&*op.name, lacks(project, op))).collect();
     let is_ready = |op: &str| lacks.get(op).is_none_or(BTreeSet::is_empty);
@@ -51,8 +52,47 @@ pub(super) fn run(project: &Project) -> Result<()> {
     report::print(text)
 }
 
+/// The setting that takes from conda-forge every tool that it has, unless none of those comes from `PATH`.
+fn offer<'a>(project: &Project, tools: impl Iterator<Item = &'a Declaration>) -> String {
+    let is_unpinned = |name: &str| {
+        project.workspace.tool(name).is_ok_and(|tool| tool.environment.is_none() && !tool.program.contains('/'))
+    };
+    let unpinned = tools.filter(|tool| tool.conda.is_some() && is_unpinned(&tool.name));
+    let packages: BTreeSet<_> = unpinned.filter_map(|tool| Some(format!("{:?}", tool.conda.as_ref()?))).collect();
+    if packages.is_empty() {
+        return String::new();
+    }
+    let has_micromamba = locate(project, &Tool::new("micromamba")).is_some();
+    format!(
+        "\nTo have the same tools on every machine, from conda-forge, {}list any of these in fud3.toml:\n  \
+         tools.pinned = [{}]\n",
+        if has_micromamba { "" } else { "install micromamba and " },
+        Vec::from_iter(packages).join(", ")
+    )
+}
+
 fn locate(project: &Project, tool: &Tool) -> Option<PathBuf> {
     tool.locate(&std::env::var_os("PATH").unwrap_or_default(), &project.folder)
+}
+
+fn pinned_status(project: &Project, tool: &Tool, environment: &Environment) -> String {
+    let state = match project.packages.installed(&environment.identity) {
+        Ok(Some(folder)) => match tool.locate(folder.join("bin").as_os_str(), &project.folder) {
+            Some(path) => found(&path, tool),
+            None => format!("it has no program {}", tool.program),
+        },
+        Ok(None) => "the first build that uses it installs it".into(),
+        Err(error) => format!("{error:#}"),
+    };
+    format!("pinned in the environment {}: {state}", environment.name)
+}
+
+fn found(path: &Path, tool: &Tool) -> String {
+    match tool.version.as_ref().map(|probe| version(path, probe)) {
+        None => path.display().to_string(),
+        Some(Ok(version)) => format!("{} ({version})", path.display()),
+        Some(Err(error)) => format!("{} (no version: {error})", path.display()),
+    }
 }
 
 fn status(project: &Project, declared: &Declaration) -> String {
@@ -68,14 +108,13 @@ fn status(project: &Project, declared: &Declaration) -> String {
             };
         }
     };
-    match (locate(project, &tool), &tool.version) {
-        (None, _) if tool.program == tool.name => format!("not found{install}"),
-        (None, _) => format!("{} not found{install}", tool.program),
-        (Some(path), None) => path.display().to_string(),
-        (Some(path), Some(probe)) => {
-            let version = version(&path, probe).unwrap_or_else(|error| format!("no version: {error}"));
-            format!("{} ({version})", path.display())
-        }
+    if let Some(environment) = &tool.environment {
+        return pinned_status(project, &tool, environment);
+    }
+    match locate(project, &tool) {
+        None if tool.program == tool.name => format!("not found{install}"),
+        None => format!("{} not found{install}", tool.program),
+        Some(path) => found(&path, &tool),
     }
 }
 
@@ -110,7 +149,7 @@ fn lacks(project: &Project, op: &Declaration) -> BTreeSet<String> {
     steps.inputs = inputs.clone().map(|index| empty_file(index, None)).collect();
     steps.calls = vec![Call { op: op.name.clone(), inputs: inputs.map(FileRef::Input).collect(), choices: Vec::new() }];
     steps.outputs = vec![Output { file: FileRef::Output { step: 0, port: 0 }, path: None }];
-    let is_missing = |tool: &Tool| tool.required && locate(project, tool).is_none();
+    let is_missing = |tool: &Tool| tool.required && tool.environment.is_none() && locate(project, tool).is_none();
     match project.workspace.lower(&Goal::Steps(steps)) {
         Ok(build) => {
             let tools = build.graph.iter().flat_map(|(_, action)| &action.rule.tools);

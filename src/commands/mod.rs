@@ -7,6 +7,7 @@ mod doctor;
 pub(crate) mod env;
 pub(crate) mod fmt;
 pub(crate) mod list;
+pub(crate) mod update;
 
 use std::path::{Path, PathBuf};
 
@@ -39,7 +40,9 @@ pub(crate) fn run(cli: Cli, plugins: &Plugins) -> Result<()> {
         Command::Fmt(args) => fmt::run(&args),
         Command::Repl(args) => crate::repl::run(plugins, &args),
         Command::Lsp(sources) => crate::lsp::run(plugins, &sources),
-        Command::Doctor(sources) => doctor::run(&Project::open(plugins, &sources)?),
+        Command::Doctor(sources) => doctor::run(&Project::open(plugins, &SourceArgs { offline: true, ..sources })?),
+        Command::Fetch(sources) => update::fetch(plugins, &sources),
+        Command::Update(args) => update::update(plugins, &args),
         Command::RunStep { step, depfile } => export::step::run(plugins, &step, &depfile),
         Command::Cache(args) => cache::run(&args),
         Command::Config(command) => config::run(command),

@@ -153,6 +153,7 @@ impl Ninja<'_> {
             && (0..inputs.len()).all(|index| pieces.contains(&&Piece::Input(index)) && !inputs[index].is_dir())
             && rule.outputs.iter().all(|output| !output.folder)
             && rule.searches.is_empty()
+            && rule.tools.iter().all(|tool| tool.environment.is_none())
             && rule.timeout.is_none();
         let tool = |program: &String| match program.contains('/') {
             true => relative(folder, &self.project.join(program)),

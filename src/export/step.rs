@@ -7,7 +7,7 @@ use fud3_executor::{Action, Artifact, Executor, Goal, Graph, Options};
 use serde::{Deserialize, Serialize};
 
 use crate::config::Config;
-use crate::{Plugins, files, interrupt, report};
+use crate::{Plugins, files, interrupt, packages, report};
 
 /// The executor's types are saved as they are, so a step is only good for the release that wrote it.
 const VERSION: &str = env!("CARGO_PKG_VERSION");
@@ -47,7 +47,10 @@ pub(crate) fn run(plugins: &Plugins, file: &Path, depfile: &Path) -> Result<()> 
     let mut options = Options::new(&project);
     options.natives = plugins.natives();
     options.cancel = interrupt::cancel();
-    (options.cache, options.cache_limit) = Config::load(&[])?.cache()?;
+    let config = Config::load(&[])?;
+    (options.cache, options.cache_limit) = config.cache()?;
+    let settings = packages::settings(&config, &project, Path::new(""), fud3_packages::Mode::Open)?;
+    packages::equip(&mut options, &packages::open(settings));
     let _catching = interrupt::catch()?;
     let mut graph = Graph::default();
     let action = graph.add(step.action);

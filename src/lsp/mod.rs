@@ -65,7 +65,7 @@ fn open_project(plugins: &Plugins, sources: &SourceArgs, parameters: &Value) -> 
     if let Some(root) = root.filter(|root| root.is_dir()) {
         std::env::set_current_dir(&root).with_context(|| format!("cannot enter `{}`", root.display()))?;
     }
-    Project::open(plugins, sources)
+    Project::open(plugins, &SourceArgs { offline: true, ..sources.clone() })
 }
 
 fn introduction() -> Value {

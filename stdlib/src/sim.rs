@@ -20,7 +20,7 @@ pub(crate) const NATIVES: &[Builtin] = &[
     Builtin {
         name: "sim-compile",
         signature: "{ sources? : [Readable]; design? : Readable; around? : Readable; harness? : Readable; \
-                    list? : Readable; extension? : String; flags? : [String]; color? : Bool; out : File; } -> Command",
+                    list? : Readable; rooted? : Bool; extension? : String; flags? : [String]; color? : Bool; out : File; } -> Command",
         run: compile::run,
     },
     Builtin { name: "sim-print", signature: "{ bench : Readable; out : File; } -> Command", run: compile::print },

@@ -9,6 +9,7 @@ mod executor;
 mod flamegraph;
 mod front_ends;
 mod lsp;
+mod packages;
 mod pages;
 mod primitives;
 mod remote;

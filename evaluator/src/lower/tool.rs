@@ -1,6 +1,6 @@
 //! Evaluates a tool's declaration, with the option `NAME.exe` on top.
 
-use fud3_executor::Tool;
+use fud3_executor::{Environment, Tool};
 use fud3_lang::Name;
 use fud3_lang::ast::{DeclKind, Namespace};
 
@@ -8,6 +8,7 @@ use crate::address::Address;
 use crate::analysis::{Def, lookup};
 use crate::constant::{at_home, words};
 use crate::machine::{ConfigId, Eval, Machine, Record, Value, fail};
+use crate::supply::PINNED_TOOLS;
 
 impl<'db> Machine<'db> {
     /// The tool, and the arguments that follow the program in `NAME.exe`.
@@ -27,7 +28,30 @@ impl<'db> Machine<'db> {
         if let Some(folders) = self.tool_field(def, config, "needs")? {
             tool.reads = self.items::<Address>(folders)?.iter().map(|folder| folder.spelling().into()).collect();
         }
+        tool.environment = self.tool_environment(def, config, &tool.program)?;
         Ok((tool, words))
+    }
+
+    /// The tool's own, or else that of the package in `tools.pinned` that its `install` names.
+    fn tool_environment(&mut self, def: Def<'db>, config: ConfigId, program: &str) -> Eval<Option<Environment>> {
+        if let Some(Value::Environment(environment)) = self.tool_field(def, config, "environment")? {
+            return self.environment(environment).map(Some);
+        }
+        let pinned = self.pinned_tools()?;
+        // A path to the program is the more exact wish.
+        if pinned.is_empty() || program.contains('/') {
+            return Ok(None);
+        }
+        let package = self.conda_package(def, config)?;
+        let spec = pinned.into_iter().find(|(name, _)| Some(name) == package.as_ref());
+        spec.map(|(package, spec)| self.pinned_environment(package, spec)).transpose()
+    }
+
+    /// The package of conda-forge that holds a tool.
+    pub(crate) fn conda_package(&mut self, def: Def<'db>, config: ConfigId) -> Eval<Option<Name>> {
+        let Some(ways) = self.tool_field(def, config, "install")? else { return Ok(None) };
+        let ways = ways.cast::<Record>()?;
+        ways.fields().iter().find(|(way, _)| &**way == "conda").map(|(_, package)| self.get(package)).transpose()
     }
 
     /// As much of a tool as can be told without its options.
@@ -39,7 +63,7 @@ impl<'db> Machine<'db> {
             let package: Name = self.get(package)?;
             sentences.push(match &**way {
                 "apt" | "brew" | "cargo" | "dnf" | "npm" | "pip" | "pipx" => format!("run `{way} install {package}`"),
-                "conda" => format!("run `conda install -c conda-forge {package}`"),
+                "conda" => format!("add \"{package}\" to `{PINNED_TOOLS}` in fud3.toml, to have it from conda-forge"),
                 "url" => format!("see {package}"),
                 "note" | "manual" => package.to_string(),
                 _ => format!("install `{package}` with {way}"),

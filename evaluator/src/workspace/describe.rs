@@ -41,6 +41,8 @@ pub struct Declaration {
     pub default: Option<String>,
     /// How to install a tool.
     pub install: Option<String>,
+    /// The package of conda-forge that holds a tool.
+    pub conda: Option<String>,
     /// The tools that an op may use, also through helpers and other ops.
     pub tools: Vec<String>,
     /// The options that an op or a tool may read, in the same way.
@@ -107,6 +109,7 @@ impl Declaration {
             outputs: Vec::new(),
             default: None,
             install: None,
+            conda: None,
             tools: Vec::new(),
             options: Vec::new(),
         }
@@ -143,6 +146,8 @@ fn declared<'db>(db: &'db dyn Db, name: &str, def: Def<'db>) -> Declaration {
         DeclKind::Tool { .. } => {
             let tool = Machine::run(db, Purpose::Values, |machine| machine.installation(def, ConfigId::BASE));
             found.install = tool.ok().and_then(|tool| tool.install);
+            let package = Machine::run(db, Purpose::Values, |machine| machine.conda_package(def, ConfigId::BASE));
+            found.conda = package.ok().flatten().map(|package| package.to_string());
             describe_uses(db, def, &mut found);
         }
         &DeclKind::Option { default: Some(default), .. } => {

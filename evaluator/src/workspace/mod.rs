@@ -154,7 +154,11 @@ impl Workspace {
     }
 
     /// Runs `work` if the user's descriptions and the `typed` text are free of mistakes.
-    fn checked<T>(&self, typed: Option<File>, work: impl FnOnce(&Database) -> Result<T, Error>) -> Result<T, Error> {
+    pub(crate) fn checked<T>(
+        &self,
+        typed: Option<File>,
+        work: impl FnOnce(&Database) -> Result<T, Error>,
+    ) -> Result<T, Error> {
         self.interruptible(|db| {
             let mut mistakes = user_mistakes(db);
             mistakes.extend(typed.into_iter().flat_map(|file| file_mistakes(db, file)));

@@ -8,6 +8,7 @@ use serde::Serialize;
 
 use crate::digest::Digest;
 use crate::engine::Engine;
+use crate::environment::Pinned;
 use crate::sandbox::Policy;
 use crate::tools::Installed;
 use crate::{Anchor, Command, Error, Piece, Redirect, Rule, Tool, Value, Word};
@@ -28,6 +29,7 @@ pub(crate) struct Recipe<'g> {
     /// The tools that were found, by the name or path that they were looked for under.
     pub tools: BTreeMap<String, Arc<Installed>>,
     pub missing: Vec<Tool>,
+    pub pinned: Pinned,
     /// How many inputs an action must have.
     pub inputs: usize,
     pub starts_programs: bool,
@@ -43,6 +45,7 @@ impl<'g> Recipe<'g> {
             digest: Digest([0; 32]),
             tools: BTreeMap::new(),
             missing: Vec::new(),
+            pinned: Pinned::new(rule, engine)?,
             inputs: check(rule, engine).map_err(|problem| Error::BadRule { op: rule.op.clone(), problem })?,
             starts_programs: starts_programs(rule),
             confinement: OnceLock::new(),
@@ -59,6 +62,9 @@ impl<'g> Recipe<'g> {
         let machine = (std::env::consts::OS, std::env::consts::ARCH, &rule.platform);
         let sandbox = recipe.starts_programs.then_some((engine.options.sandbox, rule.network));
         recipe.add("how it is run", &(machine, sandbox, rule.cache, rule.console));
+        if !recipe.pinned.0.is_empty() {
+            recipe.parts.push(("an environment".into(), Digest::of_value(&recipe.pinned.identities())));
+        }
         recipe.find_tools(engine)?;
         for program in interpreters {
             recipe.has(program, engine)?;
@@ -76,13 +82,15 @@ impl<'g> Recipe<'g> {
         self.confinement.get_or_init(|| {
             let project = &engine.options.project;
             let executables = self.tools.values().flat_map(|tool| &tool.files).map(|(path, _)| path.as_path());
-            let policy = Policy::new(self.rule, executables, project);
+            let mut policy = Policy::new(self.rule, executables, project);
+            policy.readable.extend(self.pinned.folders().map(OsString::from));
             let path = if engine.options.sandbox {
                 policy.path(&engine.tools.path, project)
             } else {
                 engine.tools.path.clone()
             };
-            (Arc::new(policy), path)
+            let folders = self.pinned.folders().map(|folder| folder.join("bin")).chain(std::env::split_paths(&path));
+            (Arc::new(policy), std::env::join_paths(folders).unwrap_or_else(|_| path.clone()))
         })
     }
 
@@ -92,7 +100,7 @@ impl<'g> Recipe<'g> {
 
     fn find_tools(&mut self, engine: &Engine) -> Result<(), Error> {
         for tool in &self.rule.tools {
-            if !self.find(&tool.program, tool, engine)? && tool.required {
+            if !self.find(&tool.handle(), tool, engine)? && tool.required {
                 self.missing.push(tool.clone());
             }
         }
@@ -121,7 +129,11 @@ impl<'g> Recipe<'g> {
     }
 
     fn find(&mut self, program: &str, tool: &Tool, engine: &Engine) -> Result<bool, Error> {
-        let Some(installed) = engine.tools.find(tool, &engine.files)? else { return Ok(false) };
+        let installed = match self.pinned.find(tool, engine)? {
+            None => engine.tools.find(tool, &engine.files)?,
+            pinned => pinned,
+        };
+        let Some(installed) = installed else { return Ok(false) };
         let name = tool.name.rsplit('/').next().unwrap_or_default();
         self.parts.push((format!("the tool {name}"), installed.identity));
         self.tools.insert(program.into(), installed);

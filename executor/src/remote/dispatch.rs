@@ -88,7 +88,15 @@ impl Link {
         for (_, node) in action.inputs.iter().zip(&keyed.inputs).filter(|(input, _)| input.source().is_none()) {
             self.add_node(&mut files, node, None, engine)?;
         }
+        let mut environments = Vec::new();
+        for (environment, folder) in &recipe.pinned.0 {
+            let bundle = self.bundles.get(environment, folder, engine);
+            let Ok(bundle) = bundle.inspect_err(|error| engine.warn(error.to_string())) else { return Ok(None) };
+            self.add_node(&mut files, &Node::plain(bundle.blob.clone()), Some(&bundle.archive()), engine)?;
+            environments.push(bundle);
+        }
         let request = Request {
+            environments,
             actions: actions(job),
             inputs: keyed.inputs.clone(),
             sources: sources.iter().map(|(path, node)| (from_project(path, job), node.clone())).collect(),

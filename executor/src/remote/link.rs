@@ -6,6 +6,7 @@ use std::path::Path;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, OnceLock};
 
+use super::bundle::Bundles;
 use super::{Handle, Parcel, Remote, Server, ServerError, Upload};
 use crate::digest::{Digest, encode};
 use crate::engine::{Engine, Stale};
@@ -19,6 +20,7 @@ pub(crate) struct Link {
     lost: AtomicBool,
     /// What workers are sent to run.
     pub(super) program: OnceLock<Option<Upload>>,
+    pub(super) bundles: Bundles,
     /// What the server has refused to do, so as to say it once.
     refused: Mutex<HashSet<&'static str>>,
     /// Keeps many threads from hashing or fetching one file.
@@ -30,6 +32,7 @@ impl Link {
         Self {
             settings,
             program: OnceLock::new(),
+            bundles: Bundles::default(),
             lost: AtomicBool::new(false),
             refused: Mutex::default(),
             busy: Mutex::default(),

@@ -4,6 +4,7 @@
 //! A worker is sent the running program, an action and its inputs. It runs the action as this
 //! machine would have, natives and sandbox included, and answers with a result or a failure.
 
+mod bundle;
 mod dispatch;
 mod link;
 mod request;

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
+use super::bundle::Bundle;
 use crate::Action;
 use crate::digest::Digest;
 use crate::found::Found;
@@ -21,6 +22,7 @@ pub(super) struct Request {
     pub inputs: Vec<Node>,
     /// The user's files, relative to the project. They may start with `..`.
     pub sources: Vec<(PathBuf, Node)>,
+    pub environments: Vec<Bundle>,
     pub path: OsString,
     pub sandbox: bool,
     /// The rule's share of the key, which must come out the same on the worker.

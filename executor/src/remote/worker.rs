@@ -78,7 +78,8 @@ fn set_up(root: &Path, request: &Request, natives: Vec<Arc<dyn Native>>) -> Outc
     let depth = request.sources.iter().map(|(path, _)| path).chain(searches).map(|path| climb(path)).max();
     let project = (0..=depth.unwrap_or(0)).fold(root.join("scratch"), |folder, _| folder.join("_"));
     disk::make_folder(&project)?;
-    let options = Options { cache: root.join("scratch/cache"), natives, ..Options::new(&project) };
+    let installer = Some(super::bundle::unpack_all(&request.environments, root)?);
+    let options = Options { cache: root.join("scratch/cache"), natives, installer, ..Options::new(&project) };
     let engine = Engine::new(Options { path: request.path.clone(), sandbox: request.sandbox, ..options })?;
     let link = &mut |blob: &Blob| {
         let (stored, sent) = (engine.store.blob_path(blob), root.join(blob.digest.to_string()));

@@ -54,8 +54,9 @@ impl Attempt<'_> {
             Piece::Text(text) => return text.into(),
             Piece::Output(index) => return layout::output(&rule.outputs[*index]).into(),
             Piece::Tool(index) => {
-                let program = rule.tools[*index].program.as_str();
-                return self.job.recipe.tools.get(program).map_or(program.into(), |tool| tool.path().into());
+                let tool = &rule.tools[*index];
+                let found = self.job.recipe.tools.get(&tool.handle());
+                return found.map_or(tool.program.as_str().into(), |tool| tool.path().into());
             }
             Piece::Input(index) => *index,
             Piece::Search(index) => inputs.len() + index,

@@ -58,7 +58,8 @@ fn sources<'a>(
         flags.push(files.add(source.file()?, extension));
     }
     if let Some(list) = argument.get("list") {
-        flags.extend(["-F".to_owned(), files.add(list.file()?, None)]);
+        let is_rooted = argument.get("rooted").map_or(Ok(false), Value::bool)?;
+        flags.extend([if is_rooted { "-f" } else { "-F" }.to_owned(), files.add(list.file()?, None)]);
     }
     let mut sources = Sources::new().color(argument.get("color").map_or(Ok(false), Value::bool)?);
     // An action sees no environment.

@@ -1,6 +1,6 @@
 //! Sharing results and work through a real server.
 
-mod farm;
+pub mod farm;
 
 use std::path::Path;
 use std::sync::atomic::Ordering::Relaxed;
