@@ -284,15 +284,21 @@ pub(crate) fn key_and_value(text: &str) -> Result<(String, String), &'static str
 /// Reads the arguments. Flags may stand before a subcommand, and then belong to it.
 pub(crate) fn parse(mut words: Vec<OsString>) -> anyhow::Result<Cli> {
     let cli = Cli::try_parse_from(&words)?;
-    if cli.command.is_none() || !words[1].as_encoded_bytes().starts_with(b"-") {
+    let is_sim = matches!(cli.command, Some(Command::Sim(_)));
+    let is_first = cli.command.is_none() || !words[1].as_encoded_bytes().starts_with(b"-");
+    if is_first && !is_sim {
         return Ok(cli);
     }
     let grammar = Cli::command();
     let is_subcommand = |&at: &usize| {
         grammar.find_subcommand(&words[at]).is_some() && grammar.clone().try_get_matches_from(&words[..at]).is_ok()
     };
-    if let Some(at) = (2..words.len()).find(is_subcommand) {
+    if !is_first && let Some(at) = (2..words.len()).find(is_subcommand) {
         words[1..=at].rotate_right(1);
+    }
+    if is_sim {
+        let rest = words.split_off(2);
+        words.extend(crate::sim::own_flags_first(rest, &grammar));
     }
     Ok(Cli::try_parse_from(words)?)
 }

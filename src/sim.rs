@@ -1,16 +1,16 @@
 //! `fud3 sim`: compiles a test bench as a cached action, and runs it on the user's terminal.
 
-use std::sync::Arc;
+use std::ffi::OsString;
 
 use anyhow::{Result, bail};
-use clap::{Parser, ValueHint};
-use fud3_executor::{
-    Action, Artifact, Command, Event, Executor, Failure, File, Goal, Graph, Options, Output, Rule, Value,
-};
-use fud3_sim::{Disk, Sources};
+use clap::{Command, Parser, ValueHint};
+use fud3_executor::{Artifact, Event, Executor, Failure, Goal, Graph, Options};
+use fud3_sim::{Diagnostic, Disk, Sources, Word};
+use fud3_stdlib::{Run, compile_step};
+use rustix::event::{PollFd, PollFlags, Timespec, poll};
 
 use crate::config::Config;
-use crate::report::{self, Exit, LogLevel};
+use crate::report::{self, Exit};
 use crate::{Plugins, files, guard, interrupt};
 
 const SOURCE_FLAGS: &str = "\
@@ -24,16 +24,23 @@ Sources, spelled as for Verilator and Icarus:
   -y <DIR>                 Look here for missing modules; +libext+.EXT adds an extension
   -v <FILE>                Take from this file only the modules that are needed
       --timescale <1ns/1ps>  The timescale of modules that come before any other
-      --assert               Fail when `unique` or `priority` is violated
+      --no-assert-case       Let `unique` and `priority` be violated
   -gsupported-assertions     Skip concurrent assertions; -gno-assertions skips all
+  -Wall                      Show all warnings; also -Wno-NAME, -Werror-NAME and -Werror
 
 Any other word that starts with + is a plusarg for the design.";
 
 /// Simulate a test bench, in SystemVerilog or mixed with other languages
 #[derive(Parser)]
 #[command(override_usage = "fud3 sim [OPTIONS] <FILE>... [+PLUSARG]...", after_help = SOURCE_FLAGS)]
-#[command(arg_required_else_help = true, max_term_width = 110)]
+#[command(arg_required_else_help = true, args_override_self = true, max_term_width = 110)]
 pub(crate) struct Args {
+    /// Report errors and warnings, and run nothing
+    #[arg(long)]
+    lint_only: bool,
+    /// Print the sources with their macros and includes expanded, and run nothing
+    #[arg(short = 'E', conflicts_with = "lint_only")]
+    preprocess: bool,
     /// Record every signal, in a .vcd or .fst file
     #[arg(long, value_name = "FILE", value_parser = waveform, value_hint = ValueHint::FilePath)]
     wave: Option<String>,
@@ -60,29 +67,62 @@ pub(crate) struct Args {
     words: Vec<String>,
 }
 
-/// Our own flags among the words, where clap has stopped looking for them.
-#[derive(Parser)]
-struct Later {
-    #[command(flatten)]
-    args: Args,
-    #[arg(long, value_name = "LEVEL", default_value = "warn", ignore_case = true, hide = true)]
-    log: LogLevel,
-}
-
-/// The flags of [`Later`] that take the next word.
-const VALUED: [&str; 5] = ["--wave", "--engine", "--seed", "--no-opt", "--log"];
-
 fn waveform(path: &str) -> Result<String, &'static str> {
     let is_known = path.ends_with(".vcd") || path.ends_with(".fst");
     is_known.then(|| path.to_owned()).ok_or("its name should end in .vcd or .fst")
 }
 
-pub(crate) fn run(mut args: Args, plugins: &Plugins) -> Result<()> {
-    let (sources, plusargs) = args.sort_words()?;
-    args.wave.iter().try_for_each(|path| guard::claim(path.as_ref(), guard::Kind::Waveform))?;
+/// Moves the command's own flags ahead of the other words, after the first of which clap stops looking for them.
+pub(crate) fn own_flags_first(words: Vec<OsString>, grammar: &Command) -> Vec<OsString> {
+    let sim = grammar.find_subcommand("sim").into_iter().flat_map(Command::get_arguments);
+    let flags = sim.chain(grammar.get_arguments().filter(|flag| flag.is_global_set()));
+    let valued: Vec<_> = flags.filter(|flag| flag.get_action().takes_values()).filter_map(|it| it.get_long()).collect();
+    let mut own = Vec::new();
+    let mut others = Vec::new();
+    let mut words = words.into_iter().filter(|word| word != "--");
+    while let Some(word) = words.next() {
+        let text = word.to_string_lossy();
+        let (list, has_value) = match Word::of(&text) {
+            Word::Unknown => (&mut own, text.strip_prefix("--").is_some_and(|name| valued.contains(&name))),
+            sort => (&mut others, sort == Word::FlagBeforeValue),
+        };
+        list.push(word);
+        if has_value {
+            list.extend(words.next());
+        }
+    }
+    [own, others].concat()
+}
+
+pub(crate) fn run(args: Args, plugins: &Plugins) -> Result<()> {
+    let mut sources = Sources::new().color(report::color());
+    let plusargs = sources.read_flags(&args.words, &Disk, &|name| std::env::var(name).ok())?;
+    if let Some(unknown) = plusargs.iter().find(|word| Word::of(word) == Word::Unknown) {
+        bail!("unknown flag `{unknown}`; `fud3 sim --help` lists the flags");
+    }
+    if args.lint_only {
+        return tell(&sources.lint());
+    }
+    if args.preprocess {
+        return sources.preprocess(&Disk).map_or_else(|error| tell(error.diagnostics()), report::print);
+    }
+    if let Some(path) = &args.wave {
+        guard::claim(path.as_ref(), guard::Kind::Waveform)?;
+        sources = sources.traced(true);
+    }
+    let run = Run {
+        plusargs,
+        seed: args.seed.unwrap_or(0),
+        engine: args.engine,
+        disable: args.no_opt,
+        stop_ok: args.stop_ok,
+        explain: args.explain,
+        wave_path: args.wave,
+        ..Run::default()
+    };
     let mut graph = Graph::default();
-    let compile = graph.add(compile_action(&sources));
-    let run = graph.add(args.run_action(Artifact::Output(compile, 0), plusargs));
+    let compile = graph.add(compile_step(&sources, report::color()));
+    let run = graph.add(run.on_console(Artifact::Output(compile, 0)));
 
     let mut options = Options::new(files::current_folder()?);
     (options.natives, options.force_rebuild) = (plugins.natives(), args.force_rebuild);
@@ -96,84 +136,13 @@ pub(crate) fn run(mut args: Args, plugins: &Plugins) -> Result<()> {
     }
 }
 
-impl Args {
-    /// Parts the words into the sources, the plusargs and our own flags, which may stand anywhere.
-    fn sort_words(&mut self) -> Result<(Sources, Vec<String>)> {
-        let (mut own, mut rest) = (Vec::new(), Vec::new());
-        let mut words = std::mem::take(&mut self.words).into_iter();
-        while let Some(word) = words.next() {
-            match VALUED.contains(&word.as_str()) {
-                true => own.extend([word].into_iter().chain(words.next())),
-                false => rest.push(word),
-            }
-        }
-        let mut sources = Sources::new();
-        let others = sources.read_flags(&rest, &Disk, &|name| std::env::var(name).ok())?;
-        let (plusargs, flags): (Vec<_>, Vec<_>) = others.into_iter().partition(|word| word.starts_with('+'));
-        own.extend(flags);
-        if !own.is_empty() {
-            let later = Later::try_parse_from(["fud3 sim".to_owned()].into_iter().chain(own))?;
-            later.log.apply();
-            self.add(later.args)?;
-        }
-        if self.wave.is_some() {
-            sources = sources.traced(true);
-        }
-        Ok((sources, plusargs))
+/// Shows diagnostics, and fails if one is an error.
+fn tell(diagnostics: &[Diagnostic]) -> Result<()> {
+    diagnostics.iter().for_each(report::line);
+    if diagnostics.iter().any(Diagnostic::is_error) {
+        bail!(Exit(1));
     }
-
-    fn add(&mut self, later: Self) -> Result<()> {
-        if let Some(unknown) = later.words.first() {
-            bail!("unknown flag `{unknown}`; `fud3 sim --help` lists the flags");
-        }
-        self.wave = later.wave.or(self.wave.take());
-        self.engine = later.engine.or(self.engine.take());
-        self.seed = later.seed.or(self.seed);
-        self.no_opt.extend(later.no_opt);
-        self.stop_ok |= later.stop_ok;
-        self.explain |= later.explain;
-        self.force_rebuild |= later.force_rebuild;
-        Ok(())
-    }
-
-    fn run_action(&self, bench: Artifact, plusargs: Vec<String>) -> Action {
-        let mut fields = vec![
-            ("bench", Value::File(File::input(0))),
-            ("done", Value::File(File::output(0))),
-            ("stop-ok", Value::Bool(self.stop_ok)),
-            ("explain", Value::Bool(self.explain)),
-            ("plusargs", strings(plusargs)),
-            ("disable", strings(self.no_opt.clone())),
-        ];
-        fields.extend(self.wave.clone().map(|path| ("wave-path", Value::String(path))));
-        fields.extend(self.engine.clone().map(|engine| ("engine", Value::String(engine))));
-        fields.extend(self.seed.map(|seed| ("seed", Value::Int(seed.into()))));
-        let mut rule = native_rule("run-bench", "sim-run", fields);
-        rule.console = true;
-        Action { rule: Arc::new(rule), inputs: vec![bench] }
-    }
-}
-
-/// It has no inputs: the files that the compiler opens, or looks for in vain, become its dependencies.
-fn compile_action(sources: &Sources) -> Action {
-    let fields = vec![
-        ("flags", strings(sources.to_flags())),
-        ("color", Value::Bool(report::color())),
-        ("out", Value::File(File::output(0))),
-    ];
-    Action { rule: Arc::new(native_rule("compile-bench", "sim-compile", fields)), inputs: Vec::new() }
-}
-
-fn native_rule(op: &str, native: &str, fields: Vec<(&str, Value)>) -> Rule {
-    let argument = Value::Record(fields.into_iter().map(|(name, value)| (name.to_owned(), value)).collect());
-    let mut rule = Rule::new(op);
-    rule.commands.push(Command::Native { name: native.to_owned(), argument });
-    rule.outputs.push(Output::file("out", "out"));
-    rule
-}
-
-fn strings(strings: Vec<String>) -> Value {
-    Value::List(strings.into_iter().map(Value::String).collect())
+    Ok(())
 }
 
 /// Shows the compiler's warnings, which the cache keeps too.
@@ -189,11 +158,20 @@ fn show(event: Event<'_>) {
 
 /// Tells of a failure as a simulator would, with no word of ops, and gives the exit code.
 fn explain(failure: &Failure) -> u8 {
-    // The reader of the design's output has had enough.
-    if failure.problem.contains("Broken pipe") {
+    if failure.op != Run::OP {
+        report::line(&failure.problem);
+    } else if is_stdout_closed() {
         return 141;
+    } else {
+        report::line(format_args!("error: {}", failure.problem));
     }
-    let is_drawn = failure.op == "compile-bench" && failure.problem.contains("error:");
-    report::line(format_args!("{}{}", if is_drawn { "" } else { "Error: " }, failure.problem));
     1
+}
+
+/// Whether the reader of the design's output has had enough, as `head` does.
+fn is_stdout_closed() -> bool {
+    let stdout = std::io::stdout();
+    let mut polled = [PollFd::new(&stdout, PollFlags::empty())];
+    poll(&mut polled, Some(&Timespec::default())).is_ok()
+        && polled[0].revents().intersects(PollFlags::ERR | PollFlags::HUP)
 }

@@ -2,10 +2,7 @@
 
 use std::fmt;
 
-use fud3_source::{Diagnostic, Sources};
-
-const WAY_ROUND: &str =
-    "Icarus may take this: build `--to bench-log --through icarus-bench`, or `--to dat --through icarus`";
+use crate::Diagnostic;
 
 /// A result whose error is an [`Error`].
 pub type Result<T, E = Error> = std::result::Result<T, E>;
@@ -14,36 +11,37 @@ pub type Result<T, E = Error> = std::result::Result<T, E>;
 ///
 /// Its text is complete, with the file and line where there are any.
 #[derive(Clone, PartialEq, Eq)]
-pub struct Error(String);
+pub struct Error {
+    text: String,
+    diagnostics: Vec<Diagnostic>,
+}
 
 impl Error {
     pub(crate) fn new(message: impl fmt::Display) -> Self {
-        Self(message.to_string())
+        Self { text: message.to_string(), diagnostics: Vec::new() }
     }
 
-    pub(crate) fn drawn(mistakes: &[Diagnostic], sources: &Sources, color: bool) -> Self {
-        let mut drawn = String::new();
-        for mistake in mistakes {
-            let mut mistake = mistake.clone();
-            if mistake.is_unsupported() {
-                mistake.help.get_or_insert_with(|| WAY_ROUND.to_owned());
-            }
-            drawn += &sources.render(&mistake, color);
-        }
-        Self::new(drawn.trim_end())
+    pub(crate) fn in_sources(diagnostics: Vec<Diagnostic>) -> Self {
+        let drawn: Vec<String> = diagnostics.iter().map(Diagnostic::to_string).collect();
+        Self { text: drawn.join("\n"), diagnostics }
+    }
+
+    /// If compiling failed: every error and warning, with its places.
+    pub fn diagnostics(&self) -> &[Diagnostic] {
+        &self.diagnostics
     }
 }
 
 impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.0)
+        f.write_str(&self.text)
     }
 }
 
 /// The same text, so that a test which unwraps an error shows it as it was drawn.
 impl fmt::Debug for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.0)
+        f.write_str(&self.text)
     }
 }
 

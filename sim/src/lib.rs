@@ -34,6 +34,7 @@ mod builder;
 #[doc(hidden)]
 pub mod debug;
 mod design;
+mod diagnostic;
 mod engine;
 mod error;
 mod saved;
@@ -48,13 +49,15 @@ mod wasm;
 
 pub use builder::{Builder, Memory, Net, Operand};
 pub use design::Design;
+pub use diagnostic::{Diagnostic, Label};
 pub use engine::{CodeCache, Engine};
 pub use error::{Error, Result};
 pub use fud3_sim_runtime::{Snapshot, Status};
 pub use fud3_sim_verilog_syntax::{Disk, Files};
+pub use fud3_source::{Kind, Severity};
 pub use settings::{Captured, Settings};
 pub use simulation::Simulation;
-pub use sources::Sources;
+pub use sources::{Sources, Word};
 
 #[cfg(doctest)]
 #[doc = include_str!("../../docs/rust.md")]

@@ -1,6 +1,7 @@
 //! What to compile, and the way from there to a design.
 
 mod compile;
+mod flag_table;
 mod flags;
 mod front_ends;
 mod list;
@@ -8,15 +9,16 @@ pub(crate) mod translation;
 
 use std::path::PathBuf;
 
-use fud3_sim_verilog_syntax::{self as syntax, Disk, Files};
+use fud3_sim_verilog_syntax::{self as syntax, Disk, Files, Warnings};
 use fud3_source as source;
 
 use self::compile::Compiler;
 #[cfg(feature = "veryl")]
 pub(crate) use self::compile::read;
+pub use self::flag_table::Word;
 use self::front_ends::FrontEnd;
 use self::translation::Test;
-use crate::{Design, Error, Result, stack};
+use crate::{Design, Diagnostic, Error, Result, stack};
 
 /// Sources, with all that a simulator's command line would say about them.
 ///
@@ -31,7 +33,9 @@ pub struct Sources {
     parameters: Vec<(String, String)>,
     timescale: Option<String>,
     traced: bool,
-    checks_qualifiers: bool,
+    /// Lets `unique` and `priority` be violated.
+    ignores_qualifiers: bool,
+    warnings: Warnings,
     color: bool,
 }
 
@@ -71,7 +75,7 @@ impl Sources {
         self
     }
 
-    /// Sets a parameter of the top modules to a constant expression.
+    /// Sets a parameter of the top modules to a constant expression. `top.NAME` is that of one top alone.
     pub fn parameter(mut self, name: impl Into<String>, value: impl Into<String>) -> Self {
         self.parameters.push((name.into(), value.into()));
         self
@@ -83,10 +87,21 @@ impl Sources {
         self
     }
 
+    /// Chooses warnings by a flag such as `-Wall`, `-Wno-LATCH` or `-Werror-IMPLICIT`.
+    pub fn warning_flag(mut self, flag: &str) -> Self {
+        self.warnings.read_flag(flag);
+        self
+    }
+
     /// Draws errors and warnings in a terminal's colours.
     pub fn color(mut self, color: bool) -> Self {
         self.color = color;
         self
+    }
+
+    /// The files so far, in order, without those of libraries.
+    pub fn files(&self) -> &[PathBuf] {
+        &self.syntax.files
     }
 
     /// Reads the files from the disk, and compiles them.
@@ -96,13 +111,34 @@ impl Sources {
 
     /// Compiles, asking `files` for every file that is read or looked for.
     pub fn compile_from(&self, files: &dyn Files) -> Result<Design> {
-        if self.syntax.files.is_empty() && self.syntax.texts.is_empty() && self.syntax.library_files.is_empty() {
-            return Err(Error::new("there are no source files to compile"));
-        }
         self.with_compiler(files, |compiler, texts| {
             let test = compiler.named_test();
             self.design(compiler, test.as_ref(), texts)
         })
+    }
+
+    /// Reads the files from the disk, and gives every error and warning in them. It is quicker than compiling.
+    pub fn lint(&self) -> Vec<Diagnostic> {
+        self.lint_from(&Disk)
+    }
+
+    /// As [`lint`](Self::lint), asking `files` for every file.
+    pub fn lint_from(&self, files: &dyn Files) -> Vec<Diagnostic> {
+        let linted = self.with_compiler(files, |compiler, texts| {
+            let test = compiler.named_test();
+            let found = compiler.lint(test.as_ref(), texts);
+            Ok(self.placed(found, texts))
+        });
+        linted.unwrap_or_else(|error| error.diagnostics().to_vec())
+    }
+
+    /// The SystemVerilog with its macros, conditionals and includes expanded.
+    pub fn preprocess(&self, files: &dyn Files) -> Result<Vec<u8>> {
+        let mut options = self.syntax.clone();
+        options.files.retain(|path| front_ends::of(path).is_none());
+        options.texts.retain(|(name, _)| front_ends::of(name.as_ref()).is_none());
+        let mut texts = source::Sources::default();
+        syntax::preprocess(&options, files, &mut texts).map_err(|found| Error::in_sources(self.placed(found, &texts)))
     }
 
     /// Compiles each test that the sources hold, such as Veryl's `#[test]`, into a design of its own.
@@ -128,14 +164,20 @@ impl Sources {
         let mut texts = source::Sources::default();
         stack::large(|| match Compiler::new(self, files, &mut texts) {
             Ok(mut compiler) => work(&mut compiler, &mut texts),
-            Err(mistakes) => Err(Error::drawn(&mistakes, &texts, self.color)),
+            Err(mistakes) => Err(Error::in_sources(self.placed(mistakes, &texts))),
         })
     }
 
     fn design(&self, compiler: &mut Compiler<'_>, test: Option<&Test>, texts: &mut source::Sources) -> Result<Design> {
-        let compiled =
-            compiler.elaborate(test, texts).map_err(|mistakes| Error::drawn(&mistakes, texts, self.color))?;
-        let warnings = compiler.warnings().iter().chain(&compiled.warnings);
-        Design::new(compiled.design, warnings.map(|warning| texts.render(warning, self.color)).collect())
+        let (design, found) = compiler.compile(test, texts);
+        let diagnostics = self.placed(found, texts);
+        let Some(design) = design else { return Err(Error::in_sources(diagnostics)) };
+        Design::new(design, diagnostics.iter().map(|warning| format!("{warning}\n")).collect()).map_err(|refusal| {
+            Error::in_sources(self.placed(vec![source::Diagnostic::unplaced(refusal.to_string())], texts))
+        })
+    }
+
+    fn placed(&self, found: Vec<source::Diagnostic>, texts: &source::Sources) -> Vec<Diagnostic> {
+        found.into_iter().map(|found| Diagnostic::new(found, texts, self.color)).collect()
     }
 }

@@ -27,7 +27,8 @@ impl Server {
                 ))?;
             }
         }
-        Ok(())
+        let checked = self.systemverilog.check(&self.project.workspace);
+        checked.into_iter().try_for_each(|diagnostics| self.notify::<PublishDiagnostics>(diagnostics))
     }
 
     fn translate(&self, uri: &Uri, document: &Document, mistake: &Diagnostic) -> lsp_types::Diagnostic {

@@ -3,6 +3,7 @@
 mod answers;
 mod diagnostics;
 mod document;
+mod systemverilog;
 mod uri;
 
 use std::collections::BTreeMap;
@@ -19,6 +20,7 @@ use crate::Plugins;
 use crate::args::SourceArgs;
 use crate::project::Project;
 use document::Document;
+use systemverilog::SystemVerilog;
 
 /// How long typing must pause before the mistakes are looked for.
 const PAUSE: Duration = Duration::from_millis(20);
@@ -28,6 +30,7 @@ struct Server {
     project: Project,
     /// The open files, whose text is the editor's and not the disk's.
     documents: BTreeMap<Uri, Document>,
+    systemverilog: SystemVerilog,
     /// Copies of the library's files, for an editor to jump to.
     library: tempfile::TempDir,
     /// Whether the editor's diagnostics may be out of date.
@@ -47,7 +50,14 @@ pub(crate) fn run(plugins: &Plugins, sources: &SourceArgs) -> Result<()> {
     };
     connection.initialize_finish(id, introduction())?;
     let library = tempfile::Builder::new().prefix("fud3-library-").tempdir()?;
-    let mut server = Server { connection, project, documents: BTreeMap::new(), library, is_stale: false };
+    let mut server = Server {
+        connection,
+        project,
+        documents: BTreeMap::new(),
+        systemverilog: SystemVerilog::default(),
+        library,
+        is_stale: false,
+    };
     server.watch_files(&parameters)?;
     let was_shut_down = server.serve()?;
     drop(server);
@@ -194,19 +204,27 @@ impl Server {
         let lsp_types::TextDocumentItem { uri, version, text, .. } = parameters.text_document;
         // A buffer that was never saved counts as a file in the project's folder.
         let path = uri::to_path(&uri).unwrap_or_else(|| uri.as_str().replace('/', "-").into());
+        if systemverilog::is_source(&path) {
+            self.systemverilog.documents.insert(uri, Document::new(path, version, text));
+            return;
+        }
         self.project.workspace.overlay(&path, Some(&text));
         self.documents.insert(uri, Document::new(path, version, text));
     }
 
     fn change(&mut self, parameters: lsp_types::DidChangeTextDocumentParams) {
-        let Some(document) = self.documents.get_mut(&parameters.text_document.uri) else { return };
+        let uri = &parameters.text_document.uri;
+        let Some(document) = self.documents.get_mut(uri).or(self.systemverilog.documents.get_mut(uri)) else { return };
         document.version = parameters.text_document.version;
         parameters.content_changes.into_iter().for_each(|change| document.apply(change));
-        self.project.workspace.overlay(&document.path, Some(document.lines.text()));
+        if !systemverilog::is_source(&document.path) {
+            self.project.workspace.overlay(&document.path, Some(document.lines.text()));
+        }
     }
 
     fn close(&mut self, parameters: lsp_types::DidCloseTextDocumentParams) -> Result<()> {
         let uri = parameters.text_document.uri;
+        self.systemverilog.documents.remove(&uri);
         if let Some(document) = self.documents.remove(&uri) {
             self.project.workspace.overlay(&document.path, None);
         }

@@ -21,6 +21,7 @@ pub use pages::{is_page, report_page};
 
 pub use activity::{Activity, Frame, MAIN};
 pub use data::Memories;
+pub use sim::{PlannedRun, Run, compile_step};
 
 macro_rules! library {
     ($($name:literal),* $(,)?) => {
@@ -37,6 +38,7 @@ pub const FILES: &[(&str, &str)] = library![
     "calyx.fud",
     "simulate.fud",
     "sim.fud",
+    "lint.fud",
     "verilator.fud",
     "icarus.fud",
     "vcs.fud",

@@ -4,9 +4,11 @@ mod bench;
 mod compile;
 mod designs;
 mod harness;
+mod lint;
 mod page;
 mod private_files;
 mod profile;
+mod steps;
 mod suite;
 
 use std::sync::Arc;
@@ -14,6 +16,7 @@ use std::sync::Arc;
 use fud3_executor::{Context, Memo, NativeResult, Value};
 use fud3_sim::{CodeCache, Settings};
 
+pub use self::steps::{PlannedRun, Run, compile_step};
 use crate::builtin::{Builtin, words};
 
 pub(crate) const NATIVES: &[Builtin] = &[
@@ -22,6 +25,12 @@ pub(crate) const NATIVES: &[Builtin] = &[
         signature: "{ sources? : [Readable]; design? : Readable; around? : Readable; harness? : Readable; \
                     list? : Readable; rooted? : Bool; extension? : String; flags? : [String]; color? : Bool; out : File; } -> Command",
         run: compile::run,
+    },
+    Builtin {
+        name: "sim-lint",
+        signature: "{ sources? : [Readable]; design? : Readable; list? : Readable; flags? : [String]; out : File; } \
+                    -> Command",
+        run: lint::run,
     },
     Builtin { name: "sim-print", signature: "{ bench : Readable; out : File; } -> Command", run: compile::print },
     Builtin {
@@ -61,19 +70,8 @@ fn optional_words(argument: &Value, field: &str) -> NativeResult<Vec<String>> {
 
 /// What every run in a build is set up with.
 fn settings(argument: &Value, context: &Context<'_>) -> NativeResult<Settings> {
-    let mut settings = Settings::new().prune(true).cancel(context.cancel().flag());
-    if let Some(engine) = argument.get("engine") {
-        settings = settings.engine(engine.string()?.parse()?);
-    }
-    settings = optional_words(argument, "disable")?.into_iter().fold(settings, Settings::without);
-    Ok(settings.code_cache(Arc::new(MachineCode(context.memo()))))
-}
-
-/// Adds the plusargs and the seed.
-fn with_stimulus(settings: Settings, argument: &Value) -> NativeResult<Settings> {
-    let seed = argument.get("seed").map_or(Ok(0), Value::int)?;
-    let settings = settings.seed(seed.try_into().map_err(|_| "a seed is from 0 to 4294967295")?);
-    Ok(optional_words(argument, "plusargs")?.into_iter().fold(settings, Settings::plusarg))
+    let settings = Settings::new().prune(true).cancel(context.cancel().flag());
+    Run::read(argument)?.apply(settings.code_cache(Arc::new(MachineCode(context.memo()))))
 }
 
 struct MachineCode(Memo);

@@ -189,3 +189,21 @@ fn bad_requests_are_refused_and_the_server_goes_on() {
     editor.notify("exit", Value::Null);
     assert!(editor.server.wait().unwrap().success());
 }
+
+#[test]
+fn systemverilog_is_checked_as_it_is_typed() {
+    let space = Space::new();
+    space.write("rtl/leaf.sv", "module leaf (input sizes::word p); endmodule");
+    space.write("rtl/sizes.sv", "package sizes; typedef logic [`WIDTH-1:0] word; endpackage");
+    space.write("fud3.toml", "sim.flags = [\"-DWIDTH=8\"]");
+    let mut editor = Editor::start(space);
+    editor.open("rtl/t.sv", "module t; reg [3:0] y;\r\n/* 😀 */ leaf u (y y);\r\nendmodule");
+    let found = editor.diagnostics("rtl/t.sv");
+    assert_eq!((&found[0]["range"], &found[0]["severity"], &found[1]), (&range(1, 19, 20), &json!(1), &Value::Null));
+
+    let document = json!({ "uri": editor.uri("rtl/t.sv"), "version": 2 });
+    let changes = json!([{ "range": range(1, 18, 20), "text": "" }]);
+    editor.notify("textDocument/didChange", json!({ "textDocument": document, "contentChanges": changes }));
+    let found = editor.diagnostics("rtl/t.sv");
+    assert_eq!((&found[0]["range"], &found[0]["code"]), (&range(1, 17, 18), &json!("PORTWIDTH")));
+}

@@ -8,6 +8,7 @@ mod driver;
 mod executor;
 mod flamegraph;
 mod front_ends;
+mod lint;
 mod lsp;
 mod packages;
 mod pages;

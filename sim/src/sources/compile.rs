@@ -3,10 +3,10 @@
 use std::io;
 use std::path::{Path, PathBuf};
 
+use fud3_sim_ir::Design;
 use fud3_sim_ir::link::Library;
 use fud3_sim_verilog::{self as verilog, Elaborated, Imported};
-use fud3_sim_verilog_syntax::ast::SyntaxTree;
-use fud3_sim_verilog_syntax::{self as syntax, Files, MAX_TEXT};
+use fud3_sim_verilog_syntax::{self as syntax, Assertions, Files, MAX_TEXT, Parsed};
 use fud3_source::{self as source, Diagnostic, decode};
 
 use super::Sources;
@@ -27,7 +27,11 @@ pub(super) struct Compiler<'a> {
 
 impl<'a> Compiler<'a> {
     pub fn new(sources: &'a Sources, files: &'a dyn Files, texts: &mut source::Sources) -> Compiled<Self> {
-        let (verilog, files) = (sources.syntax.clone(), Enclosed { files, texts: Vec::new() });
+        let verilog = sources.syntax.clone();
+        if verilog.files.is_empty() && verilog.texts.is_empty() && verilog.library_files.is_empty() {
+            return Err(vec![Diagnostic::unplaced("there are no source files to compile")]);
+        }
+        let files = Enclosed { files, texts: Vec::new() };
         let mut this = Self { sources, verilog, library: Library::default(), translation: Default::default(), files };
         let mut translated = None;
         while let Some((front_end, given)) = this.next_source()? {
@@ -82,8 +86,11 @@ impl<'a> Compiler<'a> {
     /// Whether the SystemVerilog names a translated module. It is then the bench, and they only its library.
     fn has_bench(&self) -> bool {
         let modules = &self.translation.modules;
-        let names_any = |tree: SyntaxTree| modules.iter().any(|(_, name)| tree.names.find(name).is_some());
-        !modules.is_empty() && syntax::parse(&self.verilog, &self.files, &mut Default::default()).is_ok_and(names_any)
+        if modules.is_empty() {
+            return false;
+        }
+        let tree = syntax::parse(&self.verilog, &self.files, &mut Default::default()).tree;
+        modules.iter().any(|(_, name)| tree.names.find(name).is_some())
     }
 
     /// The tests that run unless one is named.
@@ -96,30 +103,52 @@ impl<'a> Compiler<'a> {
         self.translation.tests.iter().find(|test| self.sources.tops == [test.name.as_str()]).cloned()
     }
 
-    pub fn warnings(&self) -> &[Diagnostic] {
-        &self.translation.warnings
+    pub fn lint(&mut self, test: Option<&Test>, texts: &mut source::Sources) -> Vec<Diagnostic> {
+        self.compile(test, texts).1
     }
 
-    pub fn elaborate(&mut self, test: Option<&Test>, texts: &mut source::Sources) -> Compiled<Elaborated> {
+    /// The design, unless there is an error among the diagnostics.
+    pub fn compile(&mut self, test: Option<&Test>, texts: &mut source::Sources) -> (Option<Design>, Vec<Diagnostic>) {
         if let Some(refusal) = test.and_then(|test| test.refusal.clone()) {
-            return Err(vec![refusal]);
+            return (None, vec![refusal]);
         }
-        let Sources { tops, parameters, traced, checks_qualifiers, .. } = self.sources;
-        let tops = tops.iter().filter(|_| test.is_none()).map(|top| self.translation.module(top).to_owned());
-        let mut options = verilog::Options {
-            tops: tops.collect(),
-            traced: *traced,
-            checks_qualifiers: *checks_qualifiers,
-            ..Default::default()
-        };
-        let mut tree;
-        (tree, options.imported) = self.parse_verilog(&options.tops, test, texts)?;
-        self.translation.choose_tops(&mut tree, test, texts);
+        let tops = if test.is_none() { &self.sources.tops[..] } else { &[] };
+        let tops: Vec<String> = tops.iter().map(|top| self.translation.module(top).to_owned()).collect();
+        let (mut parsed, imported) = self.parse_verilog(&tops, test, texts);
+        let mut found = self.translation.warnings.clone();
+        found.append(&mut parsed.mistakes);
+        let mut design = None;
+        match imported.and_then(|imported| self.elaborate(&mut parsed, tops, imported, test, texts)) {
+            Ok(mut elaborated) => {
+                found.append(&mut elaborated.warnings);
+                design = Some(elaborated.design);
+            }
+            Err(mut mistakes) => found.append(&mut mistakes),
+        }
+        let found = self.sources.warnings.sift(found, &parsed.waivers, texts);
+        if found.iter().any(Diagnostic::is_error) {
+            design = None;
+        }
+        (design, found)
+    }
+
+    fn elaborate(
+        &self,
+        parsed: &mut Parsed,
+        tops: Vec<String>,
+        imported: Imported,
+        test: Option<&Test>,
+        texts: &mut source::Sources,
+    ) -> Compiled<Elaborated> {
+        let Sources { syntax, parameters, traced, ignores_qualifiers, .. } = self.sources;
+        let checks_qualifiers = !ignores_qualifiers && syntax.assertions != Assertions::None;
+        let mut options = verilog::Options { tops, traced: *traced, checks_qualifiers, imported, ..Default::default() };
+        self.translation.choose_tops(&mut parsed.tree, test, texts);
         for (name, value) in parameters {
-            let value = syntax::parse_expr(&format!("-G {name}"), value, &mut tree.names, texts);
+            let value = syntax::parse_expr(&format!("-G {name}"), value, &mut parsed.tree.names, texts);
             options.parameters.push((name.clone(), value.map_err(|mistake| [mistake])?));
         }
-        verilog::elaborate(&tree, texts, &options)
+        verilog::elaborate(&parsed.tree, texts, &options)
     }
 
     /// Only its tree tells which of the other modules are needed, and only they which library files are.
@@ -128,7 +157,7 @@ impl<'a> Compiler<'a> {
         tops: &[String],
         test: Option<&Test>,
         texts: &mut source::Sources,
-    ) -> Compiled<(SyntaxTree, Imported)> {
+    ) -> (Parsed, Compiled<Imported>) {
         let mut options = self.verilog.clone();
         if let Some(timescale) = &self.sources.timescale {
             options.texts.insert(0, ("--timescale".into(), format!("`timescale {timescale}")));
@@ -137,13 +166,18 @@ impl<'a> Compiler<'a> {
         let has_folders = !options.library_dirs.is_empty() || !options.include_dirs.is_empty();
         let before = texts.clone();
         loop {
-            let tree = syntax::parse(&options, &self.files, texts);
+            let mut parsed = syntax::parse(&options, &self.files, texts);
             self.translation.trace_back(texts);
-            let mut tree = tree.map_err(|mistake| [mistake])?;
-            let mut imported = verilog::import(&mut tree, &mut self.library, tops, texts)?;
+            if parsed.has_gaps {
+                return (parsed, Err(Vec::new()));
+            }
+            let mut imported = match verilog::import(&mut parsed.tree, &mut self.library, tops, texts) {
+                Ok(imported) => imported,
+                Err(mistakes) => return (parsed, Err(mistakes)),
+            };
             imported.missing.retain(|name| has_folders && !options.wanted.contains(name));
             if imported.missing.is_empty() {
-                return Ok((tree, imported));
+                return (parsed, Ok(imported));
             }
             options.wanted.append(&mut imported.missing);
             texts.clone_from(&before);

@@ -1,4 +1,4 @@
-//! The flags that name sources, spelled as for Verilator and Icarus.
+//! Reads flags and file lists into sources, and writes them back.
 
 use std::path::{Path, PathBuf};
 
@@ -6,100 +6,13 @@ use fud3_sim_verilog_syntax::{Assertions, Files};
 use fud3_source::decode;
 
 use super::Sources;
+use super::flag_table::{Flag, Recognized, Switch, recognize};
 use super::list::{self, Variables, Word};
 use crate::{Error, Result};
 
 /// The most file lists within one another, and in all.
 const MAX_DEPTH: usize = 64;
 const MAX_LISTS: usize = 10_000;
-
-#[derive(Clone, Copy, PartialEq)]
-enum Flag {
-    Top,
-    IncludeDir,
-    Define,
-    Undefine,
-    Parameter,
-    /// Its name starts with the top module's.
-    ScopedParameter,
-    LibraryDir,
-    LibraryFile,
-    LibraryExtension,
-    Timescale,
-    List,
-    /// A list whose paths start from its own folder.
-    LocalList,
-    /// Tunes how Verilator builds.
-    Idle,
-    /// Idle too. Verilator lets its number be left out, and a file must not then be taken for it.
-    Jobs,
-}
-
-/// A flag that ends in `+` takes the rest of its word. Any other takes the next word, or what follows `=`; one of
-/// a single capital letter, or `-y`, may also have its value joined on.
-const FLAGS: &[(&str, Flag)] = &[
-    ("--top", Flag::Top),
-    ("--top-module", Flag::Top),
-    ("-top", Flag::Top),
-    ("-s", Flag::Top),
-    ("-I", Flag::IncludeDir),
-    ("+incdir+", Flag::IncludeDir),
-    ("-D", Flag::Define),
-    ("+define+", Flag::Define),
-    ("-U", Flag::Undefine),
-    ("-G", Flag::Parameter),
-    ("-pvalue+", Flag::Parameter),
-    ("-P", Flag::ScopedParameter),
-    ("+parameter+", Flag::ScopedParameter),
-    ("-y", Flag::LibraryDir),
-    ("+libdir+", Flag::LibraryDir),
-    ("-v", Flag::LibraryFile),
-    ("-l", Flag::LibraryFile),
-    ("-Y", Flag::LibraryExtension),
-    ("+libext+", Flag::LibraryExtension),
-    ("--timescale", Flag::Timescale),
-    ("+timescale+", Flag::Timescale),
-    ("-f", Flag::List),
-    ("-c", Flag::List),
-    ("-F", Flag::LocalList),
-    ("-j", Flag::Jobs),
-    ("--threads", Flag::Idle),
-    ("--Mdir", Flag::Idle),
-    ("--unroll-count", Flag::Idle),
-    ("--x-assign", Flag::Idle),
-    ("--x-initial", Flag::Idle),
-];
-
-const TRACE: [&str; 3] = ["--trace", "--trace-vcd", "--trace-fst"];
-const ASSERT: &str = "--assert";
-const ASSERTIONS: [(&str, Assertions); 3] = [
-    ("-gassertions", Assertions::All),
-    ("-gsupported-assertions", Assertions::Immediate),
-    ("-gno-assertions", Assertions::None),
-];
-
-/// Whether other simulators need this word for what is always so here, or for their own warnings and tuning.
-fn is_idle(word: &str) -> bool {
-    let always = ["-sv", "--sv", "-sverilog", "--timing", "--binary", "+librescan", "+notimingchecks"];
-    let tuning = ["-O0", "-O1", "-O2", "-O3", "--autoflush", "--trace-structs"];
-    always.contains(&word)
-        || tuning.contains(&word)
-        || ["-W", "-g20", "-g19"].iter().any(|prefix| word.starts_with(prefix))
-        || word.ends_with(".vlt") && !word.starts_with(['-', '+'])
-}
-
-/// The flag that `word` is, and its value if that is in the same word.
-fn recognize(word: &str) -> Option<(Flag, Option<&str>)> {
-    FLAGS.iter().find_map(|&(spelling, flag)| {
-        let joins = spelling == "-y" || spelling.len() == 2 && spelling.ends_with(|c: char| c.is_ascii_uppercase());
-        match word.strip_prefix(spelling)? {
-            value if spelling.ends_with('+') => Some((flag, Some(value))),
-            "" => Some((flag, None)),
-            value if joins => Some((flag, Some(value))),
-            value => Some((flag, Some(value.strip_prefix('=')?))),
-        }
-    })
-}
 
 impl Sources {
     /// Takes files and flags as `fud3 sim` does, and returns the words that are neither, such as plusargs.
@@ -125,17 +38,21 @@ impl Sources {
             ("--top", self.tops.clone()),
             ("-I", paths(&self.syntax.include_dirs)),
             ("-D", pairs(&self.syntax.defines)),
-            ("-G", pairs(&self.parameters)),
+            // `-G` would read `010` as octal.
+            ("-P", pairs(&self.parameters)),
             ("-y", paths(&self.syntax.library_dirs)),
             ("-v", paths(&self.syntax.library_files)),
             ("-Y", self.syntax.library_extensions.clone()),
             ("--timescale", Vec::from_iter(self.timescale.clone())),
         ];
         let flags = values.into_iter().flat_map(|(flag, values)| values.into_iter().flat_map(|v| [flag.to_owned(), v]));
-        let switches = self.traced.then_some(TRACE[0]).into_iter().chain(self.checks_qualifiers.then_some(ASSERT));
-        let assertions = ASSERTIONS[1..].iter().filter(|(_, which)| *which == self.syntax.assertions);
-        let switches = switches.chain(assertions.map(|&(spelling, _)| spelling));
-        flags.chain(switches.map(str::to_owned)).chain(paths(&self.syntax.files)).collect()
+        let switches = [
+            (self.traced, Switch::Trace),
+            (self.ignores_qualifiers, Switch::Qualifiers(false)),
+            (self.syntax.assertions != Assertions::All, Switch::Assertions(self.syntax.assertions)),
+        ];
+        let switches = switches.into_iter().filter(|&(is_on, _)| is_on).map(|(_, switch)| switch.spelling().to_owned());
+        flags.chain(switches).chain(self.warnings.flags().to_vec()).chain(paths(&self.syntax.files)).collect()
     }
 }
 
@@ -165,17 +82,26 @@ impl Reader<'_> {
 
     fn word(&mut self, word: String, rest: &mut dyn Iterator<Item = String>, base: &Path) -> Result<(), String> {
         match recognize(&word) {
-            Some((flag, Some(values))) if word.starts_with('+') => {
+            Some(Recognized::Valued(Flag::Only(same), value)) => {
+                if value.map(str::to_owned).or_else(|| rest.next()).is_none_or(|value| value != same) {
+                    return Err(refusal(&word));
+                }
+            }
+            Some(Recognized::Valued(flag, Some(values))) if word.starts_with('+') => {
                 split_at_plus(values).into_iter().try_for_each(|value| self.set(flag, value, base))?;
             }
-            Some((flag, Some(value))) => self.set(flag, value, base)?,
-            Some((flag, None)) => self.set(flag, &rest.next().ok_or(format!("`{word}` needs a value"))?, base)?,
-            None if TRACE.contains(&word.as_str()) => self.sources.traced = true,
-            None if word == ASSERT => self.sources.checks_qualifiers = true,
-            None if let Some(&(_, which)) = ASSERTIONS.iter().find(|(spelling, _)| *spelling == word) => {
-                self.sources.syntax.assertions = which;
+            Some(Recognized::Valued(flag, Some(value))) => self.set(flag, value, base)?,
+            Some(Recognized::Valued(flag, None)) => {
+                self.set(flag, &rest.next().ok_or(format!("`{word}` needs a value"))?, base)?;
             }
-            None if is_idle(&word) => {}
+            Some(Recognized::Switch(switch)) => match switch {
+                Switch::Trace => self.sources.traced = true,
+                Switch::Assertions(which) => self.sources.syntax.assertions = which,
+                Switch::Qualifiers(checked) => self.sources.ignores_qualifiers = !checked,
+                Switch::Warning => self.sources.warnings.read_flag(&word),
+                Switch::Idle => {}
+                Switch::Refused => return Err(refusal(&word)),
+            },
             None if word.starts_with('-') && !self.open.is_empty() => return Err(format!("unknown flag `{word}`")),
             None if word.starts_with(['-', '+']) => self.others.push(word),
             None => self.add_file(base.join(word)),
@@ -206,9 +132,9 @@ impl Reader<'_> {
             Flag::Undefine => syntax.defines.retain(|(name, _)| name != value),
             Flag::Parameter | Flag::ScopedParameter => {
                 let (name, text) = value.split_once('=').ok_or(format!("`{value}` should be PARAMETER=VALUE"))?;
-                let name = name.split_once('.').filter(|_| flag == Flag::ScopedParameter).map_or(name, |path| path.1);
+                let number = if flag == Flag::Parameter { c_integer(text)? } else { None };
                 parameters.retain(|(earlier, _)| earlier != name);
-                parameters.push((name.to_owned(), text.to_owned()));
+                parameters.push((name.to_owned(), number.map_or(text.to_owned(), |bits| format!("32'sh{bits:x}"))));
             }
             Flag::LibraryDir => syntax.library_dirs.push(base.join(value)),
             Flag::LibraryFile => syntax.library_files.push(base.join(value)),
@@ -216,7 +142,7 @@ impl Reader<'_> {
             Flag::Timescale => *timescale = Some(value.to_owned()),
             Flag::List | Flag::LocalList => self.list(base.join(value), flag == Flag::LocalList)?,
             Flag::Jobs if value.parse::<u32>().is_err() => return Err(format!("`-j` needs a number, not `{value}`")),
-            Flag::Idle | Flag::Jobs => {}
+            Flag::Idle | Flag::Jobs | Flag::Only(_) => {}
         }
         Ok(())
     }
@@ -241,6 +167,25 @@ impl Reader<'_> {
         self.open.pop();
         Ok(())
     }
+}
+
+fn refusal(flag: &str) -> String {
+    format!("`{flag}` changes results in other simulators, and is not supported here")
+}
+
+/// The bits of a number in C's octal or hexadecimal, as Verilator takes those.
+fn c_integer(text: &str) -> Result<Option<u32>, String> {
+    let magnitude = text.strip_prefix('-').unwrap_or(text);
+    let (digits, radix) = match magnitude.as_bytes() {
+        [b'0', b'x' | b'X', ..] => (&magnitude[2..], 16),
+        [b'0', _, ..] => (&magnitude[1..], 8),
+        _ => return Ok(None),
+    };
+    if !digits.chars().all(|digit| digit.is_digit(radix)) {
+        return Ok(None);
+    }
+    let bits = u32::from_str_radix(digits, radix).map_err(|_| format!("`{text}` is not a number of 32 bits"))?;
+    Ok(Some(if text.starts_with('-') { bits.wrapping_neg() } else { bits }))
 }
 
 /// The values of `+flag+a+b`. A plus in quotes or parentheses belongs to its value.

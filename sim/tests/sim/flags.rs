@@ -31,10 +31,15 @@ fn each_simulators_spelling_is_taken() {
         (&["-I a -Ib", "+incdir+a+b+"], "-I|a|-I|b"),
         (&["-D A -DB=x=y", "+define+A+B=x=y"], "-D|A=1|-D|B=x=y"),
         (&["+define+A=(1+2)+B=\"+\""], "-D|A=(1+2)|-D|B=\"+\""),
-        (&["-GN=1 -G N=2", "-Ptb.N=2", "-pvalue+N=2", "+parameter+tb.N=2"], "-G|N=2"),
+        (&["-GN=1 -G N=2", "-pvalue+N=2"], "-P|N=2"),
+        (&["-Ptb.N=010", "+parameter+tb.N=010"], "-P|tb.N=010"),
+        (&["-GN=020", "-GN=0x10"], "-P|N=32'sh10"),
+        (&["-GN=-0x1", "-GN=0XFFFFFFFF"], "-P|N=32'shffffffff"),
+        (&["-GN=0.5"], "-P|N=0.5"),
+        (&["-Wall --no-assert-case a.vlt", "--assert --no-assert-case -Wall a.vlt"], "--no-assert-case|-Wall|a.vlt"),
         (&["-y lib -v c.v +libext+.vl", "-ylib -l c.v -Y.vl"], "-y|lib|-v|c.v|-Y|.vl"),
         (&["-DA -DB -UA", "-UB -D B -U A"], "-D|B=1"),
-        (&["-sv -g2012 -Wall a.v b.v a.v", "-O3 -j 4 --x-assign fast --Mdir=obj a.v lint.vlt b.v"], "a.v|b.v"),
+        (&["-sv -g2012 +integer-width+32 -Ttyp a.v b.v a.v", "-O3 -j 4 --x-assign fast --Mdir=obj a.v b.v"], "a.v|b.v"),
     ] {
         for words in spellings {
             assert_eq!(read(words, &[]), Ok([wanted.into(), String::new()]), "{words}");
@@ -72,6 +77,10 @@ fn a_mistake_in_a_list_has_its_line() {
         ("$NOPE/a.v", "l.f:2: the variable `NOPE` is not set"),
         ("\"open", "l.f:2: this quote is never closed"),
         ("/* open", "l.f:2: this comment is never closed"),
+        ("+integer-width+16", "l.f:2: `+integer-width+16` changes results"),
+        ("-T max", "l.f:2: `-T` changes results"),
+        ("+maxdelays", "l.f:2: `+maxdelays` changes results"),
+        ("-GN=0x100000000", "l.f:2: `0x100000000` is not a number of 32 bits"),
         ("-GN", "l.f:2: `N` should be PARAMETER=VALUE"),
     ] {
         let error = read("-f l.f", &[("l.f", &format!("a.v\n{line}"))]).unwrap_err();

@@ -4,6 +4,7 @@ mod api;
 mod builder;
 mod cases;
 mod debug;
+mod diagnostics;
 mod failures;
 mod firrtl;
 mod flags;

@@ -185,7 +185,7 @@ fn what_is_seldom_meant_is_a_warning() {
 }
 
 #[test]
-fn with_assert_a_broken_promise_fails_the_run() {
+fn a_broken_promise_fails_the_run() {
     let error = |flags: &[String], statement: &str| {
         let text = format!(
             "module t; logic [1:0] a = 1, b = 1; logic y; always_comb {statement}
@@ -206,8 +206,8 @@ fn with_assert_a_broken_promise_fails_the_run() {
         // Both hold only until the non-blocking assignment is made.
         ("unique0 if (a == 2) y = 0; else if (b == 1) y = 1;", ""),
     ] {
-        assert_eq!(error(&["--assert".to_owned()], statement), wanted, "{statement}");
-        assert_eq!(error(&[], statement), "");
+        assert_eq!(error(&[], statement), wanted, "{statement}");
+        assert_eq!(error(&["--no-assert-case".to_owned()], statement), "");
     }
 }
 

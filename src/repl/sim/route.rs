@@ -8,7 +8,7 @@ use std::path::Path;
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use fud3_evaluator::{Format, Goal, Input, Plan, Request, Wanted, Workspace};
 use fud3_executor::Artifact;
-use fud3_sim::{Disk, Sources};
+use fud3_sim::{Disk, Sources, Word};
 
 use super::run::{Made, find_run};
 use crate::args::RunArgs;
@@ -132,20 +132,18 @@ fn goal_of_expression(workspace: &Workspace, expression: &str) -> Result<Goal> {
 
 fn goal_of_words(project: &mut Project, words: &[String], options: &mut Vec<(String, String)>) -> Result<Goal> {
     let words: Vec<_> = words.iter().map(|word| files::expand_home(word).to_string_lossy().into_owned()).collect();
-    let mut sources = Sources::new();
-    let others = sources.read_flags(&words, &Disk, &|name| std::env::var(name).ok())?;
-    if let Some(unknown) = others.iter().find(|word| !word.starts_with('+')) {
-        bail!("unknown flag `{unknown}`");
-    }
-    // A word is a file if it is one on its own, and not the value of a flag.
-    let is_valued = |flag: &String| Sources::new().read_flags(std::slice::from_ref(flag), &Disk, &|_| None).is_err();
-    let (mut files, mut flags, mut rest) = (Vec::new(), Vec::new(), words.into_iter());
+    // The flags go to the step as they are. Reading them here finds their mistakes, and the plusargs of lists.
+    let others = Sources::new().read_flags(&words, &Disk, &|name| std::env::var(name).ok())?;
+    let mut files = Vec::new();
+    let mut flags = Vec::new();
+    let mut rest = words.into_iter();
     while let Some(word) = rest.next() {
-        match word.starts_with(['-', '+']) {
-            false => files.push(word),
-            true if others.contains(&word) => {}
-            true if is_valued(&word) => flags.extend([word].into_iter().chain(rest.next())),
-            true => flags.push(word),
+        match Word::of(&word) {
+            Word::File => files.push(word),
+            Word::Flag => flags.push(word),
+            Word::FlagBeforeValue => flags.extend([word].into_iter().chain(rest.next())),
+            Word::Plusarg => {}
+            Word::Unknown => bail!("unknown flag `{word}`"),
         }
     }
     if let Some(absent) = files.iter().find(|file| !Path::new(file).is_file()) {

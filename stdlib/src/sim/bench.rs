@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use fud3_executor::{Context, NativeResult, Value};
 use fud3_sim::{Design, Settings};
 
-use super::{designs, private_files, suite};
+use super::{Run, designs, private_files, suite};
 
 /// How many bytes from the end of a failed bench's log are shown.
 const TAIL: u64 = 4096;
@@ -16,8 +16,8 @@ pub(super) fn run(argument: &Value, context: &Context<'_>) -> NativeResult {
         Ok(argument.get(field).map(Value::file).transpose()?.map(|file| context.output_path(file)).transpose()?)
     };
     let (log, mut wave) = (output("log")?, output("wave")?);
-    if let Some(path) = argument.get("wave-path") {
-        wave = Some(context.console_folder().ok_or("only a console op may set `wave-path`")?.join(path.string()?));
+    if let Some(path) = Run::read(argument)?.wave_path {
+        wave = Some(context.console_folder().ok_or("only a console op may set `wave-path`")?.join(path));
     }
     if argument.get("wave").is_some() {
         context.keep_outputs();
@@ -52,8 +52,7 @@ pub(super) fn run(argument: &Value, context: &Context<'_>) -> NativeResult {
 }
 
 fn settings(argument: &Value, context: &Context<'_>) -> NativeResult<Settings> {
-    let stop_ok = argument.get("stop-ok").map_or(Ok(false), Value::bool)?;
-    super::with_stimulus(super::settings(argument, context)?.stderr(context.stderr()).stop_ok(stop_ok), argument)
+    Ok(super::settings(argument, context)?.stderr(context.stderr()))
 }
 
 fn run_design(
@@ -63,7 +62,7 @@ fn run_design(
     argument: &Value,
     context: &Context<'_>,
 ) -> NativeResult {
-    if argument.get("explain").map_or(Ok(false), Value::bool)? {
+    if Run::read(argument)?.explain {
         explain(design, context)?;
     }
     if let Some(wave) = &wave {

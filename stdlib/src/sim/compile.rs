@@ -4,7 +4,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use fud3_executor::{Context, File, NativeResult, Value};
-use fud3_sim::{Design, Files, Sources};
+use fud3_sim::{Design, Files, Kind, Sources};
 use itertools::Itertools;
 
 use super::{designs, optional_words, suite};
@@ -20,13 +20,20 @@ pub(super) fn run(argument: &Value, context: &Context<'_>) -> NativeResult {
             Err(error) if argument.get("harness").is_some() && error.to_string().contains(NO_MAIN) => {
                 return Err(not_from_calyx(&context.name(argument.field("design")?.file()?)).into());
             }
-            design => design?,
+            design => design.map_err(with_way_round)?,
         };
         warn([&design], context);
         return Ok(context.write(out, designs::save(design))?);
     }
     warn(tests.iter().flat_map(|(_, design)| design), context);
     Ok(context.write(out, suite::save(tests))?)
+}
+
+fn with_way_round(error: fud3_sim::Error) -> String {
+    const HINT: &str =
+        "\nhint: Icarus may take this: build `--to bench-log --through icarus-bench`, or `--to dat --through icarus`";
+    let is_refused = error.diagnostics().iter().any(|diagnostic| diagnostic.kind == Kind::Unsupported);
+    format!("{error}{}", if is_refused { HINT } else { "" })
 }
 
 fn not_from_calyx(name: &str) -> String {
@@ -39,12 +46,12 @@ fn not_from_calyx(name: &str) -> String {
 /// Compiles the sources as one design, whatever tests they hold.
 pub(super) fn design(argument: &Value, flags: Vec<String>, context: &Context<'_>) -> NativeResult<Design> {
     let (sources, files) = sources(argument, flags, context)?;
-    let design = sources.compile_from(&files)?;
+    let design = sources.compile_from(&files).map_err(with_way_round)?;
     warn([&design], context);
     Ok(design)
 }
 
-fn sources<'a>(
+pub(super) fn sources<'a>(
     argument: &Value,
     mut flags: Vec<String>,
     context: &'a Context<'a>,
@@ -81,7 +88,7 @@ fn warn<'a>(designs: impl IntoIterator<Item = &'a Design>, context: &Context<'_>
 }
 
 /// Turns the paths that the simulator asks for back into the action's files.
-struct BuildFiles<'a> {
+pub(super) struct BuildFiles<'a> {
     context: &'a Context<'a>,
     /// The action's inputs, each under the name that messages give it.
     given: Vec<(PathBuf, File)>,

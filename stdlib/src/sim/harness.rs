@@ -39,7 +39,6 @@ pub(super) fn with_settings(
 ) -> NativeResult {
     let mut settings = super::settings(argument, context)?
         .plusarg(format!("DATA={}", data::FOLDER))
-        .plusarg(format!("CYCLE_LIMIT={}", argument.field("limit")?.int()?))
         .stdout(Printed { log: context.stderr(), line: Vec::new() })
         .stderr(context.stderr());
     if let Some(wave) = &wave {

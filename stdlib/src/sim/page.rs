@@ -34,7 +34,8 @@ pub(super) fn from_verilog(argument: &Value, context: &Context<'_>) -> NativeRes
 }
 
 fn write(design: &Design, settings: Settings, argument: &Value, context: &Context<'_>) -> NativeResult {
-    let settings = super::with_stimulus(settings, argument)?.cancel(context.cancel().flag()).stderr(context.stderr());
+    let settings =
+        super::Run::read(argument)?.apply(settings)?.cancel(context.cancel().flag()).stderr(context.stderr());
     let folder = context.folder()?.to_path_buf();
     private_files::serve(context, None, |locate| {
         let locate = move |path: &Path, writes| match path.starts_with(data::FOLDER) && folder.join(path).exists() {

@@ -10,7 +10,8 @@ use crate::Span;
 pub struct SourceFile {
     pub name: String,
     pub text: Arc<str>,
-    pub(crate) included_at: Option<Span>,
+    /// The directive that brought it in.
+    pub included_at: Option<Span>,
     /// If the file was generated: where its pieces start, in order, and what each was made from.
     pub(crate) stems: Vec<(u32, Span)>,
     newlines: OnceLock<Vec<u32>>,

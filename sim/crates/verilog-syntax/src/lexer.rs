@@ -6,7 +6,7 @@ mod symbol;
 
 use std::sync::LazyLock;
 
-use fud3_source::{Diagnostic, Span, push_exact};
+use fud3_source::{Diagnostic, push_exact};
 
 use crate::Names;
 use crate::ast::ExprKind;
@@ -17,6 +17,9 @@ pub(crate) use directive::{DIRECTIVES, Directives, Settings, time_exponent};
 
 /// A batch has at least this many tokens, and ends at a semicolon, past which the parser never looks.
 const BATCH: usize = 512;
+
+/// Past this many mistakes in one batch, a text is no source at all.
+const MAX_MISTAKES: usize = 10_000;
 
 /// A set of reserved words.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -40,17 +43,25 @@ pub(crate) struct Lexer<'a> {
     at: usize,
     piece: usize,
     reserved: &'static [(Kind, Edition)],
-    edition: Edition,
+    /// The file's own, outside any `` `begin_keywords``.
+    pub edition: Edition,
+    /// The preprocessor's mistakes that are still to come.
+    expansion_mistakes: &'a [(usize, Diagnostic)],
+    /// How many modules have begun and not ended.
+    open_modules: usize,
     directives: &'a mut Directives,
     pub names: &'a mut Names,
     /// The current batch.
     pub tokens: Vec<Token>,
+    /// The number of tokens in the batches before it.
+    pub passed: usize,
     pub literals: Vec<ExprKind>,
     /// The directives in force at each keyword that opens a module, a subroutine or the like.
     pub settings: Vec<Settings>,
     /// The text of each primitive's table.
     pub tables: Vec<&'a str>,
-    pub mistake: Option<Diagnostic>,
+    /// What is wrong with each [`Kind::Mistake`] of the batch.
+    pub mistakes: Vec<Diagnostic>,
 }
 
 impl<'a> Lexer<'a> {
@@ -68,36 +79,59 @@ impl<'a> Lexer<'a> {
             literals: Vec::new(),
             settings: Vec::new(),
             tables: Vec::new(),
-            mistake: None,
+            mistakes: Vec::new(),
+            passed: 0,
+            expansion_mistakes: &expanded.mistakes,
+            open_modules: 0,
         }
     }
 
     /// Replaces the tokens with the next batch. A mistake is a token too, so that it is met in order.
     pub fn refill(&mut self) {
+        self.passed += self.tokens.len();
         self.tokens.clear();
         self.literals.clear();
+        self.mistakes.clear();
         loop {
             self.at = end_of_trivia(self.text, self.at);
             let start = self.at;
+            if let [(offset, mistake), later @ ..] = self.expansion_mistakes
+                && *offset <= start
+            {
+                self.expansion_mistakes = later;
+                self.push_mistake(mistake.clone());
+                continue;
+            }
             let Some(lexed) = self.token().transpose() else {
                 continue;
             };
             let span = self.expanded.span(&mut self.piece, start, self.at);
-            let (kind, value) = lexed.unwrap_or_else(|message| self.give_up(span, message));
-            self.tokens.push(Token { kind, value, span });
-            match kind {
-                Kind::Semicolon if self.tokens.len() >= BATCH => return,
-                Kind::EndOfText | Kind::Mistake => return,
-                _ => {}
+            match lexed {
+                Err(message) => self.push_mistake(Diagnostic::error(span, message)),
+                Ok((kind, value)) => {
+                    self.tokens.push(Token { kind, value, span });
+                    if kind == Kind::EndOfText || kind == Kind::Semicolon && self.tokens.len() >= BATCH {
+                        return;
+                    }
+                }
             }
         }
     }
 
     #[cold]
-    fn give_up(&mut self, span: Span, message: String) -> (Kind, u32) {
-        self.mistake = Some(Diagnostic::error(span, message));
+    fn push_mistake(&mut self, mistake: Diagnostic) {
+        let span = mistake.span().unwrap_or_default();
+        self.tokens.push(Token { kind: Kind::Mistake, value: self.mistakes.len() as u32, span });
+        self.mistakes.push(mistake);
+        if self.mistakes.len() > MAX_MISTAKES {
+            self.at = self.text.len();
+        }
+    }
+
+    /// A mistake after which nothing can be read.
+    fn never_closed(&mut self, message: &str) -> String {
         self.at = self.text.len();
-        (Kind::Mistake, 0)
+        message.to_owned()
     }
 
     #[inline]
@@ -133,10 +167,7 @@ impl<'a> Lexer<'a> {
             [b'\\', ..] => self.escaped_name()?,
             [b'`', ..] => return self.directive().map(|()| None),
             [b'(', b'*', ..] if self.is_attribute() => return self.skip_attribute().map(|()| None),
-            [b'/', b'*', ..] => {
-                self.at += 2;
-                return Err("this comment is never closed".into());
-            }
+            [b'/', b'*', ..] => return Err(self.never_closed("this comment is never closed")),
             _ => self.symbol()?,
         };
         Ok(Some(token))
@@ -160,8 +191,13 @@ impl<'a> Lexer<'a> {
             | Kind::Primitive
             | Kind::Function
             | Kind::Task => {
+                self.open_modules += usize::from(matches!(kind, Kind::Module | Kind::Macromodule));
                 self.settings.push(self.directives.settings);
                 Ok((kind, self.settings.len() as u32 - 1))
+            }
+            Kind::Endmodule => {
+                self.open_modules = self.open_modules.saturating_sub(1);
+                Ok((kind, symbol))
             }
             Kind::Table => self.table(),
             _ => Ok((kind, symbol)),
@@ -172,7 +208,7 @@ impl<'a> Lexer<'a> {
         let mut end = self.at;
         while !self.text[end..].starts_with("endtable") {
             if end == self.text.len() {
-                return Err("this table has no `endtable`".into());
+                return Err(self.never_closed("this table has no `endtable`"));
             }
             end = end_of_atom(self.text, end);
         }
@@ -200,7 +236,7 @@ impl<'a> Lexer<'a> {
         let mut end = self.at;
         while !self.text[end..].starts_with("*)") {
             if end == self.text.len() {
-                return Err("this attribute is never closed".into());
+                return Err(self.never_closed("this attribute is never closed"));
             }
             end = end_of_atom(self.text, end);
         }

@@ -1,7 +1,7 @@
 //! The SystemVerilog preprocessor and parser: source files in, a syntax tree out.
 //!
 //! A file is preprocessed into one text that remembers where each piece came from, and that text is
-//! lexed as the parser asks for tokens. The first mistake ends the parse.
+//! lexed as the parser asks for tokens. The parser goes on after a mistake, and always gives a tree.
 //!
 //! Parsing, walking and dropping a tree all recurse, as deep as [`MAX_NESTING`] and [`MAX_CHAIN`]
 //! allow. Callers provide a stack that is large enough.
@@ -15,13 +15,17 @@ mod parser;
 mod preprocess;
 mod token;
 mod unit;
+mod waivers;
+mod warnings;
 
 pub use files::{Disk, Files};
 pub use lint::Lint;
 pub use names::{Names, Symbol};
 pub use parser::{Assertions, MAX_CHAIN, MAX_NESTING};
 pub use preprocess::MAX_TEXT;
-pub use unit::{Options, parse, parse_expr, parse_text};
+pub use unit::{Options, Parsed, parse, parse_expr, parse_text, preprocess};
+pub use waivers::Waivers;
+pub use warnings::Warnings;
 
 /// The diagnostic is boxed to keep the parser's many results small.
 type Result<T> = std::result::Result<T, Box<fud3_source::Diagnostic>>;

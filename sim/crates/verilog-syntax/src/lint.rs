@@ -75,8 +75,70 @@ lints! {
 }
 
 impl Lint {
+    /// The warning of this name, in either case.
+    pub fn named(name: &str) -> Option<Self> {
+        Self::ALL.iter().copied().find(|lint| lint.name().eq_ignore_ascii_case(name))
+    }
+
     /// The warning. Whether it is shown is decided later, in one place.
     pub fn at(self, span: Span, message: impl Into<String>) -> Diagnostic {
         Diagnostic::warning(span, message).named(self.name())
+    }
+}
+
+/// Verilator's names for several warnings at once.
+const GROUPS: &[(&str, &[Lint])] = {
+    use Lint::*;
+    &[
+        ("WIDTH", &[WidthTrunc, WidthExpand, PortWidth]),
+        ("UNUSED", &[UnusedSignal]),
+        ("STYLE", &[BlkSeq, Undriven, UnusedSignal]),
+        ("LINT", &[CaseIncomplete, CombDly, Implicit, ImplicitStatic, Latch, PinMissing, PortWidth, SelRange]),
+        ("LINT", &[SensIncomplete, WidthConcat, WidthExpand, WidthTrunc]),
+    ]
+};
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct LintSet(u64);
+
+impl LintSet {
+    fn of(lints: &[Lint]) -> Self {
+        Self(lints.iter().fold(0, |set, &lint| set | 1 << lint as u32))
+    }
+
+    pub fn every() -> Self {
+        Self::of(Lint::ALL)
+    }
+
+    /// The warning or the group of this name. It is empty for the many that only other tools have.
+    pub fn named_exactly(name: &str) -> Self {
+        let groups = GROUPS.iter().filter(|(group, _)| group.eq_ignore_ascii_case(name));
+        groups.fold(Self::of(Lint::named(name).as_slice()), |set, (_, lints)| set.with(Self::of(lints)))
+    }
+
+    /// What switching off this name hides: all that Verilator would report under it.
+    pub fn named(name: &str) -> Self {
+        let also = match Lint::named(name) {
+            Some(Lint::WidthTrunc | Lint::WidthExpand) => Self::of(&[Lint::PortWidth]),
+            _ if name.eq_ignore_ascii_case("LINT") => Self::named_exactly("STYLE"),
+            _ => Self::default(),
+        };
+        Self::named_exactly(name).with(also)
+    }
+
+    pub fn with(self, other: Self) -> Self {
+        Self(self.0 | other.0)
+    }
+
+    pub fn without(self, other: Self) -> Self {
+        Self(self.0 & !other.0)
+    }
+
+    pub fn contains(self, lint: Lint) -> bool {
+        self.0 >> lint as u32 & 1 == 1
+    }
+
+    pub fn iter(self) -> impl Iterator<Item = Lint> {
+        Lint::ALL.iter().copied().filter(move |&lint| self.contains(lint))
     }
 }

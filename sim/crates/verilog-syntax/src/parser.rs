@@ -7,51 +7,31 @@ mod generate;
 mod instance;
 mod item;
 mod module;
+mod placement;
 mod primary;
 mod primitive;
+mod recovery;
+mod state;
 mod stmt;
+mod time_units;
 mod timing;
 mod types;
 
 use fud3_source::{Diagnostic, Sources, Span};
-use rustc_hash::FxHashSet;
 
-use crate::ast::{Ident, Timescale};
+use crate::ast::Ident;
 use crate::lexer::Lexer;
 use crate::token::{Kind, Token, UNSUPPORTED};
 use crate::{Result, Symbol, fail};
 pub use assertion::Assertions;
-use module::TimeUnits;
+use placement::Place;
+pub(crate) use recovery::{MAX_MISTAKES, Recovery};
+pub(crate) use state::{Checkpoint, UnitState};
 
 /// The most brackets, statements, types or blocks within one another.
 pub const MAX_NESTING: u32 = 1000;
 /// The most operators along one path through an expression, as in `a | b | c` or `a ? x : b ? y : z`.
 pub const MAX_CHAIN: u32 = 20_000;
-
-/// What the parser keeps from one file to the next.
-#[derive(Default)]
-pub(crate) struct UnitState {
-    pub defined: FxHashSet<Symbol>,
-    pub instantiated: Vec<Symbol>,
-    /// The modules and the types so far. An instance may leave out its parentheses if only a module has its name.
-    modules: FxHashSet<Symbol>,
-    types: FxHashSet<Symbol>,
-    /// Those declared outside any module, or in the module being parsed.
-    time_units: TimeUnits,
-    /// The `` `timescale`` at the first subroutine outside any module that has one.
-    subroutine_timescale: Option<Timescale>,
-    /// Numbers the instances that were given no name.
-    unnamed: u32,
-    /// A module keeps its [refusal](crate::ast::Module::refusal), and parsing goes on after it.
-    pub defers_refusals: bool,
-    pub assertions: Assertions,
-}
-
-impl UnitState {
-    pub fn timescale(&self) -> Option<Timescale> {
-        self.time_units.timescale().or(self.subroutine_timescale)
-    }
-}
 
 pub(crate) struct Parser<'a> {
     lexer: Lexer<'a>,
@@ -64,8 +44,8 @@ pub(crate) struct Parser<'a> {
     nesting: u32,
     /// The longest chain of operators in the expressions parsed since this was last cleared.
     chain: u32,
-    /// The module's header has parameters, which makes those of its body local.
-    params_are_local: bool,
+    place: Place,
+    recovery: Recovery,
 }
 
 impl<'a> Parser<'a> {
@@ -73,7 +53,22 @@ impl<'a> Parser<'a> {
         lexer.refill();
         let token = lexer.tokens[0];
         let previous = token.span;
-        Self { lexer, sources, unit, token, index: 0, previous, nesting: 0, chain: 0, params_are_local: false }
+        Self {
+            lexer,
+            sources,
+            unit,
+            token,
+            index: 0,
+            previous,
+            nesting: 0,
+            chain: 0,
+            place: Place::default(),
+            recovery: Recovery::default(),
+        }
+    }
+
+    pub fn into_recovery(self) -> Recovery {
+        self.recovery
     }
 
     #[inline]
@@ -87,7 +82,7 @@ impl<'a> Parser<'a> {
         self.lexer.tokens.get(self.index + ahead).map_or(Kind::EndOfText, |token| token.kind)
     }
 
-    /// Takes the next token. The end of the text and a mistake stay where they are.
+    /// Takes the next token. The end of the text stays where it is.
     #[inline]
     fn bump(&mut self) -> Token {
         let token = self.token;
@@ -133,7 +128,19 @@ impl<'a> Parser<'a> {
 
     #[inline]
     fn expect(&mut self, kind: Kind) -> Result<()> {
-        if self.eat(kind) { Ok(()) } else { Err(self.missing(kind)) }
+        if self.eat(kind) { Ok(()) } else { self.do_without(kind) }
+    }
+
+    /// A semicolon that is missing from the end of a line is reported, and then supposed.
+    #[cold]
+    fn do_without(&mut self, kind: Kind) -> Result<()> {
+        let mut mistake = self.missing(kind);
+        if kind != Kind::Semicolon || mistake.is_unsupported() || self.at(Kind::Mistake) || !self.at_start_of_line() {
+            return Err(mistake);
+        }
+        mistake.labels = vec![(self.previous, "add `;` after this".to_owned())];
+        self.report(*mistake);
+        Ok(())
     }
 
     #[inline]
@@ -223,28 +230,41 @@ impl<'a> Parser<'a> {
             return Ok(());
         };
         let text = &self.lexer.names[label.name];
-        match name {
-            Some(name) if name.name == label.name => Ok(()),
+        let mistake = match name {
+            Some(name) if name.name == label.name => return Ok(()),
             Some(name) => {
                 let message = format!("`{text}` does not match the name `{}`", &self.lexer.names[name.name]);
-                Err(Diagnostic::error(label.span, message).label(name.span, "named here").into())
+                Diagnostic::error(label.span, message).label(name.span, "named here")
             }
-            None => fail(label.span, format!("`{text}` ends a block that has no name")),
+            None => Diagnostic::error(label.span, format!("`{text}` ends a block that has no name")),
+        };
+        self.report(mistake);
+        Ok(())
+    }
+
+    /// The name of a block, which stands either before its `begin` or after it.
+    fn block_name(&mut self, label: Option<Ident>) -> Result<Option<Ident>> {
+        let name = self.after(Kind::Colon, Self::name)?;
+        if let (Some(label), Some(name)) = (label, name) {
+            let mistake = Diagnostic::error(name.span, "a block cannot have both a label and a name");
+            self.report(mistake.label(label.span, "the label"));
         }
+        Ok(name.or(label))
+    }
+
+    /// Takes `package::`.
+    fn package_name(&mut self) -> Ident {
+        let package = self.word();
+        self.bump();
+        if !self.unit.defined.contains(&package.name) && !self.lexer.names[package.name].starts_with('$') {
+            self.unit.needed.push(package.name);
+        }
+        package
     }
 
     #[cold]
     fn missing(&self, kind: Kind) -> Box<Diagnostic> {
-        let mut mistake = self.unexpected(&format!("`{}`", kind.spelling()));
-        let is_syntax = !matches!(self.token.kind, Kind::Mistake | Kind::Unsupported);
-        // A semicolon is missed at the end of its line, not at the start of the next.
-        if kind == Kind::Semicolon
-            && is_syntax
-            && self.sources.line(self.previous) != self.sources.line(self.token.span)
-        {
-            mistake.labels = vec![(self.previous, "add `;` after this".to_owned())];
-        }
-        mistake
+        self.unexpected(&format!("`{}`", kind.spelling()))
     }
 
     fn expected<T>(&self, what: &str) -> Result<T> {
@@ -254,10 +274,8 @@ impl<'a> Parser<'a> {
     #[cold]
     fn unexpected(&self, wanted: &str) -> Box<Diagnostic> {
         let Token { kind, value, span } = self.token;
-        if let (Kind::Mistake, Some(mistake)) = (kind, &self.lexer.mistake) {
-            return Box::new(mistake.clone());
-        }
         let found = match kind {
+            Kind::Mistake => return self.lexer.mistakes[value as usize].clone().into(),
             Kind::Unsupported => {
                 let word = &self.lexer.names[Symbol(value)];
                 let feature = UNSUPPORTED.iter().find(|(.., words)| words.split_whitespace().any(|w| w == word));

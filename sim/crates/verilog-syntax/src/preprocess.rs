@@ -30,9 +30,30 @@ const MAX_EXPANDED: usize = 1 << 27;
 const MAX_EXPANSIONS: usize = 2_000_000;
 /// The most macro uses and includes within one another.
 const MAX_DEPTH: usize = 200;
+/// The most wrong directives that one file is read past.
+const MAX_DEFERRED: usize = 10_000;
+
+/// The standard's directives that end with preprocessing.
+const DIRECTIVES: &[&str] = &[
+    "define",
+    "undef",
+    "undefineall",
+    "include",
+    "ifdef",
+    "ifndef",
+    "elsif",
+    "else",
+    "endif",
+    "line",
+    "pragma",
+    "celldefine",
+    "endcelldefine",
+    "__FILE__",
+    "__LINE__",
+];
 
 pub(crate) struct Preprocessor<'a> {
-    include_dirs: &'a [PathBuf],
+    options: &'a Options,
     files: &'a dyn Files,
     sources: &'a mut Sources,
     /// Each path asked for, and its text if it exists.
@@ -111,7 +132,7 @@ impl<'a> Preprocessor<'a> {
         let given = options.defines.iter().map(|(name, body)| (name.as_str(), body.as_str()));
         let defines = [("FUD3", "1")].into_iter().chain(given);
         Self {
-            include_dirs: &options.include_dirs,
+            options,
             files,
             sources,
             texts: FxHashMap::default(),
@@ -129,6 +150,14 @@ impl<'a> Preprocessor<'a> {
 
     pub fn sources(&self) -> &Sources {
         self.sources
+    }
+
+    /// Preprocesses a file that must exist.
+    pub fn expand_given(&mut self, path: &Path) -> Result<Expanded> {
+        match self.read(path).map_err(Diagnostic::unplaced)? {
+            Some(text) => self.expand(path, text),
+            None => Err(Diagnostic::unplaced(format!("there is no file {}", path.display())).into()),
+        }
     }
 
     /// Preprocesses a file. Its macros stay defined for the files after it.
@@ -225,7 +254,7 @@ impl<'a> Preprocessor<'a> {
             // The body of a definition that is left out may hold half of a conditional.
             "define" if !self.is_active() => self.input.at = macros::end_of_definition(&self.input.text, self.input.at),
             _ if !self.is_active() => {}
-            "define" => self.define(span)?,
+            "define" => self.define(span).or_else(|mistake| self.defer(mistake))?,
             "undef" => drop(self.macros.remove(&self.input.operand(span)?)),
             "undefineall" => self.macros.clear(),
             "include" => self.include(span)?,
@@ -237,9 +266,18 @@ impl<'a> Preprocessor<'a> {
             name if crate::lexer::DIRECTIVES.contains(&name) => self.emit(&format!("`{name}"), span),
             _ => match self.macros.get(&name).cloned() {
                 Some(definition) => self.expand_macro(&definition, span)?,
-                None => self.ignored_directive(&name, span)?,
+                None => self.ignored_directive(&name, span).or_else(|mistake| self.defer(mistake))?,
             },
         }
+        Ok(())
+    }
+
+    /// Leaves a mistake for the parser to meet in its turn, since the text around it can still be read.
+    fn defer(&mut self, mistake: Box<Diagnostic>) -> Result<()> {
+        if self.output.mistakes.len() >= MAX_DEFERRED {
+            return Err(self.output.mistakes.swap_remove(0).1.into());
+        }
+        self.output.mistakes.push((self.output.text.len(), *mistake));
         Ok(())
     }
 
@@ -261,7 +299,16 @@ impl<'a> Preprocessor<'a> {
     fn ignored_directive(&mut self, name: &str, span: Span) -> Result<()> {
         match name {
             "line" | "pragma" | "default_decay_time" | "default_trireg_strength" | "uselib" => {
-                self.input.at = end_of_line(&self.input.text, self.input.at);
+                let start = self.input.at;
+                self.input.at = end_of_line(&self.input.text, start);
+                let operands = self.input.text[start..self.input.at].trim_start();
+                if name == "pragma" && !operands.bytes().next().is_some_and(|first| starts_name(first) || first == b'`')
+                {
+                    return fail(span, "expected a name after `pragma");
+                }
+                if name == "line" && !is_line_directive(operands) {
+                    return fail(span, "expected a line, a file and 0, 1 or 2, as in `line 7 \"top.sv\" 0");
+                }
             }
             "celldefine"
             | "endcelldefine"
@@ -281,7 +328,12 @@ impl<'a> Preprocessor<'a> {
             | "noexpand_vectornets"
             | "autoexpand_vectornets" => {}
             "" => return fail(span, "expected a directive or a macro after the backtick"),
-            _ => return fail(span, format!("the macro `{name} is not defined")),
+            _ => {
+                let mistake = Diagnostic::error(span, format!("the macro `{name} is not defined"));
+                // Only the first few are shown, and a search of all the macros for each would be slow.
+                let known = self.macros.keys().take(if self.output.mistakes.len() < 100 { usize::MAX } else { 0 });
+                return Err(mistake.suggest(name, known).into());
+            }
         }
         Ok(())
     }
@@ -290,6 +342,12 @@ impl<'a> Preprocessor<'a> {
         let name = self.input.operand(span)?;
         let (definition, end) = Macro::define(&self.input.text, self.input.at).or_else(|why| fail(span, why))?;
         self.input.at = end;
+        if crate::lexer::DIRECTIVES.contains(&name.as_str()) || DIRECTIVES.contains(&name.as_str()) {
+            return fail(span, format!("`{name} is a directive, and cannot be defined as a macro"));
+        }
+        if definition.has_open_string() {
+            return fail(span, "a string that starts in a macro must end in it");
+        }
         self.macros.insert(name, Rc::new(definition));
         Ok(())
     }
@@ -300,7 +358,10 @@ impl<'a> Preprocessor<'a> {
             Some(_) => {
                 let actuals = self.actuals(span)?;
                 let room = MAX_EXPANDED - self.expanded_bytes;
-                definition.substitute(&actuals, room).or_else(|why| fail(span, why))?.into()
+                match definition.substitute(&actuals, room) {
+                    Ok(text) => text.into(),
+                    Err(why) => return self.defer(Diagnostic::error(span, why).into()),
+                }
             }
         };
         self.expanded_bytes += text.len();
@@ -324,6 +385,14 @@ impl<'a> Preprocessor<'a> {
         self.input.at = end;
         Ok(actuals)
     }
+}
+
+/// Whether these are the operands of `` `line``. Those that come from macros are taken on trust.
+fn is_line_directive(operands: &str) -> bool {
+    let Some((line, rest)) = operands.split_once('"') else { return operands.contains('`') };
+    let level = rest.split_once('"').map_or("", |(_, level)| level.split('/').next().unwrap_or_default());
+    line.contains('`')
+        || line.trim().parse::<u32>().is_ok_and(|line| line > 0) && matches!(level.trim(), "0" | "1" | "2")
 }
 
 /// The first backtick from `at` on that is in no string, comment or escaped name; or else the end.

@@ -2,14 +2,14 @@
 
 use std::path::{Path, PathBuf};
 
-use fud3_source::{Diagnostic, Sources};
+use fud3_source::{Diagnostic, Sources, push_exact};
 use rustc_hash::FxHashSet;
 
-use crate::ast::{Expr, ItemKind, SyntaxTree};
+use crate::ast::{Expr, Item, ItemKind, SyntaxTree};
 use crate::lexer::{Directives, Edition, Lexer};
-use crate::parser::{Assertions, Parser, UnitState};
+use crate::parser::{Assertions, Checkpoint, MAX_MISTAKES, Parser, Recovery, UnitState};
 use crate::preprocess::{Expanded, Preprocessor};
-use crate::{Disk, Files, Names, Result};
+use crate::{Disk, Files, Names, Result, Waivers};
 
 /// What to read, as a simulator's command line gives it.
 #[derive(Clone, Debug, Default)]
@@ -22,7 +22,7 @@ pub struct Options {
     pub defines: Vec<(String, String)>,
     /// Files whose modules count only where they are instantiated.
     pub library_files: Vec<PathBuf>,
-    /// Folders where a module that is missing may have a file of its name.
+    /// Folders where a module or a package that is missing may have a file of its name.
     pub library_dirs: Vec<PathBuf>,
     /// What such a file's name may end in, besides `.v` and `.sv`.
     pub library_extensions: Vec<String>,
@@ -31,38 +31,70 @@ pub struct Options {
     pub assertions: Assertions,
 }
 
+/// All that could be read of the sources.
+#[derive(Debug, Default)]
+pub struct Parsed {
+    pub tree: SyntaxTree,
+    pub mistakes: Vec<Diagnostic>,
+    /// Something outside the modules is missing from the tree, so checking it would raise false alarms. Otherwise
+    /// each mistake is in a module that has a [`refusal`](crate::ast::Module::refusal).
+    pub has_gaps: bool,
+    pub waivers: Waivers,
+}
+
 /// Preprocesses and parses all the sources as one compilation unit.
-pub fn parse(
+pub fn parse(options: &Options, files: &dyn Files, sources: &mut Sources) -> Parsed {
+    let mut unit = Unit {
+        options,
+        preprocessor: Preprocessor::new(options, files, sources),
+        directives: Directives::default(),
+        state: UnitState::new(options.assertions),
+        parsed: Parsed::default(),
+    };
+    if let Err(last) = unit.add_all() {
+        unit.parsed.mistakes.push(*last);
+        unit.parsed.has_gaps = true;
+    }
+    unit.parsed.tree.timescale = unit.state.timescale();
+    unit.parsed
+}
+
+/// The texts and the files given, with their macros, conditionals and includes expanded.
+pub fn preprocess(
     options: &Options,
     files: &dyn Files,
     sources: &mut Sources,
-) -> std::result::Result<SyntaxTree, Diagnostic> {
-    let before = sources.clone();
-    let mistake = match Unit::parse(options, files, sources, Edition::SystemVerilog, false) {
-        Ok(tree) => return Ok(tree),
-        Err(mistake) => *mistake,
-    };
-    // Older Verilog may use `bit` or `sequence` as a name, so a refusal is put off only if that does not explain it.
-    let (may_be_older, is_refused) = (options.files.iter().any(|path| is_verilog(path)), mistake.is_unsupported());
-    let retries = [
-        may_be_older.then_some((Edition::Verilog, false)),
-        is_refused.then_some((Edition::SystemVerilog, true)),
-        (may_be_older && is_refused).then_some((Edition::Verilog, true)),
-    ];
-    for (dot_v, defers_refusals) in retries.into_iter().flatten() {
-        let mut again = before.clone();
-        if let Ok(tree) = Unit::parse(options, files, &mut again, dot_v, defers_refusals) {
-            *sources = again;
-            return Ok(tree);
+) -> std::result::Result<Vec<u8>, Vec<Diagnostic>> {
+    let mut preprocessor = Preprocessor::new(options, files, sources);
+    let mut bytes = Vec::new();
+    let mut mistakes = Vec::new();
+    let texts = options.texts.iter().map(|(name, text)| (Path::new(name), Some(text)));
+    for (path, text) in texts.chain(options.files.iter().map(|path| (path.as_path(), None))) {
+        let expanded = match text {
+            Some(text) => preprocessor.expand(path, text.as_str().into()),
+            None => preprocessor.expand_given(path),
+        };
+        match expanded {
+            Ok(expanded) => {
+                expanded.text.chars().for_each(|character| push_exact(character, &mut bytes));
+                bytes.extend((!expanded.text.ends_with('\n')).then_some(b'\n'));
+                mistakes.extend(expanded.mistakes.into_iter().map(|(_, mistake)| mistake));
+            }
+            Err(last) => {
+                mistakes.push(*last);
+                break;
+            }
         }
     }
-    Err(mistake)
+    mistakes.truncate(MAX_MISTAKES);
+    if mistakes.is_empty() { Ok(bytes) } else { Err(mistakes) }
 }
 
-/// Parses one text, whose includes are on the disk.
+/// Parses one text, whose includes are on the disk, or gives its first mistake.
 pub fn parse_text(name: &str, text: &str, sources: &mut Sources) -> std::result::Result<SyntaxTree, Diagnostic> {
     let options = Options { texts: vec![(name.to_owned(), text.to_owned())], ..Options::default() };
-    parse(&options, &Disk, sources)
+    let Parsed { tree, mistakes, .. } = parse(&options, &Disk, sources);
+    mistakes.into_iter().next().map_or(Ok(tree), Err)
 }
 
 /// Parses an expression on its own, such as the value of a parameter on the command line.
@@ -78,86 +110,100 @@ pub fn parse_expr(
     Parser::new(lexer, sources, &mut UnitState::default()).lone_expr().map_err(|mistake| *mistake)
 }
 
-fn is_verilog(path: &Path) -> bool {
-    path.extension().is_some_and(|extension| extension == "v")
-}
-
 struct Unit<'a> {
     options: &'a Options,
     preprocessor: Preprocessor<'a>,
     directives: Directives,
     state: UnitState,
-    /// The keywords of files named `*.v`.
-    dot_v: Edition,
-    tree: SyntaxTree,
+    parsed: Parsed,
 }
 
-impl<'a> Unit<'a> {
-    fn parse(
-        options: &'a Options,
-        files: &'a dyn Files,
-        sources: &'a mut Sources,
-        dot_v: Edition,
-        defers_refusals: bool,
-    ) -> Result<SyntaxTree> {
-        let mut unit = Unit {
-            options,
-            preprocessor: Preprocessor::new(options, files, sources),
-            directives: Directives::default(),
-            state: UnitState::default(),
-            dot_v,
-            tree: SyntaxTree::default(),
-        };
-        (unit.state.defers_refusals, unit.state.assertions) = (defers_refusals, options.assertions);
-        for (name, text) in &options.texts {
-            let text = unit.preprocessor.expand(Path::new(name), text.as_str().into())?;
-            unit.add_text(&text, Edition::SystemVerilog)?;
+/// One reading of a file, and what it leaves for the next file.
+struct Reading {
+    items: Vec<Item>,
+    recovery: Recovery,
+    /// A refusal outside any module, after which nothing is read.
+    refusal: Result<()>,
+    directives: Directives,
+    state: Checkpoint,
+}
+
+impl Unit<'_> {
+    /// Fails with the mistake that ends the reading, such as a file that is not there.
+    fn add_all(&mut self) -> Result<()> {
+        for (name, text) in &self.options.texts {
+            let text = self.preprocessor.expand(Path::new(name), text.as_str().into())?;
+            self.add_text(Path::new(name), &text)?;
         }
-        options.files.iter().try_for_each(|path| unit.add_given_file(path))?;
-        let given = unit.tree.items.len();
-        options.library_files.iter().try_for_each(|path| unit.add_given_file(path))?;
-        unit.add_missing_modules()?;
-        unit.mark_library(given);
-        Ok(SyntaxTree { timescale: unit.state.timescale(), ..unit.tree })
+        self.options.files.iter().try_for_each(|path| self.add_file(path))?;
+        let given = self.parsed.tree.items.len();
+        self.options.library_files.iter().try_for_each(|path| self.add_file(path))?;
+        self.add_missing_modules()?;
+        self.mark_library(given);
+        Ok(())
     }
 
-    fn add_given_file(&mut self, path: &Path) -> Result<()> {
-        if self.add_file(path)? {
-            return Ok(());
+    fn add_file(&mut self, path: &Path) -> Result<()> {
+        let text = self.preprocessor.expand_given(path)?;
+        self.add_text(path, &text)
+    }
+
+    fn add_text(&mut self, path: &Path, text: &Expanded) -> Result<()> {
+        let mut reading = self.read(text, Edition::SystemVerilog);
+        // A `.v` file may be in either language, and the older one may use `bit` or `sequence` as a name.
+        if let Some(trouble) = reading.recovery.first_trouble
+            && path.extension().is_some_and(|extension| extension == "v")
+        {
+            let older = self.read(text, Edition::Verilog);
+            if older.recovery.first_trouble.is_none_or(|later| later > trouble) {
+                reading = older;
+            }
         }
-        Err(Diagnostic::unplaced(format!("there is no file {}", path.display())).into())
+        self.directives = reading.directives;
+        self.state.resume(reading.state);
+
+        let Parsed { tree, mistakes, has_gaps, waivers } = &mut self.parsed;
+        tree.items.append(&mut reading.items);
+        *has_gaps |= reading.recovery.has_stray;
+        mistakes.append(&mut reading.recovery.mistakes);
+        if let Err(mistake) = waivers.read(text, self.preprocessor.sources()) {
+            mistakes.push(*mistake);
+        }
+        if mistakes.len() >= MAX_MISTAKES {
+            mistakes.truncate(MAX_MISTAKES);
+            return Err(Diagnostic::unplaced(format!("reading stops after {MAX_MISTAKES} mistakes")).into());
+        }
+        reading.refusal
     }
 
-    /// Returns whether the file exists.
-    fn add_file(&mut self, path: &Path) -> Result<bool> {
-        let Some(text) = self.preprocessor.read(path).map_err(Diagnostic::unplaced)? else {
-            return Ok(false);
-        };
-        let text = self.preprocessor.expand(path, text)?;
-        self.add_text(&text, if is_verilog(path) { self.dot_v } else { Edition::SystemVerilog })?;
-        Ok(true)
-    }
-
-    fn add_text(&mut self, text: &Expanded, edition: Edition) -> Result<()> {
-        let lexer = Lexer::new(text, &mut self.tree.names, &mut self.directives, edition);
-        Parser::new(lexer, self.preprocessor.sources(), &mut self.state).file(&mut self.tree.items)
+    /// Parses a preprocessed text, and leaves the unit as it was.
+    fn read(&mut self, text: &Expanded, edition: Edition) -> Reading {
+        let before = self.state.checkpoint();
+        let mut directives = self.directives.clone();
+        let mut items = Vec::new();
+        let lexer = Lexer::new(text, &mut self.parsed.tree.names, &mut directives, edition);
+        let mut parser = Parser::new(lexer, self.preprocessor.sources(), &mut self.state);
+        let refusal = parser.file(&mut items);
+        let recovery = parser.into_recovery();
+        Reading { items, recovery, refusal, directives, state: self.state.rewind(before) }
     }
 
     fn add_missing_modules(&mut self) -> Result<()> {
-        let Options { library_dirs, include_dirs, library_extensions, .. } = self.options;
+        let Options { library_dirs, include_dirs, library_extensions, wanted, .. } = self.options;
         let extensions = || library_extensions.iter().map(String::as_str).chain([".v", ".sv"]);
         let mut searched = FxHashSet::default();
-        self.state.instantiated.extend(self.options.wanted.iter().map(|name| self.tree.names.intern(name)));
+        self.state.needed.extend(wanted.iter().map(|name| self.parsed.tree.names.intern(name)));
         let mut next = 0;
-        while let Some(&module) = self.state.instantiated.get(next) {
+        while let Some(&module) = self.state.needed.get(next) {
             next += 1;
             if self.state.defined.contains(&module) || !searched.insert(module) {
                 continue;
             }
-            let name = self.tree.names[module].to_owned();
+            let name = self.parsed.tree.names[module].to_owned();
             let folders = library_dirs.iter().chain(include_dirs);
             for path in folders.flat_map(|dir| extensions().map(|end| dir.join(format!("{name}{end}")))) {
-                if self.add_file(&path)? {
+                if self.preprocessor.read(&path).map_err(Diagnostic::unplaced)?.is_some() {
+                    self.add_file(&path)?;
                     break;
                 }
             }
@@ -169,7 +215,7 @@ impl<'a> Unit<'a> {
     fn mark_library(&mut self, first: usize) {
         let mut seen = FxHashSet::default();
         let mut index = 0;
-        self.tree.items.retain_mut(|item| {
+        self.parsed.tree.items.retain_mut(|item| {
             index += 1;
             let ItemKind::Module(module) = &mut item.kind else {
                 return true;

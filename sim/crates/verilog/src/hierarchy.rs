@@ -58,7 +58,11 @@ impl<'a> Elaborator<'a> {
             && !self.survey.instantiated.contains(&module.name.name)
             && module.params.iter().flat_map(|decl| &decl.names).all(|parameter| {
                 parameter.init.is_some()
-                    || self.options.parameters.iter().any(|(name, _)| *name == self.names[parameter.name.name])
+                    || self
+                        .options
+                        .parameters
+                        .iter()
+                        .any(|(name, _)| name.rsplit('.').next() == Some(&self.names[parameter.name.name]))
             })
     }
 
@@ -91,8 +95,11 @@ impl<'a> Elaborator<'a> {
 
     fn override_top_parameter(&mut self, name: &str, value: &'a ast::Expr) -> Result<()> {
         let mut found = false;
+        let (owner, own_name) = name.split_once('.').map_or((None, name), |(top, name)| (Some(top), name));
         for top in self.tops.clone() {
-            if let Some(slot) = self.names.find(name).and_then(|name| self[top].table.parameter(name)) {
+            if owner.is_none_or(|owner| owner == self.path(top))
+                && let Some(slot) = self.names.find(own_name).and_then(|name| self[top].table.parameter(name))
+            {
                 self[top].slots[slot] = Slot::Overridden(value, ScopeId::UNIT);
                 found = true;
             }

@@ -35,7 +35,8 @@ impl Elaborator<'_> {
             && access != Access::ReadOnly
         {
             let (name, wanted, given) = (&self.names[name], inside.width, given.width);
-            self.warn(outside.span, format!("port `{name}` has {wanted} bits, and is connected to {given}"));
+            let message = format!("port `{name}` has {wanted} bits, and is connected to {given}");
+            self.report(fud3_sim_verilog_syntax::Lint::PortWidth.at(outside.span, message));
         }
     }
 

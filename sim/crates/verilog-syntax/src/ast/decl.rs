@@ -98,12 +98,20 @@ pub struct Declarator {
 pub enum Decl {
     Var(VarDecl),
     Param(ParamDecl),
-    /// A forward `typedef` leaves no node.
     Typedef(DataType, Declarator),
+    /// `typedef name;`, perhaps with the sort of type that is promised.
+    ForwardTypedef(Option<ForwardKind>, Ident),
     Import(Vec<Import>),
     /// A port declared in the body of a module, a function or a task.
     Port(PortDecl),
     Let(Let),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ForwardKind {
+    Enum,
+    Struct,
+    Union,
 }
 
 /// `let name(formals) = value;`
@@ -134,6 +142,7 @@ pub enum Lifetime {
 pub struct ParamDecl {
     /// Also set for a `parameter` in the body of a module whose header has a parameter list.
     pub local: bool,
+    pub specparam: bool,
     /// `None` for `parameter type`; each `init` is then a type, or an expression that names one.
     pub ty: Option<DataType>,
     pub names: Vec<Declarator>,
@@ -153,6 +162,10 @@ pub struct PortDecl {
     pub net: Option<NetKind>,
     /// The keyword `var` or `reg` was written.
     pub var: bool,
+    /// The keyword `var` itself was written.
+    pub explicit_var: bool,
+    /// `const ref`.
+    pub constant: bool,
     pub ty: DataType,
     pub names: Vec<Declarator>,
 }
@@ -167,8 +180,9 @@ pub enum Direction {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum NetKind {
-    /// `wire`, `tri` and `uwire`.
+    /// `wire` and `tri`.
     Wire,
+    Uwire,
     /// `wand` and `triand`.
     Wand,
     /// `wor` and `trior`.

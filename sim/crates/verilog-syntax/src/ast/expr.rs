@@ -207,6 +207,8 @@ pub struct Arg {
     pub name: Option<Ident>,
     /// Absent in `f(a, , b)` and `.name()`.
     pub value: Option<Expr>,
+    /// It was written `.name`, with no parentheses.
+    pub implicit: bool,
     pub span: Span,
 }
 

@@ -60,7 +60,8 @@ pub struct Module {
     pub params: Vec<ParamDecl>,
     pub ports: Ports,
     pub items: Vec<Item>,
-    /// The items stop short at something that is not supported. That is an error only if the module is used.
+    /// Why the module cannot be elaborated: its first syntax error, or a feature that is not supported, which is an
+    /// error only if the module is used. Ports, parameters and items may then be missing.
     pub refusal: Option<Box<Diagnostic>>,
 }
 

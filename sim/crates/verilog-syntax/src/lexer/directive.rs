@@ -3,6 +3,7 @@
 use super::{Edition, Lexer};
 use crate::ast::{NetKind, Timescale};
 use crate::preprocess::scan::{continues_name, end_of_trivia};
+use crate::waivers::end_of_config;
 
 pub(crate) const DIRECTIVES: &[&str] = &[
     "timescale",
@@ -12,10 +13,12 @@ pub(crate) const DIRECTIVES: &[&str] = &[
     "nounconnected_drive",
     "begin_keywords",
     "end_keywords",
+    "verilator_config",
+    "verilog",
 ];
 
 /// Carries over from one file to the next.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct Directives {
     pub(super) settings: Settings,
     /// The open `` `begin_keywords``.
@@ -50,6 +53,11 @@ impl<'a> Lexer<'a> {
     pub(super) fn directive(&mut self) -> Result<(), String> {
         self.at += 1;
         match self.take_while(continues_name) {
+            name @ ("resetall" | "unconnected_drive" | "nounconnected_drive") if self.open_modules > 0 => {
+                return Err(format!("`{name} cannot stand inside a module"));
+            }
+            "verilator_config" => self.at = end_of_config(self.text, self.at),
+            "verilog" => {}
             "timescale" => self.directives.settings.timescale = Some(self.timescale()?),
             "default_nettype" => self.directives.settings.default_net = self.default_net()?,
             "resetall" => self.directives.settings = Settings::default(),
@@ -94,12 +102,14 @@ impl<'a> Lexer<'a> {
     fn default_net(&mut self) -> Result<Option<NetKind>, String> {
         Ok(Some(match self.operand(continues_name) {
             "none" => return Ok(None),
-            "wire" | "tri" | "uwire" => NetKind::Wire,
+            "wire" | "tri" => NetKind::Wire,
+            "uwire" => NetKind::Uwire,
             "wand" | "triand" => NetKind::Wand,
             "wor" | "trior" => NetKind::Wor,
             "tri0" => NetKind::Tri0,
             "tri1" => NetKind::Tri1,
-            other => return Err(format!("`{other}` is not a supported kind of net")),
+            "trireg" => return Err("`trireg` nets are not supported".into()),
+            other => return Err(format!("`{other}` cannot be the default kind of net")),
         }))
     }
 

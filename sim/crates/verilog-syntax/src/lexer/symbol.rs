@@ -84,6 +84,9 @@ impl Lexer<'_> {
     fn stray_character(&mut self) -> std::string::String {
         let stray = self.text[self.at..].chars().next().unwrap_or_default();
         self.at += stray.len_utf8();
+        if stray == '\0' {
+            return self.never_closed("this is not text; a file in UTF-16 needs a byte-order mark");
+        }
         format!("unexpected character {stray:?} (U+{:04X})", u32::from(stray))
     }
 }

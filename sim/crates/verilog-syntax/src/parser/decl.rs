@@ -1,13 +1,15 @@
 //! Declarations of variables, parameters, types, ports and subroutines.
 
+use fud3_source::Diagnostic;
+
 use super::Parser;
 use super::types::starts_type;
 use crate::ast::{
-    DataType, Decl, Declarator, Direction, Expr, ExprKind, Import, Let, Lifetime, NetKind, ParamDecl, PortDecl,
-    Subroutine, TypeKind, VarDecl,
+    DataType, Decl, Declarator, Direction, Expr, ExprKind, ForwardKind, Import, Let, Lifetime, NetKind, ParamDecl,
+    PortDecl, Subroutine, TypeKind, VarDecl,
 };
 use crate::token::Kind;
-use crate::{Result, Symbol};
+use crate::{Result, Symbol, fail};
 
 pub(super) fn direction(kind: Kind) -> Option<Direction> {
     match kind {
@@ -21,7 +23,8 @@ pub(super) fn direction(kind: Kind) -> Option<Direction> {
 
 pub(super) fn net_kind(kind: Kind) -> Option<NetKind> {
     match kind {
-        Kind::Wire | Kind::Tri | Kind::Uwire => Some(NetKind::Wire),
+        Kind::Wire | Kind::Tri => Some(NetKind::Wire),
+        Kind::Uwire => Some(NetKind::Uwire),
         Kind::Wand | Kind::Triand => Some(NetKind::Wand),
         Kind::Wor | Kind::Trior => Some(NetKind::Wor),
         Kind::Tri0 => Some(NetKind::Tri0),
@@ -42,17 +45,12 @@ impl Parser<'_> {
         }
     }
 
-    /// `None` for a forward `typedef`.
-    pub(super) fn decl(&mut self) -> Result<Option<Decl>> {
-        Ok(Some(match self.token.kind {
-            Kind::Typedef => return self.typedef(),
+    pub(super) fn decl(&mut self) -> Result<Decl> {
+        Ok(match self.token.kind {
+            Kind::Typedef => self.typedef()?,
             Kind::Import => Decl::Import(self.imports()?),
             Kind::Let => Decl::Let(self.let_decl()?),
-            Kind::Parameter | Kind::Localparam | Kind::Specparam => {
-                let local = self.bump().kind != Kind::Parameter || self.params_are_local;
-                let ty = self.param_type()?;
-                Decl::Param(ParamDecl { local, ty, names: self.declarators()? })
-            }
+            Kind::Parameter | Kind::Localparam | Kind::Specparam => Decl::Param(self.params()?),
             kind if direction(kind).is_some() || kind == Kind::Const && self.peek(1) == Kind::Ref => {
                 let port = self.port_head(Direction::Input)?;
                 Decl::Port(PortDecl { names: self.declarators()?, ..port })
@@ -64,7 +62,7 @@ impl Parser<'_> {
                 let ty = if var || self.eat(Kind::Var) { self.optional_type()? } else { self.data_type()? };
                 Decl::Var(VarDecl { constant, lifetime, ty, names: self.declarators()? })
             }
-        }))
+        })
     }
 
     pub(super) fn lifetime(&mut self) -> Option<Lifetime> {
@@ -82,6 +80,24 @@ impl Parser<'_> {
     /// The names of a declaration, and its semicolon.
     pub(super) fn declarators(&mut self) -> Result<Vec<Declarator>> {
         self.before(Kind::Semicolon, |this| this.list(Self::declarator))
+    }
+
+    /// Parameters outside a module's header.
+    fn params(&mut self) -> Result<ParamDecl> {
+        let keyword = self.bump().kind;
+        let local = keyword != Kind::Parameter || self.place.params_are_local;
+        let ty = self.param_type()?;
+        let names = self.declarators()?;
+        self.check_values(&names);
+        Ok(ParamDecl { local, specparam: keyword == Kind::Specparam, ty, names })
+    }
+
+    /// Only an instance could give a value to a parameter that has none (IEEE 1800-2017 6.20.1).
+    fn check_values(&mut self, params: &[Declarator]) {
+        if let Some(Declarator { name, .. }) = params.iter().find(|param| param.init.is_none()) {
+            let mistake = Diagnostic::error(name.span, format!("`{}` needs a value", &self.lexer.names[name.name]));
+            self.report(mistake.help("only a `parameter` in a module's header may be left without one"));
+        }
     }
 
     /// `None` for `type`.
@@ -106,20 +122,33 @@ impl Parser<'_> {
                 last => {
                     let inherited = last.is_some_and(|last| last.local);
                     let local = keyword.map_or(inherited, |keyword| keyword == Kind::Localparam);
-                    decls.push(ParamDecl { local, ty: this.param_type()?, names: vec![this.declarator()?] });
+                    if keyword.is_none() && matches!(this.token.kind, Kind::Signed | Kind::Unsigned | Kind::LBracket) {
+                        return fail(this.token.span, "a range or a sign here needs `parameter` or a type before it");
+                    }
+                    let ty = this.param_type()?;
+                    decls.push(ParamDecl { local, specparam: false, ty, names: vec![this.declarator()?] });
                 }
             }
             Ok(())
         })?;
+        decls.iter().filter(|decl| decl.local).for_each(|decl| self.check_values(&decl.names));
         Ok(decls)
     }
 
-    fn typedef(&mut self) -> Result<Option<Decl>> {
+    fn typedef(&mut self) -> Result<Decl> {
         self.bump();
-        let keyword = usize::from(matches!(self.token.kind, Kind::Enum | Kind::Struct | Kind::Union));
-        if self.peek(keyword) == Kind::Name && self.peek(keyword + 1) == Kind::Semicolon {
-            while self.bump().kind != Kind::Semicolon {}
-            return Ok(None);
+        let promised = match self.token.kind {
+            Kind::Enum => Some(ForwardKind::Enum),
+            Kind::Struct => Some(ForwardKind::Struct),
+            Kind::Union => Some(ForwardKind::Union),
+            _ => None,
+        };
+        let ahead = usize::from(promised.is_some());
+        if self.peek(ahead) == Kind::Name && self.peek(ahead + 1) == Kind::Semicolon {
+            if promised.is_some() {
+                self.bump();
+            }
+            return Ok(Decl::ForwardTypedef(promised, self.before(Kind::Semicolon, Self::name)?));
         }
         let in_interface = self.at(Kind::Name) && self.peek(self.past_brackets(1)) == Kind::Dot;
         let ty = if in_interface { self.interface_type()? } else { self.data_type()? };
@@ -129,7 +158,7 @@ impl Parser<'_> {
         let name = Declarator { name: self.name()?, unpacked: self.dimensions()?, init: None };
         self.expect(Kind::Semicolon)?;
         self.unit.types.insert(name.name.name);
-        Ok(Some(Decl::Typedef(ty, name)))
+        Ok(Decl::Typedef(ty, name))
     }
 
     fn let_decl(&mut self) -> Result<Let> {
@@ -164,6 +193,7 @@ impl Parser<'_> {
             }
             this.list(|this| {
                 let package = this.before(Kind::ColonColon, Self::name)?;
+                this.unit.needed.push(package.name);
                 Ok(Import { package, name: if this.eat(Kind::Star) { None } else { Some(this.name()?) } })
             })
         })
@@ -176,28 +206,30 @@ impl Parser<'_> {
 
     /// A port's declaration up to its names.
     pub(super) fn port_head(&mut self, inherited: Direction) -> Result<PortDecl> {
-        self.eat(Kind::Const);
+        let constant = self.eat(Kind::Const);
         let direction = self.eat_as(direction).unwrap_or(inherited);
         let net = self.eat_as(net_kind);
-        let var = self.eat(Kind::Var) || self.at(Kind::Reg);
+        let explicit_var = self.eat(Kind::Var);
+        let var = explicit_var || self.at(Kind::Reg);
         let _ = self.eat(Kind::Vectored) || self.eat(Kind::Scalared);
-        Ok(PortDecl { direction, net, var, ty: self.optional_type()?, names: Vec::new() })
+        Ok(PortDecl { direction, net, var, explicit_var, constant, ty: self.optional_type()?, names: Vec::new() })
     }
 
     pub(super) fn subroutine(&mut self) -> Result<Subroutine> {
         let is_task = self.bump().kind == Kind::Task;
-        let lifetime = self.lifetime();
-        let returns = if is_task { None } else { Some(self.optional_type()?) };
-        let name = self.name()?;
-        if self.at(Kind::ColonColon) {
-            return self.refuse("classes");
-        }
-        let ports = self.subroutine_ports()?;
-        self.expect(Kind::Semicolon)?;
-        let (decls, body) = self.sequence()?;
-        self.expect(if is_task { Kind::Endtask } else { Kind::Endfunction })?;
-        self.end_label(Some(name))?;
-        Ok(Subroutine { name, lifetime, returns, ports, decls, body })
+        let subroutine = self.enclosed(if is_task { Kind::Endtask } else { Kind::Endfunction }, |this| {
+            let lifetime = this.lifetime();
+            let returns = if is_task { None } else { Some(this.optional_type()?) };
+            let name = this.name()?;
+            if this.at(Kind::ColonColon) {
+                return this.refuse("classes");
+            }
+            let ports = this.before(Kind::Semicolon, Self::subroutine_ports)?;
+            let (decls, body) = this.sequence()?;
+            Ok(Subroutine { name, lifetime, returns, ports, decls, body })
+        })?;
+        self.end_label(Some(subroutine.name))?;
+        Ok(subroutine)
     }
 
     pub(super) fn subroutine_ports(&mut self) -> Result<Vec<PortDecl>> {

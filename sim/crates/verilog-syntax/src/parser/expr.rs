@@ -81,6 +81,9 @@ pub(super) fn assignment_op(kind: Kind) -> Option<Option<BinaryOp>> {
 impl Parser<'_> {
     pub fn lone_expr(mut self) -> Result<Expr> {
         let expr = self.expr()?;
+        if let Some(mistake) = self.recovery.mistakes.pop() {
+            return Err(mistake.into());
+        }
         if self.at(Kind::EndOfText) { Ok(expr) } else { self.expected("the end of the value") }
     }
 

@@ -1,6 +1,7 @@
 //! Generate constructs.
 
 use super::Parser;
+use super::placement::Place;
 use crate::ast::{
     AssignKind, BinaryOp, Expr, ExprKind, GenerateBlock, GenerateCase, GenerateFor, GenerateIf, Ident, IntBits,
     IntLiteral, ItemKind, StepOp, StmtKind,
@@ -18,14 +19,14 @@ impl Parser<'_> {
         let bare = !self.at_generate_block();
         let (mut name, mut items) = (None, Vec::new());
         if bare {
-            self.item(&mut items)?;
+            self.within(Place { in_generate: true, ..self.place }, |this| this.item(&mut items))?;
         } else {
             if self.at(Kind::Name) {
                 name = Some(self.before(Kind::Colon, Self::name)?);
             }
             self.bump();
-            name = self.after(Kind::Colon, Self::name)?.or(name);
-            self.items_until(Kind::End, &mut items)?;
+            name = self.block_name(name)?;
+            self.generated_items(Kind::End, &mut items)?;
             self.end_label(name)?;
         }
         Ok(GenerateBlock { name, bare, items, span: self.since(start) })
@@ -41,10 +42,12 @@ impl Parser<'_> {
 
     pub(super) fn generate_case(&mut self) -> Result<ItemKind> {
         self.bump();
-        let subject = self.parenthesized(Self::expr)?;
-        let mut items = Vec::new();
-        let default = self.case_items(&mut items, Self::expr, Self::generate_block)?;
-        Ok(ItemKind::GenerateCase(Box::new(GenerateCase { subject, items, default })))
+        self.enclosed(Kind::Endcase, |this| {
+            let subject = this.parenthesized(Self::expr)?;
+            let mut items = Vec::new();
+            let default = this.case_items(&mut items, Self::expr, Self::generate_block)?;
+            Ok(ItemKind::GenerateCase(Box::new(GenerateCase { subject, items, default })))
+        })
     }
 
     pub(super) fn generate_for(&mut self) -> Result<ItemKind> {

@@ -36,14 +36,14 @@ impl Parser<'_> {
 
     pub(super) fn instances(&mut self) -> Result<Instances> {
         let (is_module, module) = (self.at_module_name(), self.name()?);
-        self.unit.instantiated.push(module.name);
+        self.unit.needed.push(module.name);
         self.strength()?;
         let params = self.after(Kind::Hash, |this| {
             if this.at(Kind::LParen) {
                 return this.call_args();
             }
             let value = this.bare_delay()?;
-            Ok(vec![Arg { name: None, span: value.span, value: Some(value) }])
+            Ok(vec![Arg { name: None, implicit: false, span: value.span, value: Some(value) }])
         })?;
         let params = params.unwrap_or_default();
         check_unmixed(&params)?;
@@ -67,7 +67,9 @@ impl Parser<'_> {
         let (mut connections, mut wildcard) = (Vec::new(), None);
         self.list_until(Kind::RParen, |this| {
             if this.eat(Kind::DotStar) {
-                wildcard = Some(this.previous);
+                if wildcard.replace(this.previous).is_some() {
+                    return fail(this.previous, "an instance may have only one `.*`");
+                }
             } else {
                 connections.push(this.arg()?);
             }
@@ -99,6 +101,9 @@ impl Parser<'_> {
     pub(super) fn gates(&mut self, kind: GateKind) -> Result<ItemKind> {
         self.strength()?;
         let delays = self.delays()?;
+        if let Some(third) = delays.get(2) {
+            return fail(third.span, "this gate never turns off, so it takes at most two delays");
+        }
         let gates = self.before(Kind::Semicolon, |this| this.list(Self::gate))?;
         Ok(ItemKind::Gates(Box::new(Gates { kind, delays, gates })))
     }

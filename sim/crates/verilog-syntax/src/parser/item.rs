@@ -1,10 +1,14 @@
 //! The items of a file, a module or a generate block.
 
+use fud3_source::Diagnostic;
+
 use super::Parser;
 use super::decl::{direction, net_kind};
 use super::instance::gate_kind;
+use super::placement::Place;
 use crate::ast::{
-    ContinuousAssign, Decl, Ident, Item, ItemKind, Modport, ModportPort, NetDecl, NetKind, ParamDecl, ProcessKind,
+    ContinuousAssign, Decl, Ident, Item, ItemKind, Lifetime, Modport, ModportPort, NetDecl, NetKind, ParamDecl,
+    ProcessKind, VarDecl,
 };
 use crate::token::Kind;
 use crate::{Result, Symbol, fail};
@@ -22,51 +26,68 @@ fn process_kind(kind: Kind) -> Option<ProcessKind> {
 }
 
 impl Parser<'_> {
-    pub fn file(mut self, items: &mut Vec<Item>) -> Result<()> {
-        while !self.at(Kind::EndOfText) {
-            if matches!(self.token.kind, Kind::Function | Kind::Task) && self.unit.subroutine_timescale.is_none() {
-                self.unit.subroutine_timescale = self.lexer.settings[self.token.value as usize].timescale;
-            }
-            let first = items.len();
-            self.item(items)?;
-            if let Some(stray) = items[first..].iter().find(|item| needs_module(&item.kind)) {
-                return fail(stray.span, "this must be inside a module");
-            }
+    /// Fails with a refusal outside any module.
+    pub fn file(&mut self, items: &mut Vec<Item>) -> Result<()> {
+        let read = self.items(items);
+        if read.is_err() {
+            self.note_trouble();
+        }
+        if self.has_given_up() { Ok(()) } else { read }
+    }
+
+    pub(super) fn items(&mut self, items: &mut Vec<Item>) -> Result<()> {
+        while !self.at_end_of_list() {
+            self.recovering(|this| this.item(items))?;
         }
         Ok(())
     }
 
-    pub(super) fn items_until(&mut self, end: Kind, items: &mut Vec<Item>) -> Result<()> {
-        while !self.eat(end) {
-            if matches!(self.token.kind, Kind::EndOfText | Kind::Endmodule) {
-                return Err(self.missing(end));
-            }
-            self.item(items)?;
-        }
-        Ok(())
+    /// The items of a generate region or block, and the keyword that closes it.
+    pub(super) fn generated_items(&mut self, end: Kind, items: &mut Vec<Item>) -> Result<()> {
+        self.within(Place { in_generate: true, ..self.place }, |this| this.enclosed(end, |this| this.items(items)))
     }
 
     /// Appends the next item, or the several or none that the next construct amounts to.
     pub(super) fn item(&mut self, items: &mut Vec<Item>) -> Result<()> {
         let start = self.token.span;
+        self.check_placement();
+        match self.token.kind {
+            Kind::Semicolon | Kind::Timeunit | Kind::Timeprecision => {}
+            _ if self.place.container.is_some() => self.unit.time_units.is_late = true,
+            Kind::Function | Kind::Task if self.unit.subroutine_timescale.is_none() => {
+                self.unit.subroutine_timescale = self.lexer.settings[self.token.value as usize].timescale;
+            }
+            _ => {}
+        }
         let kind = match self.token.kind {
             Kind::Semicolon => return self.expect(Kind::Semicolon),
             Kind::Timeunit | Kind::Timeprecision => return self.time_units(),
             Kind::Specify => return self.specify(items),
             Kind::Generate => {
                 self.bump();
-                return self.nested(|this| this.items_until(Kind::Endgenerate, items));
+                return self.nested(|this| this.generated_items(Kind::Endgenerate, items));
             }
             Kind::Unsupported | Kind::Default if self.at_skipped_declaration() => return self.skip_declaration(),
             _ if self.at_instances() => ItemKind::Instances(self.instances()?.into()),
-            _ if self.at_decl() => match self.decl()? {
-                Some(decl) => ItemKind::Decl(decl.into()),
-                None => return Ok(()),
-            },
+            _ if self.at_decl() => ItemKind::Decl(self.item_decl()?.into()),
             _ => self.nested(Self::other_item)?,
         };
         items.push(Item { kind, span: self.since(start) });
         Ok(())
+    }
+
+    /// A declaration outside procedural code.
+    fn item_decl(&mut self) -> Result<Decl> {
+        let decl = self.decl()?;
+        match &decl {
+            Decl::Port(port) => self.check_module_port(port),
+            Decl::Var(VarDecl { lifetime: Some(Lifetime::Automatic), names, .. }) => {
+                let message = "only a variable of a block, a function or a task can be `automatic`";
+                self.report(Diagnostic::error(names[0].name.span, message));
+            }
+            _ => {}
+        }
+        Ok(decl)
     }
 
     fn other_item(&mut self) -> Result<ItemKind> {
@@ -161,7 +182,12 @@ impl Parser<'_> {
         while !self.eat(Kind::Endspecify) {
             if self.at(Kind::Specparam) && !self.at_pulse_limit() {
                 let start = self.bump().span;
-                let decl = ParamDecl { local: true, ty: Some(self.optional_type()?), names: self.declarators()? };
+                let decl = ParamDecl {
+                    local: true,
+                    specparam: true,
+                    ty: Some(self.optional_type()?),
+                    names: self.declarators()?,
+                };
                 items.push(Item { kind: ItemKind::Decl(Decl::Param(decl).into()), span: self.since(start) });
             } else {
                 self.skip_token(Kind::Endspecify.spelling())?;
@@ -206,13 +232,5 @@ impl Parser<'_> {
         let name = self.name()?;
         self.subroutine_ports()?;
         Ok(name)
-    }
-}
-
-fn needs_module(kind: &ItemKind) -> bool {
-    use ItemKind::{Bind, Export, Module, Net, Subroutine};
-    match kind {
-        ItemKind::Decl(decl) => matches!(**decl, Decl::Port(_)),
-        _ => !matches!(kind, Module(_) | Net(_) | Subroutine(_) | Export(_) | Bind(..)),
     }
 }

@@ -1,29 +1,13 @@
-//! The headers of modules, interfaces, programs and packages, and their time units.
+//! Modules, interfaces, programs and packages, and their headers.
+
+use fud3_source::Diagnostic;
 
 use super::Parser;
-use crate::ast::{
-    AnsiPort, Direction, Expr, ExprKind, Ident, ListedPort, Module, ModuleKind, PortDecl, Ports, Timescale,
-};
-use crate::lexer::time_exponent;
+use super::placement::Place;
+use super::time_units::TimeUnits;
+use crate::Result;
+use crate::ast::{AnsiPort, Direction, Expr, ExprKind, Ident, ListedPort, Module, ModuleKind, PortDecl, Ports};
 use crate::token::Kind;
-use crate::{Result, fail};
-
-/// What `timeunit` and `timeprecision` have declared.
-#[derive(Clone, Copy, Default)]
-pub(super) struct TimeUnits {
-    unit: Option<i8>,
-    precision: Option<i8>,
-    /// They belong to a module, not to the compilation unit.
-    in_module: bool,
-}
-
-impl TimeUnits {
-    pub fn timescale(self) -> Option<Timescale> {
-        self.unit.or(self.precision)?;
-        let unit = self.unit.unwrap_or(0);
-        Some(Timescale { unit, precision: self.precision.unwrap_or(unit).min(unit) })
-    }
-}
 
 impl Parser<'_> {
     pub(super) fn module(&mut self) -> Result<Module> {
@@ -35,81 +19,73 @@ impl Parser<'_> {
             Kind::Package => (ModuleKind::Package, Kind::Endpackage),
             _ => (ModuleKind::Module, Kind::Endmodule),
         };
-        let (lifetime, name) = (self.lifetime(), self.name()?);
-        self.unit.defined.insert(name.name);
-        self.unit.modules.extend((kind == ModuleKind::Module).then_some(name.name));
-        let mut imports = Vec::new();
-        while self.at(Kind::Import) {
-            imports.extend(self.imports()?);
+        let lifetime = self.lifetime();
+        if !self.at(Kind::Name) {
+            return self.enclosed(end, |this| this.expected("a name"));
         }
-        let params = self.after(Kind::Hash, Self::param_ports)?.unwrap_or_default();
-        let ports = self.before(Kind::Semicolon, Self::ports)?;
-
-        let outer = (self.unit.time_units, self.params_are_local);
-        if let Some(Timescale { unit, precision }) = settings.timescale.filter(|_| !outer.0.in_module) {
-            self.unit.time_units = TimeUnits { unit: Some(unit), precision: Some(precision), in_module: true };
-        }
-        self.unit.time_units.in_module = true;
-        self.params_are_local = !params.is_empty();
-        let mut items = Vec::new();
-        let refusal = match self.items_until(end, &mut items) {
-            Ok(()) => None,
-            Err(mistake) if self.unit.defers_refusals && mistake.is_unsupported() && self.skip_past(end) => {
-                Some(mistake)
-            }
-            Err(mistake) => return Err(mistake),
-        };
-        self.end_label(Some(name))?;
-        let timescale = self.unit.time_units.timescale();
-        (self.unit.time_units, self.params_are_local) = outer;
-
-        Ok(Module {
+        let mut module = Module {
             kind,
-            name,
+            name: self.word(),
             lifetime,
-            timescale,
+            timescale: None,
             default_net: settings.default_net,
             unconnected_drive: settings.unconnected_drive,
             library: false,
-            imports,
-            params,
-            ports,
-            items,
-            refusal,
-        })
+            imports: Vec::new(),
+            params: Vec::new(),
+            ports: Ports::Ansi(Vec::new()),
+            items: Vec::new(),
+            refusal: None,
+        };
+        self.unit.defined.insert(module.name.name);
+        self.unit.modules.extend((kind == ModuleKind::Module).then_some(module.name.name));
+
+        let outer = self.unit.time_units;
+        self.unit.time_units = match settings.timescale {
+            Some(timescale) if self.place.container.is_none() => TimeUnits::of(timescale),
+            _ => outer.inherited(),
+        };
+        let place = Place { container: Some(kind), ..Place::default() };
+        let read = self.within(place, |this| this.rest_of_module(&mut module, end));
+        module.timescale = self.unit.time_units.timescale();
+        self.unit.time_units = outer;
+        read.map(|()| module)
     }
 
-    /// Skips the rest of a module and those nested in it. Returns whether its end was found.
-    fn skip_past(&mut self, end: Kind) -> bool {
-        let mut nested = 0_u32;
-        loop {
-            match self.bump().kind {
-                Kind::EndOfText | Kind::Mistake => return false,
-                Kind::Module | Kind::Macromodule => nested += 1,
-                Kind::Endmodule if nested > 0 => nested -= 1,
-                kind if kind == end => return true,
-                _ => {}
+    /// Fills in the module, or its refusal.
+    fn rest_of_module(&mut self, module: &mut Module, end: Kind) -> Result<()> {
+        let failures = self.recovery.failures;
+        let reported = self.recovery.mistakes.len();
+        let read = self.enclosed(end, |this| {
+            this.recovering(|this| this.header(module))?;
+            this.items(&mut module.items)
+        });
+        if let Err(refusal) = read {
+            self.note_trouble();
+            if !refusal.is_unsupported() || !self.skip_module(end) {
+                return Err(refusal);
             }
+            self.unit.has_refusal = true;
+            module.refusal = Some(refusal);
         }
+        self.end_label(Some(module.name))?;
+        if self.recovery.failures > failures {
+            let mistakes = &self.recovery.mistakes;
+            module.refusal = mistakes.get(reported).or(mistakes.last()).cloned().map(Box::new);
+        }
+        Ok(())
     }
 
-    pub(super) fn time_units(&mut self) -> Result<()> {
-        if self.bump().kind == Kind::Timeunit {
-            self.unit.time_units.unit = Some(self.time_unit()?);
-            if !self.eat(Kind::Slash) {
-                return self.expect(Kind::Semicolon);
+    fn header(&mut self, module: &mut Module) -> Result<()> {
+        if module.kind != ModuleKind::Package {
+            while self.at(Kind::Import) {
+                module.imports.extend(self.imports()?);
             }
+            module.params = self.after(Kind::Hash, Self::param_ports)?.unwrap_or_default();
+            self.place.params_are_local = !module.params.is_empty();
+            module.ports = self.ports()?;
         }
-        self.unit.time_units.precision = Some(self.time_unit()?);
         self.expect(Kind::Semicolon)
-    }
-
-    fn time_unit(&mut self) -> Result<i8> {
-        let Expr { kind, span } = self.primary()?;
-        match kind {
-            ExprKind::Time(count, unit) if let Some(exponent) = time_exponent(count, unit) => Ok(exponent),
-            _ => fail(span, "expected 1, 10 or 100 of a unit of time, such as `10ns`"),
-        }
     }
 
     pub(super) fn ports(&mut self) -> Result<Ports> {
@@ -136,6 +112,16 @@ impl Parser<'_> {
         Ok(ListedPort { name, expr: port.value, span: port.span })
     }
 
+    /// IEEE 1800-2017 23.2.2.3.
+    pub(super) fn check_module_port(&mut self, port: &PortDecl) {
+        let message = match port.direction {
+            Direction::Inout if port.explicit_var => "an `inout` port is a net, and cannot be a `var`",
+            Direction::Ref if port.net.is_some() => "a `ref` port is a variable, and cannot be a net",
+            _ => return,
+        };
+        self.report(Diagnostic::error(port.ty.span, message));
+    }
+
     fn at_interface_port(&self) -> bool {
         self.at(Kind::Interface) || self.at(Kind::Name) && self.peek(1) == Kind::Dot
     }
@@ -143,7 +129,7 @@ impl Parser<'_> {
     fn ansi_port(&mut self, ports: &mut Vec<AnsiPort>, direction: &mut Direction) -> Result<()> {
         if self.at_interface_port() {
             let interface = if self.eat(Kind::Interface) { None } else { Some(self.word()) };
-            self.unit.instantiated.extend(interface.map(|interface| interface.name));
+            self.unit.needed.extend(interface.map(|interface| interface.name));
             let modport = self.after(Kind::Dot, Self::name)?;
             ports.push(AnsiPort::Interface { interface, modport, names: vec![self.declarator()?] });
         } else if let Some(last) = ports.last_mut().filter(|_| self.at_bare_port()) {
@@ -154,6 +140,7 @@ impl Parser<'_> {
             if self.at(Kind::Dot) {
                 return self.refuse("port expressions in a header that declares its ports");
             }
+            self.check_module_port(&port);
             *direction = port.direction;
             ports.push(AnsiPort::Data(PortDecl { names: vec![self.declarator()?], ..port }));
         }

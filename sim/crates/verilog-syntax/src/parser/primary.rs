@@ -3,11 +3,11 @@
 use super::Parser;
 use super::expr::assignment_op;
 use super::types::starts_type;
-use crate::Result;
 use crate::ast::{
     Arg, Call, Expr, ExprKind, Ident, Pattern, PatternKey, PatternKind, Slice, SliceKind, StepOp, Stream,
 };
 use crate::token::Kind;
+use crate::{Result, fail};
 
 impl Parser<'_> {
     pub(super) fn postfix(&mut self) -> Result<Expr> {
@@ -40,9 +40,7 @@ impl Parser<'_> {
         let start = self.token.span;
         let kind = match self.token.kind {
             Kind::Name | Kind::SystemName if self.peek(1) == Kind::ColonColon => {
-                let package = self.word();
-                self.bump();
-                ExprKind::Scoped(package, self.name()?)
+                ExprKind::Scoped(self.package_name(), self.name()?)
             }
             Kind::Name => ExprKind::Name(self.word().name),
             Kind::Literal => {
@@ -78,10 +76,16 @@ impl Parser<'_> {
                 let initial = self.after(Kind::LParen, |this| this.before(Kind::RParen, Self::expr))?;
                 Ok(ExprKind::NewArray(size.into(), initial.map(Box::new)))
             }
-            Kind::New => self.refuse("classes (`new`)"),
+            Kind::New if self.may_have_classes() => self.refuse("classes (`new`)"),
+            Kind::New => fail(self.token.span, "no class is declared for `new` to make; an array takes `new[SIZE]`"),
             kind if starts_type(kind) => Ok(ExprKind::Type(self.data_type()?.into())),
             _ => self.expected("an expression"),
         }
+    }
+
+    /// Whether a class may be hidden in something that was refused, or one of the package `std` is named.
+    fn may_have_classes(&self) -> bool {
+        self.unit.has_refusal || ["mailbox", "semaphore"].iter().any(|class| self.lexer.names.find(class).is_some())
     }
 
     fn within_parentheses(&mut self) -> Result<Expr> {
@@ -151,13 +155,14 @@ impl Parser<'_> {
     pub(super) fn arg(&mut self) -> Result<Arg> {
         let start = self.token.span;
         let name = self.after(Kind::Dot, Self::name)?;
+        let implicit = name.is_some() && !self.at(Kind::LParen);
         let value = match name {
-            Some(name) if !self.at(Kind::LParen) => Some(Expr::from(name)),
+            Some(name) if implicit => Some(Expr::from(name)),
             Some(_) => self.parenthesized(Self::optional_value)?,
             None => self.optional_value()?,
         };
         let span = if name.is_none() && value.is_none() { start } else { self.since(start) };
-        Ok(Arg { name, value, span })
+        Ok(Arg { name, value, implicit, span })
     }
 
     fn optional_value(&mut self) -> Result<Option<Expr>> {

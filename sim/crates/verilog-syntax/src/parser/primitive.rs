@@ -2,34 +2,40 @@
 //!
 //! The rows that mention only X never match in a two-state simulation, and an output of X is 0.
 
+mod header;
+
 use std::fmt::Write;
 
+use self::header::Header;
 use super::Parser;
-use crate::ast::{AnsiPort, Decl, Declarator, Expr, ExprKind, Fill, Ident, IntBits, ItemKind, PortDecl, Ports};
+use crate::ast::{Ident, ItemKind};
 use crate::lexer::{Directives, Edition, Lexer};
 use crate::preprocess::Expanded;
 use crate::preprocess::scan::end_of_trivia;
 use crate::token::Kind;
 use crate::{Result, fail};
 
-const MAX_INPUTS: usize = 64;
-
 impl Parser<'_> {
     pub(super) fn primitive(&mut self) -> Result<ItemKind> {
         let keyword = self.bump();
-        let name = self.name()?;
-        let (ports, initial) = self.primitive_ports()?;
-        let table = self.token;
-        self.expect(Kind::Table)?;
-        self.expect(Kind::Endprimitive)?;
+        let (name, header, table) = self.enclosed(Kind::Endprimitive, |this| {
+            let name = this.name()?;
+            let header = this.primitive_header()?;
+            let table = this.token;
+            this.expect(Kind::Table).map(|()| (name, header, table))
+        })?;
         self.end_label(Some(name))?;
-        if !(2..=MAX_INPUTS + 1).contains(&ports.len()) {
-            return fail(name.span, format!("a primitive has an output and from 1 to {MAX_INPUTS} inputs"));
-        }
+        let Header { ports, is_sequential, initial } = header;
         let spell = |name: &Ident| format!("\\{} ", &self.lexer.names[name.name]);
         let ports: Vec<String> = ports.iter().map(spell).collect();
         let rows =
             rows(self.lexer.tables[table.value as usize], ports.len() - 1).or_else(|why| fail(table.span, why))?;
+        if rows.is_empty() {
+            return fail(table.span, "this table has no rows");
+        }
+        if rows.iter().any(|row| (row.levels.len() == ports.len()) != is_sequential) {
+            return fail(table.span, "each row has a state if the output is a `reg`, and otherwise none has");
+        }
         let text = Expanded::standing_for(name.span, &as_module(&spell(&name), &ports, &rows, initial));
 
         let mut directives = Directives::default();
@@ -38,39 +44,6 @@ impl Parser<'_> {
         module.timescale = self.lexer.settings[keyword.value as usize].timescale;
         module.library = true;
         Ok(ItemKind::Module(module.into()))
-    }
-
-    /// The ports, output first, and the output's initial value.
-    fn primitive_ports(&mut self) -> Result<(Vec<Ident>, bool)> {
-        let mut declared: Vec<Declarator> = Vec::new();
-        let mut ports = Vec::new();
-        match self.before(Kind::Semicolon, Self::ports)? {
-            Ports::Listed(listed) => ports.extend(listed.iter().filter_map(|port| port.name)),
-            Ports::Ansi(ansi) => {
-                for port in ansi {
-                    let (AnsiPort::Data(PortDecl { names, .. }) | AnsiPort::Interface { names, .. }) = port;
-                    declared.extend(names);
-                }
-                ports.extend(declared.iter().map(|port| port.name));
-            }
-        }
-        while self.at_decl() {
-            match self.decl()? {
-                Some(Decl::Port(port)) => declared.extend(port.names),
-                Some(Decl::Var(var)) => declared.extend(var.names),
-                _ => return fail(self.previous, "a primitive declares only its ports"),
-            }
-        }
-        let assigned = self.after(Kind::Initial, |this| this.before(Kind::Semicolon, Self::target_and_value))?;
-        let initial = assigned.map(|(_, value)| value).or(declared.into_iter().find_map(|port| port.init));
-        Ok((ports, initial.is_some_and(|value| is_one(&value))))
-    }
-}
-
-fn is_one(value: &Expr) -> bool {
-    match &value.kind {
-        ExprKind::Int(literal) => matches!(literal.bits, IntBits::Small(1)),
-        other => matches!(other, ExprKind::Fill(Fill::One)),
     }
 }
 

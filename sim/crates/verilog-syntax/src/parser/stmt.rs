@@ -1,7 +1,11 @@
 //! Procedural statements.
 
+use fud3_source::Diagnostic;
+
 use super::Parser;
 use super::expr::assignment_op;
+use super::placement::Place;
+use super::recovery::starts_item;
 use super::types::starts_type;
 use crate::ast::{
     Assign, AssignKind, Block, Case, CaseKind, Decl, Expr, ExprKind, For, Foreach, Ident, If, Join, Qualifier, Stmt,
@@ -98,6 +102,7 @@ impl Parser<'_> {
             Kind::Semicolon => return Ok(StmtKind::Null),
             Kind::Break => |_| Ok(StmtKind::Break),
             Kind::Continue => |_| Ok(StmtKind::Continue),
+            Kind::Return if self.place.in_fork => return fail(self.token.span, "`return` cannot leave a `fork`"),
             Kind::Return if self.peek(1) == Kind::Semicolon => |_| Ok(StmtKind::Return(None)),
             Kind::Return => |this| Ok(StmtKind::Return(Some(this.expr()?))),
             Kind::Do => |this| Ok(StmtKind::DoWhile(this.before(Kind::While, Self::body)?, this.condition()?)),
@@ -146,18 +151,26 @@ impl Parser<'_> {
 
     fn block(&mut self, label: Option<Ident>) -> Result<StmtKind> {
         let forks = self.bump().kind == Kind::Fork;
-        let name = self.after(Kind::Colon, Self::name)?.or(label);
-        let kind = if forks {
-            let (decls, body) = (self.decls()?, self.stmts()?);
-            let Some(join) = self.eat_as(join) else {
-                return self.expected("`join`");
-            };
-            StmtKind::Block(Box::new(Block { name, join: Some(join), decls, body }))
-        } else {
-            sequential(name, self.before(Kind::End, Self::sequence)?)
-        };
-        self.end_label(name)?;
-        Ok(kind)
+        let block = self.enclosed(if forks { Kind::Join } else { Kind::End }, |this| {
+            let name = this.block_name(label)?;
+            if forks {
+                return this.within(Place { in_fork: true, ..this.place }, |this| this.fork(name));
+            }
+            let (decls, body) = this.sequence()?;
+            Ok(Block { name, join: None, decls, body })
+        })?;
+        self.end_label(block.name)?;
+        Ok(StmtKind::Block(block.into()))
+    }
+
+    /// What is between `fork` and its `join`.
+    fn fork(&mut self, name: Option<Ident>) -> Result<Block> {
+        let decls = self.decls()?;
+        let body = self.stmts()?;
+        if self.at_decl() {
+            return fail(self.token.span, "the declarations of a `fork` come before its statements");
+        }
+        Ok(Block { name, join: join(self.token.kind), decls, body })
     }
 
     /// Declarations and then statements. One that comes after a statement opens a block for the rest.
@@ -172,21 +185,23 @@ impl Parser<'_> {
     fn decls(&mut self) -> Result<Vec<Decl>> {
         let mut decls = Vec::new();
         while self.at_decl() {
-            decls.extend(self.decl()?);
+            self.recovering(|this| this.decl().map(|decl| decls.push(decl)))?;
             while self.eat(Kind::Semicolon) {}
         }
         Ok(decls)
     }
 
     fn stmts(&mut self) -> Result<Vec<Stmt>> {
-        let ends = |kind| {
-            matches!(kind, Kind::End | Kind::Endtask | Kind::Endfunction | Kind::Endmodule) || join(kind).is_some()
-        };
         let mut stmts = Vec::new();
-        while !ends(self.token.kind) && !self.at_decl() {
-            stmts.push(self.stmt()?);
+        while !self.at_end_of_statements() && !self.at_decl() {
+            self.recovering(|this| this.stmt().map(|stmt| stmts.push(stmt)))?;
         }
         Ok(stmts)
+    }
+
+    /// An item among statements means that an `end` is missing.
+    fn at_end_of_statements(&self) -> bool {
+        self.at_end_of_list() || starts_item(self.token.kind)
     }
 
     fn if_stmt(&mut self, qualifier: Option<Qualifier>) -> Result<StmtKind> {
@@ -206,6 +221,10 @@ impl Parser<'_> {
 
     fn case_stmt(&mut self, qualifier: Option<Qualifier>) -> Result<StmtKind> {
         let keyword = self.bump().kind;
+        self.enclosed(Kind::Endcase, |this| this.case_body(keyword, qualifier))
+    }
+
+    fn case_body(&mut self, keyword: Kind, qualifier: Option<Qualifier>) -> Result<StmtKind> {
         let subject = self.condition()?;
         let kind = match keyword {
             Kind::Casez => CaseKind::Z,
@@ -222,7 +241,7 @@ impl Parser<'_> {
         Ok(StmtKind::Case(Box::new(Case { qualifier, kind, subject, items, default })))
     }
 
-    /// Reads up to and including `endcase`, and returns the default.
+    /// Reads up to `endcase`, and returns the default.
     pub(super) fn case_items<Label, Body>(
         &mut self,
         items: &mut Vec<(Vec<Label>, Body)>,
@@ -230,15 +249,19 @@ impl Parser<'_> {
         body: impl Fn(&mut Self) -> Result<Body>,
     ) -> Result<Option<Body>> {
         let mut default = None;
-        while !self.eat(Kind::Endcase) {
-            if !self.eat(Kind::Default) {
-                items.push((self.before(Kind::Colon, |this| this.list(&label))?, body(self)?));
-            } else if default.is_some() {
-                return fail(self.previous, "this case already has a default");
-            } else {
-                self.eat(Kind::Colon);
-                default = Some(body(self)?);
-            }
+        while !self.at_end_of_statements() {
+            self.recovering(|this| {
+                if !this.eat(Kind::Default) {
+                    items.push((this.before(Kind::Colon, |this| this.list(&label))?, body(this)?));
+                    return Ok(());
+                }
+                if default.is_some() {
+                    this.report(Diagnostic::error(this.previous, "this case already has a default"));
+                }
+                this.eat(Kind::Colon);
+                default = Some(body(this)?);
+                Ok(())
+            })?;
         }
         Ok(default)
     }
@@ -271,7 +294,10 @@ impl Parser<'_> {
             }
             Ok(())
         })?;
-        Ok(decls)
+        match decls.iter().flat_map(|decl| &decl.names).find(|it| it.init.is_none()) {
+            Some(bare) => fail(bare.name.span, "a variable that a `for` declares needs a first value"),
+            None => Ok(decls),
+        }
     }
 
     fn foreach_stmt(&mut self) -> Result<StmtKind> {

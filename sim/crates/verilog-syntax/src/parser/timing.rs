@@ -1,9 +1,9 @@
 //! Delays and event controls.
 
 use super::Parser;
-use crate::Result;
 use crate::ast::{Edge, EventTerm, Expr, ExprKind, Timing};
 use crate::token::Kind;
+use crate::{Result, fail};
 
 fn edge(kind: Kind) -> Option<Edge> {
     match kind {
@@ -47,7 +47,11 @@ impl Parser<'_> {
         if !self.eat(Kind::Hash) {
             Ok(Vec::new())
         } else if self.at(Kind::LParen) {
-            self.parenthesized(|this| this.list(Self::typical))
+            let delays = self.parenthesized(|this| this.list(Self::typical))?;
+            match delays.get(3) {
+                Some(fourth) => fail(fourth.span, "there are at most three delays: rising, falling and turning off"),
+                None => Ok(delays),
+            }
         } else {
             Ok(vec![self.bare_delay()?])
         }

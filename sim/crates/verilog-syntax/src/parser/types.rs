@@ -3,6 +3,7 @@
 use super::Parser;
 use crate::Result;
 use crate::ast::{DataType, Declarator, Dimension, DimensionKind, Enum, EnumMember, Struct, TypeKind};
+use crate::lexer::Edition;
 use crate::token::Kind;
 
 fn builtin(kind: Kind) -> Option<TypeKind> {
@@ -33,6 +34,7 @@ impl Parser<'_> {
     /// Whether a type's name comes next: one that another name follows.
     pub(super) fn at_named_type(&self) -> bool {
         let length = match (self.token.kind, self.peek(1)) {
+            _ if self.lexer.edition != Edition::SystemVerilog => return false,
             (Kind::Name | Kind::SystemName, Kind::ColonColon) => 3,
             (Kind::Name, _) => 1,
             _ => return false,
@@ -76,9 +78,7 @@ impl Parser<'_> {
                 TypeKind::TypeOf(self.parenthesized(Self::expr)?.into())
             }
             Kind::Name | Kind::SystemName if self.peek(1) == Kind::ColonColon => {
-                let package = self.word();
-                self.bump();
-                TypeKind::Named(Some(package), self.name()?)
+                TypeKind::Named(Some(self.package_name()), self.name()?)
             }
             Kind::Name => TypeKind::Named(None, self.word()),
             _ => {
@@ -100,13 +100,21 @@ impl Parser<'_> {
 
     fn members(&mut self) -> Result<Vec<(DataType, Vec<Declarator>)>> {
         self.expect(Kind::LBrace)?;
-        let mut members = Vec::new();
-        while members.is_empty() || !self.eat(Kind::RBrace) {
-            // These matter only to a class's `randomize`.
-            let _ = self.eat(Kind::Rand) || self.eat(Kind::Randc);
-            members.push((self.data_type()?, self.declarators()?));
-        }
-        Ok(members)
+        self.enclosed(Kind::RBrace, |this| {
+            if this.at(Kind::RBrace) {
+                return this.expected("a type");
+            }
+            let mut members = Vec::new();
+            while !this.at_end_of_list() {
+                this.recovering(|this| {
+                    // These matter only to a class's `randomize`.
+                    let _ = this.eat(Kind::Rand) || this.eat(Kind::Randc);
+                    members.push((this.data_type()?, this.declarators()?));
+                    Ok(())
+                })?;
+            }
+            Ok(members)
+        })
     }
 
     fn enumeration(&mut self) -> Result<Enum> {

@@ -1,10 +1,12 @@
 //! The preprocessor's result: one text, and where each piece of it came from.
 
-use fud3_source::Span;
+use fud3_source::{Diagnostic, Span};
 
 #[derive(Debug, Default)]
 pub(crate) struct Expanded {
     pub text: String,
+    /// The directives and macro uses that were wrong and so left no text, each with its offset.
+    pub mistakes: Vec<(usize, Diagnostic)>,
     pieces: Vec<Piece>,
 }
 
@@ -37,6 +39,7 @@ impl Expanded {
     pub fn split_off(&mut self, start: usize) -> String {
         let kept = self.pieces.partition_point(|piece| (piece.at as usize) < start);
         self.pieces.truncate(kept);
+        self.mistakes.iter_mut().rev().take_while(|(at, _)| *at > start).for_each(|(at, _)| *at = start);
         self.text.split_off(start)
     }
 

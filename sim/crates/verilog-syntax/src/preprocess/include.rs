@@ -30,20 +30,28 @@ impl Preprocessor<'_> {
         let places = self.places(&name, directive);
         for path in &places {
             if let Some(text) = self.read(path).or_else(|why| fail(span, why))? {
-                let file = self.sources.add_included(path.display().to_string(), Arc::clone(&text), Some(span));
-                self.included_bytes += text.len();
-                return self.suspend(file, text, span);
+                return self.enter(path.display().to_string(), text, span);
             }
+        }
+        if name == "constants.vams" {
+            return self.enter(name, include_str!("constants.vams").into(), span);
         }
         let tried: Vec<_> = places.iter().map(|path| path.display().to_string()).collect();
         let missing = Diagnostic::error(span, format!("cannot find the included file {name}"));
         Err(missing.help(format!("tried {}; -I adds a folder", tried.join(", "))).into())
     }
 
-    /// The current folder, the include folders, and last the folder of the file that includes.
+    fn enter(&mut self, name: String, text: Arc<str>, directive: Span) -> Result<()> {
+        let file = self.sources.add_included(name, Arc::clone(&text), Some(directive));
+        self.included_bytes += text.len();
+        self.suspend(file, text, directive)
+    }
+
+    /// The current folder, the include and library folders, and last the folder of the file that includes.
     fn places(&self, name: &str, directive: Span) -> Vec<PathBuf> {
         let includer = Path::new(&self.sources.files[self.sources.line(directive).0 as usize].name);
-        let folders = self.include_dirs.iter().map(PathBuf::as_path).chain(includer.parent());
+        let folders = self.options.include_dirs.iter().chain(&self.options.library_dirs);
+        let folders = folders.map(PathBuf::as_path).chain(includer.parent());
         let mut places = vec![PathBuf::from(name)];
         for place in folders.map(|folder| folder.join(name)) {
             if !places.contains(&place) {

@@ -2,7 +2,10 @@
 
 use std::sync::Arc;
 
-use super::scan::{continues_name, end_of_atom, end_of_line, end_of_trivia, end_while, is_space, starts_name};
+use super::scan::{
+    continues_name, end_of_atom, end_of_line, end_of_string, end_of_trivia, end_while, is_space, starts_name,
+};
+use crate::waivers::meta_comment;
 
 #[derive(Debug)]
 pub(super) struct Macro {
@@ -35,6 +38,26 @@ impl Macro {
             formals => formals.iter().map(|formal| Formal::parse(formal)).collect::<Result<_, _>>()?,
         };
         Ok((Self { formals: Some(formals), body: trim(&body).into() }, end))
+    }
+
+    /// Whether the body holds only the start of a string (IEEE 1800-2017 22.5.1).
+    pub fn has_open_string(&self) -> bool {
+        let body = &*self.body;
+        let mut quoting = false;
+        let mut at = 0;
+        while at < body.len() {
+            at = match body.as_bytes()[at..] {
+                [b'`', b'\\', b'`', b'"', ..] => at + 4,
+                [b'`', b'"', ..] => {
+                    quoting = !quoting;
+                    at + 2
+                }
+                _ if quoting => body.ceil_char_boundary(at + 1),
+                [b'"', ..] if end_of_string(body, at).is_err() => return true,
+                _ => end_of_atom(body, at),
+            };
+        }
+        false
     }
 
     /// The body with `actuals` in place of the formal arguments. Stops early once it is longer than `limit`.
@@ -101,7 +124,7 @@ fn trim(text: &str) -> &str {
     &text[..trimmed.len() + usize::from(escaped)]
 }
 
-/// The rest of the line and of the lines that continue it, without comments, and where it ends.
+/// The rest of the line and of the lines that continue it, without comments but Verilator's, and where it ends.
 fn logical_line(text: &str, mut at: usize) -> (String, usize) {
     let mut line = String::new();
     let mut quoting = false;
@@ -120,7 +143,10 @@ fn logical_line(text: &str, mut at: usize) -> (String, usize) {
                 let continued = end < text.len() && text[at..end].trim_ascii_end().ends_with('\\');
                 if continued { ("\n", end + 1) } else { ("", end) }
             }
-            [b'/', b'*', ..] if !quoting => (" ", end_of_atom(text, at)),
+            [b'/', b'*', ..] if !quoting => {
+                let end = end_of_atom(text, at);
+                (if meta_comment(&text[at..end]).is_some() { &text[at..end] } else { " " }, end)
+            }
             [b'"', ..] if !quoting => (&text[at..end_of_atom(text, at)], end_of_atom(text, at)),
             _ => {
                 let end = text.ceil_char_boundary(at + 1);

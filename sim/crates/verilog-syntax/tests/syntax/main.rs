@@ -5,13 +5,15 @@ mod includes;
 mod literals;
 mod macros;
 mod mistakes;
+mod recovery;
 mod robustness;
+mod rules;
 
 use std::cell::RefCell;
 use std::path::Path;
 
 use fud3_sim_verilog_syntax::ast::{Decl, Expr, ExprKind, IntBits, ItemKind, Module, SyntaxTree};
-use fud3_sim_verilog_syntax::{Files, Names, Options, parse};
+use fud3_sim_verilog_syntax::{Files, Names, Options, Parsed, parse};
 use fud3_source::Sources;
 
 /// Files in memory, which remember the paths that were asked for.
@@ -30,7 +32,10 @@ impl<'a> Folder<'a> {
     fn parse(&self, options: Options) -> Result<SyntaxTree, String> {
         let options = Options { files: vec![self.files[0].0.into()], ..options };
         let mut sources = Sources::default();
-        let tree = parse(&options, self, &mut sources).map_err(|mistake| sources.render(&mistake, false))?;
+        let Parsed { tree, mistakes, .. } = parse(&options, self, &mut sources);
+        if let Some(first) = mistakes.first() {
+            return Err(sources.render(first, false));
+        }
         let refusal = modules(&tree).iter().find_map(|module| module.refusal.clone());
         refusal.map_or(Ok(tree), |refusal| Err(sources.render(&refusal, false)))
     }

@@ -69,7 +69,7 @@ fn unsupported_features_are_refused_by_name() {
     for (line, feature) in [
         ("class c; endclass", "classes"),
         ("typedef class c;", "classes"),
-        ("initial p = new;", "classes"),
+        ("semaphore p = new;", "classes"),
         ("assert property (@(posedge clk) a |-> b);", "concurrent assertions"),
         ("always @(posedge clk) named: cover property (a);", "concurrent assertions"),
         ("sequence s; a ##1 b; endsequence", "concurrent assertions"),

@@ -99,7 +99,7 @@ impl<'a> Elaborator<'a> {
 
     fn make_net(&mut self, var: VarId, kind: NetKind, delays: &'a [ast::Expr], span: Span) -> Result<()> {
         let wiring = &mut self.wiring[var.index()];
-        if wiring.net.is_none_or(|net| net == NetKind::Wire) {
+        if wiring.net.is_none_or(|net| matches!(net, NetKind::Wire | NetKind::Uwire)) {
             wiring.net = Some(kind);
         }
         if !delays.is_empty() {

@@ -156,7 +156,15 @@ impl Writer<'_> {
             Direction::Output
         };
         let net = matches!(ty.kind, ast::TypeKind::Logic).then_some(NetKind::Wire);
-        Some(ast::AnsiPort::Data(ast::PortDecl { direction, net, var: net.is_none(), ty, names: vec![declarator] }))
+        Some(ast::AnsiPort::Data(ast::PortDecl {
+            direction,
+            net,
+            var: net.is_none(),
+            explicit_var: false,
+            constant: false,
+            ty,
+            names: vec![declarator],
+        }))
     }
 
     /// Its declaration, and the test that it is unchanged.
@@ -167,7 +175,7 @@ impl Writer<'_> {
         let test = ast::ExprKind::Binary(ast::BinaryOp::Eq, syntax::name(name).into(), value.clone().into());
         let ty = Some(ast::DataType { kind: ast::TypeKind::Implicit, signed: None, packed: Vec::new(), span });
         let names = vec![ast::Declarator { name, unpacked: Vec::new(), init: Some(value) }];
-        Ok((ast::ParamDecl { local: false, ty, names }, ast::Expr { kind: test, span }))
+        Ok((ast::ParamDecl { local: false, specparam: false, ty, names }, ast::Expr { kind: test, span }))
     }
 
     fn scope(&mut self, mut body: Body) -> Result<Body> {
@@ -201,6 +209,7 @@ impl Writer<'_> {
                 return error(span, format!("the port `{}` is neither a vector nor an array of them", port.name));
             }
             connections.push(ast::Arg {
+                implicit: false,
                 name: Some(self.ident(&port.name, span)),
                 value: Some(syntax::name(net)),
                 span,
@@ -209,7 +218,7 @@ impl Writer<'_> {
         let mut params = Vec::new();
         for Parameter { name, value } in &external.parameters {
             let value = Some(syntax::literal(value, span, self.names, self.sources)?);
-            params.push(ast::Arg { name: Some(self.ident(name, span)), value, span });
+            params.push(ast::Arg { name: Some(self.ident(name, span)), value, implicit: false, span });
         }
         let instances = vec![ast::Instance { name, dimensions: Vec::new(), connections, wildcard: None }];
         let module = self.ident(&external.module, span);

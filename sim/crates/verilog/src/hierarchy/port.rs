@@ -50,7 +50,7 @@ impl<'a> Elaborator<'a> {
             return None;
         }
         let wiring = &mut self.wiring[var.index()];
-        let is_plain = |net: Option<NetKind>| net.is_none_or(|net| net == NetKind::Wire);
+        let is_plain = |net: Option<NetKind>| net.is_none_or(|net| matches!(net, NetKind::Wire | NetKind::Uwire));
         if !is_output {
             return is_plain(port.net).then_some(var);
         }

@@ -228,6 +228,7 @@ impl<'a, 's> Collector<'a, 's> {
             }
             Decl::Import(imports) => imports.iter().try_for_each(|import| self.import(import)),
             Decl::Port(decl) => self.ports(decl),
+            Decl::ForwardTypedef(..) => Ok(()),
             Decl::Let(syntax) => self.declare(syntax.name, Declaration::Let(syntax)).map(drop),
         }
     }

@@ -1,0 +1,66 @@
+//! What the parser keeps from one file to the next.
+
+use rustc_hash::FxHashSet;
+
+use super::Assertions;
+use super::time_units::TimeUnits;
+use crate::Symbol;
+use crate::ast::Timescale;
+
+#[derive(Default)]
+pub(crate) struct UnitState {
+    pub defined: FxHashSet<Symbol>,
+    /// The modules and packages that the sources name, which a library may have to provide.
+    pub needed: Vec<Symbol>,
+    /// The modules and the types so far. An instance may leave out its parentheses if only a module has its name.
+    pub(super) modules: FxHashSet<Symbol>,
+    pub(super) types: FxHashSet<Symbol>,
+    /// Those declared outside any module, or in the module being parsed.
+    pub(super) time_units: TimeUnits,
+    /// The `` `timescale`` at the first subroutine outside any module that has one.
+    pub(super) subroutine_timescale: Option<Timescale>,
+    /// Numbers the instances that were given no name.
+    pub(super) unnamed: u32,
+    /// Whether part of some module has been skipped.
+    pub(super) has_refusal: bool,
+    pub(super) assertions: Assertions,
+}
+
+/// The part of the state in which two readings of one file may differ.
+pub(crate) struct Checkpoint {
+    needed: Vec<Symbol>,
+    time_units: TimeUnits,
+    subroutine_timescale: Option<Timescale>,
+}
+
+impl UnitState {
+    pub fn new(assertions: Assertions) -> Self {
+        Self { assertions, ..Self::default() }
+    }
+
+    pub fn timescale(&self) -> Option<Timescale> {
+        self.time_units.timescale().or(self.subroutine_timescale)
+    }
+
+    /// Sets the state so far aside, at the start of a reading.
+    pub fn checkpoint(&mut self) -> Checkpoint {
+        let needed = std::mem::take(&mut self.needed);
+        Checkpoint { needed, time_units: self.time_units, subroutine_timescale: self.subroutine_timescale }
+    }
+
+    /// Goes back to `before`, and returns what the reading made.
+    pub fn rewind(&mut self, before: Checkpoint) -> Checkpoint {
+        let after = self.checkpoint();
+        self.needed = before.needed;
+        self.time_units = before.time_units;
+        self.subroutine_timescale = before.subroutine_timescale;
+        after
+    }
+
+    /// Takes on what a reading made.
+    pub fn resume(&mut self, mut after: Checkpoint) {
+        self.needed.append(&mut after.needed);
+        self.time_units = after.time_units.inherited();
+        self.subroutine_timescale = after.subroutine_timescale;
+    }
+}

@@ -1,0 +1,144 @@
+//! The errors and warnings in the SystemVerilog files that are open.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::io;
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+use fud3_evaluator::{Format, Workspace};
+use fud3_lang::Span;
+use fud3_sim::{Diagnostic, Disk, Files, Label, Sources};
+use lsp_types::{
+    DiagnosticRelatedInformation, DiagnosticSeverity, Location, NumberOrString, Position, PublishDiagnosticsParams,
+    Range, Uri,
+};
+
+use super::document::Document;
+use super::uri;
+use crate::files;
+
+/// The open files, whose text is the editor's and not the disk's.
+#[derive(Default)]
+pub(super) struct SystemVerilog {
+    pub documents: BTreeMap<Uri, Document>,
+}
+
+pub(super) fn is_source(path: &Path) -> bool {
+    has_extension(path, ["sv", "v"]) || is_header(path)
+}
+
+/// A header makes sense only where it is included, and is checked there.
+fn is_header(path: &Path) -> bool {
+    has_extension(path, ["svh", "vh"])
+}
+
+fn has_extension(path: &Path, extensions: [&str; 2]) -> bool {
+    path.extension().is_some_and(|own| extensions.iter().any(|extension| own == *extension))
+}
+
+impl Files for SystemVerilog {
+    fn read(&self, path: &Path) -> io::Result<Option<Vec<u8>>> {
+        match self.document_at(path) {
+            Some((_, document)) => Ok(Some(document.lines.text().into())),
+            None => Disk.read(path),
+        }
+    }
+
+    fn list(&self, folder: &Path) -> io::Result<Vec<String>> {
+        Disk.list(folder)
+    }
+}
+
+impl SystemVerilog {
+    /// What to show in each open file.
+    pub fn check(&self, workspace: &Workspace) -> Vec<PublishDiagnosticsParams> {
+        let mut shown: BTreeMap<&Uri, Vec<lsp_types::Diagnostic>> = BTreeMap::new();
+        let mut show = |uri, diagnostic| shown.entry(uri).or_default().push(diagnostic);
+        let mut checked = BTreeSet::new();
+        let mut seen = BTreeSet::new();
+        for (uri, document) in self.documents.iter().filter(|(_, document)| !is_header(&document.path)) {
+            let sources = self.design_of(&document.path, workspace).unwrap_or_else(|error| {
+                show(uri, at_top(format!("`sim.flags` and `sim.sources` are left out: {error:#}")));
+                alone(Sources::new(), &document.path)
+            });
+            if !checked.insert(sources.to_flags()) {
+                continue;
+            }
+            for diagnostic in sources.lint_from(self) {
+                let place = diagnostic.labels.first();
+                match place.and_then(|label| Some((self.document_at(label.file.as_ref())?.0, label))) {
+                    Some((uri, label)) if seen.insert((uri, label.range.start, diagnostic.message.clone())) => {
+                        show(uri, self.translate(&diagnostic));
+                    }
+                    // An error elsewhere may be why this file is not checked.
+                    None if diagnostic.is_error() => {
+                        let place = place.map_or(String::new(), |label| format!("{}:{}: ", label.file, label.line));
+                        show(uri, at_top(place + &diagnostic.message));
+                    }
+                    _ => {}
+                }
+            }
+        }
+        let publish = |(uri, document): (&Uri, &Document)| {
+            PublishDiagnosticsParams::new(uri.clone(), shown.remove(uri).unwrap_or_default(), Some(document.version))
+        };
+        self.documents.iter().map(publish).collect()
+    }
+
+    /// The project's design, with the file in it.
+    fn design_of(&self, file: &Path, workspace: &Workspace) -> Result<Sources> {
+        let mut words = Vec::new();
+        for option in ["config.sim.flags", "config.sim.sources"] {
+            // Without the standard library there are no such options.
+            if workspace.type_of(option).is_ok() {
+                words.extend(serde_json::from_str::<Vec<String>>(&workspace.eval(option, Format::Json)?)?);
+            }
+        }
+        let mut sources = Sources::new();
+        sources.read_flags(&words, self, &|name| std::env::var(name).ok())?;
+        let is_named = sources.files().iter().any(|named| is_same(named, file));
+        Ok(if is_named { sources } else { alone(sources, file) })
+    }
+
+    fn document_at(&self, path: &Path) -> Option<(&Uri, &Document)> {
+        self.documents.iter().find(|(_, document)| is_same(&document.path, path))
+    }
+
+    fn locate(&self, label: &Label) -> Option<Location> {
+        if let Some((uri, document)) = self.document_at(label.file.as_ref()) {
+            let span = Span::new(label.range.start, label.range.end);
+            return Some(Location::new(uri.clone(), document.lines.range(span)));
+        }
+        let start = Position::new(label.line - 1, label.column - 1);
+        Some(Location::new(uri::from_path(label.file.as_ref())?, Range::new(start, start)))
+    }
+
+    fn translate(&self, diagnostic: &Diagnostic) -> lsp_types::Diagnostic {
+        let related = |label: &Label| {
+            Some(DiagnosticRelatedInformation { location: self.locate(label)?, message: label.message.clone() })
+        };
+        let help = diagnostic.help.as_ref().map_or(String::new(), |help| format!("\nhelp: {help}"));
+        let place = diagnostic.labels.first().and_then(|label| self.locate(label));
+        lsp_types::Diagnostic {
+            range: place.map(|place| place.range).unwrap_or_default(),
+            severity: Some(if diagnostic.is_error() { DiagnosticSeverity::ERROR } else { DiagnosticSeverity::WARNING }),
+            code: diagnostic.name.map(|name| NumberOrString::String(name.into())),
+            related_information: Some(diagnostic.labels.iter().skip(1).filter_map(related).collect()),
+            ..at_top(diagnostic.message.clone() + &help)
+        }
+    }
+}
+
+/// Adds a file that the project does not name. What it needs is looked for beside it.
+fn alone(sources: Sources, file: &Path) -> Sources {
+    sources.include_dir(file.parent().map_or(PathBuf::new(), Path::to_owned)).file(file)
+}
+
+fn is_same(a: &Path, b: &Path) -> bool {
+    a.file_name() == b.file_name() && files::real(a) == files::real(b)
+}
+
+fn at_top(message: String) -> lsp_types::Diagnostic {
+    let severity = Some(DiagnosticSeverity::ERROR);
+    lsp_types::Diagnostic { severity, source: Some("fud3".into()), message, ..lsp_types::Diagnostic::default() }
+}
