@@ -4,7 +4,6 @@ mod checks;
 mod compiler;
 mod defaults;
 mod elaborate;
-mod empties;
 mod fast;
 mod flags;
 mod handshakes;

@@ -1,8 +1,34 @@
 //! Runs the compiler's passes, with the checks and the ordering that it lacks.
 
+mod barriers;
+#[cfg(test)]
+mod bench;
+mod collapse;
+mod compaction;
+mod conditions;
+mod control;
+mod counters;
+mod data_path;
+mod dead_assignments;
+mod dead_cells;
+mod inline;
+mod latency;
+mod machines;
 mod pipeline;
+mod promotion;
+#[cfg(test)]
+mod random;
+mod sharing;
+mod split;
+mod static_control;
+#[cfg(test)]
+mod tests;
+mod to_invokes;
+mod wires;
+mod wiring;
 
 use std::collections::HashMap;
+use std::str::FromStr;
 
 use calyx_ir as ir;
 use calyx_utils::{CalyxResult, Error};
@@ -34,6 +60,14 @@ pub(super) fn run(context: &mut ir::Context, flags: &Flags) -> CalyxResult<Vec<S
     }
     let unknown = flags.extra_opt.iter().filter(|option| !pipeline.takes(option));
     Ok(unknown.map(|option| format!("calyx.args: the built-in compiler ignores `-x {option}`")).collect())
+}
+
+/// The value of `-x PASS:OPTION[=VALUE]`, if it was given. With no value it is `true`.
+fn option<T: FromStr>(context: &ir::Context, name: &str) -> CalyxResult<Option<T>> {
+    let mut settings = context.extra_opts.iter().map(|option| option.split_once('=').unwrap_or((option, "true")));
+    let Some((_, value)) = settings.rfind(|(key, _)| *key == name) else { return Ok(None) };
+    let invalid = |_| Error::misc(format!("calyx.args: `-x {name}` cannot be `{value}`"));
+    value.parse().map(Some).map_err(invalid)
 }
 
 fn check_cells(context: &ir::Context, fault: fn(&ir::Cell) -> Option<String>) -> CalyxResult<()> {
@@ -83,7 +117,7 @@ fn put_in_order(component: &mut ir::Component, declared_ports: Option<usize>) {
         }
     }
     component.continuous_assignments.sort_by_cached_key(|assignment| {
-        let ir::Canonical { cell, port } = assignment.dst.borrow().canonical();
-        (cell.id.as_str(), port.id.as_str())
+        let ports = [&assignment.dst, &assignment.src].map(|port| port.borrow().canonical());
+        ports.map(|ir::Canonical { cell, port }| (cell.id.as_str(), port.id.as_str()))
     });
 }

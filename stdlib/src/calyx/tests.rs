@@ -22,12 +22,16 @@ impl Files for Folder<'_> {
 
 /// The warnings and the output for the first of `files`, or the error.
 fn run(args: &str, files: &[(&str, &str)]) -> Result<String, String> {
+    compiled(args, files).map(|(warnings, output)| warnings + &output)
+}
+
+pub(super) fn compiled(args: &str, files: &[(&str, &str)]) -> Result<(String, String), String> {
     let flags = Flags::from_words(&args.split_whitespace().map(String::from).collect::<Vec<_>>());
     let (name, text) = files[0];
     let root = Source::new(File::project().join(name), name.into(), text.into());
     let out = tempfile::NamedTempFile::new().unwrap();
     let warnings = flags.and_then(|flags| compile(root, &flags, &Folder(files), out.path()));
-    Ok(warnings.map_err(|error| error.to_string())?.concat() + &std::fs::read_to_string(out).unwrap())
+    Ok((warnings.map_err(|error| error.to_string())?.concat(), std::fs::read_to_string(out).unwrap()))
 }
 
 fn program(cells: &str, wires: &str, control: &str) -> String {

@@ -1,31 +1,54 @@
 //! The passes by name, and the order in which they run.
 
-use calyx_ir::Context;
+use calyx_ir::{Component, Context, LibrarySignatures};
 use calyx_opt::pass_manager::PassManager;
-use calyx_opt::passes::StaticInliner;
-use calyx_opt::traversal::Visitor;
 use calyx_utils::{CalyxResult, Error};
 
-use crate::calyx::{NEWER_COMPILER, checks, defaults, empties, fast, invokes};
+use super::{barriers, collapse, conditions, counters, data_path, dead_assignments, dead_cells, inline};
+use super::{machines, promotion, sharing, split, static_control, to_invokes, wires};
+use crate::calyx::{NEWER_COMPILER, checks, defaults, fast, invokes};
 
 type Pass = fn(&mut Context) -> CalyxResult<()>;
 
 /// Our own passes. Each hides the crates' pass of the same name.
 const PASSES: &[(&str, Pass)] = &[
+    ("cell-share", |context| each_component(context, sharing::run)),
+    ("collapse-control", |context| each_component(context, collapse::run)),
+    ("comb-prop", |context| each_component(context, wires::run)),
     ("compile-fast", fast::compile),
     ("compile-invoke", invokes::compile),
+    ("compile-repeat", collapse::compile_repeat),
+    ("compile-static", counters::run),
+    ("compile-static-interface", static_control::compile_interface),
+    ("compile-sync-without-sync-reg", barriers::run),
+    ("dead-assign-removal", |context| each_component(context, dead_assignments::run)),
+    ("dead-cell-removal", |context| each_component(context, dead_cells::run)),
     ("default-assigns", defaults::assign),
+    ("group2invoke", |context| each_component(context, to_invokes::run)),
+    ("group2seq", |context| each_component(context, split::run)),
+    ("infer-data-path", |context| each_component(context, data_path::run)),
+    ("inline", inline::run),
     ("papercut", checks::papercut),
+    ("simplify-with-control", |context| each_component(context, conditions::run)),
+    ("static-inline", static_control::inline),
+    ("static-promotion", promotion::run),
     ("synthesis-papercut", checks::synthesis_papercut),
+    ("tdcc", machines::run),
     ("well-formed", checks::well_formed),
-    ("static-inline", |context| {
-        empties::remove(context);
-        StaticInliner::do_pass_default(context).map(drop)
-    }),
 ];
 
 /// The options of our passes, as `-x` spells them.
-const OPTIONS: &[&str] = &[checks::AS_ERRORS];
+const OPTIONS: &[&str] = &[
+    checks::AS_ERRORS,
+    "cell-share",
+    "inline:always",
+    "inline:new-fsms",
+    "static-promotion:compaction",
+    "static-promotion:cycle-limit",
+    "static-promotion:if-diff-limit",
+    "static-promotion:threshold",
+    "tdcc:early-transitions",
+];
 
 /// The names that stand for several passes, or for none.
 const ALIASES: &[(&str, &str)] = &[
@@ -37,8 +60,8 @@ const ALIASES: &[(&str, &str)] = &[
     (
         "pre-opt",
         "infer-data-path collapse-control compile-sync-without-sync-reg group2seq dead-assign-removal group2invoke
-         infer-share inline comb-prop dead-cell-removal cell-share simplify-with-control compile-invoke
-         static-inference static-promotion compile-repeat dead-group-removal collapse-control",
+         inline comb-prop dead-cell-removal cell-share simplify-with-control compile-invoke
+         static-promotion compile-repeat dead-group-removal collapse-control",
     ),
     (
         "compile",
@@ -47,6 +70,9 @@ const ALIASES: &[(&str, &str)] = &[
     ),
     ("post-opt", "dead-group-removal comb-prop dead-assign-removal dead-cell-removal"),
     ("lower", "wrap-main go-insertion wire-inliner clk-insertion reset-insertion merge-assigns default-assigns"),
+    // `cell-share` and `static-promotion` do their own analyses.
+    ("infer-share", ""),
+    ("static-inference", ""),
     // Elaboration does the work of these.
     ("external-to-ref", ""),
     ("propagate-protected", ""),
@@ -59,6 +85,11 @@ pub(super) struct Pipeline {
 
 fn own(name: &str) -> Option<Pass> {
     PASSES.iter().find(|(own, _)| *own == name).map(|&(_, pass)| pass)
+}
+
+fn each_component(context: &mut Context, run: fn(&mut Component, &LibrarySignatures)) -> CalyxResult<()> {
+    context.components.iter_mut().for_each(|component| run(component, &context.lib));
+    Ok(())
 }
 
 impl Pipeline {
