@@ -14,6 +14,7 @@ pub(crate) const KEYS: &[&str] = &[
     "remote.client_cert",
     "remote.client_key",
     "remote.execute",
+    "remote.headers_file",
     "remote.instance",
     "remote.jobs",
     "remote.read_only",
@@ -58,6 +59,7 @@ impl Config {
         let mut settings = Settings::new(url);
         settings.instance = self.text("remote.instance")?.unwrap_or_default();
         settings.token_file = self.path("remote.token_file")?;
+        settings.headers_file = self.path("remote.headers_file")?;
         settings.ca_certificate = self.path("remote.ca_cert")?;
         settings.identity = match (self.path("remote.client_cert")?, self.path("remote.client_key")?) {
             (Some(certificate), Some(key)) => Some((certificate, key)),

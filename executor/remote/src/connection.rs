@@ -1,82 +1,98 @@
-//! The channel to a server: its address, TLS, and the token that goes with each request.
+//! The channel to a server: its address, TLS, and how long a call may take.
 
-use std::collections::HashMap;
 use std::error::Error;
 use std::io;
-use std::path::Path;
-use std::sync::{Arc, Mutex, OnceLock};
+use std::sync::OnceLock;
 use std::time::Duration;
 
-use fud3_executor::remote::Handle;
-use tonic::metadata::AsciiMetadataValue;
-use tonic::service::Interceptor;
+use fud3_executor::remote::ServerError;
+use tonic::Status;
 use tonic::service::interceptor::InterceptedService;
 use tonic::transport::{Certificate, Channel, ClientTlsConfig, Endpoint, Identity};
-use tonic::{Request, Status};
 
-use crate::Settings;
+use crate::headers::Headers;
+use crate::retry::Backoff;
+use crate::{Result, Settings, read_text};
 
 pub(crate) struct Connection {
     pub url: String,
     pub instance: String,
+    pub patience: Duration,
     channel: Channel,
-    token: Token,
+    headers: Headers,
     /// Why the server was given up for lost. That ends every request, not only the one that found out.
     pub lost: OnceLock<String>,
-    /// Whether each file is known to be on the server. Whoever is sending one holds its lock.
-    pub present: Mutex<HashMap<Handle, Arc<tokio::sync::Mutex<bool>>>>,
-}
-
-#[derive(Clone)]
-pub(crate) struct Token(Option<AsciiMetadataValue>);
-
-impl Interceptor for Token {
-    fn call(&mut self, mut request: Request<()>) -> Result<Request<()>, Status> {
-        if let Some(header) = &self.0 {
-            request.metadata_mut().insert("authorization", header.clone());
-        }
-        Ok(request)
-    }
 }
 
 impl Connection {
     pub fn new(settings: &Settings) -> io::Result<Self> {
+        // No HTTP/2 pings: gRPC's servers cut off a client that sends more than one in five minutes.
         let endpoint = endpoint(settings)?
             .connect_timeout(Duration::from_secs(5))
-            .http2_keep_alive_interval(Duration::from_secs(30))
-            .keep_alive_timeout(Duration::from_secs(20))
             .initial_stream_window_size(4 << 20)
             .initial_connection_window_size(32 << 20);
         Ok(Self {
             url: settings.url.clone(),
             instance: settings.instance.clone(),
+            patience: settings.patience,
             channel: endpoint.connect_lazy(),
-            token: Token(settings.token_file.as_deref().map(read_token).transpose()?),
+            headers: Headers::new(settings)?,
             lost: OnceLock::new(),
-            present: Mutex::default(),
         })
     }
 
-    pub fn service(&self) -> InterceptedService<Channel, Token> {
-        InterceptedService::new(self.channel.clone(), self.token.clone())
+    pub fn service(&self) -> InterceptedService<Channel, Headers> {
+        InterceptedService::new(self.channel.clone(), self.headers.clone())
     }
 
-    /// The name under which the ByteStream service knows a file.
-    pub fn resource(&self, middle: &str, file: &Handle) -> String {
-        let slash = if self.instance.is_empty() { "" } else { "/" };
-        format!("{}{slash}{middle}blobs/{}/{}", self.instance, file.hash, file.size)
+    /// Makes a call that has one answer, as often as it takes.
+    pub async fn ask<T>(&self, call: impl AsyncFn() -> tonic::Result<T>) -> Result<T> {
+        let mut backoff = Backoff::default();
+        loop {
+            match self.in_time(call()).await {
+                Ok(answer) => return Ok(answer),
+                Err(status) => backoff.after(&status, self).await?,
+            }
+        }
     }
 
-    /// A status in words, without the token even if the server repeats it.
+    pub async fn in_time<T>(&self, call: impl Future<Output = tonic::Result<T>>) -> tonic::Result<T> {
+        let answer = tokio::time::timeout(self.patience, call).await;
+        answer.unwrap_or_else(|_| Err(Status::deadline_exceeded("there was no answer")))
+    }
+
+    /// Waits for a call that may rightly take any time, for as long as `is_alive` says that it is going on.
+    pub async fn while_alive<T>(
+        &self,
+        call: impl Future<Output = tonic::Result<T>>,
+        mut is_alive: impl AsyncFnMut() -> bool,
+    ) -> tonic::Result<T> {
+        let stall = async {
+            tokio::time::sleep(self.patience).await;
+            while is_alive().await {
+                tokio::time::sleep(self.patience).await;
+            }
+        };
+        tokio::select! {
+            answer = call => answer,
+            () = stall => Err(Status::deadline_exceeded("there was no progress")),
+        }
+    }
+
+    pub fn give_up(&self, why: String) -> ServerError {
+        ServerError::Lost(self.lost.get_or_init(|| why).clone())
+    }
+
+    pub fn unknown_instance(&self) -> ServerError {
+        self.give_up(format!("it has no instance named \"{}\"; check `remote.instance`", self.instance))
+    }
+
+    /// A status in words, without a secret even if the server repeats it.
     pub fn describe(&self, status: &Status) -> String {
-        let text = match std::iter::successors(status.source(), |&error| error.source()).last() {
+        self.headers.redact(match std::iter::successors(status.source(), |&error| error.source()).last() {
             Some(cause) => cause.to_string(),
             None => format!("{} ({:?})", status.message(), status.code()),
-        };
-        match self.token.0.as_ref().and_then(|header| header.to_str().ok()?.strip_prefix("Bearer ")) {
-            Some(token) => text.replace(token, "[token]"),
-            None => text,
-        }
+        })
     }
 }
 
@@ -108,27 +124,13 @@ fn endpoint(settings: &Settings) -> io::Result<Endpoint> {
 fn tls(settings: &Settings) -> io::Result<ClientTlsConfig> {
     let config = ClientTlsConfig::new().timeout(Duration::from_secs(10));
     let config = match &settings.ca_certificate {
-        Some(file) => config.ca_certificate(Certificate::from_pem(read(file)?)),
+        Some(file) => config.ca_certificate(Certificate::from_pem(read_text(file)?)),
         None => config.with_native_roots(),
     };
     Ok(match &settings.identity {
-        Some((certificate, key)) => config.identity(Identity::from_pem(read(certificate)?, read(key)?)),
+        Some((certificate, key)) => config.identity(Identity::from_pem(read_text(certificate)?, read_text(key)?)),
         None => config,
     })
-}
-
-fn read_token(file: &Path) -> io::Result<AsciiMetadataValue> {
-    let token = read(file)?;
-    let header = format!("Bearer {}", token.trim()).parse().ok().filter(|_| token.split_whitespace().count() == 1);
-    let mut header: AsciiMetadataValue =
-        header.ok_or_else(|| io::Error::other(format!("{} must hold one token and nothing else", file.display())))?;
-    header.set_sensitive(true);
-    Ok(header)
-}
-
-fn read(file: &Path) -> io::Result<String> {
-    let naming = |error| io::Error::other(format!("cannot read {}: {error}", file.display()));
-    std::fs::read(file).map(fud3_executor::decode_text).map_err(naming)
 }
 
 #[cfg(test)]
@@ -145,16 +147,5 @@ mod tests {
         {
             assert!(!endpoint(&Settings::new(url)).unwrap_err().to_string().contains("secret"));
         }
-    }
-
-    #[tokio::test]
-    async fn the_token_is_sent_and_never_shown() {
-        let mut connection = Connection::new(&Settings::new("grpc://localhost:1")).unwrap();
-        connection.token = Token(Some("Bearer secret".parse().unwrap()));
-        assert_eq!(
-            connection.token.call(Request::new(())).unwrap().metadata().get("authorization").unwrap(),
-            "Bearer secret"
-        );
-        assert_eq!(connection.describe(&Status::unauthenticated("secret is old")), "[token] is old (Unauthenticated)");
     }
 }

@@ -1,42 +1,90 @@
-//! SHA-256, which is the one hash function that every server offers.
+//! The hash functions by which servers name files.
 
 use std::io::{self, Read};
 
 use fud3_executor::remote::{Handle, ServerError};
-use sha2::{Digest, Sha256};
+use sha2::{Digest, Sha256, Sha384, Sha512};
 
 use crate::{Result, api};
 
-#[derive(Default)]
+/// Each has its number in the protocol.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum HashFunction {
+    Sha256 = 1,
+    Sha384 = 5,
+    Sha512 = 6,
+    Blake3 = 9,
+}
+
+impl HashFunction {
+    /// In order of preference.
+    pub const ALL: [Self; 4] = [Self::Sha256, Self::Blake3, Self::Sha384, Self::Sha512];
+
+    pub fn start(self) -> Hasher {
+        let state = match self {
+            Self::Sha256 => State::Sha256(Sha256::new()),
+            Self::Sha384 => State::Sha384(Sha384::new()),
+            Self::Sha512 => State::Sha512(Sha512::new()),
+            Self::Blake3 => State::Blake3(Box::default()),
+        };
+        Hasher { state, size: 0 }
+    }
+
+    pub fn of(self, bytes: &[u8]) -> Handle {
+        let mut hasher = self.start();
+        hasher.add(bytes);
+        hasher.finish()
+    }
+
+    pub fn of_stream(self, content: &mut dyn Read) -> io::Result<Handle> {
+        let mut hasher = self.start();
+        let mut buffer = vec![0; 64 << 10];
+        loop {
+            match content.read(&mut buffer)? {
+                0 => return Ok(hasher.finish()),
+                size => hasher.add(&buffer[..size]),
+            }
+        }
+    }
+
+    /// The name under which the ByteStream service knows a file. The length of a hash tells the older functions apart.
+    pub fn resource(self, file: &Handle) -> String {
+        let function = if self == Self::Blake3 { "blake3/" } else { "" };
+        format!("blobs/{function}{}/{}", file.hash, file.size)
+    }
+}
+
 pub(crate) struct Hasher {
-    state: Sha256,
+    state: State,
     pub size: u64,
+}
+
+enum State {
+    Sha256(Sha256),
+    Sha384(Sha384),
+    Sha512(Sha512),
+    Blake3(Box<blake3::Hasher>),
 }
 
 impl Hasher {
     pub fn add(&mut self, bytes: &[u8]) {
-        self.state.update(bytes);
+        match &mut self.state {
+            State::Sha256(state) => state.update(bytes),
+            State::Sha384(state) => state.update(bytes),
+            State::Sha512(state) => state.update(bytes),
+            State::Blake3(state) => _ = state.update(bytes),
+        }
         self.size += bytes.len() as u64;
     }
 
     pub fn finish(self) -> Handle {
-        Handle { hash: self.state.finalize().iter().map(|byte| format!("{byte:02x}")).collect(), size: self.size }
-    }
-}
-
-pub(crate) fn of(bytes: &[u8]) -> Handle {
-    let mut hasher = Hasher::default();
-    hasher.add(bytes);
-    hasher.finish()
-}
-
-pub(crate) fn of_stream(content: &mut dyn Read) -> io::Result<Handle> {
-    let (mut hasher, mut buffer) = (Hasher::default(), vec![0; 64 << 10]);
-    loop {
-        match content.read(&mut buffer)? {
-            0 => return Ok(hasher.finish()),
-            size => hasher.add(&buffer[..size]),
-        }
+        let bytes = match self.state {
+            State::Sha256(state) => state.finalize().to_vec(),
+            State::Sha384(state) => state.finalize().to_vec(),
+            State::Sha512(state) => state.finalize().to_vec(),
+            State::Blake3(state) => state.finalize().as_bytes().to_vec(),
+        };
+        Handle { hash: bytes.iter().map(|byte| format!("{byte:02x}")).collect(), size: self.size }
     }
 }
 

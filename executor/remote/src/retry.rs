@@ -2,29 +2,27 @@
 
 use std::time::Duration;
 
+use bazel_remote_apis::google::{protobuf, rpc};
 use fud3_executor::remote::ServerError;
-use tonic::{Code, Response, Status};
+use prost::Message;
+use tonic::{Code, Status};
 
 use crate::{Connection, Result};
 
 /// With the pause doubling from 50 ms, a server is given about three seconds to come back.
 const TRIES: u32 = 7;
 
-/// How long a server that is alive may take over an answer, or over the next part of a file.
-const PATIENCE: Duration = Duration::from_secs(60);
-
-pub(crate) async fn in_time<T>(
-    call: impl Future<Output = std::result::Result<T, Status>>,
-) -> std::result::Result<T, Status> {
-    tokio::time::timeout(PATIENCE, call).await.unwrap_or_else(|_| Err(Status::deadline_exceeded("there was no answer")))
-}
+/// How long one request waits in all for a server that keeps asking for more time.
+const LONGEST_WAIT: Duration = Duration::from_secs(3600);
 
 /// Counts the failures that no progress has made up for.
 #[derive(Default)]
 pub(crate) struct Backoff {
     failures: u32,
-    /// Those of them that were the server's answer, which progress does not undo.
+    /// The failures that were the server's answer, which progress does not undo.
     refusals: u32,
+    /// The time that a busy server has asked for.
+    waited: Duration,
 }
 
 impl Backoff {
@@ -35,12 +33,20 @@ impl Backoff {
 
     /// Waits before the next try, or says why there is none.
     pub async fn after(&mut self, status: &Status, connection: &Connection) -> Result<()> {
+        if let Some(delay) = retry_delay(status) {
+            self.waited += delay;
+            if self.waited > LONGEST_WAIT {
+                return Err(ServerError::Refused(format!("it stays busy: {}", connection.describe(status))));
+            }
+            tokio::time::sleep(delay.mul_f64(1.0 + fastrand::f64() / 4.0)).await;
+            return Ok(());
+        }
         // Silence has used up much more time than an error.
         self.failures += if status.code() == Code::DeadlineExceeded { 4 } else { 1 };
         match status.code() {
             Code::NotFound | Code::DataLoss => return Err(ServerError::Missing),
             Code::Unavailable | Code::Unknown | Code::Cancelled | Code::DeadlineExceeded if self.failures >= TRIES => {
-                return Err(ServerError::Lost(connection.lost.get_or_init(|| connection.describe(status)).clone()));
+                return Err(connection.give_up(connection.describe(status)));
             }
             Code::Unavailable | Code::Unknown | Code::Cancelled | Code::DeadlineExceeded => {}
             Code::Aborted | Code::Internal | Code::ResourceExhausted if self.failures < TRIES => self.refusals += 1,
@@ -52,22 +58,27 @@ impl Backoff {
     }
 }
 
-impl Connection {
-    /// Makes a call that has one answer.
-    pub async fn ask<T>(&self, call: impl AsyncFn() -> std::result::Result<Response<T>, Status>) -> Result<T> {
-        let mut backoff = Backoff::default();
-        loop {
-            match in_time(call()).await {
-                Ok(response) => return Ok(response.into_inner()),
-                Err(status) => backoff.after(&status, self).await?,
-            }
-        }
-    }
+/// `google.rpc.RetryInfo`, by which a busy server says when to come back.
+#[derive(Message)]
+struct RetryInfo {
+    #[prost(message, optional, tag = "1")]
+    retry_delay: Option<protobuf::Duration>,
+}
+
+pub(crate) fn retry_delay(status: &Status) -> Option<Duration> {
+    let details = rpc::Status::decode(status.details()).ok()?.details;
+    let info = details.iter().find(|detail| detail.type_url.ends_with("/google.rpc.RetryInfo"))?;
+    let delay = RetryInfo::decode(&info.value[..]).ok()?.retry_delay?;
+    let delay = Duration::new(delay.seconds.try_into().ok()?, delay.nanos.try_into().ok()?);
+    Some(delay.clamp(Duration::from_millis(50), LONGEST_WAIT))
 }
 
 /// A status that came inside an answer.
-pub(crate) fn check(status: Option<bazel_remote_apis::google::rpc::Status>) -> std::result::Result<(), Status> {
-    status
-        .filter(|status| status.code != 0)
-        .map_or(Ok(()), |status| Err(Status::new(status.code.into(), status.message)))
+pub(crate) fn check(status: Option<rpc::Status>) -> tonic::Result<()> {
+    match status {
+        Some(status) if status.code != 0 => {
+            Err(Status::with_details(status.code.into(), &status.message, status.encode_to_vec().into()))
+        }
+        _ => Ok(()),
+    }
 }

@@ -115,6 +115,7 @@ impl Link {
             env: vec![(MARK.into(), "1".into())],
             note,
             files: files.into_values().collect(),
+            timeout: action.rule.timeout,
             platform: platform.into_iter().collect(),
             reads_cache: !wary && !engine.options.force_rebuild,
             writes_cache: !self.settings.read_only,

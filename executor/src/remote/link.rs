@@ -54,7 +54,7 @@ impl Link {
         let result = if self.is_up() { call(server) } else { Err(ServerError::Lost(String::new())) };
         match &result {
             Err(ServerError::Lost(why)) if !self.lost.swap(true, Ordering::Relaxed) => {
-                engine.warn(format!("cannot reach {}, so the build goes on here: {why}", server.address()));
+                engine.warn(format!("cannot use {}, so the build goes on here: {why}", server.address()));
             }
             Err(ServerError::Refused(why)) if lock(&self.refused).insert(doing) => {
                 engine.warn(format!("{} did not {doing}, so the build goes on without that: {why}", server.address()));
@@ -89,7 +89,7 @@ impl Link {
             Some(bytes) => Digest::of(bytes) == blob.digest,
             None => handles
                 .get(&*blob.digest.to_string())
-                .map(|handle| engine.ledger.put(handle_key(blob), handle))
+                .map(|handle| engine.ledger.put(handle_key(blob, self.hash_function(engine)), handle))
                 .is_some(),
         };
         entry.all_blobs(learn).then_some(entry)
@@ -119,7 +119,9 @@ impl Link {
         if !anyway && engine.store.blob_path(blob).exists() {
             return true;
         }
-        let Some(handle) = engine.ledger.get::<Handle>(handle_key(blob)) else { return false };
+        let Some(handle) = engine.ledger.get::<Handle>(handle_key(blob, self.hash_function(engine))) else {
+            return false;
+        };
         let download = || -> Result<bool, Error> {
             let path = engine.store.scratch_path()?;
             let mut file = disk::create(&path, false)?;
@@ -173,15 +175,21 @@ impl Link {
         let path = origin.map_or_else(|| engine.store.blob_path(blob), |path| engine.options.project.join(path));
         let turn = self.turn(blob);
         let _turn = lock(&turn);
+        let hash_function = self.hash_function(engine);
+        let key = handle_key(blob, hash_function);
         let work_out = || {
             let mut content = Hashing { file: disk::open(&path).ok()?, hasher: blake3::Hasher::new() };
-            let handle = self.settings.server.handle(&mut content).ok()?;
+            let handle = self.settings.server.handle(hash_function, &mut content).ok()?;
             (content.hasher.finalize() == blob.digest.0)
                 .then_some(handle)
-                .inspect(|handle| engine.ledger.put(handle_key(blob), handle))
+                .inspect(|handle| engine.ledger.put(key, handle))
         };
-        let handle = engine.ledger.get(handle_key(blob)).or_else(work_out).ok_or_else(|| Stale::of(origin))?;
+        let handle = engine.ledger.get(key).or_else(work_out).ok_or_else(|| Stale::of(origin))?;
         Ok(Upload { name: blob.digest.to_string(), handle, path })
+    }
+
+    fn hash_function(&self, engine: &Engine) -> usize {
+        self.settings.server.hash_function(&engine.options.cancel)
     }
 
     fn turn(&self, blob: &Blob) -> Arc<Mutex<()>> {
@@ -196,8 +204,8 @@ fn server_key(key: Digest) -> Vec<u8> {
     format!("fud3 {FORMAT} {key}").into()
 }
 
-fn handle_key(blob: &Blob) -> u128 {
-    Topic::Handle.numbered(blob.digest.short())
+fn handle_key(blob: &Blob, hash_function: usize) -> u128 {
+    Topic::Handle.numbered(blob.digest.short() ^ hash_function as u128)
 }
 
 fn is_contained(node: &Node) -> bool {

@@ -13,6 +13,7 @@ mod worker;
 use std::io::{self, Read, Write};
 use std::path::PathBuf;
 use std::sync::Arc;
+use std::time::Duration;
 
 pub(crate) use link::Link;
 use serde::{Deserialize, Serialize};
@@ -46,8 +47,11 @@ pub trait Server: Send + Sync {
     /// For messages. It must hold no secret.
     fn address(&self) -> &str;
 
+    /// A number for the way in which the server names files. It is 0 for SHA-256, or if the server does not say.
+    fn hash_function(&self, cancel: &Cancel) -> usize;
+
     /// What the server would call these bytes.
-    fn handle(&self, content: &mut dyn Read) -> io::Result<Handle>;
+    fn handle(&self, hash_function: usize, content: &mut dyn Read) -> io::Result<Handle>;
 
     /// Fails unless all that it wrote matches the handle.
     fn download(&self, file: &Handle, to: &mut dyn Write, cancel: &Cancel) -> Result<(), ServerError>;
@@ -70,7 +74,6 @@ pub struct Handle {
 
 /// A file that the server should have.
 #[derive(Clone, Debug)]
-#[non_exhaustive]
 pub struct Upload {
     /// A plain name, with no folders.
     pub name: String,
@@ -88,7 +91,6 @@ pub struct Parcel {
 
 /// A program to run in a folder that holds it, the note and the files. It writes a note of its
 /// own to [`Task::REPLY`], and files directly under [`Task::FILES`].
-#[non_exhaustive]
 pub struct Task {
     pub program: Upload,
     pub env: Vec<(String, String)>,
@@ -97,6 +99,8 @@ pub struct Task {
     pub files: Vec<Upload>,
     /// Sorted by name.
     pub platform: Vec<(String, String)>,
+    /// The limit that the program puts on its own time.
+    pub timeout: Option<Duration>,
     /// Whether the server may answer from its own cache, and whether it may add to it.
     pub reads_cache: bool,
     pub writes_cache: bool,

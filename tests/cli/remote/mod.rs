@@ -168,7 +168,7 @@ fn a_lost_server_gets_one_warning_and_the_build_ends_here() {
     let output = build.wait_with_output().unwrap();
     (0..24).for_each(|n| assert_eq!(space.read(&format!("out/all/{n}.c")).trim(), n.to_string()));
     assert_eq!(
-        String::from_utf8_lossy(&output.stderr).matches("cannot reach grpc://127.0.0.1:").count(),
+        String::from_utf8_lossy(&output.stderr).matches("cannot use grpc://127.0.0.1:").count(),
         1,
         "{output:?}"
     );

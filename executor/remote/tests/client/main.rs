@@ -1,0 +1,5 @@
+//! The client, against servers in this process.
+
+mod faults;
+mod mock;
+mod tls;
