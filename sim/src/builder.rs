@@ -48,7 +48,11 @@ impl Builder {
     /// adds counters, checkers or monitors to a design from any front end.
     #[track_caller]
     pub fn extend(design: &Design, name: &str) -> Self {
-        let design = stack::large(|| fud3_sim_ir::Design::clone(design.0.ir()));
+        let design = stack::large(|| {
+            let mut design = design.0.written();
+            fud3_sim_passes::flatten(&mut design).expect("the design was flattened when it was made");
+            design
+        });
         Self(RefCell::new(Draft::new(design, name, Caller::caller())))
     }
 

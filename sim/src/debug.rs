@@ -38,6 +38,7 @@ pub use self::travel::{Hit, Reason, Stop};
 pub use self::watcher::{Trigger, Watch};
 use self::{history::History, output::Output, pokes::Poke, watcher::Watcher};
 use crate::engine::Recipe;
+use crate::executable::Executable;
 use crate::{CodeCache, Design, Result, Settings, stack};
 
 #[derive(Default)]
@@ -68,7 +69,7 @@ pub struct Debugger {
     /// The ticks between two checkpoints.
     stride: u64,
     /// The program that is running, until machine code has been asked for.
-    uncompiled: Option<Design>,
+    uncompiled: Option<Arc<Executable>>,
     recipe: Recipe,
     cache: Option<Arc<dyn CodeCache>>,
     cancel: Arc<AtomicBool>,
@@ -95,8 +96,8 @@ impl Debugger {
             false => ControlFlow::Continue(()),
         });
         Ok(Self {
-            run: runtime::Simulation::new(program.0.program.clone(), host),
-            history: History::new(program.0.program.layout().words()),
+            run: runtime::Simulation::new(program.program.clone(), host),
+            history: History::new(program.program.layout().words()),
             first_edge: if clocking.resets.is_empty() { options.reset_edges } else { clock::RESET_EDGES },
             uncompiled: Some(program),
             names,

@@ -1,42 +1,44 @@
 //! A compiled design, and what all its simulations share.
 
 use std::fmt;
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, Mutex, PoisonError};
 
 use fud3_sim_ir as ir;
 use fud3_sim_jit::Jit;
-use fud3_sim_runtime::Program;
+use fud3_sim_passes as passes;
+use rustc_hash::FxHashMap;
 
-use crate::engine::Compilers;
-use crate::signals::Signals;
-use crate::{Error, Result, Settings, Simulation, saved, stack};
+use crate::executable::Executable;
+use crate::saved::{self, Saved};
+use crate::{Error, Result, Settings, Simulation, stack};
 
 /// A design that is ready to run. Clones are cheap, and share its machine code.
 #[derive(Clone)]
 pub struct Design(pub(crate) Arc<Shared>);
 
 pub(crate) struct Shared {
-    pub program: Arc<Program>,
-    pub compilers: Compilers,
+    /// The design as it was written. Bytes take a fraction of the room of its tree.
+    written: Saved,
+    /// What the passes make of it by default.
+    usual: Arc<Executable>,
+    others: Mutex<FxHashMap<passes::Options, Arc<Executable>>>,
     warnings: Vec<String>,
-    signals: OnceLock<Signals>,
-    digest: OnceLock<blake3::Hash>,
 }
 
 impl Design {
     pub(crate) fn new(design: ir::Design, warnings: Vec<String>) -> Result<Self> {
-        Ok(Self(Arc::new(Shared {
-            program: Arc::new(Program::new(Arc::new(design))?),
-            compilers: Compilers::default(),
-            warnings,
-            signals: OnceLock::new(),
-            digest: OnceLock::new(),
-        })))
+        Self::prepare(Saved::of(&design), design, warnings)
+    }
+
+    fn prepare(written: Saved, design: ir::Design, warnings: Vec<String>) -> Result<Self> {
+        let usual = lower(&written, design, &passes::Options::default())?;
+        Ok(Self(Arc::new(Shared { written, usual, others: Mutex::default(), warnings })))
     }
 
     /// Starts a simulation, and runs its time 0.
     pub fn start(&self, settings: Settings) -> Result<Simulation> {
-        Simulation::start(self.clone(), settings)
+        let executable = self.0.executable(&settings.passes()?)?;
+        Simulation::start(executable, Some(self.0.written.digest), settings)
     }
 
     /// What compiling it warned of, each drawn with its place. They are not saved.
@@ -62,27 +64,25 @@ impl Design {
         Ok(refused.map_err(Error::new)?.into_iter().map(explain).collect())
     }
 
-    /// The design as versioned text, which [`Sources`](crate::Sources) reads under a name that ends in `.ir`.
+    /// The design as it was written, in versioned text, which [`Sources`](crate::Sources) reads under a name that ends
+    /// in `.ir`.
     pub fn to_ir(&self) -> String {
-        stack::large(|| self.0.ir().to_string())
+        stack::large(|| self.0.written().to_string())
     }
 
     /// The design in a form that only this version of the simulator loads.
     pub fn to_bytes(&self) -> Vec<u8> {
-        let (bytes, digest) = stack::large(|| saved::save(self.0.ir()));
-        let _ = self.0.digest.set(digest);
-        bytes
+        self.0.written.bytes.clone()
     }
 
     /// Loads what [`to_bytes`](Self::to_bytes) gave, and ignores anything after that.
     ///
     /// Damage is noticed, but a forgery is not: trust a saved design as you would a program.
     pub fn from_bytes(bytes: &[u8]) -> Result<Self> {
+        let written = Saved::read(bytes)?;
         stack::large(|| {
-            let (design, digest) = saved::load(bytes)?;
-            let design = Self::new(design, Vec::new())?;
-            let _ = design.0.digest.set(digest);
-            Ok(design)
+            let design = written.design()?;
+            Self::prepare(written, design, Vec::new())
         })
     }
 
@@ -93,22 +93,41 @@ impl Design {
 
     /// Whether loading these bytes would give this very design. It is much quicker than loading them.
     pub fn is_saved_in(&self, bytes: &[u8]) -> bool {
-        saved::header(bytes).is_ok_and(|(digest, _)| digest == self.0.digest())
+        saved::header(bytes).is_ok_and(|(digest, _)| digest == self.0.written.digest)
     }
 }
 
 impl Shared {
+    /// The design after the usual passes.
     pub fn ir(&self) -> &Arc<ir::Design> {
-        self.program.design()
+        self.usual.ir()
     }
 
-    pub fn signals(&self) -> &Signals {
-        self.signals.get_or_init(|| Signals::of(self.ir()))
+    pub fn signals(&self) -> &crate::signals::Signals {
+        self.usual.signals()
     }
 
-    pub fn digest(&self) -> blake3::Hash {
-        *self.digest.get_or_init(|| stack::large(|| saved::save(self.ir())).1)
+    /// It needs a large stack.
+    pub fn written(&self) -> ir::Design {
+        self.written.design().expect("these bytes have been made from a design, or loaded before")
     }
+
+    pub fn executable(&self, options: &passes::Options) -> Result<Arc<Executable>> {
+        if *options == passes::Options::default() {
+            return Ok(self.usual.clone());
+        }
+        let mut others = self.others.lock().unwrap_or_else(PoisonError::into_inner);
+        if !others.contains_key(options) {
+            others.insert(options.clone(), stack::large(|| lower(&self.written, self.written(), options))?);
+        }
+        Ok(others[options].clone())
+    }
+}
+
+/// `design` is what `written` holds.
+fn lower(written: &Saved, mut design: ir::Design, options: &passes::Options) -> Result<Arc<Executable>> {
+    passes::run(&mut design, options, |_, _| {}).map_err(Error::new)?;
+    Executable::new(design, Some(format!("{} {options:?}", written.digest)))
 }
 
 impl fmt::Debug for Design {

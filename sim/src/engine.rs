@@ -6,10 +6,12 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 pub use fud3_sim_jit::CodeCache;
 use fud3_sim_jit::{Jit, Optimizations};
+use fud3_sim_passes::{PASSES, Role};
 use fud3_sim_runtime::Accelerator;
 use rustc_hash::FxHashMap;
 
-use crate::{Design, Error, Result, stack};
+use crate::executable::Executable;
+use crate::{Error, Result, stack};
 
 /// What runs a design. All give the same results.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -48,23 +50,36 @@ pub(crate) struct Recipe {
 }
 
 impl Recipe {
+    /// Fails if it switches off something that is unknown.
     pub fn check(&self) -> Result<()> {
-        match self.disabled.iter().find(|name| *name != "all" && !Optimizations::NAMES.contains(&name.as_str())) {
+        let passes = PASSES.iter().filter(|pass| pass.role != Role::Lowering).map(|pass| pass.name);
+        let known: Vec<&str> = passes.chain(Optimizations::NAMES.iter().copied()).collect();
+        match self.disabled.iter().find(|name| *name != "all" && !known.contains(&name.as_str())) {
             Some(name) => {
-                let known = Optimizations::NAMES.join(", ");
-                Err(Error::new(format!("there is no optimization `{name}`; there are {known} and all")))
+                Err(Error::new(format!("there is no optimization `{name}`; there are {} and all", known.join(", "))))
             }
             None => Ok(()),
         }
     }
 
-    fn options(&self) -> fud3_sim_jit::Options {
+    pub fn skipped_passes(&self) -> Vec<&'static str> {
+        let is_disabled = |name: &str| self.disabled.iter().any(|disabled| disabled == name);
+        let is_reference = self.engine == Engine::Interpreter || is_disabled("all");
+        let skipped =
+            PASSES.iter().filter(|pass| is_disabled(pass.name) || is_reference && pass.role == Role::Optimization);
+        skipped.map(|pass| pass.name).collect()
+    }
+
+    pub fn options(&self) -> fud3_sim_jit::Options {
         let mut options = fud3_sim_jit::Options::default();
         (options.waves, options.eager, options.stress) = (self.waves, self.engine == Engine::Jit, self.stress);
         options.optimizations = Optimizations::ALL;
         options.optimizations.dead_state = self.prune;
         for name in &self.disabled {
-            options.optimizations = options.optimizations.with(name, false).unwrap_or(Optimizations::NONE);
+            options.optimizations = match name.as_str() {
+                "all" => Optimizations::NONE,
+                _ => options.optimizations.with(name, false).unwrap_or(options.optimizations),
+            };
         }
         options
     }
@@ -75,8 +90,9 @@ impl Recipe {
 pub(crate) struct Compilers(Mutex<FxHashMap<Recipe, Jit>>);
 
 /// Supplies one simulation with machine code.
+#[derive(Clone)]
 pub(crate) struct Supplier {
-    pub design: Design,
+    pub executable: Arc<Executable>,
     pub recipe: Recipe,
     pub cache: Option<Arc<dyn CodeCache>>,
     pub simulation: Sender<Box<dyn Accelerator>>,
@@ -109,12 +125,12 @@ impl Supplier {
     }
 
     fn compiler(&self) -> Jit {
-        let shared = &self.design.0;
+        let shared = &self.executable;
         let mut compilers = shared.compilers.0.lock().unwrap_or_else(PoisonError::into_inner);
         let compiler = compilers.entry(self.recipe.clone()).or_insert_with(|| {
             let mut options = self.recipe.options();
             if let Some(cache) = self.cache.clone() {
-                options.cache = Some(Arc::new(Scoped { design: shared.digest(), cache }));
+                options.cache = Some(Arc::new(Scoped { design: shared.name().to_owned(), cache }));
             }
             Jit::new(Arc::clone(shared.ir()), options)
         });
@@ -124,7 +140,7 @@ impl Supplier {
 
 /// The part of a cache that belongs to one design.
 struct Scoped {
-    design: blake3::Hash,
+    design: String,
     cache: Arc<dyn CodeCache>,
 }
 

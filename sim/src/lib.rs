@@ -37,6 +37,7 @@ mod design;
 mod diagnostic;
 mod engine;
 mod error;
+mod executable;
 mod saved;
 mod settings;
 mod signals;
@@ -52,11 +53,11 @@ pub use design::Design;
 pub use diagnostic::{Diagnostic, Label};
 pub use engine::{CodeCache, Engine};
 pub use error::{Error, Result};
-pub use fud3_sim_runtime::{Snapshot, Status};
+pub use fud3_sim_runtime::Status;
 pub use fud3_sim_verilog_syntax::{Disk, Files};
 pub use fud3_source::{Kind, Severity};
 pub use settings::{Captured, Settings};
-pub use simulation::Simulation;
+pub use simulation::{Simulation, Snapshot};
 pub use sources::{Sources, Word};
 
 #[cfg(doctest)]

@@ -1,46 +1,44 @@
-//! The saved form of a design: a line with the version, a digest, a length, and in postcard the design and then
-//! the forms of its signals, if any has one.
+//! The saved form of a design: a line with the version, a digest, a length, and the design in postcard.
 
-use std::sync::Arc;
-
-use fud3_sim_ir::{Design, Form};
+use fud3_sim_ir::Design;
 
 use crate::{Error, Result};
 
 pub(crate) const MAGIC: &[u8] = b"fud3 design ";
-/// Postcard names nothing, so this holds only while the IR's types keep their fields, and gain variants at the end.
-const VERSION: &[u8] = b"0.1.0\n";
+/// Postcard names nothing, so the number after the `+` grows with each change to the IR's types between releases.
+const VERSION: &[u8] = concat!(env!("CARGO_PKG_VERSION"), "+2\n").as_bytes();
 const DIGEST_AT: usize = MAGIC.len() + VERSION.len();
 const BODY_AT: usize = DIGEST_AT + blake3::OUT_LEN + size_of::<u64>();
 
-pub(crate) fn save(design: &Design) -> (Vec<u8>, blake3::Hash) {
-    let mut bytes = [MAGIC, VERSION].concat();
-    bytes.resize(BODY_AT, 0);
-    let mut bytes = postcard::to_extend(design, bytes).expect("every design has a saved form");
-    let signals = design.scopes.iter().flat_map(|scope| &scope.signals);
-    let forms: Vec<_> = signals.enumerate().filter_map(|(n, signal)| Some((n, signal.form.as_ref()?))).collect();
-    if !forms.is_empty() {
-        bytes = postcard::to_extend(&forms, bytes).expect("every form can be saved");
-    }
-    let (header, body) = bytes.split_at_mut(BODY_AT);
-    let digest = blake3::hash(body);
-    header[DIGEST_AT..].copy_from_slice(&[digest.as_slice(), &(body.len() as u64).to_le_bytes()].concat());
-    (bytes, digest)
+/// A design as bytes that are known to be whole.
+pub(crate) struct Saved {
+    pub bytes: Vec<u8>,
+    pub digest: blake3::Hash,
 }
 
-pub(crate) fn load(bytes: &[u8]) -> Result<(Design, blake3::Hash)> {
-    let (digest, body) = header(bytes)?;
-    if blake3::hash(body) != digest {
-        return Err(damaged());
+impl Saved {
+    pub fn of(design: &Design) -> Self {
+        let mut bytes = [MAGIC, VERSION].concat();
+        bytes.resize(BODY_AT, 0);
+        let mut bytes = postcard::to_extend(design, bytes).expect("every design has a saved form");
+        let (header, body) = bytes.split_at_mut(BODY_AT);
+        let digest = blake3::hash(body);
+        header[DIGEST_AT..].copy_from_slice(&[digest.as_slice(), &(body.len() as u64).to_le_bytes()].concat());
+        Self { bytes, digest }
     }
-    let (mut design, rest): (Design, _) = postcard::take_from_bytes(body).map_err(|_| damaged())?;
-    if !rest.is_empty() {
-        let mut signals: Vec<_> = design.scopes.iter_mut().flat_map(|scope| &mut scope.signals).collect();
-        for (n, form) in postcard::from_bytes::<Vec<(usize, Arc<Form>)>>(rest).map_err(|_| damaged())? {
-            signals.get_mut(n).ok_or_else(damaged)?.form = Some(form);
+
+    /// Ignores whatever follows the design.
+    pub fn read(bytes: &[u8]) -> Result<Self> {
+        let (digest, body) = header(bytes)?;
+        if blake3::hash(body) != digest {
+            return Err(damaged());
         }
+        Ok(Self { bytes: bytes[..BODY_AT + body.len()].to_vec(), digest })
     }
-    Ok((design, digest))
+
+    pub fn design(&self) -> Result<Design> {
+        postcard::from_bytes(&self.bytes[BODY_AT..]).map_err(|_| damaged())
+    }
 }
 
 /// The digest that the header claims, and the body.

@@ -8,7 +8,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use fud3_sim_runtime::Options;
 
 use crate::engine::Recipe;
-use crate::{CodeCache, Engine};
+use crate::{CodeCache, Engine, Result};
 
 /// By default a simulation prints on the process's own streams, and opens files in the current folder.
 #[must_use]
@@ -28,6 +28,12 @@ impl Default for Settings {
 }
 
 impl Settings {
+    /// How the passes run for these settings.
+    pub(crate) fn passes(&self) -> Result<fud3_sim_passes::Options> {
+        self.recipe.check()?;
+        Ok(fud3_sim_passes::Options { skipped: self.recipe.skipped_passes(), traced: self.options.wave.is_some() })
+    }
+
     /// The defaults.
     pub fn new() -> Self {
         Self::default()

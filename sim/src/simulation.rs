@@ -2,26 +2,46 @@
 
 use std::ops::ControlFlow;
 use std::sync::atomic::Ordering;
-use std::sync::mpsc;
+use std::sync::{Arc, mpsc};
 
 use fud3_sim_ir::{Bits, Value};
-use fud3_sim_runtime::{self as runtime, Snapshot, Status};
+use fud3_sim_runtime::{self as runtime, Status};
 
 use crate::engine::Supplier;
+use crate::executable::Executable;
 use crate::signals::Vector;
-use crate::{Design, Error, Result, Settings};
+use crate::{Error, Result, Settings};
 
-/// A design at some time. Time counts in ticks of [`Design::precision`].
+/// A design at some time. Time counts in ticks of [`Design::precision`](crate::Design::precision).
 ///
 /// Signals go by their hierarchical names, such as `top.core.regs[3]`.
 pub struct Simulation {
     pub(crate) run: runtime::Simulation,
-    design: Design,
+    /// The digest of the design as it was written, unless the debugger has added to it.
+    origin: Option<blake3::Hash>,
+    supplier: Supplier,
+    /// Gives the supplier to the hook that notices when a waveform begins.
+    hand_over: mpsc::Sender<Supplier>,
+}
+
+/// The whole state of a simulation between two time steps, apart from open files and what has been printed.
+#[derive(Clone)]
+pub struct Snapshot {
+    state: runtime::Snapshot,
+    executable: Arc<Executable>,
+    origin: Option<blake3::Hash>,
+}
+
+impl Snapshot {
+    /// The time at which it was taken.
+    pub fn time(&self) -> u64 {
+        self.state.time()
+    }
 }
 
 impl Simulation {
-    pub(crate) fn start(design: Design, settings: Settings) -> Result<Self> {
-        let Settings { mut options, mut recipe, cache, cancel } = settings;
+    pub(crate) fn start(executable: Arc<Executable>, origin: Option<blake3::Hash>, settings: Settings) -> Result<Self> {
+        let Settings { mut options, recipe, cache, cancel } = settings;
         recipe.check()?;
         // The supplier needs the simulation, which needs this hook.
         let (hand_over, handed) = mpsc::channel::<Supplier>();
@@ -33,15 +53,21 @@ impl Simulation {
             }
             if cancel.load(Ordering::Relaxed) { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
         });
-        let mut run = runtime::Simulation::new(design.0.program.clone(), options);
+        let run = runtime::Simulation::new(executable.program.clone(), options);
+        let supplier = Supplier { executable, recipe, cache, simulation: run.accelerators() };
+        let mut this = Self { run, origin, supplier, hand_over };
         // A bench that might call `$dumpvars` has usually decided by the end of time 0.
-        if run.run_until(0)? != Status::Finished {
-            recipe.waves = run.is_recording();
-            let supplier = Supplier { design: design.clone(), recipe, cache, simulation: run.accelerators() };
-            supplier.supply()?;
-            let _ = hand_over.send(supplier);
+        if this.run.run_until(0)? != Status::Finished {
+            this.ask_for_machine_code()?;
         }
-        Ok(Self { run, design })
+        Ok(this)
+    }
+
+    fn ask_for_machine_code(&mut self) -> Result<()> {
+        self.supplier.recipe.waves = self.run.is_recording();
+        self.supplier.supply()?;
+        let _ = self.hand_over.send(self.supplier.clone());
+        Ok(())
     }
 
     /// The present time.
@@ -121,16 +147,24 @@ impl Simulation {
 
     /// The whole state, apart from open files and what has been printed.
     pub fn snapshot(&mut self) -> Result<Snapshot> {
-        Ok(self.run.snapshot()?)
+        Ok(Snapshot { state: self.run.snapshot()?, executable: self.supplier.executable.clone(), origin: self.origin })
     }
 
     /// Goes back or forth to a snapshot of any simulation of the same design.
     pub fn restore(&mut self, snapshot: &Snapshot) -> Result<()> {
-        Ok(self.run.restore(snapshot)?)
+        if Arc::ptr_eq(&self.supplier.executable, &snapshot.executable) || self.origin != snapshot.origin {
+            return Ok(self.run.restore(&snapshot.state)?);
+        }
+        // Other settings have run other passes, and the state fits only the design that those made.
+        self.run.adopt(&snapshot.state)?;
+        self.supplier.executable = snapshot.executable.clone();
+        self.supplier.simulation = self.run.accelerators();
+        self.ask_for_machine_code()
     }
 
     fn vector(&self, signal: &str) -> Result<Vector> {
-        self.design.0.signals().vector(self.design.0.ir(), signal)
+        let executable = &self.supplier.executable;
+        executable.signals().vector(executable.ir(), signal)
     }
 
     fn peek_bits(&mut self, signal: &str) -> Result<Bits> {

@@ -35,7 +35,7 @@ impl Draft {
         let names = design.scopes.iter().filter(|scope| scope.parent.is_none()).map(|scope| scope.name.clone());
         let (names, scope) = (names.collect(), ScopeId(design.scopes.len() as u32));
         let kind = ScopeKind::Instance(name.into());
-        design.scopes.push(Scope { name: name.into(), parent: None, kind, signals: Vec::new() });
+        design.scopes.push(Scope::new(name, None, kind));
         let (files, undriven, driven) = Default::default();
         let mut draft = Self { design, scope, names, files, undriven, driven, mistake: None };
         draft.claim(name, caller);
@@ -52,7 +52,7 @@ impl Draft {
             self.design.files.push(caller.file().into());
             self.design.files.len() as u32 - 1
         });
-        Location { file, line: caller.line() }
+        Location { file, line: caller.line(), column: caller.column() }
     }
 
     fn claim(&mut self, name: &str, caller: &Caller) {
@@ -121,9 +121,8 @@ impl Draft {
             let place = self.design.describe(self.design.vars[var.index()].location);
             return Err(Error::new(format!("{place}: nothing drives `{}`", self.design.var_path(var))));
         }
-        let mut design = self.design.clone();
+        let design = self.design.clone();
         design.verify().map_err(Error::new)?;
-        design.merge_copies();
         Ok(design)
     }
 }

@@ -8,7 +8,8 @@ use rustc_hash::FxHashMap;
 
 use super::Names;
 use super::watcher::{add_alarm, add_var, process};
-use crate::{Design, Error, Result, Settings, stack};
+use crate::executable::Executable;
+use crate::{Design, Error, Result, Settings, Simulation, stack};
 
 /// The cycles that the log holds.
 const LOGGED: u64 = 1 << 14;
@@ -44,7 +45,7 @@ pub fn census(
     ir.processes.insert(0, process(ProcessKind::Clocked(vec![edge]), body));
 
     // Nothing in the design reads the log.
-    let mut simulation = stack::large(|| Design::new(ir, Vec::new()))?.start(settings.prune(false))?;
+    let mut simulation = Simulation::start(stack::large(|| Executable::new(ir, None))?, None, settings.prune(false))?;
     let (mut counts, mut edges) = (FxHashMap::<Vec<u64>, u64>::default(), 0);
     let low_word = |value: &Value| value.as_bits().map_or(0, Bits::low_word);
     loop {

@@ -6,7 +6,8 @@ use fud3_sim_ir::{
     Design, Edge, Expr, ExprKind, Node, Place, Process, ProcessKind, SignalKind, Stmt, Trigger, Type, UnaryOp, Usage,
     VarId, walk,
 };
-use rustc_hash::{FxHashMap, FxHashSet};
+use fud3_sim_passes::clocks::{Roles, free_clocks, is_clock_name, reset_level};
+use rustc_hash::FxHashSet;
 
 use super::Names;
 use super::watcher::{add_var, forever, process};
@@ -27,23 +28,14 @@ pub struct Clocking {
     pub(super) trigger: Trigger,
 }
 
-/// What the clocked processes do with the signals whose edges they wait for.
-#[derive(Default)]
-struct Roles {
-    /// How many processes each clocks.
-    clocks: FxHashMap<VarId, usize>,
-    /// An asynchronous reset is read as well as waited for. Each has its active level.
-    resets: FxHashMap<VarId, bool>,
-}
-
 pub(super) fn provide(design: &mut Design, names: &Names, chosen: Option<&str>) -> Result<Clocking> {
     let (roles, inputs) = (Roles::of(design), free_inputs(design));
     let half = half_period(design);
     let weight = |var: &VarId| (roles.clocks.get(var).copied().unwrap_or(0), Reverse(*var));
-    let free = fud3_sim_runtime::free_clocks(design);
+    let free = free_clocks(design);
     let mut driven: Vec<VarId> = inputs.iter().map(|input| input.0).filter(|var| weight(var).0 > 0).collect();
     if driven.is_empty() && free.is_empty() {
-        driven.extend(inputs.iter().find(|(_, name)| is_clock(name)).map(|input| input.0));
+        driven.extend(inputs.iter().find(|(_, name)| is_clock_name(name)).map(|input| input.0));
     }
     let clock = match chosen {
         Some(name) => Some(names.bit(name)?),
@@ -77,39 +69,17 @@ pub(super) fn provide(design: &mut Design, names: &Names, chosen: Option<&str>) 
     Ok(Clocking { clock: Some(design.var_path(var)), is_driven, resets, var, trigger })
 }
 
-impl Roles {
-    fn of(design: &Design) -> Self {
-        let mut roles = Self::default();
-        for process in &design.processes {
-            if let ProcessKind::Clocked(triggers) = &process.kind {
-                let reads = Usage::of(design, process.body.iter().map(Node::Stmt)).reads;
-                for (var, edge) in triggers.iter().filter_map(edge_of_var) {
-                    match triggers.len() > 1 && reads.binary_search(&var).is_ok() {
-                        true => drop(roles.resets.insert(var, edge == Edge::Rise)),
-                        false => *roles.clocks.entry(var).or_default() += 1,
-                    }
-                }
-            }
-        }
-        roles
-    }
-}
-
 /// The first signal with a clock's name whose edges a thread waits for.
 fn awaited_clock(design: &Design) -> Option<VarId> {
     let mut awaited = Vec::new();
-    for body in bodies(design) {
+    for body in design.bodies() {
         walk(body, &mut |node| {
             if let Node::Stmt(Stmt::Await(triggers)) = node {
                 awaited.extend(triggers.iter().filter_map(edge_of_var).map(|(var, _)| var));
             }
         });
     }
-    awaited.into_iter().find(|var| is_clock(&design.vars[var.index()].name))
-}
-
-fn bodies(design: &Design) -> impl Iterator<Item = &Vec<Stmt>> {
-    design.processes.iter().map(|process| &process.body).chain(design.routines.iter().map(|routine| &routine.body))
+    awaited.into_iter().find(|var| is_clock_name(&design.vars[var.index()].name))
 }
 
 fn edge_of_var(trigger: &Trigger) -> Option<(VarId, Edge)> {
@@ -130,30 +100,6 @@ fn free_inputs(design: &Design) -> Vec<(VarId, String)> {
         .collect()
 }
 
-fn words(name: &str) -> Vec<String> {
-    name.split('_').map(str::to_ascii_lowercase).collect()
-}
-
-fn is_clock(name: &str) -> bool {
-    let words = words(name);
-    words.iter().any(|word| word.ends_with("clk") || word == "clock")
-        && !words.iter().any(|word| matches!(&**word, "en" | "enable" | "sel"))
-}
-
-/// The active level, if the name is a reset's: `rst`, `aresetn`, `nrst`, `sys_rst_ni` and their like.
-fn reset_level(name: &str) -> Option<bool> {
-    let words = words(name);
-    let around = |word: &String| {
-        let (before, after) = word.split_once("reset").or_else(|| word.split_once("rst"))?;
-        let is_reset = matches!(before, "" | "a" | "h" | "n" | "s") && matches!(after, "" | "n" | "b");
-        (is_reset || word == "presetn").then_some(before != "n" && after.is_empty())
-    };
-    let (at, is_high) = words.iter().enumerate().find_map(|(at, word)| Some((at, around(word)?)))?;
-    let is_low = |word: &String| matches!(&**word, "n" | "ni" | "b" | "l");
-    let is_suffix = |word: &String| is_low(word) || matches!(&**word, "i" | "in");
-    words[at + 1..].iter().all(is_suffix).then(|| is_high && !words.iter().any(is_low))
-}
-
 /// 5 ns where the design's time is that fine, so that its own small delays fit in a cycle.
 fn half_period(design: &Design) -> u64 {
     5 * 10u64.pow((-9 - i32::from(design.precision)).max(0) as u32)
@@ -162,7 +108,7 @@ fn half_period(design: &Design) -> u64 {
 /// The longest time that divides every delay, if there is any delay.
 fn common_delay(design: &Design) -> Option<u64> {
     let mut common = 0;
-    for body in bodies(design) {
+    for body in design.bodies() {
         walk(body, &mut |node| {
             if let Node::Stmt(Stmt::Delay(delay)) = node {
                 let mut ticks = delay.as_bits().and_then(|bits| bits.to_u64()).unwrap_or(1);
@@ -185,18 +131,4 @@ fn toggle(var: VarId, first: u64, then: u64) -> Process {
     let mut thread = forever(vec![flip, wait(then)]);
     thread.body.insert(0, wait(first));
     thread
-}
-
-#[cfg(test)]
-mod tests {
-    use super::reset_level;
-
-    #[test]
-    fn a_reset_is_known_by_its_name() {
-        let high = ["rst", "reset", "RST", "i_rst", "rst_i", "sys_reset", "areset"];
-        let low = ["rst_n", "resetn", "rst_ni", "nrst", "aresetn", "HRESETn", "presetn", "i_rst_n", "n_reset"];
-        assert_eq!(high.map(reset_level), [Some(true); 7]);
-        assert_eq!(low.map(reset_level), [Some(false); 9]);
-        assert_eq!(["first", "burst", "preset", "reset_count", "clk"].map(reset_level), [None; 5]);
-    }
 }

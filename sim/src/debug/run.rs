@@ -145,7 +145,7 @@ impl Debugger {
     /// Switches to the program that watches these, unless that is running.
     pub(super) fn install(&mut self, watches: &[Watch]) -> Result<()> {
         let program = self.watcher.select(watches)?;
-        if !std::sync::Arc::ptr_eq(&program.0.program, self.run.program()) {
+        if !std::sync::Arc::ptr_eq(&program.program, self.run.program()) {
             self.reinstall()?;
         }
         Ok(())
@@ -154,15 +154,15 @@ impl Debugger {
     /// Starts again in the interpreter.
     pub(super) fn reinstall(&mut self) -> Result<()> {
         let program = self.watcher.select(&self.watcher.watches.clone())?;
-        self.run.switch_to(program.0.program.clone())?;
+        self.run.switch_to(program.program.clone())?;
         (self.uncompiled, self.stride, self.watcher.has_run_compiled) = (Some(program), FIRST_STRIDE, false);
         Ok(())
     }
 
     pub(super) fn compile(&mut self, waves: bool) -> Result<()> {
-        let Some(design) = self.uncompiled.take() else { return Ok(()) };
+        let Some(executable) = self.uncompiled.take() else { return Ok(()) };
         let recipe = Recipe { waves, ..self.recipe.clone() };
-        Supplier { design, recipe, cache: self.cache.clone(), simulation: self.run.accelerators() }.supply()
+        Supplier { executable, recipe, cache: self.cache.clone(), simulation: self.run.accelerators() }.supply()
     }
 
     /// Reads one of the watcher's own variables.

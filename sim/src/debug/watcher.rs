@@ -3,13 +3,16 @@
 //! Each list of conditions gives another program. All have the same variables, so a run can switch between them
 //! and keep its checkpoints.
 
+use std::sync::Arc;
+
 use fud3_sim_ir::{
     self as ir, BinaryOp, Bits, Builtin, Edge, Expr, ExprKind, Location, Node, NodeMut, Place, Process, ProcessKind,
     ScopeId, Stmt, Type, UnaryOp, Usage, Var, VarId,
 };
 
 use super::Term;
-use crate::{Design, Error, Result, stack};
+use crate::executable::Executable;
+use crate::{Error, Result, stack};
 
 /// The words in which the watched values are kept from one edge to the next.
 const SLOTS: usize = 64;
@@ -71,7 +74,7 @@ pub(super) struct Watcher {
     clock: ir::Trigger,
     design: ir::Design,
     /// The most recently used is last.
-    programs: Vec<(Process, Design)>,
+    programs: Vec<(Process, Arc<Executable>)>,
 }
 
 impl Watcher {
@@ -110,7 +113,7 @@ impl Watcher {
     }
 
     /// The program that watches these.
-    pub fn select(&mut self, watches: &[Watch]) -> Result<Design> {
+    pub fn select(&mut self, watches: &[Watch]) -> Result<Arc<Executable>> {
         let process = self.process(watches)?;
         let program = match self.programs.iter().position(|(known, _)| *known == process) {
             Some(at) => self.programs.remove(at).1,
@@ -118,7 +121,7 @@ impl Watcher {
                 let mut design = self.design.clone();
                 // Being first, it sees nothing of what the edge does.
                 design.processes.insert(0, process.clone());
-                Design::new(design, Vec::new())
+                Executable::new(design, None)
             })?,
         };
         self.programs.drain(..self.programs.len().saturating_sub(KEPT - 1));

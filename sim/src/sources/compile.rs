@@ -4,7 +4,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use fud3_sim_ir::Design;
-use fud3_sim_ir::link::Library;
+use fud3_sim_link::Library;
 use fud3_sim_verilog::{self as verilog, Elaborated, Imported};
 use fud3_sim_verilog_syntax::{self as syntax, Assertions, Files, MAX_TEXT, Parsed};
 use fud3_source::{self as source, Diagnostic, decode};

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use fud3_sim_ir::link::Parse;
+use fud3_sim_link::Parse;
 
 use self::FrontEnd::{Lowers, Translates};
 use super::translation::Translate;
@@ -18,7 +18,7 @@ pub(super) enum FrontEnd {
 /// By extension. Any other file is SystemVerilog.
 const FRONT_ENDS: &[(&str, FrontEnd)] = &[
     ("fir", Lowers(fud3_sim_firrtl::parse)),
-    ("ir", Lowers(fud3_sim_ir::parse_unit)),
+    ("ir", Lowers(fud3_sim_link::parse_text)),
     ("json", Lowers(fud3_sim_yosys::parse)),
     ("veryl", Translates(VERYL)),
     // The manifest of a Veryl project.

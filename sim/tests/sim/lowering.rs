@@ -3,6 +3,7 @@
 use std::fmt::Write;
 
 use fud3_sim_ir::{Design, ExprKind, Node, ProcessKind, Stmt};
+use fud3_sim_passes::Pass;
 use fud3_source::Sources;
 
 use crate::{compile, run_on_both};
@@ -12,8 +13,12 @@ fn try_lower(text: &str) -> Option<Design> {
     let lower = || {
         let mut sources = Sources::default();
         let tree = fud3_sim_verilog_syntax::parse_text("t.sv", text, &mut sources).ok()?;
-        let design = fud3_sim_verilog::elaborate(&tree, &sources, &Default::default()).ok()?.design;
+        let mut design = fud3_sim_verilog::elaborate(&tree, &sources, &Default::default()).ok()?.design;
         design.verify().unwrap_or_else(|fault| panic!("{fault}"));
+        let verify = |pass: &Pass, design: &Design| {
+            design.verify().unwrap_or_else(|fault| panic!("after `{}`: {fault}", pass.name));
+        };
+        fud3_sim_passes::run(&mut design, &Default::default(), verify).unwrap();
         Some(design)
     };
     let thread = std::thread::Builder::new().stack_size(1 << 28);

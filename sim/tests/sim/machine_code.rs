@@ -26,7 +26,8 @@ fn refusals(body: &str) -> Vec<String> {
     assert!(printed.lines().any(|line| Some(line) != printed.lines().next()), "nothing changed: {printed}");
     let mut sources = Default::default();
     let tree = fud3_sim_verilog_syntax::parse_text("t.sv", &bench(body), &mut sources).unwrap();
-    let design = fud3_sim_verilog::elaborate(&tree, &sources, &Default::default()).unwrap().design;
+    let mut design = fud3_sim_verilog::elaborate(&tree, &sources, &Default::default()).unwrap().design;
+    fud3_sim_passes::run(&mut design, &Default::default(), |_, _| {}).unwrap();
     let refused = Jit::new(Arc::new(design), Options::default()).refused().unwrap();
     refused.into_iter().map(|(_, reason)| reason).collect()
 }

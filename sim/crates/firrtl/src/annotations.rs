@@ -1,6 +1,6 @@
 //! The annotations in a circuit's `%[…]`. Most speak only of the Verilog that a compiler would write.
 
-use fud3_sim_ir::structural::json::Json;
+use fud3_sim_link::structural::json::Json;
 use serde::Deserialize;
 use serde_json::value::RawValue;
 

@@ -1,8 +1,8 @@
 //! A circuit as it is written. What has no bearing on a simulation, such as a class, is left out.
 
 use fud3_sim_ir::Bits;
-use fud3_sim_ir::link::Literal;
-use fud3_sim_ir::structural::json::Json;
+use fud3_sim_link::Literal;
+use fud3_sim_link::structural::json::Json;
 use fud3_source::Span;
 
 use crate::types::{Kind, Ty};

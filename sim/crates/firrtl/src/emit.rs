@@ -9,10 +9,10 @@ mod term;
 use std::collections::VecDeque;
 use std::rc::Rc;
 
-use fud3_sim_ir::link::{self, External};
-use fud3_sim_ir::structural::{MAX_MEMORY_WORDS, Net, Outline, Wiring, branch, check_hierarchy, edge, update, when};
 use fud3_sim_ir::{Argument, Call, ExprKind};
 use fud3_sim_ir::{Builtin, Expr, ProcessKind, ScopeId, ScopeKind, Signal, SignalKind, Stmt, Type, VarId};
+use fud3_sim_link::structural::{MAX_MEMORY_WORDS, Net, Outline, Wiring, branch, check_hierarchy, edge, update, when};
+use fud3_sim_link::{self as link, External};
 use fud3_source::{Sources, Span};
 use rustc_hash::FxHashMap;
 

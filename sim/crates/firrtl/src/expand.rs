@@ -13,7 +13,7 @@ mod names;
 mod terms;
 mod variant;
 
-use fud3_sim_ir::link::Parameter;
+use fud3_sim_link::Parameter;
 use fud3_source::{Diagnostic, Span};
 use rustc_hash::FxHashMap;
 

@@ -3,7 +3,7 @@
 use std::ops::{Index, Range};
 
 use fud3_sim_ir::Bits;
-use fud3_sim_ir::link::Parameter;
+use fud3_sim_link::Parameter;
 use fud3_source::Span;
 use smallvec::SmallVec;
 

@@ -1,7 +1,7 @@
 //! Finds the least widths that hold all that is connected, and which abstract resets are asynchronous.
 
 use fud3_sim_ir::Bits;
-use fud3_sim_ir::structural::Order;
+use fud3_sim_link::structural::Order;
 use fud3_source::{Diagnostic, Span};
 use rustc_hash::FxHashMap;
 

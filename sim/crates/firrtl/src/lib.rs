@@ -18,7 +18,7 @@ mod parser;
 mod primitive;
 mod types;
 
-use fud3_sim_ir::link::{Definition, Module, Unit};
+use fud3_sim_link::{Definition, Module, Unit};
 use fud3_source::{Diagnostic, Sources, Span};
 
 use crate::annotations::Annotations;
@@ -31,7 +31,7 @@ fn fail<T>(span: Span, message: impl Into<String>) -> Result<T> {
     Err(Diagnostic::error(span, message))
 }
 
-/// Parses and checks a whole circuit. It is a [`Parse`](fud3_sim_ir::link::Parse).
+/// Parses and checks a whole circuit. It is a [`Parse`](fud3_sim_link::Parse).
 pub fn parse(file: u32, sources: &Sources) -> Result<Box<dyn Unit>, Vec<Diagnostic>> {
     let syntax = parser::parse(file, &sources.files[file as usize].text).map_err(|error| vec![error])?;
     let mut circuit = expand::expand(&syntax)?;

@@ -160,6 +160,10 @@ impl Stmt {
         Self::NonBlocking { place, value, delay: None }
     }
 
+    pub fn forever(body: Vec<Self>, location: Location) -> Self {
+        Self::While { condition: Expr::number(1, 1), body, location }
+    }
+
     pub fn if_else(condition: Expr, then: Vec<Self>, otherwise: Vec<Self>) -> Self {
         Self::If { arms: vec![(condition, then)], otherwise }
     }

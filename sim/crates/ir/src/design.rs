@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Expr, Stmt, Trigger, Type};
+use crate::{Expr, Instance, Module, Stmt, Trigger, Type, Value};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Design {
@@ -11,6 +11,9 @@ pub struct Design {
     pub processes: Vec<Process>,
     pub routines: Vec<Routine>,
     pub scopes: Vec<Scope>,
+    /// What the instances are of. A flat design has neither.
+    pub modules: Vec<Module>,
+    pub instances: Vec<Instance>,
     /// The source files that each [`Location`] refers to.
     pub files: Vec<String>,
     /// One tick of time is 10 to this power, in seconds.
@@ -37,6 +40,7 @@ ids! {
     ProcessId,
     RoutineId,
     ScopeId,
+    ModuleId,
     /// A variable in the frame of the running process or routine.
     LocalId,
     /// Names a [`Stmt::Block`]. Unique in the design.
@@ -72,12 +76,51 @@ pub enum ProcessKind {
     /// no non-blocking assignment. A failure that it reports counts only if it still holds when the time step
     /// ends, so a glitch fails no check.
     Comb,
+    /// A level-sensitive block that never waits inside, as its source has it. No engine runs one: a pass first works
+    /// out which of the other kinds it is.
+    Always(Sensitivity),
+    /// As `Comb`, but it runs again only when a bit that its list reads changes, and it may have non-blocking
+    /// assignments.
+    Level(Vec<Trigger>),
     /// Runs whenever one of its triggers fires.
     Clocked(Vec<Trigger>),
     /// Starts at time 0 and runs once.
     Thread,
     /// Runs when the simulation has ended.
     Final,
+}
+
+/// What wakes a [`ProcessKind::Always`].
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Sensitivity {
+    /// `always_comb`: the start, and a change of anything that it or its functions read.
+    Inferred,
+    /// `always @*`: a change of anything that it reads itself.
+    Implicit,
+    /// `always @(a or b)`. Each trigger is a change, with no guard.
+    List(Vec<Trigger>),
+}
+
+impl ProcessKind {
+    /// Whether the scheduler runs it while logic settles.
+    pub fn is_logic(&self) -> bool {
+        matches!(self, Self::Comb | Self::Level(_))
+    }
+
+    /// Its sensitivity list, if it states one.
+    pub fn triggers(&self) -> &[Trigger] {
+        match self {
+            Self::Always(Sensitivity::List(list)) | Self::Level(list) | Self::Clocked(list) => list,
+            _ => &[],
+        }
+    }
+
+    pub fn triggers_mut(&mut self) -> &mut [Trigger] {
+        match self {
+            Self::Always(Sensitivity::List(list)) | Self::Level(list) | Self::Clocked(list) => list,
+            _ => &mut [],
+        }
+    }
 }
 
 /// A function or a task. Each call has a frame of its own, whose first locals are the arguments.
@@ -98,6 +141,21 @@ pub struct Scope {
     pub parent: Option<ScopeId>,
     pub kind: ScopeKind,
     pub signals: Vec<Signal>,
+    pub parameters: Vec<Parameter>,
+}
+
+impl Scope {
+    pub fn new(name: impl Into<String>, parent: Option<ScopeId>, kind: ScopeKind) -> Self {
+        Self { name: name.into(), parent, kind, signals: Vec::new(), parameters: Vec::new() }
+    }
+}
+
+/// A named constant. The code that uses it has its value already.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Parameter {
+    pub name: String,
+    pub value: Value,
+    pub signed: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -120,7 +178,6 @@ pub struct Signal {
     /// The declared index of element 0, for each dimension of an array.
     pub first_indices: Vec<i32>,
     /// That of each of its vectors, unless they are plain. The text of a design leaves it out.
-    #[serde(skip)]
     pub form: Option<std::sync::Arc<crate::Form>>,
 }
 
@@ -138,6 +195,8 @@ pub struct Location {
     /// An index into [`Design::files`].
     pub file: u32,
     pub line: u32,
+    /// In bytes, from 1. It is 0 where the source does not tell.
+    pub column: u32,
 }
 
 impl Design {
@@ -145,6 +204,11 @@ impl Design {
     pub fn top(&self) -> Option<ScopeId> {
         let is_top = |scope: &Scope| scope.parent.is_none() && matches!(scope.kind, ScopeKind::Instance(_));
         self.scopes.iter().position(is_top).map(|index| ScopeId(index as u32))
+    }
+
+    /// The statements of every process, and then of every routine.
+    pub fn bodies(&self) -> impl Iterator<Item = &Vec<Stmt>> {
+        self.processes.iter().map(|process| &process.body).chain(self.routines.iter().map(|routine| &routine.body))
     }
 
     /// The hierarchical name of a scope.

@@ -1,24 +1,23 @@
 //! Changes that reach every part of a design.
 
-use crate::{Builtin, Design, Expr, ExprKind, Location, NodeMut, Place, PlaceKind, ProcessKind, Stmt, VarId};
+use crate::{Builtin, Design, Expr, ExprKind, Location, NodeMut, Place, PlaceKind, Stmt, VarId};
 
 impl Design {
     /// Visits every node of every initial value, routine, trigger and process, children first.
-    pub(crate) fn rewrite(&mut self, f: &mut impl FnMut(NodeMut<'_>)) {
+    pub fn rewrite(&mut self, f: &mut impl FnMut(NodeMut<'_>)) {
         self.vars.iter_mut().flat_map(|var| &mut var.initial).for_each(|initial| NodeMut::Expr(initial).rewrite(f));
         self.routines.iter_mut().flat_map(|routine| &mut routine.body).for_each(|stmt| NodeMut::Stmt(stmt).rewrite(f));
         for process in &mut self.processes {
-            if let ProcessKind::Clocked(triggers) = &mut process.kind {
-                let exprs =
-                    triggers.iter_mut().flat_map(|trigger| [&mut trigger.value].into_iter().chain(&mut trigger.guard));
-                exprs.for_each(|expr| NodeMut::Expr(expr).rewrite(f));
+            for trigger in process.kind.triggers_mut() {
+                NodeMut::Expr(&mut trigger.value).rewrite(f);
+                trigger.guard.iter_mut().for_each(|guard| NodeMut::Expr(guard).rewrite(f));
             }
             process.body.iter_mut().for_each(|stmt| NodeMut::Stmt(stmt).rewrite(f));
         }
     }
 
     /// Changes each mention of a variable. The variables themselves stay where they are.
-    pub(crate) fn rename_vars(&mut self, mut new: impl FnMut(VarId) -> VarId) {
+    pub fn rename_vars(&mut self, mut new: impl FnMut(VarId) -> VarId) {
         for signal in self.scopes.iter_mut().flat_map(|scope| &mut scope.signals) {
             signal.var = new(signal.var);
         }
@@ -34,7 +33,9 @@ impl Design {
         });
     }
 
-    pub(crate) fn relocate(&mut self, mut change: impl FnMut(&mut Location)) {
+    /// Changes every location, but those in the modules.
+    pub fn relocate(&mut self, mut change: impl FnMut(&mut Location)) {
+        self.instances.iter_mut().for_each(|instance| change(&mut instance.location));
         self.vars.iter_mut().for_each(|var| change(&mut var.location));
         self.routines.iter_mut().for_each(|routine| change(&mut routine.location));
         self.processes.iter_mut().for_each(|process| change(&mut process.location));

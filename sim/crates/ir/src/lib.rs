@@ -1,23 +1,20 @@
 //! A hardware design, independent of any source language.
 //!
-//! A [`Design`] is flat and two-state. Front ends resolve hierarchy, parameters, widths and signs, so each
-//! operator here has one meaning, and engines never see a name.
+//! Front ends resolve parameters, widths and signs, so each operator here has one meaning, and engines never see a
+//! name. A [`Design`] prints, parses and verifies itself. What rewrites one is in `fud3-sim-passes`.
 
 mod bits;
 mod builtin;
 mod construct;
-mod copies;
 mod design;
 mod edit;
 mod expr;
 mod form;
 mod format;
+mod hierarchy;
 mod layout;
-pub mod link;
 mod operators;
-mod poll;
 mod stmt;
-pub mod structural;
 mod text;
 mod types;
 mod usage;
@@ -31,10 +28,10 @@ pub use design::*;
 pub use expr::*;
 pub use form::{Form, Parts};
 pub use format::{Format, Piece, Printed, Spec};
+pub use hierarchy::{Instance, Module};
 pub use layout::Layout;
-pub use poll::{Counter, Poll};
 pub use stmt::*;
-pub use text::{ParseError, parse_unit};
+pub use text::{External, ParseError, Text};
 pub use types::*;
 pub use usage::Usage;
 pub use verify::Malformed;

@@ -1,7 +1,7 @@
 //! A design as text, for people to read and for tests to write.
 //!
 //! ```text
-//! (fud3-ir 1)
+//! (fud3-ir 2)
 //! (var clk#0 "clk" 1 (init 1'h0))
 //! (var n#1 "n" 8)
 //! (process thread (while 1'h1 (delay 64'h5) (assign clk#0 (not clk#0))))
@@ -9,24 +9,24 @@
 //! ```
 //!
 //! Each list starts with the name of what it is. `name#3` is variable 3, whose name is only a reminder, and `%3` is
-//! local 3. A type is written only where the operands do not give it. `@0:12` is line 12 of file 0, and may be left
+//! local 3. A type is written only where the operands do not give it. `@0:12:3` is line 12 and column 3 of file 0, and may be left
 //! out. A comment runs from `;` to the end of its line.
 
 mod parse;
 mod parse_code;
 mod print;
 mod print_code;
+mod source;
 mod tree;
-mod unit;
 
 use std::fmt;
 use std::str::FromStr;
 
-pub use self::unit::parse_unit;
+pub use self::source::{External, Text};
 use crate::{BinaryOp, Design, Edge, Hold, Join, Location, Severity, SignalKind, Type, UnaryOp, When, with_stack};
 
-/// Grows when old text can no longer be read.
-const VERSION: u32 = 1;
+/// What is printed. Each version has all that the last one had, so every one from 1 on is read.
+const VERSION: u32 = 2;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct ParseError {
@@ -47,7 +47,13 @@ impl FromStr for Design {
     fn from_str(text: &str) -> Result<Self, ParseError> {
         with_stack(|| {
             let mut design = parse::design(&tree::read(text)?)?;
-            design.relocate(|at| *at = if at.file == parse::UNPLACED { Location::default() } else { *at });
+            let forget = |at: &mut Location| {
+                if at.file == parse::UNPLACED {
+                    *at = Location::default();
+                }
+            };
+            design.relocate(forget);
+            design.modules.iter_mut().for_each(|module| module.design.relocate(forget));
             Ok(design)
         })
     }

@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashSet;
 
-use crate::{Argument, Design, ExprKind, Node, Place, PlaceKind, Process, ProcessKind, RoutineId, Stmt, VarId};
+use crate::{Argument, Design, Edge, Expr, ExprKind, Node, Place, PlaceKind, Process, RoutineId, Stmt, Trigger, VarId};
 
 /// What some code does with static variables, itself or through calls. Each list is sorted, without repeats.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -21,11 +21,9 @@ pub struct Usage {
 impl Usage {
     pub fn of_process(design: &Design, process: &Process) -> Self {
         let mut collector = Collector::new(design);
-        if let ProcessKind::Clocked(triggers) = &process.kind {
-            for trigger in triggers {
-                collector.visit(Node::Expr(&trigger.value), true);
-                trigger.guard.iter().for_each(|guard| collector.visit(Node::Expr(guard), true));
-            }
+        for trigger in process.kind.triggers() {
+            collector.visit(Node::Expr(&trigger.value), true);
+            trigger.guard.iter().for_each(|guard| collector.visit(Node::Expr(guard), true));
         }
         process.body.iter().for_each(|stmt| collector.visit(Node::Stmt(stmt), false));
         collector.finish()
@@ -58,6 +56,37 @@ impl Design {
             found.append(&mut callers[index]);
         }
         reaches
+    }
+}
+
+impl Trigger {
+    pub fn change(value: Expr) -> Self {
+        Self { edge: Edge::Change, value, guard: None }
+    }
+
+    /// What `@*` waits for: a change of each variable that the statements read, other than in their own waits.
+    pub fn changes_in(body: &[Stmt]) -> Vec<Self> {
+        fn visit(node: Node, seen: &mut FxHashSet<VarId>, triggers: &mut Vec<Trigger>) {
+            match node {
+                Node::Stmt(Stmt::Await(_) | Stmt::Wait(_) | Stmt::Delay(_)) => {}
+                Node::Expr(value @ Expr { kind: ExprKind::Var(var), .. }) if seen.insert(*var) => {
+                    triggers.push(Trigger::change(value.clone()));
+                }
+                _ => node.for_each_child(&mut |child| visit(child, seen, triggers)),
+            }
+        }
+        let mut seen = FxHashSet::default();
+        let mut triggers = Vec::new();
+        body.iter().for_each(|stmt| visit(Node::Stmt(stmt), &mut seen, &mut triggers));
+        triggers
+    }
+}
+
+impl Expr {
+    /// Whether it calls nothing, so that its value follows from variables and locals alone.
+    pub fn only_reads(&self) -> bool {
+        let calls = |kind: &ExprKind| matches!(kind, ExprKind::Call(_) | ExprKind::Builtin(_) | ExprKind::After(..));
+        !Node::Expr(self).any(&mut |node| matches!(node, Node::Expr(expr) if calls(&expr.kind)))
     }
 }
 

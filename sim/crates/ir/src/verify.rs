@@ -5,13 +5,17 @@
 
 mod builtin;
 mod code;
+mod hierarchy;
 
 use std::fmt;
 
 use rustc_hash::FxHashSet;
 
 use self::code::Checker;
-use crate::{Bits, Design, Label, Location, Node, Process, ProcessKind, Routine, Scope, ScopeId, Stmt, Type, Var};
+use crate::{
+    Bits, Design, Edge, Instance, Label, Location, Module, Node, Process, ProcessKind, Routine, Scope, ScopeId, Stmt,
+    Type, Var,
+};
 
 /// The first thing found wrong with a design.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -31,21 +35,20 @@ impl Design {
     /// Engines may count on all that this checks.
     pub fn verify(&self) -> Result<(), Malformed> {
         crate::with_stack(|| {
-            let mut verifier = Verifier {
-                design: self,
-                suspends: self.routines_reaching(Stmt::is_timing),
-                labels: FxHashSet::default(),
-            };
-            verifier.each("scope", &self.scopes, |_| None, Verifier::scope)?;
-            verifier.each("variable", &self.vars, |var| Some(var.location), Verifier::var)?;
-            verifier.each("routine", &self.routines, |routine| Some(routine.location), Verifier::routine)?;
-            verifier.each("process", &self.processes, |process| Some(process.location), Verifier::process)
+            let mut verifier = Verifier::new(self, &self.modules);
+            for (index, module) in self.modules.iter().enumerate() {
+                let checked = hierarchy::module(module, &self.modules[..index]);
+                checked.map_err(|problem| Malformed { kind: "module", index, source: None, problem })?;
+            }
+            verifier.all()
         })
     }
 }
 
 struct Verifier<'a> {
     design: &'a Design,
+    /// Those that it may instantiate.
+    modules: &'a [Module],
     /// By routine.
     suspends: Vec<bool>,
     /// Those that have been defined.
@@ -53,6 +56,23 @@ struct Verifier<'a> {
 }
 
 impl<'a> Verifier<'a> {
+    fn new(design: &'a Design, modules: &'a [Module]) -> Self {
+        Self { design, modules, suspends: design.routines_reaching(Stmt::is_timing), labels: FxHashSet::default() }
+    }
+
+    fn all(&mut self) -> Result<(), Malformed> {
+        let design = self.design;
+        self.each("scope", &design.scopes, |_| None, Self::scope)?;
+        self.each("variable", &design.vars, |var| Some(var.location), Self::var)?;
+        self.each("routine", &design.routines, |routine| Some(routine.location), Self::routine)?;
+        self.each("process", &design.processes, |process| Some(process.location), Self::process)?;
+        self.each("instance", &design.instances, |instance| Some(instance.location), Self::instance)
+    }
+
+    fn instance(&mut self, instance: &Instance) -> Check {
+        hierarchy::instance(instance, find(self.modules, instance.module.0, "module")?, self.design)
+    }
+
     fn each<T>(
         &mut self,
         kind: &'static str,
@@ -99,14 +119,19 @@ impl<'a> Verifier<'a> {
     fn process(&mut self, process: &'a Process) -> Check {
         self.scope_id(process.scope)?;
         let mut checker = Checker::new(self, &process.locals, process.kind == ProcessKind::Thread)?;
+        let triggers = process.kind.triggers();
+        checker.triggers(triggers)?;
         match &process.kind {
-            ProcessKind::Clocked(triggers) => checker.triggers(triggers)?,
+            ProcessKind::Always(_) | ProcessKind::Level(_) => {
+                let are_changes = triggers.iter().all(|it| it.edge == Edge::Change && it.guard.is_none());
+                require(are_changes, "a level-sensitive list has an edge or a guard")?;
+            }
             ProcessKind::Comb => {
                 let is_non_blocking = &mut |node| matches!(node, Node::Stmt(Stmt::NonBlocking { .. }));
                 let has_any = process.body.iter().any(|stmt| Node::Stmt(stmt).any(is_non_blocking));
                 require(!has_any, "combinational logic has a non-blocking assignment")?;
             }
-            ProcessKind::Thread | ProcessKind::Final => {}
+            ProcessKind::Clocked(_) | ProcessKind::Thread | ProcessKind::Final => {}
         }
         checker.body(&process.body)
     }

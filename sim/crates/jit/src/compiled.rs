@@ -2,7 +2,7 @@
 
 use fud3_sim_ir::{Design, Layout, ProcessId, VarId};
 use fud3_sim_netlist::{Cycle, EffectSite, Kernel, Netlist, Pulse};
-use fud3_sim_runtime::free_clocks;
+use fud3_sim_passes::clocks::free_clocks;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 

@@ -4,7 +4,7 @@
 //! settles all its logic at once, before the interpreted logic and again after it. In between, whatever it has
 //! computed from an interpreted value is out of date. So no such value may lead to a process that keeps state.
 
-use fud3_sim_ir::{Expr, ExprKind, Node, Place, PlaceKind, ProcessId, ProcessKind, Stmt, Usage, VarId};
+use fud3_sim_ir::{Expr, ExprKind, Node, Place, PlaceKind, ProcessId, Stmt, Usage, VarId};
 use petgraph::algo::kosaraju_scc;
 use petgraph::graph::{DiGraph, NodeIndex};
 use petgraph::visit::{Dfs, IntoNeighbors, Reversed, VisitMap, Visitable};
@@ -20,7 +20,7 @@ const LOOPED_LATCH: Unsupported = Unsupported("is a latch whose inputs depend on
 impl Partition<'_> {
     /// Hands to the interpreter the compiled logic that could show a glitch. Returns whether there was any.
     pub fn resolve_glitches(&mut self) -> bool {
-        let is_comb = |id: &ProcessId| self.design.processes[id.index()].kind == ProcessKind::Comb;
+        let is_comb = |id: &ProcessId| self.design.processes[id.index()].kind.is_logic();
         let interpreted: Vec<ProcessId> = self.refused.iter().map(|(id, _)| *id).filter(is_comb).collect();
         let latches = self.latches();
         if interpreted.is_empty() && latches.is_empty() {

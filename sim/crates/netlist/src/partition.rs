@@ -3,8 +3,9 @@
 use std::collections::BTreeMap;
 
 use fud3_sim_ir::{
-    Builtin, Design, Expr, ExprKind, Layout, Node, Poll, Process, ProcessId, ProcessKind, Stmt, Trigger, Usage, VarId,
+    Builtin, Design, Expr, ExprKind, Layout, Node, Process, ProcessId, ProcessKind, Stmt, Trigger, Usage, VarId,
 };
+use fud3_sim_passes::Poll;
 use rustc_hash::FxHashMap;
 
 use crate::action::Target;
@@ -112,7 +113,8 @@ impl<'a> Partition<'a> {
         self.compiled.remove(&id);
         let process = &self.design.processes[id.index()];
         let usage = Usage::of_process(self.design, process);
-        let (comb, clocked) = (process.kind == ProcessKind::Comb, matches!(process.kind, ProcessKind::Clocked(_)));
+        let comb = process.kind.is_logic();
+        let clocked = matches!(process.kind, ProcessKind::Clocked(_));
         self.refused.extend((comb || clocked).then_some((id, reason)));
         let lasts = comb || clocked || process.kind == ProcessKind::Thread && self.reaches(process, &usage, waits);
         for var in &usage.reads {

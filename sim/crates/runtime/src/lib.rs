@@ -17,5 +17,5 @@ pub use accelerator::{Accelerator, Effect, WordWrite};
 pub use constant::evaluate_constant;
 pub use error::RunError;
 pub use host::{Locate, Options, Progress};
-pub use program::{Program, free_clocks};
+pub use program::Program;
 pub use simulation::{Checkpoint, Simulation, Snapshot, Status};

@@ -1,6 +1,5 @@
 //! What is worked out about a design before it runs.
 
-mod clocks;
 mod code;
 mod footprint;
 mod logic;
@@ -12,9 +11,8 @@ use std::sync::Arc;
 
 use fud3_sim_ir::{Design, Layout, Process, ProcessKind, Type, VarId, with_stack};
 
-pub(crate) use clocks::FreeClock;
-pub use clocks::free_clocks;
 pub(crate) use code::{Code, Codes, Op};
+pub(crate) use fud3_sim_passes::clocks::FreeClock;
 pub(crate) use logic::Logic;
 pub(crate) use sensors::{Sensor, SensorId, Sensors};
 
@@ -46,9 +44,13 @@ pub(crate) enum Home {
 }
 
 impl Program {
-    /// Fails if the design is too large. It must be well formed, as those of the front ends are.
+    /// Fails if the design is too large. It must be well formed, and have been through the passes.
     pub fn new(design: Arc<Design>) -> Result<Self, RunError> {
         with_stack(|| {
+            let is_unsettled = |process: &Process| matches!(process.kind, ProcessKind::Always(_));
+            if !design.instances.is_empty() || design.processes.iter().any(is_unsettled) {
+                return Err(RunError::new("the design has not been through the passes"));
+            }
             let layout = Layout::new(&design);
             check_size(&design, &layout)?;
             Ok(Self::analyse(design, layout))
@@ -69,10 +71,16 @@ impl Program {
         &self.layout
     }
 
+    /// Whether each variable lives in the same words in both.
+    pub(crate) fn has_layout_of(&self, other: &Self) -> bool {
+        let is_in_place = |var| self.layout.offset(VarId(var)) == other.layout.offset(VarId(var));
+        self.design.vars.len() == other.design.vars.len() && (0..self.design.vars.len() as u32).all(is_in_place)
+    }
+
     /// A combinational process that may write any of these bits of a variable, which count from its first word.
     pub fn driver(&self, var: VarId, bits: &[Range<u64>]) -> Option<&Process> {
         let mut footprints = footprint::Footprints::new(&self.design);
-        self.design.processes.iter().filter(|process| process.kind == ProcessKind::Comb).find(|process| {
+        self.design.processes.iter().filter(|process| process.kind.is_logic()).find(|process| {
             footprints.find(&process.body);
             let mut writes = footprints.writes.iter().filter(|region| region.var == var);
             writes.any(|region| bits.iter().any(|bits| bits.start < region.end && region.start < bits.end))

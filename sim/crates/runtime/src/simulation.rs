@@ -184,6 +184,22 @@ impl Simulation {
         Ok(())
     }
 
+    /// Goes on from a snapshot of another program, as a simulation of that. Its accelerator is dropped.
+    pub fn adopt(&mut self, snapshot: &Snapshot) -> Result<(), RunError> {
+        if self.is_recording() && !self.program.has_layout_of(&snapshot.program) {
+            return Err(RunError::new("a simulation that records a waveform cannot take this snapshot"));
+        }
+        self.replace_program(snapshot.program.clone());
+        self.restore(snapshot)
+    }
+
+    fn replace_program(&mut self, program: Arc<Program>) {
+        let (offers, receiver) = mpsc::channel();
+        self.program = program;
+        self.offers = offers;
+        self.acceleration = Acceleration::new(receiver);
+    }
+
     fn type_of(&self, var: VarId, index: &[usize]) -> Result<&Type, RunError> {
         let design = &self.program.design;
         let ty = &design.vars.get(var.index()).ok_or_else(|| RunError::new("the design has no such variable"))?.ty;

@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use fud3_sim_ir::{self as ir, Design, Location, link};
+use fud3_sim_ir::{self as ir, Design, Location, ModuleId};
 use fud3_sim_verilog_syntax::{Names, Symbol, ast};
 use fud3_source::{Diagnostic, Severity, Sources, Span};
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -50,8 +50,8 @@ pub(crate) struct Elaborator<'a> {
     pub procedurals: Vec<Procedural>,
     /// The first values that are still to be lowered.
     pub initializers: Vec<Initializer<'a>>,
-    /// The instances of foreign modules.
-    pub hollows: Vec<(&'a link::Lowered, link::Hollow)>,
+    /// The foreign modules that the design has so far, by name.
+    pub modules: FxHashMap<&'a str, ModuleId>,
     /// The first place where Z is assigned.
     pub floating: Option<Span>,
     /// How often an argument of a `let` has been put in.
@@ -87,7 +87,7 @@ impl<'a> Elaborator<'a> {
             lowered: Vec::new(),
             procedurals: Vec::new(),
             initializers: Vec::new(),
-            hollows: Vec::new(),
+            modules: FxHashMap::default(),
             floating: None,
             expansions: 0,
             labels: 0,
@@ -117,7 +117,7 @@ impl<'a> Elaborator<'a> {
 
         roots.iter().for_each(|&root| self.declare_all(root));
         if self.errors == 0 {
-            roots.iter().for_each(|&root| self.find_hollows(root));
+            roots.iter().for_each(|&root| self.find_foreign(root));
         }
         if self.errors == 0 {
             roots.iter().for_each(|&root| self.lower_scope(root));
@@ -171,8 +171,7 @@ impl<'a> Elaborator<'a> {
     }
 
     pub fn location(&self, span: Span) -> Location {
-        let (file, line) = self.sources.line(span);
-        Location { file, line }
+        fud3_sim_link::locate(self.sources, span)
     }
 
     pub fn new_label(&mut self) -> ir::Label {

@@ -2,13 +2,13 @@
 //!
 //! Each joins the syntax tree as a stub: a module with its ports, the signals that the sources might name, and its
 //! instances of modules from elsewhere. So it is instantiated, connected and named as any other is. Once the stubs
-//! are elaborated, the linker fills them.
+//! are elaborated, each is an instance in the design.
 
 mod fill;
 mod stub;
 mod syntax;
 
-use fud3_sim_ir::link::Library;
+use fud3_sim_link::Library;
 use fud3_sim_verilog_syntax::Symbol;
 use fud3_sim_verilog_syntax::ast::{Item, ItemKind, SyntaxTree};
 use fud3_source::{Diagnostic, Sources};

@@ -1,6 +1,6 @@
 //! What is known of the process, routine or constant that is being lowered.
 
-use fud3_sim_ir::{self as ir, Label, LocalId, VarId};
+use fud3_sim_ir::{self as ir, Label, LocalId};
 use fud3_sim_verilog_syntax::Symbol;
 use fud3_source::Span;
 use rustc_hash::FxHashMap;
@@ -17,8 +17,6 @@ pub(crate) struct Frame {
     pub locals: Vec<ir::Type>,
     /// The local that stands for each procedural variable that this frame declares.
     pub bound: FxHashMap<u32, LocalId>,
-    /// The static variables that count its `for` loops.
-    pub counters: Vec<VarId>,
     pub behaviour: Behaviour,
     /// Counts the calls and assignments inside expressions, to tell whether an operand has any.
     pub side_effects: u32,
@@ -53,7 +51,6 @@ pub(crate) enum Mode {
 pub(crate) struct Behaviour {
     /// It waits or forks.
     pub suspends: bool,
-    pub nonblocking: bool,
     /// It does something that shows how often it runs, such as printing.
     pub effects: bool,
 }
@@ -87,7 +84,6 @@ pub(crate) struct WithItem {
 impl Behaviour {
     pub fn include(&mut self, other: Self) {
         self.suspends |= other.suspends;
-        self.nonblocking |= other.nonblocking;
         self.effects |= other.effects;
     }
 }

@@ -6,8 +6,8 @@
 //!    meaning (`declare`) only when something asks for it, which is how parameters, constant functions and
 //!    hierarchical names may depend on one another in any order.
 //! 2. `process` lowers each scope's assignments and blocks, through `stmt`, `call` and `expr`.
-//! 3. `passes` settles what depends on the whole design: which variables must be static, which blocks are
-//!    combinational, and what a net with several drivers carries.
+//! 3. `passes` settles what depends on the whole design: which variables must be static, and
+//!    what a net with several drivers carries.
 //!
 //! Before that, [`import`] may add modules from other front ends.
 
@@ -56,12 +56,10 @@ pub struct Elaborated {
     pub warnings: Vec<Diagnostic>,
 }
 
-/// Turns a syntax tree into a flat design, or gives the mistakes in it.
+/// Turns a syntax tree into a design, or gives the mistakes in it.
 ///
 /// It recurses as deep as the source nests, so call it on a large stack.
 pub fn elaborate(tree: &SyntaxTree, sources: &Sources, options: &Options) -> Result<Elaborated, Vec<Diagnostic>> {
     let elaborator = elaborator::Elaborator::new(tree, sources, options).map_err(|error| vec![*error])?;
-    let mut elaborated = elaborator.run()?;
-    fud3_sim_ir::with_stack(|| elaborated.design.merge_copies());
-    Ok(elaborated)
+    elaborator.run()
 }

@@ -4,7 +4,7 @@ mod continuous;
 
 use std::rc::Rc;
 
-use fud3_sim_ir::{self as ir, Edge, LocalId, ProcessKind, Stmt, VarId};
+use fud3_sim_ir::{self as ir, Edge, LocalId, ProcessKind, Sensitivity, Stmt, Trigger};
 use fud3_sim_verilog_syntax::ast::{self, ItemKind, StmtKind, Timing};
 use fud3_source::Span;
 
@@ -13,7 +13,6 @@ use crate::elaborator::Elaborator;
 use crate::error::{Result, error};
 use crate::frame::{Behaviour, Frame, Mode};
 use crate::scope::{Declaration, ScopeId, ScopeKind};
-use crate::stmt::changes_of;
 
 /// What the passes need to know of a process, besides its statements.
 pub(crate) struct Lowered {
@@ -28,8 +27,6 @@ pub(crate) struct Traits {
     pub behaviour: Behaviour,
     /// Its locals that stand for static procedural variables, each with the number of that.
     pub statics: Vec<(u32, LocalId)>,
-    /// The static variables that count its loops.
-    pub counters: Vec<VarId>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -99,7 +96,7 @@ impl<'a> Elaborator<'a> {
         let mut statics: Vec<_> =
             frame.bound.into_iter().filter(|&(id, _)| !self.procedurals[id as usize].automatic).collect();
         statics.sort_unstable();
-        (frame.locals, Traits { behaviour: frame.behaviour, statics, counters: frame.counters })
+        (frame.locals, Traits { behaviour: frame.behaviour, statics })
     }
 
     fn procedure(
@@ -112,8 +109,12 @@ impl<'a> Elaborator<'a> {
         let (origin, kind, timeless) = match kind {
             ast::ProcessKind::Initial => (Origin::Other, ProcessKind::Thread, None),
             ast::ProcessKind::Final => (Origin::Other, ProcessKind::Final, Some("a `final` block")),
-            ast::ProcessKind::AlwaysComb => (Origin::AlwaysComb, ProcessKind::Comb, Some("`always_comb`")),
-            ast::ProcessKind::AlwaysLatch => (Origin::AlwaysComb, ProcessKind::Comb, Some("`always_latch`")),
+            ast::ProcessKind::AlwaysComb => {
+                (Origin::AlwaysComb, ProcessKind::Always(Sensitivity::Inferred), Some("`always_comb`"))
+            }
+            ast::ProcessKind::AlwaysLatch => {
+                (Origin::AlwaysComb, ProcessKind::Always(Sensitivity::Inferred), Some("`always_latch`"))
+            }
             ast::ProcessKind::AlwaysFf if !matches!(body.kind, StmtKind::Timed(Timing::Event(_), _)) => {
                 return error(span, "`always_ff` must start with an event control, such as `@(posedge clk)`");
             }
@@ -137,13 +138,13 @@ impl<'a> Elaborator<'a> {
             }
         };
         if self.frame.behaviour.suspends {
-            body.insert(0, Stmt::Await(triggers.unwrap_or_else(|| changes_of(&body))));
+            body.insert(0, Stmt::Await(triggers.unwrap_or_else(|| Trigger::changes_in(&body))));
             return Ok((Origin::Other, ProcessKind::Thread, forever(body, self.location(span))));
         }
         Ok(match triggers {
-            None => (Origin::AlwaysStar, ProcessKind::Comb, body),
+            None => (Origin::AlwaysStar, ProcessKind::Always(Sensitivity::Implicit), body),
             Some(triggers) if triggers.iter().all(|it| it.edge == Edge::Change && it.guard.is_none()) => {
-                (Origin::AlwaysList, ProcessKind::Clocked(triggers), body)
+                (Origin::AlwaysList, ProcessKind::Always(Sensitivity::List(triggers)), body)
             }
             Some(triggers) => (Origin::Other, ProcessKind::Clocked(triggers), body),
         })

@@ -223,7 +223,7 @@ impl<'a> Elaborator<'a> {
 
     /// Adds a level to the design's hierarchy.
     pub fn add_level(&mut self, name: String, parent: Option<ir::ScopeId>, kind: ir::ScopeKind) -> ir::ScopeId {
-        self.design.scopes.push(ir::Scope { name, parent, kind, signals: Vec::new() });
+        self.design.scopes.push(ir::Scope::new(name, parent, kind));
         ir::ScopeId(self.design.scopes.len() as u32 - 1)
     }
 

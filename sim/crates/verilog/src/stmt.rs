@@ -13,7 +13,6 @@ use fud3_sim_verilog_syntax::ast::{self, ExprKind, StmtKind};
 use fud3_source::Span;
 
 pub(crate) use assertion::{Assertions, Control, Switch};
-pub(crate) use timing::changes_of;
 
 use crate::build;
 use crate::elaborator::Elaborator;

@@ -31,7 +31,10 @@ pub(crate) fn check(design: &Design) -> Result<(), Error> {
         return Ok(());
     }
     let line = |&(file, line, name)| {
-        format!("{}: the WebAssembly engine does not support {name}", design.describe(Location { file, line }))
+        format!(
+            "{}: the WebAssembly engine does not support {name}",
+            design.describe(Location { file, line, column: 0 })
+        )
     };
     let mut lines: Vec<String> = found.iter().take(LISTED).map(line).collect();
     lines.extend((found.len() > LISTED).then(|| format!("and {} more", found.len() - LISTED)));
@@ -42,7 +45,7 @@ pub(crate) fn check(design: &Design) -> Result<(), Error> {
 fn scan(design: &Design, process: &Process, refuse: &mut impl FnMut(Location, &'static str)) {
     let context = match process.kind {
         ProcessKind::Thread => Context::Start,
-        ProcessKind::Comb => Context::Comb,
+        ProcessKind::Comb | ProcessKind::Level(_) | ProcessKind::Always(_) => Context::Comb,
         ProcessKind::Clocked(_) => Context::Clocked,
         ProcessKind::Final if only_saves_memories(process) => return,
         ProcessKind::Final => return refuse(process.location, "a `final` block"),

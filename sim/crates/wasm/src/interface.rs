@@ -1,10 +1,10 @@
 //! What the host of a module needs to know of the design. Addresses are in bytes.
 
 use fud3_sim_ir::{self as ir, Design, Layout, ScopeKind, SignalKind, Type, VarId};
+use fud3_sim_passes::clocks::{Likeness, Roles};
 use serde::Serialize;
 
 use crate::Error;
-use crate::clocks::{Clocks, Likeness};
 use crate::codegen::{Map, WORD};
 use crate::logic::Logic;
 use crate::messages::{self, Message};
@@ -84,7 +84,7 @@ pub(crate) fn address(layout: &Layout, var: VarId) -> Option<u32> {
 }
 
 fn scopes(design: &Design, layout: &Layout) -> Vec<Scope> {
-    let clocks = Clocks::of(design);
+    let clocks = Roles::of(design);
     let likeness = |scope: &ir::Scope, signal: &ir::Signal| {
         let is_bit = design.vars[signal.var.index()].ty == Type::BIT;
         let is_input = scope.parent.is_none() && signal.kind == SignalKind::Input;

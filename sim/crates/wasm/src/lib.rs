@@ -12,7 +12,6 @@
 //! | custom section | `fud3` | An `Interface` in JSON: the signals, the clocks and the messages |
 
 mod arithmetic;
-mod clocks;
 mod codegen;
 mod features;
 mod interface;

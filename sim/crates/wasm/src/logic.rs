@@ -78,7 +78,7 @@ fn show(design: &mut Design, vars: impl Iterator<Item = VarId>) {
         form: None,
     };
     let signals = vars.map(signal).collect();
-    design.scopes.push(Scope { name: String::new(), parent: None, kind: ScopeKind::Block, signals });
+    design.scopes.push(Scope { signals, ..Scope::new("", None, ScopeKind::Block) });
 }
 
 fn refusal(design: &Design, process: &Process, reason: &str) -> Error {

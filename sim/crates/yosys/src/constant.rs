@@ -3,7 +3,7 @@
 use std::fmt;
 
 use fud3_sim_ir::Bits;
-use fud3_sim_ir::link::Literal;
+use fud3_sim_link::Literal;
 use serde::de::{Error, Unexpected, Visitor};
 use serde::{Deserialize, Deserializer};
 

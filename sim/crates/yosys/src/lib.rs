@@ -8,8 +8,8 @@ mod constant;
 mod lower;
 mod netlist;
 
-use fud3_sim_ir::link::{Definition, Module, Unit};
-use fud3_sim_ir::structural::json::Json;
+use fud3_sim_link::structural::json::Json;
+use fud3_sim_link::{Definition, Module, Unit};
 use fud3_source::{Diagnostic, Sources, Span};
 use rustc_hash::FxHashSet;
 
@@ -21,7 +21,7 @@ fn fail<T>(span: Span, message: impl Into<String>) -> Result<T> {
     Err(Diagnostic::error(span, message))
 }
 
-/// Reads a netlist. Its cells are checked when a module is lowered. It is a [`Parse`](fud3_sim_ir::link::Parse).
+/// Reads a netlist. Its cells are checked when a module is lowered. It is a [`Parse`](fud3_sim_link::Parse).
 pub fn parse(file: u32, sources: &Sources) -> Result<Box<dyn Unit>, Vec<Diagnostic>> {
     let text = &*sources.files[file as usize].text;
     let netlist = Netlist::read(Json { text, span: Span { file, start: 0, end: text.len() as u32 } });

@@ -15,8 +15,8 @@ mod storage;
 use std::collections::{BTreeMap, VecDeque};
 
 use fud3_sim_ir::ScopeId;
-use fud3_sim_ir::link::{self, External, Parameter};
-use fud3_sim_ir::structural::{Net, Outline, Wiring, check_hierarchy};
+use fud3_sim_link::structural::{Net, Outline, Wiring, check_hierarchy};
+use fud3_sim_link::{self as link, External, Parameter};
 use fud3_source::Sources;
 
 use self::homes::Homes;

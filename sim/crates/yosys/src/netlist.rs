@@ -6,7 +6,7 @@ use std::marker::PhantomData;
 use std::ops::Deref;
 
 use fud3_sim_ir::Bits;
-use fud3_sim_ir::structural::json::Json;
+use fud3_sim_link::structural::json::Json;
 use fud3_source::{Diagnostic, Span};
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde::de::{MapAccess, Visitor};

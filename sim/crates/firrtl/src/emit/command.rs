@@ -1,9 +1,9 @@
 //! Printing, stopping, failing and forcing, in the order of the source.
 
-use fud3_sim_ir::structural::{edge, when};
 use fud3_sim_ir::{
     Builtin, Expr, Format, Hold, NodeMut, Piece, PlaceKind, ProcessKind, Severity, Spec, Stmt, Type, When,
 };
+use fud3_sim_link::structural::{edge, when};
 
 use super::Emitter;
 use crate::ground::{Action, Command};

@@ -1,7 +1,7 @@
 //! Refuses combinational loops, as the specification does. One through an external module is not seen.
 
-use fud3_sim_ir::structural::Order;
 use fud3_sim_ir::{Design, ProcessKind, Usage, VarId};
+use fud3_sim_link::structural::Order;
 use fud3_source::{Diagnostic, Span};
 use rustc_hash::FxHashMap;
 

@@ -1,7 +1,7 @@
 //! What each primitive operation computes.
 
-use fud3_sim_ir::structural::gates::{self, and, binary, concat, not, resize, sign, unary};
 use fud3_sim_ir::{BinaryOp, Expr, UnaryOp};
+use fud3_sim_link::structural::gates::{self, and, binary, concat, not, resize, sign, unary};
 
 use super::Emitter;
 use super::term::Operand;

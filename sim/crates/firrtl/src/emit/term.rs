@@ -1,7 +1,7 @@
 //! Turns terms into expressions. One that is read twice or nested deeply gets a variable.
 
-use fud3_sim_ir::structural::{Net, edge, gates, when};
 use fud3_sim_ir::{Argument, Builtin, Call, Expr, ExprKind, ProcessKind, Stmt, Type, UnaryOp};
+use fud3_sim_link::structural::{Net, edge, gates, when};
 
 use super::Emitter;
 use super::plan::Plan;

@@ -1,6 +1,6 @@
 //! The intrinsics of CIRCT that Chisel's library calls.
 
-use fud3_sim_ir::link::Literal;
+use fud3_sim_link::Literal;
 
 use super::Expander;
 use super::branch::Driver;

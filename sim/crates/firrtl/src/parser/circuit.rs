@@ -1,6 +1,6 @@
 //! The circuit and its declarations.
 
-use fud3_sim_ir::structural::json::Json;
+use fud3_sim_link::structural::json::Json;
 use fud3_source::{Diagnostic, Span};
 
 use super::Parser;

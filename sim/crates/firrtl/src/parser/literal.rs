@@ -1,7 +1,7 @@
 //! Integer literals, and the values of parameters.
 
-use fud3_sim_ir::link::Literal;
 use fud3_sim_ir::{Bits, UnaryOp};
+use fud3_sim_link::Literal;
 use fud3_source::Span;
 
 use super::Parser;

@@ -9,8 +9,8 @@ use super::parse_code::Parser;
 use super::tree::{Kind, Tree};
 use super::{Keyword, ParseError, VERSION};
 use crate::{
-    Bits, Builtin, Design, Format, Key, LocalId, Location, Piece, Process, ProcessKind, Routine, Scope, ScopeId,
-    ScopeKind, Signal, Spec, Type, Value, Var, VarId,
+    Bits, Builtin, Design, Format, Instance, Key, LocalId, Location, Module, ModuleId, Parameter, Piece, Process,
+    ProcessKind, Routine, Scope, ScopeId, ScopeKind, Sensitivity, Signal, Spec, Type, Value, Var, VarId,
 };
 
 pub(super) type Parsed<T> = Result<T, ParseError>;
@@ -92,11 +92,12 @@ impl<'t> Items<'t> {
 
     pub fn location(&mut self) -> Parsed<Location> {
         let Some(item) = self.next_if(|item| item.as_word().is_some_and(|word| word.starts_with('@'))) else {
-            return Ok(Location { file: UNPLACED, line: self.line });
+            return Ok(Location { file: UNPLACED, line: self.line, column: 0 });
         };
-        item.read("@FILE:LINE", |word| {
-            let (file, line) = word[1..].split_once(':')?;
-            Some(Location { file: file.parse().ok()?, line: line.parse().ok()? })
+        item.read("@FILE:LINE or @FILE:LINE:COLUMN", |word| {
+            let (file, rest) = word[1..].split_once(':')?;
+            let (line, column) = rest.split_once(':').unwrap_or((rest, "0"));
+            Some(Location { file: file.parse().ok()?, line: line.parse().ok()?, column: column.parse().ok()? })
         })
     }
 
@@ -146,12 +147,21 @@ impl<'t> Items<'t> {
 
 pub(super) fn design(trees: &[Tree]) -> Parsed<Design> {
     let mut items = Items { rest: trees, line: 1 };
-    if items.optional("fud3-ir", |items| items.number())? != Some(VERSION) {
-        return Err(ParseError {
-            line: 1,
-            message: format!("expected `(fud3-ir {VERSION})`: this is the only version that can be read"),
-        });
+    if !matches!(items.optional("fud3-ir", |items| items.number())?, Some(1..=VERSION)) {
+        let message = format!("expected `(fud3-ir {VERSION})`: only versions 1 to {VERSION} can be read");
+        return Err(ParseError { line: 1, message });
     }
+    let design = declarations(&mut items)?;
+    design.verify().map_err(|malformed| {
+        let head = if malformed.kind == "variable" { "var" } else { malformed.kind };
+        let item = trees.iter().filter(|item| item.head() == Some(head)).nth(malformed.index);
+        ParseError { line: item.map_or(1, |item| item.line), message: malformed.problem }
+    })?;
+    Ok(design)
+}
+
+/// Reads all that is left of a text, or of a module in it.
+fn declarations(items: &mut Items<'_>) -> Parsed<Design> {
     // An initial value may name a later variable, so the types come first.
     let var_type = |item: &Tree| match &item.kind {
         Kind::List(parts) => Items { rest: parts.get(3..).unwrap_or_default(), line: item.line }.ty(),
@@ -159,7 +169,7 @@ pub(super) fn design(trees: &[Tree]) -> Parsed<Design> {
     };
     let vars = items.rest.iter().filter(|item| item.head() == Some("var")).map(var_type).collect::<Parsed<Vec<_>>>()?;
     let mut design = Design::default();
-    for item in items.rest {
+    for item in std::mem::take(&mut items.rest) {
         item.open("a declaration", |head, items| {
             match head {
                 "precision" => {
@@ -173,17 +183,43 @@ pub(super) fn design(trees: &[Tree]) -> Parsed<Design> {
                     design.routines.push(items.own_id(design.routines.len()).and_then(|()| routine(items, &vars))?)
                 }
                 "process" => design.processes.push(process(items, &vars)?),
+                "module" => design.modules.push(items.own_id(design.modules.len()).and_then(|()| module(items))?),
+                "instance" => design.instances.push(instance(items)?),
                 _ => return item.expected("a declaration"),
             }
             Ok(())
         })?;
     }
-    design.verify().map_err(|malformed| {
-        let head = if malformed.kind == "variable" { "var" } else { malformed.kind };
-        let item = trees.iter().filter(|item| item.head() == Some(head)).nth(malformed.index);
-        ParseError { line: item.map_or(1, |item| item.line), message: malformed.problem }
-    })?;
     Ok(design)
+}
+
+fn module(items: &mut Items<'_>) -> Parsed<Module> {
+    let name = items.string()?;
+    let black_boxes = items.optional("black-boxes", |items| items.all(|items| items.number().map(ScopeId)))?;
+    let has_timescale = items.rest.iter().any(|item| item.head() == Some("precision"));
+    Ok(Module { name, black_boxes: black_boxes.unwrap_or_default(), has_timescale, design: declarations(items)? })
+}
+
+fn instance(items: &mut Items<'_>) -> Parsed<Instance> {
+    fn pairs<Id>(items: &mut Items<'_>, head: &str, id: fn(u32) -> Id) -> Parsed<Vec<(Id, Id)>> {
+        items.repeated(head, |items| Ok((id(items.number()?), id(items.number()?))))
+    }
+    Ok(Instance {
+        module: ModuleId(items.number()?),
+        location: items.location()?,
+        scopes: pairs(items, "scope", ScopeId)?,
+        inputs: pairs(items, "input", VarId)?,
+        stand_ins: pairs(items, "stand-in", VarId)?,
+    })
+}
+
+pub(super) fn parameter(items: &mut Items<'_>) -> Parsed<Parameter> {
+    let name = items.string()?;
+    let item = items.next()?;
+    match value(item)? {
+        Value::Items(_) | Value::Map(_) => item.expected("a number or a string"),
+        value => Ok(Parameter { name, value, signed: items.optional("signed", |_| Ok(()))?.is_some() }),
+    }
 }
 
 /// The least that a value of a type takes.
@@ -206,7 +242,9 @@ fn scope(items: &mut Items<'_>) -> Parsed<Scope> {
             _ => None,
         })?,
     };
-    Ok(Scope { name, kind, parent: items.scope_id()?, signals: items.all(|items| signal(items.next()?))? })
+    let parent = items.scope_id()?;
+    let parameters = items.repeated("parameter", parameter)?;
+    Ok(Scope { name, kind, parent, parameters, signals: items.all(|items| signal(items.next()?))? })
 }
 
 fn signal(item: &Tree) -> Parsed<Signal> {
@@ -244,11 +282,16 @@ fn process(items: &mut Items<'_>, vars: &[Type]) -> Parsed<Process> {
     let (location, kind) = (items.location()?, items.next()?);
     let (scope, locals) = (items.scope_id()?.unwrap_or(ScopeId(0)), items.locals()?);
     let parser = Parser { vars, locals: &locals };
+    let triggers = || kind.open("triggers", |_, items| parser.triggers(items));
     let kind = match (kind.as_word(), kind.head()) {
         (Some("comb"), _) => ProcessKind::Comb,
+        (Some("always-comb"), _) => ProcessKind::Always(Sensitivity::Inferred),
+        (Some("always"), _) => ProcessKind::Always(Sensitivity::Implicit),
+        (_, Some("always")) => ProcessKind::Always(Sensitivity::List(triggers()?)),
+        (_, Some("level")) => ProcessKind::Level(triggers()?),
         (Some("thread"), _) => ProcessKind::Thread,
         (Some("final"), _) => ProcessKind::Final,
-        (_, Some("clocked")) => ProcessKind::Clocked(kind.open("triggers", |_, items| parser.triggers(items))?),
+        (_, Some("clocked")) => ProcessKind::Clocked(triggers()?),
         _ => return kind.expected("a kind of process"),
     };
     Ok(Process { kind, body: parser.body(items)?, locals, scope, location })

@@ -6,29 +6,57 @@ use super::print_code::Printer;
 use super::tree::{Tree, list, text, word};
 use super::{Keyword, VERSION};
 use crate::{
-    Builtin, Design, Format, Location, Node, Piece, Process, ProcessKind, Routine, Scope, ScopeId, ScopeKind, Signal,
-    Spec, Stmt, Type, Value, VarId,
+    Builtin, Design, Format, Instance, Location, Module, Node, Parameter, Piece, Process, ProcessKind, Routine, Scope,
+    ScopeId, ScopeKind, Sensitivity, Signal, Spec, Stmt, Type, Value, VarId,
 };
 
 pub(super) fn design(design: &Design) -> impl Iterator<Item = Tree> {
-    let printer = Printer { design };
-    let precision = has_timescale(design).then(|| list("precision", [word(design.precision)]));
     std::iter::once(list("fud3-ir", [word(VERSION)]))
-        .chain(precision)
+        .chain(design.modules.iter().enumerate().map(|(index, it)| module(index, it)))
+        .chain(declarations(design, has_timescale(design)))
+}
+
+fn module(index: usize, module: &Module) -> Tree {
+    list("module", [word(format!("#{index}")), text(&module.name)])
+        .and(unless_empty("black-boxes", module.black_boxes.iter().map(|scope| word(scope.0))))
+        .and(declarations(&module.design, module.has_timescale))
+}
+
+fn instance(instance: &Instance) -> Tree {
+    let pair = |head, own: u32, given: u32| list(head, [word(own), word(given)]);
+    list("instance", [word(instance.module.0)])
+        .and(location(instance.location))
+        .and(instance.scopes.iter().map(|(own, given)| pair("scope", own.0, given.0)))
+        .and(instance.inputs.iter().map(|(own, given)| pair("input", own.0, given.0)))
+        .and(instance.stand_ins.iter().map(|(own, given)| pair("stand-in", own.0, given.0)))
+}
+
+fn parameter(parameter: &Parameter) -> Tree {
+    list("parameter", [text(&parameter.name), value(&parameter.value)])
+        .and(parameter.signed.then(|| list("signed", [])))
+}
+
+fn declarations(design: &Design, has_timescale: bool) -> impl Iterator<Item = Tree> {
+    let printer = Printer { design };
+    let precision = has_timescale.then(|| list("precision", [word(design.precision)]));
+    precision
+        .into_iter()
         .chain(design.files.iter().map(|file| list("file", [text(file)])))
         .chain(design.scopes.iter().enumerate().map(move |(index, scope)| printer.scope(index, scope)))
         .chain((0..design.vars.len() as u32).map(move |var| printer.var_item(VarId(var))))
         .chain(design.routines.iter().enumerate().map(move |(index, routine)| printer.routine(index, routine)))
         .chain(design.processes.iter().map(move |process| printer.process(process)))
+        .chain(design.instances.iter().map(instance))
 }
 
 /// A design that has neither a precision nor a delay takes on the ticks of the one that it joins.
 fn has_timescale(design: &Design) -> bool {
-    let bodies = design.processes.iter().map(|it| &it.body).chain(design.routines.iter().map(|it| &it.body));
     let delays = &mut |node| {
         matches!(node, Node::Stmt(Stmt::Delay(_) | Stmt::Inertial { .. } | Stmt::NonBlocking { delay: Some(_), .. }))
     };
-    design.precision != 0 || bodies.flatten().any(|stmt| Node::Stmt(stmt).any(delays))
+    design.precision != 0
+        || design.modules.iter().any(|module| module.has_timescale)
+        || design.bodies().flatten().any(|stmt| Node::Stmt(stmt).any(delays))
 }
 
 impl Printer<'_> {
@@ -41,6 +69,7 @@ impl Printer<'_> {
         };
         list("scope", [word(format!("#{index}")), text(&scope.name), kind])
             .and(scope.parent.map(|parent| list("in", [word(parent.0)])))
+            .and(scope.parameters.iter().map(parameter))
             .and(scope.signals.iter().map(|signal| self.signal(signal)))
     }
 
@@ -71,6 +100,10 @@ impl Printer<'_> {
         let kind = match &process.kind {
             ProcessKind::Comb => word("comb"),
             ProcessKind::Clocked(triggers) => list("clocked", self.triggers(triggers)),
+            ProcessKind::Always(Sensitivity::Inferred) => word("always-comb"),
+            ProcessKind::Always(Sensitivity::Implicit) => word("always"),
+            ProcessKind::Always(Sensitivity::List(triggers)) => list("always", self.triggers(triggers)),
+            ProcessKind::Level(triggers) => list("level", self.triggers(triggers)),
             ProcessKind::Thread => word("thread"),
             ProcessKind::Final => word("final"),
         };
@@ -87,7 +120,11 @@ pub(super) fn unless_empty(head: &str, items: impl ExactSizeIterator<Item = Tree
 }
 
 pub(super) fn location(location: Location) -> Option<Tree> {
-    (location != Location::default()).then(|| word(format!("@{}:{}", location.file, location.line)))
+    match location {
+        Location { file: 0, line: 0, column: 0 } => None,
+        Location { file, line, column: 0 } => Some(word(format!("@{file}:{line}"))),
+        Location { file, line, column } => Some(word(format!("@{file}:{line}:{column}"))),
+    }
 }
 
 fn within(scope: ScopeId) -> Option<Tree> {

@@ -1,4 +1,4 @@
-//! Usage, layout and the merging of copies.
+//! Usage and layout.
 
 use fud3_sim_ir::{Design, Layout, Usage, VarId};
 
@@ -28,23 +28,4 @@ fn registers_come_first_and_large_memories_last() {
     let offsets: Vec<_> = (0..6).map(|var| layout.offset(VarId(var))).collect();
     assert_eq!(offsets, [Some(7), Some(3), None, Some(0), Some(4), Some(5)]);
     assert_eq!((layout.register_words(), layout.vector_words(), layout.words()), (3, 5, 27));
-}
-
-#[test]
-fn copies_merge_unless_that_would_show() {
-    let vars: String = ('a'..='i').enumerate().map(|(id, name)| format!("(var {name}#{id} \"{name}\" 1)")).collect();
-    let kept = "(process comb (assign d#3 1'h0) (eval e#4) (assign d#3 1'h1)) (process comb (assign e#4 d#3))
-        (process thread (hold force f#5 1'h1) (await (change i#8))) (process comb (assign i#8 a#0))";
-    let before = format!(
-        "{vars} {kept} (process comb (assign c#2 b#1)) (process comb (assign b#1 a#0))
-         (process (clocked (rise c#2)) (update a#0 b#1)) (process comb (assign f#5 c#2))
-         (process comb (assign g#6 h#7)) (process comb (assign h#7 g#6))"
-    );
-    let after = format!(
-        "{vars} {kept} (process (clocked (rise a#0)) (update a#0 a#0)) (process comb (assign f#5 a#0))
-         (process comb (assign h#7 h#7))"
-    );
-    let mut design = parse(&before).unwrap();
-    design.merge_copies();
-    assert_eq!(design.to_string(), parse(&after).unwrap().to_string());
 }

@@ -107,6 +107,7 @@ impl Context<'_> {
         let triggers: &[Trigger] = match &process.kind {
             ProcessKind::Comb => &[],
             ProcessKind::Clocked(triggers) if !triggers.is_empty() => triggers,
+            ProcessKind::Level(_) => return Err(Unsupported("has kept its list, since the pass `logic` is off")),
             _ => return Err(Unsupported("is not combinational or clocked")),
         };
         let mut lowering = Lowering::new(self, id, !triggers.is_empty());

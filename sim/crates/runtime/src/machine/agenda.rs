@@ -80,6 +80,11 @@ impl Agenda {
         self.backlog += BOXED + words;
     }
 
+    /// The vectors that non-blocking assignments are about to write.
+    pub fn updated_vars(&self) -> impl Iterator<Item = VarId> {
+        self.updates.iter().filter_map(|update| if let Update::Word { var, .. } = update { Some(*var) } else { None })
+    }
+
     pub fn end_step(&mut self) {
         self.backlog = 0;
     }

@@ -32,6 +32,12 @@ impl Machine<'_> {
         self.start_processes(true)?;
         (0..self.program.logic.ranked.len() as u32).for_each(|rank| self.state.settling.wake(rank));
         self.settle()?;
+        while !self.program.logic.deferred.is_empty() && self.commit() {
+            if self.spend(1)? {
+                return Err(self.time_never_passes());
+            }
+            self.settle()?;
+        }
         self.resolve_outputs();
         self.start_processes(false)
     }
@@ -125,6 +131,10 @@ impl Machine<'_> {
 
     /// Once logic has settled: makes known the outputs of the processes whose inputs are.
     pub(super) fn resolve_outputs(&mut self) {
+        let deferred = &self.program.logic.deferred;
+        if !deferred.is_empty() && self.state.agenda.updated_vars().any(|var| deferred.contains(&var)) {
+            return;
+        }
         while let Some(rank) = self.state.startup.as_mut().and_then(|startup| startup.resolved.pop()) {
             self.program.logic.outputs[rank as usize].iter().for_each(|&var| self.make_known(var));
         }

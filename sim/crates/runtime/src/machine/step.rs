@@ -166,7 +166,7 @@ impl Machine<'_> {
     }
 
     #[cold]
-    fn time_never_passes(&mut self) -> Unwind {
+    pub(super) fn time_never_passes(&mut self) -> Unwind {
         let (design, time) = (&self.program.design, self.state.time);
         let error = match (self.state.sensing.last_cause, self.ready_thread_location()) {
             (Some(var), thread) => {

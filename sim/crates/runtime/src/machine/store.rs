@@ -92,7 +92,12 @@ impl Machine<'_> {
     fn store_carefully(&mut self, var: VarId, at: usize, difference: u64) {
         let difference = difference & !self.state.forces.held_bits(at);
         self.state.words[at] ^= difference;
-        if !matches!(self.running, Running::Comb { .. }) {
+        let is_by_logic = match self.running {
+            Running::Comb { .. } => true,
+            Running::Other => self.program.logic.deferred.contains(&var),
+            Running::Thread(_) => false,
+        };
+        if !is_by_logic {
             self.make_known(var);
         }
         if difference != 0 {

@@ -9,7 +9,7 @@ use fud3_sim_ir::{
     Trigger, Type,
 };
 
-use super::clocks::FreeClock;
+use super::FreeClock;
 use super::sensors::{self, SensorId};
 
 pub(crate) struct Codes {

@@ -1,7 +1,7 @@
 //! The bits that a combinational process writes, and those that it may read before it has written them.
 
 use fud3_sim_ir::{
-    Argument, Design, Expr, ExprKind, Label, Node, Place, PlaceKind, RoutineId, Stmt, Type, Usage, VarId,
+    Argument, Design, Expr, ExprKind, Label, Node, Place, PlaceKind, RoutineId, Stmt, Trigger, Type, Usage, VarId,
 };
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
@@ -63,6 +63,13 @@ impl<'a> Footprints<'a> {
         self.forget(0);
         merge(&mut self.reads);
         merge(&mut self.writes);
+    }
+
+    /// Replaces the `reads` by those of a sensitivity list.
+    pub fn read_only(&mut self, list: &[Trigger]) {
+        self.reads.clear();
+        list.iter().for_each(|trigger| self.expr(&trigger.value));
+        merge(&mut self.reads);
     }
 
     fn body(&mut self, body: &[Stmt]) {

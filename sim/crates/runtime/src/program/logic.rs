@@ -1,6 +1,7 @@
 //! The combinational processes, in an order in which writers come before their readers wherever they can.
 
-use fud3_sim_ir::{Design, ExprKind, Layout, Node, ProcessId, ProcessKind, Stmt, VarId, words};
+use fud3_sim_ir::{Design, ExprKind, Layout, Node, ProcessId, ProcessKind, Stmt, Usage, VarId, words};
+use rustc_hash::FxHashSet;
 
 use super::footprint::{Footprints, Region};
 use super::table::Table;
@@ -14,6 +15,8 @@ pub(crate) struct Logic {
     readers: Table<Reader>,
     /// By rank.
     pub outputs: Table<VarId>,
+    /// The outputs that are written by non-blocking assignments.
+    pub deferred: FxHashSet<VarId>,
 }
 
 #[derive(Clone, Copy)]
@@ -46,10 +49,15 @@ const FEW: usize = 16;
 impl Logic {
     pub fn new(design: &Design, layout: &Layout) -> Self {
         let mut footprints = Footprints::new(design);
+        let mut deferred = FxHashSet::default();
         let (mut combs, mut reads, mut writes) = (Vec::new(), Vec::new(), Vec::new());
         for (index, process) in design.processes.iter().enumerate() {
-            if matches!(process.kind, ProcessKind::Comb) {
+            if process.kind.is_logic() {
                 footprints.find(&process.body);
+                if let ProcessKind::Level(list) = &process.kind {
+                    footprints.read_only(list);
+                    deferred.extend(Usage::of_process(design, process).non_blocking);
+                }
                 let rank = combs.len() as u32;
                 let access = |region: Region| (region.var.index(), Reader { rank, bits: Words::new(region, layout) });
                 reads.extend(footprints.reads.iter().flat_map(by_word).map(access));
@@ -84,6 +92,7 @@ impl Logic {
         Self {
             ranked,
             ranks,
+            deferred,
             readers: Table::new(design.vars.len(), &reads),
             outputs: Table::new(combs.len(), &outputs),
         }

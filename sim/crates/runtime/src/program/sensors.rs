@@ -1,6 +1,7 @@
 //! The lists of triggers that clocked processes and threads wait for.
 
-use fud3_sim_ir::{Design, Edge, Expr, ExprKind, Node, Poll, ProcessId, ProcessKind, Stmt, Trigger, Usage, VarId};
+use fud3_sim_ir::{Design, Edge, Expr, ExprKind, Node, ProcessId, ProcessKind, Stmt, Trigger, Usage, VarId};
+use fud3_sim_passes::Poll;
 use rustc_hash::FxHashMap;
 
 use super::table::Table;

@@ -1,12 +1,12 @@
 //! What a debugger needs of a simulation, beyond what a test does.
 
 use std::path::PathBuf;
-use std::sync::{Arc, mpsc};
+use std::sync::Arc;
 
 use fud3_sim_ir::VarId;
 
 use super::{Simulation, Status};
-use crate::machine::{Acceleration, Machine, State};
+use crate::machine::{Machine, State};
 use crate::system::Bookmarks;
 use crate::{Program, RunError};
 
@@ -36,14 +36,11 @@ impl Simulation {
     /// Goes on as another program, which differs only in what clocked processes write to the same registers.
     /// Checkpoints stay good, and the accelerator is dropped.
     pub fn switch_to(&mut self, program: Arc<Program>) -> Result<(), RunError> {
-        let (old, new) = (&self.program, &program);
-        let is_in_place = |var| old.layout().offset(VarId(var)) == new.layout().offset(VarId(var));
-        if old.design.vars.len() != new.design.vars.len() || !(0..old.design.vars.len() as u32).all(is_in_place) {
+        if !self.program.has_layout_of(&program) {
             return Err(RunError::new("the other program lays out its state differently"));
         }
         self.with_machine(|machine| machine.detach())?;
-        let (offers, receiver) = mpsc::channel();
-        (self.program, self.offers, self.acceleration) = (program, offers, Acceleration::new(receiver));
+        self.replace_program(program);
         Ok(())
     }
 

@@ -112,7 +112,7 @@ impl Machine<'_> {
     pub(crate) fn read_memory(&mut self, arguments: &Arguments<'_>, format: MemoryFormat) -> Flow {
         let name = String::from_utf8_lossy(&arguments.text(0)).into_owned();
         let loaded = match fs::read(self.host.path(&arguments.text(0), false)) {
-            Ok(bytes) => self.fill_memory(arguments, &decode(bytes), format),
+            Ok(bytes) => self.fill_memory(arguments, &fud3_source::decode(&bytes), format),
             Err(error) => Err(Problem::Failure(format!(": {error}"))),
         };
         let describe = |problem| format!("reading a memory from {name}{problem}");
@@ -254,16 +254,4 @@ fn parse_word(token: &str, radix: u32) -> Option<Bits> {
     let width = u32::try_from(token.len()).ok().filter(|&length| length <= Bits::MAX_WIDTH)? * radix.ilog2();
     Bits::parse(width, token, radix)
         .or_else(|| Bits::parse(width, &token.replace(['x', 'X', 'z', 'Z', '?'], "0"), radix))
-}
-
-/// UTF-8 or UTF-16, by the byte order mark.
-fn decode(bytes: Vec<u8>) -> String {
-    let wide = |pairs: &[u8], unit: fn([u8; 2]) -> u16| {
-        String::from_utf16_lossy(&pairs.as_chunks().0.iter().map(|&pair| unit(pair)).collect::<Vec<_>>())
-    };
-    match &bytes[..] {
-        [0xff, 0xfe, rest @ ..] => wide(rest, u16::from_le_bytes),
-        [0xfe, 0xff, rest @ ..] => wide(rest, u16::from_be_bytes),
-        [0xef, 0xbb, 0xbf, rest @ ..] | rest => String::from_utf8_lossy(rest).into_owned(),
-    }
 }

@@ -4,7 +4,8 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use fud3_sim_ir::{Bits, Design, ProcessId, VarId};
-use fud3_sim_runtime::{Accelerator, Effect, Simulation, free_clocks};
+use fud3_sim_passes::clocks::free_clocks;
+use fud3_sim_runtime::{Accelerator, Effect, Simulation};
 
 use crate::harness::{Output, start};
 

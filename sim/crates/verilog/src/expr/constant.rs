@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use fud3_sim_ir::{self as ir, Bits, Builtin, Value};
+use fud3_sim_ir::{self as ir, Bits, Builtin, Location, Value};
 use fud3_sim_runtime::evaluate_constant;
 use fud3_sim_verilog_syntax::ast::{self, ExprKind, IntBits, IntLiteral};
 use fud3_source::{Diagnostic, Span};
@@ -121,10 +121,14 @@ impl Elaborator<'_> {
         evaluate_constant(&expr, &frame.locals, self.subroutines.for_constants()).or_else(|failure| {
             let diagnostic =
                 Diagnostic::error(span, format!("this constant cannot be worked out: {}", failure.message));
-            fail(match failure.location.filter(|&location| location != self.location(span)) {
-                Some(location) => diagnostic.help(format!("it stopped at {}", self.design.describe(location))),
-                None => diagnostic,
-            })
+            fail(
+                match failure.location.filter(|&location| {
+                    Location { column: 0, ..location } != Location { column: 0, ..self.location(span) }
+                }) {
+                    Some(location) => diagnostic.help(format!("it stopped at {}", self.design.describe(location))),
+                    None => diagnostic,
+                },
+            )
         })
     }
 

@@ -1,14 +1,13 @@
-//! Checks how each instance of a stub is connected, and has the linker fill it.
+//! Checks how each instance of a stub is connected, and adds it to the design.
 
 use std::rc::Rc;
 
-use fud3_sim_ir::link::{External, Hollow, Linker, Lowered};
 use fud3_sim_ir::{self as ir, SignalKind, VarId};
+use fud3_sim_link::{External, Lowered};
 use fud3_sim_verilog_syntax::ast::{Direction, Ident};
 use fud3_source::{Diagnostic, Span};
 
 use super::stub::{Level, Stub};
-use crate::declare::Wiring;
 use crate::elaborator::Elaborator;
 use crate::error::{Result, error, fail};
 use crate::scope::{Entity, PortTarget, ScopeId, ScopeKind, Storage, Variable};
@@ -16,27 +15,15 @@ use crate::types::Type;
 
 impl<'a> Elaborator<'a> {
     /// Notes the instances of stubs in a scope and below it, whose variables are all declared.
-    pub fn find_hollows(&mut self, scope: ScopeId) {
+    pub fn find_foreign(&mut self, scope: ScopeId) {
         if self.options.imported.stubs.is_empty() {
             return;
         }
         if let Some((stub, span)) = self.stub(scope) {
-            let outcome = self.within(scope, |this| this.add_hollow(stub, span));
+            let outcome = self.within(scope, |this| this.add_foreign(stub, span));
             self.within(scope, |this| this.recover(outcome));
         }
-        self.children(scope).into_iter().for_each(|child| self.find_hollows(child));
-    }
-
-    pub fn fill_hollows(&mut self) -> Result<()> {
-        if self.hollows.is_empty() {
-            return Ok(());
-        }
-        Linker::check_size(self.hollows.iter().map(|(lowered, hollow)| (*lowered, hollow)))?;
-        let mut linker = Linker::new(&mut self.design);
-        self.hollows.iter().for_each(|(lowered, hollow)| linker.fill(lowered, hollow));
-        linker.finish();
-        self.wiring.resize(self.design.vars.len(), Wiring::default());
-        Ok(())
+        self.children(scope).into_iter().for_each(|child| self.find_foreign(child));
     }
 
     /// The stub that a scope is an instance of, and the place of that instance.
@@ -46,7 +33,7 @@ impl<'a> Elaborator<'a> {
         (stub.lowered.definition.span == module.name.span).then_some((stub, site.span))
     }
 
-    fn add_hollow(&mut self, stub: &'a Stub, span: Span) -> Result<()> {
+    fn add_foreign(&mut self, stub: &'a Stub, span: Span) -> Result<()> {
         let lowered = &*stub.lowered;
         for (parameter, test) in lowered.module.parameters.iter().zip(&stub.unchanged) {
             if !self.constant_condition(test)? {
@@ -55,11 +42,17 @@ impl<'a> Elaborator<'a> {
                 return fail(Diagnostic::error(span, message).label(lowered.definition.span, "it is defined here"));
             }
         }
-        let mut hollow = Hollow { inputs: self.bind(self.scope, &stub.inputs)?, span, ..Hollow::default() };
-        self.bind_level(self.scope, &stub.root, lowered, &mut hollow)?;
+        let module = *self.modules.entry(&lowered.definition.name).or_insert_with(|| {
+            self.design.modules.push(lowered.to_ir());
+            ir::ModuleId(self.design.modules.len() as u32 - 1)
+        });
+        let inputs = self.bind(self.scope, &stub.inputs)?;
+        let location = self.location(span);
+        let mut placed = ir::Instance { module, scopes: Vec::new(), inputs, stand_ins: Vec::new(), location };
+        self.bind_level(self.scope, &stub.root, lowered, &mut placed)?;
         self.warn_of_widths(&lowered.definition.name)?;
         lowered.module.warnings.iter().for_each(|warning| self.report(warning.clone()));
-        self.hollows.push((lowered, hollow));
+        self.design.instances.push(placed);
         Ok(())
     }
 
@@ -71,17 +64,23 @@ impl<'a> Elaborator<'a> {
         names.iter().map(pair).collect()
     }
 
-    fn bind_level(&mut self, scope: ScopeId, level: &Level, lowered: &Lowered, hollow: &mut Hollow) -> Result<()> {
-        hollow.scopes.push((level.scope, self[scope].level));
-        hollow.stand_ins.extend(self.bind(scope, &level.stand_ins)?);
+    fn bind_level(
+        &mut self,
+        scope: ScopeId,
+        level: &Level,
+        lowered: &Lowered,
+        placed: &mut ir::Instance,
+    ) -> Result<()> {
+        placed.scopes.push((level.scope, self[scope].level));
+        placed.stand_ins.extend(self.bind(scope, &level.stand_ins)?);
         for (name, inner) in &level.inner {
             let block = self.scope_in(scope, *name)?;
-            self.bind_level(block, inner, lowered, hollow)?;
+            self.bind_level(block, inner, lowered, placed)?;
         }
         for &(name, number) in &level.externals {
             let (instance, external) = (self.scope_in(scope, name)?, &lowered.module.externals[number]);
             self.check_external(instance, external, &lowered.module.design)?;
-            hollow.scopes.push((external.scope, self[instance].level));
+            placed.scopes.push((external.scope, self[instance].level));
         }
         Ok(())
     }

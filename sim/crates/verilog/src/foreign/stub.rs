@@ -2,8 +2,8 @@
 
 use std::rc::Rc;
 
-use fud3_sim_ir::link::{External, Lowered, Parameter};
 use fud3_sim_ir::{self as ir, Design, Signal, SignalKind, VarId};
+use fud3_sim_link::{External, Lowered, Parameter};
 use fud3_sim_verilog_syntax::ast::{self, Decl, Direction, Ident, ItemKind, NetKind};
 use fud3_sim_verilog_syntax::{Names, Symbol};
 use fud3_source::{Sources, Span};

@@ -1,7 +1,7 @@
 //! Spells the signals and the values of the IR as syntax.
 
-use fud3_sim_ir::link::Literal;
 use fud3_sim_ir::{Bits, Signal, Type};
+use fud3_sim_link::Literal;
 use fud3_sim_verilog_syntax::ast::{
     DataType, Declarator, Dimension, DimensionKind, Expr, ExprKind, GeneralBits, Ident, IntBits, IntLiteral, TypeKind,
 };

@@ -1,11 +1,10 @@
 //! Gives variables of the design to the static procedural variables that locals cannot stand for.
 
 use fud3_sim_ir::{Expr, LocalId, Node, Place, ProcessKind, Stmt, Type, Usage, VarId};
+use fud3_sim_passes::{Exposure, Storage, substitute};
 use fud3_sim_verilog_syntax::ast::Direction;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::exposure::Exposure;
-use super::storage::{Storage, substitute};
 use crate::elaborator::Elaborator;
 use crate::process::Origin;
 

@@ -59,7 +59,6 @@ impl Elaborator<'_> {
         if target.access == Access::Automatic {
             return error(span, "an automatic variable cannot take a non-blocking assignment");
         }
-        self.frame.behaviour.nonblocking = true;
         let delay = match timing {
             None => None,
             Some(Timing::Delay(delay)) => Some(Box::new(self.delay(delay)?)),

@@ -1,6 +1,6 @@
 //! Loops, and the jumps out of them.
 
-use fud3_sim_ir::{self as ir, BinaryOp, Builtin, Label, Place, PlaceKind, Stmt, UnaryOp};
+use fud3_sim_ir::{self as ir, BinaryOp, Builtin, Label, Place, Stmt, UnaryOp};
 use fud3_sim_verilog_syntax::ast;
 use fud3_source::Span;
 
@@ -148,9 +148,6 @@ impl<'a> Elaborator<'a> {
     fn counted_loop(&mut self, syntax: &'a ast::For, span: Span, out: &mut Vec<Stmt>) -> Result<()> {
         for init in &syntax.init {
             self.stmt(init, out)?;
-            if let Some(Stmt::Assign(Place { kind: PlaceKind::Var(counter), .. }, _)) = out.last() {
-                self.frame.counters.push(*counter);
-            }
         }
         self.breakable(out, |this, out| {
             let (condition, mut round) = (this.loop_condition(syntax.condition.as_ref())?, Vec::new());

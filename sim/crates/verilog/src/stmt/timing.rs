@@ -1,9 +1,8 @@
 //! Delays, event controls, `wait` and named events.
 
-use fud3_sim_ir::{self as ir, BinaryOp, Builtin, Edge, Node, RealBinary, Stmt, Trigger};
+use fud3_sim_ir::{self as ir, BinaryOp, Builtin, Edge, RealBinary, Stmt, Trigger};
 use fud3_sim_verilog_syntax::ast::{self, EventTerm, Timing};
 use fud3_source::Span;
-use rustc_hash::FxHashSet;
 
 use crate::build;
 use crate::elaborator::Elaborator;
@@ -11,22 +10,6 @@ use crate::error::{Result, error};
 use crate::expr::Operand;
 use crate::frame::Mode;
 use crate::types::{EVENT_WIDTH, Type};
-
-/// The triggers of `@*`: a change of any variable that the statements read.
-pub(crate) fn changes_of(body: &[Stmt]) -> Vec<Trigger> {
-    fn visit(node: Node, seen: &mut FxHashSet<ir::VarId>, triggers: &mut Vec<Trigger>) {
-        match node {
-            Node::Stmt(Stmt::Await(_) | Stmt::Wait(_) | Stmt::Delay(_)) => {}
-            Node::Expr(value @ ir::Expr { kind: ir::ExprKind::Var(var), .. }) if seen.insert(*var) => {
-                triggers.push(Trigger { edge: Edge::Change, value: value.clone(), guard: None });
-            }
-            _ => node.for_each_child(&mut |child| visit(child, seen, triggers)),
-        }
-    }
-    let (mut seen, mut triggers) = (FxHashSet::default(), Vec::new());
-    body.iter().for_each(|stmt| visit(Node::Stmt(stmt), &mut seen, &mut triggers));
-    triggers
-}
 
 impl<'a> Elaborator<'a> {
     pub(super) fn timed(
@@ -42,7 +25,7 @@ impl<'a> Elaborator<'a> {
         }
         self.frame.suspend(span)?;
         let body = self.watching(|this| this.body(body))?;
-        out.push(Stmt::Await(changes_of(&body)));
+        out.push(Stmt::Await(Trigger::changes_in(&body)));
         out.extend(body);
         Ok(())
     }

@@ -1,8 +1,8 @@
 //! Cells that stand for Verilog's operators, and the adders that synthesis makes of them.
 
 use fud3_sim_ir::BinaryOp::{self, *};
-use fud3_sim_ir::structural::gates::{self, and, binary, equal, less, mux, not, or, sign, unary, xor};
 use fud3_sim_ir::{Expr, UnaryOp};
+use fud3_sim_link::structural::gates::{self, and, binary, equal, less, mux, not, or, sign, unary, xor};
 
 use super::{Cell, Lowering};
 use crate::Result;

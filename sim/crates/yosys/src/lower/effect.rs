@@ -2,9 +2,9 @@
 
 use std::cmp::Reverse;
 
-use fud3_sim_ir::structural::gates::{and, not};
-use fud3_sim_ir::structural::{edge, when};
 use fud3_sim_ir::{Builtin, Expr, Format, Piece, ProcessKind, Severity, Spec, Stmt, Type, When};
+use fud3_sim_link::structural::gates::{and, not};
+use fud3_sim_link::structural::{edge, when};
 
 use super::{Cell, Lowering};
 use crate::Result;

@@ -1,7 +1,7 @@
 //! Combinational cells on single bits.
 
 use fud3_sim_ir::Expr;
-use fud3_sim_ir::structural::gates::{and, concat, mux, not, or, pick, xor};
+use fud3_sim_link::structural::gates::{and, concat, mux, not, or, pick, xor};
 
 use super::{Cell, Lowering};
 use crate::Result;

@@ -1,7 +1,7 @@
 //! Where each bit of a module is kept, and how a row of bits is read from there.
 
-use fud3_sim_ir::structural::{Net, gates};
 use fud3_sim_ir::{Expr, ExprKind, Place, Type, VarId};
+use fud3_sim_link::structural::{Net, gates};
 use fud3_source::{Diagnostic, Span};
 use rustc_hash::FxHashMap;
 

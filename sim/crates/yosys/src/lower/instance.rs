@@ -1,8 +1,8 @@
 //! Instances of the netlist's own modules, and of black boxes that another file supplies.
 
-use fud3_sim_ir::link::External;
-use fud3_sim_ir::structural::Net;
 use fud3_sim_ir::{Expr, ExprKind, ScopeId, ScopeKind, SignalKind, Type};
+use fud3_sim_link::External;
+use fud3_sim_link::structural::Net;
 use fud3_source::Span;
 
 use super::names::{signal, source_name};

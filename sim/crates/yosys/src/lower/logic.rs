@@ -1,8 +1,8 @@
 //! Combinational cells on words: what is common to all of them, and those that only choose or move bits.
 
-use fud3_sim_ir::structural::Net;
-use fud3_sim_ir::structural::gates::{self, and, binary, concat, equal, mux, not, or, xor};
 use fud3_sim_ir::{BinaryOp, Expr, ExprKind, Type, UnaryOp};
+use fud3_sim_link::structural::Net;
+use fud3_sim_link::structural::gates::{self, and, binary, concat, equal, mux, not, or, xor};
 
 use super::{Cell, Lowering};
 use crate::Result;

@@ -1,8 +1,8 @@
 //! A memory is an array. A read port is logic, with flip-flops behind it if it has a clock.
 
-use fud3_sim_ir::structural::gates::{self, and, binary, equal, mux, not, or};
-use fud3_sim_ir::structural::{Net, edge, when};
 use fud3_sim_ir::{BinaryOp, Bits, Expr, Signal, SignalKind, Stmt, Type, UnaryOp, Value};
+use fud3_sim_link::structural::gates::{self, and, binary, equal, mux, not, or};
+use fud3_sim_link::structural::{Net, edge, when};
 
 use super::Lowering;
 use super::flop::Flop;

@@ -1,7 +1,7 @@
 //! Finds the memories of a module, whether each is one cell or has a cell for each port.
 
 use fud3_sim_ir::Bits;
-use fud3_sim_ir::structural::MAX_MEMORY_WORDS;
+use fud3_sim_link::structural::MAX_MEMORY_WORDS;
 use fud3_source::Span;
 use rustc_hash::FxHashMap;
 

@@ -1,7 +1,7 @@
 //! Names for waveforms. Those that flattening has joined with dots get their scopes back.
 
-use fud3_sim_ir::structural::Net;
 use fud3_sim_ir::{ExprKind, ScopeId, ScopeKind, Signal, SignalKind};
+use fud3_sim_link::structural::Net;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Lowering;

@@ -1,7 +1,7 @@
 //! Joins flip-flops into the registers that they came from, and clocks them.
 
-use fud3_sim_ir::structural::{branch, edge, gates};
 use fud3_sim_ir::{Expr, ProcessKind, Stmt, Type};
+use fud3_sim_link::structural::{branch, edge, gates};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Lowering;

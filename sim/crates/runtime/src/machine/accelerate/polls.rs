@@ -1,6 +1,7 @@
 //! Lets edges of a clock pass without waking the threads that would only count them, or find nothing to do.
 
-use fud3_sim_ir::{Counter, Expr, PlaceKind, Poll, Stmt, VarId};
+use fud3_sim_ir::{Expr, PlaceKind, Stmt, VarId};
+use fud3_sim_passes::{Counter, Poll};
 use smallvec::SmallVec;
 
 use crate::machine::frames::FrameId;

@@ -2,7 +2,7 @@
 //!
 //! Their operands must have no effects.
 
-use crate::{BinaryOp, Bits, Expr, ExprKind, Type, UnaryOp};
+use fud3_sim_ir::{BinaryOp, Bits, Expr, ExprKind, Type, UnaryOp};
 
 pub fn zero(width: u32) -> Expr {
     Expr::number(width, 0)

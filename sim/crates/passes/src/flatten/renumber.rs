@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use crate::{BinaryOp, Builtin, Design, Expr, ExprKind, Label, NodeMut, ScopeId, Stmt};
+use fud3_sim_ir::{BinaryOp, Builtin, Design, Expr, ExprKind, Label, NodeMut, ScopeId, Stmt};
 
 pub(super) struct Numbers<'a> {
     pub scopes: &'a [ScopeId],

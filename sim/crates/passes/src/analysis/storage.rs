@@ -3,7 +3,7 @@
 use fud3_sim_ir::{Expr, ExprKind, LocalId, Node, NodeMut, Place, PlaceKind, Stmt, VarId};
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(super) enum Storage {
+pub enum Storage {
     Var(VarId),
     Local(LocalId),
 }
@@ -22,7 +22,7 @@ impl Storage {
 }
 
 /// Puts one variable in the place of another, wherever `replacement` gives one.
-pub(super) fn substitute(body: &mut [Stmt], replacement: impl Fn(Storage) -> Option<Storage>) {
+pub fn substitute(body: &mut [Stmt], replacement: impl Fn(Storage) -> Option<Storage>) {
     let mut replace = |node: NodeMut<'_>| match node {
         NodeMut::Expr(expr) => match Storage::of(Node::Expr(expr)).and_then(&replacement) {
             Some(Storage::Var(var)) => expr.kind = ExprKind::Var(var),

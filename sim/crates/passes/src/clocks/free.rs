@@ -4,13 +4,13 @@ use fud3_sim_ir::{Design, Expr, ExprKind, Place, PlaceKind, ProcessKind, Stmt, T
 
 /// A thread that ends in an endless loop which only toggles one bit, at fixed times.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct FreeClock {
+pub struct FreeClock {
     pub var: VarId,
     /// The ticks from one rise to the next.
     pub period: u64,
 }
 
-/// The clocks with which the scheduler may call [`run_cycles`](crate::Accelerator::run_cycles), without repeats.
+/// The variables that such threads drive, without repeats.
 pub fn free_clocks(design: &Design) -> Vec<VarId> {
     let threads = design.processes.iter().filter(|process| process.kind == ProcessKind::Thread);
     let mut clocks: Vec<_> = threads.filter_map(|thread| Some(FreeClock::of(&thread.body)?.var)).collect();
@@ -27,7 +27,7 @@ enum Step {
 }
 
 impl FreeClock {
-    pub(super) fn of(thread: &[Stmt]) -> Option<Self> {
+    pub fn of(thread: &[Stmt]) -> Option<Self> {
         let mut steps = Vec::new();
         collect_steps(final_loop(thread)?, &mut steps)?;
         if matches!(steps.first()?, Step::Wait(_)) {

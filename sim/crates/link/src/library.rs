@@ -7,7 +7,7 @@ use fud3_source::{Diagnostic, Sources, Span};
 use rustc_hash::FxHashSet;
 
 use super::{Definition, External, Module, Unit};
-use crate::{ScopeId, ScopeKind, Signal, SignalKind};
+use fud3_sim_ir::{self as ir, ScopeId, ScopeKind, Signal, SignalKind};
 
 /// Lowers each module when it is first asked for.
 #[derive(Default)]
@@ -65,10 +65,12 @@ impl Library {
 }
 
 impl Lowered {
-    fn new(definition: Definition, module: Module) -> Result<Self, Diagnostic> {
+    fn new(definition: Definition, mut module: Module) -> Result<Self, Diagnostic> {
         let Definition { name, span, .. } = &definition;
-        let design = &module.design;
+        let design = &mut module.design;
         design.verify().map_err(|malformed| Diagnostic::error(*span, malformed.to_string()))?;
+        // Other languages may name any signal in it.
+        fud3_sim_passes::flatten(design).map_err(|error| Diagnostic::error(*span, error.message))?;
         let root = design.top().ok_or_else(|| Diagnostic::error(*span, format!("`{name}` has no scope")))?;
         let lowered = Self { root, definition: definition.clone(), module };
         check_ports(lowered.ports(), *span)?;
@@ -79,6 +81,17 @@ impl Lowered {
         let parents: FxHashSet<_> = lowered.module.design.scopes.iter().filter_map(|scope| scope.parent).collect();
         lowered.module.externals.iter().try_for_each(|external| lowered.check_external(external, &parents))?;
         Ok(lowered)
+    }
+
+    /// As a design that has instances of it states it.
+    pub fn to_ir(&self) -> ir::Module {
+        let Module { design, externals, has_timescale, .. } = &self.module;
+        ir::Module {
+            name: self.definition.name.clone(),
+            design: design.clone(),
+            has_timescale: *has_timescale,
+            black_boxes: externals.iter().map(|external| external.scope).collect(),
+        }
     }
 
     pub fn ports(&self) -> impl Iterator<Item = &Signal> {

@@ -3,7 +3,7 @@
 use fud3_sim_ir::{Design, ProcessKind, Usage};
 
 #[derive(Clone, Copy, Default)]
-pub(super) struct Writers {
+pub(crate) struct Writers {
     pub threads: u32,
     /// The processes of every other kind.
     pub hardware: u32,

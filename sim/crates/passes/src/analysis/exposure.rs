@@ -11,7 +11,7 @@ use super::written::{Gain, Mark, Written};
 /// Larger variables are tracked only as a whole.
 const FINEST: u32 = 4096;
 
-pub(super) struct Exposure {
+pub struct Exposure {
     tracked: FxHashSet<Storage>,
     written: Written,
     /// The start of each enclosing block, and what all the jumps to its end have written since.

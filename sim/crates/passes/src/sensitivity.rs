@@ -1,88 +1,89 @@
-//! Decides which level-sensitive blocks are combinational logic, and so can be scheduled statically.
+//! Decides which level-sensitive blocks are logic, and so run while logic settles.
 //!
-//! The rest wait for a change, as the standard describes them.
+//! The rest wait for a change, as the standard describes them. No statement is rewritten here.
 
 use std::cell::OnceCell;
 
 use fud3_sim_ir::{
-    self as ir, Design, Edge, Expr, ExprKind, Node, NodeMut, PlaceKind, Process, ProcessKind, Stmt, Trigger, Usage,
-    VarId,
+    self as ir, Design, Expr, ExprKind, Node, PlaceKind, Process, ProcessKind, Sensitivity, Stmt, Trigger, Usage, VarId,
 };
 use rustc_hash::FxHashSet;
 
-use super::clocking::Clocking;
-use super::exposure::Exposure;
-use super::storage::Storage;
-use super::unroll::unrolled;
-use super::writers::Writers;
-use crate::elaborator::Elaborator;
-use crate::frame::Behaviour;
-use crate::process::{Lowered, Origin, forever};
-use crate::stmt::changes_of;
+use crate::analysis::{Effects, Exposure, Storage, Writers, unrolled};
+use crate::clocks::Races;
+use crate::{Context, Error};
 
-impl Elaborator<'_> {
-    pub(super) fn settle_sensitivity(&mut self) {
-        let judge =
-            Judge { design: &self.design, lowered: &self.lowered, clocking: OnceCell::new(), writers: OnceCell::new() };
-        let blocks =
-            self.lowered.iter().enumerate().filter(|(_, it)| !matches!(it.origin, Origin::Continuous | Origin::Other));
-        let verdicts: Vec<_> = blocks
-            .map(|(index, it)| (index, judge.is_logic(&self.design.processes[index], it.origin, it.traits.behaviour)))
-            .collect();
-        for (index, is_logic) in verdicts {
-            let (process, lowered) = (&mut self.design.processes[index], &self.lowered[index]);
-            match (is_logic, lowered.origin) {
-                (true, _) => {
-                    process.kind = ProcessKind::Comb;
-                    if lowered.traits.behaviour.nonblocking {
-                        make_blocking(&mut process.body);
-                    }
-                }
-                (false, Origin::AlwaysStar) => process.kind = ProcessKind::Clocked(changes_of(&process.body)),
-                (false, Origin::AlwaysComb) => self.run_then_wait(index),
-                (false, _) => {}
-            }
+/// Gives each [`ProcessKind::Always`] another kind.
+pub(crate) fn settle(design: &mut Design, _: &mut Context) -> Result<(), Error> {
+    let judge = Judge { design, effects: OnceCell::new(), races: OnceCell::new(), writers: OnceCell::new() };
+    let kinds: Vec<_> = design.processes.iter().map(|process| judge.kind(process)).collect();
+    for (index, kind) in kinds.into_iter().enumerate() {
+        match kind {
+            Some(ProcessKind::Thread) => run_then_wait(design, index),
+            Some(kind) => design.processes[index].kind = kind,
+            None => {}
         }
     }
+    Ok(())
+}
 
-    /// Makes a thread of an `always_comb`, which also waits for what its functions read.
-    fn run_then_wait(&mut self, index: usize) {
-        let usage = Usage::of_process(&self.design, &self.design.processes[index]);
-        let change = |&var: &VarId| Trigger {
-            edge: Edge::Change,
-            value: Expr::var(var, self.design.vars[var.index()].ty.clone()),
-            guard: None,
-        };
-        let triggers = usage.reads.iter().map(change).collect();
-        let process = &mut self.design.processes[index];
-        process.body.push(Stmt::Await(triggers));
-        (process.kind, process.body) =
-            (ProcessKind::Thread, forever(std::mem::take(&mut process.body), process.location));
-    }
+/// Makes a thread of an `always_comb`, which also waits for what its functions read.
+fn run_then_wait(design: &mut Design, index: usize) {
+    let triggers = changes(design, Usage::of_process(design, &design.processes[index]).reads);
+    let process = &mut design.processes[index];
+    let mut round = std::mem::take(&mut process.body);
+    round.push(Stmt::Await(triggers));
+    process.kind = ProcessKind::Thread;
+    process.body = vec![Stmt::forever(round, process.location)];
+}
+
+fn changes(design: &Design, vars: Vec<VarId>) -> Vec<Trigger> {
+    vars.into_iter().map(|var| Trigger::change(Expr::var(var, design.vars[var.index()].ty.clone()))).collect()
 }
 
 /// Its facts about the whole design are gathered only if some block needs them.
 struct Judge<'d> {
     design: &'d Design,
-    lowered: &'d [Lowered],
-    clocking: OnceCell<Clocking>,
+    effects: OnceCell<Effects>,
+    races: OnceCell<Races>,
     writers: OnceCell<Vec<Writers>>,
 }
 
 impl Judge<'_> {
-    fn is_logic(&self, process: &Process, origin: Origin, behaviour: Behaviour) -> bool {
-        if (behaviour.effects && origin != Origin::AlwaysComb) || accumulates(&process.body) {
+    /// `None` if the process has its kind already.
+    fn kind(&self, process: &Process) -> Option<ProcessKind> {
+        let ProcessKind::Always(sensitivity) = &process.kind else { return None };
+        let body = &process.body;
+        let usage = Usage::of(self.design, body.iter().map(Node::Stmt));
+        Some(match (sensitivity, self.is_logic(sensitivity, body, &usage)) {
+            (Sensitivity::List(list), true) => ProcessKind::Level(list.clone()),
+            (_, true) if usage.non_blocking.is_empty() => ProcessKind::Comb,
+            (_, true) => ProcessKind::Level(changes(self.design, self.inputs(body, usage))),
+            (Sensitivity::List(list), false) => ProcessKind::Clocked(list.clone()),
+            (Sensitivity::Implicit, false) => ProcessKind::Clocked(Trigger::changes_in(body)),
+            (Sensitivity::Inferred, false) => ProcessKind::Thread,
+        })
+    }
+
+    fn is_logic(&self, sensitivity: &Sensitivity, body: &[Stmt], usage: &Usage) -> bool {
+        let has_effects = || self.effects.get_or_init(|| Effects::new(self.design)).in_body(body, usage);
+        if (*sensitivity != Sensitivity::Inferred && has_effects()) || accumulates(body) {
             return false;
         }
-        if !behaviour.nonblocking && origin != Origin::AlwaysList {
-            return true;
+        if let Sensitivity::List(list) = sensitivity
+            && (!self.covers(list, body, usage) || self.starts_asleep(list, usage))
+        {
+            return false;
         }
-        let usage = Usage::of(self.design, process.body.iter().map(Node::Stmt));
-        let is_covered = match &process.kind {
-            ProcessKind::Clocked(list) => self.covers(list, &process.body, &usage) && !self.starts_asleep(list, &usage),
-            _ => true,
-        };
-        is_covered && (!behaviour.nonblocking || self.may_block(&process.body, &usage))
+        usage.non_blocking.is_empty() || self.may_block(body, usage)
+    }
+
+    /// What a block reads, less the temporaries that it or its routines write first.
+    fn inputs(&self, body: &[Stmt], usage: Usage) -> Vec<VarId> {
+        let written = || usage.writes.iter().copied().map(Storage::Var);
+        let exposed = Exposure::of(written(), body);
+        let is_input = |var: &VarId| usage.writes.binary_search(var).is_err() || exposed.contains(&Storage::Var(*var));
+        usage.reads.iter().copied().filter(is_input).collect()
     }
 
     /// Whether a sensitivity list wakes the block just as `@*` would, as far as anything can tell.
@@ -141,11 +142,11 @@ impl Judge<'_> {
             routines.any(|stmt| Node::Stmt(stmt).any(&mut |node| matches!(node, Node::Stmt(Stmt::NonBlocking { .. }))));
         let mut rereads = Vec::new();
         body.iter().for_each(|stmt| reads_but_holds(Node::Stmt(stmt), &mut rereads));
-        is_simple && !is_hidden && !rereads.iter().any(is_late) && !self.clocking().races(self.design, body, usage)
+        is_simple && !is_hidden && !rereads.iter().any(is_late) && !self.races().affect(self.design, body, usage)
     }
 
-    fn clocking(&self) -> &Clocking {
-        self.clocking.get_or_init(|| Clocking::of(self.design, self.lowered, self.writers()))
+    fn races(&self) -> &Races {
+        self.races.get_or_init(|| Races::of(self.design, self.writers()))
     }
 
     fn writers(&self) -> &[Writers] {
@@ -190,18 +191,4 @@ fn accumulates(body: &[Stmt]) -> bool {
         _ => {}
     });
     !suspects.is_empty() && !Exposure::of(suspects, body).is_empty()
-}
-
-fn make_blocking(body: &mut [Stmt]) {
-    let mut convert = |node: NodeMut<'_>| {
-        if let NodeMut::Stmt(stmt @ Stmt::NonBlocking { .. }) = node
-            && let Stmt::NonBlocking { place, value, .. } = std::mem::replace(stmt, Stmt::WaitFork)
-        {
-            // A hold does nothing, and as an assignment it would be a loop.
-            let is_hold = place.to_expr() == value;
-            *stmt =
-                if is_hold { Stmt::If { arms: Vec::new(), otherwise: Vec::new() } } else { Stmt::Assign(place, value) };
-        }
-    };
-    body.iter_mut().for_each(|stmt| NodeMut::Stmt(stmt).rewrite(&mut convert));
 }

@@ -3,13 +3,11 @@
 use fud3_sim_ir::{Bits, Expr, ExprKind, LocalId, Node, NodeMut, Place, PlaceKind, Stmt};
 use rustc_hash::FxHashMap;
 
-use crate::build;
-
 /// Far past any loop that is meant to be hardware.
 const MAX_STATEMENTS: u32 = 200_000;
 
 /// A body that does the same, unless it would be too long. Labels may repeat, so it is not for running.
-pub(super) fn unrolled(body: &[Stmt]) -> Option<Vec<Stmt>> {
+pub(crate) fn unrolled(body: &[Stmt]) -> Option<Vec<Stmt>> {
     Unroller { known: FxHashMap::default(), statements_left: MAX_STATEMENTS }.body(body)
 }
 
@@ -31,7 +29,7 @@ impl Unroller {
         match stmt {
             Stmt::Assign(place, value) => self.assign(place, value, out),
             Stmt::While { condition, body, .. } => loop {
-                match build::truth(&self.evaluate(condition)) {
+                match truth(&self.evaluate(condition)) {
                     Some(true) => out.extend(self.body(body)?),
                     Some(false) => break,
                     None => break self.keep(stmt, out),
@@ -41,11 +39,15 @@ impl Unroller {
                 let mut open = Vec::new();
                 for (condition, body) in arms {
                     let condition = self.evaluate(condition);
-                    if build::truth(&condition) != Some(false) {
+                    if truth(&condition) != Some(false) {
                         open.push((condition, self.maybe(body)?));
                     }
                 }
-                build::branch(open, self.maybe(otherwise)?, out);
+                let otherwise = match open.iter().position(|(condition, _)| truth(condition) == Some(true)) {
+                    Some(taken) => open.drain(taken..).next()?.1,
+                    None => self.maybe(otherwise)?,
+                };
+                out.push(Stmt::If { arms: open, otherwise });
                 self.forget(Node::Stmt(stmt));
             }
             Stmt::Case { subject, arms, otherwise } => {
@@ -111,29 +113,55 @@ impl Unroller {
     /// Folds a node whose children have been folded.
     fn fold(&self, node: NodeMut<'_>) {
         match node {
-            NodeMut::Expr(expr) => *expr = self.folded(std::mem::replace(expr, build::boolean(false))),
-            NodeMut::Place(place) if matches!(place.kind, PlaceKind::Select(..)) => {
-                if let Some(fixed) = build::place(&self.folded(place.to_expr())) {
-                    *place = fixed;
+            NodeMut::Expr(expr) => {
+                if let Some(folded) = self.folded(expr) {
+                    *expr = folded;
                 }
             }
-            _ => {}
+            NodeMut::Place(place) => {
+                if let PlaceKind::Select(base, offset) = &place.kind
+                    && let Some(offset) = fixed_offset(offset, place.width(), base.width())
+                {
+                    place.kind = PlaceKind::Slice(base.clone(), offset);
+                }
+            }
+            NodeMut::Stmt(_) => {}
         }
     }
 
-    fn folded(&self, Expr { ty, kind }: Expr) -> Expr {
-        let Some(width) = ty.width() else { return Expr::new(ty, kind) };
-        match kind {
-            ExprKind::Local(local) if let Some(bits) = self.known.get(&local) => Expr::bits(bits.clone()),
-            ExprKind::Unary(op, operand) => build::unary(op, *operand),
-            ExprKind::Binary(op, left, right) => build::binary(op, *left, *right),
-            ExprKind::ZeroExtend(operand) => build::resize(*operand, width, false),
-            ExprKind::SignExtend(operand) => build::resize(*operand, width, true),
-            ExprKind::Slice(vector, offset) => build::slice(*vector, offset, width),
-            ExprKind::Select(vector, offset) => build::select(*vector, *offset, width),
-            ExprKind::Concat(parts) => build::concat(parts),
-            ExprKind::Choose(arms, otherwise) => build::choose(arms, *otherwise),
-            kind => Expr::new(ty, kind),
-        }
+    fn folded(&self, expr: &Expr) -> Option<Expr> {
+        let width = expr.ty.width()?;
+        Some(Expr::bits(match &expr.kind {
+            ExprKind::Local(local) => self.known.get(local)?.clone(),
+            ExprKind::Unary(op, operand) => op.apply(operand.as_bits()?),
+            ExprKind::Binary(op, left, right) => op.apply(left.as_bits()?, right.as_bits()?),
+            ExprKind::ZeroExtend(operand) => operand.as_bits()?.zero_extend(width),
+            ExprKind::SignExtend(operand) => operand.as_bits()?.sign_extend(width),
+            ExprKind::Slice(vector, offset) => vector.as_bits()?.slice(*offset, width),
+            ExprKind::Concat(parts) => {
+                Bits::concat(parts.iter().map(Expr::as_bits).collect::<Option<Vec<_>>>()?.into_iter())
+            }
+            ExprKind::Select(vector, offset) => {
+                let slice = Expr::clone(vector).slice(fixed_offset(offset, width, vector.width())?, width);
+                return self.folded(&slice).or(Some(slice));
+            }
+            ExprKind::Choose(arms, otherwise) => {
+                return match arms.iter().find(|(condition, _)| truth(condition) != Some(false)) {
+                    Some((condition, value)) => truth(condition).map(|_| value.clone()),
+                    None => Some(Expr::clone(otherwise)),
+                };
+            }
+            _ => return None,
+        }))
     }
+}
+
+fn truth(condition: &Expr) -> Option<bool> {
+    condition.as_bits().map(|bits| !bits.is_zero())
+}
+
+/// The value of a constant offset, if all `width` bits from it on lie within a vector of `whole` bits.
+fn fixed_offset(offset: &Expr, width: u32, whole: u32) -> Option<u32> {
+    let offset = u32::try_from(offset.as_bits()?.to_i64()?).ok()?;
+    (offset.checked_add(width)? <= whole).then_some(offset)
 }

@@ -6,20 +6,19 @@
 use fud3_sim_ir::{self as ir, Design, Edge, Node, Process, ProcessKind, Stmt, Trigger, Type, Usage, VarId};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::writers::Writers;
-use crate::process::{Lowered, Origin};
+use crate::analysis::Writers;
 
 type Vars = FxHashSet<VarId>;
 
 #[derive(Default)]
-pub(super) struct Clocking {
+pub(crate) struct Races {
     /// What a process waits for an edge of.
     edges: Vars,
-    /// Those, and all that logic makes them of.
+    /// The variables of `edges`, and every variable from which logic computes one.
     timing: Vars,
-    /// The clocks, their sources, and what gates make of either.
+    /// The clocks, their sources, and the outputs of the gates that read a clock or a source.
     clocks: Vars,
-    /// What a process reads after an edge, and all that logic makes that of.
+    /// The variables that a process reads after an edge, and every variable from which logic computes one.
     sampled: Vars,
 }
 
@@ -29,16 +28,17 @@ struct Logic {
     is_continuous: bool,
 }
 
-impl Clocking {
-    pub fn of(design: &Design, lowered: &[Lowered], writers: &[Writers]) -> Self {
-        let (mut this, mut logic) = (Self::default(), Vec::new());
+impl Races {
+    pub fn of(design: &Design, writers: &[Writers]) -> Self {
+        let mut this = Self::default();
+        let mut logic = Vec::new();
         let is_bit = |var: &VarId| design.vars[var.index()].ty == Type::BIT;
-        for (process, Lowered { origin, .. }) in design.processes.iter().zip(lowered) {
+        for process in &design.processes {
             let usage = Usage::of(design, process.body.iter().map(Node::Stmt));
-            if *origin == Origin::Other {
-                this.add_sampler(design, process, &usage);
-            } else {
-                logic.push(Logic { usage, is_continuous: *origin == Origin::Continuous });
+            match process.kind {
+                ProcessKind::Comb => logic.push(Logic { usage, is_continuous: true }),
+                ProcessKind::Always(_) | ProcessKind::Level(_) => logic.push(Logic { usage, is_continuous: false }),
+                _ => this.add_sampler(design, process, &usage),
             }
         }
         let sets_bits = |usage: &Usage| usage.non_blocking.is_empty() && usage.writes.iter().all(is_bit);
@@ -84,7 +84,7 @@ impl Clocking {
     }
 
     /// Whether an edge could tell if the non-blocking assignments of a block were blocking.
-    pub fn races(&self, design: &Design, body: &[Stmt], usage: &Usage) -> bool {
+    pub fn affect(&self, design: &Design, body: &[Stmt], usage: &Usage) -> bool {
         let assigns = |vars: &Vars| usage.non_blocking.iter().any(|var| vars.contains(var));
         // The latch of a clock gate only looks at its clock, whereas this makes a later one of it.
         let mut delays_clock = |node| match node {

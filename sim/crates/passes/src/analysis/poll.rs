@@ -1,7 +1,9 @@
 //! Recognizes a loop that only counts, and looks at some conditions, after each wait.
 
-use crate::words::mask;
-use crate::{BinaryOp, Design, Edge, Expr, ExprKind, Node, Place, PlaceKind, Stmt, Trigger, UnaryOp, Usage, VarId};
+use fud3_sim_ir::words::mask;
+use fud3_sim_ir::{
+    BinaryOp, Design, Edge, Expr, ExprKind, Node, Place, PlaceKind, Stmt, Trigger, UnaryOp, Usage, VarId,
+};
 
 /// A loop such as `while (!done) @(posedge clk);`, `repeat (n) @(posedge clk);` or
 /// `forever @(posedge clk) if (failed) …`. For as long as its conditions keep their idle values, waking its thread
@@ -122,12 +124,4 @@ fn find_bounds(node: Node, count: &Expr, bounds: &mut Vec<Expr>) -> Option<()> {
 
 fn unextended(expr: &Expr) -> &Expr {
     if let ExprKind::ZeroExtend(short) | ExprKind::SignExtend(short) = &expr.kind { short } else { expr }
-}
-
-impl Expr {
-    /// Whether it calls nothing, so that its value follows from variables and locals alone.
-    pub fn only_reads(&self) -> bool {
-        let calls = |kind: &ExprKind| matches!(kind, ExprKind::Call(_) | ExprKind::Builtin(_) | ExprKind::After(..));
-        !Node::Expr(self).any(&mut |node| matches!(node, Node::Expr(expr) if calls(&expr.kind)))
-    }
 }

@@ -1,19 +1,19 @@
 //! What a front end gives, so that its modules can be mixed with those of any other.
 //!
 //! A front end is a [`Parse`] function. It lowers a module with all that its own file defines below it, and leaves
-//! each instance of anything else as an [`External`]. Whoever builds the hierarchy leaves a hollow scope for each
-//! instance of such a module, and a [`Linker`] fills those.
+//! each instance of anything else as an [`External`]. Whoever builds the hierarchy makes an [`Instance`](fud3_sim_ir::Instance)
+//! of such a module, which a pass flattens.
 
-mod graft;
 mod library;
-mod renumber;
+pub mod structural;
+mod text;
 
-pub use graft::{Hollow, Linker};
 pub use library::{Library, Lowered};
+pub use text::parse_text;
 
 use fud3_source::{Diagnostic, Sources, Span};
 
-use crate::{Bits, Design, ScopeId};
+use fud3_sim_ir::{Bits, Design, Location, ScopeId};
 
 /// Parses the text `sources.files[file]`, which is decoded and has no byte order mark.
 ///
@@ -50,8 +50,8 @@ pub struct Module {
     /// Its first root scope of the kind `Instance` is the module. The `Input` and `Output` signals there are the
     /// ports, in order, and each is a vector or an array of them. Nothing in the design drives an input.
     ///
-    /// The linker verifies it, renumbers its files and labels, puts the instance's path in place of the root's name
-    /// in each [`Format::scope`](crate::Format), and merges copies.
+    /// It is verified. Flattening renumbers its files and labels, and puts the instance's path in place of the root's name
+    /// in each [`Format::scope`](fud3_sim_ir::Format).
     pub design: Design,
     pub externals: Vec<External>,
     /// The values that it was built with. An instance may state these again, and may give no others.
@@ -91,4 +91,12 @@ pub enum Literal {
     Text(Vec<u8>),
     /// A constant expression in the language of the instantiated module.
     Verbatim(String),
+}
+
+/// Where a span starts. The location's file is an index into `sources`.
+pub fn locate(sources: &Sources, span: Span) -> Location {
+    let (file, line) = sources.line(span);
+    let line_start = sources.files.get(file as usize).map(|file| file.line_range(line).start as u32);
+    let column = line_start.map_or(0, |start| sources.origin(span).start.saturating_sub(start) + 1);
+    Location { file, line, column }
 }

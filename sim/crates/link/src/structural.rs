@@ -12,7 +12,7 @@ pub use order::Order;
 
 use fud3_source::{Sources, Span};
 
-use crate::{
+use fud3_sim_ir::{
     Design, Edge, Expr, ExprKind, Location, Place, PlaceKind, Process, ProcessKind, Scope, ScopeId, ScopeKind, Signal,
     SignalKind, Stmt, Trigger, Type, Var, VarId,
 };
@@ -71,11 +71,11 @@ impl<'a> Wiring<'a> {
 
     /// Says which source text what follows stems from.
     pub fn at(&mut self, span: Span) {
-        self.location.line = self.sources.line(span).1;
+        self.location = Location { file: 0, ..crate::locate(self.sources, span) };
     }
 
     pub fn add_scope(&mut self, parent: Option<ScopeId>, name: &str, kind: ScopeKind) -> ScopeId {
-        self.design.scopes.push(Scope { name: name.into(), parent, kind, signals: Vec::new() });
+        self.design.scopes.push(Scope::new(name, parent, kind));
         ScopeId(self.design.scopes.len() as u32 - 1)
     }
 

@@ -1,0 +1,9 @@
+//! All that is worked out about a design's clocks.
+
+mod free;
+mod races;
+mod roles;
+
+pub use free::{FreeClock, free_clocks};
+pub(crate) use races::Races;
+pub use roles::{Likeness, Roles, is_clock_name, reset_level};

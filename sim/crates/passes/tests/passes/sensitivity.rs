@@ -1,0 +1,31 @@
+use expect_test::expect;
+
+use crate::{after, vars};
+
+fn design(processes: &str) -> String {
+    vars("clk a b y q", 1) + processes
+}
+
+const LOGIC: &str = "(process always (assign y#3 (and a#1 b#2)))
+    (process (always (change a#1) (change b#2)) (assign y#3 (or a#1 b#2)))
+    (process always-comb (if (when a#1 (update y#3 b#2)) (else (update y#3 y#3))))";
+
+#[test]
+fn a_block_that_acts_like_logic_keeps_its_statements_and_its_list() {
+    expect![[""]].assert_eq(&after("sensitivity", false, &design(LOGIC)));
+}
+
+#[test]
+fn only_a_later_pass_makes_plain_logic_of_it() {
+    expect![[""]].assert_eq(&after("logic", false, &design(LOGIC)));
+}
+
+#[test]
+fn a_block_whose_runs_can_be_told_apart_waits_for_its_list() {
+    let processes = r#"(process (always (change a#1)) (assign y#3 (and a#1 b#2)))
+        (process always (eval (builtin unit (print now %d) a#1)))
+        (process always-comb (assign y#3 (xor y#3 a#1)))
+        (process always (if (when clk#0 (update y#3 a#1))))
+        (process (clocked (rise clk#0)) (update q#4 y#3))"#;
+    expect![[""]].assert_eq(&after("sensitivity", false, &design(processes)));
+}
