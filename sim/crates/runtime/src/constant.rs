@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use fud3_sim_ir::{Expr, Routine, Type, Value};
 
 use crate::host::{Host, Options};
-use crate::machine::{Machine, State};
+use crate::interpreter::Interpreter;
 use crate::{Program, RunError};
 
 /// How many loop rounds and calls one constant may take.
@@ -16,5 +16,7 @@ const STEP_LIMIT: u64 = 1 << 24;
 pub fn evaluate_constant(expr: &Expr, locals: &[Type], routines: &[Routine]) -> Result<Value, RunError> {
     static NOTHING: LazyLock<Program> = LazyLock::new(Program::empty);
     let mut host = Host::new(Options { step_limit: STEP_LIMIT, ..Options::default() });
-    Machine::new(&NOTHING, &mut host, State::default(), None).evaluate_constant(expr, locals, routines)
+    let mut interpreter = Interpreter::for_constants(&NOTHING, &mut host, routines);
+    let value = interpreter.with_new_frame(locals, |interpreter| interpreter.value(expr));
+    interpreter.conclude(value)
 }

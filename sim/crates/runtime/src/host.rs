@@ -1,10 +1,14 @@
 //! The world outside a simulation: its streams, files and caller. None of it is part of a snapshot.
 
+mod files;
+
 use std::io::{self, Read, Write};
 use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 
-use crate::system::Files;
+pub(crate) use self::files::{
+    Bookmarks, DESCRIPTOR, Files, OpenFile, STDERR, STDOUT, bad_descriptor, is_for_writing, names_same_file,
+};
 use crate::wave::Waves;
 
 /// How a simulation meets the world. By default it prints nothing, and opens files in the current folder.
@@ -82,6 +86,16 @@ impl Host {
     pub fn new(mut options: Options) -> Self {
         let files = Files::new(std::mem::replace(&mut options.input, Box::new(io::empty())));
         Self { options, files, waves: Waves::default() }
+    }
+
+    /// Writes to a file descriptor, or to a set of channels.
+    pub fn write(&mut self, file: u32, bytes: &[u8]) -> io::Result<()> {
+        match file {
+            STDOUT | 1 => self.options.out.write_all(bytes),
+            STDERR => self.write_err(bytes),
+            _ if file & (DESCRIPTOR | 1) == 1 => self.options.out.write_all(bytes).and(self.files.write(file, bytes)),
+            _ => self.files.write(file, bytes),
+        }
     }
 
     /// Writes to the standard error, after all that has been printed before.

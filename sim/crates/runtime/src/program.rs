@@ -2,8 +2,8 @@
 
 mod code;
 mod footprint;
+mod lists;
 mod logic;
-mod sensors;
 mod table;
 
 use std::ops::Range;
@@ -13,8 +13,8 @@ use fud3_sim_ir::{Design, Layout, Process, ProcessKind, Type, VarId, with_stack}
 
 pub(crate) use code::{Code, Codes, Op};
 pub(crate) use fud3_sim_passes::clocks::FreeClock;
+pub(crate) use lists::{ListId, PlainTrigger, SensitivityList, SensitivityLists, reads_locals};
 pub(crate) use logic::Logic;
-pub(crate) use sensors::{Sensor, SensorId, Sensors};
 
 use crate::RunError;
 
@@ -31,7 +31,7 @@ pub struct Program {
     pub(crate) homes: Vec<Home>,
     pub(crate) logic: Logic,
     pub(crate) codes: Codes,
-    pub(crate) sensors: Sensors,
+    pub(crate) lists: SensitivityLists,
 }
 
 /// Where a variable's value is kept.
@@ -95,13 +95,13 @@ impl Program {
         };
         let homes = (0..design.vars.len() as u32).map(home).collect();
         let logic = Logic::new(&design, &layout);
-        let mut sensors = sensors::Builder::new(&design);
-        let codes = Codes::new(&design, &mut sensors);
+        let mut lists = lists::Builder::new(&design, &layout);
+        let codes = Codes::new(&design, &mut lists);
         let mut is_driven = vec![false; design.vars.len()];
         (0..logic.ranked.len()).flat_map(|rank| &logic.outputs[rank]).for_each(|var| is_driven[var.index()] = true);
         let may_be_register = |at| at < layout.register_words() || at >= layout.vector_words();
-        let sensors = sensors.finish(|var| is_driven[var.index()] || layout.offset(var).is_some_and(may_be_register));
-        Self { design, layout, homes, logic, codes, sensors }
+        let lists = lists.finish(|var| is_driven[var.index()] || layout.offset(var).is_some_and(may_be_register));
+        Self { design, layout, homes, logic, codes, lists }
     }
 }
 

@@ -9,7 +9,10 @@ use fud3_sim_ir::{Type, Value, VarId, with_stack};
 
 pub use self::debug::Checkpoint;
 use crate::host::{Host, Options};
-use crate::machine::{Acceleration, Flow, Machine, State};
+use crate::interpreter::{Flow, Interpreter};
+use crate::scheduler::{Acceleration, Scheduler};
+use crate::state::State;
+use crate::system::check_output;
 use crate::{Accelerator, Program, RunError};
 
 /// A design at some time. Time 0 runs when anything is first asked of it.
@@ -70,7 +73,7 @@ impl Simulation {
 
     /// The state as [`fud3_sim_ir::Layout`] orders it. An attached accelerator may leave some of it out of date.
     pub fn words(&self) -> &[u64] {
-        &self.state.words
+        &self.state.store.values.words
     }
 
     /// Where any thread may send an accelerator for this program, at any time. It is taken between two time steps
@@ -90,11 +93,11 @@ impl Simulation {
 
     /// The first hundred failures that the design has reported. They have been printed too.
     pub fn failures(&self) -> &[RunError] {
-        &self.state.failures
+        self.state.system.failures.first()
     }
 
     pub fn failure_count(&self) -> u64 {
-        self.state.failure_count
+        self.state.system.failures.count()
     }
 
     /// Runs to the end, and then [ends](Self::end) the simulation, unless it was interrupted.
@@ -108,7 +111,7 @@ impl Simulation {
 
     /// Runs every time step up to and at `time`.
     pub fn run_until(&mut self, time: u64) -> Result<Status, RunError> {
-        self.with_machine(|machine| machine.run(time, None))
+        self.with_scheduler(|scheduler| scheduler.run(time, None, true))
     }
 
     /// Lets time pass for a design that is [idle](Status::Idle), so that the next poke happens later.
@@ -125,36 +128,36 @@ impl Simulation {
         mut accept: impl FnMut(&[Value]) -> bool,
     ) -> Result<Status, RunError> {
         vars.iter().try_for_each(|&var| self.type_of(var, &[]).map(drop))?;
-        self.with_machine(|machine| {
-            let mut values = vars.iter().map(|&var| machine.peek(var, &[])).collect::<Flow<Vec<_>>>()?;
-            let mut stop = |machine: &mut Machine<'_>| {
+        self.with_scheduler(|scheduler| {
+            let mut values = vars.iter().map(|&var| scheduler.peek(var, &[])).collect::<Flow<Vec<_>>>()?;
+            let mut stop = |scheduler: &mut Scheduler<'_>| {
                 let mut changed = false;
                 for (&var, last) in vars.iter().zip(&mut values) {
-                    let now = machine.peek(var, &[])?;
+                    let now = scheduler.peek(var, &[])?;
                     changed |= now != *last;
                     *last = now;
                 }
                 Ok(changed && accept(&values))
             };
-            machine.run(time, Some(&mut stop))
+            scheduler.run(time, Some(&mut stop), false)
         })
     }
 
     /// Runs the next time step.
     pub fn step(&mut self) -> Result<Status, RunError> {
         let until = if self.state.is_started { u64::MAX } else { 0 };
-        self.with_machine(|machine| machine.run(until, Some(&mut |_| Ok(true))))
+        self.with_scheduler(|scheduler| scheduler.run(until, Some(&mut |_| Ok(true)), false))
     }
 
     /// Runs the final processes, and closes files and waveforms. No time step runs after it.
     pub fn end(&mut self) -> Result<(), RunError> {
-        self.with_machine(|machine| machine.end())
+        self.with_scheduler(|scheduler| scheduler.end())
     }
 
     /// The value of a variable, or of the element of an array that `index` leads to, counting from 0.
     pub fn peek(&mut self, var: VarId, index: &[usize]) -> Result<Value, RunError> {
         self.type_of(var, index)?;
-        self.with_machine(|machine| machine.peek(var, index))
+        self.with_scheduler(|scheduler| scheduler.peek(var, index))
     }
 
     /// Assigns to what [`peek`](Self::peek) reads, and runs all that follows from that at the present time.
@@ -165,11 +168,11 @@ impl Simulation {
                 self.program.design.var_path(var)
             )));
         }
-        self.with_machine(|machine| machine.poke(var, index, value))
+        self.with_scheduler(|scheduler| scheduler.poke(var, index, value))
     }
 
     pub fn snapshot(&mut self) -> Result<Snapshot, RunError> {
-        self.with_machine(|machine| machine.detach())?;
+        self.with_scheduler(|scheduler| scheduler.detach())?;
         Ok(Snapshot { program: self.program.clone(), state: self.state.clone() })
     }
 
@@ -209,23 +212,23 @@ impl Simulation {
         })
     }
 
-    fn with_machine<T>(&mut self, f: impl FnOnce(&mut Machine<'_>) -> Flow<T>) -> Result<T, RunError> {
+    fn with_scheduler<T>(&mut self, f: impl FnOnce(&mut Scheduler<'_>) -> Flow<T>) -> Result<T, RunError> {
         if let Some(error) = &self.error {
             return Err(error.clone());
         }
-        let (state, acceleration) = (std::mem::take(&mut self.state), std::mem::take(&mut self.acceleration));
-        let mut machine = Machine::new(&self.program, &mut self.host, state, Some(acceleration));
-        let flow = with_stack(|| f(&mut machine)).and_then(|value| {
-            let flushed = machine.host.options.out.flush();
-            machine.check_output(flushed).map(|()| value)
+        let interpreter = Interpreter::new(&self.program, &mut self.host, std::mem::take(&mut self.state));
+        let mut scheduler = Scheduler { interpreter, acceleration: &mut self.acceleration };
+        let flow = with_stack(|| f(&mut scheduler));
+        let result = scheduler.interpreter.conclude(flow).and_then(|value| {
+            check_output(scheduler.interpreter.host.options.out.flush())?;
+            Ok(value)
         });
-        let result = machine.conclude(flow);
         if let Err(error) = &result {
             // What was written up to the error helps to find it. The first error is the one to tell.
-            let _ = machine.close_outputs();
+            let _ = scheduler.close_outputs();
             self.error = Some(error.clone());
         }
-        (self.state, self.acceleration) = (machine.state, machine.acceleration);
+        self.state = scheduler.interpreter.state;
         result
     }
 }

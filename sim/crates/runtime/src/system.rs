@@ -1,7 +1,10 @@
-//! System tasks and the other builtins, and what they have in common.
+//! System tasks and the other builtins, whose arguments the interpreter has evaluated.
 
+mod arguments;
 mod containers;
-mod files;
+mod context;
+mod dump;
+mod failures;
 mod format;
 mod io;
 mod memory;
@@ -12,117 +15,89 @@ mod random;
 mod scan;
 mod shell;
 
-use std::borrow::Cow;
+use fud3_sim_ir::{Builtin, Type, Value};
 
-use fud3_sim_ir::{Bits, Location, Type, Value};
-use smallvec::SmallVec;
+pub(crate) use self::arguments::{Arguments, unit};
+use self::arguments::{Datum, int, text_of};
+pub(crate) use self::containers::{is_query, query};
+pub(crate) use self::context::{Context, check_output};
+use self::failures::Failures;
+use self::format::TimeFormat;
+use self::memory::MemoryFormat;
+pub(crate) use self::print::report;
+use crate::RunError;
+use crate::host::STDOUT;
 
-pub(crate) use containers::{is_query, query};
-pub(crate) use files::{Bookmarks, Files, STDOUT, names_same_file};
-pub(crate) use format::TimeFormat;
-pub(crate) use memory::MemoryFormat;
-pub(crate) use print::Failure;
-pub(crate) use pure::compute;
-pub(crate) use random::Random;
-
-use crate::machine::{Address, Machine};
-
-/// The arguments of a call. Values and places are counted apart.
-pub(crate) struct Arguments<'c> {
-    pub values: SmallVec<[Value; 3]>,
-    pub places: Vec<(Address, &'c Type)>,
-    pub location: Location,
+/// What the system tasks remember between calls.
+#[derive(Clone, Default)]
+pub(crate) struct SystemState {
+    /// Whether `$finish`, `$stop` or `$fatal` has been called.
+    pub is_finishing: bool,
+    pub failures: Failures,
+    time_format: Option<TimeFormat>,
+    random: random::Random,
 }
 
-impl<'c> Arguments<'c> {
-    pub fn new(location: Location) -> Self {
-        Self { values: SmallVec::new(), places: Vec::new(), location }
-    }
+/// Why a call does not return.
+pub(crate) enum Halt {
+    /// The calling process ends now, and the run with this time step.
+    Finish,
+    Error(RunError),
+}
 
-    pub fn optional_int(&self, index: usize) -> Option<i32> {
-        Some(self.values.get(index)?.as_bits()?.low_word() as i32)
+impl SystemState {
+    pub fn new(seed: u32) -> Self {
+        Self { random: random::Random::new(seed), ..Self::default() }
     }
+}
 
-    pub fn int(&self, index: usize) -> i32 {
-        self.optional_int(index).unwrap_or(0)
+impl From<RunError> for Halt {
+    fn from(error: RunError) -> Self {
+        Self::Error(error)
     }
+}
 
-    pub fn file(&self, index: usize) -> u32 {
-        self.int(index) as u32
-    }
-
-    pub fn real(&self, index: usize) -> f64 {
-        match self.values.get(index) {
-            Some(Value::Real(real)) => *real,
-            _ => 0.0,
+/// Gives a result of type `ty`.
+pub(crate) fn call(cx: &mut Context<'_>, callee: &Builtin, arguments: Arguments<'_>, ty: &Type) -> Result<Value, Halt> {
+    use Builtin::*;
+    match callee {
+        TimeFormat => print::set_time_format(cx, &arguments)?,
+        Print { format, to_file: false, .. } => cx.print(STDOUT, format, &arguments.values)?,
+        Print { format, .. } => {
+            cx.check_open(arguments.file(0), arguments.location)?;
+            cx.print(arguments.file(0), format, &arguments.values[1..])?;
+        }
+        Format(format) => return Ok(Value::Text(cx.render(format, &arguments.values))),
+        Report(severity, format) => print::report_call(cx, *severity, format, &arguments)?,
+        Finish => print::finish(cx, "$finish", &arguments)?,
+        Stop => print::stop(cx, &arguments)?,
+        Open | Close | Flush | GetChar | UngetChar | PutChar | GetLine | Seek | Tell | AtEnd | FileError => {
+            return Ok(int(io::file_call(cx, callee, &arguments)?));
+        }
+        ReadBytes { first } => return Ok(int(io::read_bytes(cx, &arguments, *first))),
+        OpenShared => return Ok(int(io::open_shared(cx, &arguments)?)),
+        Scan { scope, time_unit } => return Ok(int(scan::scan(cx, &arguments, scope, *time_unit)?)),
+        &ReadMemory { radix, first, signed_keys } => {
+            memory::read_memory(cx, &arguments, MemoryFormat { radix, first: first.into(), signed_keys })?
+        }
+        &WriteMemory { radix, first, signed_keys } => {
+            memory::write_memory(cx, &arguments, MemoryFormat { radix, first: first.into(), signed_keys })?
+        }
+        TestPlusArg => return Ok(int(plusargs::plusarg(cx, &arguments.text(0)).is_some().into())),
+        ValuePlusArg => return Ok(int(plusargs::value_plusarg(cx, &arguments)?)),
+        Random | UnsignedRandom | RandomRange | Distribution(_) => {
+            return Ok(int(random::random(cx, callee, &arguments)));
+        }
+        Shuffle => return Ok(random::shuffle(cx, arguments)),
+        Shell => return Ok(int(shell::shell(cx, &arguments)?)),
+        DumpFile | DumpVars { .. } | SetDump(_) | DumpAll | DumpFlush | DumpLimit => {
+            dump::dump(cx, callee, &arguments)?
+        }
+        Push(_) | Pop(_) | Insert | Remove => return Ok(containers::change_container(cx, callee, arguments, ty)?),
+        _ => {
+            let location = arguments.location;
+            return Ok(pure::compute(callee, arguments, ty).map_err(|message| cx.error(location, message))?);
         }
     }
-
-    pub fn text(&self, index: usize) -> Cow<'_, [u8]> {
-        self.values.get(index).map(text_of).unwrap_or_default()
-    }
-
-    /// Moves a value out.
-    pub fn take(&mut self, index: usize) -> Value {
-        self.values.get_mut(index).map_or_else(unit, |value| std::mem::replace(value, unit()))
-    }
-}
-
-pub(crate) fn unit() -> Value {
-    Value::Items(Default::default())
-}
-
-pub(crate) fn int(value: i32) -> Value {
-    Bits::from_u64(32, value as u64).into()
-}
-
-/// A vector is text without its zero bytes.
-fn text_of(value: &Value) -> Cow<'_, [u8]> {
-    match value {
-        Value::Text(text) => text.into(),
-        Value::Bits(bits) => bits.to_bytes().into_iter().filter(|&byte| byte != 0).collect(),
-        _ => Cow::default(),
-    }
-}
-
-/// What a system task has read, before it is known what will hold it.
-enum Datum {
-    /// Lower-case digits, in which an unknown one has become 0.
-    Digits {
-        digits: String,
-        radix: u32,
-        is_negative: bool,
-    },
-    Real(f64),
-    Bytes(Vec<u8>),
-}
-
-impl Datum {
-    fn into_value(self, ty: &Type) -> Value {
-        match (self, ty) {
-            (Self::Bytes(bytes), Type::Text) => Value::Text(bytes),
-            (Self::Real(real), Type::Real) => Value::Real(real),
-            (datum, Type::Bits(width)) => datum.into_bits(*width).into(),
-            (datum, Type::Real) => Value::Real(datum.into_bits(1100).to_f64(true)),
-            (datum, Type::Text) => Value::Text(text_of(&datum.into_bits(64).into()).into_owned()),
-            _ => Value::zero(ty),
-        }
-    }
-
-    fn into_bits(self, width: u32) -> Bits {
-        match self {
-            Self::Digits { digits, radix, is_negative } => {
-                let bits = Bits::parse(width, &digits, radix).unwrap_or_else(|| Bits::zero(width));
-                if is_negative { fud3_sim_ir::UnaryOp::Negate.apply(&bits) } else { bits }
-            }
-            Self::Real(real) => Bits::from_f64(width, real),
-            Self::Bytes(bytes) => Bits::from_bytes(width, &bytes),
-        }
-    }
-}
-
-impl Machine<'_> {
-    fn deliver(&mut self, (address, ty): &(Address, &Type), datum: Datum) {
-        self.write(address, datum.into_value(ty));
-    }
+    Ok(unit())
 }

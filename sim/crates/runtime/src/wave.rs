@@ -12,28 +12,26 @@ mod writer;
 
 use std::path::PathBuf;
 
-use fud3_sim_ir::Builtin;
+use fud3_sim_ir::{ScopeId, VarId};
 
 use self::outline::{Outline, Selection};
 use self::recorder::Recorder;
 use self::writer::Mark;
-use crate::machine::{Flow, Machine, State};
-use crate::system::Arguments;
+use crate::store::Values;
 use crate::{Program, RunError};
 
 #[derive(Default)]
 pub(crate) struct Waves {
-    path: Option<PathBuf>,
+    pub path: Option<PathBuf>,
     /// What has been asked for, until the time step ends and the file is begun.
     selection: Option<Selection>,
     recorder: Option<Recorder>,
-    /// Whether the caller has asked for everything, so that the design has no say.
     is_overridden: bool,
     is_off: bool,
     /// What the present time step does, beside its changes.
     mark: Option<Mark>,
     /// The size past which a VCD file stops growing.
-    limit: Option<u64>,
+    pub limit: Option<u64>,
 }
 
 impl Waves {
@@ -53,8 +51,40 @@ impl Waves {
         self.recorder.is_some() && !self.is_off || self.selection.is_some() || self.mark.is_some()
     }
 
+    /// Whether the caller has asked for everything, so that the design has no say.
+    pub fn is_overridden(&self) -> bool {
+        self.is_overridden
+    }
+
+    pub fn has_begun(&self) -> bool {
+        self.recorder.is_some()
+    }
+
+    /// A depth of 0 has no limit.
+    pub fn select(&mut self, scopes: &[ScopeId], signals: &[(ScopeId, VarId)], depth: u32) {
+        self.selection.get_or_insert_default().add(scopes, signals, depth);
+    }
+
+    pub fn switch(&mut self, is_on: bool) {
+        if self.is_off == is_on {
+            self.is_off = !is_on;
+            self.mark = Some(if is_on { Mark::On } else { Mark::Off });
+        }
+    }
+
+    /// Has the present time step write every value.
+    pub fn repeat_all(&mut self) {
+        if !self.is_off {
+            self.mark = self.mark.or(Some(Mark::All));
+        }
+    }
+
+    pub fn flush(&mut self) {
+        self.recorder.iter_mut().for_each(Recorder::flush);
+    }
+
     /// Records the time step that has just ended.
-    pub fn sample(&mut self, program: &Program, state: &State) -> Result<(), RunError> {
+    pub fn sample(&mut self, program: &Program, time: u64, values: &Values) -> Result<(), RunError> {
         if let (Some(selection), Some(path)) = (self.selection.take(), &self.path) {
             let recorder = Recorder::new(path, Outline::new(program, &selection), self.limit);
             self.recorder = Some(recorder.map_err(|error| self.error(error))?);
@@ -62,7 +92,7 @@ impl Waves {
         }
         let mark = self.mark.take();
         let Some(recorder) = &mut self.recorder else { return Ok(()) };
-        if recorder.sample(state, mark) { Ok(()) } else { self.close(state.time) }
+        if recorder.sample(time, values, mark) { Ok(()) } else { self.close(time) }
     }
 
     pub fn close(&mut self, time: u64) -> Result<(), RunError> {
@@ -71,35 +101,6 @@ impl Waves {
 
     fn error(&self, error: std::io::Error) -> RunError {
         RunError::new(format!("cannot write the waveform {}: {error}", self.path.clone().unwrap_or_default().display()))
-    }
-}
-
-impl Machine<'_> {
-    pub(crate) fn dump(&mut self, callee: &Builtin, arguments: &Arguments<'_>) -> Flow {
-        let waves = &mut self.host.waves;
-        match callee {
-            _ if waves.is_overridden => {}
-            Builtin::DumpFile | Builtin::DumpVars { .. } if waves.recorder.is_some() => {
-                return self
-                    .warn(arguments.location, "the waveform was begun at an earlier time, so this call is ignored");
-            }
-            Builtin::DumpFile => self.host.waves.path = Some(self.host.path(&arguments.text(0), true)),
-            Builtin::DumpVars { scopes, signals } => {
-                waves.selection.get_or_insert_default().add(scopes, signals, arguments.int(0).max(0) as u32);
-                if waves.path.is_none() {
-                    self.host.waves.path = Some(self.host.path(b"dump.vcd", true));
-                }
-            }
-            Builtin::SetDump(is_on) if waves.is_off == *is_on => {
-                waves.is_off = !is_on;
-                waves.mark = Some(if *is_on { Mark::On } else { Mark::Off });
-            }
-            Builtin::DumpAll if !waves.is_off => waves.mark = waves.mark.or(Some(Mark::All)),
-            Builtin::DumpFlush => waves.recorder.iter_mut().for_each(Recorder::flush),
-            Builtin::DumpLimit => waves.limit = u64::try_from(arguments.int(0)).ok(),
-            _ => {}
-        }
-        Ok(())
     }
 }
 

@@ -10,7 +10,7 @@ use fud3_sim_ir::{
 };
 
 use super::FreeClock;
-use super::sensors::{self, SensorId};
+use super::lists::{self, ListId};
 
 pub(crate) struct Codes {
     pub all: Vec<Code>,
@@ -48,7 +48,7 @@ pub(crate) enum Op {
     Switch(Expr, Vec<(Vec<Pattern>, u32)>),
     Call(Call<RoutineId>),
     Delay(Expr),
-    Await(SensorId),
+    Await(ListId),
     /// Starts a thread at each of `branches`, and goes on with the next operation.
     Fork {
         branches: Vec<u32>,
@@ -61,13 +61,13 @@ pub(crate) enum Op {
 }
 
 impl Codes {
-    pub(super) fn new(design: &Design, sensors: &mut sensors::Builder<'_>) -> Self {
+    pub(super) fn new(design: &Design, lists: &mut lists::Builder<'_>) -> Self {
         let suspends = &Reach::new(design, Stmt::is_timing);
         let forces = &Reach::new(design, |stmt| matches!(stmt, Stmt::Force(..)));
         let mut all = Vec::new();
         let mut add = |body: &[Stmt], locals: &[Type], location, clock| {
             let code = Code { locals: locals.to_vec(), location, ..Code::default() };
-            all.push(Flattener { code, sensors: &mut *sensors, suspends, forces }.finish(body, clock));
+            all.push(Flattener { code, lists: &mut *lists, suspends, forces }.finish(body, clock));
             all.len() as u32 - 1
         };
         let routines = design.routines.iter().zip(&suspends.routines);
@@ -120,7 +120,7 @@ impl Reach {
 
 struct Flattener<'a, 'design> {
     code: Code,
-    sensors: &'a mut sensors::Builder<'design>,
+    lists: &'a mut lists::Builder<'design>,
     suspends: &'a Reach,
     forces: &'a Reach,
 }
@@ -162,7 +162,7 @@ impl Flattener<'_, '_> {
                 let is_endless = condition.as_bits().is_some_and(|bits| !bits.is_zero());
                 let test = (!is_endless).then(|| self.push(Op::JumpUnless(condition.clone(), 0)));
                 self.body(body);
-                self.sole_sensor(start).inspect(|&sensor| self.sensors.add_loop(sensor, stmt));
+                self.sole_list(start).inspect(|&list| self.lists.add_loop(list, stmt));
                 self.push(Op::Repeat(start, *location));
                 self.land(test);
             }
@@ -173,15 +173,15 @@ impl Flattener<'_, '_> {
             Stmt::Wait(condition) => {
                 let skip = self.push(Op::Jump(0));
                 let change = Trigger { edge: Edge::Change, value: condition.clone(), guard: None };
-                let sensor = self.sensors.add(vec![change]);
-                self.push(Op::Await(sensor));
+                let list = self.lists.add(vec![change]);
+                self.push(Op::Await(list));
                 self.land([skip]);
                 self.push(Op::JumpUnless(condition.clone(), start + 1));
             }
             Stmt::Fork(branches, join, own) => self.fork(branches, *join, own),
             Stmt::Await(triggers) => {
-                let sensor = self.sensors.add(triggers.clone());
-                self.code.ops.push(Op::Await(sensor));
+                let list = self.lists.add(triggers.clone());
+                self.code.ops.push(Op::Await(list));
             }
             Stmt::Call(call) => self.code.ops.push(Op::Call(call.clone())),
             Stmt::Delay(delay) => self.code.ops.push(Op::Delay(delay.clone())),
@@ -190,12 +190,12 @@ impl Flattener<'_, '_> {
         }
     }
 
-    /// The sensor of the only wait from `start` on.
-    fn sole_sensor(&self, start: u32) -> Option<SensorId> {
-        let mut sensors = self.code.ops[start as usize..]
+    /// The list of the only wait from `start` on.
+    fn sole_list(&self, start: u32) -> Option<ListId> {
+        let mut lists = self.code.ops[start as usize..]
             .iter()
-            .filter_map(|op| if let Op::Await(sensor) = op { Some(*sensor) } else { None });
-        sensors.next().filter(|_| sensors.next().is_none())
+            .filter_map(|op| if let Op::Await(list) = op { Some(*list) } else { None });
+        lists.next().filter(|_| lists.next().is_none())
     }
 
     fn conditional(&mut self, arms: &[(Expr, Vec<Stmt>)], otherwise: &[Stmt]) {

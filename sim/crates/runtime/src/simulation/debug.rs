@@ -6,8 +6,9 @@ use std::sync::Arc;
 use fud3_sim_ir::VarId;
 
 use super::{Simulation, Status};
-use crate::machine::{Machine, State};
-use crate::system::Bookmarks;
+use crate::host::Bookmarks;
+use crate::scheduler::Scheduler;
+use crate::state::State;
 use crate::{Program, RunError};
 
 /// An earlier state of one simulation, with its place in each open file.
@@ -22,15 +23,17 @@ impl Simulation {
     /// if a thread waits for it.
     pub fn run_until_alarm(&mut self, time: u64, alarm: VarId, on_failure: bool) -> Result<Status, RunError> {
         let word = self.program.layout().offset(alarm).ok_or_else(|| RunError::new("an alarm must be a vector"))?;
-        let tolerated = if on_failure { self.state.failure_count } else { u64::MAX };
-        let mut stop =
-            |machine: &mut Machine<'_>| Ok(machine.state.words[word] != 0 || machine.state.failure_count > tolerated);
-        self.with_machine(|machine| machine.run_in_steps_or_cycles(time, Some(&mut stop), true))
+        let tolerated = if on_failure { self.state.system.failures.count() } else { u64::MAX };
+        let mut stop = |scheduler: &mut Scheduler<'_>| {
+            let state = &scheduler.interpreter.state;
+            Ok(state.store.values.words[word] != 0 || state.system.failures.count() > tolerated)
+        };
+        self.with_scheduler(|scheduler| scheduler.run(time, Some(&mut stop), true))
     }
 
     /// How many delays have yet to end.
     pub fn pending_events(&self) -> usize {
-        self.state.pending_events()
+        self.state.events.pending()
     }
 
     /// Goes on as another program, which differs only in what clocked processes write to the same registers.
@@ -39,7 +42,7 @@ impl Simulation {
         if !self.program.has_layout_of(&program) {
             return Err(RunError::new("the other program lays out its state differently"));
         }
-        self.with_machine(|machine| machine.detach())?;
+        self.with_scheduler(|scheduler| scheduler.detach())?;
         self.replace_program(program);
         Ok(())
     }
@@ -58,9 +61,9 @@ impl Simulation {
 
     /// Records every signal from now on, as [`Options::wave`](crate::Options::wave) does from time 0.
     pub fn start_recording(&mut self, path: PathBuf) -> Result<(), RunError> {
-        self.with_machine(|machine| machine.detach())?;
+        self.with_scheduler(|scheduler| scheduler.detach())?;
         self.host.waves.record_everything(path);
-        self.host.waves.sample(&self.program, &self.state)
+        self.host.waves.sample(&self.program, self.state.time, &self.state.store.values)
     }
 
     pub fn stop_recording(&mut self) -> Result<(), RunError> {

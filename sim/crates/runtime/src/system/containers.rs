@@ -5,8 +5,8 @@ use std::ops::Bound;
 
 use fud3_sim_ir::{Bits, Builtin, End, Key, Type, Value};
 
-use super::{Arguments, int, unit};
-use crate::machine::{Flow, Machine};
+use super::{Arguments, Context, int, unit};
+use crate::RunError;
 use crate::program::{MAX_ITEMS, items};
 
 /// The most bytes in a text that repeating or joining makes.
@@ -120,38 +120,34 @@ fn check_text(length: usize) -> Result<(), String> {
     if length > MAX_TEXT { Err(format!("a string may hold at most {MAX_TEXT} bytes")) } else { Ok(()) }
 }
 
-impl Machine<'_> {
-    pub(crate) fn change_container(
-        &mut self,
-        callee: &Builtin,
-        mut arguments: Arguments<'_>,
-        ty: &Type,
-    ) -> Flow<Value> {
-        let (mut result, mut length) = (None, 0);
-        let Some((address, container)) = arguments.places.pop() else { return Ok(Value::zero(ty)) };
-        let index = usize::try_from(arguments.int(0)).unwrap_or(usize::MAX);
-        self.modify(&address, |container| {
-            match (callee, &mut *container) {
-                (Builtin::Push(End::Front), Value::Items(items)) => items.push_front(arguments.take(0)),
-                (Builtin::Push(End::Back), Value::Items(items)) => items.push_back(arguments.take(0)),
-                (Builtin::Pop(End::Front), Value::Items(items)) if !items.is_empty() => result = items.pop_front(),
-                (Builtin::Pop(End::Back), Value::Items(items)) if !items.is_empty() => result = items.pop_back(),
-                (Builtin::Insert, Value::Items(items)) if index <= items.len() => {
-                    items.insert(index, arguments.take(1))
-                }
-                (Builtin::Remove, Value::Items(items)) if index < items.len() => drop(items.remove(index)),
-                (Builtin::Remove, Value::Map(entries)) if arguments.values.is_empty() => {
-                    entries.retain(|key, _| *key == Key::DEFAULT)
-                }
-                (Builtin::Remove, Value::Map(entries)) => return entries.remove(&Key(arguments.take(0))).is_some(),
-                _ => return false,
+pub(super) fn change_container(
+    cx: &mut Context<'_>,
+    callee: &Builtin,
+    mut arguments: Arguments<'_>,
+    ty: &Type,
+) -> Result<Value, RunError> {
+    let (mut result, mut length) = (None, 0);
+    let Some((address, container)) = arguments.places.pop() else { return Ok(Value::zero(ty)) };
+    let index = usize::try_from(arguments.int(0)).unwrap_or(usize::MAX);
+    cx.store.modify(cx.program, &address, |container| {
+        match (callee, &mut *container) {
+            (Builtin::Push(End::Front), Value::Items(items)) => items.push_front(arguments.take(0)),
+            (Builtin::Push(End::Back), Value::Items(items)) => items.push_back(arguments.take(0)),
+            (Builtin::Pop(End::Front), Value::Items(items)) if !items.is_empty() => result = items.pop_front(),
+            (Builtin::Pop(End::Back), Value::Items(items)) if !items.is_empty() => result = items.pop_back(),
+            (Builtin::Insert, Value::Items(items)) if index <= items.len() => items.insert(index, arguments.take(1)),
+            (Builtin::Remove, Value::Items(items)) if index < items.len() => drop(items.remove(index)),
+            (Builtin::Remove, Value::Map(entries)) if arguments.values.is_empty() => {
+                entries.retain(|key, _| *key == Key::DEFAULT)
             }
-            if let Value::Items(items) = container {
-                length = items.len();
-            }
-            true
-        });
-        check_length(length, container).map_err(|message| self.fail_at(arguments.location, message))?;
-        Ok(result.unwrap_or_else(|| Value::zero(ty)))
-    }
+            (Builtin::Remove, Value::Map(entries)) => return entries.remove(&Key(arguments.take(0))).is_some(),
+            _ => return false,
+        }
+        if let Value::Items(items) = container {
+            length = items.len();
+        }
+        true
+    });
+    check_length(length, container).map_err(|message| cx.error(arguments.location, message))?;
+    Ok(result.unwrap_or_else(|| Value::zero(ty)))
 }

@@ -5,12 +5,13 @@ use std::io::{self, BufWriter, Write};
 
 use fud3_sim_ir::{Bits, Key, Type, Value};
 
-use super::Arguments;
-use crate::machine::{Address, Flow, Machine};
+use super::{Arguments, Context};
+use crate::RunError;
+use crate::store::Address;
 
 /// How a memory and its file correspond.
 #[derive(Clone, Copy)]
-pub(crate) struct MemoryFormat {
+pub(super) struct MemoryFormat {
     pub radix: u32,
     /// The address of element 0.
     pub first: i64,
@@ -108,98 +109,108 @@ struct Target<'a> {
     words: usize,
 }
 
-impl Machine<'_> {
-    pub(crate) fn read_memory(&mut self, arguments: &Arguments<'_>, format: MemoryFormat) -> Flow {
-        let name = String::from_utf8_lossy(&arguments.text(0)).into_owned();
-        let loaded = match fs::read(self.host.path(&arguments.text(0), false)) {
-            Ok(bytes) => self.fill_memory(arguments, &fud3_source::decode(&bytes), format),
-            Err(error) => Err(Problem::Failure(format!(": {error}"))),
+pub(super) fn read_memory(
+    cx: &mut Context<'_>,
+    arguments: &Arguments<'_>,
+    format: MemoryFormat,
+) -> Result<(), RunError> {
+    let name = String::from_utf8_lossy(&arguments.text(0)).into_owned();
+    let loaded = match fs::read(cx.host.path(&arguments.text(0), false)) {
+        Ok(bytes) => fill_memory(cx, arguments, &fud3_source::decode(&bytes), format),
+        Err(error) => Err(Problem::Failure(format!(": {error}"))),
+    };
+    let describe = |problem| format!("reading a memory from {name}{problem}");
+    match loaded {
+        Ok(()) => Ok(()),
+        Err(Problem::Warning(problem)) => cx.warn(arguments.location, &describe(problem)),
+        Err(Problem::Failure(problem)) => cx.task_failed(arguments.location, &describe(problem)),
+    }
+}
+
+fn fill_memory(
+    cx: &mut Context<'_>,
+    arguments: &Arguments<'_>,
+    text: &str,
+    format: MemoryFormat,
+) -> Result<(), Problem> {
+    let MemoryFormat { radix, first, .. } = format;
+    let Some((address, ty)) = arguments.places.first() else { return Ok(()) };
+    let Some((width, words)) = ty.element().and_then(shape) else {
+        return Err(Problem::Failure(": this is not a memory of vectors".into()));
+    };
+    let length = match ty {
+        Type::Array(_, length) => *length as usize,
+        Type::List(_) if let Value::Items(items) = cx.store.values.read(address, ty) => items.len(),
+        _ => i64::MAX as usize,
+    };
+    let span = Span::new(arguments, 1, first, length).map_err(|problem| Problem::Failure(format!(": {problem}")))?;
+    let target = Target { address, ty, format, width, words };
+    let mut tokens = Tokens { rest: text, line: 1 };
+    let (mut at, mut word, mut has_address, mut is_cut) = (span.start, 0, false, false);
+    while let Some(token) = tokens.next() {
+        let problem = |problem: &str| {
+            format!(":{}: `{}` {problem}", tokens.line, token.chars().take(40).collect::<String>().escape_debug())
         };
-        let describe = |problem| format!("reading a memory from {name}{problem}");
-        match loaded {
-            Ok(()) => Ok(()),
-            Err(Problem::Warning(problem)) => self.warn(arguments.location, &describe(problem)),
-            Err(Problem::Failure(problem)) => self.task_failed(arguments.location, &describe(problem)),
+        if let Some(digits) = token.strip_prefix('@') {
+            let address = i64::from_str_radix(&digits.replace('_', ""), 16)
+                .map_err(|_| Problem::Failure(problem("is not an address")))?;
+            (at, word, has_address) = (address, 0, true);
+        }
+        if !span.contains(at) || length == 0 {
+            let outside = problem(&format!("is outside the addresses {} to {}", span.start, span.finish));
+            return Err(if token.starts_with('@') { Problem::Failure(outside) } else { Problem::Warning(outside) });
+        }
+        if !token.starts_with('@') {
+            let bits = parse_word(token, radix)
+                .ok_or_else(|| Problem::Failure(problem(&format!("is not a number in base {radix}"))))?;
+            is_cut |= bits.significant_bits() > width;
+            store_word(cx, &target, at, word, &bits);
+            (at, word) = if word + 1 == words { (at + span.step(), 0) } else { (at, word + 1) };
         }
     }
+    let problem = if at == span.start && word == 0 && !has_address {
+        ": it has no words".into()
+    } else if is_cut {
+        format!(": some words have more than the memory's {width} bits")
+    } else if span.contains(at) && !has_address && arguments.values.len() > 2 {
+        ": it has too few words".into()
+    } else {
+        return Ok(());
+    };
+    Err(Problem::Warning(problem))
+}
 
-    fn fill_memory(&mut self, arguments: &Arguments<'_>, text: &str, format: MemoryFormat) -> Result<(), Problem> {
-        let MemoryFormat { radix, first, .. } = format;
-        let Some((address, ty)) = arguments.places.first() else { return Ok(()) };
-        let Some((width, words)) = ty.element().and_then(shape) else {
-            return Err(Problem::Failure(": this is not a memory of vectors".into()));
-        };
-        let length = match ty {
-            Type::Array(_, length) => *length as usize,
-            Type::List(_) if let Value::Items(items) = self.read(address, ty) => items.len(),
-            _ => i64::MAX as usize,
-        };
-        let span =
-            Span::new(arguments, 1, first, length).map_err(|problem| Problem::Failure(format!(": {problem}")))?;
-        let target = Target { address, ty, format, width, words };
-        let mut tokens = Tokens { rest: text, line: 1 };
-        let (mut at, mut word, mut has_address, mut is_cut) = (span.start, 0, false, false);
-        while let Some(token) = tokens.next() {
-            let problem = |problem: &str| {
-                format!(":{}: `{}` {problem}", tokens.line, token.chars().take(40).collect::<String>().escape_debug())
-            };
-            if let Some(digits) = token.strip_prefix('@') {
-                let address = i64::from_str_radix(&digits.replace('_', ""), 16)
-                    .map_err(|_| Problem::Failure(problem("is not an address")))?;
-                (at, word, has_address) = (address, 0, true);
-            }
-            if !span.contains(at) || length == 0 {
-                let outside = problem(&format!("is outside the addresses {} to {}", span.start, span.finish));
-                return Err(if token.starts_with('@') { Problem::Failure(outside) } else { Problem::Warning(outside) });
-            }
-            if !token.starts_with('@') {
-                let bits = parse_word(token, radix)
-                    .ok_or_else(|| Problem::Failure(problem(&format!("is not a number in base {radix}"))))?;
-                is_cut |= bits.significant_bits() > width;
-                self.store_word(&target, at, word, &bits);
-                (at, word) = if word + 1 == words { (at + span.step(), 0) } else { (at, word + 1) };
-            }
-        }
-        let problem = if at == span.start && word == 0 && !has_address {
-            ": it has no words".into()
-        } else if is_cut {
-            format!(": some words have more than the memory's {width} bits")
-        } else if span.contains(at) && !has_address && arguments.values.len() > 2 {
-            ": it has too few words".into()
-        } else {
-            return Ok(());
-        };
-        Err(Problem::Warning(problem))
-    }
-
-    fn store_word(&mut self, target: &Target<'_>, at: i64, word: usize, bits: &Bits) {
-        let bits = bits.zero_extend(target.width);
-        if let Type::Map(key, _) = target.ty {
-            let key = Key(target.format.convert_key(Bits::from_i64(key.width().unwrap_or(64), at)).into());
-            return self.modify(target.address, |map| {
-                let Value::Map(entries) = map else { return false };
-                entries.insert(key, bits.into());
-                true
-            });
-        }
-        let (mut address, mut ty) = (target.address.clone(), target.ty);
-        let mut position = (at - target.format.first) as usize * target.words + word;
-        while let Some(element) = ty.element() {
-            let stride = shape(element).map_or(1, |(_, words)| words);
-            (address, ty, position) = (address.index(position / stride, element), element, position % stride);
-        }
-        self.write_bits(&address, &bits);
-    }
-
-    pub(crate) fn write_memory(&mut self, arguments: &Arguments<'_>, format: MemoryFormat) -> Flow {
-        let written = File::create(self.host.path(&arguments.text(0), true)).and_then(|file| {
-            let mut out = BufWriter::new(file);
-            write_entries(&mut out, arguments, format)?;
-            out.flush()
+fn store_word(cx: &mut Context<'_>, target: &Target<'_>, at: i64, word: usize, bits: &Bits) {
+    let bits = bits.zero_extend(target.width);
+    if let Type::Map(key, _) = target.ty {
+        let key = Key(target.format.convert_key(Bits::from_i64(key.width().unwrap_or(64), at)).into());
+        return cx.store.modify(cx.program, target.address, |map| {
+            let Value::Map(entries) = map else { return false };
+            entries.insert(key, bits.into());
+            true
         });
-        let name = String::from_utf8_lossy(&arguments.text(0)).into_owned();
-        written.or_else(|error| self.task_failed(arguments.location, &format!("writing a memory to {name}: {error}")))
     }
+    let (mut address, mut ty) = (target.address.clone(), target.ty);
+    let mut position = (at - target.format.first) as usize * target.words + word;
+    while let Some(element) = ty.element() {
+        let stride = shape(element).map_or(1, |(_, words)| words);
+        (address, ty, position) = (address.index(position / stride, element), element, position % stride);
+    }
+    cx.store.write_bits(cx.program, &address, &bits);
+}
+
+pub(super) fn write_memory(
+    cx: &mut Context<'_>,
+    arguments: &Arguments<'_>,
+    format: MemoryFormat,
+) -> Result<(), RunError> {
+    let written = File::create(cx.host.path(&arguments.text(0), true)).and_then(|file| {
+        let mut out = BufWriter::new(file);
+        write_entries(&mut out, arguments, format)?;
+        out.flush()
+    });
+    let name = String::from_utf8_lossy(&arguments.text(0)).into_owned();
+    written.or_else(|error| cx.task_failed(arguments.location, &format!("writing a memory to {name}: {error}")))
 }
 
 fn write_entries(out: &mut impl Write, arguments: &Arguments<'_>, format: MemoryFormat) -> io::Result<()> {

@@ -2,8 +2,7 @@
 
 use fud3_sim_ir::{Bits, Builtin, Distribution, Type, Value};
 
-use super::Arguments;
-use crate::machine::Machine;
+use super::{Arguments, Context};
 
 /// The seeds of the calls that bring none.
 #[derive(Clone, Default)]
@@ -102,40 +101,39 @@ impl Seed {
     }
 }
 
-impl Machine<'_> {
-    pub(crate) fn random(&mut self, callee: &Builtin, arguments: &Arguments<'_>) -> i32 {
-        let place = arguments.places.first();
-        let given = place.and_then(|(address, ty)| Some(Seed(self.read(address, ty).as_bits()?.low_word() as u32)));
-        let random = &mut self.state.random;
-        let mut own = given.unwrap_or_default();
-        let seed = match callee {
-            // A seed for `$urandom` also seeds the calls without one.
-            Builtin::UnsignedRandom | Builtin::RandomRange => &mut random.unsigned,
-            _ if given.is_some() => &mut own,
-            _ => &mut random.signed,
-        };
-        *seed = given.unwrap_or(*seed);
-        let (a, b) = (arguments.int(0), arguments.int(1));
-        let number = match callee {
-            Builtin::UnsignedRandom => seed.unsigned_between(0, u32::MAX) as i32,
-            Builtin::RandomRange => seed.unsigned_between(a as u32, b as u32) as i32,
-            Builtin::Distribution(distribution) => seed.draw(*distribution, a, b),
-            _ => seed.between(i32::MIN, i32::MAX),
-        };
-        let next = seed.0 as i32;
-        if let Some((address, Type::Bits(width))) = place {
-            self.write_bits(address, &Bits::from_i64(*width, next.into()));
-        }
-        number
+pub(super) fn random(cx: &mut Context<'_>, callee: &Builtin, arguments: &Arguments<'_>) -> i32 {
+    let place = arguments.places.first();
+    let given =
+        place.and_then(|(address, ty)| Some(Seed(cx.store.values.read(address, ty).as_bits()?.low_word() as u32)));
+    let random = &mut cx.state.random;
+    let mut own = given.unwrap_or_default();
+    let seed = match callee {
+        // A seed for `$urandom` also seeds the calls without one.
+        Builtin::UnsignedRandom | Builtin::RandomRange => &mut random.unsigned,
+        _ if given.is_some() => &mut own,
+        _ => &mut random.signed,
+    };
+    *seed = given.unwrap_or(*seed);
+    let (a, b) = (arguments.int(0), arguments.int(1));
+    let number = match callee {
+        Builtin::UnsignedRandom => seed.unsigned_between(0, u32::MAX) as i32,
+        Builtin::RandomRange => seed.unsigned_between(a as u32, b as u32) as i32,
+        Builtin::Distribution(distribution) => seed.draw(*distribution, a, b),
+        _ => seed.between(i32::MIN, i32::MAX),
+    };
+    let next = seed.0 as i32;
+    if let Some((address, Type::Bits(width))) = place {
+        cx.store.write_bits(cx.program, address, &Bits::from_i64(*width, next.into()));
     }
+    number
+}
 
-    pub(crate) fn shuffle(&mut self, mut arguments: Arguments<'_>) -> Value {
-        let mut value = arguments.take(0);
-        if let Value::Items(items) = &mut value {
-            for last in (1..items.len()).rev() {
-                items.swap(last, self.state.random.unsigned.unsigned_between(0, last as u32) as usize);
-            }
+pub(super) fn shuffle(cx: &mut Context<'_>, mut arguments: Arguments<'_>) -> Value {
+    let mut value = arguments.take(0);
+    if let Value::Items(items) = &mut value {
+        for last in (1..items.len()).rev() {
+            items.swap(last, cx.state.random.unsigned.unsigned_between(0, last as u32) as usize);
         }
-        value
     }
+    value
 }

@@ -2,9 +2,9 @@
 
 use fud3_sim_ir::Value;
 
-use super::files::OpenFile;
-use super::{Arguments, Datum, TimeFormat};
-use crate::machine::{Flow, Machine};
+use super::{Arguments, Context, Datum, TimeFormat};
+use crate::RunError;
+use crate::host::OpenFile;
 
 /// Bytes that are read one at a time, up to the width of a field.
 pub(super) struct Input<'a> {
@@ -176,25 +176,28 @@ impl Scanner<'_> {
     }
 }
 
-impl Machine<'_> {
-    /// Returns how many places it filled, or -1 if there was nothing to read.
-    pub(crate) fn scan(&mut self, arguments: &Arguments<'_>, scope: &str, time_unit: i8) -> Flow<i32> {
-        let source = match arguments.values.first() {
-            Some(Value::Text(text)) => Source::Text(text),
-            _ if let Some(file) = self.host.files.get(arguments.file(0)) => Source::File(file),
-            _ => return Ok(-1),
-        };
-        let time = self.state.time_format.clone().unwrap_or(TimeFormat::new(self.program.design.precision));
-        let widths = arguments.places.iter().map(|(_, ty)| ty.width().unwrap_or(32)).collect();
-        let mut scanner =
-            Scanner { input: Input { source, left: usize::MAX }, scope, time_unit, time, widths, found: Vec::new() };
-        if scanner.input.peek().is_none() {
-            return Ok(-1);
-        }
-        let (scanned, found) = (scanner.scan(&arguments.text(1)), scanner.found);
-        scanned.map_err(|message| self.fail_at(arguments.location, message))?;
-        let count = found.len() as i32;
-        arguments.places.iter().zip(found).for_each(|(place, datum)| self.deliver(place, datum));
-        Ok(count)
+/// Returns how many places it filled, or -1 if there was nothing to read.
+pub(super) fn scan(
+    cx: &mut Context<'_>,
+    arguments: &Arguments<'_>,
+    scope: &str,
+    time_unit: i8,
+) -> Result<i32, RunError> {
+    let source = match arguments.values.first() {
+        Some(Value::Text(text)) => Source::Text(text),
+        _ if let Some(file) = cx.host.files.get(arguments.file(0)) => Source::File(file),
+        _ => return Ok(-1),
+    };
+    let time = cx.state.time_format.clone().unwrap_or(TimeFormat::new(cx.program.design.precision));
+    let widths = arguments.places.iter().map(|(_, ty)| ty.width().unwrap_or(32)).collect();
+    let mut scanner =
+        Scanner { input: Input { source, left: usize::MAX }, scope, time_unit, time, widths, found: Vec::new() };
+    if scanner.input.peek().is_none() {
+        return Ok(-1);
     }
+    let (scanned, found) = (scanner.scan(&arguments.text(1)), scanner.found);
+    scanned.map_err(|message| cx.error(arguments.location, message))?;
+    let count = found.len() as i32;
+    arguments.places.iter().zip(found).for_each(|(place, datum)| cx.deliver(place, datum));
+    Ok(count)
 }

@@ -7,7 +7,7 @@ use fud3_sim_ir::{Value, words};
 
 use super::outline::{Outline, Track};
 use super::writer::{Batch, Mark, Step, Thread};
-use crate::machine::State;
+use crate::store::Values;
 
 /// How many changes make a batch.
 const BATCH: usize = 1 << 14;
@@ -74,19 +74,19 @@ impl Recorder {
     }
 
     /// Returns false if the writer has given up.
-    pub fn sample(&mut self, state: &State, mark: Option<Mark>) -> bool {
-        if Some(state.time) < self.last_time {
+    pub fn sample(&mut self, time: u64, values: &Values, mark: Option<Mark>) -> bool {
+        if Some(time) < self.last_time {
             return true;
         }
-        self.last_time = Some(state.time);
+        self.last_time = Some(time);
         let (before, Batch { steps, changes, .. }) = (self.batch.changes.len(), &mut self.batch);
-        self.windows.iter_mut().for_each(|window| window.add_changes(&state.words, changes));
+        self.windows.iter_mut().for_each(|window| window.add_changes(&values.words, changes));
         for (slot, cell, last) in &mut self.reals {
-            let now = if let Value::Real(real) = state.objects[*slot] { real.to_bits() } else { 0 };
+            let now = if let Value::Real(real) = values.objects[*slot] { real.to_bits() } else { 0 };
             changes.extend((std::mem::replace(last, now) != now).then_some((*cell, now)));
         }
         if changes.len() > before || mark.is_some() {
-            steps.push(Step { time: state.time, changes: changes.len() - before, mark });
+            steps.push(Step { time, changes: changes.len() - before, mark });
         }
         changes.len() + steps.len() < BATCH || self.writer.send(&mut self.batch)
     }

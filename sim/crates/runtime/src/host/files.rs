@@ -11,9 +11,9 @@ use std::sync::Arc;
 pub(crate) use bookmarks::Bookmarks;
 
 /// With this bit, a number is a file descriptor. Without it, each of its bits is a channel.
-pub(super) const DESCRIPTOR: u32 = 1 << 31;
+pub(crate) const DESCRIPTOR: u32 = 1 << 31;
 pub(crate) const STDOUT: u32 = DESCRIPTOR | 1;
-pub(super) const STDERR: u32 = DESCRIPTOR | 2;
+pub(crate) const STDERR: u32 = DESCRIPTOR | 2;
 
 const BUFFER: usize = 1 << 14;
 
@@ -29,7 +29,7 @@ pub(crate) struct Files {
     pub error: Option<io::Error>,
 }
 
-pub(super) struct OpenFile {
+pub(crate) struct OpenFile {
     stream: Stream,
     unread: VecDeque<u8>,
     unwritten: Vec<u8>,
@@ -47,11 +47,11 @@ pub(crate) fn names_same_file(a: u32, b: u32) -> bool {
     if (a | b) & DESCRIPTOR == 0 { a & b != 0 } else { a == b }
 }
 
-pub(super) fn is_for_writing(mode: Option<&[u8]>) -> bool {
+pub(crate) fn is_for_writing(mode: Option<&[u8]>) -> bool {
     mode.is_none_or(|mode| mode.contains(&b'+') || !mode.starts_with(b"r"))
 }
 
-pub(super) fn bad_descriptor() -> io::Error {
+pub(crate) fn bad_descriptor() -> io::Error {
     io::Error::other("Bad file descriptor")
 }
 
@@ -66,7 +66,7 @@ impl Files {
     }
 
     /// Returns a descriptor, or without a mode a channel.
-    pub(super) fn open(&mut self, path: &Path, mode: Option<&[u8]>) -> io::Result<u32> {
+    pub fn open(&mut self, path: &Path, mode: Option<&[u8]>) -> io::Result<u32> {
         let (table, reserved) = if mode.is_some() { (&mut self.descriptors, 3) } else { (&mut self.channels, 1) };
         let slot = (reserved..table.len()).find(|&slot| table[slot].is_none()).unwrap_or(table.len());
         if mode.is_none() && slot > 30 {
@@ -87,7 +87,7 @@ impl Files {
     }
 
     /// The file of a descriptor. If there is none, that is the last error.
-    pub(super) fn get(&mut self, number: u32) -> Option<&mut OpenFile> {
+    pub fn get(&mut self, number: u32) -> Option<&mut OpenFile> {
         let file = number.checked_sub(DESCRIPTOR).and_then(|slot| self.descriptors.get_mut(slot as usize)?.as_mut());
         if file.is_none() {
             self.error = Some(bad_descriptor());
@@ -96,7 +96,7 @@ impl Files {
     }
 
     /// Whether the descriptor is open, or each of the channels. No channel at all is a common way to print nothing.
-    pub(super) fn is_open(&mut self, number: u32) -> bool {
+    pub fn is_open(&mut self, number: u32) -> bool {
         let wanted = if number & DESCRIPTOR == 0 { (number >> 1).count_ones() as usize } else { 1 };
         matches!(number, STDOUT | STDERR) || self.slots(Some(number)).flatten().count() == wanted
     }
@@ -109,15 +109,15 @@ impl Files {
     }
 
     /// Leaves out the standard streams.
-    pub(super) fn write(&mut self, number: u32, bytes: &[u8]) -> io::Result<()> {
+    pub fn write(&mut self, number: u32, bytes: &[u8]) -> io::Result<()> {
         self.slots(Some(number)).flatten().try_for_each(|file| file.write(bytes))
     }
 
-    pub(super) fn flush(&mut self, number: Option<u32>) -> io::Result<()> {
+    pub fn flush(&mut self, number: Option<u32>) -> io::Result<()> {
         self.slots(number).flatten().try_for_each(OpenFile::flush)
     }
 
-    pub(super) fn close(&mut self, number: u32) -> io::Result<()> {
+    pub fn close(&mut self, number: u32) -> io::Result<()> {
         self.slots(Some(number)).filter_map(Option::take).try_for_each(|mut file| file.flush())
     }
 

@@ -1,16 +1,31 @@
 //! Expressions.
 //!
-//! [`Machine::value`] evaluates any of them. Nearly all are vectors of at most 64 bits, which [`Machine::word`]
+//! [`Interpreter::value`] evaluates any of them. Nearly all are vectors of at most 64 bits, which [`Interpreter::word`]
 //! evaluates in a register, so each hands over to the other when it can or must.
 
+use std::borrow::Cow;
+
 use fud3_sim_ir::words::{mask, signed, window};
-use fud3_sim_ir::{Bits, Expr, ExprKind, Pattern, Type, Value};
+use fud3_sim_ir::{Bits, Expr, ExprKind, Key, Pattern, Type, Value, VarId};
+use smallvec::SmallVec;
 
-use super::{Flow, Machine};
+use super::{Flow, Interpreter, Unwind};
+use crate::RunError;
 use crate::program::Home;
+use crate::store::{Address, Root, Step, follow};
 
-impl Machine<'_> {
-    pub(crate) fn value(&mut self, expr: &Expr) -> Flow<Value> {
+/// Where the value of an expression can be looked at, without a copy.
+enum Source<'e> {
+    Absent,
+    Words(usize),
+    Stored(Root),
+    Value(Cow<'e, Value>),
+}
+
+type Path = SmallVec<[Step; 2]>;
+
+impl Interpreter<'_> {
+    pub fn value(&mut self, expr: &Expr) -> Flow<Value> {
         match expr.ty {
             Type::Bits(_) => Ok(Value::Bits(self.bits(expr)?)),
             _ => self.any_value(expr),
@@ -18,7 +33,7 @@ impl Machine<'_> {
     }
 
     #[inline]
-    pub(crate) fn bits(&mut self, expr: &Expr) -> Flow<Bits> {
+    pub fn bits(&mut self, expr: &Expr) -> Flow<Bits> {
         match expr.width() {
             width @ ..=64 => Ok(Bits::from_u64(width, self.word(expr)?)),
             _ => self.any_bits(expr),
@@ -27,23 +42,23 @@ impl Machine<'_> {
 
     /// The value of a vector of at most 64 bits.
     #[inline(always)]
-    pub(crate) fn word(&mut self, expr: &Expr) -> Flow<u64> {
+    pub fn word(&mut self, expr: &Expr) -> Flow<u64> {
         // Half of all operands are leaves, and a call would cost more than they do.
         match &expr.kind {
-            ExprKind::Var(var) if let Home::Words(at) = self.home(*var)? => Ok(self.state.words[at as usize]),
+            ExprKind::Var(var) if let Home::Words(at) = self.home(*var)? => Ok(self.words()[at as usize]),
             ExprKind::Const(Value::Bits(bits)) => Ok(bits.low_word()),
             _ => self.compound_word(expr),
         }
     }
 
     #[inline(always)]
-    pub(super) fn holds(&mut self, condition: &Expr) -> Flow<bool> {
+    pub fn holds(&mut self, condition: &Expr) -> Flow<bool> {
         Ok(self.word(condition)? != 0)
     }
 
     /// An unsigned value. One that is too large is past the end of everything.
     #[inline]
-    pub(super) fn index(&mut self, index: &Expr) -> Flow<usize> {
+    fn index(&mut self, index: &Expr) -> Flow<usize> {
         let index = if index.width() <= 64 { Some(self.word(index)?) } else { self.any_bits(index)?.to_u64() };
         Ok(index.and_then(|index| index.try_into().ok()).unwrap_or(usize::MAX))
     }
@@ -58,7 +73,7 @@ impl Machine<'_> {
     }
 
     /// The first arm with a pattern that matches the subject.
-    pub(super) fn matching<'s, T>(&mut self, subject: &Expr, arms: &'s [(Vec<Pattern>, T)]) -> Flow<Option<&'s T>> {
+    pub fn matching<'s, T>(&mut self, subject: &Expr, arms: &'s [(Vec<Pattern>, T)]) -> Flow<Option<&'s T>> {
         let subject = self.bits(subject)?;
         let matches = |pattern: &Pattern| match subject.words() {
             [word] => (word ^ pattern.value.low_word()) & pattern.care.low_word() == 0,
@@ -97,25 +112,25 @@ impl Machine<'_> {
     fn rarer_word(&mut self, expr: &Expr) -> Flow<u64> {
         let width = expr.width();
         Ok(match &expr.kind {
-            ExprKind::Local(local) if self.state.frames[self.frame].alias(*local).is_none() => {
-                self.state.frames[self.frame].values[local.index()].as_bits().map_or(0, Bits::low_word)
+            ExprKind::Local(local) if self.locals().alias(*local).is_none() => {
+                self.locals().values[local.index()].as_bits().map_or(0, Bits::low_word)
             }
             ExprKind::Element(base, index)
                 if let Some(at) = self.first_word(base)
                     && let Type::Array(_, length) = base.ty =>
             {
                 let index = self.index(index)?;
-                if index < length as usize { self.state.words[at + index] } else { 0 }
+                if index < length as usize { self.words()[at + index] } else { 0 }
             }
             ExprKind::Slice(base, offset) if let Some(at) = self.first_word(base) => {
-                window(&self.state.words[at..], (*offset).into()) & mask(width)
+                window(&self.words()[at..], (*offset).into()) & mask(width)
             }
             ExprKind::Select(base, offset) if base.width() <= 64 => {
                 window(&[self.word(base)?], self.offset(offset)?) & mask(width)
             }
             ExprKind::Select(base, offset) if let Some(at) = self.first_word(base) => {
                 let offset = self.offset(offset)?;
-                window(&self.state.words[at..at + base.width().div_ceil(64) as usize], offset) & mask(width)
+                window(&self.words()[at..at + base.width().div_ceil(64) as usize], offset) & mask(width)
             }
             ExprKind::Repeat(a) => self.word(a)?.wrapping_mul(mask(width) / mask(a.width())),
             _ => self.any_bits(expr)?.low_word(),
@@ -150,7 +165,7 @@ impl Machine<'_> {
             ExprKind::SignExtend(a) => self.bits(a)?.sign_extend(width),
             ExprKind::Unary(op, a) => op.apply(&self.bits(a)?),
             ExprKind::Binary(op, a, b) => op.apply(&self.bits(a)?, &self.bits(b)?),
-            _ if let Some(at) = self.first_word(expr) => Bits::select_words(&self.state.words[at..], 0, width),
+            _ if let Some(at) = self.first_word(expr) => Bits::select_words(&self.words()[at..], 0, width),
             _ => match self.any_value(expr)? {
                 Value::Bits(bits) => bits,
                 _ => Bits::zero(width),
@@ -189,5 +204,85 @@ impl Machine<'_> {
             }
         }
         Ok(otherwise)
+    }
+
+    /// Shows `f` the value of an expression, and copies no more of what is stored than it must.
+    pub(super) fn inspect<T>(&mut self, expr: &Expr, f: impl FnOnce(&Value) -> T) -> Flow<T> {
+        let mut path = Path::new();
+        let source = self.source(expr, &mut path)?;
+        let found = match &source {
+            Source::Absent => None,
+            Source::Words(at) => return Ok(f(&self.values().load(*at, &expr.ty))),
+            Source::Stored(root) => follow(self.values().root(*root), &path),
+            Source::Value(value) => follow(value, &path),
+        };
+        Ok(match found {
+            Some(value) => f(value),
+            None => f(&Value::zero(&expr.ty)),
+        })
+    }
+
+    /// Unless the source is in the layout, `path` leads on from it to the value.
+    fn source<'e>(&mut self, expr: &'e Expr, path: &mut Path) -> Flow<Source<'e>> {
+        Ok(match &expr.kind {
+            ExprKind::Const(value) => Source::Value(Cow::Borrowed(value)),
+            ExprKind::Var(var) => match self.home(*var)? {
+                Home::Words(at) => Source::Words(at as usize),
+                Home::Object(slot) => Source::Stored(Root::Var(*var, slot)),
+            },
+            ExprKind::Local(local) => match self.locals().alias(*local) {
+                None => Source::Stored(Root::Local(self.frame, *local)),
+                Some(address) if expr.ty.width().is_some() => {
+                    Source::Value(Cow::Owned(self.values().read(address, &expr.ty)))
+                }
+                Some(Address::Words { at, .. }) => Source::Words(*at),
+                Some(Address::Object { root, path: steps, .. }) => {
+                    path.extend(steps.iter().cloned());
+                    Source::Stored(*root)
+                }
+                Some(_) => Source::Absent,
+            },
+            ExprKind::Element(base, index) => match (self.source(base, path)?, self.step_to(&base.ty, index)?) {
+                (Source::Words(at), Some(Step::Index(index))) => {
+                    Source::Words(at + index * expr.ty.words().unwrap_or(0))
+                }
+                (source, Some(step)) => {
+                    path.push(step);
+                    source
+                }
+                (_, None) => Source::Absent,
+            },
+            ExprKind::Field(base, field) => {
+                let source = self.source(base, path)?;
+                path.push(Step::Index(*field as usize));
+                source
+            }
+            _ => Source::Value(Cow::Owned(self.value(expr)?)),
+        })
+    }
+
+    /// `None` if the index is past the end of an array.
+    pub(super) fn step_to(&mut self, container: &Type, index: &Expr) -> Flow<Option<Step>> {
+        Ok(match container {
+            Type::Map(_, element) => Some(Step::Key(Key(self.value(index)?), (**element).clone())),
+            Type::List(element) => Some(Step::Position(self.index(index)?, (**element).clone())),
+            Type::Array(_, length) => {
+                Some(self.index(index)?).filter(|&index| index < *length as usize).map(Step::Index)
+            }
+            _ => None,
+        })
+    }
+
+    #[inline(always)]
+    pub(super) fn home(&mut self, var: VarId) -> Flow<Home> {
+        match self.program.homes.get(var.index()) {
+            Some(home) => Ok(*home),
+            None => Err(self.not_constant()),
+        }
+    }
+
+    #[cold]
+    fn not_constant(&mut self) -> Unwind {
+        self.fail(RunError::new("a constant may not use a variable"))
     }
 }

@@ -1,9 +1,10 @@
 //! Notices the pulses that an accelerator would miss, since it looks at its triggers only when every thread waits.
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct Pulses(Vec<Word>);
 
 /// What has happened to a word since the accelerator last looked. Each field has a bit for each of the word's.
+#[derive(Clone)]
 struct Word {
     at: usize,
     /// Differs from the last sample.

@@ -6,18 +6,18 @@ use std::collections::BinaryHeap;
 use fud3_sim_ir::{Value, VarId};
 use rustc_hash::FxHashMap;
 
-use super::Machine;
-use super::address::Address;
-use super::threads::Ticket;
 use crate::WordWrite;
+use crate::program::Program;
+use crate::store::{Address, Store, Ticket};
+use crate::threads::Threads;
 
 /// The most work that one time step may queue without doing any, in words of non-blocking assignments.
-pub(super) const MAX_BACKLOG: usize = 1 << 24;
+const MAX_BACKLOG: usize = 1 << 24;
 /// What counts for work that is kept in a box of its own, beside the words of its value.
 const BOXED: usize = 16;
 
 #[derive(Clone, Default)]
-pub(super) struct Agenda {
+pub(crate) struct EventQueue {
     /// What this time step has queued, beside the plain words in `updates`.
     backlog: usize,
     updates: Vec<Update>,
@@ -57,7 +57,7 @@ enum Event {
 }
 
 /// A time that is `None` lies past the end of time, so what is due then never happens.
-impl Agenda {
+impl EventQueue {
     #[inline]
     pub fn update_word(&mut self, var: VarId, at: usize, mask: u64, value: u64) {
         self.updates.push(Update::Word { var, at, mask, value });
@@ -149,90 +149,82 @@ impl Agenda {
         })
     }
 
-    #[inline]
-    fn add(&mut self, time: Option<u64>, event: Event) {
-        self.serial += 1;
-        if let Some(time) = time {
-            self.events.push(Timed { time, serial: self.serial, event });
-        }
-    }
-}
-
-impl super::State {
-    pub(crate) fn pending_events(&self) -> usize {
-        self.agenda.events.len()
-    }
-}
-
-impl Machine<'_> {
-    /// Lets the events of the present time happen. Returns whether there were any.
-    #[inline]
-    pub(super) fn release_due(&mut self) -> bool {
-        let is_due = |state: &super::State| state.agenda.next_time() == Some(state.time);
-        let any = is_due(&self.state);
-        while is_due(&self.state)
-            && let Some(Timed { serial, event, .. }) = self.state.agenda.events.pop()
-        {
-            match event {
-                Event::Wake(thread) => self.state.threads.wake(thread),
-                Event::Update(update) => self.state.agenda.updates.push(*update),
-                Event::Drive(driver) => self.drive(driver, serial),
-            }
-        }
-        any
+    /// How many delays have yet to end.
+    pub fn pending(&self) -> usize {
+        self.events.len()
     }
 
     /// When something next happens. What has been cancelled does not keep a run alive.
     #[inline]
-    pub(crate) fn next_event_time(&mut self) -> Option<u64> {
+    pub fn next_live_time(&mut self, threads: &Threads) -> Option<u64> {
         loop {
-            let next = self.state.agenda.events.peek()?;
+            let next = self.events.peek()?;
             let is_live = match next.event {
-                Event::Wake(thread) => self.state.threads.is_valid(thread),
+                Event::Wake(thread) => threads.is_valid(thread),
                 Event::Update(_) => true,
                 Event::Drive(driver) => self.is_pending(driver, next.serial),
             };
             if is_live {
                 return Some(next.time);
             }
-            self.state.agenda.events.pop();
+            self.events.pop();
         }
+    }
+
+    /// Lets the events of a time happen. Returns whether there were any.
+    #[inline]
+    pub fn release(&mut self, time: u64, program: &Program, store: &mut Store, threads: &mut Threads) -> bool {
+        let any = self.next_time() == Some(time);
+        while self.next_time() == Some(time)
+            && let Some(Timed { serial, event, .. }) = self.events.pop()
+        {
+            match event {
+                Event::Wake(thread) => threads.wake(thread),
+                Event::Update(update) => self.updates.push(*update),
+                Event::Drive(driver) => {
+                    if self.is_pending(driver, serial)
+                        && let Some(drive) = self.drives.remove(&driver)
+                    {
+                        store.write(program, &drive.address, drive.value);
+                    }
+                }
+            }
+        }
+        any
     }
 
     /// Applies the non-blocking assignments. Returns whether there were any.
     #[inline]
-    pub(super) fn commit(&mut self) -> bool {
-        if self.state.agenda.updates.is_empty() {
+    pub fn commit(&mut self, program: &Program, store: &mut Store) -> bool {
+        if self.updates.is_empty() {
             return false;
         }
-        let mut updates = std::mem::take(&mut self.state.agenda.updates);
-        for update in updates.drain(..) {
+        for update in self.updates.drain(..) {
             match update {
-                Update::Word { var, at, mask, value } => self.store(var, at, mask, value),
-                Update::Other(update) => self.write(&update.0, update.1),
-                Update::Words(writes) => writes.iter().for_each(|write| self.store_if_new(write)),
+                Update::Word { var, at, mask, value } => store.write_word(program, var, at, mask, value),
+                Update::Other(update) => store.write(program, &update.0, update.1),
+                Update::Words(writes) => {
+                    for WordWrite { at, mask, value } in writes {
+                        // Most writes change nothing, which saves the search for their variable.
+                        if (store.values.words[at] ^ value) & mask != 0 {
+                            store.write_word(program, program.layout().owner(at), at, mask, value);
+                        }
+                    }
+                }
             }
         }
-        self.state.agenda.updates = updates;
         true
     }
 
-    /// Most writes change nothing, which saves the search for their variable.
-    fn store_if_new(&mut self, &WordWrite { at, mask, value }: &WordWrite) {
-        if (self.state.words[at] ^ value) & mask != 0 {
-            self.store(self.program.layout().owner(at), at, mask, value);
-        }
-    }
-
     fn is_pending(&self, driver: usize, serial: u64) -> bool {
-        self.state.agenda.drives.get(&driver).is_some_and(|drive| drive.serial == serial)
+        self.drives.get(&driver).is_some_and(|drive| drive.serial == serial)
     }
 
-    fn drive(&mut self, driver: usize, serial: u64) {
-        if self.is_pending(driver, serial)
-            && let Some(drive) = self.state.agenda.drives.remove(&driver)
-        {
-            self.write(&drive.address, drive.value);
+    #[inline]
+    fn add(&mut self, time: Option<u64>, event: Event) {
+        self.serial += 1;
+        if let Some(time) = time {
+            self.events.push(Timed { time, serial: self.serial, event });
         }
     }
 }

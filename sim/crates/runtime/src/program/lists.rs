@@ -1,0 +1,115 @@
+//! The sensitivity lists that clocked processes and threads wait for.
+
+use fud3_sim_ir::{Design, Edge, Expr, ExprKind, Layout, Node, ProcessId, ProcessKind, Stmt, Trigger, Usage, VarId};
+use fud3_sim_passes::Poll;
+use rustc_hash::FxHashMap;
+
+use super::table::Table;
+
+pub(crate) type ListId = u32;
+
+pub(crate) struct SensitivityLists {
+    pub all: Vec<SensitivityList>,
+    /// For each variable, the lists to sample when it changes.
+    pub of_var: Table<ListId>,
+    /// The lists that read a local, whose changes nobody announces.
+    pub polled: Vec<ListId>,
+}
+
+pub(crate) struct SensitivityList {
+    pub triggers: Vec<Trigger>,
+    /// The clocked processes that share the list. With none, it is a place where threads wait.
+    pub processes: Vec<ProcessId>,
+    /// The triggers again, if they only look at variables. Such a list can be sampled at any moment.
+    pub plain: Option<Vec<PlainTrigger>>,
+    /// Whether the list reads a variable that an accelerator may write.
+    pub reads_hardware: bool,
+    /// What its threads do when they wake, if that is next to nothing.
+    pub poll: Option<Poll>,
+}
+
+/// A trigger on a variable, or on a slice of one.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(crate) struct PlainTrigger {
+    pub edge: Edge,
+    pub var: VarId,
+    /// The variable's first word.
+    pub at: usize,
+    pub offset: u32,
+    pub width: u32,
+}
+
+pub(super) struct Builder<'a> {
+    design: &'a Design,
+    layout: &'a Layout,
+    all: Vec<SensitivityList>,
+    of_var: Vec<(usize, ListId)>,
+    polled: Vec<ListId>,
+}
+
+impl SensitivityList {
+    /// Whether it waits for changes alone, and for no edge.
+    pub fn is_level(&self) -> bool {
+        self.triggers.iter().all(|trigger| trigger.edge == Edge::Change)
+    }
+}
+
+impl<'a> Builder<'a> {
+    /// Starts with the lists of the clocked processes.
+    pub fn new(design: &'a Design, layout: &'a Layout) -> Self {
+        let mut builder = Self { design, layout, all: Vec::new(), of_var: Vec::new(), polled: Vec::new() };
+        let mut shared = FxHashMap::default();
+        for (index, process) in design.processes.iter().enumerate() {
+            let ProcessKind::Clocked(triggers) = &process.kind else { continue };
+            let list = match builder.plain(triggers) {
+                Some(key) => *shared.entry(key).or_insert_with(|| builder.add(triggers.clone())),
+                None => builder.add(triggers.clone()),
+            };
+            builder.all[list as usize].processes.push(ProcessId(index as u32));
+        }
+        builder
+    }
+
+    pub fn add(&mut self, triggers: Vec<Trigger>) -> ListId {
+        let id = self.all.len() as ListId;
+        let values = triggers.iter().map(|trigger| Node::Expr(&trigger.value));
+        self.of_var.extend(Usage::of(self.design, values).reads.iter().map(|var| (var.index(), id)));
+        if triggers.iter().any(|trigger| reads_locals(&trigger.value)) {
+            self.polled.push(id);
+        }
+        let plain = self.plain(&triggers);
+        let poll = Poll::of_guard(self.design, &triggers);
+        self.all.push(SensitivityList { triggers, processes: Vec::new(), plain, reads_hardware: false, poll });
+        id
+    }
+
+    /// Notes that the list is the only wait in this loop.
+    pub fn add_loop(&mut self, list: ListId, stmt: &Stmt) {
+        let poll = &mut self.all[list as usize].poll;
+        *poll = poll.take().or_else(|| Poll::of_loop(self.design, stmt));
+    }
+
+    pub fn finish(mut self, is_hardware: impl Fn(VarId) -> bool) -> SensitivityLists {
+        for &(var, list) in &self.of_var {
+            self.all[list as usize].reads_hardware |= is_hardware(VarId(var as u32));
+        }
+        SensitivityLists {
+            all: self.all,
+            of_var: Table::new(self.design.vars.len(), &self.of_var),
+            polled: self.polled,
+        }
+    }
+
+    fn plain(&self, triggers: &[Trigger]) -> Option<Vec<PlainTrigger>> {
+        let plain = |trigger: &Trigger| {
+            let (var, offset) = trigger.plain_bits()?;
+            let at = self.layout.offset(var)?;
+            Some(PlainTrigger { edge: trigger.edge, var, at, offset, width: trigger.value.width() })
+        };
+        triggers.iter().map(plain).collect()
+    }
+}
+
+pub(crate) fn reads_locals(expr: &Expr) -> bool {
+    Node::Expr(expr).any(&mut |node| matches!(node, Node::Expr(Expr { kind: ExprKind::Local(_), .. })))
+}

@@ -1,0 +1,211 @@
+//! The scheduler's side of an [`Accelerator`]: when it is attached, and what it is told.
+
+mod engine;
+
+use std::sync::mpsc::Receiver;
+
+use fud3_sim_ir::{ProcessId, VarId};
+
+pub(super) use self::engine::Engine;
+use super::{logic, triggers};
+use crate::Accelerator;
+use crate::interpreter::{Flow, Interpreter};
+use crate::program::Program;
+use crate::state::State;
+use crate::store::{Inputs, Store, Unsettled};
+
+/// The most time steps to wait before attaching again.
+const MAX_BACKOFF: u32 = 1 << 12;
+
+#[derive(Default)]
+pub(crate) struct Acceleration {
+    offers: Option<Receiver<Box<dyn Accelerator>>>,
+    engine: Option<Engine>,
+    is_attached: bool,
+    /// Whether the accelerator has settled since it last looked for edges.
+    needs_trigger: bool,
+    /// Whether the accelerator has looked for edges since it last committed.
+    needs_commit: bool,
+    /// Time steps until it may be attached.
+    wait: u32,
+    /// The time steps that the next detachment costs.
+    backoff: u32,
+    /// Time steps since it was attached.
+    age: u32,
+    changed: Vec<VarId>,
+}
+
+/// Attaching and detaching, which happen between two time steps.
+impl Acceleration {
+    pub fn new(offers: Receiver<Box<dyn Accelerator>>) -> Self {
+        Self { offers: Some(offers), ..Self::default() }
+    }
+
+    pub fn is_attached(&self) -> bool {
+        self.is_attached
+    }
+
+    #[inline]
+    pub(super) fn attached(&self) -> Option<&Engine> {
+        if self.is_attached { self.engine.as_ref() } else { None }
+    }
+
+    /// Forgets the attachment, since the state is about to be replaced by one that has none.
+    pub fn abandon(&mut self) {
+        *self = Self { offers: self.offers.take(), engine: self.engine.take(), ..Self::default() };
+    }
+
+    #[inline]
+    pub(super) fn owns(&self, process: ProcessId) -> bool {
+        self.attached().is_some_and(|engine| engine.owns[process.index()])
+    }
+
+    /// Whether a variable's words may be out of date.
+    pub(super) fn hides(&self, var: VarId) -> bool {
+        self.attached().is_some_and(|engine| engine.is_driven[var.index()] && !engine.shows_all_signals)
+    }
+
+    /// Takes a new accelerator, and attaches or detaches as the next step needs.
+    #[inline]
+    pub(super) fn review(&mut self, interpreter: &mut Interpreter<'_>) -> Flow {
+        self.age = self.age.saturating_add(1);
+        if !self.is_attached {
+            self.consider_attaching(interpreter);
+        } else if may_force_soon(interpreter) {
+            self.detach(interpreter)?;
+        }
+        Ok(())
+    }
+
+    fn consider_attaching(&mut self, interpreter: &mut Interpreter<'_>) {
+        if let Some(offer) = self.offers.as_ref().and_then(|offers| offers.try_recv().ok()) {
+            self.engine = Some(Engine::new(offer, interpreter.program));
+            self.wait = 0;
+            self.backoff = 0;
+        }
+        let Some(engine) = &mut self.engine else { return };
+        self.wait = self.wait.saturating_sub(1);
+        let is_blind = interpreter.host.waves.is_recording() && !engine.shows_all_signals;
+        let is_forced = interpreter.program.codes.has_static_force || !interpreter.state.store.forces().is_empty();
+        // An accelerator cannot tell a failure that lasts from a new one.
+        let is_failing = interpreter.state.system.failures.is_logic_failing();
+        if self.wait > 0 || is_blind || is_forced || is_failing || may_force_soon(interpreter) {
+            return;
+        }
+        let store = &mut interpreter.state.store;
+        engine.ranks.iter().for_each(|&rank| store.settling.set_interpreted(rank, false));
+        engine.lists.iter().for_each(|&list| store.waits.disarm(list));
+        store.inputs = Inputs::new(engine.roles.clone());
+        engine.accelerator.attach(&mut store.values.words);
+        self.is_attached = true;
+        self.age = 0;
+    }
+
+    /// Takes back all processes, and brings every variable up to date.
+    pub(super) fn detach(&mut self, interpreter: &mut Interpreter<'_>) -> Flow {
+        let (true, Some(engine)) = (std::mem::take(&mut self.is_attached), &self.engine) else { return Ok(()) };
+        // An attachment that has lasted has paid for itself.
+        self.backoff = if self.age > MAX_BACKOFF { 1 } else { (self.backoff * 2).clamp(1, MAX_BACKOFF) };
+        self.wait = self.backoff;
+        let store = &mut interpreter.state.store;
+        store.inputs = Inputs::default();
+        for &rank in &engine.ranks {
+            store.settling.set_interpreted(rank, true);
+            store.settling.wake(rank);
+        }
+        logic::settle(interpreter, |_| {})?;
+        engine.lists.iter().try_for_each(|&list| triggers::arm(interpreter, list))
+    }
+
+    /// The interpreter takes over to report a failure, or to show signals that the accelerator does not keep.
+    #[inline]
+    pub(super) fn end_step(&mut self, interpreter: &mut Interpreter<'_>) -> Flow {
+        let Some(engine) = self.attached() else { return Ok(()) };
+        if engine.accelerator.is_failing() || interpreter.host.waves.is_recording() && !engine.shows_all_signals {
+            self.detach(interpreter)?;
+        }
+        Ok(())
+    }
+}
+
+/// The accelerator's share of each region.
+impl Acceleration {
+    #[inline]
+    pub(super) fn settle(&mut self, program: &Program, store: &mut Store) {
+        let Some(engine) = &mut self.engine else { return };
+        let words = &mut store.values.words;
+        match std::mem::take(&mut store.inputs.unsettled) {
+            Unsettled::None => return,
+            Unsettled::One(input) => engine.accelerator.settle_after(input, words, &mut self.changed),
+            Unsettled::Any => engine.accelerator.settle(words, &mut self.changed),
+        }
+        self.needs_trigger = true;
+        self.announce(program, store);
+    }
+
+    #[inline]
+    pub(super) fn trigger(&mut self, interpreter: &mut Interpreter<'_>) -> Flow {
+        let (true, Some(engine)) = (std::mem::take(&mut self.needs_trigger), &mut self.engine) else { return Ok(()) };
+        self.needs_commit = true;
+        let State { store, events, time, .. } = &mut interpreter.state;
+        store.inputs.take_pulses().for_each(|(word, bits)| engine.accelerator.pulse(word, bits));
+        engine.accelerator.trigger(&mut store.values.words);
+        if engine.delay > 0
+            && let writes = engine.accelerator.take_delayed()
+            && !writes.is_empty()
+        {
+            events.update_words_at(time.checked_add(engine.delay), writes);
+        }
+        self.run_effects(interpreter)
+    }
+
+    /// Returns whether anything may follow from the commit.
+    #[inline]
+    pub(super) fn commit(&mut self, program: &Program, store: &mut Store) -> bool {
+        let (true, Some(engine)) = (std::mem::take(&mut self.needs_commit), &mut self.engine) else { return false };
+        if engine.accelerator.commit(&mut store.values.words, &mut self.changed) {
+            store.inputs.unsettled = Unsettled::Any;
+        }
+        let is_busy = store.inputs.needs_settling() || !self.changed.is_empty();
+        self.announce(program, store);
+        is_busy
+    }
+
+    /// Runs at most `limit` whole cycles, and returns how many it ran.
+    #[inline]
+    pub(super) fn run_cycles(&mut self, store: &mut Store, clock: VarId, limit: u64) -> u64 {
+        let Some(engine) = &mut self.engine else { return 0 };
+        let cycles = engine.accelerator.run_cycles(&mut store.values.words, clock, limit);
+        if cycles > 0 {
+            store.inputs.unsettled = Unsettled::Any;
+            self.age = self.age.saturating_add(cycles as u32);
+        }
+        cycles
+    }
+
+    #[inline]
+    pub(super) fn run_effects(&mut self, interpreter: &mut Interpreter<'_>) -> Flow {
+        let Some(engine) = &mut self.engine else { return Ok(()) };
+        for effect in engine.accelerator.take_effects() {
+            let frame = interpreter.frames().open();
+            interpreter.frames()[frame].values = effect.locals;
+            let ran = interpreter.in_frame(frame, |interpreter| interpreter.stmt(&effect.stmt));
+            interpreter.frames().release(frame);
+            interpreter.end_process(ran)?;
+        }
+        Ok(())
+    }
+
+    #[inline]
+    fn announce(&mut self, program: &Program, store: &mut Store) {
+        while let Some(var) = self.changed.pop() {
+            store.announce_all(program, var);
+        }
+    }
+}
+
+#[inline]
+fn may_force_soon(interpreter: &Interpreter<'_>) -> bool {
+    let State { threads, events, .. } = &interpreter.state;
+    interpreter.program.codes.has_force && threads.may_force_soon(interpreter.program, events.next_sleepers())
+}

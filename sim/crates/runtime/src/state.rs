@@ -1,0 +1,27 @@
+//! All that a snapshot holds.
+
+use crate::events::EventQueue;
+use crate::monitors::Monitors;
+use crate::program::Program;
+use crate::store::Store;
+use crate::system::SystemState;
+use crate::threads::Threads;
+
+#[derive(Clone, Default)]
+pub(crate) struct State {
+    pub time: u64,
+    pub is_started: bool,
+    /// Whether the final processes have run.
+    pub is_ended: bool,
+    pub store: Store,
+    pub events: EventQueue,
+    pub threads: Threads,
+    pub monitors: Monitors,
+    pub system: SystemState,
+}
+
+impl State {
+    pub fn new(program: &Program, seed: u32) -> Self {
+        Self { store: Store::new(program), system: SystemState::new(seed), ..Self::default() }
+    }
+}
