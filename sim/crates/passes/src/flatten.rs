@@ -2,7 +2,7 @@
 
 mod renumber;
 
-use fud3_sim_ir::{Design, Instance, Label, Module, Node, Scope, ScopeId, Stmt, VarId, walk};
+use fud3_sim_ir::{Design, Instance, Label, Location, Module, Node, Scope, ScopeId, Stmt, VarId, walk};
 use rustc_hash::FxHashMap;
 
 use self::renumber::Numbers;
@@ -99,7 +99,10 @@ impl<'a> Filler<'a> {
         let home = scopes[root.index()];
 
         part.rename_vars(|var| vars[var.index()]);
-        part.relocate(|location| location.file = files.get(location.file as usize).copied().unwrap_or(u32::MAX));
+        part.relocate(|location| match files.get(location.file as usize) {
+            Some(&file) => location.file = file,
+            None => *location = Location::default(),
+        });
         let routines = self.design.routines.len() as u32;
         renumber::ids(&mut part, Numbers { scopes: &scopes, routines, label: &mut self.label });
         renumber::paths(&mut part, &module.design.scopes[root.index()].name, || self.design.scope_path(home));

@@ -15,10 +15,27 @@ fn design() -> String {
 
 #[test]
 fn a_counter_becomes_a_local_unless_its_value_is_passed_on() {
-    expect![[""]].assert_eq(&after("counters", false, &design()));
+    expect![[r#"
+        (scope #0 "t" "t" (variable "i" i#0) (variable "j" j#1) (variable "k" k#2))
+        (process always (locals 4) (assign %0 4'h0) (while (lt %0 4'h4) (assign %0 (add %0 4'h1))))
+        (process always (locals 4) (assign %0 4'h0) (while (lt %0 4'h4) (assign %0 (add %0 4'h1))))
+        (process always (locals 4) (assign %0 4'h0) (while (lt %0 4'h4) (assign %0 (add %0 4'h1))))
+        (process always (eval k#2) (assign k#2 4'h0) (while (lt k#2 4'h4) (assign k#2 (add k#2 4'h1))))
+    "#]]
+    .assert_eq(&after("counters", false, &design()));
 }
 
 #[test]
 fn a_waveform_has_the_true_value_of_a_counter_or_none() {
-    expect![[""]].assert_eq(&after("show-counters", true, &design()));
+    expect![[r#"
+        (scope #0 "t" "t" (variable "j" j#1) (variable "k" k#2))
+        (process comb (locals 4) (assign %0 4'h0) (while (lt %0 4'h4) (assign %0 (add %0 4'h1))))
+        (process comb (locals 4) (assign %0 4'h0) (while (lt %0 4'h4) (assign %0 (add %0 4'h1))))
+        (process comb
+          (locals 4)
+          (if (else (assign %0 4'h0) (assign j#1 %0)))
+          (while (lt %0 4'h4) (if (else (assign %0 (add %0 4'h1)) (assign j#1 %0)))))
+        (process (clocked (change k#2)) (eval k#2) (assign k#2 4'h0) (while (lt k#2 4'h4) (assign k#2 (add k#2 4'h1))))
+    "#]]
+    .assert_eq(&after("show-counters", true, &design()));
 }

@@ -21,7 +21,17 @@ fn instances_within_instances_join_the_design_in_its_ticks() {
         (var in#0 "in" 1) (var out#1 "out" 1) (process final (eval out#1))
         (instance 1 (scope 0 1) (input 0 0) (stand-in 2 1))"#
     );
-    expect![[""]].assert_eq(&after("flatten", false, &text));
+    expect![[r#"
+        (precision -9)
+        (scope #0 "top" "top")
+        (scope #1 "b" "buffer" (in 0) (input "a" in#0) (output "y" y#8))
+        (scope #2 "first" "inverter" (in 1) (input "a" in#0) (output "y" y#6))
+        (scope #3 "second" "inverter" (in 1) (input "a" y#6) (output "y" y#8))
+        (process final (eval y#8))
+        (process comb (in 2) (inertial y#6 (not in#0) 64'h7d0))
+        (process comb (in 3) (inertial y#8 (not y#6) 64'h7d0))
+    "#]]
+    .assert_eq(&after("flatten", false, &text));
 }
 
 #[test]

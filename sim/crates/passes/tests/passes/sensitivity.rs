@@ -12,12 +12,21 @@ const LOGIC: &str = "(process always (assign y#3 (and a#1 b#2)))
 
 #[test]
 fn a_block_that_acts_like_logic_keeps_its_statements_and_its_list() {
-    expect![[""]].assert_eq(&after("sensitivity", false, &design(LOGIC)));
+    expect![[r#"
+        (process comb (assign y#3 (and a#1 b#2)))
+        (process (level (change a#1) (change b#2)) (assign y#3 (or a#1 b#2)))
+        (process (level (change a#1) (change b#2) (change y#3)) (if (when a#1 (update y#3 b#2)) (else (update y#3 y#3))))
+    "#]].assert_eq(&after("sensitivity", false, &design(LOGIC)));
 }
 
 #[test]
 fn only_a_later_pass_makes_plain_logic_of_it() {
-    expect![[""]].assert_eq(&after("logic", false, &design(LOGIC)));
+    expect![[r#"
+        (process comb (assign y#3 (and a#1 b#2)))
+        (process comb (assign y#3 (or a#1 b#2)))
+        (process comb (if (when a#1 (assign y#3 b#2)) (else (if))))
+    "#]]
+    .assert_eq(&after("logic", false, &design(LOGIC)));
 }
 
 #[test]
@@ -27,5 +36,12 @@ fn a_block_whose_runs_can_be_told_apart_waits_for_its_list() {
         (process always-comb (assign y#3 (xor y#3 a#1)))
         (process always (if (when clk#0 (update y#3 a#1))))
         (process (clocked (rise clk#0)) (update q#4 y#3))"#;
-    expect![[""]].assert_eq(&after("sensitivity", false, &design(processes)));
+    expect![[r#"
+        (process (clocked (change a#1)) (assign y#3 (and a#1 b#2)))
+        (process (clocked (change a#1)) (eval (builtin unit (print now %d) a#1)))
+        (process thread (while 1'h1 (assign y#3 (xor y#3 a#1)) (await (change a#1) (change y#3))))
+        (process (clocked (change clk#0) (change a#1)) (if (when clk#0 (update y#3 a#1))))
+        (process (clocked (rise clk#0)) (update q#4 y#3))
+    "#]]
+    .assert_eq(&after("sensitivity", false, &design(processes)));
 }

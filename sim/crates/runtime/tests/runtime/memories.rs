@@ -25,14 +25,14 @@ fn line_ends_and_encodings_do_not_matter() {
 }
 
 #[test]
-fn what_cannot_be_read_leaves_a_warning() {
+fn a_wrong_size_is_a_warning_and_a_wrong_word_an_error() {
     let cases = [
-        ("", ": it has no words"),
-        ("1\n2,3", ":2: `2,3` is not a number in base 16"),
-        ("1\n2\n3", ":3: `3` is outside the addresses 0 to 1"),
-        ("1ff", ": some words have more than the memory's 8 bits"),
+        ("", "warning", ": it has no words"),
+        ("1\n2,3", "error", ":2: `2,3` is not a number in base 16"),
+        ("1\n2\n3", "warning", ":3: `3` is outside the addresses 0 to 1"),
+        ("1ff", "warning", ": some words have more than the memory's 8 bits"),
     ];
-    for (text, problem) in cases {
-        assert_eq!(read(text.as_bytes()).1, format!("t.sv:3: warning: reading a memory from m.hex{problem}"));
+    for (text, kind, problem) in cases {
+        assert_eq!(read(text.as_bytes()).1, format!("t.sv:3: {kind}: reading a memory from m.hex{problem}"));
     }
 }
