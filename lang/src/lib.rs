@@ -19,7 +19,7 @@ mod suggest;
 mod syntax;
 pub mod types;
 
-pub use check::{Inferred, Scope, check_body, components, infer, type_at};
+pub use check::{Inferred, Scope, check_body, components, infer, schemas, type_at};
 pub use diagnostic::{Diagnostic, Label, Severity};
 pub use format::format;
 pub use fud3_source::nearest;

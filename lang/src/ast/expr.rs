@@ -45,6 +45,8 @@ pub enum Expr {
     /// `any`, as the whole value of an output's tag.
     Any,
     List(Vec<ExprId>),
+    /// `["key": value, …]`
+    Map(Vec<(ExprId, ExprId)>),
     Record(Fields),
     /// `record.a.b`, or `record.a.b or fallback`. A file's tags are its fields.
     Select {
@@ -99,6 +101,7 @@ impl Expr {
             }
             Expr::Option { fallback, .. } => fallback.into_iter().for_each(visit),
             Expr::List(ref items) => items.iter().copied().for_each(visit),
+            Expr::Map(ref entries) => entries.iter().flat_map(|&(key, value)| [key, value]).for_each(visit),
             Expr::Record(ref fields) => fields.iter().map(|field| field.value).for_each(visit),
             Expr::Select { record, fallback, .. } => fallback.into_iter().chain([record]).for_each(visit),
             Expr::Function { param: Param::Pattern(ref pattern), body } => {

@@ -136,12 +136,13 @@ pub enum DeclKind {
 
 /// `op name (inputs) -> (outputs) { body }`.
 ///
-/// The body and the outputs' tags are in one frame: the inputs, then the outputs. The inputs'
-/// tags are constants, in no frame.
+/// The body and the outputs' tags are in one frame: the inputs, the outputs, then the parameters.
+/// The inputs' tags and the parameters' defaults are in no frame.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Op {
     pub inputs: Vec<Port>,
     pub outputs: Vec<Port>,
+    pub parameters: Vec<Parameter>,
     pub body: Fields,
 }
 
@@ -150,14 +151,28 @@ impl Op {
     pub fn ports(&self) -> impl Iterator<Item = &Port> {
         self.inputs.iter().chain(&self.outputs)
     }
+
+    /// The names in the body's frame.
+    pub fn names(&self) -> impl Iterator<Item = &Ident> {
+        self.ports().map(|port| &port.name).chain(self.parameters.iter().map(|parameter| &parameter.name))
+    }
 }
 
-/// `name : state { tags }`
+/// `name : state { tags }`, or for an input also `name : [state { tags }]`.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Port {
     pub name: Ident,
     pub state: Ident,
     pub tags: Fields,
+    pub is_list: bool,
+}
+
+/// `name : ty = default`, among an op's inputs. It has the type that an option could have.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Parameter {
+    pub name: Ident,
+    pub ty: TypeExpr,
+    pub default: Option<ExprId>,
 }
 
 /// A use of another declaration's name.
@@ -237,6 +252,8 @@ pub enum TypeExprKind {
     /// A built-in type, a state, a variable, or a constraint (any type that meets it).
     Named(Name),
     List(Box<TypeExpr>),
+    /// `[String : value]`
+    Map(Box<TypeExpr>),
     Function(Box<TypeExpr>, Box<TypeExpr>),
     Record(Vec<FieldTypeExpr>, RestTypeExpr),
 }

@@ -63,6 +63,10 @@ impl Checker<'_> {
                 let element = self.written(element, variables);
                 self.table.list(element)
             }
+            TypeExprKind::Map(value) => {
+                let value = self.written(value, variables);
+                self.table.map(value)
+            }
             TypeExprKind::Function(from, to) => {
                 let (from, to) = (self.written(from, variables), self.written(to, variables));
                 self.table.function(from, to)

@@ -23,6 +23,7 @@ impl Checker<'_> {
                 }
                 for &slot in &group {
                     let ty = this.frames[frame][slot].ty;
+                    this.table.pin_decoded(ty);
                     this.frames[frame][slot].is_generic = this.table.generalize(ty);
                 }
             }
@@ -38,13 +39,21 @@ impl Checker<'_> {
             None => self.table.fresh(),
         };
         self.table.level -= 1;
+        if let Some(annotation) = annotation
+            && !self.frames.is_empty()
+            && !self.table.decoded_variables(ty).is_empty()
+        {
+            let error = Diagnostic::error("only a `let` at the top of a file can be generic in what it decodes");
+            return self.report(|_| error.label(annotation.ty.site, "name the type here, or move the `let`")).into();
+        }
         Slot { ty, is_generic: annotation.is_some() && self.table.generalize(ty) }
     }
 
-    pub fn define(&mut self, name: &Ident, annotation: Option<&Annotation>, value: ExprId, slot: Slot) {
+    /// Returns the type that `value` was checked against.
+    pub fn define(&mut self, name: &Ident, annotation: Option<&Annotation>, value: ExprId, slot: Slot) -> Ty {
         self.observe(name.site, slot.ty);
         self.table.level += 1;
-        match annotation {
+        let ty = match annotation {
             Some(annotation) => self.check_annotated(annotation, value),
             None => {
                 let found = self.infer(value);
@@ -54,12 +63,14 @@ impl Checker<'_> {
                     found,
                     Reason::Rule("this is used, in its own definition, as another type"),
                 );
+                slot.ty
             }
-        }
+        };
         self.table.level -= 1;
+        ty
     }
 
-    fn check_annotated(&mut self, annotation: &Annotation, value: ExprId) {
+    fn check_annotated(&mut self, annotation: &Annotation, value: ExprId) -> Ty {
         let declared = self.annotation(annotation);
         let variables = self.table.variables(declared);
         self.check(value, declared, Reason::Annotation(annotation.ty.site));
@@ -71,6 +82,7 @@ impl Checker<'_> {
                     .label(value, "but this depends on a type from outside the `let`")
             });
         }
+        declared
     }
 
     /// The slots of the innermost frame that `value` reads.

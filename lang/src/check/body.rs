@@ -3,7 +3,7 @@
 use super::checker::Checker;
 use super::report::{Reason, no_such};
 use super::table::{Term, Ty};
-use crate::ast::{DeclKind, Expr, ExprId, Fields, Ident, Namespace, Op, Site};
+use crate::ast::{DeclKind, Expr, ExprId, Fields, Ident, Namespace, Op, Parameter, Site};
 use crate::types::{Class, Signature, StateType, Type};
 use crate::{Diagnostic, Name};
 
@@ -84,10 +84,10 @@ impl Checker<'_> {
             }
             DeclKind::Option { default: Some(default), .. } => {
                 let ty = match self.scope.lookup(Namespace::Option, &decl.name.text) {
-                    Some(Signature::Option(ty)) => self.table.import_plain(&ty),
-                    _ => Ty::ERROR,
+                    Some(Signature::Option(ty)) => ty,
+                    _ => Type::Error,
                 };
-                self.check(*default, ty, Reason::Named("default of the option", &decl.name.text));
+                self.setting(*default, &ty, Reason::Named("default of the option", &decl.name.text));
             }
             DeclKind::Tool { body } => self.fields("a tool", body, TOOL_FIELDS),
             DeclKind::Package { body } => self.fields("a package", body, PACKAGE_FIELDS),
@@ -105,9 +105,19 @@ impl Checker<'_> {
                 _ => None,
             };
             let ty = state.as_ref().map_or(Ty::ERROR, |state| self.table.import_file(state));
+            let ty = if port.is_list { self.table.list(ty) } else { ty };
             self.observe(port.name.site, ty);
             slots.push(ty.into());
             states.push(state);
+        }
+        for Parameter { name, ty, default } in &op.parameters {
+            let ty = self.option_type(ty);
+            if let Some(default) = *default {
+                self.setting(default, &ty, Reason::Named("default of the parameter", &name.text));
+            }
+            let ty = self.table.import_plain(&ty);
+            self.observe(name.site, ty);
+            slots.push(ty.into());
         }
         self.in_frame(slots, |this| {
             for (port, state) in op.ports().zip(states) {
@@ -181,7 +191,7 @@ impl Checker<'_> {
             }
             Takes::Planned(ty) => {
                 if let DeclKind::Op(op) = &self.decl.kind {
-                    self.planning = Some((name, op.inputs.len() as u32));
+                    self.planning = Some((name, op.inputs.len() as u32..op.ports().count() as u32));
                 }
                 self.check(value, ty, reason);
                 self.planning = None;
@@ -209,6 +219,18 @@ impl Checker<'_> {
             }
             Takes::Paths => self.paths(value, reason),
             Takes::Record(class) => self.record_of(name, class, value),
+        }
+    }
+
+    /// Checks a value for an option or a parameter of type `ty`.
+    pub fn setting(&mut self, value: ExprId, ty: &Type, reason: Reason<'_>) {
+        match ty {
+            Type::Path => drop(self.infer_in(value, Class::Readable, reason)),
+            Type::List(element) if **element == Type::Path => self.paths(value, reason),
+            _ => {
+                let ty = self.table.import_plain(ty);
+                self.check(value, ty, reason);
+            }
         }
     }
 

@@ -1,8 +1,11 @@
 //! The state of inference for one group of declarations.
 
+use std::ops::Range;
+
 use rustc_hash::FxHashMap;
 
 use super::Scope;
+use super::decoding::Use;
 use super::guard::Guard;
 use super::table::{Table, Ty};
 use crate::ast::{Decl, Expr, Namespace, Site};
@@ -28,13 +31,18 @@ pub struct Checker<'a> {
     pub table: Table,
     /// The member of the group that is being checked.
     pub decl: &'a Decl,
-    member: usize,
+    pub member: usize,
+    /// The type that each member's own expression has, if the group is of values.
+    pub own_types: Vec<Ty>,
+    pub uses: Vec<Use>,
     /// The group's own `let`s and targets, and the other names met so far.
     pub globals: FxHashMap<(Namespace, Name), Slot>,
+    /// The positions of the group's own, by name.
+    pub members: FxHashMap<Name, usize>,
     pub frames: Vec<Vec<Slot>>,
     pub guards: Vec<Guard<'a>>,
-    /// While an op's `when` or `cost` is checked: that field, and the first output's slot.
-    pub planning: Option<(&'a str, u32)>,
+    /// While an op's `when` or `cost` is checked: that field, and the outputs' slots.
+    pub planning: Option<(&'a str, Range<u32>)>,
     /// The site whose type is asked for, and that type once it is met.
     pub probe: Option<(Site, Option<Ty>)>,
     diagnostics: Vec<Vec<Diagnostic<Site>>>,
@@ -48,7 +56,10 @@ impl<'a> Checker<'a> {
             table: Table::new(group.iter().map(|decl| decl.exprs.len()).sum()),
             decl: group[0],
             member: 0,
+            own_types: Vec::new(),
+            uses: Vec::new(),
             globals: FxHashMap::default(),
+            members: FxHashMap::default(),
             frames: Vec::new(),
             guards: Vec::new(),
             planning: None,

@@ -5,19 +5,49 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 use super::table::{Field, Table, Term, Ty, Var};
-use crate::types::{FieldType, Presence, Printer, RecordType, Scheme, Shape, StateType, Type};
+use crate::types::{Class, Classes, FieldType, OpType, Presence, Printer, RecordType, Scheme, Shape, StateType, Type};
 use crate::{Name, limits};
 
 impl Table {
     /// The scheme's type, with new variables.
     pub fn import(&mut self, scheme: &Scheme) -> Ty {
-        let vars: Vec<Ty> = scheme.vars.iter().map(|&classes| self.fresh_in(classes)).collect();
-        self.import_with(&scheme.ty, &vars)
+        self.import_part(scheme, &scheme.ty).0
+    }
+
+    /// A part of the scheme's type, and the new variables that it has, by their numbers in the scheme.
+    pub fn import_part(&mut self, scheme: &Scheme, part: &Type) -> (Ty, FxHashMap<u32, Ty>) {
+        let mut vars = Variables { classes: &scheme.vars, made: FxHashMap::default() };
+        (self.import_with(part, &mut vars), vars.made)
+    }
+
+    /// What may be given for an option or a parameter of this type: for a `Path`, a file too.
+    pub fn import_setting(&mut self, ty: &Type) -> Ty {
+        match ty {
+            Type::Path => self.fresh_in(Class::Readable),
+            Type::List(element) => {
+                let element = self.import_setting(element);
+                self.list(element)
+            }
+            other => self.import_plain(other),
+        }
+    }
+
+    /// The op as a function.
+    pub fn import_op(&mut self, op: &OpType) -> Ty {
+        let mut fields: Vec<_> =
+            op.inputs.iter().map(|(name, ty)| Field::present(name, self.import_plain(ty))).collect();
+        for parameter in &op.parameters {
+            let presence = if parameter.has_default { self.fresh() } else { Ty::PRESENT };
+            fields.push(Field { name: parameter.name.clone(), presence, ty: self.import_setting(&parameter.ty) });
+        }
+        let inputs = self.record(fields, Ty::END);
+        let outputs = self.import_record(&op.outputs, Ty::END);
+        self.function(inputs, outputs)
     }
 
     /// A type without variables.
     pub fn import_plain(&mut self, ty: &Type) -> Ty {
-        self.import_with(ty, &[])
+        self.import_with(ty, &mut Variables::default())
     }
 
     pub fn import_file(&mut self, state: &Arc<StateType>) -> Ty {
@@ -30,8 +60,7 @@ impl Table {
         self.record(fields, tail)
     }
 
-    fn import_with(&mut self, ty: &Type, vars: &[Ty]) -> Ty {
-        let var = |index: u32| vars.get(index as usize).copied().unwrap_or(Ty::ERROR);
+    fn import_with(&mut self, ty: &Type, vars: &mut Variables<'_>) -> Ty {
         match ty {
             Type::Bool => Ty::BOOL,
             Type::Int => Ty::INT,
@@ -42,12 +71,16 @@ impl Table {
             Type::Tool => Ty::TOOL,
             Type::Environment => Ty::ENVIRONMENT,
             Type::Error => Ty::ERROR,
-            Type::Var(index) => var(*index),
+            Type::Var(index) => vars.get(self, *index),
             _ if !self.spend(1) => Ty::ERROR,
             Type::File(state) => self.import_file(state),
             Type::List(element) => {
                 let element = self.import_with(element, vars);
                 self.list(element)
+            }
+            Type::Map(value) => {
+                let value = self.import_with(value, vars);
+                self.map(value)
             }
             Type::Function(from, to) => {
                 let (from, to) = (self.import_with(from, vars), self.import_with(to, vars));
@@ -60,12 +93,13 @@ impl Table {
                     presence: match field.presence {
                         Presence::Present => Ty::PRESENT,
                         Presence::Absent => Ty::ABSENT,
-                        Presence::Optional(index) => var(index),
+                        Presence::Optional(index) => vars.get(self, index),
                     },
                     ty: self.import_with(&field.ty, vars),
                 });
                 let fields = fields.collect();
-                self.record(fields, record.rest.map_or(Ty::END, var))
+                let tail = record.rest.map_or(Ty::END, |rest| vars.get(self, rest));
+                self.record(fields, tail)
             }
         }
     }
@@ -75,7 +109,17 @@ impl Table {
         let mut export = Export::new(self, limits::TYPE_SIZE);
         let ty = export.ty(ty, 0);
         let vars = export.vars.iter().map(|var| var.classes).collect();
-        (!export.is_cut_short).then_some(Scheme { ty, vars })
+        (!export.is_cut_short).then(|| Scheme::new(ty, vars))
+    }
+
+    /// The `Decodable` variables of a type, in the order that its exported scheme has them.
+    pub fn decoded_variables(&mut self, ty: Ty) -> Vec<Ty> {
+        let mut export = Export::new(self, limits::TYPE_SIZE);
+        export.ty(ty, 0);
+        let mut vars: Vec<_> = export.indices.into_iter().collect();
+        vars.retain(|&(_, index)| export.vars[index as usize].classes.imply(Class::Decodable));
+        vars.sort_by_key(|&(_, index)| index);
+        vars.into_iter().map(|(var, _)| var).collect()
     }
 
     /// The types as a message shows them: large ones cut short, and a variable that has a
@@ -95,6 +139,20 @@ impl Table {
             }
         }
         types.each_ref().map(|ty| printer.print(ty))
+    }
+}
+
+/// The variables of a scheme, each made when it is first met.
+#[derive(Default)]
+struct Variables<'s> {
+    classes: &'s [Classes],
+    made: FxHashMap<u32, Ty>,
+}
+
+impl Variables<'_> {
+    fn get(&mut self, table: &mut Table, index: u32) -> Ty {
+        let Some(&classes) = self.classes.get(index as usize) else { return Ty::ERROR };
+        *self.made.entry(index).or_insert_with(|| table.fresh_in(classes))
     }
 }
 
@@ -137,6 +195,7 @@ impl<'t> Export<'t> {
             Term::Basic(Shape::Tool) => Type::Tool,
             Term::Basic(Shape::Environment) => Type::Environment,
             Term::List(element) => Type::List(inner(self, element)),
+            Term::Map(value) => Type::Map(inner(self, value)),
             Term::Function(from, to) => Type::Function(inner(self, from), inner(self, to)),
             Term::Record(..) => self.record(ty, depth),
             Term::State(state) => Type::File(state),

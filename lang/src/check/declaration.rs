@@ -6,10 +6,11 @@ use super::Inferred;
 use super::body::{STATE_ALIAS_FIELDS, STATE_FIELDS};
 use super::checker::{Checker, Slot, too_large};
 use super::report::Reason;
+use super::table::Ty;
 use crate::Diagnostic;
-use crate::ast::{Decl, DeclKind, Expr, Fields, Namespace, Op, Port};
+use crate::ast::{Decl, DeclKind, Expr, Fields, Namespace, Op, Parameter, Port};
 use crate::suggest::list;
-use crate::types::{Class, OpType, Signature, StateType, Type};
+use crate::types::{Class, OpType, ParameterType, Signature, StateType, Type};
 
 impl Checker<'_> {
     pub fn group(&mut self) -> Vec<Inferred> {
@@ -30,18 +31,13 @@ impl Checker<'_> {
             let annotation = if let DeclKind::Let { annotation, .. } = &decl.kind { annotation.as_ref() } else { None };
             slots.push(self.declare(annotation));
             self.globals.insert((Namespace::Value, decl.name.text.clone()), slots[member]);
+            self.members.insert(decl.name.text.clone(), member);
         }
         for (member, decl) in self.group.iter().enumerate() {
             self.turn_to(member);
-            match &decl.kind {
-                DeclKind::Let { annotation, value } => {
-                    self.define(&decl.name, annotation.as_ref(), *value, slots[member])
-                }
-                DeclKind::Target { value } | DeclKind::Test { value } => {
-                    self.define(&decl.name, None, *value, slots[member])
-                }
-                _ => {}
-            }
+            let annotation = if let DeclKind::Let { annotation, .. } = &decl.kind { annotation.as_ref() } else { None };
+            let ty = decl.value().map_or(Ty::ERROR, |value| self.define(&decl.name, annotation, value, slots[member]));
+            self.own_types.push(ty);
         }
         slots.into_iter().enumerate().map(|(member, slot)| self.value_signature(member, slot)).collect()
     }
@@ -138,7 +134,10 @@ impl Checker<'_> {
 
     fn op_type(&mut self, op: &Op) -> OpType {
         let mut types = |ports: &[Port]| -> Vec<_> {
-            let ty = |port: &Port| (port.name.text.clone(), self.state(&port.state).map_or(Type::Error, Type::File));
+            let ty = |port: &Port| {
+                let file = self.state(&port.state).map_or(Type::Error, Type::File);
+                (port.name.text.clone(), if port.is_list { Type::List(file.into()) } else { file })
+            };
             ports.iter().map(ty).collect()
         };
         let (inputs, outputs) = (types(&op.inputs), types(&op.outputs));
@@ -150,7 +149,12 @@ impl Checker<'_> {
                 choices.push(declared.cloned().unwrap_or_else(|| (tag.name.text.clone(), Type::Error)));
             }
         }
-        OpType { inputs, outputs, choices }
+        let parameter = |it: &Parameter| ParameterType {
+            name: it.name.text.clone(),
+            ty: self.option_type(&it.ty),
+            has_default: it.default.is_some(),
+        };
+        OpType { inputs, outputs, parameters: op.parameters.iter().map(parameter).collect(), choices }
     }
 }
 

@@ -6,7 +6,7 @@ use super::table::{Term, Ty};
 use crate::Diagnostic;
 use crate::ast::{BinaryOp, Derive, Expr, ExprId, Field, Namespace, Site};
 use crate::limits;
-use crate::types::Class;
+use crate::types::{Class, Signature, Type};
 
 impl Checker<'_> {
     pub fn derive(&mut self, derive: &Derive) -> Ty {
@@ -80,14 +80,21 @@ impl Checker<'_> {
         };
         for Field { name, value } in fields.iter() {
             let option = join(group, &name.text);
-            if self.scope.lookup(Namespace::Option, &option).is_some() {
-                let ty = self.option(name.site, &option.as_str().into());
-                self.observe(name.site, ty);
-                self.check(*value, ty, Reason::Named("option", &option));
+            if let Some(ty) = self.declared_option(&option) {
+                let shown = self.table.import_plain(&ty);
+                self.observe(name.site, shown);
+                self.setting(*value, &ty, Reason::Named("option", &option));
             } else {
                 limits::with_stack(|| self.set(&option, name.site, *value));
             }
         }
+    }
+
+    fn declared_option(&self, name: &str) -> Option<Type> {
+        self.scope.lookup(Namespace::Option, name).map(|signature| match signature {
+            Signature::Option(ty) => ty,
+            _ => Type::Error,
+        })
     }
 
     /// As [`set`](Self::set), for a record that is not written out.
@@ -100,8 +107,8 @@ impl Checker<'_> {
                 let name = join(name, &field.name);
                 if self.table.resolve(field.presence) == Ty::ABSENT || !self.table.spend(name.len()) {
                     continue;
-                } else if self.scope.lookup(Namespace::Option, &name).is_some() {
-                    let ty = self.option(id.into(), &name.as_str().into());
+                } else if let Some(ty) = self.declared_option(&name) {
+                    let ty = self.table.import_setting(&ty);
                     self.expect(id, ty, field.ty, Reason::Named("option", &name));
                 } else {
                     limits::with_stack(|| self.set_by_type(&name, site, id, field.ty));

@@ -30,19 +30,20 @@ impl Checker<'_> {
             Expr::Path(ref parts) => self.text(parts, "this cannot be put in a path", Ty::PATH),
             Expr::Command(ref parts) => self.command(parts),
             Expr::Local { up, slot } => self.local(id, up, slot),
-            Expr::Global(namespace, ref name) => self.global(id.into(), namespace, name),
+            Expr::Global(namespace, ref name) => self.global(id, namespace, name),
             Expr::Option { ref name, fallback } => {
-                let ty = self.option(id.into(), name);
+                let ty = self.option(id, name);
                 if let Some(fallback) = fallback {
                     self.check(fallback, ty, Reason::Named("fallback for the option", name));
                 }
                 ty
             }
             Expr::OptionIsSet(ref name) => {
-                self.option(id.into(), name);
+                self.option(id, name);
                 Ty::BOOL
             }
             Expr::List(ref items) => self.list(items),
+            Expr::Map(ref entries) => self.map(entries),
             Expr::Record(ref fields) => self.record(fields),
             Expr::Select { record, ref path, fallback } => self.select(record, path, fallback),
             Expr::Has { record, ref path } => self.has(record, path),
@@ -126,6 +127,15 @@ impl Checker<'_> {
         let element = self.infer(first);
         self.elements(others, element, Reason::Agreement("the elements of this list have different types", first));
         self.table.list(element)
+    }
+
+    fn map(&mut self, entries: &[(ExprId, ExprId)]) -> Ty {
+        let element = self.table.fresh();
+        for &(key, value) in entries {
+            self.check(key, Ty::STRING, Reason::Rule("the keys of a map are strings"));
+            self.check(value, element, Reason::Agreement("the values of this map have different types", entries[0].1));
+        }
+        self.table.map(element)
     }
 
     fn elements(&mut self, items: &[ExprId], element: Ty, reason: Reason<'_>) {

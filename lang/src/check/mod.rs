@@ -8,6 +8,7 @@ mod checker;
 mod components;
 mod convert;
 mod declaration;
+mod decoding;
 mod derive;
 mod expr;
 mod guard;
@@ -23,8 +24,8 @@ pub(crate) use annotation::parse_scheme;
 pub(crate) use body::{ENVIRONMENT_FIELDS, OP_FIELDS, PACKAGE_FIELDS, STATE_FIELDS, TOOL_FIELDS};
 pub use components::components;
 
-use crate::ast::{Decl, Namespace, Site};
-use crate::types::{Scheme, Signature};
+use crate::ast::{Decl, ExprId, Namespace, Site};
+use crate::types::{Schema, Scheme, Signature};
 use crate::{Diagnostic, Name};
 use checker::Checker;
 
@@ -62,6 +63,15 @@ pub fn check_body(decl: &Decl, scope: &dyn Scope) -> Vec<Diagnostic<Site>> {
     let mut checker = Checker::new(&group, scope);
     checker.body();
     checker.take_diagnostics(0)
+}
+
+/// For each name in one member of a group whose type [is decoded](Scheme::is_decoded), the schemas that it is given.
+pub fn schemas(group: &[&Decl], member: usize, scope: &dyn Scope) -> Vec<(ExprId, Vec<Schema>)> {
+    let mut checker = Checker::new(group, scope);
+    checker.group();
+    checker.turn_to(member);
+    checker.body();
+    checker.schemas(member)
 }
 
 /// The type of one expression of a declaration, or of a name that is bound in it.

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use super::checker::{Checker, Slot};
+use super::decoding::{Use, Used};
 use super::table::Ty;
 use crate::ast::{BinaryOp, DeclKind, Expr, ExprId, Ident, Namespace, Site};
 use crate::suggest::list;
@@ -12,9 +13,9 @@ use crate::{Diagnostic, Name};
 impl Checker<'_> {
     pub fn local(&mut self, id: ExprId, up: u32, slot: u32) -> Ty {
         let frame = self.frames.len() - 1 - up as usize;
-        if let Some((field, first_output)) = self.planning
+        if let Some((field, outputs)) = self.planning.clone()
             && frame == 0
-            && slot >= first_output
+            && outputs.contains(&slot)
         {
             return self.report(|_| {
                 Diagnostic::error(format!("`{field}` cannot read an output"))
@@ -35,33 +36,34 @@ impl Checker<'_> {
         if is_member { None } else { self.scope.lookup(namespace, name) }
     }
 
-    pub fn global(&mut self, site: Site, namespace: Namespace, name: &Name) -> Ty {
+    pub fn global(&mut self, expr: ExprId, namespace: Namespace, name: &Name) -> Ty {
         if let Some(&slot) = self.globals.get(&(namespace, name.clone())) {
-            return self.use_slot(slot);
+            let ty = self.use_slot(slot);
+            if let (Namespace::Value, Some(&used)) = (namespace, self.members.get(name)) {
+                self.uses.push(Use { member: self.member, expr, used: Used::Member(used, ty) });
+            }
+            return ty;
         }
         let ty = match self.scope.lookup(namespace, name) {
-            Some(Signature::Value(scheme)) if !scheme.vars.is_empty() => return self.table.import(&scheme),
+            Some(Signature::Value(scheme)) if !scheme.vars.is_empty() => return self.use_scheme(expr, &scheme),
             Some(Signature::Value(scheme)) => self.table.import(&scheme),
             Some(Signature::State(state)) => {
                 let file = self.table.import_file(&state);
                 self.table.function(Ty::PATH, file)
             }
-            Some(Signature::Op(op)) => {
-                let inputs = self.table.import_record(&op.inputs, Ty::END);
-                let outputs = self.table.import_record(&op.outputs, Ty::END);
-                self.table.function(inputs, outputs)
-            }
+            Some(Signature::Op(op)) if !op.parameters.is_empty() => return self.table.import_op(&op),
+            Some(Signature::Op(op)) => self.table.import_op(&op),
             Some(Signature::Option(ty)) => self.table.import_plain(&ty),
             Some(Signature::Tool) => Ty::TOOL,
             Some(Signature::Error) => Ty::ERROR,
-            None => return self.report(|this| this.unknown(site, namespace, name)),
+            None => return self.report(|this| this.unknown(expr.into(), namespace, name)),
         };
         self.globals.insert((namespace, name.clone()), ty.into());
         ty
     }
 
-    pub fn option(&mut self, site: Site, name: &Name) -> Ty {
-        self.global(site, Namespace::Option, name)
+    pub fn option(&mut self, expr: ExprId, name: &Name) -> Ty {
+        self.global(expr, Namespace::Option, name)
     }
 
     pub fn state(&mut self, name: &Ident) -> Option<Arc<StateType>> {
@@ -89,6 +91,7 @@ impl Checker<'_> {
                 known.extend(self.local_names().chain(["true", "false", "derive"].map(Name::from)));
                 ("name", self.advice_for_name(site, name))
             }
+            Namespace::Op if let Some(ambiguous) = ambiguous_op(site, name, &known) => return ambiguous,
             Namespace::Op => ("op", None),
             Namespace::Native => ("native", None),
             Namespace::Tool => ("tool", Some(format!("declare it: `tool {name} {{ }}`"))),
@@ -154,8 +157,19 @@ impl Checker<'_> {
     fn local_names(&self) -> impl Iterator<Item = Name> {
         let mut names: Vec<&Ident> = self.decl.exprs().filter_map(|(_, expr)| expr.frame()).flatten().collect();
         if let DeclKind::Op(op) = &self.decl.kind {
-            names.extend(op.ports().map(|port| &port.name));
+            names.extend(op.names());
         }
         names.into_iter().map(|name| name.text.clone())
     }
+}
+
+/// Where several imported projects have an op of one name, the scope knows each as `PROJECT.NAME`.
+fn ambiguous_op(site: Site, name: &str, known: &[Name]) -> Option<Diagnostic<Site>> {
+    let projects = known.iter().filter_map(|known| known.strip_suffix(name)?.strip_suffix('.'));
+    let choices: Vec<_> = projects.map(|project| format!("{project}.ops.{name}")).collect();
+    (!choices.is_empty()).then(|| {
+        Diagnostic::error(format!("several imported projects have an op `{name}`"))
+            .label(site, "this could be any of them")
+            .help(format!("import each with `as`, and write {}", list(choices, "or")))
+    })
 }

@@ -47,6 +47,11 @@ impl Checker<'_> {
     /// Two operands of one type, or one of the mixtures that the language allows.
     fn alike(&mut self, left: ExprId, right: ExprId, class: Class, message: &str) -> Ty {
         let (a, b) = (self.infer(left), self.infer(right));
+        // Of all that an option of type `Path` takes, only a `Path` can be added to.
+        if class == Class::Addable && matches!(self.table.term(a), Term::Var(var) if var.classes.imply(Class::Readable))
+        {
+            self.expect(left, Ty::PATH, a, Reason::Rule(message));
+        }
         let fits = match (self.table.resolve(a), self.table.resolve(b)) {
             (Ty::INT, Ty::FLOAT) | (Ty::FLOAT, Ty::INT) => return Ty::FLOAT,
             (Ty::PATH, _) if class == Class::Addable => {

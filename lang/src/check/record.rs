@@ -6,7 +6,7 @@ use super::table::{Field, Row, Term, Ty};
 use crate::Diagnostic;
 use crate::ast::{Expr, ExprId, Fields, Ident, Namespace, Site};
 use crate::suggest::list;
-use crate::types::Class;
+use crate::types::{Class, Presence, Signature, Type};
 
 impl Checker<'_> {
     pub fn record(&mut self, fields: &Fields) -> Ty {
@@ -84,16 +84,39 @@ impl Checker<'_> {
     }
 
     fn follow(&mut self, record: ExprId, path: &[Ident], is_optional: bool) -> Ty {
-        let mut ty = self.infer(record);
-        if !is_optional && let Some(namespace) = self.undeclared_in_record(record, ty, &path[0]) {
+        let (mut ty, taken) = self.field_of_global(record, path).unwrap_or_else(|| (self.infer(record), 0));
+        if taken == 0
+            && !is_optional
+            && let Some(namespace) = self.undeclared_in_record(record, ty, &path[0])
+        {
             return self.report(|this| this.unknown(path[0].site, namespace, &path[0].text));
         }
         let guarded = self.guarded_steps(record, path);
-        for (step, name) in path.iter().enumerate() {
+        for (step, name) in path.iter().enumerate().skip(taken) {
             ty = self.field(ty, name, is_optional || step < guarded);
             self.observe(name.site, ty);
         }
         ty
+    }
+
+    /// Follows as much of `path` as it can in another declaration's signature, and tells how much. A record may have
+    /// thousands of fields, each read by a declaration of its own, and none of those should pay for all.
+    fn field_of_global(&mut self, record: ExprId, path: &[Ident]) -> Option<(Ty, usize)> {
+        let Expr::Global(Namespace::Value, name) = &self.decl[record] else { return None };
+        if self.probe.is_some() || self.members.contains_key(name) {
+            return None;
+        }
+        let Signature::Value(scheme) = self.scope.lookup(Namespace::Value, name)? else { return None };
+        let mut ty = &scheme.ty;
+        let mut taken = 0;
+        while let (Type::Record(record), Some(name)) = (ty, path.get(taken))
+            && let Ok(at) = record.fields.binary_search_by(|field| field.name.cmp(&name.text))
+            && record.fields[at].presence == Presence::Present
+        {
+            ty = &record.fields[at].ty;
+            taken += 1;
+        }
+        (taken > 0 && !scheme.is_decoded()).then(|| (self.table.import_part(&scheme, ty).0, taken))
     }
 
     /// For `packages.NAME` or `environments.NAME` where nothing declares `NAME`, the namespace.
@@ -110,6 +133,7 @@ impl Checker<'_> {
         match known {
             Some(field) if self.table.resolve(field.presence) == Ty::PRESENT => return field.ty,
             _ if self.table.resolve(record) == Ty::ERROR => return Ty::ERROR,
+            _ if let Term::Map(value) = self.table.term(record) => return value,
             _ => {}
         }
         let presence = if is_optional { self.table.fresh() } else { Ty::PRESENT };

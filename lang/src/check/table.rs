@@ -9,7 +9,7 @@ use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::types::{Classes, Shape, StateType};
+use crate::types::{Class, Classes, Shape, StateType};
 use crate::{Name, limits};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -39,6 +39,7 @@ pub enum Term {
     Link(Ty),
     Basic(Shape),
     List(Ty),
+    Map(Ty),
     Function(Ty, Ty),
     /// The fields are sorted.
     Record(Rc<[Field]>, Ty),
@@ -134,6 +135,10 @@ impl Table {
         self.add(Term::List(element))
     }
 
+    pub fn map(&mut self, value: Ty) -> Ty {
+        self.add(Term::Map(value))
+    }
+
     pub fn function(&mut self, from: Ty, to: Ty) -> Ty {
         self.add(Term::Function(from, to))
     }
@@ -201,7 +206,7 @@ impl Table {
             }
             match self.term(ty) {
                 Term::Var(var) => found.push((ty, var)),
-                Term::List(element) => pending.push(element),
+                Term::List(element) | Term::Map(element) => pending.push(element),
                 Term::Function(from, to) => pending.extend([from, to]),
                 Term::Record(fields, tail) => {
                     pending.extend(fields.iter().flat_map(|field| [field.presence, field.ty]));
@@ -212,6 +217,16 @@ impl Table {
         }
         self.is_ground[root.0 as usize] = found.is_empty();
         found
+    }
+
+    /// Keeps the `Decodable` variables of a type from becoming generic. Only a whole declaration is
+    /// evaluated anew for each type that it is used as, so a local name has to have just one.
+    pub fn pin_decoded(&mut self, ty: Ty) {
+        for (ty, var) in self.variables(ty) {
+            if var.classes.imply(Class::Decodable) {
+                self.set(ty, Term::Var(Var { level: var.level.min(self.level), ..var }));
+            }
+        }
     }
 
     /// Makes generic the variables that nothing outside the current level uses. Returns whether
@@ -246,6 +261,7 @@ impl Table {
                 Some(Term::Var(Var { level: self.level, classes, rigid: None }))
             }
             Term::List(element) => Some(Term::List(self.copy(element, copies))),
+            Term::Map(value) => Some(Term::Map(self.copy(value, copies))),
             Term::Function(from, to) => Some(Term::Function(self.copy(from, copies), self.copy(to, copies))),
             Term::Record(fields, tail) => {
                 self.spend(fields.len());

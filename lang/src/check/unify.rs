@@ -58,7 +58,7 @@ impl Table {
                 })
             }
             (Term::Error, _) | (_, Term::Error) => Ok(()),
-            (Term::List(a), Term::List(b)) => self.unify(a, b),
+            (Term::List(a), Term::List(b)) | (Term::Map(a), Term::Map(b)) => self.unify(a, b),
             (Term::Function(a_from, a_to), Term::Function(b_from, b_to)) => {
                 self.unify(a_from, b_from)?;
                 self.unify(a_to, b_to)
@@ -179,6 +179,7 @@ impl Table {
             Term::Var(_) => fail(Cause::Unmet(class, ty)),
             Term::Basic(shape) => admit(shape),
             Term::List(element) => admit(Shape::List).and_then(|()| self.require(class, element)),
+            Term::Map(value) => admit(Shape::Map).and_then(|()| self.require(class, value)),
             Term::Function(..) => admit(Shape::Function),
             Term::State(_) => admit(Shape::File),
             Term::Marker => admit(Shape::Record),

@@ -232,6 +232,10 @@ impl Search<'_> {
                     locals.chain(self.modules).map(|name| Candidate { text: name.clone(), kind: CandidateKind::Local });
                 Some(locals.chain(self.globals(Namespace::Value, name)?).chain(keywords(KEYWORDS)).collect())
             }
+            // After `m.ops.`, any op can follow.
+            Expr::Global(namespace @ (Namespace::Op | Namespace::Tool), name) => {
+                self.globals(*namespace, name.rsplit('.').next()?)
+            }
             Expr::Global(namespace, name) => self.globals(*namespace, name),
             Expr::Option { name, .. } | Expr::OptionIsSet(name) => self.globals(Namespace::Option, name),
             Expr::Select { record, path, .. } | Expr::Has { record, path } => {

@@ -23,7 +23,7 @@ fn frames_at(decl: &Decl, mut inner: ExprId) -> Vec<Vec<&Ident>> {
         }
     }
     if let DeclKind::Op(op) = &decl.kind {
-        frames.push(op.ports().map(|port| &port.name).collect());
+        frames.push(op.names().collect());
     }
     frames
 }

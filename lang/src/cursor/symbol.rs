@@ -47,9 +47,9 @@ pub fn symbol_at(item: &Item, offset: u32, scope: &dyn Scope) -> Option<Symbol> 
         }
     }
     if let DeclKind::Op(op) = &decl.kind
-        && let Some(port) = op.ports().find(|port| here(port.name.site))
+        && let Some(name) = op.names().find(|name| here(name.site))
     {
-        return local(port.name.site, Some(port.name.site));
+        return local(name.site, Some(name.site));
     }
     local(fields(decl).into_iter().find(|field| here(field.site))?.site, None)
 }
@@ -85,7 +85,7 @@ fn globals<'d>(decl: &'d Decl, scope: &dyn Scope) -> Vec<(Site, Namespace, &'d N
     while let Some(ty) = types.pop() {
         match &ty.kind {
             TypeExprKind::Named(name) => found.push((ty.site, Namespace::Value, name)),
-            TypeExprKind::List(element) => types.push(element),
+            TypeExprKind::List(element) | TypeExprKind::Map(element) => types.push(element),
             TypeExprKind::Function(from, to) => types.extend([&**from, to]),
             TypeExprKind::Record(fields, _) => types.extend(fields.iter().map(|field| &field.ty)),
         }

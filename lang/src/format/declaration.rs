@@ -47,7 +47,9 @@ impl<'a> Layout<'a> {
         let doc = self.bracketed(Brackets::PORTS, *span, &spans, |this, index| {
             let port = &ports[index];
             let tags = port.tags.map(|tags| this.word(" ") + this.bare(tags));
-            this.copy(port.name) + " : " + this.dotted(&port.state) + tags
+            let ty = this.dotted(&port.state) + tags;
+            let default = port.default.map(|default| this.word(" =") + this.attached(default));
+            this.copy(port.name) + " : " + if port.is_list { ty.brackets() } else { ty } + default
         });
         doc.group()
     }
@@ -71,6 +73,7 @@ impl<'a> Layout<'a> {
             TypeNode::Named(ref path) => self.dotted(path),
             TypeNode::Parens(inner) => self.bare(inner).parens(),
             TypeNode::List(element) => self.bare(element).brackets(),
+            TypeNode::Map { key, value } => (self.bare(key) + " : " + self.bare(value)).brackets(),
             TypeNode::Function(from, to) => self.bare(from) + " -> " + self.bare(to),
             TypeNode::Record { ref fields, ref rest } => self.record_type(fields, rest.as_ref(), span),
             TypeNode::Constrained { ref constraints, ty } => {

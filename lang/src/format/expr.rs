@@ -30,6 +30,7 @@ impl<'a> Layout<'a> {
                 let spans: Vec<_> = items.iter().map(|&item| self.tree.span(item)).collect();
                 self.bracketed(Brackets::LIST, span, &spans, |this, index| this.bare(items[index])).group()
             }
+            Node::Map(ref entries) => self.map(span, entries),
             Node::Record { recursive, ref bindings } => {
                 self.word(if recursive { "rec " } else { "" }) + self.bindings(Brackets::RECORD, span, bindings).group()
             }
@@ -63,7 +64,7 @@ impl<'a> Layout<'a> {
     fn hugs(&self, mut id: NodeId) -> bool {
         loop {
             id = match &self.tree[id] {
-                Node::Record { .. } | Node::List(_) | Node::Function { .. } => return true,
+                Node::Record { .. } | Node::List(_) | Node::Map(_) | Node::Function { .. } => return true,
                 Node::Text { .. } => return self.spelling(self.tree.span(id)).contains('\n'),
                 Node::Parens(inner) | Node::Select { record: inner, fallback: None, .. } => *inner,
                 Node::Apply { arguments, .. } => arguments[arguments.len() - 1],
@@ -92,6 +93,16 @@ impl<'a> Layout<'a> {
     fn bindings(&mut self, brackets: Brackets, whole: Span, bindings: &[Binding]) -> Doc<'a> {
         let spans: Vec<_> = bindings.iter().map(|binding| binding.span).collect();
         self.bracketed(brackets, whole, &spans, |this, index| this.binding(&bindings[index]))
+    }
+
+    fn map(&mut self, whole: Span, entries: &[(NodeId, NodeId)]) -> Doc<'a> {
+        let span = |&(key, value): &(NodeId, NodeId)| Span::new(self.tree.span(key).start, self.tree.span(value).end);
+        let spans: Vec<_> = entries.iter().map(span).collect();
+        let doc = self.bracketed(Brackets::LIST, whole, &spans, |this, index| {
+            let (key, value) = entries[index];
+            this.bare(key) + ":" + this.attached(value)
+        });
+        doc.group()
     }
 
     fn apply(&mut self, function: NodeId, arguments: &[NodeId]) -> Doc<'a> {

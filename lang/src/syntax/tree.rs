@@ -67,10 +67,13 @@ pub struct Ports {
     pub span: Span,
 }
 
+/// A port, or a parameter if its `state` is a basic type.
 pub struct Port {
     pub name: Span,
     pub state: Vec<Span>,
     pub tags: Option<NodeId>,
+    pub is_list: bool,
+    pub default: Option<NodeId>,
     pub span: Span,
 }
 
@@ -85,6 +88,8 @@ pub enum Node {
     },
     Parens(NodeId),
     List(Vec<NodeId>),
+    /// Keys and their values.
+    Map(Vec<(NodeId, NodeId)>),
     Record {
         recursive: bool,
         bindings: Vec<Binding>,
@@ -139,6 +144,7 @@ pub enum TypeNode {
     Named(Vec<Span>),
     Parens(NodeId),
     List(NodeId),
+    Map { key: NodeId, value: NodeId },
     Function(NodeId, NodeId),
     Record { fields: Vec<FieldType>, rest: Option<Rest> },
     Constrained { constraints: Vec<(Span, Span)>, ty: NodeId },

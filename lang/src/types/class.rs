@@ -13,6 +13,8 @@ pub enum Class {
     Equatable,
     /// The rest of a record that is not a file.
     Record,
+    /// What JSON or CSV can be read as.
+    Decodable,
 }
 
 /// The outermost layer of a type.
@@ -27,6 +29,7 @@ pub enum Shape {
     Tool,
     Environment,
     List,
+    Map,
     Record,
     File,
     Function,
@@ -34,9 +37,9 @@ pub enum Shape {
 
 impl Class {
     /// The narrower come first.
-    pub const ALL: [Class; 10] = {
+    pub const ALL: [Class; 11] = {
         use Class::*;
-        [Number, Addable, Ordered, Text, File, Readable, Target, Argument, Equatable, Record]
+        [Number, Addable, Ordered, Text, File, Readable, Target, Argument, Equatable, Record, Decodable]
     };
 
     pub fn named(name: &str) -> Option<Class> {
@@ -60,14 +63,15 @@ impl Class {
             Class::Text => ("Text", "a `String`, a number or a `Bool`"),
             Class::File => ("File", "a file"),
             Class::Readable => ("Readable", "a `Path` or a file"),
-            Class::Target => ("Target", "a file, or a list or a record of them"),
+            Class::Target => ("Target", "a file, or a list, a record or a map of them"),
             Class::Argument => ("Argument", "text, a `Path`, a file, a tool, a `Command` or a list of them"),
             Class::Equatable => ("Equatable", "a value with no function in it"),
             Class::Record => ("Record", "a record that is not a file"),
+            Class::Decodable => ("Decodable", "text, or a list, a record or a map of it"),
         }
     }
 
-    /// What is inside an admitted list or record must meet the class too, except for `Record`.
+    /// What is inside an admitted list, map or record must meet the class too, except for `Record`.
     fn shapes(self) -> &'static [Shape] {
         use Shape::*;
         match self {
@@ -77,10 +81,11 @@ impl Class {
             Class::Text => &[Bool, Int, Float, String],
             Class::File => &[File],
             Class::Readable => &[Path, File],
-            Class::Target => &[File, List, Record],
+            Class::Target => &[File, List, Map, Record],
             Class::Argument => &[Bool, Int, Float, String, Path, Command, Tool, List, File],
-            Class::Equatable => &[Bool, Int, Float, String, Path, Command, Tool, List, Record, File],
+            Class::Equatable => &[Bool, Int, Float, String, Path, Command, Tool, List, Map, Record, File],
             Class::Record => &[Record],
+            Class::Decodable => &[Bool, Int, Float, String, List, Map, Record],
         }
     }
 
@@ -89,7 +94,9 @@ impl Class {
     }
 
     fn implies(self, other: Class) -> bool {
-        self == other || (self != Class::Record && self.shapes().iter().all(|&shape| other.admits(shape)))
+        // Every number can be decoded, but `Decodable` also marks the types that evaluation is told.
+        let is_special = self == Class::Record || other == Class::Decodable;
+        self == other || (!is_special && self.shapes().iter().all(|&shape| other.admits(shape)))
     }
 }
 

@@ -2,11 +2,13 @@
 
 mod class;
 mod print;
+mod schema;
 
 use std::sync::Arc;
 
 pub(crate) use class::{Class, Classes, Shape};
 pub(crate) use print::Printer;
+pub use schema::{FieldSchema, Numeric, Schema};
 
 use crate::{Diagnostic, Name, Span};
 
@@ -21,6 +23,8 @@ pub enum Type {
     Tool,
     Environment,
     List(Arc<Type>),
+    /// From strings to values of this type.
+    Map(Arc<Type>),
     Function(Arc<Type>, Arc<Type>),
     Record(Arc<RecordType>),
     File(Arc<StateType>),
@@ -86,8 +90,16 @@ pub struct StateType {
 pub struct OpType {
     pub inputs: Vec<(Name, Type)>,
     pub outputs: Vec<(Name, Type)>,
+    pub parameters: Vec<ParameterType>,
     /// The tags that an output leaves to `any`, which an alias may fix.
     pub choices: Vec<(Name, Type)>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct ParameterType {
+    pub name: Name,
+    pub ty: Type,
+    pub has_default: bool,
 }
 
 /// A type whose variables may be anything that meets their constraints.
@@ -96,20 +108,35 @@ pub struct Scheme {
     pub ty: Type,
     /// The constraints on each variable.
     pub(crate) vars: Arc<[Classes]>,
+    is_decoded: bool,
 }
 
 impl Scheme {
+    pub(crate) fn new(ty: Type, vars: Arc<[Classes]>) -> Self {
+        Scheme { ty, is_decoded: vars.iter().any(|classes| classes.imply(Class::Decodable)), vars }
+    }
+
     /// Reads a type as an annotation spells it, such as `(a -> b) -> [a] -> [b]`,
     /// `Number a => [a] -> a` or `{ src : Readable; flags? : [String]; } -> Command`.
     pub fn parse(text: &str) -> Result<Scheme, Diagnostic<Span>> {
         crate::check::parse_scheme(text)
+    }
+
+    /// Whether its value depends on the type that it is used as: see [`Schema`].
+    pub fn is_decoded(&self) -> bool {
+        self.is_decoded
+    }
+
+    /// The variables that are `Decodable`.
+    pub(crate) fn decoded(&self) -> impl Iterator<Item = usize> {
+        (0..self.vars.len()).filter(|&var| self.vars[var].imply(Class::Decodable))
     }
 }
 
 impl From<Type> for Scheme {
     /// The scheme of a type that has no variables.
     fn from(ty: Type) -> Self {
-        Scheme { ty, vars: Arc::default() }
+        Scheme::new(ty, Arc::default())
     }
 }
 

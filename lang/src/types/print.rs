@@ -4,7 +4,7 @@ use std::fmt;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{BASIC, Presence, RecordType, Scheme, Signature, Type};
+use super::{BASIC, ParameterType, Presence, RecordType, Scheme, Signature, Type};
 use crate::Name;
 
 /// Prints several types that share their variables.
@@ -31,7 +31,7 @@ impl Printer {
 
     fn survey(&mut self, ty: &Type) {
         match ty {
-            Type::List(element) => self.survey(element),
+            Type::List(element) | Type::Map(element) => self.survey(element),
             Type::Function(from, to) => {
                 self.survey(from);
                 self.survey(to);
@@ -64,6 +64,7 @@ impl Printer {
     pub fn print(&mut self, ty: &Type) -> String {
         match ty {
             Type::List(element) => format!("[{}]", self.print(element)),
+            Type::Map(value) => format!("[String : {}]", self.print(value)),
             Type::Function(from, to) if matches!(**from, Type::Function(..)) => {
                 format!("({}) -> {}", self.print(from), self.print(to))
             }
@@ -126,7 +127,12 @@ impl fmt::Display for Signature {
         match self {
             Signature::Value(scheme) => scheme.fmt(f),
             Signature::State(state) => write!(f, "Path -> {}", state.name),
-            Signature::Op(op) => write!(f, "{{ {}}} -> {{ {}}}", ports(&op.inputs), ports(&op.outputs)),
+            Signature::Op(op) => {
+                let parameter =
+                    |it: &ParameterType| format!("{}{} : {}; ", it.name, if it.has_default { "?" } else { "" }, it.ty);
+                let parameters: String = op.parameters.iter().map(parameter).collect();
+                write!(f, "{{ {}{parameters}}} -> {{ {}}}", ports(&op.inputs), ports(&op.outputs))
+            }
             Signature::Option(ty) => ty.fmt(f),
             Signature::Tool => Type::Tool.fmt(f),
             Signature::Error => Type::Error.fmt(f),

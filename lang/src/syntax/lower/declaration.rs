@@ -1,7 +1,9 @@
 //! Lowers each kind of declaration.
 
 use super::{Lowering, cover};
-use crate::ast::{Decl, DeclKind, Expr, Field, Fields, Ident, Namespace, Op, Part, Port};
+use crate::ast::{
+    Decl, DeclKind, Expr, Field, Fields, Ident, Namespace, Op, Parameter, Part, Port, TypeExpr, TypeExprKind,
+};
 use crate::syntax::Spans;
 use crate::syntax::split::Chunk;
 use crate::syntax::token::Token;
@@ -211,8 +213,9 @@ impl Lowering<'_> {
             None
         })?;
         if namespace == Namespace::Op {
-            // Ops have one namespace, so `ops.sort` and `c.ops.sort` are `sort`.
-            path.drain(..path.len() - 1);
+            // `ops.sort` is `sort`, and `c.ops.sort` is `c.sort`.
+            let module = path.len().saturating_sub(2).min(1);
+            path.drain(module..path.len() - 1);
         }
         let base = self.dotted_ident(&path);
         self.refer(namespace, &base.text);
@@ -238,15 +241,28 @@ impl Lowering<'_> {
     }
 
     fn op(&mut self, inputs: &[tree::Port], outputs: &[tree::Port], body: NodeId) -> Option<Op> {
-        let written = inputs.iter().chain(outputs);
-        let mut ports: Vec<Port> = written.map(|port| self.port(port)).collect();
-        let names: Vec<Ident> = ports.iter().map(|port| port.name.clone()).collect();
-        let mut op = Op { outputs: ports.split_off(inputs.len()), inputs: ports, body: Fields::default() };
+        let (parameters, inputs): (Vec<_>, Vec<_>) = inputs.iter().partition(|port| self.is_parameter(port));
+        if let Some(port) = outputs.iter().find(|port| port.is_list || self.is_parameter(port)) {
+            self.report(
+                Diagnostic::error("an output is one file")
+                    .label(port.span, "expected the name of a state")
+                    .help("for several files, declare a state with `folder = true`"),
+            );
+            return None;
+        }
+        let mut op = Op {
+            inputs: inputs.iter().map(|port| self.port(port)).collect(),
+            outputs: outputs.iter().map(|port| self.port(port)).collect(),
+            parameters: Vec::new(),
+            body: Fields::default(),
+        };
         self.in_signature = false;
         for (port, written) in op.inputs.iter_mut().zip(inputs) {
             port.tags = self.optional_fields(written.tags)?;
         }
         self.enter_body();
+        op.parameters = parameters.into_iter().map(|parameter| self.parameter(parameter)).collect();
+        let names: Vec<Ident> = op.names().cloned().collect();
         self.in_frame(&names, |this| {
             for (port, written) in op.outputs.iter_mut().zip(outputs) {
                 port.tags = this.output_tags(written.tags)?;
@@ -256,10 +272,31 @@ impl Lowering<'_> {
         })
     }
 
+    fn is_parameter(&self, port: &tree::Port) -> bool {
+        matches!(self.spelling(cover(&port.state)), "Bool" | "Int" | "Float" | "String" | "Path")
+    }
+
     fn port(&mut self, port: &tree::Port) -> Port {
-        let (name, state) = (self.ident(port.name), self.dotted_ident(&port.state));
+        if let Some(default) = port.default {
+            let error = Diagnostic::error("a port cannot have a default");
+            self.report(error.label(self.tree.span(default), "only a parameter can, such as `level : Int = 2`"));
+        }
+        let name = self.ident(port.name);
+        let state = self.dotted_ident(&port.state);
         self.refer(Namespace::Value, &state.text);
-        Port { name, state, tags: Fields::default() }
+        Port { name, state, tags: Fields::default(), is_list: port.is_list }
+    }
+
+    fn parameter(&mut self, written: &tree::Port) -> Parameter {
+        if let Some(tags) = written.tags {
+            self.report(Diagnostic::error("a parameter has no tags").label(self.tree.span(tags), "only a file does"));
+        }
+        let Ident { text, site } = self.dotted_ident(&written.state);
+        let mut ty = TypeExpr { kind: TypeExprKind::Named(text), site };
+        if written.is_list {
+            ty = TypeExpr { kind: TypeExprKind::List(Box::new(ty)), site };
+        }
+        Parameter { name: self.ident(written.name), ty, default: written.default.map(|default| self.expr(default)) }
     }
 
     /// As a whole tag, `any` is the keyword. Elsewhere it is the function on lists.

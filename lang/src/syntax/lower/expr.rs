@@ -34,6 +34,9 @@ impl Lowering<'_> {
             Node::Number => self.number(span, false),
             Node::Text { ref pieces, last } => self.text_literal(pieces, last),
             Node::List(ref items) => Expr::List(items.iter().map(|&item| self.expr(item)).collect()),
+            Node::Map(ref entries) => {
+                Expr::Map(entries.iter().map(|&(key, value)| (self.expr(key), self.expr(value))).collect())
+            }
             Node::Record { recursive: false, ref bindings } => Expr::Record(self.fields(bindings)),
             Node::Record { recursive: true, ref bindings } => self.recursive_record(bindings, span),
             Node::Let { ref bindings, body, .. } => self.let_in(bindings, |this, _| this.expr(body)),
@@ -211,7 +214,8 @@ impl Lowering<'_> {
             Some(head) if let Some(namespace) = namespace_of(head) => (namespace, self.key(path[0]), 1),
             Some(head) if self.modules.iter().any(|module| &**module == head) => {
                 match (namespace_of(self.spelling(path[0])), path.get(1)) {
-                    (Some(namespace), Some(&name)) => (namespace, self.key(name), 2),
+                    (Some(Namespace::Native), Some(&name)) => (Namespace::Native, self.key(name), 2),
+                    (Some(namespace), Some(&name)) => (namespace, self.dotted(&[start, name]), 2),
                     _ => (Namespace::Value, self.dotted(&[start, path[0]]), 1),
                 }
             }

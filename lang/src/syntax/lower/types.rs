@@ -4,8 +4,8 @@ use rustc_hash::FxHashMap;
 
 use super::{Lowering, twice};
 use crate::ast::{Annotation, FieldTypeExpr, Namespace, RestTypeExpr, TypeExpr, TypeExprKind};
-use crate::limits;
 use crate::syntax::tree::{FieldType, Node, NodeId, Rest, TypeNode};
+use crate::{Diagnostic, limits};
 
 impl Lowering<'_> {
     pub(super) fn annotation(&mut self, node: NodeId) -> Annotation {
@@ -37,6 +37,13 @@ impl Lowering<'_> {
             }
             TypeNode::Parens(inner) | TypeNode::Constrained { ty: inner, .. } => self.type_expr(*inner).kind,
             TypeNode::List(element) => TypeExprKind::List(Box::new(self.type_expr(*element))),
+            TypeNode::Map { key, value } => {
+                let key = self.tree.span(*key);
+                if self.spelling(key) != "String" {
+                    self.report(Diagnostic::error("the keys of a map are strings").label(key, "expected `String`"));
+                }
+                TypeExprKind::Map(Box::new(self.type_expr(*value)))
+            }
             TypeNode::Function(from, to) => {
                 TypeExprKind::Function(Box::new(self.type_expr(*from)), Box::new(self.type_expr(*to)))
             }
