@@ -14,7 +14,9 @@ pub(crate) fn outline(declaration: &Declaration) -> String {
         }
         DeclarationKind::StateAlias => format!("state {name} = {base} {{ {tags}}}"),
         DeclarationKind::Op | DeclarationKind::OpAlias => {
-            format!("op {name} ({}) -> ({})", ports(&declaration.inputs), ports(&declaration.outputs))
+            let inputs: Vec<_> = declaration.inputs.iter().map(port).chain(declaration.parameters.clone()).collect();
+            let outputs: Vec<_> = declaration.outputs.iter().map(port).collect();
+            format!("op {name} ({}) -> ({})", inputs.join(", "), outputs.join(", "))
         }
         DeclarationKind::Option => match &declaration.default {
             Some(default) => format!("option {name} : {signature} = {default}"),
@@ -30,6 +32,6 @@ pub(crate) fn outline(declaration: &Declaration) -> String {
     }
 }
 
-fn ports(ports: &[Port]) -> String {
-    ports.iter().map(|port| format!("{} : {}", port.name, port.state)).collect::<Vec<_>>().join(", ")
+fn port(port: &Port) -> String {
+    format!("{} : {}", port.name, port.state)
 }

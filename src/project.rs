@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use anyhow::Result;
-use fud3_evaluator::{Library, Setting, Workspace};
+use fud3_evaluator::{Layers, Library, Setting, Workspace};
 use fud3_executor::Native;
 use fud3_lang::ast::Namespace;
 use fud3_lang::types::{Signature, Type};
@@ -151,6 +151,7 @@ impl Project {
             }
         }
         let options = self.workspace.with_scope(None, |scope| self.options(scope, &mut warnings));
+        self.workspace.set_layers(self.layers(&options), config::imported);
         self.set_options(&options)?;
         for mut warning in warnings {
             warning.severity = Severity::Warning;
@@ -190,6 +191,22 @@ impl Project {
             }
         }
         options
+    }
+
+    /// Where each of `options` comes from, since the project's file does not hold for imported projects' targets.
+    fn layers(&self, options: &[(String, config::Setting)]) -> Layers {
+        let own = &self.config.user_settings;
+        let mut layers = Layers::default();
+        layers.user_settings.extend(own.iter().map(|(key, setting)| (key.clone(), setting.value.clone())));
+        for (name, setting) in options.iter().filter(|(_, setting)| setting.place.is_some()) {
+            if own.values().any(|known| known.place == setting.place) {
+                layers.user.push(name.clone());
+                layers.user_settings.push((name.clone(), setting.value.clone()));
+            } else {
+                layers.project.push(name.clone());
+            }
+        }
+        layers
     }
 
     /// The value that the command line gives an option, whose paths start from the current folder.

@@ -12,7 +12,14 @@ pub(crate) enum Address {
     Library(Arc<Path>),
     /// A name and the contents, from `toFile` or standard input.
     Memory(Arc<(Arc<str>, Arc<[u8]>)>),
+    /// A name and a file that an op makes, as the value of an option or a parameter.
+    Made(Arc<(Arc<str>, Lineage)>),
+    /// A copy of a file on the disk or of a made one, under another name.
+    Copy(Arc<(Arc<str>, Address)>),
 }
+
+/// Names a made file by all that goes into it.
+pub(crate) type Lineage = [u8; 32];
 
 impl Address {
     /// A path from the command line or the config. Its `..` follows links, as the shell's does.
@@ -38,7 +45,7 @@ impl Address {
     pub(crate) fn with_path(&self, project: &Path, path: &Path) -> Self {
         match self {
             Address::Library(_) => Address::Library(tidy(path).into()),
-            Address::Disk(_) | Address::Memory(_) => Self::on_disk(project, path),
+            _ => Self::on_disk(project, path),
         }
     }
 
@@ -68,6 +75,21 @@ impl Address {
         match self {
             Address::Disk(path) | Address::Library(path) => path,
             Address::Memory(file) => Path::new(&*file.0),
+            Address::Made(file) => Path::new(&*file.0),
+            Address::Copy(file) => Path::new(&*file.0),
+        }
+    }
+
+    /// Whether it stands in a folder. Any other file has only a name until a command needs it.
+    pub(crate) fn has_place(&self) -> bool {
+        matches!(self, Address::Disk(_) | Address::Library(_))
+    }
+
+    /// The file that it is a copy of, or else itself.
+    pub(crate) fn original(&self) -> &Address {
+        match self {
+            Address::Copy(file) => &file.1,
+            other => other,
         }
     }
 

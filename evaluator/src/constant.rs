@@ -49,6 +49,7 @@ impl fmt::Display for Constant {
                 write!(f, "\"{}\"", escapes.into_iter().chain(controls).fold(text.to_string(), escape))
             }
             Constant::Path(address @ Address::Disk(path)) if path.is_relative() => write!(f, "./{address}"),
+            Constant::Path(address @ (Address::Made(_) | Address::Copy(_))) => write!(f, "<{address}>"),
             Constant::Path(address) => address.fmt(f),
             Constant::List(items) => {
                 let items: Vec<_> = items.iter().map(Constant::to_string).collect();
@@ -73,9 +74,14 @@ pub enum Setting {
 impl Setting {
     /// The value of type `ty` that this stands for, if there is one.
     pub(crate) fn convert(&self, ty: &Type, project: &Path) -> Option<Constant> {
+        self.convert_in(ty, project, Path::new(""))
+    }
+
+    /// Converts the setting to `ty`. Paths start from `folder`.
+    pub(crate) fn convert_in(&self, ty: &Type, project: &Path, folder: &Path) -> Option<Constant> {
         let finite = |value: f64| value.is_finite().then(|| Constant::float(value));
         let list = |items: &[Setting], item: &Type| {
-            let items = items.iter().map(|it| it.convert(item, project));
+            let items = items.iter().map(|it| it.convert_in(item, project, folder));
             items.collect::<Option<_>>().map(Constant::List)
         };
         match (self, ty) {
@@ -88,7 +94,7 @@ impl Setting {
             (Setting::Text(text), Type::String) => Some(Constant::String(text.as_str().into())),
             (_, Type::String) => Some(Constant::String(self.to_string().into())),
             (Setting::Text(text), Type::Path) if !text.is_empty() => {
-                Some(Constant::Path(Address::given(project, &at_home(text))))
+                Some(Constant::Path(Address::given(project, &folder.join(at_home(text)))))
             }
             (Setting::Text(text), Type::Bool) => text.trim().parse().ok().map(Constant::Bool),
             (Setting::Text(text), Type::Int) => parse_int(text).map(Constant::Int),
@@ -157,11 +163,11 @@ pub(crate) fn parse_int(text: &str) -> Option<i64> {
         return None;
     }
     let digits = digits.replace('_', "");
-    let size = match digits.split_once(['e', 'E']).filter(|_| radix == 10) {
-        Some((digits, power)) => {
+    let size = match digits.split_once(['e', 'E']) {
+        Some((digits, power)) if radix == 10 => {
             (digits.parse::<i128>().ok()?).checked_mul(10_i128.checked_pow(power.parse().ok()?)?)?
         }
-        None => i128::from_str_radix(&digits, radix).ok()?,
+        _ => i128::from_str_radix(&digits, radix).ok()?,
     };
     (sign * size).try_into().ok()
 }

@@ -12,10 +12,10 @@ use fud3_lang::{Name, Parsed};
 use rustc_hash::FxHashMap;
 use salsa::{Durability, Setter};
 
-use crate::address::Address;
+use crate::address::{Address, Lineage};
 use crate::disk::{self, Contents, Entry, Unreadable};
 use crate::supply::Supply;
-use crate::{Library, Setting};
+use crate::{ConfigReader, Layers, Library, Setting};
 
 #[salsa::input]
 pub(crate) struct File {
@@ -66,9 +66,6 @@ pub(crate) enum Late {
     Failed(Name),
 }
 
-/// Names a made file by all that goes into it.
-pub(crate) type Lineage = [u8; 32];
-
 #[salsa::input(singleton)]
 pub(crate) struct Roots {
     pub(crate) library: Vec<File>,
@@ -77,6 +74,7 @@ pub(crate) struct Roots {
     /// The latest declarations typed at the prompt.
     #[returns(copy)]
     pub(crate) prompt: Option<File>,
+    pub(crate) layers: Layers,
 }
 
 #[salsa::db]
@@ -90,6 +88,7 @@ pub(crate) struct Database {
     pub(crate) project: PathBuf,
     pub(crate) prompt_folder: PathBuf,
     pub(crate) library: Library,
+    pub(crate) read_config: ConfigReader,
     pub(crate) interrupt: Arc<AtomicBool>,
     files: Table<Arc<Path>, File>,
     /// Descriptions by their real paths, so that one reached through a link counts once.
@@ -129,6 +128,7 @@ impl Database {
             project,
             prompt_folder: PathBuf::new(),
             library,
+            read_config: |_, _| Ok(Vec::new()),
             interrupt: Arc::default(),
             files: Table::default(),
             descriptions: Table::default(),
@@ -149,7 +149,7 @@ impl Database {
                     .durability(Durability::NEVER_CHANGE)
                     .new(&db)
             });
-        let _ = Roots::builder(descriptions.collect(), Vec::new(), None)
+        let _ = Roots::builder(descriptions.collect(), Vec::new(), None, Layers::default())
             .library_durability(Durability::NEVER_CHANGE)
             .new(&db);
         Supply::start(&db);
@@ -192,6 +192,8 @@ impl Database {
             Address::Disk(path) => self.file(path).contents(self).clone(),
             Address::Library(path) => (self.library.text(path).map(Arc::from)).ok_or(Unreadable::Absent),
             Address::Memory(file) => disk::decode(file.1.to_vec()),
+            Address::Copy(file) => self.read(&file.1),
+            Address::Made(_) => Err(Unreadable::Because("it has not been made".into())),
         }
     }
 
@@ -201,8 +203,10 @@ impl Database {
     }
 
     pub(crate) fn exists(&self, address: &Address) -> bool {
-        let Address::Disk(path) = address else {
-            return self.read(address).is_ok();
+        let path = match address.original() {
+            Address::Disk(path) => path,
+            Address::Made(_) => return true,
+            other => return self.read(other).is_ok(),
         };
         let look = || Existence::new(self, self.project.join(path).exists());
         self.existence.get(path.clone(), look).exists(self)

@@ -33,6 +33,7 @@ mod lower;
 mod machine;
 mod planner;
 mod route;
+mod settings;
 mod stack;
 mod supply;
 #[cfg(test)]
@@ -48,5 +49,6 @@ pub use goal::{
 };
 pub use library::Library;
 pub use machine::Format;
+pub use settings::{ConfigReader, Layers};
 pub use supply::{Holdings, Supplier};
 pub use workspace::{Declaration, Port, Workspace};

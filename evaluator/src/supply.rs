@@ -70,7 +70,7 @@ fn ask<T>(db: &dyn Db, question: impl FnOnce(&dyn Supplier) -> Result<T, String>
     let supplier = supply.supplier(db).as_deref().ok_or("nothing here fetches packages")?;
     let answer = question(supplier);
     db.world().stop_if_interrupted();
-    // It is read after the first use has written it, so that `--watch` sees only others' changes.
+    // The lock is read after the supplier has written it, so that `--watch` sees only outside changes.
     let _ = db.world().read(&Address::Disk(supplier.lock_file().into()));
     answer
 }
@@ -178,7 +178,7 @@ impl Workspace {
 
     /// Asks the supplier for every package and environment that is declared, used or not, and gives the environments.
     pub fn supply_all(&self) -> Result<Vec<Environment>, Error> {
-        self.checked(None, |db| {
+        self.checked(None, None, |db| {
             let mut environments = Vec::new();
             for &def in user_files(db).files.iter().flat_map(|&file| defs(db, file)) {
                 match def.kind(db) {

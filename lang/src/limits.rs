@@ -12,7 +12,7 @@ pub const TYPE_NESTING: usize = 250;
 /// Parts of a declaration's type, written out.
 pub const TYPE_SIZE: usize = 200_000;
 
-/// Steps of inference for one declaration, beyond those that its size earns.
+/// Steps of inference for one declaration, on top of the allowance for each expression.
 pub const INFERENCE_STEPS: usize = 1_000_000;
 pub const INFERENCE_STEPS_PER_EXPRESSION: usize = 100;
 

@@ -26,7 +26,7 @@ enum Open {
     Quote(Quoting),
     /// `(` or `$(`, with the number of unfinished `case`s in it, whose patterns end in `)`.
     Subshell(u32),
-    /// `((` or `$[`: the bracket that closes it, and how many more of those it takes.
+    /// `((` or `$[`: the closing bracket, and how many are still due.
     Arithmetic(char, u32),
 }
 

@@ -33,6 +33,8 @@ pub(crate) struct Config {
     pub settings: IndexMap<String, Setting>,
     /// The descriptions that are registered. Each file's list adds to the others.
     pub plugins: Vec<PathBuf>,
+    /// What the user's own files set, even where the project or the command line sets the key again.
+    pub user_settings: IndexMap<String, Setting>,
 }
 
 /// The user's own config file, which `fud3 config` changes.
@@ -52,6 +54,12 @@ pub(crate) fn layers() -> Vec<PathBuf> {
     user.chain([project_folder().join(CONFIG_FILE)]).collect()
 }
 
+/// The settings in the config file of an imported project.
+pub(crate) fn imported(file: &Path, text: &str) -> Result<Vec<(String, Value)>, Vec<Diagnostic>> {
+    let settings = parse::settings(file, text).map_err(|mistakes| mistakes.0)?;
+    Ok(settings.into_iter().map(|(key, setting)| (key, setting.value)).collect())
+}
+
 /// fud2's plug-ins are Rhai scripts, which fud3 does not run.
 pub(crate) fn refuse_rhai(description: &Path) -> Result<(), Diagnostic> {
     if description.extension().is_none_or(|extension| extension != "rhai") {
@@ -64,9 +72,13 @@ pub(crate) fn refuse_rhai(description: &Path) -> Result<(), Diagnostic> {
 impl Config {
     pub fn load(set: &[(String, String)]) -> Result<Self> {
         let mut config = Self::default();
-        for file in layers() {
-            if let Some(text) = files::read_if_there(&file)? {
-                config.add(parse::settings(&file, &text)?, file.parent().unwrap_or(&file))?;
+        let layers = layers();
+        for file in &layers {
+            if Some(file) == layers.last() {
+                config.user_settings = config.settings.clone();
+            }
+            if let Some(text) = files::read_if_there(file)? {
+                config.add(parse::settings(file, &text)?, file.parent().unwrap_or(file))?;
             }
         }
         let setting = |value: &String| Setting { value: Value::Text(value.clone()), place: None };

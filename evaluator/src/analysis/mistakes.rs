@@ -2,11 +2,13 @@
 
 use fud3_lang::Diagnostic;
 use fud3_lang::types::Signature;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::imports::{imported, written_imports};
 use super::names::{file_table, library_table, loaded_table};
+use super::projects::project_files;
 use super::types::type_mistakes;
-use super::{DeclarationKind, Def, defs, is_included, module, signature, source, user_files};
+use super::{DeclarationKind, Def, defs, is_included, module, search, signature, source, user_files};
 use crate::Error;
 use crate::db::{Db, File, Role, Roots};
 use crate::disk::Unreadable;
@@ -25,11 +27,44 @@ pub(crate) fn user_mistakes(db: &dyn Db) -> Vec<Diagnostic> {
     mistakes
 }
 
+/// Drops the mistakes in the `let`s, targets and tests that a request does not use. The request uses `asked`, and
+/// through the planner may use any state, op, tool or option of the projects that declare `asked`.
+pub(crate) fn spare_unused<'db>(db: &'db dyn Db, asked: Vec<Def<'db>>, mistakes: &mut Vec<Diagnostic>) {
+    use DeclarationKind::{Import, Let, Target, Test};
+    let is_value = |def: Def| matches!(def.written_kind(db), Let | Target | Test);
+    let mut projects: FxHashSet<_> = asked.iter().map(|def| def.project(db)).collect();
+    if asked.is_empty() {
+        projects.insert(None);
+    }
+    let files = projects.into_iter().flat_map(|project| project_files(db, project));
+    let mut pending = asked;
+    pending.extend(files.flat_map(|file| defs(db, file)).filter(|&&def| !is_value(def)));
+    let mut used = FxHashSet::default();
+    while let Some(def) = pending.pop() {
+        if !def.in_library(db) && used.insert(def) {
+            pending.extend(def.uses(db));
+        }
+    }
+    let files: FxHashMap<_, _> = user_files(db).files.iter().map(|&file| (source(db, file).name, file)).collect();
+    let culprit = |mistake: &Diagnostic| {
+        let place = &mistake.labels.first()?.place;
+        let file = *files.get(&place.source.name).filter(|file| file.role(db) == Role::User)?;
+        let items = &module(db, file).parsed(db).items;
+        let at = items.partition_point(|item| item.spans.whole().start <= place.span.start).checked_sub(1)?;
+        let def = defs(db, file)[at];
+        // A name that is declared twice may hide the declaration that was meant.
+        let is_named =
+            def.namespace(db).is_some_and(|namespace| search(db, Some(file), namespace, def.name(db)) == Some(def));
+        (is_named && items[at].spans.whole().touches(place.span.start) && def.kind(db) != Import).then_some(def)
+    };
+    mistakes.retain(|mistake| culprit(mistake).is_none_or(|def| used.contains(&def)));
+}
+
 fn unreadable(db: &dyn Db, file: File, why: &Unreadable) -> Diagnostic {
     Diagnostic::error(format!("cannot read `{}`: {}", file.address(db), why.reason()))
 }
 
-/// The mistakes of one file, in the order that they stand in it.
+/// The mistakes of one file, in source order.
 pub(crate) fn file_mistakes(db: &dyn Db, file: File) -> Vec<Diagnostic> {
     let mut mistakes = syntax_mistakes(db, file);
     mistakes.extend(import_mistakes(db, file));
@@ -91,7 +126,7 @@ fn clashes(db: &dyn Db, file: File) -> Vec<Diagnostic> {
         }
         Role::User | Role::Prompt { .. } => pairs.extend(&file_table(db, file).clashes),
     }
-    let mut seen = rustc_hash::FxHashSet::default();
+    let mut seen = FxHashSet::default();
     pairs.retain(|&&(first, again): &&(Def, Def)| {
         !seen.contains(&(again, first)) && seen.insert((first, again)) && again.file(db) == file
     });

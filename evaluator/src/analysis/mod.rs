@@ -4,13 +4,15 @@ mod groups;
 mod imports;
 mod mistakes;
 mod names;
+mod projects;
 mod syntax;
 mod types;
 
 pub(crate) use groups::{group, is_included};
 pub(crate) use imports::user_files;
-pub(crate) use mistakes::{file_mistakes, sound, user_mistakes};
+pub(crate) use mistakes::{file_mistakes, sound, spare_unused, user_mistakes};
 pub(crate) use names::{lookup, module_names, search, visible};
+pub(crate) use projects::Project;
 pub use syntax::DeclarationKind;
 pub(crate) use syntax::{Def, defs, module, source};
-pub(crate) use types::{Names, signature};
+pub(crate) use types::{Names, schemas, signature};

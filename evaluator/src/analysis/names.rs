@@ -1,14 +1,16 @@
 //! Which declaration a name stands for.
 //!
 //! A file looks through a list of tables, and the first that has the name hides the rest: what was
-//! typed at the prompt, the file's own values and imports, the loaded files, the library.
+//! typed at the prompt, the file's own values and imports, the loaded files, the library. For a file of
+//! an imported project, that project's `build.fud` and the registered files stand in for the loaded ones.
 
 use fud3_lang::Name;
 use fud3_lang::ast::Namespace;
 use rustc_hash::FxHashMap;
 
 use super::imports::{closure, imports, loaded, prompts};
-use super::{Def, defs};
+use super::projects::{project_of, reaches, registered};
+use super::{Def, Project, defs};
 use crate::db::{Db, File, Role, Roots};
 
 #[derive(Default, PartialEq, Eq, salsa::SalsaValue)]
@@ -55,13 +57,60 @@ impl<'db> Table<'db> {
         }
     }
 
-    /// Values, and the ops, tools and options, which are never qualified.
-    fn of_roots(db: &'db dyn Db, roots: &[File]) -> Self {
+    /// All that `roots` declare and import, as the project `home` sees it.
+    fn of_roots(db: &'db dyn Db, roots: &[File], home: Project) -> Self {
         let mut table = Table::default();
         table.add_values(db, roots);
         let files = closure(db, roots.iter().copied(), |_| true).files;
-        table.add(db, &files, |namespace| namespace != Namespace::Value);
+        if files.iter().all(|&file| project_of(db, file) == home) {
+            table.add(db, &files, |namespace| namespace != Namespace::Value);
+        } else {
+            table.add_from_projects(db, roots, &files, home);
+        }
         table
+    }
+
+    /// Adds all but the values. A project's declarations hide its imports'. Among the remaining namesakes the first
+    /// counts, except that ops are all kept, each under the name of its project.
+    fn add_from_projects(&mut self, db: &'db dyn Db, roots: &[File], files: &[File], home: Project) {
+        let declared = || {
+            let all = files.iter().flat_map(|&file| defs(db, file));
+            all.filter_map(|&def| Some((def.namespace(db).filter(|&it| it != Namespace::Value)?, def)))
+        };
+        let mut namesakes = FxHashMap::<_, Vec<Def>>::default();
+        declared().for_each(|(namespace, def)| namesakes.entry((namespace, def.name(db))).or_default().push(def));
+        let hides = |ours: Def, theirs: Def| {
+            let imports_it = || ours.project(db).is_some_and(|root| reaches(db, root, theirs.file(db)));
+            ours.project(db) != theirs.project(db)
+                && theirs.project(db) != home
+                && (ours.project(db) == home || imports_it())
+        };
+        for (namespace, def) in declared() {
+            let all = &namesakes[&(namespace, def.name(db))];
+            let is_shown = |&def: &Def| !all.iter().any(|&other| hides(other, def));
+            let mut shown = all.iter().copied().filter(is_shown);
+            if !is_shown(&def) {
+                continue;
+            } else if namespace != Namespace::Op {
+                if shown.next().is_some_and(|first| first.project(db) == def.project(db)) {
+                    self.insert(namespace, def.name(db).clone(), def);
+                }
+            } else if shown.all(|other| other.project(db) == def.project(db)) {
+                self.insert(namespace, def.name(db).clone(), def);
+            } else {
+                self.insert(namespace, format!("{}.{}", project_name(db, roots, def), def.name(db)).into(), def);
+            }
+        }
+    }
+}
+
+/// The name under which `roots` import the project of `def`, or else that project's folder.
+fn project_name(db: &dyn Db, roots: &[File], def: Def<'_>) -> String {
+    let root = def.project(db).unwrap_or(def.file(db));
+    let all = roots.iter().flat_map(|&file| imports(db, file));
+    match all.filter(|import| import.file == root).find_map(|import| import.alias.as_ref()) {
+        Some(alias) => alias.to_string(),
+        None => root.address(db).sibling(&db.world().project, ".").to_string(),
     }
 }
 
@@ -81,12 +130,21 @@ pub(super) fn library_table(db: &dyn Db) -> Table<'_> {
 /// The loaded files see each other's names.
 #[salsa::tracked]
 pub(super) fn loaded_table(db: &dyn Db) -> Table<'_> {
-    Table::of_roots(db, &loaded(db).collect::<Vec<_>>())
+    Table::of_roots(db, &loaded(db).collect::<Vec<_>>(), None)
+}
+
+/// The ops, tools and options of the registered files, without those of any project that they import.
+#[salsa::tracked]
+fn registered_table(db: &dyn Db) -> Table<'_> {
+    let mut table = Table::default();
+    let files = closure(db, registered(db), |import| project_of(db, import.file).is_none()).files;
+    table.add(db, &files, |namespace| namespace != Namespace::Value);
+    table
 }
 
 #[salsa::tracked]
 pub(super) fn file_table(db: &dyn Db, file: File) -> Table<'_> {
-    Table::of_roots(db, &[file])
+    Table::of_roots(db, &[file], project_of(db, file))
 }
 
 /// The tables that a file looks in for a namespace. With no file, those of the command line.
@@ -98,17 +156,34 @@ fn tables(db: &dyn Db, file: Option<File>, namespace: Namespace) -> impl Iterato
         Some((file, Role::User)) if loaded(db).any(|root| root == file) => (None, None, true),
         Some((file, Role::User)) => (None, Some(file), namespace != Namespace::Value),
     };
-    (prompts(db, prompt).chain(own).map(move |file| file_table(db, file)))
-        .chain(sees_loaded.then(|| loaded_table(db)))
+    let project = if sees_loaded { own.and_then(|file| project_of(db, file)) } else { None };
+    (prompts(db, prompt).chain(own).chain(project).map(move |file| file_table(db, file)))
+        .chain(sees_loaded.then(|| if project.is_some() { registered_table(db) } else { loaded_table(db) }))
         .chain(std::iter::once_with(move || library_table(db)))
 }
 
 /// For a query that looks up many names, and can afford to run again whenever a table changes.
 pub(crate) fn search<'db>(db: &'db dyn Db, file: Option<File>, namespace: Namespace, name: &str) -> Option<Def<'db>> {
-    tables(db, file, namespace).find_map(|table| table.get(namespace, name))
+    let found = tables(db, file, namespace).find_map(|table| table.get(namespace, name));
+    match (found, namespace, name.split_once('.')) {
+        (None, Namespace::Op | Namespace::Tool, Some((module, name))) => {
+            let theirs = search(db, Some(module_file(db, file, module)?), namespace, name);
+            theirs.or_else(|| search(db, file, namespace, name))
+        }
+        _ => found,
+    }
 }
 
-/// The same answer, but the caller depends on this one name only.
+/// The file that `file` knows as `module`.
+fn module_file(db: &dyn Db, file: Option<File>, module: &str) -> Option<File> {
+    let importers = prompts(db, file.or_else(|| Roots::get(db).prompt(db))).chain(loaded(db));
+    importers
+        .flat_map(|file| imports(db, file))
+        .find(|import| import.alias.as_deref() == Some(module))
+        .map(|import| import.file)
+}
+
+/// As [`search`], but the calling query depends on this one name only.
 pub(crate) fn lookup<'db>(db: &'db dyn Db, file: Option<File>, namespace: Namespace, name: &str) -> Option<Def<'db>> {
     found(db, file, namespace, name.into())
 }

@@ -57,18 +57,21 @@ pub(crate) struct Def<'db> {
 pub(crate) struct Outline(Arc<Decl>);
 
 impl Outline {
-    /// The inputs and the outputs of an op.
+    /// The inputs and the outputs of an op, unless it has a parameter that the planner could not give a value.
     pub(crate) fn ports(&self) -> Option<[impl Iterator<Item = (&Name, &Name)>; 2]> {
         let DeclKind::Op(op) = &self.0.kind else { return None };
-        Some([&op.inputs, &op.outputs].map(|ports| ports.iter().map(|port| (&port.name.text, &port.state.text))))
+        let sides = [&op.inputs, &op.outputs].map(|ports| ports.iter().map(|port| (&port.name.text, &port.state.text)));
+        op.parameters.iter().all(|parameter| parameter.default.is_some()).then_some(sides)
     }
 }
 
 impl PartialEq for Outline {
     fn eq(&self, other: &Self) -> bool {
-        let sides = self.ports().zip(other.ports());
-        Arc::ptr_eq(&self.0, &other.0)
-            || sides.is_none_or(|(ours, theirs)| ours.into_iter().zip(theirs).all(|(ours, theirs)| ours.eq(theirs)))
+        match (self.ports(), other.ports()) {
+            _ if Arc::ptr_eq(&self.0, &other.0) => true,
+            (Some(ours), Some(theirs)) => ours.into_iter().zip(theirs).all(|(ours, theirs)| ours.eq(theirs)),
+            (ours, theirs) => ours.is_none() && theirs.is_none(),
+        }
     }
 }
 
@@ -117,7 +120,8 @@ fn parse(db: &dyn Db, file: File, text: Arc<str>) -> Arc<Parsed> {
 pub(super) fn parse_ahead(db: &dyn Db, files: &[File]) {
     let unparsed = files.iter().filter(|file| !db.world().last_parses.lock().contains_key(file));
     let texts: Vec<_> = unparsed.filter_map(|&file| Some((file, file.contents(db).clone().ok()?))).collect();
-    let (next, last_parses) = (AtomicUsize::new(0), &db.world().last_parses);
+    let next = AtomicUsize::new(0);
+    let last_parses = &db.world().last_parses;
     let work = || {
         while let Some((file, text)) = texts.get(next.fetch_add(1, Ordering::Relaxed)) {
             let parsed = Arc::new(fud3_lang::parse(text));

@@ -2,11 +2,12 @@
 
 use std::hash::BuildHasher;
 
-use fud3_lang::ast::{Namespace, Site};
-use fud3_lang::types::{FieldType, Presence, RecordType, Scheme, Signature, Type};
+use fud3_lang::ast::{ExprId, Namespace, Reference, Site};
+use fud3_lang::types::{FieldType, Presence, RecordType, Schema, Scheme, Signature, Type};
 use fud3_lang::{Diagnostic, Inferred, Name, Scope};
+use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Def, group, lookup, visible};
+use super::{Def, defs, group, lookup, search, visible};
 use crate::db::{Db, File};
 use crate::{builtins, stack};
 
@@ -28,15 +29,42 @@ fn infer<'db>(db: &'db dyn Db, def: Def<'db>) -> Vec<Inferred> {
         group => group,
     };
     let decls: Vec<_> = group.iter().map(|member| member.decl(db)).collect();
-    let names = Names { db, file: Some(def.file(db)), members: group };
-    fud3_lang::infer(&decls, &names)
+    fud3_lang::infer(&decls, &Names::within(db, def, group))
 }
+
+/// What each decoding function that a declaration names is to decode to.
+#[salsa::tracked]
+pub(crate) fn schemas<'db>(db: &'db dyn Db, def: Def<'db>) -> FxHashMap<ExprId, Vec<Schema>> {
+    let group = match group(db, def) {
+        [] => &[def],
+        group => group,
+    };
+    let decls: Vec<_> = group.iter().map(|member| member.decl(db)).collect();
+    let member = group.iter().position(|&member| member == def).unwrap_or_default();
+    let inferred = if def.is_value(db) { group } else { &[] };
+    fud3_lang::schemas(&decls, member, &Names::within(db, group[0], inferred)).into_iter().collect()
+}
+
+/// The declarations of a file that have an unknown name, and come after [`HINTED`] others that do.
+#[salsa::tracked]
+fn unhinted(db: &dyn Db, file: File) -> FxHashSet<Def<'_>> {
+    let names = Names::of(db, Some(file));
+    let is_unknown = |it: &Reference| {
+        // One letter is most likely a variable of a type.
+        it.name.len() > 1
+            && search(db, Some(file), it.namespace, &it.name).is_none()
+            && names.built_in(it.namespace, &it.name).is_none()
+    };
+    defs(db, file).iter().copied().filter(|def| def.decl(db).references.iter().any(is_unknown)).skip(HINTED).collect()
+}
+
+/// A hint compares a name with all others, so giving one for each of many mistakes would take quadratic time.
+const HINTED: usize = 20;
 
 #[salsa::tracked(returns(deref))]
 pub(super) fn type_mistakes<'db>(db: &'db dyn Db, def: Def<'db>) -> Vec<Diagnostic<Site>> {
     let mut mistakes = inferred(db, def).diagnostics.clone();
-    let names = Names::of(db, Some(def.file(db)));
-    mistakes.extend(fud3_lang::check_body(def.decl(db), &names));
+    mistakes.extend(fud3_lang::check_body(def.decl(db), &Names::within(db, def, &[])));
     mistakes
 }
 
@@ -44,13 +72,19 @@ pub(super) fn type_mistakes<'db>(db: &'db dyn Db, def: Def<'db>) -> Vec<Diagnost
 pub(crate) struct Names<'a, 'db> {
     db: &'db dyn Db,
     file: Option<File>,
+    /// The declaration being checked.
+    user: Option<Def<'db>>,
     /// The declarations being inferred.
     members: &'a [Def<'db>],
 }
 
-impl<'db> Names<'_, 'db> {
+impl<'a, 'db> Names<'a, 'db> {
     pub(crate) fn of(db: &'db dyn Db, file: Option<File>) -> Self {
-        Names { db, file, members: &[] }
+        Names { db, file, user: None, members: &[] }
+    }
+
+    fn within(db: &'db dyn Db, user: Def<'db>, members: &'a [Def<'db>]) -> Self {
+        Names { db, file: Some(user.file(db)), user: Some(user), members }
     }
 
     fn find(&self, namespace: Namespace, name: &str) -> Option<Def<'db>> {
@@ -79,7 +113,7 @@ impl<'db> Names<'_, 'db> {
     fn record_of(&self, members: Namespace) -> Signature {
         let ty = if members == Namespace::Package { Type::Path } else { Type::Environment };
         let field = |name| FieldType { name, presence: Presence::Present, ty: ty.clone() };
-        let fields = self.names(members).into_iter().map(field).collect();
+        let fields = Names::of(self.db, self.file).names(members).into_iter().map(field).collect();
         Signature::Value(Type::Record(RecordType { fields, rest: None }.into()).into())
     }
 }
@@ -95,6 +129,9 @@ impl Scope for Names<'_, '_> {
     }
 
     fn names(&self, namespace: Namespace) -> Vec<Name> {
+        if self.user.is_some_and(|user| unhinted(self.db, user.file(self.db)).contains(&user)) {
+            return Vec::new();
+        }
         let declared = |namespace| visible(self.db, self.file, namespace).into_iter().map(|it| it.0);
         let mut names: Vec<_> = declared(namespace).cloned().collect();
         match namespace {

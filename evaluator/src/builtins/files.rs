@@ -9,7 +9,8 @@ use globset::GlobBuilder;
 use super::builtins;
 use crate::address::Address;
 use crate::disk::{Entry, Unreadable};
-use crate::machine::{Eval, Machine, Value, fail};
+use crate::lower::duration;
+use crate::machine::{Eval, FileId, Machine, Value, fail};
 
 builtins! { m;
     /// The text of a path or a file, with `\n` for each line end. A made file is built first, which makes a tag that reads it late.
@@ -33,10 +34,20 @@ builtins! { m;
     "pathExists": "Path -> Bool", "pathExists ./nothing" = |path: Address| m.db.world().exists(&path);
     /// A file that holds the text, for a command to read. Nothing is written to the project.
     "toFile": "String -> String -> Path", r#"readFile (toFile "a.txt" "hi")"# = |name: Name, text: Name| {
-        if matches!(&*name, "" | "." | "..") || name.contains(['/', '\0']) {
-            return fail(format!("`{name}` cannot be the name of a file"));
-        }
-        Address::Memory((name, text.as_bytes().into()).into())
+        Address::Memory((file_name(name)?, text.as_bytes().into()).into())
+    };
+    /// The same file or folder under another name, for a command or a bench that looks for that name.
+    "named": "String -> Readable -> Path", r#"baseNameOf (named "top.v" ./src/a.sv)"# = |name: Name, file: Value| {
+        named(m, file_name(name)?, file)?
+    };
+    /// Builds a file, and tells whether that worked. If not, `log` says which step failed and what it printed.
+    "attempt": "File f => f -> { file : f; log : String; ok : Bool; }", "(attempt (sv ./src/a.sv)).ok" = |file| {
+        let failure = m.failure_of(file)?;
+        Value::record([("ok", failure.is_none().into()), ("file", file.clone()), ("log", failure.unwrap_or_default().into())])
+    };
+    /// The same file, made by steps that are each stopped after that many seconds, or with 0 never.
+    "timeLimit": "Number n, File f => n -> f -> f", "timeLimit 60 (sv ./src/a.sv)" = |seconds: f64, file: FileId| {
+        m.time_limited(file, duration(seconds)?)?
     };
     /// The last part of a path. A made file is named after its port.
     "baseNameOf": "Readable -> String", "baseNameOf ./src/a.sv" = |file: Value| base_name(m, file)?;
@@ -50,7 +61,10 @@ builtins! { m;
     };
     /// The folder that holds a path, or a file that no op makes.
     "dirOf": "Readable -> Path", "dirOf ./src/a.sv" = |file: Value| {
-        path_of(m, file)?.append(&m.db.world().project, "/..")
+        match path_of(m, file)? {
+            path if path.has_place() => path.append(&m.db.world().project, "/.."),
+            path => return fail(format!("`{path}` stands in no folder")),
+        }
     };
     /// Where a file is, if no op makes it.
     "pathOf": "Readable -> Path", "pathOf ./src/a.sv" = |file: Value| path_of(m, file)?;
@@ -62,14 +76,23 @@ builtins! { m;
     };
 }
 
-fn base_name<'db>(m: &mut Machine<'db>, file: Value<'db>) -> Eval<String> {
-    Ok(match m.locate(file)? {
-        Ok(address) => address.path().file_name().unwrap_or(".".as_ref()).to_string_lossy().into_owned(),
-        Err((step, port)) => {
-            let port = &m.files.op(step).outputs[port as usize];
-            port.state.file_name(&port.name)
-        }
+fn file_name(name: Name) -> Eval<Name> {
+    if matches!(&*name, "" | "." | "..") || name.contains(['/', '\0']) {
+        return fail(format!("`{name}` cannot be the name of a file"));
+    }
+    Ok(name)
+}
+
+fn named<'db>(m: &mut Machine<'db>, name: Name, file: Value<'db>) -> Eval<Address> {
+    Ok(match m.address(file)?.original() {
+        Address::Memory(file) => Address::Memory((name, file.1.clone()).into()),
+        original if original.path().file_name().is_some_and(|own| *own == *name) => original.clone(),
+        original => Address::Copy((name, original.clone()).into()),
     })
+}
+
+fn base_name<'db>(m: &mut Machine<'db>, file: Value<'db>) -> Eval<String> {
+    Ok(m.address(file)?.path().file_name().unwrap_or(".".as_ref()).to_string_lossy().into_owned())
 }
 
 fn path_of<'db>(m: &mut Machine<'db>, file: Value<'db>) -> Eval<Address> {

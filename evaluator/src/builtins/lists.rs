@@ -5,7 +5,7 @@ use std::cmp::Ordering;
 use fud3_lang::ast::BinaryOp;
 
 use super::builtins;
-use crate::machine::{Eval, Lazy, List, Machine, Value, fail};
+use crate::machine::{Eval, Lazy, List, Machine, Stop, Value, fail};
 
 builtins! { m;
     /// The number of elements.
@@ -29,27 +29,22 @@ builtins! { m;
     };
     /// The list if the condition holds, and else an empty one.
     "optionals": "Bool -> [a] -> [a]", r#"optionals false ["-O", "2"]"# = |condition: bool, list| {
-        if condition { m.force(list)? } else { Value::List([].into()) }
+        if condition { m.force(list)? } else { List::default().into() }
     };
     /// The first element. An empty list is an error.
-    "head": "[a] -> a", "head [1, 2]" = |list: List| m.force(&filled(&list, "head")?[0])?;
+    "head": "[a] -> a", "head [1, 2]" = |list: List| element(m, filled(&list, "head")?, 0)?;
     /// All but the first element. An empty list is an error.
-    "tail": "[a] -> [a]", "tail [1, 2]" = |list: List| List::from(&filled(&list, "tail")?[1..]);
+    "tail": "[a] -> [a]", "tail [1, 2]" = |list: List| filled(&list, "tail")?.slice(1..list.len());
     /// The last element. An empty list is an error.
-    "last": "[a] -> a", "last [1, 2]" = |list: List| m.force(&list[filled(&list, "last")?.len() - 1])?;
+    "last": "[a] -> a", "last [1, 2]" = |list: List| element(m, filled(&list, "last")?, list.len() as i64 - 1)?;
     /// All but the last element. An empty list is an error.
-    "init": "[a] -> [a]", "init [1, 2]" = |list: List| List::from(&list[..filled(&list, "init")?.len() - 1]);
+    "init": "[a] -> [a]", "init [1, 2]" = |list: List| filled(&list, "init")?.slice(0..list.len() - 1);
     /// The element at an index, which counts from 0.
-    "elemAt": "[a] -> Int -> a", "elemAt [7, 8] 1" = |list: List, index: i64| {
-        match usize::try_from(index).ok().and_then(|index| list.get(index)) {
-            Some(item) => m.force(item)?,
-            None => return fail(format!("index {index} is outside a list of {} elements", list.len())),
-        }
-    };
+    "elemAt": "[a] -> Int -> a", "elemAt [7, 8] 1" = |list: List, index: i64| element(m, &list, index)?;
     /// The first `count` elements, or all that there are.
-    "take": "Int -> [a] -> [a]", "take 2 [1, 2, 3]" = |count: i64, list: List| List::from(cut(&list, count).0);
+    "take": "Int -> [a] -> [a]", "take 2 [1, 2, 3]" = |count: i64, list: List| list.slice(0..cut(&list, count));
     /// What is left without the first `count` elements.
-    "drop": "Int -> [a] -> [a]", "drop 2 [1, 2, 3]" = |count: i64, list: List| List::from(cut(&list, count).1);
+    "drop": "Int -> [a] -> [a]", "drop 2 [1, 2, 3]" = |count: i64, list: List| list.slice(cut(&list, count)..list.len());
     /// The elements from last to first.
     "reverse": "[a] -> [a]", "reverse [1, 2]" = |list: List| Value::list(list.iter().rev().cloned());
     /// `f` of each element.
@@ -61,11 +56,10 @@ builtins! { m;
         Value::list(list.iter().enumerate().map(|(index, item)| Lazy::call(&Lazy::call(f, index.into()), item.clone())))
     };
     /// The lists, one after the other.
-    "concatLists": "[[a]] -> [a]", "concatLists [[1], [2, 3]]" = |lists: Value| Machine::concatenate(&m.items(lists)?)?;
+    "concatLists": "[[a]] -> [a]", "concatLists [[1], [2, 3]]" = |lists: Value| Machine::concatenate(m.items(lists)?)?;
     /// The lists that `f` gives for each element, one after the other.
     "concatMap": "(a -> [b]) -> [a] -> [b]", r#"concatMap (d: ["-D", d]) ["A", "B"]"# = |f, list: List| {
-        let lists = list.iter().map(|item| m.call(f, item.clone())?.cast());
-        Machine::concatenate(&lists.collect::<Eval<Vec<_>>>()?)?
+        Machine::concatenate(m.each(list.iter(), |m, item| m.call(f, item.clone())?.cast())?)?
     };
     /// `f a b` of the elements at the same index, as far as the shorter list goes.
     "zipWith": "(a -> b -> c) -> [a] -> [b] -> [c]", "zipWith (a: b: a + b) [1, 2] [10, 20]" = |f, left: List, right: List| {
@@ -108,13 +102,11 @@ builtins! { m;
     "unique": "Equatable a => [a] -> [a]", "unique [2, 1, 2]" = |list: List| Value::list(unique(m, &list)?);
     /// `f (f (f start a) b) c`. It is strict, so a list of any length is safe.
     "foldl": "(b -> a -> b) -> b -> [a] -> b", "foldl (sum: n: sum + n) 0 [1, 2, 3]" = |f, start, list: List| {
-        let total = list.iter().try_fold(start.clone(), |total, item| call2(m, f, total, item.clone()).map(Lazy::from))?;
-        m.force(&total)?
+        fold(m, start, list.iter(), |m, total, item| call2(m, f, total, item))?
     };
     /// `f a (f b (f c end))`. It is strict too.
     "foldr": "(a -> b -> b) -> b -> [a] -> b", "foldr (n: rest: rest ++ [n]) [] [1, 2]" = |f, end, list: List| {
-        let total = list.iter().try_rfold(end.clone(), |total, item| call2(m, f, item.clone(), total).map(Lazy::from))?;
-        m.force(&total)?
+        fold(m, end, list.iter().rev(), |m, total, item| call2(m, f, item, total))?
     };
     /// The sum, which is 0 for an empty list.
     "sum": "Number a => [a] -> a", "sum [1, 2, 3]" = |list: Value| {
@@ -130,7 +122,7 @@ builtins! { m;
     };
     /// Sorts by `key` of each element, smallest first. Ties keep their order.
     "sortOn": "Ordered b => (a -> b) -> [a] -> [a]", r#"sortOn stringLength ["ccc", "a"]"# = |key, list: List| {
-        let keyed = list.iter().map(|item| Ok((m.call(key, item.clone())?, item.clone()))).collect::<Eval<_>>()?;
+        let keyed = keyed(m, key, &list)?;
         Value::list(merge_sort(keyed, &mut |a, b| Ok(m.compare(&a.0, &b.0)?.is_lt()))?.into_iter().map(|it| it.1))
     };
     /// The elements grouped by `key` of each, in the order of the keys.
@@ -139,15 +131,46 @@ builtins! { m;
     };
 }
 
-fn filled<'a, 'db>(list: &'a [Lazy<'db>], function: &str) -> Eval<&'a [Lazy<'db>]> {
+fn filled<'a, 'db>(list: &'a List<'db>, function: &str) -> Eval<&'a List<'db>> {
     if list.is_empty() { fail(format!("`{function}` needs a list that is not empty")) } else { Ok(list) }
 }
 
-fn cut<T>(list: &[T], count: i64) -> (&[T], &[T]) {
-    list.split_at(count.clamp(0, list.len() as i64) as usize)
+fn element<'db>(m: &mut Machine<'db>, list: &List<'db>, index: i64) -> Eval<Value<'db>> {
+    match usize::try_from(index).ok().and_then(|index| list.item(index)) {
+        Some(item) => m.force(&item),
+        None => fail(format!("index {index} is outside a list of {} elements", list.len())),
+    }
 }
 
-fn call2<'db>(m: &mut Machine<'db>, f: &Lazy<'db>, first: Lazy<'db>, second: Lazy<'db>) -> Eval<Value<'db>> {
+fn cut(list: &List<'_>, count: i64) -> usize {
+    count.clamp(0, list.len() as i64) as usize
+}
+
+/// Each element with `key` of it.
+pub(super) fn keyed<'db>(
+    m: &mut Machine<'db>,
+    key: &Lazy<'db>,
+    list: &[Lazy<'db>],
+) -> Eval<Vec<(Value<'db>, Lazy<'db>)>> {
+    m.each(list, |m, item| Ok((m.call(key, item.clone())?, item.clone())))
+}
+
+/// After a step that waits, the later ones get a total that waits too, and so can still ask for their own files.
+fn fold<'a, 'db: 'a>(
+    m: &mut Machine<'db>,
+    start: &Lazy<'db>,
+    items: impl Iterator<Item = &'a Lazy<'db>>,
+    mut step: impl FnMut(&mut Machine<'db>, Lazy<'db>, Lazy<'db>) -> Eval<Value<'db>>,
+) -> Eval<Value<'db>> {
+    let mut total = Some(start.clone());
+    m.each(items, |m, item| {
+        let before = total.take().unwrap_or_else(Lazy::waiting);
+        step(m, before, item.clone()).map(|after| total = Some(after.into()))
+    })?;
+    m.force(&total.unwrap_or_else(Lazy::waiting))
+}
+
+pub(super) fn call2<'db>(m: &mut Machine<'db>, f: &Lazy<'db>, first: Lazy<'db>, second: Lazy<'db>) -> Eval<Value<'db>> {
     let partial = m.call(f, first)?;
     m.apply(partial, second)
 }
@@ -157,9 +180,10 @@ fn partition<'db>(
     test: &Lazy<'db>,
     list: &[Lazy<'db>],
 ) -> Eval<(Vec<Lazy<'db>>, Vec<Lazy<'db>>)> {
-    let (mut right, mut wrong) = (Vec::new(), Vec::new());
-    for item in list {
-        if m.call(test, item.clone())?.cast()? { &mut right } else { &mut wrong }.push(item.clone());
+    let mut right = Vec::new();
+    let mut wrong = Vec::new();
+    for (passes, item) in keyed(m, test, list)? {
+        if passes.cast()? { &mut right } else { &mut wrong }.push(item);
     }
     Ok((right, wrong))
 }
@@ -190,10 +214,12 @@ fn contains<'db>(m: &mut Machine<'db>, list: &[Lazy<'db>], value: &Value<'db>) -
 
 /// Equal values print alike, so only those that do are compared.
 fn unique<'db>(m: &mut Machine<'db>, list: &[Lazy<'db>]) -> Eval<Vec<Lazy<'db>>> {
-    let (mut alike, mut kept) = (rustc_hash::FxHashMap::<_, Vec<_>>::default(), Vec::new());
-    for item in list {
+    let mut alike = rustc_hash::FxHashMap::<_, Vec<_>>::default();
+    let mut kept = Vec::new();
+    let shown = m.each(list, |m, item| m.force(item).and_then(|value| m.show(value)))?;
+    for (item, shown) in list.iter().zip(shown) {
         let value = m.force(item)?;
-        let earlier = alike.entry(m.show(value.clone())?).or_default();
+        let earlier = alike.entry(shown).or_default();
         if !contains(m, earlier, &value)? {
             earlier.push(item.clone());
             kept.push(item.clone());
@@ -203,9 +229,9 @@ fn unique<'db>(m: &mut Machine<'db>, list: &[Lazy<'db>]) -> Eval<Vec<Lazy<'db>>>
 }
 
 pub(super) fn extreme<'db>(m: &mut Machine<'db>, list: &[Lazy<'db>], side: Ordering) -> Eval<Value<'db>> {
-    let mut best = m.force(&list[0])?;
-    for item in &list[1..] {
-        let item = m.force(item)?;
+    let mut items = m.each(list, Machine::force)?;
+    let mut best = items.remove(0);
+    for item in items {
         if m.compare(&item, &best)? == side {
             best = item;
         }
@@ -219,8 +245,11 @@ fn merge_sort<T>(mut items: Vec<T>, before: &mut impl FnMut(&T, &T) -> Eval<bool
         return Ok(items);
     }
     let mut merged = Vec::with_capacity(items.len());
-    let mut right = merge_sort(items.split_off(items.len() / 2), before)?.into_iter().peekable();
-    let mut left = merge_sort(items, before)?.into_iter().peekable();
+    let right = merge_sort(items.split_off(items.len() / 2), before);
+    // As in `Machine::each`, a wait on one side does not keep the other from asking for its files.
+    let left = if matches!(right, Err(Stop::Failed(_))) { Ok(items) } else { merge_sort(items, before) };
+    let mut right = right?.into_iter().peekable();
+    let mut left = left?.into_iter().peekable();
     while let (Some(a), Some(b)) = (left.peek(), right.peek()) {
         merged.extend(if before(b, a)? { right.next() } else { left.next() });
     }
@@ -229,7 +258,7 @@ fn merge_sort<T>(mut items: Vec<T>, before: &mut impl FnMut(&T, &T) -> Eval<bool
 }
 
 fn group<'db>(m: &mut Machine<'db>, key: &Lazy<'db>, list: &[Lazy<'db>]) -> Eval<Vec<Value<'db>>> {
-    let keyed = list.iter().map(|item| Ok((m.call(key, item.clone())?, item.clone()))).collect::<Eval<_>>()?;
+    let keyed = keyed(m, key, list)?;
     let mut groups: Vec<(Value, Vec<Lazy>)> = Vec::new();
     for (key, item) in merge_sort(keyed, &mut |a, b| Ok(m.compare(&a.0, &b.0)?.is_lt()))? {
         match groups.last_mut() {

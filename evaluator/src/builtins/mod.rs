@@ -1,7 +1,9 @@
 //! The functions that are always in scope. `docs/functions.md` is generated from these tables.
 
+mod data;
 mod files;
 mod lists;
+mod maps;
 mod numbers;
 mod records;
 mod strings;
@@ -39,6 +41,8 @@ macro_rules! builtins {
             example: $example,
             run: |$m, arguments| {
                 let [$($parameter),+] = arguments else { unreachable!("the machine counts arguments") };
+                let strict = [$($({ let _: Option<$ty> = None; $parameter },)?)+];
+                $crate::builtins::force_together($m, &strict)?;
                 $($(let $parameter: $ty = $m.get($parameter)?;)?)+
                 Ok($crate::machine::Value::from($body))
             },
@@ -47,10 +51,20 @@ macro_rules! builtins {
 }
 use builtins;
 
-pub(crate) static CHAPTERS: [(&str, &[Builtin]); 5] = [
+/// Forces the arguments that a function needs, so that the files which they wait for are built in one round.
+fn force_together<'db>(m: &mut Machine<'db>, arguments: &[&Lazy<'db>]) -> Eval<()> {
+    if arguments.len() > 1 {
+        m.each(arguments, |m, argument| m.force(argument).map(drop))?;
+    }
+    Ok(())
+}
+
+pub(crate) static CHAPTERS: [(&str, &[Builtin]); 7] = [
     ("Lists", lists::ALL),
     ("Strings", strings::ALL),
     ("Numbers", numbers::ALL),
+    ("Maps", maps::ALL),
+    ("JSON and CSV", data::ALL),
     ("Records, functions and errors", records::ALL),
     ("Paths and files", files::ALL),
 ];
@@ -66,7 +80,7 @@ pub(crate) fn find(name: &str) -> Option<&'static Builtin> {
 
 /// Whether a function looks at more of a file than its tags.
 pub(crate) fn opens_files(name: &str) -> bool {
-    find(name).is_some_and(|builtin| builtin.signature.starts_with("Readable"))
+    find(name).is_some_and(|builtin| builtin.signature.contains("Readable") || builtin.name == "attempt")
 }
 
 impl Builtin {
@@ -75,7 +89,16 @@ impl Builtin {
     }
 
     pub(crate) fn usage(&self) -> String {
-        format!("{} {}", self.name, self.parameters.join(" "))
+        format!("{} {}", self.name, self.written_parameters().join(" "))
+    }
+
+    /// Whether its first parameter is a schema, which evaluation passes.
+    pub(crate) fn decodes(&self) -> bool {
+        self.signature.starts_with("Decodable")
+    }
+
+    pub(crate) fn written_parameters(&self) -> &'static [&'static str] {
+        &self.parameters[usize::from(self.decodes())..]
     }
 
     pub(crate) fn help(&self) -> String {

@@ -57,8 +57,29 @@ builtins! { m;
     "bitOr": "Int -> Int -> Int", "bitOr 12 10" = |a: i64, b: i64| a | b;
     /// The bits that are set in just one.
     "bitXor": "Int -> Int -> Int", "bitXor 12 10" = |a: i64, b: i64| a ^ b;
+    /// The number with that many digits after the point.
+    "toFixed": "Number a => Int -> a -> String", "toFixed 2 (2.0 / 3)" = |digits: i64, number: f64| {
+        let text = format!("{number:.*}", precision(digits)?);
+        // A small negative number rounds to a plain zero.
+        text.strip_prefix('-').filter(|size| size.chars().all(|c| "0.".contains(c))).unwrap_or(&text).to_owned()
+    };
+    /// The number as a power of ten, with that many digits after the point.
+    "toScientific": "Number a => Int -> a -> String", "toScientific 1 1234" = |digits: i64, number: f64| {
+        format!("{number:.*e}", precision(digits)?)
+    };
+    /// The nearest `Float` with that many digits after the point, for a table or for JSON.
+    "roundTo": "Number a => Int -> a -> Float", "roundTo 2 (2.0 / 3)" = |digits: i64, number: f64| {
+        checked_float(format!("{number:.*}", precision(digits)?).parse().unwrap_or(number) + 0.0)?
+    };
     /// The number in hexadecimal, with no prefix.
     "toHex": "Int -> String", "toHex 255" = |number: i64| format!("{}{:x}", if number < 0 { "-" } else { "" }, number.unsigned_abs());
+}
+
+fn precision(digits: i64) -> Eval<usize> {
+    match digits {
+        0..=100 => Ok(digits as usize),
+        _ => fail(format!("a number is shown with 0 to 100 digits after the point, not {digits}")),
+    }
 }
 
 fn rounded(number: Value<'_>, round: fn(f64) -> f64) -> Eval<i64> {

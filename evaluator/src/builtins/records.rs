@@ -13,8 +13,7 @@ builtins! { m;
     "hasAttr": "String -> { ... } -> Bool", r#"hasAttr "a" { a = 1; }"# = |name: Name, record: Value| {
         names(m, record)?.contains(&name)
     };
-    /// The value of the first pair with that name, or else `fallback`. Lists of pairs stand in for records whose
-    /// fields are not known in advance.
+    /// The value of the first pair with that name, or else `fallback`.
     "lookup": "Equatable k => k -> v -> [{ name : k; value : v; ... }] -> v", r#"lookup "a" 0 [{ name = "a"; value = 1; }]"#
     = |name: Value, fallback, pairs: Value| {
         let found = lookup(m, &name, pairs)?;

@@ -8,17 +8,12 @@ use crate::constant::words;
 use crate::machine::{Eval, Format, Lazy, List, Machine, Value, fail, sized};
 
 builtins! { m;
-    /// Text and paths as they are, and anything else as a description would spell it.
+    /// Text and paths as they are, and anything else as a description would spell it. A made file or a `toFile` is an
+    /// error, since a string would not carry the dependency.
     "toString": "Equatable a => a -> String", "toString 1.5" = |value: Value| match (&value, value.text()) {
         (_, Some(text)) => text,
-        (Value::Path(address), _) => address.to_string().into(),
-        _ => m.show(value)?.into(),
-    };
-    /// The value as JSON, on one line.
-    "toJSON": "Equatable a => a -> String", "toJSON { a = [1, 2]; }" = |value: Value| m.print(value, Format::Json)?;
-    /// One value from JSON text, as a string. The path is of field names and indices. A missing value is an error.
-    "jsonAt": "[String] -> String -> String", r#"jsonAt ["m", "1"] ''{"m": [4, 2]}''"# = |path: Value, json: Name| {
-        json_at(&m.items(path)?, &json)?
+        (Value::Path(address), _) if address.has_place() => address.to_string().into(),
+        _ => m.stringify(value, Format::Text)?.into(),
     };
     /// The number of characters.
     "stringLength": "String -> Int", r#"stringLength "été""# = |text: Name| text.chars().count();
@@ -108,8 +103,7 @@ fn strings<'a, 'db>(pieces: impl Iterator<Item = &'a str> + Clone) -> Eval<Value
 
 fn join<'db>(m: &mut Machine<'db>, separator: &str, list: &[Lazy<'db>]) -> Eval<String> {
     let mut joined = String::new();
-    for (index, item) in list.iter().enumerate() {
-        let item = m.force(item)?;
+    for (index, item) in m.each(list, Machine::force)?.into_iter().enumerate() {
         let Some(text) = item.text() else { return item.is_not("text") };
         sized(joined.len() + separator.len() + text.len())?;
         joined.extend([if index == 0 { "" } else { separator }, &text]);
@@ -125,21 +119,6 @@ fn padding(width: i64, fill: &str, text: &str) -> Eval<String> {
 
 fn regex(pattern: &str) -> Eval<Regex> {
     Regex::new(pattern).or_else(|error| fail(error.to_string()))
-}
-
-fn json_at(path: &[Name], json: &str) -> Eval<String> {
-    use serde_json::value::RawValue;
-    let unreadable = |error| fail(format!("the text is not JSON: {error}"));
-    let mut value: &RawValue = serde_json::from_str(json).or_else(unreadable)?;
-    for (depth, step) in path.iter().enumerate() {
-        let field = || serde_json::from_str::<std::collections::HashMap<String, _>>(value.get()).ok()?.remove(&**step);
-        let item = || serde_json::from_str::<Vec<_>>(value.get()).ok()?.get(step.parse::<usize>().ok()?).copied();
-        let Some(inner) = field().or_else(item) else {
-            return fail(format!("the JSON has nothing at `{}`", path[..=depth].join(".")));
-        };
-        value = inner;
-    }
-    Ok(serde_json::from_str(value.get()).unwrap_or_else(|_| value.get().into()))
 }
 
 /// Enough of a text for a message.

@@ -12,24 +12,32 @@ pub(crate) use op::{Flow, Op, op};
 pub(crate) use reads::Reads;
 pub(crate) use state::{State, state};
 
-use crate::analysis::{Def, group, signature, sound};
+use crate::analysis::{Def, Project, group, signature, sound};
 use crate::constant::Constant;
 use crate::db::Db;
-use crate::machine::{Machine, Purpose};
-use crate::{Error, stack};
+use crate::machine::{Context, Machine, Purpose};
+use crate::{Error, settings, stack};
 
 /// The value of a `let`, if it can be shared between queries. A list, a record or a function is
 /// lazy, and so is evaluated by each machine that needs it.
 pub(crate) fn shared_value<'db>(db: &'db dyn Db, def: Def<'db>) -> Option<&'db Result<Constant, Error>> {
-    let Signature::Value(scheme) = signature(db, def) else { return None };
-    let scalar = matches!(scheme.ty, Type::Bool | Type::Int | Type::Float | Type::String | Type::Path);
-    (scalar && group(db, def).is_empty() && !makes_files(db, def)).then(|| value(db, def))
+    is_shared(db, def).then(|| value(db, def))
+}
+
+#[salsa::tracked(returns(copy))]
+fn is_shared<'db>(db: &'db dyn Db, def: Def<'db>) -> bool {
+    let Signature::Value(scheme) = signature(db, def) else { return false };
+    matches!(scheme.ty, Type::Bool | Type::Int | Type::Float | Type::String | Type::Path)
+        && group(db, def).is_empty()
+        && def.uses(db).all(|used| used != def)
+        && !makes_files(db, def)
+        && !reads_collection(db, def)
 }
 
 #[salsa::tracked]
 fn value<'db>(db: &'db dyn Db, def: Def<'db>) -> Result<Constant, Error> {
     Machine::run(db, Purpose::Declarations, |machine| {
-        let value = machine.evaluate_global(def)?;
+        let value = machine.evaluate_global(def, Context::MAIN)?;
         machine.freeze(value)
     })
 }
@@ -38,6 +46,17 @@ fn value<'db>(db: &'db dyn Db, def: Def<'db>) -> Result<Constant, Error> {
 #[salsa::tracked(returns(copy))]
 fn makes_files<'db>(db: &'db dyn Db, def: Def<'db>) -> bool {
     uses(db, def, makes_files, |expr| matches!(expr, Expr::Derive(_) | Expr::Global(Namespace::Op, _)))
+}
+
+/// Whether a value's declaration uses a list, a record or a map that another declares, which the query of each such
+/// value would evaluate anew.
+#[salsa::tracked(returns(copy))]
+fn reads_collection<'db>(db: &'db dyn Db, def: Def<'db>) -> bool {
+    let is_collection = |used| match signature(db, used) {
+        Signature::Value(scheme) => matches!(scheme.ty, Type::List(_) | Type::Map(_) | Type::Record(_) | Type::Var(_)),
+        _ => false,
+    };
+    def.uses(db).any(is_collection) || uses(db, def, reads_collection, |_| false)
 }
 
 /// Whether an expression in `def`'s group is `wanted`, or a value beyond the group answers `beyond`.
@@ -75,11 +94,15 @@ pub(crate) fn option_type<'db>(db: &'db dyn Db, option: Def<'db>) -> Result<&'db
     }
 }
 
-/// What the user has set an option to.
+/// What the user has set an option to, for the targets of `project`.
 #[salsa::tracked]
-pub(crate) fn given_option<'db>(db: &'db dyn Db, option: Def<'db>) -> Result<Option<Constant>, Error> {
+pub(crate) fn given_option<'db>(
+    db: &'db dyn Db,
+    option: Def<'db>,
+    project: Project,
+) -> Result<Option<Constant>, Error> {
     let name = option.name(db);
-    let Some(setting) = db.world().setting(name) else { return Ok(None) };
+    let Some((setting, folder)) = settings::setting(db, name, project, option.project(db))? else { return Ok(None) };
     let ty = option_type(db, option)?;
     let wrong = || {
         let place = option.locate_name(db);
@@ -91,5 +114,5 @@ pub(crate) fn given_option<'db>(db: &'db dyn Db, option: Def<'db>) -> Result<Opt
             _ => diagnostic,
         }
     };
-    Ok(Some(setting.convert(ty, &db.world().project).ok_or_else(wrong)?))
+    Ok(Some(setting.convert_in(ty, &db.world().project, folder).ok_or_else(wrong)?))
 }

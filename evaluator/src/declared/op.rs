@@ -21,6 +21,7 @@ pub(crate) struct Op<'db> {
     pub(crate) name: Name,
     pub(crate) inputs: Vec<Port<'db>>,
     pub(crate) outputs: Vec<Port<'db>>,
+    pub(crate) parameters: Vec<Parameter>,
     /// Unless it has to be computed. With `has_when`, it keeps most plans from depending on bodies.
     pub(crate) cost: Option<i64>,
     pub(crate) has_when: bool,
@@ -33,12 +34,20 @@ pub(crate) struct Port<'db> {
     pub(crate) state: State<'db>,
     /// For an output, where each of the state's tags comes from.
     pub(crate) flows: Vec<Flow>,
+    pub(crate) is_list: bool,
+}
+
+#[derive(Clone, PartialEq, Eq)]
+pub(crate) struct Parameter {
+    pub(crate) name: Name,
+    /// An expression of the base op.
+    pub(crate) default: Option<ExprId>,
 }
 
 #[derive(Clone, PartialEq, Eq)]
 pub(crate) enum Flow {
     Default,
-    /// From this input.
+    /// From this input, or from the first file of its list.
     Carried(usize),
     Fixed(Constant),
     Any,
@@ -95,11 +104,12 @@ fn evaluated_op<'db>(db: &'db dyn Db, def: Def<'db>) -> Result<Op<'db>, Error> {
 }
 
 fn plain<'db>(machine: &mut Machine<'db>, scope: &Scope<'db>, written: &ast::Op) -> Eval<Op<'db>> {
-    let (db, def) = (machine.db, scope.def);
+    let db = machine.db;
+    let def = scope.def;
     let mut inputs = Vec::with_capacity(written.inputs.len());
     for port in &written.inputs {
         let state = named(db, def, &port.state)?.with(machine, scope, &port.tags)?;
-        inputs.push(Port { name: port.name.text.clone(), state, flows: Vec::new() });
+        inputs.push(Port { name: port.name.text.clone(), state, flows: Vec::new(), is_list: port.is_list });
     }
     let mut outputs = Vec::with_capacity(written.outputs.len());
     for port in &written.outputs {
@@ -116,10 +126,12 @@ fn plain<'db>(machine: &mut Machine<'db>, scope: &Scope<'db>, written: &ast::Op)
                 _ => Flow::Computed(field.value),
             };
         }
-        outputs.push(Port { name: port.name.text.clone(), state, flows });
+        outputs.push(Port { name: port.name.text.clone(), state, flows, is_list: false });
     }
     let name = def.name(db).clone();
-    let op = Op { base: def, aliases: Vec::new(), name, inputs, outputs, cost: Some(1), has_when: false };
+    let parameters =
+        written.parameters.iter().map(|it| Parameter { name: it.name.text.clone(), default: it.default }).collect();
+    let op = Op { base: def, aliases: Vec::new(), name, inputs, outputs, parameters, cost: Some(1), has_when: false };
     Ok(with_body(op, scope, &written.body))
 }
 

@@ -39,11 +39,13 @@ impl Reads {
     /// `depth` frames lie between `expr` and that of the ports.
     fn visit<'db>(&mut self, db: &'db dyn Db, op: &Op<'db>, expr: ExprId, depth: u32) {
         let decl = op.base.decl(db);
+        let is_port = |slot: u32| (slot as usize) < op.inputs.len() + op.outputs.len();
         match &decl[expr] {
-            &Expr::Local { up, slot } if up == depth => self.whole_port(op, slot as usize),
+            &Expr::Local { up, slot } if up == depth && is_port(slot) => self.whole_port(op, slot as usize),
             Expr::Select { record, path, .. } => {
                 if let Expr::Local { up, slot } = decl[*record]
                     && up == depth
+                    && is_port(slot)
                     && let Some(tag) = op.port(slot as usize).state.tag(&path[0].text)
                 {
                     return self.tag_of_port(db, op, slot as usize, tag);

@@ -10,7 +10,7 @@ use fud3_lang::Diagnostic;
 use super::purposes::Purposes;
 use super::{Call, Input, Output};
 use crate::Error;
-use crate::db::Lineage;
+use crate::address::Lineage;
 
 /// The steps that a goal takes. Its inputs, calls and outputs replay as [`Steps`](super::Steps).
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -73,8 +73,8 @@ pub struct Build {
 }
 
 impl Build {
-    /// What an action is for, such as `sweep.3 (sim.seed = 3)`. For one that several members share, it is the name
-    /// that they share.
+    /// What an action is for, such as `sweep.3 (sim.seed = 3)`. An action of several members gets the common
+    /// prefix of their names.
     pub fn purpose(&self, action: ActionId) -> Option<String> {
         self.purposes.of(action).map(|member| member.to_string())
     }
@@ -86,7 +86,7 @@ impl Build {
 pub struct Member {
     /// As the command line takes it, such as `sweep.3`.
     pub name: String,
-    /// The options that set it apart from the others, each with its value as the language writes it.
+    /// The options in which the member differs from its siblings, with values as the language writes them.
     pub options: Vec<(String, String)>,
 }
 

@@ -12,7 +12,7 @@ pub enum Goal {
     /// These targets, or with no names all of the user's, each under `out/`. A name may also be that of a
     /// test, or of a member such as `sweep.3`.
     Targets(Vec<String>),
-    /// The same for tests. A case that cannot be evaluated is [`broken`](super::Build::broken), and stops no other.
+    /// Tests or their cases by name, or with no names, every test. A case that cannot be evaluated is [`broken`](super::Build::broken), and stops no other.
     Tests(Vec<String>),
     /// Only the files that an expression reads, after which it can be [evaluated](crate::Workspace::eval).
     Value(String),

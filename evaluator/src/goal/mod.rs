@@ -22,7 +22,8 @@ pub use states::{FileState, Tag};
 
 use self::purposes::Purposes;
 use crate::Error;
-use crate::analysis::{DeclarationKind, Def};
+use crate::address::Address;
+use crate::analysis::{DeclarationKind, Def, defs};
 use crate::db::{Db, File};
 use crate::lower::{Lowering, artifact_at};
 use crate::machine::{Eval, FileId, Machine, Purpose, StepId, Stop, Wait, fail};
@@ -89,6 +90,17 @@ fn evaluate<'db>(machine: &mut Machine<'db>, key: Key<'db>) -> Eval<Outcome<'db>
     Ok(outcome)
 }
 
+/// The declarations that a request starts from, or `None` if it has an unknown name.
+pub(crate) fn asked_for<'db>(db: &'db dyn Db, typed: Option<File>, goal: Option<&Goal>) -> Option<Vec<Def<'db>>> {
+    let selected = |kind, names| Some(targets::select(db, kind, names).ok()?.iter().map(|it| it.def).collect());
+    match (typed, goal) {
+        (Some(file), _) => Some(defs(db, file).to_vec()),
+        (None, Some(Goal::Targets(names))) => selected(DeclarationKind::Target, names),
+        (None, Some(Goal::Tests(names))) => selected(DeclarationKind::Test, names),
+        (None, _) => Some(Vec::new()),
+    }
+}
+
 fn require_options(machine: &Machine<'_>) -> Eval<()> {
     match &machine.options.missing {
         missing if missing.is_empty() => Ok(()),
@@ -131,7 +143,8 @@ impl Listing {
     }
 
     fn step(&mut self, machine: &Machine<'_>, id: StepId) -> Step {
-        let (step, op) = (machine.files.step(id), machine.files.op(id));
+        let step = machine.files.step(id);
+        let op = machine.files.op(id);
         let choices = step.choices.iter().map(|(at, value)| {
             let port = &op.outputs[at.port];
             (format!("{}.{}", port.name, port.state.tags[at.tag].0), value.plain())
@@ -149,10 +162,12 @@ impl Listing {
 fn input(machine: &Machine<'_>, file: FileId) -> Eval<Input> {
     let FileId::Given(given) = file else { return fail("an input of a plan cannot be a made file") };
     let given = machine.files.given(given);
-    Ok(Input {
-        artifact: artifact_at(machine.db, &given.address)?,
-        state: Some(names::spell(given.state, &given.tags)),
-    })
+    let artifact = match &given.address {
+        // Only a target has such an input, and its plan is for showing.
+        address @ (Address::Made(_) | Address::Copy(_)) => fud3_executor::Artifact::Source(address.path().into()),
+        address => artifact_at(machine.db, address)?,
+    };
+    Ok(Input { artifact, state: Some(names::spell(given.state, &given.tags)) })
 }
 
 #[salsa::tracked(no_eq)]
@@ -205,6 +220,7 @@ fn lower<'db>(lowering: &mut Lowering<'_, 'db>, mut outcome: Outcome<'db>) -> Ev
         steps.clear();
         roots = waiters.into_iter().filter_map(|(name, file)| Some((name, lowering.artifact(file).ok()??))).collect();
     }
+    let warnings = if awaited.is_empty() { lowering.unread_settings() } else { Vec::new() };
     let purposes = Purposes::new(lowering, roots);
     let members = if awaited.is_empty() { purposes.members() } else { Vec::new() };
     Ok(Build {
@@ -216,7 +232,7 @@ fn lower<'db>(lowering: &mut Lowering<'_, 'db>, mut outcome: Outcome<'db>) -> Ev
         ambiguities: outcome.ambiguities,
         members,
         broken: outcome.broken.unwrap_or_default(),
-        warnings: Vec::new(),
+        warnings,
         purposes,
     })
 }

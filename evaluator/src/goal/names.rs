@@ -79,7 +79,8 @@ fn settings(mut text: &str) -> Option<Vec<(&str, String)>> {
 
 /// A string up to its closing quote, and what follows.
 fn unquote(text: &str) -> Option<(String, &str)> {
-    let (mut value, mut chars) = (String::new(), text.chars());
+    let mut value = String::new();
+    let mut chars = text.chars();
     loop {
         value.push(match chars.next()? {
             '"' => return Some((value, chars.as_str())),
@@ -140,7 +141,7 @@ pub(super) fn op<'db>(db: &'db dyn Db, name: &str) -> Eval<Def<'db>> {
     if let Some(op) = lookup(db, None, Namespace::Op, name) {
         return Ok(op);
     }
-    let catalog = catalog(db);
+    let catalog = catalog(db, None);
     let Some(state) = find_state(db, name).and_then(|def| catalog.state_id(unaliased(db, def)?)) else {
         let unknown = Diagnostic::error(format!("there is no op `{name}`")).help("`fud3 list` shows them all");
         return Err(unknown.suggest(name, visible(db, None, Namespace::Op).into_iter().map(|op| op.0)).into());

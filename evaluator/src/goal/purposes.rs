@@ -101,14 +101,13 @@ impl Owner {
 /// The overrides that all the steps behind each action share, and the options that vary within an op.
 fn overrides_by_action(lowering: &Lowering<'_, '_>) -> (Vec<Option<Arc<Overrides>>>, FxHashSet<Name>) {
     let machine = &*lowering.machine;
-    let none = Arc::<Overrides>::default();
     let mut by_action: Vec<Option<Arc<Overrides>>> = vec![None; lowering.graph.len()];
     let mut firsts = FxHashMap::default();
     let mut varied = FxHashSet::default();
     for id in (0..machine.files.step_count() as u32).map(StepId) {
         let Some(action) = lowering.action(id) else { continue };
         let step = machine.files.step(id);
-        let overrides = machine.options.overrides(step.config).unwrap_or(&none);
+        let overrides = &machine.options[step.config].overrides;
         let first: &Overrides = firsts.entry(step.op).or_insert(&**overrides);
         for name in first.keys().chain(overrides.keys()) {
             if !varied.contains(name) && first.get(name) != overrides.get(name) {

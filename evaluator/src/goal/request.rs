@@ -33,7 +33,7 @@ pub(super) fn evaluate<'db>(machine: &mut Machine<'db>, request: &Request, outco
         outcome.inputs.push(machine.files.add_given(Given { address: address.clone(), state, tags }));
     }
     machine.ambiguities = route.ambiguities(|input| addresses[input].to_string());
-    let files = machine.follow_route(&route, &outcome.inputs)?;
+    let files = machine.follow_route(&route, ConfigId::BASE, &outcome.inputs)?;
     outcome.outputs = files.into_iter().zip(request.outputs.iter().map(|it| it.path.clone())).collect();
     Ok(())
 }
@@ -51,13 +51,13 @@ fn kinds<'db>(db: &'db dyn Db, guesses: &[Tagged<'db>]) -> Eval<Vec<Kind<Constan
     let kind = |(state, tags): &Tagged<'db>| {
         let mut state = (*state).clone();
         tags.iter().for_each(|(tag, value)| state.fix(*tag, value.clone()));
-        catalog(db).kind(&state, state.fixed.clone())
+        catalog(db, None).kind(&state, state.fixed.clone())
     };
     guesses.iter().map(kind).collect()
 }
 
 fn op_id(db: &dyn Db, name: &str) -> Eval<OpId> {
-    catalog(db).op_id(db, names::op(db, name)?)
+    catalog(db, None).op_id(db, names::op(db, name)?)
 }
 
 fn bind(db: &dyn Db, text: &str, inputs: &[Address]) -> Eval<Bind> {
@@ -66,7 +66,7 @@ fn bind(db: &dyn Db, text: &str, inputs: &[Address]) -> Eval<Bind> {
         return fail(format!("cannot read `--bind {text}`; write `--bind OP.PORT=SOURCE`"));
     };
     let op = op_id(db, op)?;
-    let found = catalog(db).graph.op(op);
+    let found = catalog(db, None).graph.op(op);
     Ok(Bind { op, port: port_named(found, &found.inputs, port)?, origin: origin(db, source, inputs)? })
 }
 
@@ -80,7 +80,7 @@ fn origin(db: &dyn Db, source: &str, inputs: &[Address]) -> Eval<Origin> {
         let unknown = Diagnostic::error(format!("`{source}` is neither an input file nor an op"));
         return Err(unknown.help(format!("the inputs are {}", listed(inputs, "and"))).into());
     };
-    let found = catalog(db).graph.op(op);
+    let found = catalog(db, None).graph.op(op);
     match (port, &found.outputs[..]) {
         (Some(port), ports) => Ok(Origin::Output { op, port: port_named(found, ports, port)? }),
         (None, [_]) => Ok(Origin::Output { op, port: 0 }),

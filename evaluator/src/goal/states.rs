@@ -8,7 +8,7 @@ use fud3_executor::Artifact;
 use super::{Key, evaluate, lower};
 use crate::Error;
 use crate::db::Db;
-use crate::lower::{Lowering, artifact_at};
+use crate::lower::Lowering;
 use crate::machine::{FileId, Machine, Purpose, StepId};
 
 #[derive(Clone, Debug)]
@@ -28,24 +28,24 @@ pub struct Tag {
     pub is_default: bool,
 }
 
-/// It lowers just as `goal_actions` does, and so the actions get the same ids.
+/// This query lowers just as `goal_actions` does, so the actions get the same ids.
 #[salsa::tracked(no_eq)]
 pub(crate) fn goal_states<'db>(db: &'db dyn Db, key: Key<'db>) -> Result<Arc<HashMap<Artifact, FileState>>, Error> {
     Machine::run(db, Purpose::Actions, |machine| {
         let outcome = evaluate(machine, key)?;
         let mut lowering = Lowering::new(machine);
-        lower(&mut lowering, outcome)?;
+        let graph = lower(&mut lowering, outcome)?.graph;
 
         let mut states = HashMap::new();
         for step in (0..lowering.machine.files.step_count() as u32).map(StepId) {
             let Some(action) = lowering.action(step) else { continue };
-            let machine = &mut *lowering.machine;
-            for port in 0..machine.files.op(step).outputs.len() {
-                states.insert(Artifact::Output(action, port), state(machine, FileId::Made(step, port as u32)));
+            for port in 0..lowering.machine.files.op(step).outputs.len() {
+                states.insert(Artifact::Output(action, port), state(lowering.machine, FileId::Made(step, port as u32)));
             }
-            for input in machine.files.step(step).inputs.clone() {
-                if let FileId::Given(given) = input {
-                    states.insert(artifact_at(db, &machine.files.given(given).address)?, state(machine, input));
+            let inputs = lowering.machine.files.step(step).inputs.clone();
+            for (input, artifact) in inputs.into_iter().zip(&graph[action].inputs) {
+                if let FileId::Given(_) = input {
+                    states.insert(artifact.clone(), state(lowering.machine, input));
                 }
             }
         }

@@ -3,7 +3,7 @@
 use super::{Call, FileRef, Input, Outcome, Steps, names};
 use crate::constant::Constant;
 use crate::declared::{self, Flow, Op};
-use crate::machine::{ConfigId, Eval, FileId, Given, Machine, Step, StepId, fail};
+use crate::machine::{Arguments, ConfigId, Eval, FileId, Given, Machine, Step, StepId, fail};
 use crate::planner::PortTag;
 
 pub(super) fn evaluate(machine: &mut Machine<'_>, steps: &Steps, outcome: &mut Outcome<'_>) -> Eval<()> {
@@ -14,16 +14,12 @@ pub(super) fn evaluate(machine: &mut Machine<'_>, steps: &Steps, outcome: &mut O
     for call in &steps.calls {
         let def = names::op(machine.db, &call.op)?;
         let op = declared::op(machine.db, def)?;
-        if call.inputs.len() != op.inputs.len() {
-            let (wanted, found) = (op.inputs.len(), call.inputs.len());
-            return fail(format!("op `{}` has {wanted} input ports, but the plan gives it {found} files", op.name));
-        }
+        let arguments = arguments(op, call)?;
         let inputs = call.inputs.iter().map(|&it| file(machine, it, &outcome.inputs, &made)).collect::<Eval<_>>()?;
         made.push(machine.checked_step(Step {
-            op: def,
-            config: ConfigId::BASE,
-            inputs,
             choices: choices(op, call)?,
+            arguments,
+            ..Step::new(def, ConfigId::BASE, inputs)
         })?);
     }
     for output in &steps.outputs {
@@ -32,13 +28,34 @@ pub(super) fn evaluate(machine: &mut Machine<'_>, steps: &Steps, outcome: &mut O
     Ok(())
 }
 
+/// The first list port takes the files that the other ports leave.
+fn arguments(op: &Op<'_>, call: &Call) -> Eval<Arguments> {
+    if let Some(parameter) = op.parameters.iter().find(|parameter| parameter.default.is_none()) {
+        return fail(format!(
+            "op `{}` needs a value for `{}`, so only a description can call it",
+            op.name, parameter.name
+        ));
+    }
+    let wanted = op.inputs.len();
+    let found = call.inputs.len();
+    let lengths = match op.inputs.iter().position(|port| port.is_list) {
+        _ if found == wanted => Vec::new(),
+        Some(port) if found + 1 >= wanted => vec![(port, found + 1 - wanted)],
+        _ => return fail(format!("op `{}` has {wanted} input ports, but the plan gives it {found} files", op.name)),
+    };
+    Ok(Arguments { lengths, ..Arguments::default() })
+}
+
 fn given(machine: &mut Machine<'_>, input: &Input, index: usize, calls: &[Call]) -> Eval<FileId> {
     let db = machine.db;
     let address = names::address(db, &input.artifact)?;
     let reader =
         calls.iter().find_map(|call| Some((call, call.inputs.iter().position(|&it| it == FileRef::Input(index))?)));
     let port = match reader {
-        Some((call, port)) => declared::op(db, names::op(db, &call.op)?)?.inputs.get(port),
+        Some((call, slot)) => {
+            let op = declared::op(db, names::op(db, &call.op)?)?;
+            op.inputs.get(arguments(op, call)?.port_at(slot))
+        }
         None => None,
     };
     let (state, tags) = match (&input.state, port) {

@@ -10,7 +10,7 @@ use super::{Claim, Outcome};
 use crate::analysis::{DeclarationKind, Def, defs, lookup, visible};
 use crate::db::{Db, File};
 use crate::error::listed;
-use crate::machine::{Eval, Format, Lazy, Machine, Stop, Value, fail};
+use crate::machine::{Context, Eval, Format, Lazy, Machine, Stop, Value, fail};
 use crate::stack;
 
 /// A target or a test that is asked for.
@@ -81,7 +81,7 @@ pub(super) fn typed<'db>(machine: &mut Machine<'db>, file: File, outcome: &mut O
 
 /// Evaluates an expression in full, for the sake of the files that it waits for.
 pub(super) fn awaited_by(machine: &mut Machine<'_>, file: File) -> Eval<()> {
-    let value = machine.global(expression(machine.db, file)?)?;
+    let value = machine.global(expression(machine.db, file)?, Context::MAIN)?;
     machine.print(value, Format::Text).map(drop)
 }
 
@@ -107,7 +107,7 @@ impl<'a, 'db> Gathering<'a, 'db> {
         self.name = name.into();
         self.path = format!("out/{name}");
         let first = self.outcome.outputs.len();
-        self.gather(def, &Lazy::declared(def), member)?;
+        self.gather(def, &Lazy::declared(def, Context::MAIN), member)?;
         if member.is_empty() && def.kind(self.machine.db) != DeclarationKind::Let {
             self.outcome.targets.push((self.path.clone().into(), first..self.outcome.outputs.len()));
         }
@@ -135,7 +135,7 @@ impl<'a, 'db> Gathering<'a, 'db> {
             Value::List(items) => {
                 items.iter().enumerate().map(|(index, item)| (index.to_string().into(), item.clone())).collect()
             }
-            Value::Record(record) => record.fields().to_vec(),
+            Value::Record(record) | Value::Map(record) => record.fields().to_vec(),
             other => return other.is_not("a file, or a list, a record or a map of files"),
         };
         if wanted.is_empty() {

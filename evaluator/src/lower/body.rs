@@ -1,5 +1,6 @@
 //! Evaluates the body of a step's op to a rule.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -12,26 +13,32 @@ use super::artifact_at;
 use super::shell::Fragment;
 use crate::address::Address;
 use crate::constant::Constant;
-use crate::machine::{Eval, FileId, FromValue, Machine, Record, StepId, Value, fail};
+use crate::machine::{ConfigId, Eval, FileId, FromValue, Machine, Record, StepId, Stop, Value, fail};
 use crate::planner::PortTag;
 
 pub(super) struct Body {
     pub(super) rule: Arc<Rule>,
     /// The action's inputs after those of the ports.
     pub(super) dependencies: IndexSet<Dependency, FxBuildHasher>,
-    /// The tags of its ports that it read, or `None` if it looked closer at a file than that.
+    /// The ports' tags that the body read, or `None` if it depends on a file's name or text.
     tags_read: Option<Vec<(PortTag, Constant)>>,
+    config: ConfigId,
+    /// The options that the body read, or `None` if it made steps, which inherit every option.
+    options_read: Option<BTreeSet<Name>>,
 }
 
 #[derive(PartialEq, Eq, Hash)]
 pub(super) enum Dependency {
     File(FileId),
     Path(Artifact),
+    /// A path that it takes actions to fill.
+    Staged(Address),
 }
 
 impl Body {
     pub(super) fn evaluate(machine: &mut Machine<'_>, step: StepId) -> Eval<Body> {
         machine.files.port_reads.clear();
+        machine.options.start_watching();
         let identified = machine.files.ports_identified;
         let rule = Rule::new(&*machine.files.op(step).name);
         let mut draft = Draft { machine, step, rule, dependencies: IndexSet::default() };
@@ -40,21 +47,33 @@ impl Body {
         let reads = machine.files.port_reads.drain(..).filter(|read| read.0 == step);
         let tags_read = reads.map(|(_, at, value)| (at, value)).collect();
         let general = machine.files.ports_identified == identified;
-        Ok(Body { rule: rule.into(), dependencies, tags_read: general.then_some(tags_read) })
+        Ok(Body {
+            rule: rule.into(),
+            dependencies,
+            tags_read: general.then_some(tags_read),
+            config: machine.files.step(step).config,
+            options_read: machine.options.watched(),
+        })
     }
 
     pub(super) fn is_general(&self) -> bool {
         self.tags_read.is_some()
     }
 
-    /// Whether another step of the same op and config would evaluate to this too.
+    /// Whether another step of the same op and arguments would evaluate to this too.
     pub(super) fn holds_for(&self, machine: &mut Machine<'_>, step: StepId) -> Eval<bool> {
+        let config = machine.files.step(step).config;
+        let agrees = |names| machine.options.agree(self.config, config, names);
+        if config != self.config && !self.options_read.as_ref().is_some_and(agrees) {
+            return Ok(false);
+        }
         for (at, value) in self.tags_read.iter().flatten() {
             let file = machine.files.behind(FileId::Port(step, at.port as u32));
             if machine.tag(file, at.tag)? != *value {
                 return Ok(false);
             }
         }
+        self.options_read.iter().for_each(|names| machine.options.note_read(config, names));
         Ok(self.is_general())
     }
 }
@@ -83,7 +102,11 @@ impl<'db> Draft<'_, 'db> {
         self.rule.cache = self.scalar("cache")?.unwrap_or(self.rule.cache);
         self.rule.console = self.scalar("console")?.unwrap_or(self.rule.console);
         self.rule.cpus = self.field("cpus", |_, cpus| processors(cpus.cast()?))?.unwrap_or(self.rule.cpus);
-        self.rule.timeout = self.field("timeout", |_, seconds| duration(seconds.cast()?))?;
+        let timeout = match self.machine.files.step(self.step).arguments.time_limit {
+            None => self.field("timeout", |_, seconds| duration(seconds.cast()?))?,
+            limit => limit,
+        };
+        self.rule.timeout = timeout.filter(|timeout| !timeout.is_zero());
         self.rule.platform = self.field("platform", Self::platform)?.unwrap_or_default();
         Ok(())
     }
@@ -106,13 +129,18 @@ impl<'db> Draft<'_, 'db> {
         mut take: impl FnMut(&mut Self, Value<'db>) -> Eval<()>,
     ) -> Eval<()> {
         let mut pending = vec![value.into()];
+        let mut outcome = Ok(());
         while let Some(next) = pending.pop() {
-            match self.machine.force(&next)? {
-                Value::List(items) => pending.extend(items.iter().rev().cloned()),
-                item => take(self, item)?,
-            }
+            let done = self.machine.force(&next).and_then(|value| match value {
+                Value::List(items) => {
+                    pending.extend(items.iter().rev().cloned());
+                    Ok(())
+                }
+                item => take(self, item),
+            });
+            keep_going(&mut outcome, done)?;
         }
-        Ok(())
+        outcome
     }
 
     fn search(&mut self, folder: Value<'db>) -> Eval<()> {
@@ -134,7 +162,7 @@ impl<'db> Draft<'_, 'db> {
 
     /// How a command names a path or a file, which thereby becomes a dependency.
     pub(super) fn piece(&mut self, readable: Value<'db>) -> Eval<Piece> {
-        let ports = self.machine.files.op(self.step).inputs.len();
+        let ports = self.machine.files.step(self.step).inputs.len();
         let dependency = match readable {
             Value::File(FileId::Port(step, slot)) if step == self.step => {
                 let slot = slot as usize;
@@ -143,6 +171,7 @@ impl<'db> Draft<'_, 'db> {
             Value::File(file) => Dependency::File(self.machine.files.identify(file)),
             Value::Path(address) => match self.searched(&address) {
                 Some(index) => return Ok(Piece::Search(index)),
+                None if matches!(address, Address::Made(_) | Address::Copy(_)) => Dependency::Staged(address),
                 None => Dependency::Path(artifact_at(self.machine.db, &address)?),
             },
             other => return other.is_not("a path or a file"),
@@ -195,9 +224,18 @@ fn processors(count: i64) -> Eval<usize> {
     }
 }
 
-fn duration(seconds: f64) -> Eval<Duration> {
-    match Duration::try_from_secs_f64(seconds) {
-        Ok(duration) if !duration.is_zero() => Ok(duration),
-        _ => fail(format!("`timeout` must be a positive number of seconds, and is {seconds}")),
+/// Zero stands for no limit.
+pub(crate) fn duration(seconds: f64) -> Eval<Duration> {
+    Duration::try_from_secs_f64(seconds)
+        .or_else(|_| fail(format!("a time limit is a number of seconds, or 0 for none, and this is {seconds}")))
+}
+
+/// Goes on after a wait, as [`Machine::each`] does, and notes it in `outcome`.
+pub(super) fn keep_going(outcome: &mut Eval<()>, step: Eval<()>) -> Eval<()> {
+    match step {
+        Err(Stop::Waiting) => *outcome = step,
+        Err(_) if outcome.is_err() => return Err(Stop::Waiting),
+        _ => return step,
     }
+    Ok(())
 }

@@ -3,7 +3,7 @@
 use fud3_executor::{self as executor, Command, Piece, Tool};
 use fud3_lang::ast::{Expr, ExprId, Part};
 
-use super::body::Draft;
+use super::body::{Draft, keep_going};
 use super::shell::{self, Fragment};
 use crate::analysis::Def;
 use crate::machine::{Eval, Lazy, Scope, Value, fail};
@@ -43,7 +43,8 @@ impl<'db> Draft<'_, 'db> {
 
     /// What `${value}` stands for.
     pub(super) fn fragments(&mut self, value: Value<'db>) -> Eval<Vec<Fragment<'db>>> {
-        let (mut fragments, mut natives) = (Vec::new(), Vec::new());
+        let mut fragments = Vec::new();
+        let mut natives = Vec::new();
         self.splice(value, &mut fragments, &mut natives, 0)?;
         if natives.is_empty() { Ok(fragments) } else { fail("a native can stand only in `run`") }
     }
@@ -89,17 +90,18 @@ impl<'db> Draft<'_, 'db> {
         }
         crate::machine::Machine::counted(out.len() as i128)?;
         let Expr::Command(parts) = &scope.decl[expr] else { return Ok(()) };
+        let mut outcome = Ok(());
         for part in parts {
             match *part {
                 Part::Text(ref text) => out.push(Fragment::Code((**text).into())),
                 Part::Splice(expr) => {
-                    let value = self.machine.eval(scope, expr)?;
-                    let spliced = self.splice(value, out, natives, depth + 1);
-                    spliced.map_err(|stop| stop.placed(self.machine.db, scope, expr))?;
+                    let spliced =
+                        self.machine.eval(scope, expr).and_then(|value| self.splice(value, out, natives, depth + 1));
+                    keep_going(&mut outcome, spliced.map_err(|stop| stop.placed(self.machine.db, scope, expr)))?;
                 }
             }
         }
-        Ok(())
+        outcome
     }
 
     fn tool(&mut self, def: Def<'db>, out: &mut Vec<Fragment<'db>>) -> Eval<()> {
@@ -122,7 +124,7 @@ impl<'db> Draft<'_, 'db> {
             Value::Float(value) => executor::Value::Float(*value),
             Value::String(text) => executor::Value::String(text.to_string()),
             Value::List(items) => executor::Value::List(items.iter().map(inner).collect::<Eval<_>>()?),
-            Value::Record(record) => {
+            Value::Record(record) | Value::Map(record) => {
                 let fields = record.fields().iter().map(|(name, field)| Ok((name.to_string(), inner(field)?)));
                 executor::Value::Record(fields.collect::<Eval<_>>()?)
             }

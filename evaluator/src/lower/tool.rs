@@ -17,7 +17,7 @@ impl<'db> Machine<'db> {
         let option: Name = format!("{}.exe", tool.name).into();
         let given = match lookup(self.db, Some(def.file(self.db)), Namespace::Option, &option) {
             Some(declared) => self.option(declared, config)?,
-            None => self.given_text(&option, config),
+            None => self.given_program(&option, Some(def), config)?,
         };
         let program = given.map_or_else(|| self.default_program(def, config), Ok)?;
         let mut words = self.program_words(program, &option)?;

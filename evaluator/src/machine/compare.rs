@@ -13,7 +13,7 @@ impl<'db> Machine<'db> {
             (Value::List(left), Value::List(right)) => {
                 Ok(left.len() == right.len() && self.all_equal(left.iter().zip(right.iter()))?)
             }
-            (Value::Record(left), Value::Record(right)) => {
+            (Value::Record(left), Value::Record(right)) | (Value::Map(left), Value::Map(right)) => {
                 let pairs = || left.fields().iter().zip(right.fields());
                 Ok(left.fields().len() == right.fields().len()
                     && pairs().all(|(left, right)| left.0 == right.0)
@@ -31,7 +31,8 @@ impl<'db> Machine<'db> {
         'db: 'a,
     {
         for (left, right) in pairs {
-            let (left, right) = (self.force(left)?, self.force(right)?);
+            let left = self.force(left)?;
+            let right = self.force(right)?;
             if !self.deeper(|m| m.equal(&left, &right))? {
                 return Ok(false);
             }
@@ -45,12 +46,14 @@ impl<'db> Machine<'db> {
             (Value::String(left), Value::String(right)) => Ok(left.cmp(right)),
             (Value::Path(left), Value::Path(right)) => Ok(left.cmp(right)),
             (Value::Int(_) | Value::Float(_), _) => {
-                let (left, right): (f64, f64) = (left.clone().cast()?, right.clone().cast()?);
+                let left: f64 = left.clone().cast()?;
+                let right: f64 = right.clone().cast()?;
                 Ok((left + 0.0).total_cmp(&(right + 0.0)))
             }
             (Value::List(left), Value::List(right)) => {
                 for (left, right) in left.iter().zip(right.iter()) {
-                    let (left, right) = (self.force(left)?, self.force(right)?);
+                    let left = self.force(left)?;
+                    let right = self.force(right)?;
                     match self.deeper(|m| m.compare(&left, &right))? {
                         Ordering::Equal => {}
                         unequal => return Ok(unequal),

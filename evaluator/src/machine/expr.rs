@@ -6,7 +6,7 @@ use fud3_lang::ast::{Binding, Expr, ExprId, Ident, Param, Part, Pattern};
 use smallvec::{SmallVec, smallvec};
 
 use super::value::{Progress, Slots};
-use super::{Eval, Frame, FromValue, Lazy, List, Machine, Record, Scope, Value, fail, sized, throw};
+use super::{Eval, Frame, FromValue, Lazy, Machine, Record, Scope, Value, fail, sized, throw};
 use crate::builtins::Builtin;
 
 impl<'db> Machine<'db> {
@@ -35,6 +35,7 @@ impl<'db> Machine<'db> {
             Expr::Option { name, fallback } => self.read_option(scope, name, *fallback),
             Expr::OptionIsSet(name) => self.option_is_set(scope, name).map(Value::Bool),
             Expr::List(items) => Ok(Value::list(items.iter().map(|&item| delay(scope, item)))),
+            Expr::Map(entries) => self.map_literal(scope, entries),
             Expr::Record(fields) => {
                 let fields = fields.iter().map(|it| (it.name.text.clone(), delay(scope, it.value)));
                 Ok(Value::Record(Record::new(fields)))
@@ -63,6 +64,10 @@ impl<'db> Machine<'db> {
         }
     }
 
+    fn map_literal(&mut self, scope: &Scope<'db>, entries: &[(ExprId, ExprId)]) -> Eval<Value<'db>> {
+        Value::map(self.each(entries, |m, &(key, value)| Ok((m.eval_as(scope, key)?, delay(scope, value))))?)
+    }
+
     fn assert(&mut self, scope: &Scope<'db>, condition: ExprId, body: ExprId) -> Eval<Value<'db>> {
         if self.eval_as(scope, condition)? {
             return self.eval(scope, body);
@@ -72,17 +77,17 @@ impl<'db> Machine<'db> {
 
     fn interpolate(&mut self, scope: &Scope<'db>, parts: &[Part]) -> Eval<String> {
         let mut text = String::with_capacity(32);
-        for part in parts {
-            match part {
-                Part::Text(piece) => text.push_str(piece),
+        self.each(parts, |m, part| {
+            let piece = match part {
+                Part::Text(piece) => piece.clone(),
                 Part::Splice(expr) => {
-                    let value = self.eval(scope, *expr)?;
-                    let Some(piece) = value.text() else { return value.is_not("text") };
-                    sized(text.len() + piece.len())?;
-                    text.push_str(&piece);
+                    m.eval(scope, *expr).and_then(|value| value.text().map_or_else(|| value.is_not("text"), Ok))?
                 }
-            }
-        }
+            };
+            sized(text.len() + piece.len())?;
+            text.push_str(&piece);
+            Ok(())
+        })?;
         Ok(text)
     }
 
@@ -102,7 +107,7 @@ impl<'db> Machine<'db> {
     /// A field of a record, or a tag of a file.
     pub(crate) fn field(&mut self, value: &Value<'db>, name: &str) -> Eval<Option<Lazy<'db>>> {
         match value {
-            Value::Record(record) => Ok(record.get(name).cloned()),
+            Value::Record(record) | Value::Map(record) => Ok(record.get(name).cloned()),
             &Value::File(file) => match self.files.state(file).tag(name) {
                 Some(tag) => Ok(Some((&self.tag(file, tag)?).into())),
                 None => Ok(None),
@@ -141,7 +146,7 @@ impl<'db> Machine<'db> {
         let record = self.eval(scope, record)?;
         let Some((last, path)) = path.split_last() else { return Ok(true) };
         Ok(match self.follow(record, path)? {
-            Some(Value::Record(record)) => record.get(&last.text).is_some(),
+            Some(Value::Record(record) | Value::Map(record)) => record.get(&last.text).is_some(),
             Some(Value::File(file)) => self.files.state(file).tag(&last.text).is_some(),
             _ => false,
         })
@@ -201,7 +206,12 @@ impl<'db> Machine<'db> {
         Ok(scope)
     }
 
-    fn builtin(&mut self, builtin: &'static Builtin, earlier: Option<List<'db>>, last: Lazy<'db>) -> Eval<Value<'db>> {
+    fn builtin(
+        &mut self,
+        builtin: &'static Builtin,
+        earlier: Option<Rc<[Lazy<'db>]>>,
+        last: Lazy<'db>,
+    ) -> Eval<Value<'db>> {
         let earlier = earlier.as_deref().unwrap_or_default().iter().cloned();
         let arguments: SmallVec<[_; 4]> = earlier.chain([last]).collect();
         if arguments.len() < builtin.parameters.len() {

@@ -1,16 +1,17 @@
 //! The files and steps that an evaluation has described. Equal ones are stored once.
 
 use std::hash::{Hash, Hasher};
+use std::ops::Range;
+use std::time::Duration;
 
 use indexmap::{IndexMap, IndexSet};
 use rustc_hash::{FxBuildHasher, FxHashMap};
 use smallvec::SmallVec;
 
 use super::{ConfigId, Options};
-use crate::address::Address;
+use crate::address::{Address, Lineage};
 use crate::analysis::Def;
 use crate::constant::Constant;
-use crate::db::Lineage;
 use crate::declared::{Op, State};
 use crate::planner::PortTag;
 
@@ -42,9 +43,40 @@ pub(crate) struct Given<'db> {
 pub(crate) struct Step<'db> {
     pub(crate) op: Def<'db>,
     pub(crate) config: ConfigId,
+    /// The files of each port in turn.
     pub(crate) inputs: SmallVec<[FileId; 2]>,
     /// The `any` tags that a consumer has settled, sorted.
     pub(crate) choices: Vec<(PortTag, Constant)>,
+    pub(crate) arguments: Arguments,
+}
+
+impl<'db> Step<'db> {
+    pub(crate) fn new(op: Def<'db>, config: ConfigId, inputs: SmallVec<[FileId; 2]>) -> Self {
+        Step { op, config, inputs, choices: Vec::new(), arguments: Arguments::default() }
+    }
+}
+
+/// What a step has beyond what the planner can give it.
+#[derive(Clone, Default, PartialEq, Eq, Hash)]
+pub(crate) struct Arguments {
+    /// The list ports that do not have just one file, in order, each with its number of files.
+    pub(crate) lengths: Vec<(usize, usize)>,
+    /// The parameters that do not take their defaults.
+    pub(crate) values: Vec<(usize, Constant)>,
+    /// Takes the place of the op's `timeout`.
+    pub(crate) time_limit: Option<Duration>,
+}
+
+impl Arguments {
+    /// Where a port's files are among the step's inputs and then its outputs.
+    pub(crate) fn slots(&self, port: usize) -> Range<usize> {
+        let start = |port| self.lengths.iter().filter(|it| it.0 < port).fold(port, |start, it| start + it.1 - 1);
+        start(port)..start(port + 1)
+    }
+
+    pub(crate) fn port_at(&self, slot: usize) -> usize {
+        if self.lengths.is_empty() { slot } else { (0..).find(|&port| slot < self.slots(port).end).unwrap_or(slot) }
+    }
 }
 
 #[derive(Default)]
@@ -54,7 +86,9 @@ pub(crate) struct Files<'db> {
     pub(super) tags: FxHashMap<(FileId, usize), Constant>,
     /// Of the first so many steps.
     lineages: Vec<Lineage>,
-    /// The tags that have been read through a [`FileId::Port`], by the port's number.
+    /// The made files that have an [`Address`].
+    addressed: FxHashMap<Lineage, (StepId, u32)>,
+    /// The tags that have been read through a [`FileId::Port`], by its slot.
     pub(crate) port_reads: Vec<(StepId, PortTag, Constant)>,
     /// How often a [`FileId::Port`] has been traced to its file.
     pub(crate) ports_identified: usize,
@@ -105,7 +139,7 @@ impl<'db> Files<'db> {
         match file {
             FileId::Given(given) => self.given(given).state,
             FileId::Made(step, port) => &self.op(step).outputs[port as usize].state,
-            FileId::Port(step, slot) => &self.op(step).port(slot as usize).state,
+            FileId::Port(step, slot) => &self.op(step).port(self.step(step).arguments.port_at(slot as usize)).state,
         }
     }
 
@@ -114,7 +148,7 @@ impl<'db> Files<'db> {
         while self.lineages.len() <= step.0 as usize {
             let next = self.step(StepId(self.lineages.len() as u32));
             let mut digest = Digest::default();
-            (next.op, options.overrides(next.config), &next.choices).hash(&mut digest);
+            (next.op, &options[next.config], &next.choices, &next.arguments).hash(&mut digest);
             for &input in &next.inputs {
                 match input {
                     FileId::Given(given) => (0, self.given(given)).hash(&mut digest),
@@ -128,7 +162,26 @@ impl<'db> Files<'db> {
         blake3::keyed_hash(&self.lineages[step.0 as usize], &port.to_le_bytes()).into()
     }
 
-    /// The steps that `files` come from, each after those that it reads.
+    /// A file as the value of an option or a parameter.
+    pub(crate) fn address(&mut self, file: FileId, options: &Options<'db>) -> Address {
+        match self.identify(file) {
+            FileId::Given(given) => self.given(given).address.clone(),
+            FileId::Made(step, port) | FileId::Port(step, port) => {
+                let lineage = self.lineage(step, port, options);
+                self.addressed.insert(lineage, (step, port));
+                let output = &self.op(step).outputs[port as usize];
+                Address::Made((output.state.file_name(&output.name).into(), lineage).into())
+            }
+        }
+    }
+
+    /// The step and the port that make the file at an address, or a copy's original.
+    pub(crate) fn maker(&self, address: &Address) -> Option<(StepId, u32)> {
+        let Address::Made(file) = address.original() else { return None };
+        self.addressed.get(&file.1).copied()
+    }
+
+    /// The steps that `files` come from, in dependency order.
     pub(crate) fn ancestry(&self, files: impl IntoIterator<Item = FileId>) -> Vec<StepId> {
         let mut needed = vec![false; self.steps.len()];
         let need = |needed: &mut [bool], file| {

@@ -1,9 +1,11 @@
 //! The lazy interpreter. Each query that evaluates has a [`Machine`] of its own.
 
 mod compare;
+mod config;
 mod expr;
 mod files;
 mod late;
+mod list;
 mod operators;
 mod options;
 mod show;
@@ -13,21 +15,25 @@ mod value;
 
 use std::cell::RefCell;
 use std::rc::{Rc, Weak};
+use std::time::Duration;
 
 use fud3_lang::Diagnostic;
 use fud3_lang::ast::{ExprId, Namespace};
-use rustc_hash::FxHashMap;
+use fud3_lang::types::{Schema, Signature};
+use indexmap::IndexSet;
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
-pub(crate) use files::{FileId, Files, Given, Step, StepId};
+pub(crate) use config::{Config, ConfigId, Options, Overrides};
+pub(crate) use files::{Arguments, FileId, Files, Given, Step, StepId};
 pub(crate) use late::Wait;
+pub(crate) use list::List;
 pub(crate) use operators::{checked_float, sized};
-pub(crate) use options::{ConfigId, Options, Overrides};
 pub use show::Format;
 pub(crate) use stop::{Eval, Stop, fail, throw};
 use value::Progress;
-pub(crate) use value::{Frame, FromValue, Lazy, List, Record, Scope, Value};
+pub(crate) use value::{Context, Frame, FromValue, Lazy, Record, Scope, Value};
 
-use crate::analysis::{DeclarationKind, Def, sound, visible};
+use crate::analysis::{DeclarationKind, Def, schemas, signature, sound, visible};
 use crate::constant::Constant;
 use crate::db::Db;
 use crate::{Ambiguity, Error, builtins, declared, stack, supply};
@@ -60,10 +66,16 @@ pub(crate) struct Machine<'db> {
     depth: u32,
     /// Counts evaluations, to look for Ctrl-C now and then.
     ticks: u32,
-    /// The value of each `let` and target, or `None` while it is being evaluated.
-    globals: FxHashMap<Def<'db>, Option<Value<'db>>>,
+    /// The awaited files that have been lowered to see whether they can be.
+    tried: FxHashSet<FileId>,
+    /// What each step becomes under a time limit.
+    time_limited: FxHashMap<(StepId, Duration), StepId>,
+    /// The lists that a [`Context`] numbers. The first is empty.
+    schemas: IndexSet<Vec<Schema>, FxBuildHasher>,
+    /// The value of each `let`, target and test.
+    globals: FxHashMap<(Def<'db>, Context), Lazy<'db>>,
     /// What each `Global` expression that has been evaluated stands for.
-    names: FxHashMap<(Def<'db>, ExprId), Value<'db>>,
+    names: FxHashMap<(Def<'db>, ExprId, Context), Value<'db>>,
     /// The frames that refer to themselves, which have to be emptied before they can be freed.
     knots: Vec<Weak<Frame<'db>>>,
 }
@@ -81,6 +93,9 @@ impl<'db> Machine<'db> {
             ambiguities: Vec::new(),
             depth: 0,
             ticks: 0,
+            tried: FxHashSet::default(),
+            time_limited: FxHashMap::default(),
+            schemas: IndexSet::from_iter([Vec::new()]),
             globals: FxHashMap::default(),
             names: FxHashMap::default(),
             knots: Vec::new(),
@@ -98,9 +113,13 @@ impl<'db> Machine<'db> {
 
     /// The outermost frame of a declaration, which is checked first.
     pub(crate) fn enter(&self, def: Def<'db>, config: ConfigId) -> Eval<Scope<'db>> {
+        self.enter_with(def, Context { config, schemas: 0 })
+    }
+
+    fn enter_with(&self, def: Def<'db>, Context { config, schemas }: Context) -> Eval<Scope<'db>> {
         sound(self.db, def)?;
         let decl = def.decl(self.db);
-        Ok(Rc::new(Frame { def, decl, config, parent: None, slots: RefCell::default() }))
+        Ok(Rc::new(Frame { def, decl, config, schemas, parent: None, slots: RefCell::default() }))
     }
 
     /// One level of any recursion whose depth the user decides.
@@ -131,7 +150,10 @@ impl<'db> Machine<'db> {
         let result = match &pending {
             Progress::Expr(scope, expr) => self.eval(scope, *expr),
             Progress::Call(function, argument) => self.deeper(|m| m.call(function, argument.clone())),
-            &Progress::Declared(def) => self.global(def),
+            Progress::Default(scope, expr) => self.constant(scope, *expr).map(|value| (&value).into()),
+            &Progress::Declared(def, context) => self.global(def, context),
+            &Progress::Global(def, context) => self.evaluate_global(def, context),
+            Progress::Thrown(message) => throw(&**message),
             Progress::Waiting => Err(Stop::Waiting),
             Progress::Running | Progress::Done(_) => return Err(self_dependent()),
         };
@@ -149,7 +171,7 @@ impl<'db> Machine<'db> {
     }
 
     pub(crate) fn items<T: FromValue<'db>>(&mut self, list: Value<'db>) -> Eval<Vec<T>> {
-        list.cast::<List>()?.iter().map(|item| self.get(item)).collect()
+        self.each(list.cast::<List>()?.iter(), Self::get)
     }
 
     pub(crate) fn call(&mut self, function: &Lazy<'db>, argument: Lazy<'db>) -> Eval<Value<'db>> {
@@ -164,12 +186,15 @@ impl<'db> Machine<'db> {
             Value::Float(value) => Constant::float(value),
             Value::String(text) => Constant::String(text),
             Value::Path(address) => Constant::Path(address),
-            Value::List(items) => {
-                let freeze = |item| self.force(item).and_then(|item| self.deeper(|m| m.freeze(item)));
-                Constant::List(items.iter().map(freeze).collect::<Eval<_>>()?)
-            }
+            Value::File(_) => Constant::Path(self.address(value)?),
+            Value::List(items) => Constant::List(self.each(items.iter(), Self::frozen)?.into()),
             other => return other.is_not("a Bool, a number, a String, a Path or a list"),
         })
+    }
+
+    pub(crate) fn frozen(&mut self, lazy: &Lazy<'db>) -> Eval<Constant> {
+        let value = self.force(lazy)?;
+        self.deeper(|m| m.freeze(value))
     }
 
     pub(crate) fn constant(&mut self, scope: &Scope<'db>, expr: ExprId) -> Eval<Constant> {
@@ -184,60 +209,75 @@ impl<'db> Machine<'db> {
         namespace: Namespace,
         name: &'db fud3_lang::Name,
     ) -> Eval<Value<'db>> {
-        if let Some(value) = self.names.get(&(scope.def, expr)) {
+        let user = Context { config: self.options.base(scope.config), schemas: scope.schemas };
+        if let Some(value) = self.names.get(&(scope.def, expr, user)) {
             return Ok(value.clone());
         }
         let value = match (namespace, scope.def.resolve(self.db, namespace, name)) {
             (Namespace::Op, Some(op)) => return Ok(Value::Op(op, scope.config)),
             (Namespace::Tool, Some(tool)) => Value::Tool(tool),
             (Namespace::Native, _) => Value::Native(name),
-            (_, Some(def)) => self.global(def)?,
+            (_, Some(def)) => {
+                let is_decoded = matches!(signature(self.db, def), Signature::Value(scheme) if scheme.is_decoded());
+                let schemas = if is_decoded { self.schemas_at(scope, expr) } else { Vec::new() };
+                let schemas = self.schemas.insert_full(schemas).0 as u32;
+                self.global(def, Context { schemas, ..user })?
+            }
             (_, None) if let Some(members) = Namespace::of_record(name) => self.record_of(scope.def, members),
             (_, None) => match builtins::find(name) {
+                Some(builtin) if builtin.decodes() => {
+                    let schemas = self.schemas_at(scope, expr).into_iter();
+                    Value::Builtin(builtin, Some(schemas.map(|schema| Rc::new(schema).into()).collect()))
+                }
                 Some(builtin) => Value::Builtin(builtin, None),
                 None => return fail(format!("`{name}` is not declared")),
             },
         };
-        self.names.insert((scope.def, expr), value.clone());
+        self.names.insert((scope.def, expr, user), value.clone());
         Ok(value)
+    }
+
+    /// What the `Decodable` variables of the name at `expr` stand for.
+    fn schemas_at(&self, scope: &Scope<'db>, expr: ExprId) -> Vec<Schema> {
+        let written = schemas(self.db, scope.def).get(&expr).into_iter().flatten();
+        written.map(|schema| schema.given(&self.schemas[scope.schemas as usize])).collect()
     }
 
     /// `packages` or `environments`, as `user` sees it.
     fn record_of(&self, user: Def<'db>, members: Namespace) -> Value<'db> {
         let members = visible(self.db, Some(user.file(self.db)), members).into_iter();
-        Record::new(members.map(|(name, def)| (name.clone(), Lazy::declared(def)))).into()
+        Record::new(members.map(|(name, def)| (name.clone(), Lazy::declared(def, Context::MAIN)))).into()
     }
 
-    /// The value of a declaration that is no op, tool or option.
-    pub(crate) fn global(&mut self, def: Def<'db>) -> Eval<Value<'db>> {
-        match self.globals.get(&def) {
-            Some(Some(value)) => Ok(value.clone()),
-            Some(None) => Err(self_dependent()),
-            None if def.kind(self.db) == DeclarationKind::Environment => Ok(Value::Environment(def)),
-            None if def.kind(self.db) == DeclarationKind::Package => {
-                sound(self.db, def)?;
-                Ok(supply::package_folder(self.db, def)?.into())
+    /// The value of a declaration that is no op, tool or option. A target or a test is evaluated for the project that
+    /// declares it, and a `let` for its user's project.
+    pub(crate) fn global(&mut self, def: Def<'db>, mut context: Context) -> Eval<Value<'db>> {
+        match def.kind(self.db) {
+            DeclarationKind::State | DeclarationKind::StateAlias => {
+                return Ok(Value::State(declared::state(self.db, def)?));
             }
-            None if def.is_state(self.db) => Ok(Value::State(declared::state(self.db, def)?)),
-            None => match declared::shared_value(self.db, def) {
-                Some(constant) => Ok(constant.as_ref()?.into()),
-                None => self.evaluate_global(def),
-            },
+            DeclarationKind::Environment => return Ok(Value::Environment(def)),
+            DeclarationKind::Package => {
+                sound(self.db, def)?;
+                return Ok(supply::package_folder(self.db, def)?.into());
+            }
+            DeclarationKind::Target | DeclarationKind::Test => {
+                context.config = self.options.config(def.project(self.db), Overrides::new());
+            }
+            _ if let Some(constant) = declared::shared_value(self.db, def) => return Ok(constant.as_ref()?.into()),
+            _ => {}
         }
+        let thunk =
+            self.globals.entry((def, context)).or_insert_with(|| Lazy::of(Progress::Global(def, context))).clone();
+        self.force(&thunk)
     }
 
-    pub(crate) fn evaluate_global(&mut self, def: Def<'db>) -> Eval<Value<'db>> {
-        let scope = self.enter(def, ConfigId::BASE)?;
-        let Some(value) = scope.decl.value() else {
-            return fail(format!("`{}` has no value", def.name(self.db)));
-        };
-        self.globals.insert(def, None);
-        let result = self.eval(&scope, value);
-        match &result {
-            Ok(value) => self.globals.insert(def, Some(value.clone())),
-            Err(_) => self.globals.remove(&def),
-        };
-        result
+    pub(crate) fn evaluate_global(&mut self, def: Def<'db>, context: Context) -> Eval<Value<'db>> {
+        let scope = self.enter_with(def, context)?;
+        match scope.decl.value() {
+            Some(value) => self.eval(&scope, value),
+            None => fail(format!("`{}` has no value", def.name(self.db))),
+        }
     }
 
     /// A frame whose slots can see each other.

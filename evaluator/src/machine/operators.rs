@@ -5,7 +5,7 @@ use std::cmp::Ordering;
 use fud3_lang::Name;
 use fud3_lang::ast::{BinaryOp, ExprId, UnaryOp};
 
-use super::{Eval, List, Machine, Record, Scope, Value, fail};
+use super::{Eval, List, Machine, Record, Scope, Stop, Value, fail};
 use crate::disk::MAX_TEXT;
 
 /// The most elements in one list.
@@ -37,7 +37,14 @@ impl<'db> Machine<'db> {
     }
 
     pub(super) fn binary(&mut self, scope: &Scope<'db>, op: BinaryOp, left: ExprId, right: ExprId) -> Eval<Value<'db>> {
-        let left = self.eval(scope, left)?;
+        let left = match self.eval(scope, left) {
+            // The right side is needed too, so any file that it waits for can be built in the same round.
+            Err(Stop::Waiting) if !matches!(op, BinaryOp::And | BinaryOp::Or | BinaryOp::Implies) => {
+                let _ = self.eval(scope, right);
+                return Err(Stop::Waiting);
+            }
+            left => left?,
+        };
         match (op, &left) {
             (BinaryOp::And, Value::Bool(false)) | (BinaryOp::Or, Value::Bool(true)) => Ok(left),
             (BinaryOp::Implies, Value::Bool(false)) => Ok(Value::Bool(true)),
@@ -58,18 +65,19 @@ impl<'db> Machine<'db> {
             BinaryOp::Equal => Ok(self.equal(&left, &right)?.into()),
             BinaryOp::NotEqual => Ok((!self.equal(&left, &right)?).into()),
             BinaryOp::And | BinaryOp::Or | BinaryOp::Implies => Ok(right),
-            BinaryOp::Concat => Self::concatenate(&[left.cast()?, right.cast()?]),
+            BinaryOp::Concat => Self::concatenate(vec![left.cast()?, right.cast()?]),
             BinaryOp::Update => {
-                let (old, new): (Record, Record) = (left.cast()?, right.cast()?);
+                let old: Record = left.cast()?;
+                let new: Record = right.cast()?;
                 Ok(Record::new(new.fields().iter().chain(old.fields()).cloned()).into())
             }
             _ => self.arithmetic(op, left, right),
         }
     }
 
-    pub(crate) fn concatenate(lists: &[List<'db>]) -> Eval<Value<'db>> {
+    pub(crate) fn concatenate(lists: Vec<List<'db>>) -> Eval<Value<'db>> {
         Self::counted(lists.iter().map(|list| list.len() as i128).sum())?;
-        Ok(Value::List(lists.concat().into()))
+        Ok(Value::List(lists.into_iter().reduce(List::join).unwrap_or_default()))
     }
 
     /// Refuses a list of `length` elements before it is made, if that is too many.
@@ -90,6 +98,9 @@ impl<'db> Machine<'db> {
             }
             (Value::Path(left), right) => {
                 let right: Name = right.cast()?;
+                if !left.has_place() {
+                    return fail(format!("nothing can be added to the path of `{left}`, which stands in no folder"));
+                }
                 sized(left.path().as_os_str().len() + right.len())?;
                 Ok(left.append(&self.db.world().project, &right).into())
             }

@@ -1,57 +1,17 @@
 //! Reads options: from `derive`'s `set`, then the user's settings, then the declared default.
 
-use std::collections::{BTreeMap, BTreeSet};
-use std::rc::Rc;
-use std::sync::Arc;
+use std::collections::BTreeSet;
 
 use fud3_lang::ast::{DeclKind, ExprId, Namespace};
 use fud3_lang::types::Type;
 use fud3_lang::{Diagnostic, Name};
-use indexmap::IndexSet;
-use rustc_hash::{FxBuildHasher, FxHashMap};
 
-use super::{Eval, Machine, Purpose, Record, Scope, Value, fail};
+use super::config::Set;
+use super::{ConfigId, Eval, List, Machine, Overrides, Purpose, Record, Scope, Value, fail};
 use crate::address::Address;
 use crate::analysis::{Def, lookup};
-use crate::constant::Constant;
 use crate::error::listed;
-use crate::{Error, ErrorKind, declared};
-
-/// The options that `derive` has set.
-pub(crate) type Overrides = BTreeMap<Name, Constant>;
-
-/// One set of [`Overrides`] in a machine.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) struct ConfigId(u32);
-
-impl ConfigId {
-    /// Overrides nothing.
-    pub(crate) const BASE: ConfigId = ConfigId(0);
-}
-
-#[derive(Default)]
-pub(crate) struct Options<'db> {
-    /// All but [`ConfigId::BASE`].
-    configs: IndexSet<Arc<Overrides>, FxBuildHasher>,
-    defaults: FxHashMap<(ConfigId, Def<'db>), Value<'db>>,
-    /// Every option that has been looked at.
-    pub(crate) read: BTreeSet<Name>,
-    /// The required options that were read and are not set.
-    pub(crate) missing: BTreeSet<Name>,
-}
-
-impl Options<'_> {
-    pub(crate) fn config(&mut self, overrides: Overrides) -> ConfigId {
-        if overrides.is_empty() {
-            return ConfigId::BASE;
-        }
-        ConfigId(self.configs.insert_full(Arc::new(overrides)).0 as u32 + 1)
-    }
-
-    pub(crate) fn overrides(&self, config: ConfigId) -> Option<&Arc<Overrides>> {
-        self.configs.get_index(config.0.checked_sub(1)? as usize)
-    }
-}
+use crate::{Error, ErrorKind, declared, settings};
 
 impl<'db> Machine<'db> {
     pub(super) fn read_option(
@@ -76,8 +36,8 @@ impl<'db> Machine<'db> {
 
     /// `config.NAME.exe`, where no declaration but the tool's stands behind it.
     fn read_tool_option(&mut self, scope: &Scope<'db>, name: &Name, fallback: Option<ExprId>) -> Eval<Value<'db>> {
-        let tool = name.strip_suffix(".exe").and_then(|tool| scope.def.resolve(self.db, Namespace::Tool, tool));
-        match (self.given_text(name, scope.config), fallback, tool) {
+        let tool = self.tool_of(scope, name);
+        match (self.given_program(name, tool, scope.config)?, fallback, tool) {
             (Some(value), ..) => Ok(value),
             (None, Some(fallback), _) => self.eval(scope, fallback),
             (None, None, Some(tool)) => match self.default_program(tool, scope.config)? {
@@ -88,58 +48,79 @@ impl<'db> Machine<'db> {
         }
     }
 
+    fn tool_of(&self, scope: &Scope<'db>, option: &str) -> Option<Def<'db>> {
+        scope.def.resolve(self.db, Namespace::Tool, option.strip_suffix(".exe")?)
+    }
+
     pub(super) fn option_is_set(&mut self, scope: &Scope<'db>, name: &Name) -> Eval<bool> {
         let Some(option) = scope.def.resolve(self.db, Namespace::Option, name) else {
-            return Ok(self.given_text(name, scope.config).is_some());
+            return Ok(self.given_program(name, self.tool_of(scope, name), scope.config)?.is_some());
         };
         Ok(default_of(self, option).is_some() || self.option(option, scope.config)?.is_some())
     }
 
-    fn overridden(&mut self, name: &Name, config: ConfigId) -> Option<Value<'db>> {
-        if self.purpose == Purpose::Declarations && !self.options.read.contains(name) {
-            self.options.read.insert(name.clone());
+    /// The option `NAME.exe` of a tool, which has no declaration to give it a type.
+    pub(crate) fn given_program(
+        &mut self,
+        name: &Name,
+        tool: Option<Def<'db>>,
+        config: ConfigId,
+    ) -> Eval<Option<Value<'db>>> {
+        if let Some(value) = self.options.overridden(name, config) {
+            return Ok(Some(value));
         }
-        Some(self.options.overrides(config)?.get(name)?.into())
-    }
-
-    /// An option that has no declaration to give it a type.
-    pub(crate) fn given_text(&mut self, name: &Name, config: ConfigId) -> Option<Value<'db>> {
-        let set = self.db.world().setting(name).map(|setting| setting.to_string().into());
-        self.overridden(name, config).or(set)
+        let declarer = tool.and_then(|tool| tool.project(self.db));
+        let found = settings::setting(self.db, name, self.options[config].project, declarer)?;
+        Ok(found.map(|(setting, folder)| match setting.to_string() {
+            text if text.starts_with('.') && !folder.as_os_str().is_empty() => {
+                folder.join(text).display().to_string().into()
+            }
+            text => text.into(),
+        }))
     }
 
     /// An option's value, unless it is required and not set.
     pub(crate) fn option(&mut self, option: Def<'db>, config: ConfigId) -> Eval<Option<Value<'db>>> {
-        if let Some(value) = self.overridden(option.name(self.db), config) {
+        if let Some(value) = self.options.overridden(option.name(self.db), config) {
             return Ok(Some(value));
         }
-        if let Some(constant) = declared::given_option(self.db, option).as_ref()? {
+        if let Some(constant) = declared::given_option(self.db, option, self.options[config].project).as_ref()? {
             return Ok(Some(constant.into()));
         }
         let Some(default) = default_of(self, option) else { return Ok(None) };
         if let Some(value) = self.options.defaults.get(&(config, option)) {
             return Ok(Some(value.clone()));
         }
-        let value = self.eval(&self.enter(option, config)?, default)?;
+        let mut value = self.eval(&self.enter(option, config)?, default)?;
+        if matches!(declared::option_type(self.db, option)?, Type::Path | Type::List(_)) {
+            // A file stands for a path.
+            value = (&self.freeze(value)?).into();
+        }
         self.options.defaults.insert((config, option), value.clone());
         Ok(Some(value))
     }
 
     /// The config of `scope`, with the fields of a `set` record on top.
-    pub(crate) fn override_options(&mut self, scope: &Scope<'db>, set: &Record<'db>) -> Eval<ConfigId> {
-        let mut overrides = self.options.overrides(scope.config).map(|it| (**it).clone()).unwrap_or_default();
-        self.flatten("", set, &mut overrides)?;
-        Ok(self.options.config(overrides))
+    pub(crate) fn override_options(&mut self, scope: &Scope<'db>, set: ExprId) -> Eval<ConfigId> {
+        let mut overrides = Overrides::new();
+        let record = self.eval_as(scope, set)?;
+        self.flatten("", &record, &mut overrides)?;
+        let names = overrides.keys().cloned().collect();
+        let outer = &self.options[scope.config];
+        for (name, value) in outer.overrides.iter() {
+            overrides.entry(name.clone()).or_insert_with(|| value.clone());
+        }
+        let config = self.options.config(outer.project, overrides);
+        self.options.sets.push(Set { site: (scope.def, set), names, outer: scope.config, config });
+        Ok(config)
     }
 
     fn flatten(&mut self, prefix: &str, set: &Record<'db>, overrides: &mut Overrides) -> Eval<()> {
-        for (name, field) in set.fields() {
-            match self.force(field)? {
-                Value::Record(inner) => self.deeper(|m| m.flatten(&format!("{prefix}{name}."), &inner, overrides))?,
-                value => drop(overrides.insert(format!("{prefix}{name}").into(), self.freeze(value)?)),
-            }
-        }
-        Ok(())
+        let done = self.each(set.fields(), |m, (name, field)| match m.force(field)? {
+            Value::Record(inner) => m.deeper(|m| m.flatten(&[prefix, name, "."].concat(), &inner, overrides)),
+            value => m.freeze(value).map(|value| drop(overrides.insert([prefix, name].concat().into(), value))),
+        });
+        done.map(drop)
     }
 
     /// The one error that names all the required options that are not set.
@@ -150,7 +131,10 @@ impl<'db> Machine<'db> {
         let help = format!("pass `{}`, or use the config file", flags.join(" "));
         let kind = ErrorKind::MissingOptions(names.iter().cloned().collect());
         // The planner may drop the error, and must not depend on comments for its sake.
-        let documented = names.iter().filter(|_| self.purpose != Purpose::Declarations).filter_map(|name| {
+        if self.purpose == Purpose::Declarations {
+            return Error::new(kind, Diagnostic::error(message).help(help));
+        }
+        let documented = names.iter().filter_map(|name| {
             let doc = lookup(self.db, None, Namespace::Option, name)?.item(self.db).doc.as_ref()?;
             Some(format!("`{name}`: {}", doc.replace('\n', " ")))
         });
@@ -172,7 +156,7 @@ fn stand_in<'db>(ty: &Type) -> Value<'db> {
         Type::Int => Value::Int(1),
         Type::Float => Value::Float(1.0),
         Type::Path => Value::Path(Address::Disk(std::path::Path::new("unset").into())),
-        Type::List(_) => Value::List(Rc::new([])),
+        Type::List(_) => List::default().into(),
         _ => "unset".into(),
     }
 }

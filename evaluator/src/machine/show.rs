@@ -2,8 +2,10 @@
 
 use std::fmt::Write;
 
+use fud3_lang::Diagnostic;
 use fud3_lang::ast::{Expr, Part};
 
+use super::value::Progress;
 use super::{Eval, FileId, Lazy, Machine, Record, Value, sized};
 use crate::constant::Constant;
 
@@ -42,12 +44,12 @@ impl<'db> Machine<'db> {
 
     fn write_list(&mut self, items: &[Lazy<'db>], format: Format, out: &mut String) -> Eval<()> {
         out.push('[');
-        for (position, item) in items.iter().enumerate() {
+        self.each(items.iter().enumerate(), |m, (position, item)| {
             if position > 0 {
                 out.push_str(if format == Format::Text { ", " } else { "," });
             }
-            self.write_inner(item, format, out)?;
-        }
+            m.write_inner(item, format, out)
+        })?;
         out.push(']');
         Ok(())
     }
@@ -57,6 +59,7 @@ impl<'db> Machine<'db> {
         let leaf = match value {
             Value::List(items) => return self.write_list(&items, Format::Text, out),
             Value::Record(record) => return self.write_fields(&record, out),
+            Value::Map(map) => return self.write_map(&map, out),
             Value::NativeCall(name, argument) => {
                 let _ = write!(out, "native.{name} ");
                 return self.write_inner(&argument, Format::Text, out);
@@ -88,16 +91,62 @@ impl<'db> Machine<'db> {
 
     fn write_fields(&mut self, record: &Record<'db>, out: &mut String) -> Eval<()> {
         out.push('{');
-        for (name, field) in record.fields() {
+        self.each(record.fields(), |m, (name, field)| {
             let _ = match fud3_lang::is_name(name) {
                 true => write!(out, " {name} = "),
                 false => write!(out, " {} = ", Constant::String(name.clone())),
             };
-            self.write_inner(field, Format::Text, out)?;
-            out.push(';');
-        }
+            m.write_inner(field, Format::Text, out).map(|()| out.push(';'))
+        })?;
         out.push_str(" }");
         Ok(())
+    }
+
+    fn write_map(&mut self, map: &Record<'db>, out: &mut String) -> Eval<()> {
+        out.push_str(if map.fields().is_empty() { "toMap [" } else { "[" });
+        self.each(map.fields().iter().enumerate(), |m, (position, (key, value))| {
+            let _ = write!(out, "{}{}: ", if position > 0 { ", " } else { "" }, Constant::String(key.clone()));
+            m.write_inner(value, Format::Text, out)
+        })?;
+        out.push(']');
+        Ok(())
+    }
+
+    /// Prints a value into a string of the description's, which carries no dependency.
+    pub(crate) fn stringify(&mut self, value: Value<'db>, format: Format) -> Eval<String> {
+        let text = self.print(value.clone(), format)?;
+        self.refuse_unplaced(&value.into())?;
+        Ok(text)
+    }
+
+    pub(crate) fn refuse_unplaced(&mut self, lazy: &Lazy<'db>) -> Eval<()> {
+        let value = self.force(lazy)?;
+        let inner: Vec<Lazy> = match &value {
+            Value::List(items) => items.to_vec(),
+            Value::Record(record) | Value::Map(record) => record.fields().iter().map(|field| field.1.clone()).collect(),
+            Value::NativeCall(_, argument) => vec![(**argument).clone()],
+            Value::Command(scope, expr) => {
+                let mut splices = Vec::new();
+                scope.decl[*expr]
+                    .for_each_child(|splice| splices.push(Lazy::of(Progress::Expr(scope.clone(), splice))));
+                splices
+            }
+            Value::Path(_) | Value::File(_)
+                if let address = self.address(value.clone())?
+                    && !address.has_place() =>
+            {
+                let message = format!(
+                    "`{address}` cannot be turned into a string, since it has no path until a command needs it"
+                );
+                let help = "put it in a command, or use `readFile` for its text and `baseNameOf` for its name";
+                return Err(Diagnostic::error(message)
+                    .note("a string would not carry the dependency")
+                    .help(help)
+                    .into());
+            }
+            _ => Vec::new(),
+        };
+        inner.iter().try_for_each(|lazy| self.deeper(|m| m.refuse_unplaced(lazy)))
     }
 
     fn describe_file(&mut self, file: FileId) -> String {
@@ -116,12 +165,12 @@ impl<'db> Machine<'db> {
         let quoted = |text: &str| serde_json::Value::from(text).to_string();
         let leaf = match value {
             Value::List(items) => return self.write_list(&items, Format::Json, out),
-            Value::Record(record) => {
+            Value::Record(record) | Value::Map(record) => {
                 out.push('{');
-                for (position, (name, field)) in record.fields().iter().enumerate() {
+                self.each(record.fields().iter().enumerate(), |m, (position, (name, field))| {
                     let _ = write!(out, "{}{}:", if position > 0 { "," } else { "" }, quoted(name));
-                    self.write_inner(field, Format::Json, out)?;
-                }
+                    m.write_inner(field, Format::Json, out)
+                })?;
                 "}".into()
             }
             Value::File(file) => {

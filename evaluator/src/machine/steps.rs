@@ -1,11 +1,14 @@
 //! Applies ops to files, and moves tags forward, backward and late.
 
+use std::time::Duration;
+
 use fud3_lang::Diagnostic;
 use fud3_lang::ast::ExprId;
-use smallvec::SmallVec;
 
+use super::value::Progress;
 use super::{
-    ConfigId, Eval, FileId, Frame, Given, Lazy, Machine, Purpose, Record, Scope, Step, StepId, Stop, Value, fail,
+    Arguments, ConfigId, Eval, FileId, Frame, Given, Lazy, Machine, Purpose, Record, Scope, Step, StepId, Stop, Value,
+    fail,
 };
 use crate::address::Address;
 use crate::analysis::Def;
@@ -25,15 +28,19 @@ impl<'db> Machine<'db> {
         self.may_make_files()?;
         let op = declared::op(self.db, def)?;
         let record: Record = self.get(argument)?;
-        let mut inputs = SmallVec::new();
-        for port in &op.inputs {
-            let Some(field) = record.get(&port.name) else {
-                return fail(format!("op `{}` needs an input `{}`", op.name, port.name));
-            };
-            let file = self.get(field)?;
-            inputs.push(self.files.identify(file));
-        }
-        let step = self.checked_step(Step { op: def, config, inputs, choices: Vec::new() })?;
+        self.options.note_capture();
+        let files = self.each(&op.inputs, |m, port| match record.get(&port.name) {
+            Some(field) if port.is_list => m.force(field).and_then(|list| m.items::<FileId>(list)),
+            Some(field) => Ok(vec![m.get(field)?]),
+            None => fail(format!("op `{}` needs an input `{}`", op.name, port.name)),
+        });
+        let given = op.parameters.iter().enumerate().filter_map(|(index, it)| Some((index, record.get(&it.name)?)));
+        let values = self.alongside(&files, |m| m.each(given, |m, (index, field)| Ok((index, m.frozen(field)?))));
+        let files = files?;
+        let lengths = files.iter().map(Vec::len).enumerate().filter(|&(_, length)| length != 1).collect();
+        let arguments = Arguments { lengths, values: values?, time_limit: None };
+        let inputs = files.into_iter().flatten().map(|file| self.files.identify(file)).collect();
+        let step = self.checked_step(Step { arguments, ..Step::new(def, config, inputs) })?;
         let outputs = op.outputs.iter().zip(0..);
         Ok(Record::new(outputs.map(|(port, index)| (port.name.clone(), FileId::Made(step, index).into()))).into())
     }
@@ -48,17 +55,20 @@ impl<'db> Machine<'db> {
     /// Adds a step that the planner did not choose, so its demands and its `when` are still to be met.
     pub(crate) fn checked_step(&mut self, mut step: Step<'db>) -> Eval<StepId> {
         let op = declared::op(self.db, step.op)?;
-        for (input, port) in step.inputs.iter_mut().zip(&op.inputs) {
+        for (slot, input) in step.inputs.iter_mut().enumerate() {
+            let port = &op.inputs[step.arguments.port_at(slot)];
             let found = self.files.state(*input);
             if found.base != port.state.base {
-                let (op, wanted) = (&op.name, &port.state.name);
+                let op = &op.name;
+                let wanted = &port.state.name;
                 return fail(format!("port `{}` of op `{op}` takes `{wanted}`, not `{}`", port.name, found.name));
             }
             for (tag, wanted) in &port.state.fixed {
                 *input = self.demand(*input, *tag, wanted)?;
                 let found = self.tag(*input, *tag)?;
                 if found != *wanted {
-                    let (op, tag) = (&op.name, &port.state.tags[*tag].0);
+                    let op = &op.name;
+                    let tag = &port.state.tags[*tag].0;
                     let message = format!("port `{}` of op `{op}` demands `{tag} = {wanted}`", port.name);
                     return fail(format!("{message}, but the file has `{tag} = {found}`"));
                 }
@@ -82,13 +92,14 @@ impl<'db> Machine<'db> {
     /// The same file made with `tag = wanted`, if an `any` upstream is still open to that.
     fn demand(&mut self, file: FileId, tag: usize, wanted: &Constant) -> Eval<FileId> {
         let FileId::Made(id, port) = file else { return Ok(file) };
-        let (op, mut step) = (self.files.op(id), self.files.step(id).clone());
+        let op = self.files.op(id);
+        let mut step = self.files.step(id).clone();
         let at = PortTag { port: port as usize, tag };
         match (op.flow(at), step.choices.binary_search_by_key(&at, |choice| choice.0)) {
             (Flow::Any, Err(position)) if *wanted != op.outputs[at.port].state.tags[tag].1 => {
                 step.choices.insert(position, (at, wanted.clone()));
             }
-            (&Flow::Carried(input), _) => {
+            (&Flow::Carried(port), _) if let Some(input) = step.arguments.slots(port).next() => {
                 step.inputs[input] = self.deeper(|m| m.demand(step.inputs[input], tag, wanted))?;
             }
             _ => return Ok(file),
@@ -96,12 +107,61 @@ impl<'db> Machine<'db> {
         Ok(FileId::Made(self.files.add_step(step, op), port))
     }
 
-    /// The frame of a step's body, which holds its ports.
+    /// The same file, made by steps that are each stopped after `limit`.
+    pub(crate) fn time_limited(&mut self, file: FileId, limit: Duration) -> Eval<FileId> {
+        let FileId::Made(id, port) = self.files.identify(file) else { return Ok(file) };
+        if let Some(&limited) = self.time_limited.get(&(id, limit)) {
+            return Ok(FileId::Made(limited, port));
+        }
+        let mut step = self.files.step(id).clone();
+        step.arguments.time_limit = Some(limit);
+        for input in &mut step.inputs {
+            *input = self.deeper(|m| m.time_limited(*input, limit))?;
+        }
+        for (_, value) in &mut step.arguments.values {
+            *value = self.deeper(|m| m.time_limited_value(value, limit))?;
+        }
+        let limited = self.files.add_step(step, self.files.op(id));
+        self.time_limited.insert((id, limit), limited);
+        Ok(FileId::Made(limited, port))
+    }
+
+    fn time_limited_value(&mut self, value: &Constant, limit: Duration) -> Eval<Constant> {
+        Ok(match value {
+            Constant::List(items) => {
+                Constant::List(items.iter().map(|it| self.time_limited_value(it, limit)).collect::<Eval<_>>()?)
+            }
+            Constant::Path(address) if let Some((step, port)) = self.files.maker(address) => {
+                let file = self.time_limited(FileId::Made(step, port), limit)?;
+                let limited = self.files.address(file, &self.options);
+                Constant::Path(if let Address::Copy(copy) = address {
+                    Address::Copy((copy.0.clone(), limited).into())
+                } else {
+                    limited
+                })
+            }
+            other => other.clone(),
+        })
+    }
+
+    /// The frame of a step's body, which holds its ports and its parameters.
     pub(crate) fn step_scope(&self, step: StepId) -> Eval<Scope<'db>> {
         let op = self.files.op(step);
-        let ports = 0..(op.inputs.len() + op.outputs.len()) as u32;
-        let outer = self.enter(op.base, self.files.step(step).config)?;
-        Ok(Frame::inside(&outer, ports.map(|slot| FileId::Port(step, slot).into()).collect()))
+        let Step { config, arguments, .. } = self.files.step(step);
+        let outer = self.enter(op.base, *config)?;
+        let file = |slot: usize| FileId::Port(step, slot as u32);
+        let ports = op.inputs.iter().chain(&op.outputs).enumerate().map(|(index, port)| match arguments.slots(index) {
+            slots if port.is_list => Value::list(slots.map(file)).into(),
+            slots => file(slots.start).into(),
+        });
+        let parameters = op.parameters.iter().enumerate().map(|(index, parameter)| {
+            match (arguments.values.iter().find(|given| given.0 == index), parameter.default) {
+                (Some((_, value)), _) => value.into(),
+                (None, Some(default)) => Lazy::of(Progress::Default(outer.clone(), default)),
+                (None, None) => Lazy::thrown(format!("the parameter `{}` has no value", parameter.name)),
+            }
+        });
+        Ok(Frame::inside(&outer, ports.chain(parameters).collect()))
     }
 
     /// A field of the body of a step's op, or of an alias on the way to it.
@@ -141,7 +201,9 @@ impl<'db> Machine<'db> {
     fn made_tag(&mut self, step: StepId, op: &'db Op<'db>, at: PortTag) -> Eval<Constant> {
         match op.flow(at) {
             Flow::Fixed(value) => Ok(value.clone()),
-            &Flow::Carried(input) => self.tag(self.files.step(step).inputs[input], at.tag),
+            &Flow::Carried(port) if let Some(input) = self.files.step(step).arguments.slots(port).next() => {
+                self.tag(self.files.step(step).inputs[input], at.tag)
+            }
             Flow::Any => {
                 let chosen = self.files.step(step).choices.iter().find(|choice| choice.0 == at);
                 Ok(chosen.map_or(&op.outputs[at.port].state.tags[at.tag].1, |choice| &choice.1).clone())
@@ -150,7 +212,7 @@ impl<'db> Machine<'db> {
                 let value = self.constant(&self.step_scope(step)?, expr);
                 value.map_err(|stop| self.in_op(stop, step))
             }
-            Flow::Default => Ok(op.outputs[at.port].state.tags[at.tag].1.clone()),
+            Flow::Default | Flow::Carried(_) => Ok(op.outputs[at.port].state.tags[at.tag].1.clone()),
         }
     }
 
@@ -164,14 +226,35 @@ impl<'db> Machine<'db> {
 
     /// Where a path or a file is, or else the step and the port that will make it.
     pub(crate) fn locate(&mut self, readable: Value<'db>) -> Eval<Result<Address, (StepId, u32)>> {
-        let Value::File(file) = readable else { return readable.cast().map(Ok) };
-        if self.purpose == Purpose::Declarations && matches!(file, FileId::Port(..)) {
-            let message = "the planner knows only the tags of a file, not its name or its text";
-            return Err(Diagnostic::error(message).help("read it into a tag of the op that makes it").into());
+        if let Value::File(file @ FileId::Port(..)) = readable {
+            self.may_look_at_ports()?;
+            let file = self.files.identify(file);
+            return self.locate(file.into());
         }
-        Ok(match self.files.identify(file) {
-            FileId::Given(given) => Ok(self.files.given(given).address.clone()),
-            FileId::Made(step, port) | FileId::Port(step, port) => Err((step, port)),
-        })
+        let address = match readable {
+            Value::File(FileId::Made(step, port)) => return Ok(Err((step, port))),
+            other => self.address(other)?,
+        };
+        if let Address::Made(_) = address.original() {
+            self.may_look_at_ports()?;
+        }
+        Ok(self.files.maker(&address).map_or(Ok(address), Err))
+    }
+
+    /// A path, or a file as a path.
+    pub(crate) fn address(&mut self, readable: Value<'db>) -> Eval<Address> {
+        let Value::File(file) = readable else { return readable.cast() };
+        if let FileId::Port(..) = file {
+            self.may_look_at_ports()?;
+        }
+        Ok(self.files.address(file, &self.options))
+    }
+
+    fn may_look_at_ports(&self) -> Eval<()> {
+        if self.purpose != Purpose::Declarations {
+            return Ok(());
+        }
+        let message = "the planner knows only the tags of a file, not its name or its text";
+        Err(Diagnostic::error(message).help("read it into a tag of the op that makes it").into())
     }
 }

@@ -5,9 +5,10 @@ use std::rc::Rc;
 
 use fud3_lang::Name;
 use fud3_lang::ast::{Decl, ExprId};
+use fud3_lang::types::Schema;
 use smallvec::SmallVec;
 
-use super::{ConfigId, Eval, FileId, fail};
+use super::{ConfigId, Eval, FileId, List, fail};
 use crate::address::Address;
 use crate::analysis::Def;
 use crate::builtins::Builtin;
@@ -24,6 +25,7 @@ pub(crate) enum Value<'db> {
     Path(Address),
     List(List<'db>),
     Record(Record<'db>),
+    Map(Record<'db>),
     File(FileId),
     Tool(Def<'db>),
     Environment(Def<'db>),
@@ -33,13 +35,26 @@ pub(crate) enum Value<'db> {
     NativeCall(&'db Name, Rc<Lazy<'db>>),
     Closure(Scope<'db>, ExprId),
     /// A built-in function, and the arguments that it has so far.
-    Builtin(&'static Builtin, Option<List<'db>>),
+    Builtin(&'static Builtin, Option<Rc<[Lazy<'db>]>>),
+    /// The hidden first argument of a built-in function that decodes.
+    Schema(Rc<Schema>),
     Native(&'db Name),
     State(&'db State<'db>),
     Op(Def<'db>, ConfigId),
 }
 
-pub(crate) type List<'db> = Rc<[Lazy<'db>]>;
+/// All that the value of a `let` depends on, beside its text.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(crate) struct Context {
+    /// Of the target that needs it, with no overrides.
+    pub(super) config: ConfigId,
+    /// Numbers a list of schemas in the machine: what its `Decodable` variables stand for.
+    pub(super) schemas: u32,
+}
+
+impl Context {
+    pub(crate) const MAIN: Context = Context { config: ConfigId::BASE, schemas: 0 };
+}
 
 /// Fields, sorted by name.
 #[derive(Clone)]
@@ -76,8 +91,13 @@ pub(crate) struct Thunk<'db>(pub(super) RefCell<Progress<'db>>);
 pub(super) enum Progress<'db> {
     Expr(Scope<'db>, ExprId),
     Call(Lazy<'db>, Lazy<'db>),
-    Declared(Def<'db>),
-    /// It needs a made file, which no evaluation in this machine will get.
+    /// The default of an op's parameter, in which a file stands for a path.
+    Default(Scope<'db>, ExprId),
+    Declared(Def<'db>, Context),
+    /// A declaration's own expression, which has one thunk for each context.
+    Global(Def<'db>, Context),
+    Thrown(Name),
+    /// The value needs a made file, which no evaluation in this machine will get.
     Waiting,
     Running,
     Done(Value<'db>),
@@ -88,8 +108,18 @@ impl<'db> Lazy<'db> {
         Lazy::Delayed(Rc::new(Thunk(RefCell::new(progress))))
     }
 
-    pub(crate) fn declared(def: Def<'db>) -> Self {
-        Lazy::of(Progress::Declared(def))
+    pub(crate) fn declared(def: Def<'db>, context: Context) -> Self {
+        Lazy::of(Progress::Declared(def, context))
+    }
+
+    /// Stops with an error if it is forced.
+    pub(crate) fn thrown(message: String) -> Self {
+        Lazy::of(Progress::Thrown(message.into()))
+    }
+
+    /// Stands for a value that has to wait for a made file.
+    pub(crate) fn waiting() -> Self {
+        Lazy::of(Progress::Waiting)
     }
 
     pub(crate) fn call(function: &Lazy<'db>, argument: Lazy<'db>) -> Self {
@@ -112,6 +142,8 @@ pub(crate) struct Frame<'db> {
     pub(crate) def: Def<'db>,
     pub(crate) decl: &'db Decl,
     pub(crate) config: ConfigId,
+    /// As in a [`Context`].
+    pub(super) schemas: u32,
     pub(super) parent: Option<Scope<'db>>,
     pub(super) slots: RefCell<Slots<'db>>,
 }
@@ -124,6 +156,7 @@ impl<'db> Frame<'db> {
             def: parent.def,
             decl: parent.decl,
             config: parent.config,
+            schemas: parent.schemas,
             parent: Some(parent.clone()),
             slots: RefCell::new(slots),
         })
@@ -152,6 +185,15 @@ impl<'db> Value<'db> {
         Value::Record(Record::new(fields.map(|(name, value)| (name.into(), value))))
     }
 
+    /// Two entries with one key are an error, since a sweep would lose a member in silence.
+    pub(crate) fn map(mut entries: Vec<(Name, Lazy<'db>)>) -> Eval<Self> {
+        entries.sort_by(|a, b| a.0.cmp(&b.0));
+        match entries.windows(2).find(|pair| pair[0].0 == pair[1].0) {
+            Some(pair) => fail(format!("this map would have the key {} twice", Constant::String(pair[0].0.clone()))),
+            None => Ok(Value::Map(Record(entries.into()))),
+        }
+    }
+
     /// What a string interpolates, if this is text.
     pub(crate) fn text(&self) -> Option<Name> {
         Some(match self {
@@ -173,6 +215,8 @@ impl<'db> Value<'db> {
             Value::Path(_) => "a Path",
             Value::List(_) => "a list",
             Value::Record(_) => "a record",
+            Value::Map(_) => "a map",
+            Value::Schema(_) => "a type",
             Value::File(_) => "a file",
             Value::Tool(_) => "a tool",
             Value::Environment(_) => "an environment",
@@ -221,6 +265,7 @@ conversions! {
     List<'db> => List, "a list";
     Record<'db> => Record, "a record";
     FileId => File, "a file";
+    Rc<Schema> => Schema, "a type";
     &'db State<'db> => State, "a state";
 }
 

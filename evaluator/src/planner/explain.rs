@@ -32,7 +32,8 @@ pub(super) fn gap<V>(graph: &Graph, request: &Request<V>, guess: &Guess) -> Opti
         return Some(map.misfit(op));
     }
     let input = from.iter().position(|state| routes.readers[state.0].is_empty())?;
-    let (state, wanted) = (&graph.state(from[input]).name, map.states(&to));
+    let state = &graph.state(from[input]).name;
+    let wanted = map.states(&to);
     let message = format!("would not be used: no route to {wanted} reads a `{state}`");
     Some(NoPlan { input: Some(input), message, notes: Vec::new() })
 }
@@ -83,10 +84,13 @@ impl Map<'_> {
         seen[wanted.0] = true;
         while let Some(state) = pending.pop_front() {
             for &(op, _) in &self.all.makers[state.0] {
-                let (missing, op) = (self.missing_inputs(op), self.graph.op(op));
+                let missing = self.missing_inputs(op);
+                let op = self.graph.op(op);
                 if let Some(fed) = op.inputs.iter().find(|port| self.is_reached(port.state)) {
-                    let (fed, made) = (self.states(&[fed.state]), self.states(&[state]));
-                    let (op, missing) = (&op.name, self.states(&missing));
+                    let fed = self.states(&[fed.state]);
+                    let made = self.states(&[state]);
+                    let op = &op.name;
+                    let missing = self.states(&missing);
                     return format!("`{op}` makes {made} from {fed}, but also needs {missing}, which no input gives");
                 }
                 for state in missing {
@@ -105,7 +109,8 @@ impl Map<'_> {
     }
 
     fn misfit(&self, op: OpId) -> NoPlan {
-        let (missing, op) = (self.missing_inputs(op), self.graph.op(op));
+        let missing = self.missing_inputs(op);
+        let op = self.graph.op(op);
         let reason = if op.outputs.is_empty() {
             "it has no output".into()
         } else if missing.is_empty() {
@@ -172,7 +177,8 @@ pub(super) fn describe<R: Rules>(problem: &Problem<R>, draft: &Draft, flaw: Flaw
         Flaw::Demand { reader, file, tag: index, demanded, found } => {
             let state = problem.state_of(&draft.nodes, file);
             let reader = reader.map_or("the request".into(), |op| format!("`{}`", name(op)));
-            let (found, demanded) = (tag(state, index, found), tag(state, index, demanded));
+            let found = tag(state, index, found);
+            let demanded = tag(state, index, demanded);
             let text = format!("has the tag `{found}`, but {reader} demands `{demanded}`");
             let mut no_plan = about(draft.origin(file), text);
             if let Source::Input(_) = file {

@@ -11,7 +11,8 @@ pub(super) fn finish<R: Rules>(
     plan: &Valid,
     mut ambiguities: Vec<Ambiguity>,
 ) -> Result<Plan<R::Value>, R::Error> {
-    let (draft, done) = (&plan.draft, problem.done.len());
+    let draft = &plan.draft;
+    let done = problem.done.len();
     let awaited = awaited_steps(plan);
     let waits = !awaited.is_empty();
     let mut kept = if waits { draft.ancestry(awaited) } else { vec![true; draft.nodes.len()] };
@@ -25,7 +26,8 @@ pub(super) fn finish<R: Rules>(
     }
 
     let mut positions = vec![None; draft.nodes.len()];
-    let (mut steps, mut late) = (Vec::new(), Vec::new());
+    let mut steps = Vec::new();
+    let mut late = Vec::new();
     for (step, node) in draft.among(&kept) {
         let settled = &plan.tags.by_step[step];
         for at in problem.output_tags(node.op) {

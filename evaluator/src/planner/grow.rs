@@ -35,7 +35,7 @@ struct File {
     duties: u128,
 }
 
-/// Offers `best` a plan if it finds one. True if it has shown that there is none.
+/// Offers `best` any plan that growth finds. Returns true if no plan can exist.
 pub(super) fn grow<R: Rules>(problem: &Problem<R>, best: &mut Best) -> bool {
     let others = problem.asked.iter().map(|&(op, _)| op).filter(|op| !problem.through.contains(op));
     let mut growth = Growth {
@@ -140,7 +140,8 @@ impl<R: Rules> Growth<'_, R> {
         if !self.has_room_for(&self.files[file]) {
             return;
         }
-        let (problem, state) = (self.problem, self.files[file].state);
+        let problem = self.problem;
+        let state = self.files[file].state;
         self.kept[state.0].push(file);
         self.is_whole &= self.kept[state.0].len() < FILES_PER_STATE;
         let only = [file];
@@ -186,9 +187,10 @@ impl<R: Rules> Growth<'_, R> {
         // A demand further on might have set an `any` that the `when` sees here at its default.
         let mut reads = problem.oracle.spec(op).when.iter().flatten();
         self.is_whole &= reads.all(|at| self.tag(inputs[at.port], at.tag).is_some());
-        let Some(duties) = self.after(op, before).filter(|_| self.fits(op, inputs)) else {
+        let Some(duties) = self.after(op, before) else { return };
+        if !self.fits(op, inputs) {
             return;
-        };
+        }
         let weight = weight.saturating_add(problem.oracle.spec(op).weight);
         let step = self.nodes.len();
         let sources = inputs.iter().map(|&file| self.files[file].source).collect();

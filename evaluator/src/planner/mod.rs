@@ -70,7 +70,8 @@ impl<R: Rules> Planner<'_, R> {
             match self.attempt(&guess).map_err(Failure::Rules)? {
                 Attempt::Found(plan) => {
                     let plan = self.with_preferences(guess, plan).map_err(Failure::Rules)?;
-                    let (input_guesses, wanted_guesses) = (inputs.to_vec(), wanted.to_vec());
+                    let input_guesses = inputs.to_vec();
+                    let wanted_guesses = wanted.to_vec();
                     return Ok(Plan { input_guesses, wanted_guesses, ..plan });
                 }
                 Attempt::Impossible => failed.push((guess, false)),

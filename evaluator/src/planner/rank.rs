@@ -121,7 +121,8 @@ struct Seniority {
 
 impl Seniority {
     fn follows(&self, other: &Self) -> bool {
-        let (ours, theirs) = (&self.through, &other.through);
+        let ours = &self.through;
+        let theirs = &other.through;
         if ours.is_empty() || theirs.is_empty() || ours == theirs { self > other } else { ours > theirs }
     }
 }

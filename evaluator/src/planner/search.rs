@@ -40,7 +40,7 @@ struct Open {
     reader: Option<usize>,
     port: usize,
     state: StateId,
-    /// Its own demands, and those that have travelled back to it.
+    /// The port's demands, its own and those passed back by its readers.
     demands: Vec<(usize, Val)>,
     /// The duties that this port, or one below it on the stack, can still fulfil.
     in_reach: u128,
@@ -112,7 +112,10 @@ impl<'a, R: Rules> Search<'a, R> {
             self.upstream[kind.state.0] |= duty(input);
         }
         for (index, &(op, _)) in problem.asked.iter().enumerate() {
-            for output in problem.graph.op(op).outputs.iter().filter(|_| problem.routes.has(op)) {
+            if !problem.routes.has(op) {
+                continue;
+            }
+            for output in &problem.graph.op(op).outputs {
                 self.upstream[output.state.0] |= duty(problem.inputs.len() + index);
             }
         }
@@ -144,7 +147,8 @@ impl<'a, R: Rules> Search<'a, R> {
     /// The duties that are left, and the weight of the asked ops among them.
     fn owed(&self) -> (u128, u64) {
         let problem = self.problem;
-        let (mut duties, mut weight) = (0, 0);
+        let mut duties = 0;
+        let mut weight = 0;
         if problem.rigor >= Rigor::Files {
             let unread = self.input_reads.iter().enumerate().filter(|&(_, &reads)| reads == 0);
             unread.for_each(|(input, _)| duties |= duty(input));
@@ -272,7 +276,9 @@ impl<'a, R: Rules> Search<'a, R> {
     fn may_precede(&mut self, op: OpId, chain: &[usize]) -> bool {
         let problem = self.problem;
         let is_late = |op| problem.oracle.spec(op).has_late_tag;
-        let (mut in_all, mut in_lap, mut same_lap) = (0, 0, !is_late(op));
+        let mut in_all = 0;
+        let mut in_lap = 0;
+        let mut same_lap = !is_late(op);
         for reader in chain.iter().map(|&step| self.nodes[step].op) {
             if problem.rigor >= Rigor::Order && problem.comes_after(op, reader) {
                 return false;
@@ -289,7 +295,8 @@ impl<'a, R: Rules> Search<'a, R> {
     }
 
     fn add_step(&mut self, open: &Open, (op, port): (OpId, usize), demands: Vec<(PortTag, Val)>, depth: usize) {
-        let (step, below) = (self.nodes.len(), self.open.len());
+        let step = self.nodes.len();
+        let below = self.open.len();
         let weight = self.problem.oracle.spec(op).weight;
         self.nodes.push(Node { op, inputs: Vec::new() });
         self.added_for.push(open.reader);

@@ -12,7 +12,7 @@ use super::{OpId, PortTag, Rules, Source, StateId, TagRule};
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) enum Cell {
     Known(Val),
-    /// It depends on a late tag of this step.
+    /// The value depends on a late tag of this step.
     Awaiting(usize),
     Failed(Deferred),
 }
@@ -130,12 +130,13 @@ impl<R: Rules> Flow<'_, R> {
         step >= self.problem.done.len()
     }
 
-    /// Takes a demand back to the `any` that it meets, if it meets one. The first demand wins.
+    /// Takes a demand back to the nearest `any` upstream, if there is one. The first demand wins.
     fn choose(&mut self, mut file: Source, tag: usize, val: Val) {
         while let Source::Output { step, port } = file
             && self.is_new(step)
         {
-            let (node, at) = (&self.draft.nodes[step], PortTag { port, tag });
+            let node = &self.draft.nodes[step];
+            let at = PortTag { port, tag };
             match self.problem.oracle.setter(node.op, at) {
                 Setter::CarriedFrom(port) => file = node.inputs[port],
                 Setter::Rule(TagRule::Any) => {

@@ -1,18 +1,19 @@
 //! Every state and op that a plan may use, numbered as the planner wants them.
 
-use fud3_lang::Name;
 use fud3_lang::ast::{DeclKind, Namespace};
+use fud3_lang::{Diagnostic, Name};
 use rustc_hash::FxHashMap;
 
-use crate::analysis::{DeclarationKind, Def, defs, lookup, search, user_files, visible};
+use crate::analysis::{DeclarationKind, Def, Project, defs, lookup, search, user_files, visible};
 use crate::constant::Constant;
-use crate::db::{Db, Roots};
+use crate::db::{Db, File, Roots};
 use crate::declared::State;
 use crate::machine::{Eval, fail};
 use crate::planner::{self, Graph, Kind, OpId, StateId};
 
 #[derive(Default, PartialEq, Eq, salsa::SalsaValue)]
 pub(crate) struct Catalog<'db> {
+    pub(crate) project: Project,
     pub(crate) graph: Graph,
     pub(crate) states: Vec<Def<'db>>,
     pub(crate) ops: Vec<Def<'db>>,
@@ -20,10 +21,26 @@ pub(crate) struct Catalog<'db> {
     op_ids: FxHashMap<Def<'db>, usize>,
 }
 
-/// Reads the declarations without checking or evaluating any. One with a mistake is left out.
+pub(crate) fn catalog(db: &dyn Db, project: Project) -> &Catalog<'_> {
+    match project {
+        None => main_catalog(db),
+        Some(root) => imported_catalog(db, root),
+    }
+}
+
 #[salsa::tracked]
-pub(crate) fn catalog(db: &dyn Db) -> Catalog<'_> {
-    let mut catalog = Catalog::default();
+fn main_catalog(db: &dyn Db) -> Catalog<'_> {
+    read(db, None)
+}
+
+#[salsa::tracked]
+fn imported_catalog(db: &dyn Db, root: File) -> Catalog<'_> {
+    read(db, Some(root))
+}
+
+/// Reads the declarations without checking or evaluating any. One with a mistake is left out.
+fn read(db: &dyn Db, project: Project) -> Catalog<'_> {
+    let mut catalog = Catalog { project, ..Catalog::default() };
     for &def in all_states(db) {
         if let DeclKind::State { tags, .. } = &def.decl(db).kind {
             let mut tags: Vec<_> = tags.iter().map(|tag| tag.name.text.to_string()).collect();
@@ -33,7 +50,7 @@ pub(crate) fn catalog(db: &dyn Db) -> Catalog<'_> {
             catalog.graph.states.push(planner::State { name: def.name(db).to_string(), tags });
         }
     }
-    for (name, def) in visible(db, None, Namespace::Op) {
+    for (name, def) in visible(db, project, Namespace::Op) {
         if let Some((inputs, outputs)) = catalog.ports(db, def) {
             catalog.op_ids.insert(def, catalog.ops.len());
             catalog.ops.push(def);
@@ -77,16 +94,20 @@ impl<'db> Catalog<'db> {
         self.state_ids.get(&def).copied().map(StateId)
     }
 
-    /// An op that is hidden stands for the one that hides it.
+    /// A shadowed op stands for its replacement, unless another imported project declares it.
     pub(crate) fn op_id(&self, db: &'db dyn Db, def: Def<'db>) -> Eval<OpId> {
-        let shown = lookup(db, None, Namespace::Op, def.name(db)).unwrap_or(def);
-        match self.op_ids.get(&shown) {
-            Some(&id) => Ok(OpId(id)),
-            None => {
-                crate::declared::op(db, shown)?;
-                fail(format!("the op `{}` cannot be planned with", def.name(db)))
-            }
+        let is_foreign = def.project(db).is_some_and(|project| Some(project) != self.project);
+        let shown = if is_foreign { def } else { lookup(db, self.project, Namespace::Op, def.name(db)).unwrap_or(def) };
+        if let Some(&id) = self.op_ids.get(&shown) {
+            return Ok(OpId(id));
         }
+        let op = crate::declared::op(db, shown)?;
+        let why = match op.parameters.iter().find(|parameter| parameter.default.is_none()) {
+            Some(parameter) => format!("its parameter `{}` has no default", parameter.name),
+            None => "it is hidden from this project".into(),
+        };
+        let refusal = Diagnostic::error(format!("the op `{}` cannot be planned with: {why}", op.name));
+        Err(refusal.help(format!("call it by name, as `ops.{} {{ … }}`", op.name)).into())
     }
 
     pub(crate) fn kind(&self, state: &State<'db>, tags: Vec<(usize, Constant)>) -> Eval<Kind<Constant>> {

@@ -4,7 +4,6 @@ mod graph;
 mod query;
 mod rules;
 
-use std::cell::Cell;
 use std::rc::Rc;
 use std::sync::Arc;
 
@@ -17,7 +16,7 @@ pub(crate) use graph::{Catalog, all_states, catalog, unaliased};
 use query::{Answer, History, ask, planner_option};
 
 use crate::Ambiguity;
-use crate::analysis::Def;
+use crate::analysis::{Def, Project};
 use crate::constant::Constant;
 use crate::declared::{self, Flow, State};
 use crate::machine::{ConfigId, Eval, FileId, Machine, Scope, Step, StepId, Stop, Value, fail};
@@ -26,11 +25,10 @@ use crate::planner::{self, End, Failure, Origin, Plan, PortTag, Request, Source}
 /// A request, with the planner's first answer.
 pub(crate) struct Route<'db> {
     request: Arc<Request<Constant>>,
+    /// The config that it was planned with.
     config: ConfigId,
     catalog: &'db Catalog<'db>,
     first: &'db Answer,
-    /// Read at the first wait, so that other plans do not depend on it.
-    max_rounds: Cell<Option<i64>>,
 }
 
 impl<'db> Route<'db> {
@@ -55,7 +53,7 @@ impl<'db> Route<'db> {
     }
 }
 
-/// The routes that a machine has asked for, which spares each `derive` of a sweep the query's key.
+/// The last route of each shape that a machine has asked for, which spares each `derive` of a sweep the query's key.
 pub(crate) type Routes<'db> = FxHashMap<Derivation<'db>, Rc<Route<'db>>>;
 
 #[derive(PartialEq, Eq, Hash)]
@@ -63,7 +61,7 @@ pub(crate) struct Derivation<'db> {
     from: SmallVec<[Tagged<'db>; 1]>,
     to: Tagged<'db>,
     through: Vec<Def<'db>>,
-    config: ConfigId,
+    project: Project,
 }
 
 /// A state that is no alias, and some of its tags.
@@ -72,25 +70,25 @@ type Tagged<'db> = (Def<'db>, Vec<(usize, Constant)>);
 impl<'db> Machine<'db> {
     pub(crate) fn derive(&mut self, scope: &Scope<'db>, derive: &Derive) -> Eval<Value<'db>> {
         self.may_make_files()?;
-        let mut inputs = SmallVec::<[FileId; 2]>::new();
-        for &from in &derive.from {
-            let file = self.eval_as(scope, from)?;
-            inputs.push(self.files.identify(file));
-        }
+        let inputs = self.each(&derive.from, |m, &from| m.eval_as(scope, from).map(|file| m.files.identify(file)));
+        let config = match derive.set {
+            Some(set) => self.alongside(&inputs, |m| m.override_options(scope, set)),
+            None => Ok(scope.config),
+        };
+        let inputs = inputs?;
+        let config = config?;
+        self.options.note_capture();
         let derivation = Derivation {
             from: inputs.iter().map(|&file| self.tagged(file)).collect::<Eval<_>>()?,
             to: self.destination(scope, derive)?,
             through: self.through(scope, derive)?,
-            config: match derive.set {
-                Some(set) => self.eval_as(scope, set).and_then(|set| self.override_options(scope, &set))?,
-                None => scope.config,
-            },
+            project: self.options[config].project,
         };
         let route = match self.routes.get(&derivation) {
-            Some(route) => route.clone(),
-            None => self.route_of(derivation, &inputs)?,
+            Some(route) if self.options.agree(route.config, config, &route.first.options_read) => route.clone(),
+            _ => self.route_of(derivation, config, &inputs)?,
         };
-        match self.follow_route(&route, &inputs)?[..] {
+        match self.follow_route(&route, config, &inputs)?[..] {
             [file] => Ok(file.into()),
             _ => fail("the plan does not end in one file"),
         }
@@ -126,8 +124,9 @@ impl<'db> Machine<'db> {
         self.items(list)?.into_iter().map(op).collect()
     }
 
-    fn route_of(&mut self, derivation: Derivation<'db>, inputs: &[FileId]) -> Eval<Rc<Route<'db>>> {
-        let (db, catalog) = (self.db, catalog(self.db));
+    fn route_of(&mut self, derivation: Derivation<'db>, config: ConfigId, inputs: &[FileId]) -> Eval<Rc<Route<'db>>> {
+        let db = self.db;
+        let catalog = catalog(db, derivation.project);
         let kind = |(state, tags): &Tagged<'db>| Ok(vec![catalog.kind(declared::state(db, *state)?, tags.clone())?]);
         let request = Request {
             inputs: derivation.from.iter().map(kind).collect::<Eval<_>>()?,
@@ -135,7 +134,7 @@ impl<'db> Machine<'db> {
             through: derivation.through.iter().map(|&op| catalog.op_id(db, op)).collect::<Eval<_>>()?,
             ..Request::default()
         };
-        let route = Rc::new(self.route(request, derivation.config));
+        let route = Rc::new(self.route(request, config));
         self.routes.insert(derivation, route.clone());
         for ambiguity in route.ambiguities(|input| self.name_of(inputs[input])) {
             if self.ambiguities.iter().all(|known| known.port != ambiguity.port) {
@@ -147,35 +146,44 @@ impl<'db> Machine<'db> {
 
     pub(crate) fn route(&self, request: Request<Constant>, config: ConfigId) -> Route<'db> {
         let request = Arc::new(request);
-        let first = ask(self.db, &request, None, self.options.overrides(config).map(|it| &**it));
-        Route { request, config, catalog: catalog(self.db), first, max_rounds: Cell::new(None) }
+        let first = ask(self.db, &request, None, &self.options[config]);
+        Route { request, config, catalog: catalog(self.db, self.options[config].project), first }
     }
 
     /// Adds the route's steps, planning on from each late tag, and gives the wanted files.
-    pub(crate) fn follow_route(&mut self, route: &Route<'db>, inputs: &[FileId]) -> Eval<SmallVec<[FileId; 2]>> {
+    pub(crate) fn follow_route(
+        &mut self,
+        route: &Route<'db>,
+        config: ConfigId,
+        inputs: &[FileId],
+    ) -> Eval<SmallVec<[FileId; 2]>> {
         let mut steps = SmallVec::<[StepId; 8]>::new();
-        let (mut answer, mut history, mut rounds) = (route.first, None, 0);
+        let mut answer = route.first;
+        let mut history = None;
+        let mut rounds = 0;
         loop {
+            self.options.note_read(config, &answer.options_read);
             let plan = answer.plan.as_ref().map_err(|failure| self.explain(failure, inputs))?;
             for step in &plan.steps {
                 let files = step.inputs.iter().map(|&source| file_of(source, inputs, &steps)).collect();
-                steps.push(self.planned_step(route, step, files)?);
+                steps.push(self.planned_step(route, config, step, files)?);
             }
             let awaited = match &plan.end {
                 End::Wanted(wanted) => return Ok(wanted.iter().map(|&it| file_of(it, inputs, &steps)).collect()),
                 End::Waiting(awaited) => awaited,
             };
             rounds += 1;
-            self.limit_rounds(rounds, route, steps.last().copied())?;
+            self.limit_rounds(rounds, config, steps.last().copied())?;
             let values = self.late_tags(awaited, &steps)?;
             history = Some(History::new(self.db, history, plan.steps.clone(), values));
-            answer = ask(self.db, &route.request, history, self.options.overrides(route.config).map(|it| &**it));
+            answer = ask(self.db, &route.request, history, &self.options[config]);
         }
     }
 
     fn planned_step(
         &mut self,
         route: &Route<'db>,
+        config: ConfigId,
         step: &planner::Step<Constant>,
         inputs: SmallVec<[FileId; 2]>,
     ) -> Eval<StepId> {
@@ -186,30 +194,21 @@ impl<'db> Machine<'db> {
         };
         let mut choices: Vec<_> = step.tags.iter().filter(is_choice).cloned().collect();
         choices.sort_by_key(|choice| choice.0);
-        Ok(self.files.add_step(Step { op: def, config: route.config, inputs, choices }, op))
+        Ok(self.files.add_step(Step { choices, ..Step::new(def, config, inputs) }, op))
     }
 
     /// Asks for all of them before it waits, so that their files are built together.
     fn late_tags(&mut self, awaited: &[(usize, PortTag)], steps: &[StepId]) -> Eval<Vec<(usize, PortTag, Constant)>> {
-        let mut values = Vec::new();
-        for &(step, at) in awaited {
-            match self.tag(FileId::Made(steps[step], at.port as u32), at.tag) {
-                Ok(value) => values.push((step, at, value)),
-                Err(Stop::Waiting) => {}
-                Err(failed) => return Err(failed),
-            }
-        }
-        if values.len() < awaited.len() { Err(Stop::Waiting) } else { Ok(values) }
+        self.each(awaited, |m, &(step, at)| Ok((step, at, m.tag(FileId::Made(steps[step], at.port as u32), at.tag)?)))
     }
 
-    fn limit_rounds(&mut self, rounds: i64, route: &Route<'db>, last: Option<StepId>) -> Eval<()> {
-        let limit = match route.max_rounds.get() {
-            Some(limit) => limit,
-            None => planner_option(self, "plan.max_rounds", route.config)?.cast()?,
-        };
-        route.max_rounds.set(Some(limit));
+    fn limit_rounds(&mut self, rounds: i64, config: ConfigId, last: Option<StepId>) -> Eval<()> {
+        let limit: i64 = planner_option(self, "plan.max_rounds", config)?.cast()?;
         // The first wait leads into a loop, and is no round of it.
-        let Some(last) = last.filter(|_| rounds - 1 > limit) else { return Ok(()) };
+        if rounds - 1 <= limit {
+            return Ok(());
+        }
+        let Some(last) = last else { return Ok(()) };
         let op = self.files.step(last).op;
         let message = format!("the plan still asks for op `{}` after {limit} rounds", op.name(self.db));
         Err(Diagnostic::error(message)

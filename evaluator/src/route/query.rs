@@ -10,10 +10,10 @@ use fud3_lang::{Diagnostic, Name};
 use super::catalog;
 use super::rules::Rules;
 use crate::Error;
-use crate::analysis::{lookup, visible};
+use crate::analysis::{Project, lookup, visible};
 use crate::constant::Constant;
 use crate::db::Db;
-use crate::machine::{ConfigId, Eval, Machine, Overrides, Purpose, Value, fail};
+use crate::machine::{Config, ConfigId, Eval, Machine, Overrides, Purpose, Value, fail};
 use crate::planner::{self, Failure, OpId, Plan, PortTag, Request, Step};
 
 /// The rounds of a plan with late tags that are over. Each names the one before, so that a key
@@ -29,6 +29,8 @@ pub(super) struct History<'db> {
 
 #[salsa::interned]
 struct Question<'db> {
+    #[returns(copy)]
+    project: Project,
     request: Arc<Request<Constant>>,
     #[returns(copy)]
     history: Option<History<'db>>,
@@ -39,21 +41,21 @@ struct Question<'db> {
 pub(super) struct Answer {
     /// Without the steps of the history.
     pub(super) plan: Result<Plan<Constant>, Failure<Error>>,
-    options_read: BTreeSet<Name>,
+    pub(super) options_read: BTreeSet<Name>,
 }
 
-/// Plans with only those of the `overrides` that planning reads, so the others share one answer.
+/// Plans with only the overrides that planning reads, so configs that differ elsewhere share one answer.
 pub(super) fn ask<'db>(
     db: &'db dyn Db,
     request: &Arc<Request<Constant>>,
     history: Option<History<'db>>,
-    overrides: Option<&Overrides>,
+    config: &Config,
 ) -> &'db Answer {
     let mut relevant = Overrides::new();
     loop {
-        let answer = plan(db, Question::new(db, request.clone(), history, relevant.clone()));
+        let answer = plan(db, Question::new(db, config.project, request.clone(), history, relevant.clone()));
         let known = relevant.len();
-        let read = overrides.into_iter().flatten().filter(|(name, _)| answer.options_read.contains(*name));
+        let read = config.overrides.iter().filter(|(name, _)| answer.options_read.contains(*name));
         relevant.extend(read.map(|(name, value)| (name.clone(), value.clone())));
         if relevant.len() == known {
             return answer;
@@ -63,9 +65,9 @@ pub(super) fn ask<'db>(
 
 #[salsa::tracked]
 fn plan<'db>(db: &'db dyn Db, question: Question<'db>) -> Answer {
-    let catalog = catalog(db);
+    let catalog = catalog(db, question.project(db));
     let mut machine = Machine::new(db, Purpose::Declarations);
-    let config = machine.options.config(question.overrides(db).clone());
+    let config = machine.options.config(catalog.project, question.overrides(db).clone());
     let preferred = preferred(&mut machine, config).map_err(|stop| Failure::Rules(stop.into_error()));
     let rules = Rules { catalog, machine: RefCell::new(machine), config };
     let plan = preferred.and_then(|prefer| {
@@ -74,7 +76,7 @@ fn plan<'db>(db: &'db dyn Db, question: Question<'db>) -> Answer {
         plan.steps = plan.steps.split_off(request.done.len());
         Ok(plan)
     });
-    Answer { plan, options_read: std::mem::take(&mut rules.machine.borrow_mut().options.read) }
+    Answer { plan, options_read: std::mem::take(&mut rules.machine.borrow_mut().options.asked) }
 }
 
 fn done<'db>(db: &'db dyn Db, history: Option<History<'db>>) -> Vec<Step<Constant>> {
@@ -100,11 +102,12 @@ pub(super) fn planner_option<'db>(machine: &mut Machine<'db>, name: &str, config
 
 fn preferred(machine: &mut Machine<'_>, config: ConfigId) -> Eval<Vec<OpId>> {
     let db = machine.db;
+    let project = machine.options[config].project;
     let names = planner_option(machine, "plan.prefer", config)?;
-    let find = |name: Name| match lookup(db, None, Namespace::Op, &name) {
-        Some(op) => catalog(db).op_id(db, op),
+    let find = |name: Name| match lookup(db, project, Namespace::Op, &name) {
+        Some(op) => catalog(db, project).op_id(db, op),
         None => {
-            let ops = visible(db, None, Namespace::Op).into_iter().map(|op| op.0);
+            let ops = visible(db, project, Namespace::Op).into_iter().map(|op| op.0);
             Err(Diagnostic::error(format!("`plan.prefer` names `{name}`, which is no op")).suggest(&name, ops).into())
         }
     };

@@ -33,7 +33,7 @@ impl<'db> Rules<'db> {
             let address = Address::Disk(Path::new(&*input.name).into());
             machine.files.add_given(Given { address, state: &input.state, tags: tags.collect() })
         });
-        let step = Step { op: def, config: self.config, inputs: inputs.collect(), choices: Vec::new() };
+        let step = Step::new(def, self.config, inputs.collect());
         let step = machine.files.add_step(step, op);
         work(machine, step).map_err(Stop::into_error)
     }

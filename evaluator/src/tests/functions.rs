@@ -14,9 +14,9 @@ const INTRODUCTION: &str = "\
 These are always in scope, also with `--no-std`; a declaration of the same name hides one. `:doc NAME` in the REPL
 shows an entry. [The language reference](language.md) explains the types.
 
-The examples run in a project that holds `src/a.sv` and `src/sub/b.sv`. A list may have 16,777,216 elements, and a
-string 256 MiB. Evaluation may nest 400,000 levels deep, of which a recursive call takes one to three; `foldl` and `map`
-do not nest.
+The examples run in a project that declares a state `sv` and holds `src/a.sv`, `src/sub/b.sv`, `area.json` and
+`runs.csv`. A list may have 16,777,216 elements, and a string 256 MiB. Evaluation may nest 400,000 levels deep, of which
+a recursive call takes one to three; `foldl` and `map` do not nest.
 ";
 
 #[test]
@@ -27,7 +27,7 @@ fn each_type_has_an_argument_for_each_parameter() {
             Type::Function(_, result) => Some(result),
             _ => None,
         });
-        assert_eq!(results.count() - 1, builtin.parameters.len(), "{}", builtin.name);
+        assert_eq!(results.count() - 1, builtin.written_parameters().len(), "{}", builtin.name);
         assert!(std::ptr::eq(builtins::find(builtin.name).unwrap(), builtin), "{} stands twice", builtin.name);
     }
 }
@@ -35,14 +35,17 @@ fn each_type_has_an_argument_for_each_parameter() {
 /// `UPDATE_EXPECT=1` writes the page anew. The results on it are this test's expected values.
 #[test]
 fn the_reference_page_is_current() {
-    let mut project = Project::new("");
+    let mut project = Project::new("state sv { }");
     project.write("src/a.sv", "module a;\n");
     project.write("src/sub/b.sv", "");
+    project.write("area.json", r#"{"luts": 40, "mhz": 95}"#);
+    project.write("runs.csv", "size,cycles\n4,90\n8,170\n");
     let mut page = String::from(INTRODUCTION);
     for (title, functions) in builtins::CHAPTERS {
         let _ = write!(page, "\n## {title}\n\n| Function and type | Meaning | Example |\n|---|---|---|\n");
         for it in functions {
-            let (usage, result) = (it.usage(), project.eval(it.example));
+            let usage = it.usage();
+            let result = project.eval(it.example);
             let _ = writeln!(
                 page,
                 "| `{usage}`<br>`{}` |{} | `{}`<br>gives `{result}` |",

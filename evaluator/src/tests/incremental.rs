@@ -74,10 +74,10 @@ fn an_edited_body_retypes_only_its_op() {
 #[test]
 fn an_edited_signature_retypes_its_users_too() {
     expect![[r#"
-        catalog: *
         evaluated_op: one
         goal_actions: * * *
         infer: one direct
+        main_catalog: *
         module: *
         plan: * *
         type_mistakes: one
@@ -90,8 +90,10 @@ fn an_edited_signature_retypes_its_users_too() {
 fn a_let_with_the_same_value_stops_there() {
     expect![[r#"
         infer: answer
+        is_shared: answer
         makes_files: answer
         module: *
+        reads_collection: answer
         type_mistakes: answer
         user_groups: *
         value: answer
@@ -110,7 +112,7 @@ fn a_new_declaration_retypes_nothing_else() {
 fn an_option_replans_only_the_plans_that_read_it() {
     let mut project = settled();
     project.set(&[("fast", "false")]);
-    assert_eq!(project.reruns(), "given_option: fast\ngoal_actions: *\nplan: *\n");
+    assert_eq!(project.reruns(), "given_option: *\ngoal_actions: *\nplan: *\n");
     project.set(&[("fast", "false"), ("note", "n")]);
     assert_eq!(project.reruns(), "given_option: note\ngoal_actions: * *\n");
     project.set(&[("fast", "false"), ("note", "n"), ("unknown", "1")]);

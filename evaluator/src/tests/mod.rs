@@ -1,11 +1,14 @@
 //! Tests of the workspace as a whole, and the project that they work in.
 
 mod commands;
+mod data;
 mod functions;
 mod goals;
 mod incremental;
 mod members;
 mod names;
+mod projects;
+mod sweeps;
 mod tags;
 mod values;
 

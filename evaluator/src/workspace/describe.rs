@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use fud3_lang::ast::{self, DeclKind, Expr, Namespace};
-use fud3_lang::types::Signature;
+use fud3_lang::types::{ParameterType, Signature};
 use fud3_lang::{Item, Location, Name, Scope};
 use rustc_hash::FxHashSet;
 
@@ -37,6 +37,8 @@ pub struct Declaration {
     pub tags: Vec<(String, String)>,
     pub inputs: Vec<Port>,
     pub outputs: Vec<Port>,
+    /// An op's parameters, each as `NAME : TYPE = DEFAULT`.
+    pub parameters: Vec<String>,
     /// An option's default, as written.
     pub default: Option<String>,
     /// How to install a tool.
@@ -53,7 +55,7 @@ pub struct Declaration {
 #[non_exhaustive]
 pub struct Port {
     pub name: String,
-    /// As written, so it may be an alias.
+    /// As written, so it may be an alias. That of a list is in brackets.
     pub state: String,
 }
 
@@ -107,6 +109,7 @@ impl Declaration {
             tags: Vec::new(),
             inputs: Vec::new(),
             outputs: Vec::new(),
+            parameters: Vec::new(),
             default: None,
             install: None,
             conda: None,
@@ -138,7 +141,17 @@ fn declared<'db>(db: &'db dyn Db, name: &str, def: Def<'db>) -> Declaration {
     match &base.decl(db).kind {
         DeclKind::State { .. } => describe_state(db, def, &mut found),
         DeclKind::Op(op) => {
-            let port = |port: &ast::Port| Port { name: port.name.text.to_string(), state: port.state.text.to_string() };
+            let port = |port: &ast::Port| Port {
+                name: port.name.text.to_string(),
+                state: if port.is_list { format!("[{}]", port.state.text) } else { port.state.text.to_string() },
+            };
+            if let Signature::Op(typed) = &found.signature {
+                let parameter = |(written, typed): (&ast::Parameter, &ParameterType)| {
+                    let default = written.default.map(|default| format!(" = {}", spelling(db, base, default)));
+                    format!("{} : {}{}", typed.name, typed.ty, default.unwrap_or_default())
+                };
+                found.parameters = op.parameters.iter().zip(&typed.parameters).map(parameter).collect();
+            }
             found.inputs = op.inputs.iter().map(port).collect();
             found.outputs = op.outputs.iter().map(port).collect();
             describe_uses(db, def, &mut found);
@@ -150,13 +163,15 @@ fn declared<'db>(db: &'db dyn Db, name: &str, def: Def<'db>) -> Declaration {
             found.conda = package.ok().flatten().map(|package| package.to_string());
             describe_uses(db, def, &mut found);
         }
-        &DeclKind::Option { default: Some(default), .. } => {
-            let place = def.locate(db, default);
-            found.default = place.source.text.get(place.span.range()).map(String::from);
-        }
+        &DeclKind::Option { default: Some(default), .. } => found.default = Some(spelling(db, def, default)),
         _ => {}
     }
     found
+}
+
+fn spelling<'db>(db: &'db dyn Db, def: Def<'db>, expr: ast::ExprId) -> String {
+    let place = def.locate(db, expr);
+    place.source.text.get(place.span.range()).unwrap_or_default().into()
 }
 
 fn describe_state<'db>(db: &'db dyn Db, def: Def<'db>, found: &mut Declaration) {
@@ -167,13 +182,17 @@ fn describe_state<'db>(db: &'db dyn Db, def: Def<'db>, found: &mut Declaration) 
 }
 
 fn describe_uses<'db>(db: &'db dyn Db, def: Def<'db>, found: &mut Declaration) {
-    let (mut tools, mut options) = (BTreeSet::new(), BTreeSet::new());
-    let (mut seen, mut pending) = (FxHashSet::from_iter([def]), vec![def]);
+    let mut tools = BTreeSet::new();
+    let mut options = BTreeSet::new();
+    let mut seen = FxHashSet::from_iter([def]);
+    let mut pending = vec![def];
     while let Some(next) = pending.pop() {
         pending.extend(next.uses(db).filter(|&used| seen.insert(used)));
         for (_, expr) in next.decl(db).exprs() {
             match expr {
-                Expr::Global(Namespace::Tool, name) => drop(tools.insert(name.to_string())),
+                Expr::Global(Namespace::Tool, name) => {
+                    tools.extend(next.resolve(db, Namespace::Tool, name).map(|tool| tool.name(db).to_string()));
+                }
                 Expr::Option { name, .. } | Expr::OptionIsSet(name) => drop(options.insert(name.to_string())),
                 _ => {}
             }

@@ -17,16 +17,21 @@ use salsa::Setter;
 pub use describe::{Declaration, Port};
 
 use crate::address::Address;
-use crate::analysis::{Def, Names, defs, file_mistakes, is_included, lookup, signature, source, user_mistakes};
+use crate::analysis::{
+    Def, Names, defs, file_mistakes, is_included, lookup, signature, source, spare_unused, user_mistakes,
+};
 use crate::db::{Database, File, Interrupted, Late, Roots};
-use crate::goal::{FileState, Key, goal_actions, goal_plan, goal_states};
-use crate::machine::{ConfigId, Machine, Purpose};
-use crate::{Awaited, Build, Error, ErrorKind, Format, Goal, Library, Plan, Setting, declared, disk, stack};
+use crate::goal::{FileState, Key, asked_for, goal_actions, goal_plan, goal_states};
+use crate::machine::{ConfigId, Context, Machine, Purpose};
+use crate::{
+    Awaited, Build, ConfigReader, Error, ErrorKind, Format, Goal, Layers, Library, Plan, Setting, declared, disk, stack,
+};
 
 /// Descriptions and options, and all that has been worked out from them.
 ///
-/// It reads a file when first needed, and again only on [`refresh`](Self::refresh). Whatever
+/// A file is read when first needed, and again only on [`refresh`](Self::refresh). Each method that
 /// evaluates checks all of the user's descriptions first, but only as much of the library as it uses.
+/// A mistake in a `let`, a target or a test stops only the requests that use it.
 pub struct Workspace {
     pub(crate) db: Database,
 }
@@ -62,7 +67,8 @@ impl Workspace {
     }
 
     fn set_loaded(&mut self, path: &Path, optional: Option<bool>) {
-        let (file, roots) = (self.file(path), Roots::get(&self.db));
+        let file = self.file(path);
+        let roots = Roots::get(&self.db);
         let mut loaded = roots.loaded(&self.db).clone();
         match (loaded.iter().position(|root| root.0 == file), optional) {
             (Some(at), Some(optional)) => loaded[at].1 &= optional,
@@ -97,7 +103,7 @@ impl Workspace {
 
     /// Looks at the disk again, and tells whether anything that was read has changed.
     ///
-    /// It also drops all late results, so call it between any two builds.
+    /// Late results are dropped too, so call this between any two builds.
     pub fn refresh(&mut self) -> bool {
         self.db.forget_late_results();
         self.db.refresh()
@@ -123,11 +129,21 @@ impl Workspace {
         self.db.forget_late_results();
     }
 
+    /// Tells where the settings come from, and how to read the config files of imported projects.
+    pub fn set_layers(&mut self, layers: Layers, read_config: ConfigReader) {
+        let roots = Roots::get(&self.db);
+        self.db.read_config = read_config;
+        if *roots.layers(&self.db) != layers {
+            roots.set_layers(&mut self.db).to(layers);
+            self.db.forget_late_results();
+        }
+    }
+
     /// A warning for each setting that nothing declares, and an error for each of the wrong type.
     pub fn check_options(&self) -> Vec<Diagnostic> {
         let db = &self.db;
         let check = |name: Name| match lookup(db, None, Namespace::Option, &name) {
-            Some(option) => declared::given_option(db, option).as_ref().err()?.diagnostics().first().cloned(),
+            Some(option) => declared::given_option(db, option, None).as_ref().err()?.diagnostics().first().cloned(),
             None if Names::of(db, None).lookup(Namespace::Option, &name).is_some() => None,
             None => {
                 let warning = Diagnostic::warning(format!("nothing declares the option `{name}`, so it has no effect"));
@@ -142,27 +158,33 @@ impl Workspace {
         stack::roomy(|| user_mistakes(&self.db))
     }
 
-    /// The same for one description, loaded or not, without those of its imports.
+    /// The mistakes in one description, loaded or not, leaving out its imports.
     pub fn check_file(&self, path: &Path) -> Vec<Diagnostic> {
         stack::roomy(|| file_mistakes(&self.db, self.file(path)))
     }
 
-    /// The same for the library.
+    /// The mistakes in the library.
     pub fn check_library(&self) -> Vec<Diagnostic> {
         let files = Roots::get(&self.db).library(&self.db).iter();
         stack::roomy(|| files.flat_map(|&file| file_mistakes(&self.db, file)).collect())
     }
 
-    /// Runs `work` if the user's descriptions and the `typed` text are free of mistakes.
+    /// Runs `work` if there is no mistake in the `typed` text, or in a declaration that the text or `goal` may use.
     pub(crate) fn checked<T>(
         &self,
         typed: Option<File>,
+        goal: Option<&Goal>,
         work: impl FnOnce(&Database) -> Result<T, Error>,
     ) -> Result<T, Error> {
         self.interruptible(|db| {
             let mut mistakes = user_mistakes(db);
-            mistakes.extend(typed.into_iter().flat_map(|file| file_mistakes(db, file)));
             mistakes.retain(Diagnostic::is_error);
+            if !mistakes.is_empty()
+                && let Some(used) = asked_for(db, typed, goal)
+            {
+                spare_unused(db, used, &mut mistakes);
+            }
+            mistakes.extend(typed.into_iter().flat_map(|file| file_mistakes(db, file)).filter(Diagnostic::is_error));
             if mistakes.is_empty() { work(db) } else { Err(Error::from_all(mistakes)) }
         })
     }
@@ -183,7 +205,7 @@ impl Workspace {
         work: impl for<'db> FnOnce(&'db Database, Def<'db>) -> Result<T, Error>,
     ) -> Result<T, Error> {
         let file = self.db.typed(text, true);
-        self.checked(Some(file), |db| match defs(db, file) {
+        self.checked(Some(file), None, |db| match defs(db, file) {
             &[def] => work(db, def),
             _ => Err(Diagnostic::error("expected an expression").into()),
         })
@@ -193,7 +215,7 @@ impl Workspace {
     pub fn eval(&self, expression: &str, format: Format) -> Result<String, Error> {
         self.on_expression(expression, |db, def| {
             Machine::run(db, Purpose::Values, |machine| {
-                let value = machine.evaluate_global(def)?;
+                let value = machine.global(def, Context::MAIN)?;
                 machine.print(value, format)
             })
         })
@@ -206,10 +228,11 @@ impl Workspace {
     /// Adds declarations typed at a prompt, which hide any earlier ones of their names, and gives
     /// those names. If they have a mistake, nothing changes.
     pub fn declare(&mut self, text: &str) -> Result<Vec<(Namespace, Name)>, Error> {
-        let (file, roots) = (self.db.typed(text, false), Roots::get(&self.db));
+        let file = self.db.typed(text, false);
+        let roots = Roots::get(&self.db);
         let before = roots.set_prompt(&mut self.db).to(Some(file));
         self.db.forget_late_results();
-        let checked = self.checked(None, |db| {
+        let checked = self.checked(None, None, |db| {
             Ok(defs(db, file).iter().filter_map(|def| Some((def.namespace(db)?, def.name(db).clone()))).collect())
         });
         if checked.is_err() {
@@ -221,19 +244,19 @@ impl Workspace {
     /// The steps that a goal takes. This needs only the options that decide between steps.
     pub fn plan(&self, goal: &Goal) -> Result<Plan, Error> {
         let typed = self.typed(goal);
-        self.checked(typed, |db| goal_plan(db, Key::new(db, goal.clone(), typed)).clone())
+        self.checked(typed, Some(goal), |db| goal_plan(db, Key::new(db, goal.clone(), typed)).clone())
     }
 
     /// The actions that a goal takes, as far as they are known. One error names all unset options.
     pub fn lower(&self, goal: &Goal) -> Result<Arc<Build>, Error> {
         let typed = self.typed(goal);
-        self.checked(typed, |db| goal_actions(db, Key::new(db, goal.clone(), typed)).clone())
+        self.checked(typed, Some(goal), |db| goal_actions(db, Key::new(db, goal.clone(), typed)).clone())
     }
 
     /// The state of each file in the graph that [`lower`](Self::lower) gives now.
     pub fn states(&self, goal: &Goal) -> Result<Arc<HashMap<Artifact, FileState>>, Error> {
         let typed = self.typed(goal);
-        self.checked(typed, |db| goal_states(db, Key::new(db, goal.clone(), typed)).clone())
+        self.checked(typed, Some(goal), |db| goal_states(db, Key::new(db, goal.clone(), typed)).clone())
     }
 
     fn typed(&self, goal: &Goal) -> Option<File> {

@@ -133,7 +133,7 @@ impl Expr {
         }
     }
 
-    /// The names of the frame that the expression makes around its children, if it makes one.
+    /// The names that the expression binds for its children, if any.
     pub(crate) fn frame(&self) -> Option<Vec<&Ident>> {
         Some(match self {
             Expr::Function { param: Param::Name(name), .. } => vec![name],

@@ -68,7 +68,8 @@ impl Checker<'_> {
                 self.table.map(value)
             }
             TypeExprKind::Function(from, to) => {
-                let (from, to) = (self.written(from, variables), self.written(to, variables));
+                let from = self.written(from, variables);
+                let to = self.written(to, variables);
                 self.table.function(from, to)
             }
             TypeExprKind::Record(fields, rest) => {

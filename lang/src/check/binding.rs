@@ -8,7 +8,7 @@ use crate::Diagnostic;
 use crate::ast::{Annotation, Binding, Expr, ExprId, Ident};
 
 impl Checker<'_> {
-    /// Bindings may stand in any order, so they are typed in the order that they need each other.
+    /// Bindings may stand in any order, so they are typed in dependency order.
     pub fn let_in<T>(&mut self, bindings: &[Binding], body: impl FnOnce(&mut Self) -> T) -> T {
         let uses: Vec<_> = bindings.iter().map(|binding| self.siblings_used(binding.value, bindings.len())).collect();
         self.in_frame(vec![Ty::ERROR.into(); bindings.len()], |this| {

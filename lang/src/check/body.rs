@@ -97,7 +97,8 @@ impl Checker<'_> {
     }
 
     fn op(&mut self, op: &Op) {
-        let (mut states, mut slots) = (Vec::new(), Vec::new());
+        let mut states = Vec::new();
+        let mut slots = Vec::new();
         for port in op.ports() {
             // An unknown state is reported with the signature.
             let state = match self.scope.lookup(Namespace::Value, &port.state.text) {

@@ -17,7 +17,8 @@ impl Checker<'_> {
             }
             Param::Pattern(pattern) => pattern,
         };
-        let (mut fields, mut slots) = (Vec::new(), Vec::new());
+        let mut fields = Vec::new();
+        let mut slots = Vec::new();
         for (name, default) in &pattern.fields {
             let presence = if default.is_some() { self.table.fresh() } else { Ty::PRESENT };
             let ty = self.table.fresh();
@@ -48,13 +49,15 @@ impl Checker<'_> {
     /// Types `f a b c` as a whole. Functions among the arguments are checked last, so that in
     /// `map (r: r.width) rows` the type of `r` is known inside.
     pub fn call(&mut self, call: ExprId) -> Ty {
-        let (mut head, mut arguments) = (call, Vec::new());
+        let mut head = call;
+        let mut arguments = Vec::new();
         while let Expr::Apply { function, argument } = self.decl[head] {
             arguments.push(argument);
             head = function;
         }
         let whole = self.infer(head);
-        let (mut result, mut postponed) = (whole, Vec::new());
+        let mut result = whole;
+        let mut postponed = Vec::new();
         for (taken, &argument) in arguments.iter().rev().enumerate() {
             let (from, to) = self.as_function(result).unwrap_or_else(|| {
                 self.report(|this| {
@@ -84,7 +87,8 @@ impl Checker<'_> {
             Term::Function(from, to) => Some((from, to)),
             Term::Error => Some((Ty::ERROR, Ty::ERROR)),
             _ => {
-                let (from, to) = (self.table.fresh(), self.table.fresh());
+                let from = self.table.fresh();
+                let to = self.table.fresh();
                 let function = self.table.function(from, to);
                 self.table.unify(ty, function).ok().map(|()| (from, to))
             }

@@ -8,7 +8,9 @@ pub fn components(edges: &[Vec<usize>]) -> Vec<Vec<usize>> {
     let mut order = vec![UNSEEN; edges.len()];
     let mut lowest = vec![UNSEEN; edges.len()];
     let mut grouped = vec![false; edges.len()];
-    let (mut groups, mut pending, mut seen) = (Vec::new(), Vec::new(), 0);
+    let mut groups = Vec::new();
+    let mut pending = Vec::new();
+    let mut seen = 0;
     let mut walk: Vec<(usize, usize)> = Vec::new();
     for root in 0..edges.len() {
         if order[root] == UNSEEN {

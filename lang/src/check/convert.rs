@@ -83,7 +83,8 @@ impl Table {
                 self.map(value)
             }
             Type::Function(from, to) => {
-                let (from, to) = (self.import_with(from, vars), self.import_with(to, vars));
+                let from = self.import_with(from, vars);
+                let to = self.import_with(to, vars);
                 self.function(from, to)
             }
             Type::Record(record) => {

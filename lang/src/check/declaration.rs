@@ -140,7 +140,8 @@ impl Checker<'_> {
             };
             ports.iter().map(ty).collect()
         };
-        let (inputs, outputs) = (types(&op.inputs), types(&op.outputs));
+        let inputs = types(&op.inputs);
+        let outputs = types(&op.outputs);
         let mut choices = Vec::new();
         for (port, (_, ty)) in op.outputs.iter().zip(&outputs) {
             for tag in port.tags.iter().filter(|tag| self.decl[tag.value] == Expr::Any) {

@@ -19,7 +19,8 @@ impl Checker<'_> {
         if let Some(set) = derive.set {
             self.set("", set.into(), set);
         }
-        let (found, file) = (self.infer(derive.to), self.table.fresh_in(Class::File));
+        let found = self.infer(derive.to);
+        let file = self.table.fresh_in(Class::File);
         let state = self.table.function(Ty::PATH, file);
         if self.table.resolve(found) == Ty::ERROR
             || !self.expect(derive.to, state, found, Reason::Rule("`to` takes the name of a state"))
@@ -60,7 +61,8 @@ impl Checker<'_> {
     fn expect_ops(&mut self, id: ExprId, is_list: bool) {
         let [inputs, outputs] = [(); 2].map(|()| self.table.fresh_in(Class::Record));
         let op = self.table.function(inputs, outputs);
-        let (expected, found) = (if is_list { self.table.list(op) } else { op }, self.infer(id));
+        let expected = if is_list { self.table.list(op) } else { op };
+        let found = self.infer(id);
         if self.table.unify(expected, found).is_err() {
             self.report(|this| {
                 let [found] = this.table.show([found]);

@@ -19,7 +19,8 @@ enum Subject<'a> {
 impl<'a> Checker<'a> {
     /// Runs `step` on code that is evaluated only if `condition` is `outcome`.
     pub fn given<T>(&mut self, condition: ExprId, outcome: bool, step: impl FnOnce(&mut Self) -> T) -> T {
-        let (decl, outer) = (self.decl, self.guards.len());
+        let decl = self.decl;
+        let outer = self.guards.len();
         let mut facts = vec![(condition, outcome)];
         while let Some((id, holds)) = facts.pop() {
             match (&decl[id], holds) {

@@ -46,7 +46,8 @@ impl Checker<'_> {
 
     /// Two operands of one type, or one of the mixtures that the language allows.
     fn alike(&mut self, left: ExprId, right: ExprId, class: Class, message: &str) -> Ty {
-        let (a, b) = (self.infer(left), self.infer(right));
+        let a = self.infer(left);
+        let b = self.infer(right);
         // Of all that an option of type `Path` takes, only a `Path` can be added to.
         if class == Class::Addable && matches!(self.table.term(a), Term::Var(var) if var.classes.imply(Class::Readable))
         {
@@ -75,7 +76,8 @@ impl Checker<'_> {
     }
 
     fn concat(&mut self, left: ExprId, right: ExprId) -> Ty {
-        let (found, element) = (self.infer(left), self.table.fresh());
+        let found = self.infer(left);
+        let element = self.table.fresh();
         let list = self.table.list(element);
         let message = match self.table.resolve(found) {
             Ty::STRING => "`++` joins lists; strings are joined with `+`",

@@ -22,7 +22,8 @@ impl Checker<'_> {
     /// Checks a literal against a record type, field by field.
     pub fn check_record(&mut self, id: ExprId, fields: &Fields, expected: Ty, reason: Reason<'_>) {
         let Some(row) = self.table.row(expected) else { return };
-        let (mut found, mut has_strays) = (Vec::new(), false);
+        let mut found = Vec::new();
+        let mut has_strays = false;
         for field in fields.iter() {
             let name = &field.name;
             let ty = match row.get(&name.text) {
@@ -137,7 +138,8 @@ impl Checker<'_> {
             _ => {}
         }
         let presence = if is_optional { self.table.fresh() } else { Ty::PRESENT };
-        let (ty, rest) = (self.table.fresh(), self.table.fresh());
+        let ty = self.table.fresh();
+        let rest = self.table.fresh();
         let wanted = self.table.record(vec![Field { name: name.text.clone(), presence, ty }], rest);
         match self.table.unify(wanted, record) {
             Ok(()) => ty,
@@ -190,9 +192,11 @@ impl Checker<'_> {
 
     /// The left may or may not have each field of the right, and its other fields carry over.
     pub fn update(&mut self, left: ExprId, right: ExprId) -> Ty {
-        let (old, new) = (self.infer(left), self.infer(right));
+        let old = self.infer(left);
+        let new = self.infer(right);
         let Some(row) = self.known_record(right, new, "the right side of `//`") else { return Ty::ERROR };
-        let (mut before, mut after) = (Vec::new(), Vec::new());
+        let mut before = Vec::new();
+        let mut after = Vec::new();
         for field in row.fields.iter() {
             let name = field.name.clone();
             match self.table.resolve(field.presence) {

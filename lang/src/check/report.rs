@@ -13,16 +13,16 @@ use crate::{Diagnostic, Name};
 pub enum Reason<'a> {
     /// A rule of the language, worded as the message.
     Rule(&'a str),
-    /// It must agree with an earlier expression: the message, and that expression.
+    /// The value must agree with an earlier expression. Holds the message and the expression.
     Agreement(&'a str, ExprId),
-    /// It is given to a function of the type `ty`.
+    /// The value is given to a function of the type `ty`.
     Argument {
         call: ExprId,
         function: ExprId,
         ty: Ty,
     },
     Annotation(Site),
-    /// It is the value of something named: the noun for that, and the name.
+    /// The value has a name. Holds a noun, such as "field", and the name.
     Named(&'a str, &'a str),
 }
 

@@ -198,7 +198,9 @@ impl Table {
         if self.is_ground[root.0 as usize] {
             return Vec::new();
         }
-        let (mut found, mut seen, mut pending) = (Vec::new(), FxHashSet::default(), vec![root]);
+        let mut found = Vec::new();
+        let mut seen = FxHashSet::default();
+        let mut pending = vec![root];
         while let Some(ty) = pending.pop() {
             let ty = self.resolve(ty);
             if self.is_ground[ty.0 as usize] || !seen.insert(ty) || !self.spend(1) {

@@ -45,7 +45,8 @@ fn within(field: &Field, outcome: Outcome) -> Outcome {
 
 impl Table {
     pub fn unify(&mut self, expected: Ty, found: Ty) -> Outcome {
-        let (expected, found) = (self.resolve(expected), self.resolve(found));
+        let expected = self.resolve(expected);
+        let found = self.resolve(found);
         if expected == found || !self.spend(1) {
             return Ok(());
         }
@@ -92,8 +93,10 @@ impl Table {
         let only = |row: &Row, other: &Row| -> Vec<Field> {
             row.fields.iter().filter(|field| other.get(&field.name).is_none()).cloned().collect()
         };
-        let (only_a, only_b) = (only(&a, &b), only(&b, &a));
-        let (a_grows, b_grows) = (self.can_grow(a.tail), self.can_grow(b.tail));
+        let only_a = only(&a, &b);
+        let only_b = only(&b, &a);
+        let a_grows = self.can_grow(a.tail);
+        let b_grows = self.can_grow(b.tail);
         if a.tail == b.tail && a_grows && !(only_a.is_empty() && only_b.is_empty()) {
             return differ();
         }
@@ -103,13 +106,13 @@ impl Table {
         if !a_grows && !b_grows && has_state && self.unify(a.tail, b.tail).is_err() {
             return differ();
         }
-        for field in only_b.iter().filter(|_| !a_grows) {
-            if !self.can_lack(a.tail, field) {
+        for field in &only_b {
+            if !a_grows && !self.can_lack(a.tail, field) {
                 return fail(Cause::Unexpected { field: field.name.clone(), expected });
             }
         }
-        for field in only_a.iter().filter(|_| !b_grows) {
-            if !self.can_lack(b.tail, field) {
+        for field in &only_a {
+            if !b_grows && !self.can_lack(b.tail, field) {
                 return fail(Cause::Missing { field: field.name.clone(), found });
             }
         }
@@ -199,8 +202,9 @@ impl Table {
             Term::Var(var) => var.classes.imply(Class::File),
             term => matches!(term, Term::State(_)),
         };
-        for field in fields.iter().filter(|_| !is_file && class != Class::Record) {
-            if self.resolve(field.presence) != Ty::ABSENT {
+        let holds_for_fields = !is_file && class != Class::Record;
+        for field in fields.iter() {
+            if holds_for_fields && self.resolve(field.presence) != Ty::ABSENT {
                 within(field, self.require(class, field.ty))?;
             }
         }

@@ -58,7 +58,8 @@ pub fn complete(text: &str, offset: u32, at_prompt: Option<&[Name]>, scope: &dyn
     let in_word = |c: char| c.is_ascii_alphanumeric() || "_-".contains(c);
     let run = &text[text[..offset].trim_end_matches(in_word).len()..offset];
     let typed = run.trim_start_matches(|c: char| !c.is_ascii_alphabetic() && c != '_');
-    let (before, after) = (&text[..offset - typed.len()], text[offset..].trim_start_matches(in_word));
+    let before = &text[..offset - typed.len()];
+    let after = text[offset..].trim_start_matches(in_word);
     let mut candidates = Place::new(text, before, at_prompt).candidates(after, scope);
     candidates.retain(|candidate| candidate.text.starts_with(typed));
     candidates.sort_by(|a, b| a.text.cmp(&b.text));

@@ -65,7 +65,8 @@ pub fn classify(text: &str, may_continue: bool) -> Phrase {
     };
     let declarations = as_declarations.then(|| progress_as_declarations(text));
     let expression = as_expression.then(|| progress(&Chunk::whole(text, Token::StartExpression).tokens));
-    let (first, last) = (tokens[0].0 as usize, tokens[tokens.len() - 1].2 as usize);
+    let first = tokens[0].0 as usize;
+    let last = tokens[tokens.len() - 1].2 as usize;
     if declarations == Some(Progress::RanOut) && !(may_continue && text[first..last].contains('\n')) {
         let ended = format!("{};{}", &text[..last], &text[last..]);
         if progress_as_declarations(&ended) == Progress::Whole {

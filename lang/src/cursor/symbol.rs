@@ -23,7 +23,8 @@ pub enum Meaning {
 
 /// The name that a cursor at `offset` is in, or just after.
 pub fn symbol_at(item: &Item, offset: u32, scope: &dyn Scope) -> Option<Symbol> {
-    let (decl, spans) = (&*item.decl, &item.spans);
+    let decl = &*item.decl;
+    let spans = &item.spans;
     let here = |site: Site| spans.get(site).touches(offset);
     let symbol = |site: Site, meaning| Some(Symbol { span: spans.get(site), meaning });
     let local = |site: Site, binder: Option<Site>| {
@@ -95,7 +96,8 @@ fn globals<'d>(decl: &'d Decl, scope: &dyn Scope) -> Vec<(Site, Namespace, &'d N
 
 /// Each place that names a field or a tag.
 fn fields(decl: &Decl) -> Vec<&Ident> {
-    let (mut records, mut found) = (Vec::new(), Vec::new());
+    let mut records = Vec::new();
+    let mut found = Vec::new();
     match &decl.kind {
         DeclKind::StateAlias { tags, .. } | DeclKind::OpAlias { tags, .. } => records.push(tags),
         DeclKind::Op(op) => records.extend(op.ports().map(|port| &port.tags)),

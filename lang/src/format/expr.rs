@@ -106,7 +106,8 @@ impl<'a> Layout<'a> {
     }
 
     fn apply(&mut self, function: NodeId, arguments: &[NodeId]) -> Doc<'a> {
-        let (head, mut tail) = (self.bare(function), self.arena.nil());
+        let head = self.bare(function);
+        let mut tail = self.arena.nil();
         for (index, &argument) in arguments.iter().enumerate() {
             let is_last = index + 1 == arguments.len();
             if is_last && self.hugs(argument) && !self.has_comment_before(self.tree.span(argument).start) {

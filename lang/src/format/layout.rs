@@ -19,7 +19,7 @@ pub struct Layout<'a> {
     pub text: &'a str,
     /// Of the declaration at hand.
     pub tree: Rc<Tree>,
-    /// Those not yet placed.
+    /// The comments that are not placed yet.
     pub comments: &'a [Span],
 }
 

@@ -55,7 +55,8 @@ fn comment_words(text: &str) -> impl Iterator<Item = &str> {
 }
 
 fn lay_out(text: &str) -> Option<String> {
-    let (arena, mut chunk) = (Arena::new(), Chunk::default());
+    let arena = Arena::new();
+    let mut chunk = Chunk::default();
     let comments = comments(text);
     let mut layout = Layout { arena: &arena, text, tree: Rc::default(), comments: &comments };
     let mut declarations = Sequence::new(arena.hardline());

@@ -65,9 +65,11 @@ fn parse_from(
     mut is_far_enough: impl FnMut(u32) -> bool,
 ) -> (Parsed, bool) {
     let mut parsed = Parsed::default();
-    let (mut chunk, mut tree) = (Chunk { end: start, ..Chunk::default() }, Tree::default());
+    let mut chunk = Chunk { end: start, ..Chunk::default() };
+    let mut tree = Tree::default();
     let mut names = lower::Names::with_capacity_and_hasher((text.len() / 16).min(1024), Default::default());
-    let (mut has_code, mut is_late) = (false, false);
+    let mut has_code = false;
+    let mut is_late = false;
     loop {
         let start = chunk.end;
         chunk.read(text, start);
@@ -121,7 +123,8 @@ pub(crate) fn parse_type(text: &str) -> Parsed {
 fn parse_phrase(text: &str, marker: Token, modules: &[Name]) -> Parsed {
     let mut diagnostics = Vec::from_iter(refuse_size(text));
     let text = if diagnostics.is_empty() { text } else { "0" };
-    let (chunk, mut tree) = (Chunk::whole(text, marker), Tree::default());
+    let chunk = Chunk::whole(text, marker);
+    let mut tree = Tree::default();
     let root = recover::parse_mending(text, chunk.tokens.clone(), &mut tree, &mut diagnostics);
     let mut names = lower::Names::default();
     let lowered = Lowering::new(text, &tree, modules, &mut names, &mut diagnostics).declaration(root.as_ref(), &chunk);

@@ -50,7 +50,8 @@ pub fn parse_mending(
     tree: &mut Tree,
     diagnostics: &mut Vec<Diagnostic<Span>>,
 ) -> Option<Root> {
-    let (mut is_whole, mut mended_to) = (true, 0);
+    let mut is_whole = true;
+    let mut mended_to = 0;
     for _ in 0..MAX_MISTAKES {
         let stop = match attempt(&tokens, tree) {
             Ok(root) => return is_whole.then_some(root),

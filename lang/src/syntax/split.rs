@@ -97,7 +97,8 @@ pub fn next_by_layout(text: &str, within: Span) -> Option<u32> {
     let start = within.start as usize;
     let own_line = &text[text[..start].rfind('\n').map_or(0, |newline| newline + 1)..start];
     let indentation = |line: &str| line.len() - line.trim_start_matches([' ', '\t']).len();
-    let (mut offset, mut docs) = (start, None);
+    let mut offset = start;
+    let mut docs = None;
     for line in text[start..].split_inclusive('\n') {
         let is_later = offset > start;
         if is_later && indentation(line) <= indentation(own_line) && starts_declaration(line) {

@@ -40,7 +40,7 @@ pub struct FieldSchema {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Numeric {
     Never,
-    /// It is added or ordered, as strings can be too.
+    /// The value is added or ordered, which strings can be too.
     Perhaps,
     Always,
 }

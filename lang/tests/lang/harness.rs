@@ -54,7 +54,9 @@ pub struct Checked {
 }
 
 pub fn check(text: &str) -> Checked {
-    let (source, parsed, names) = (Source::new("test.fud", text), parse(text), Names::default());
+    let source = Source::new("test.fud", text);
+    let parsed = parse(text);
+    let names = Names::default();
     let mut diagnostics: Vec<_> =
         parsed.diagnostics.into_iter().map(|found| found.map(|span| source.at(span))).collect();
     let items = parsed.items;

@@ -8,5 +8,6 @@ mod limits;
 mod mistakes;
 mod random;
 mod shell;
+mod sweeps;
 mod syntax;
 mod types;

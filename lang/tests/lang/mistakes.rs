@@ -311,11 +311,11 @@ fn declarations() {
             «Command» expected `Bool`, `Int`, `Float`, `String`, `Path` or a list of one of them
         target bad = { a = 1; };
           this cannot be a target
-            «{ a = 1; }» expected a file, or a list or a record of them, found `{ a : Int; }`
-            = in the field `a`, `Int` is not a file, or a list or a record of them
+            «{ a = 1; }» expected a file, or a list, a record or a map of them, found `{ a : Int; }`
+            = in the field `a`, `Int` is not a file, or a list, a record or a map of them
         target bad = ./a.c;
           this cannot be a target
-            «./a.c» expected a file, or a list or a record of them, found `Path`
+            «./a.c» expected a file, or a list, a record or a map of them, found `Path`
             = give the path its state: `STATE ./…`
     "#]]);
 }

@@ -141,7 +141,8 @@ fn reparsing_agrees_with_parsing() {
     };
     for_each_seed(300, edit, |texts| {
         let (a, b) = texts.split_once('\u{1}').unwrap();
-        let (parsed_a, parsed_b) = (parse(a), parse(b));
+        let parsed_a = parse(a);
+        let parsed_b = parse(b);
         assert!(reparse(a, &parsed_a, b) == parsed_b && reparse(b, &parsed_b, a) == parsed_a);
     });
 }

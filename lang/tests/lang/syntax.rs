@@ -66,7 +66,8 @@ fn layout_and_comments_are_no_part_of_a_declaration() {
 #[test]
 fn reparsing_shares_what_an_edit_left_alone() {
     let before: String = (0..100).map(|n| format!("## Number {n}.\nlet value{n} = {n};\n")).collect();
-    let (old, after) = (parse(&before), before.replace("= 50;", "= 50 + 1;"));
+    let old = parse(&before);
+    let after = before.replace("= 50;", "= 50 + 1;");
     let new = reparse(&before, &old, &after);
     assert_eq!(new, parse(&after));
     let shared = old.items.iter().zip(&new.items).filter(|(a, b)| Arc::ptr_eq(&a.decl, &b.decl)).count();
@@ -85,7 +86,9 @@ fn references_tell_signatures_from_bodies() {
         parse("op o (a : c.s) -> (b : t { x = any; }) { run = f a tools.cc config.x.y; } import ./c.fud as c;");
     let found: Vec<_> =
         parsed.items[0].decl.references.iter().map(|r| (r.namespace, &*r.name, r.in_signature)).collect();
-    let (value, tool, option) = (Namespace::Value, Namespace::Tool, Namespace::Option);
+    let value = Namespace::Value;
+    let tool = Namespace::Tool;
+    let option = Namespace::Option;
     assert_eq!(
         found,
         [(value, "c.s", true), (value, "f", false), (value, "t", true), (tool, "cc", false), (option, "x.y", false)]

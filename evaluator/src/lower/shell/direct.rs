@@ -56,7 +56,8 @@ impl<'a, I: Iterator<Item = Token<'a>> + Clone> Reader<I> {
 
     /// One command, or none for an empty line.
     fn command(&mut self) -> Option<Option<Command>> {
-        let (mut words, mut redirects) = (Vec::new(), Vec::new());
+        let mut words = Vec::new();
+        let mut redirects = Vec::new();
         loop {
             self.skip_blanks();
             if self.tokens.peek().is_none() || self.eat("\n") || (!words.is_empty() && self.eat(";")) {

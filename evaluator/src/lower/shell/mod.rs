@@ -61,7 +61,8 @@ mod tests {
     #[test]
     fn words_read_without_a_shell_are_those_that_bash_reads() {
         let code = ["a", "2", " ", " ", "\t", "'", "\"", "''", "=", ",", "%", "é", "\\\n", "\\", "#", "*", "{", "!"];
-        let (mut random, mut compared) = (fastrand::Rng::with_seed(1), 0);
+        let mut random = fastrand::Rng::with_seed(1);
+        let mut compared = 0;
         while compared < 100 {
             let mut fragments = vec![Fragment::Code("env printf '[%s]' first ".into())];
             for _ in 0..random.usize(2..9) {

@@ -79,7 +79,8 @@ fn programs_at(mut text: &str, found: &mut Vec<String>) {
 /// The next word of the same command without its quotes, and what follows it.
 fn next_word(text: &str) -> Option<(String, &str)> {
     let text = text.trim_start_matches([' ', '\t']);
-    let (mut word, mut quote) = (String::new(), None);
+    let mut word = String::new();
+    let mut quote = None;
     let mut length = text.len();
     for (at, c) in text.char_indices() {
         match c {

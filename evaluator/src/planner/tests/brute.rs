@@ -53,7 +53,9 @@ impl<'a> Brute<'a> {
         for (input, kinds) in request.inputs.iter().enumerate() {
             let mut tags = [0; 2];
             kinds[0].tags.iter().for_each(|&(tag, value)| tags[tag] = value);
-            let (state, input, calls) = (kinds[0].state, Some(input), BTreeSet::new());
+            let state = kinds[0].state;
+            let input = Some(input);
+            let calls = BTreeSet::new();
             brute.files.push(File { state, tags, chosen_at: [None; 2], input, calls });
         }
         let mut tried = BTreeSet::new();
@@ -96,7 +98,9 @@ impl<'a> Brute<'a> {
         }
         let anys = rules.tags.iter().filter(|(_, rule)| *rule == TagRule::Any);
         for choices in every(anys.map(|&(at, _)| VALUES.map(|value| (at, value)).collect()).collect()) {
-            let (inputs, ancestors, depths) = (inputs.to_vec(), ancestors.clone(), depths.clone());
+            let inputs = inputs.to_vec();
+            let ancestors = ancestors.clone();
+            let depths = depths.clone();
             self.calls.push(Call { op, inputs, choices, ancestors, depths });
             for port in 0..self.world.graph.op(op).outputs.len() {
                 self.files.push(self.output(self.calls.len() - 1, port));

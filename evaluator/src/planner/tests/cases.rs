@@ -74,7 +74,8 @@ fn a_choice_that_remains_is_reported_with_the_binds_that_settle_it() {
     let mut request = world.request(&[0, 0], &[1, 3], &[]);
     let plan = world.plan(&request);
     assert_eq!(world.show(&plan), "one(x) last(y)");
-    let (op, origins) = (world.id("one"), vec![Origin::Input(0), Origin::Input(1)]);
+    let op = world.id("one");
+    let origins = vec![Origin::Input(0), Origin::Input(1)];
     assert_eq!(plan.ambiguities, [Ambiguity { op, port: 0, origins }]);
 
     request.binds.push(Bind { op, port: 0, origin: Origin::Input(1) });

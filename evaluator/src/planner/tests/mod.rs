@@ -113,7 +113,8 @@ impl World {
             Source::Input(input) => input_name(input),
             Source::Output { step, port } => {
                 let Step { op, inputs, .. } = &plan.steps[step];
-                let (name, inputs) = (&self.graph.op(*op).name, self.show_files(plan, inputs));
+                let name = &self.graph.op(*op).name;
+                let inputs = self.show_files(plan, inputs);
                 format!("{name}({inputs}){}", "'".repeat(port))
             }
         };

@@ -49,7 +49,9 @@ fn random_request(rng: &mut Rng, world: &World) -> Request<i64> {
 
 #[test]
 fn the_plan_is_the_one_that_brute_force_finds() {
-    let (mut planned, mut refused, mut grown) = (0, 0, 0);
+    let mut planned = 0;
+    let mut refused = 0;
+    let mut grown = 0;
     for seed in 0..2500 {
         let rng = &mut Rng::with_seed(seed);
         let world = random_world(rng);

@@ -97,7 +97,8 @@ impl Lowering<'_> {
                 (name, DeclKind::OpAlias { base, tags, body })
             }
             Root::Option { ref name, ty, default } => {
-                let (name, ty) = (self.dotted_ident(name), self.type_expr(ty));
+                let name = self.dotted_ident(name);
+                let ty = self.type_expr(ty);
                 self.enter_body();
                 (name, DeclKind::Option { ty, default: default.map(|node| self.expr(node)) })
             }
@@ -205,7 +206,8 @@ impl Lowering<'_> {
             Node::Apply { function, arguments } => (*function, &arguments[..]),
             _ => (value, &[][..]),
         };
-        let mut path = self.name_path(base).filter(|_| records.len() <= 2).or_else(|| {
+        let path = if records.len() <= 2 { self.name_path(base) } else { None };
+        let mut path = path.or_else(|| {
             self.report(
                 Diagnostic::error("an alias is another name, with some tags fixed")
                     .label(self.tree.span(value), "expected something like `table { sorted = true; }`"),

@@ -9,7 +9,8 @@ const DERIVE_FIELDS: [&str; 4] = ["from", "to", "through", "set"];
 
 impl Lowering<'_> {
     pub(super) fn expr(&mut self, node: NodeId) -> ExprId {
-        let (tree, span) = (self.tree, self.tree.span(node));
+        let tree = self.tree;
+        let span = self.tree.span(node);
         let lowered = match &tree[node] {
             Node::Parens(inner) => self.nested(1, span, |this| this.expr(*inner)),
             Node::Chain { first, rest } => self.nested(rest.len(), span, |this| this.chain(*first, rest)),

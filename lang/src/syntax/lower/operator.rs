@@ -55,7 +55,8 @@ impl Lowering<'_> {
     /// Takes operators from `row` while they bind at least as tightly as `floor`. The span
     /// includes the operands' parentheses.
     fn climb(&mut self, first: NodeId, row: &mut Row<'_>, floor: u8) -> (ExprId, Span) {
-        let (mut left, mut span) = (self.expr(first), self.tree.span(first));
+        let mut left = self.expr(first);
+        let mut span = self.tree.span(first);
         let mut previous = None;
         while let Some(&(operator, operand)) = row.next_if(|next| precedence(self.spelling(next.0)) >= floor) {
             let (meaning, precedence, grouping) = describe(self.spelling(operator));

@@ -63,7 +63,9 @@ impl Lowering<'_> {
     fn fields_of<'t>(&mut self, definitions: impl Iterator<Item = Definition<'t>>) -> Fields {
         let groups = self.group(definitions);
         let fields = groups.into_iter().map(|group| {
-            if let Some(annotation) = group.first.annotation.filter(|_| group.first.rest.is_empty()) {
+            if let Some(annotation) = group.first.annotation
+                && group.first.rest.is_empty()
+            {
                 self.report(
                     Diagnostic::error("a field cannot be given a type")
                         .label(self.tree.span(annotation), "only a name in a `let` can"),
@@ -91,7 +93,7 @@ impl Lowering<'_> {
         let names: Vec<Ident> = groups.iter().map(|group| group.name.clone()).collect();
         self.in_frame(&names, |this| {
             let bindings = groups.into_iter().map(|group| {
-                let annotation = group.first.annotation.filter(|_| group.first.rest.is_empty());
+                let annotation = if group.first.rest.is_empty() { group.first.annotation } else { None };
                 ast::Binding {
                     annotation: annotation.map(|node| Box::new(this.annotation(node))),
                     value: this.value_of(&group, true),
