@@ -10,7 +10,7 @@ use fud3_lang::Diagnostic;
 use fud3_lang::ast::Namespace;
 
 use crate::args::{Cli, Planner, RequestArgs};
-use crate::export::{quote, saved};
+use crate::export::saved;
 use crate::project::Project;
 use crate::report::{self, Mistakes};
 use crate::{ask, files};
@@ -133,7 +133,7 @@ fn settle(project: &Project, request: &mut Request) -> Result<()> {
             Some(Ambiguity { port, sources, .. }) if ask::is_possible() => {
                 let choice = ask::choose(&format!("Which should feed `{port}`?"), sources)?;
                 let bind = format!("{port}={}", sources[choice]);
-                report::line(format_args!("Next time, `--bind {}` says so.", quote(&bind)));
+                report::line(format_args!("Next time, `--bind {}` says so.", fud3_executor::quote(&bind)));
                 request.binds.push(bind);
             }
             _ => {
@@ -145,7 +145,7 @@ fn settle(project: &Project, request: &mut Request) -> Result<()> {
 }
 
 pub(crate) fn warn(ambiguity: &Ambiguity) {
-    let bind = quote(&format!("{}={}", ambiguity.port, ambiguity.sources[0]));
+    let bind = fud3_executor::quote(format!("{}={}", ambiguity.port, ambiguity.sources[0]));
     report::diagnostic(&warning(ambiguity).help(format!("`--bind {bind}` settles it")));
 }
 

@@ -1,7 +1,7 @@
 //! What a `Path` value points at, in a form that is the same in every checkout.
 
 use std::fmt;
-use std::path::{Component, Path, PathBuf};
+use std::path::{Component, Path};
 use std::sync::Arc;
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -37,14 +37,13 @@ impl Address {
         if path.is_relative() && is_tidy(path) {
             return Address::Disk(path.into());
         }
-        let absolute = tidy(&project.join(path));
-        Address::Disk(absolute.strip_prefix(project).unwrap_or(&absolute).into())
+        Address::Disk(within(project, path))
     }
 
     /// Another path in the same place: on the disk, or in the library.
     pub(crate) fn with_path(&self, project: &Path, path: &Path) -> Self {
         match self {
-            Address::Library(_) => Address::Library(tidy(path).into()),
+            Address::Library(_) => Address::Library(within(Path::new("/"), path)),
             _ => Self::on_disk(project, path),
         }
     }
@@ -111,22 +110,16 @@ impl fmt::Display for Address {
     }
 }
 
+/// The path without `.` and `..`: from `root` if it is under that, and otherwise absolute.
+fn within(root: &Path, path: &Path) -> Arc<Path> {
+    let absolute = path_clean::clean(root.join(path));
+    absolute.strip_prefix(root).unwrap_or(&absolute).into()
+}
+
 fn is_tidy(path: &Path) -> bool {
     let bytes = path.as_os_str().as_encoded_bytes();
     let mut parts = bytes.split(|&byte| byte == b'/');
     parts.all(|part| !matches!(part, b"" | b"." | b".."))
-}
-
-fn tidy(path: &Path) -> PathBuf {
-    let mut tidied = PathBuf::new();
-    for part in path.components() {
-        match part {
-            Component::CurDir => {}
-            Component::ParentDir => drop(tidied.pop()),
-            part => tidied.push(part),
-        }
-    }
-    tidied
 }
 
 #[cfg(test)]

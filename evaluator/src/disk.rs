@@ -46,13 +46,15 @@ pub(crate) fn read(path: &Path) -> Contents {
     decode(bytes)
 }
 
-/// Text in whatever encoding an editor saved it, with `\n` for each line end.
+/// The text, with `\n` for each line end.
 pub(crate) fn decode(bytes: Vec<u8>) -> Contents {
     if bytes.len() > MAX_TEXT {
         return Err(Unreadable::Because(format!("it is larger than {} MiB", MAX_TEXT >> 20)));
     }
     match fud3_executor::decode_text(bytes) {
-        text if text.contains('\0') => Err(Unreadable::Because("it is not text".into())),
+        text if text.contains('\0') => {
+            Err(Unreadable::Because("it is not text, or is UTF-16 without a byte-order mark".into()))
+        }
         text => Ok(text.into()),
     }
 }

@@ -68,9 +68,8 @@ impl Signals {
     }
 
     fn unknown(&self, path: &str) -> Error {
-        let distances = self.0.keys().map(|known| (strsim::damerau_levenshtein(known, path), known));
-        match distances.min().filter(|&(distance, _)| distance <= 2.max(path.len() / 4)) {
-            Some((_, nearest)) => Error::new(format!("there is no signal `{path}`; did you mean `{nearest}`?")),
+        match fud3_source::nearest(path, self.0.keys()) {
+            Some(nearest) => Error::new(format!("there is no signal `{path}`; did you mean `{nearest}`?")),
             None => Error::new(format!("there is no signal `{path}`")),
         }
     }

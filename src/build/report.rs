@@ -7,7 +7,6 @@ use serde::Serialize;
 
 use super::record::{Node, Record};
 use crate::args::RunArgs;
-use crate::export::quote;
 use crate::guard::{self, Kind};
 use crate::report;
 
@@ -46,7 +45,7 @@ impl Report {
             warnings: &record.warnings,
             nodes: &record.nodes,
         };
-        let words: Vec<_> = std::env::args_os().skip(1).map(|word| quote(&word.to_string_lossy())).collect();
+        let words: Vec<_> = std::env::args_os().skip(1).map(fud3_executor::quote).collect();
         let page = fud3_stdlib::report_page(&format!("fud3 {}", words.join(" ")), &data);
         report::both(built, guard::write(&path, Kind::Report, page, &record.inputs))
     }

@@ -42,5 +42,5 @@ fn init(venv: &Path) -> Result<()> {
 fn activate(venvs: [PathBuf; 2]) -> Result<()> {
     let script = venvs.iter().map(|venv| venv.join("bin/activate")).find(|script| script.is_file());
     let script = script.context("there is no Python environment yet: run `fud3 env init`")?;
-    report::print(format!("source {}\n", shlex::try_quote(&script.to_string_lossy())?))
+    report::print(format!("source {}\n", fud3_executor::quote(script)))
 }

@@ -16,7 +16,6 @@ use fud3_executor::Artifact;
 pub(crate) use self::dot::dot;
 pub(crate) use self::names::Names;
 use self::shell::Places;
-pub(crate) use self::shell::quote;
 
 /// A line for each step: `op: inputs -> outputs`.
 pub(crate) fn steps(plan: &Plan, names: &Names) -> String {

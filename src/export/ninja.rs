@@ -9,10 +9,10 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use fud3_evaluator::Build;
-use fud3_executor::{Action, ActionId, Artifact, Command, Graph, Output, Piece, Redirect};
+use fud3_executor::{Action, ActionId, Artifact, Command, Graph, Output, Piece, Redirect, quote};
 
 use super::Names;
-use super::shell::{Places, quote};
+use super::shell::Places;
 use super::step::SavedStep;
 use crate::files::{self, relative};
 use crate::guard::{self, Kind};
@@ -125,7 +125,7 @@ impl Ninja<'_> {
     }
 
     fn shell_word(&self, path: &Path) -> Result<String> {
-        escape(&quote(&Path::new(".").join(relative(self.folder, path)).to_string_lossy()))
+        escape(&quote(Path::new(".").join(relative(self.folder, path))))
     }
 
     fn write_action(&self, text: &mut String, id: ActionId, action: &Action) -> Result<()> {

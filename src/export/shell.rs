@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use fud3_executor::{Anchor, Command, Piece, Redirect, Rule, Stream, Value, Word};
+use fud3_executor::{Anchor, Command, Piece, Redirect, Rule, Stream, Value, Word, quote};
 
 /// The paths by which the commands of one action know its files.
 pub(crate) struct Places {
@@ -12,18 +12,10 @@ pub(crate) struct Places {
     pub searches: Vec<PathBuf>,
 }
 
-pub(crate) fn quote(word: &str) -> String {
-    let is_plain = |c: char| c.is_ascii_alphanumeric() || "+,-./:=@_".contains(c);
-    match word {
-        _ if !word.is_empty() && word.chars().all(is_plain) => word.into(),
-        _ => format!("'{}'", word.replace('\'', r"'\''")),
-    }
-}
-
 impl Places {
     /// One line for each command. A native, which no shell can run, is shown as a `.fud` file has it.
     pub fn commands(&self, rule: &Rule) -> Vec<String> {
-        let assignments = rule.env.iter().map(|(name, value)| quote(&format!("{name}={value}")) + " ");
+        let assignments = rule.env.iter().map(|(name, value)| quote(format!("{name}={value}")) + " ");
         let env =
             if rule.env.is_empty() { String::new() } else { "env ".to_owned() + &assignments.collect::<String>() };
         let line = |command: &Command| match command {
@@ -48,7 +40,7 @@ impl Places {
             Piece::Tool(index) => self.tools[*index].to_string_lossy(),
             Piece::Search(index) => self.searches[*index].to_string_lossy(),
         });
-        quote(&pieces.collect::<String>())
+        quote(pieces.collect::<String>())
     }
 
     fn redirect(&self, redirect: &Redirect) -> String {
@@ -83,7 +75,7 @@ impl Places {
                     Anchor::Search(index) => self.searches[index].clone(),
                     Anchor::Project => ".".into(),
                 };
-                quote(&anchor.join(file.path()).components().as_path().to_string_lossy())
+                quote(anchor.join(file.path()).components().as_path())
             }
         }
     }

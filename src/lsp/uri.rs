@@ -5,6 +5,9 @@ use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 
 use lsp_types::Uri;
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_encode};
+
+const RESERVED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'-').remove(b'.').remove(b'_').remove(b'~');
 
 pub(super) fn to_path(uri: &Uri) -> Option<PathBuf> {
     let is_file = uri.scheme().is_some_and(|scheme| scheme.eq_lowercase("file"));
@@ -12,11 +15,6 @@ pub(super) fn to_path(uri: &Uri) -> Option<PathBuf> {
 }
 
 pub(super) fn from_path(path: &Path) -> Option<Uri> {
-    let encode = |&byte: &u8| match byte {
-        b'/' | b'-' | b'.' | b'_' | b'~' => char::from(byte).to_string(),
-        _ if byte.is_ascii_alphanumeric() => char::from(byte).to_string(),
-        _ => format!("%{byte:02X}"),
-    };
-    let encoded: String = std::path::absolute(path).ok()?.as_os_str().as_bytes().iter().map(encode).collect();
-    format!("file://{encoded}").parse().ok()
+    let path = std::path::absolute(path).ok()?;
+    format!("file://{}", percent_encode(path.as_os_str().as_bytes(), RESERVED)).parse().ok()
 }

@@ -14,7 +14,8 @@ fn the_compile_depends_on_the_files_of_every_language() {
     space.write("tb.sv", BENCH);
     space.write("all.f", "tb.sv \"my answer.IR\"");
     for value in [1, 2] {
-        space.write("my answer.IR", answer(value).encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<_>>());
+        let text = format!("\u{feff}{}", answer(value));
+        space.write("my answer.IR", text.encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<_>>());
         assert_eq!(space.ok("sim -f all.f"), format!("{value}\n"));
         assert_eq!(space.ok("all.f --to bench-log"), format!("{value}\n"));
     }

@@ -160,16 +160,17 @@ impl Names {
 
 /// Suggests the path whose end is most like the name, and of those the nearest to the scope.
 fn unknown<'a>(what: &str, scope: &str, name: &str, known: impl Iterator<Item = &'a str>) -> Error {
-    let (parts, allowed) = (name.split('.').count(), (name.len() / 3).clamp(1, 4));
+    let dots = name.matches('.').count();
+    let end = |path: &'a str| path.rmatch_indices('.').nth(dots).map_or(path, |(dot, _)| &path[dot + 1..]);
+    let known: Vec<&str> = known.collect();
+    let ends = || known.iter().map(|path| end(path));
+    // The name itself may be right, in another scope.
+    let meant = ends().find(|end| *end == name).or_else(|| fud3_source::nearest(name, ends()));
     let prefix = format!("{scope}.");
-    let rank = |path: &'a str| {
-        let end = path.rmatch_indices('.').nth(parts - 1).map_or(path, |(dot, _)| &path[dot + 1..]);
-        let is_comparable = end.len().abs_diff(name.len()) <= allowed && name.len() <= 200;
-        let distance = is_comparable.then(|| strsim::osa_distance(&end.to_lowercase(), &name.to_lowercase()))?;
-        let shown = path.strip_prefix(&prefix).unwrap_or(path);
-        (distance <= allowed && distance < name.len()).then(|| (distance, shown.matches('.').count(), shown))
-    };
-    let hint = known.filter_map(rank).min().map(|(.., nearest)| format!("; did you mean `{nearest}`?"));
+    let paths = known.iter().filter(|path| Some(end(path)) == meant);
+    let shown = paths.map(|path| path.strip_prefix(&prefix).unwrap_or(path));
+    let nearest = shown.min_by_key(|path| (path.matches('.').count(), *path));
+    let hint = nearest.map(|nearest| format!("; did you mean `{nearest}`?"));
     Error::new(format!("there is no {what} `{name}`{}", hint.unwrap_or_default()))
 }
 

@@ -156,18 +156,17 @@ fn goal_of_words(project: &mut Project, words: &[String], options: &mut Vec<(Str
         let harness = [request(&first, "dat", &["native"]), request(&first, "dat", &["simulate"])];
         Ok(harness.into_iter().find(|goal| needs_harness(&as_bench, &plan(goal))))
     })?;
-    let mut set = |name: &str, words: &[String]| -> Result<()> {
+    let mut set = |name: &str, words: &[String]| {
         if !words.is_empty() {
-            options.push((name.into(), shlex::try_join(words.iter().map(String::as_str))?));
+            options.push((name.into(), words.iter().map(fud3_executor::quote).collect::<Vec<_>>().join(" ")));
         }
-        Ok(())
     };
-    set("sim.flags", &flags)?;
-    set("sim.plusargs", &others)?;
+    set("sim.flags", &flags);
+    set("sim.plusargs", &others);
     let Some(goal) = goal else {
         // The flags may name all the sources.
         let last = files.pop().as_ref().map(source);
-        set("sim.sources", &files)?;
+        set("sim.sources", &files);
         let nothing = Artifact::Literal { name: "empty.sv".into(), bytes: [].into() };
         return Ok(request(&last.unwrap_or(nothing), "bench-log", &[]));
     };

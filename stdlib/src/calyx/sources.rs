@@ -1,7 +1,7 @@
 //! Reads and parses a program and its imports.
 
 use std::collections::{HashMap, HashSet};
-use std::path::{Component, Path, PathBuf};
+use std::path::{Path, PathBuf};
 
 use calyx_frontend::{LibrarySignatures, Primitive};
 use calyx_utils::{CalyxResult, Error, Id};
@@ -67,7 +67,7 @@ impl<'a> Loader<'a> {
     }
 
     pub fn load(mut self, root: Source) -> CalyxResult<Program> {
-        self.seen.insert(normalize(root.name.as_ref()));
+        self.seen.insert(path_clean::clean(&root.name));
         self.add_file(root, true)?;
         let own = self.program.components.len();
         while let Some(source) = self.pending.pop() {
@@ -155,7 +155,7 @@ impl<'a> Loader<'a> {
                 return Ok(());
             }
         }
-        let path = normalize(name.id.as_ref().as_ref());
+        let path = path_clean::clean(name.id.id.as_str());
         if primitives::declarations(&path).is_some() {
             self.built_in.push(path);
         } else if !self.import_from(&File::project(), name)? {
@@ -174,7 +174,7 @@ impl<'a> Loader<'a> {
             return Ok(false);
         };
         let name = self.files.name(&file);
-        if self.seen.insert(normalize(name.as_ref())) {
+        if self.seen.insert(path_clean::clean(&name)) {
             self.pending.push(Source::new(file, name, bytes));
         }
         Ok(true)
@@ -187,7 +187,7 @@ impl<'a> Loader<'a> {
         for file in [beside.join(written), File::project().join(written)] {
             if let Some(bytes) = self.find(&file, name)? {
                 // Printed programs hold this path, so it must not tell where the checkout is.
-                let path = normalize(file.path());
+                let path = path_clean::clean(file.path());
                 self.sources.externs.insert(path.clone(), decode_text(bytes));
                 return Ok(path);
             }
@@ -260,17 +260,4 @@ fn make_way_for_wrapper(components: &mut [tree::Component]) {
             name.id = Id::new(&fresh);
         }
     }
-}
-
-/// Drops `.` and resolves `..`, so that two spellings of an import count once.
-pub(super) fn normalize(path: &Path) -> PathBuf {
-    let mut normal = PathBuf::new();
-    for component in path.components() {
-        match component {
-            Component::CurDir => {}
-            Component::ParentDir if normal.file_name().is_some() => drop(normal.pop()),
-            other => normal.push(other),
-        }
-    }
-    normal
 }

@@ -10,7 +10,7 @@ use std::path::{Path, PathBuf};
 use fud3_calyx_syntax::Mention;
 use fud3_executor::{Context, File, NativeResult, Value, decode_text};
 
-use super::sources::{MAX_FILES, normalize};
+use super::sources::MAX_FILES;
 use crate::builtin::words;
 
 pub(super) fn run(argument: &Value, context: &Context<'_>) -> NativeResult {
@@ -20,7 +20,7 @@ pub(super) fn run(argument: &Value, context: &Context<'_>) -> NativeResult {
     let mut stage = Stage {
         context,
         libraries: libraries.collect(),
-        copies: HashMap::from([(normalize(context.name(root).as_ref()), name.to_owned())]),
+        copies: HashMap::from([(path_clean::clean(context.name(root)), name.to_owned())]),
         visited: HashSet::new(),
         pending: vec![(root.clone(), Some(name.to_owned()))],
     };
@@ -58,7 +58,7 @@ impl Stage<'_> {
         let places: Vec<_> = [(from.parent().join(name), from_user)].into_iter().chain(libraries).collect();
         for (file, is_users) in places {
             let Some(bytes) = self.context.find(&file)? else { continue };
-            let identity = normalize(self.context.name(&file).as_ref());
+            let identity = path_clean::clean(self.context.name(&file));
             if !is_users {
                 if self.visited.insert(identity) && is_import {
                     self.pending.push((file, None));

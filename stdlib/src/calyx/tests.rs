@@ -6,7 +6,7 @@ use fud3_executor::File;
 use super::compiler::compile;
 use super::flags::Flags;
 use super::messages::Source;
-use super::sources::{Files, normalize};
+use super::sources::Files;
 
 struct Folder<'a>(&'a [(&'a str, &'a str)]);
 
@@ -16,7 +16,7 @@ impl Files for Folder<'_> {
     }
 
     fn name(&self, file: &File) -> String {
-        normalize(file.path()).display().to_string()
+        path_clean::clean(file.path()).display().to_string()
     }
 }
 

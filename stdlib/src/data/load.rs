@@ -98,7 +98,8 @@ pub(super) fn wrong_count(found: usize, sizes: &[usize]) -> String {
 
 fn no_such_memory(design: &Design, name: &str) -> String {
     let mut names: Vec<_> = design.memories.iter().map(|memory| &*memory.name).collect();
-    names.sort_by_key(|other| strsim::damerau_levenshtein(&crate::text::shorten(name), other));
+    let nearest = fud3_source::nearest(name, names.iter().copied());
+    names.sort_by_key(|&other| Some(other) != nearest);
     let more = if names.len() > 12 { ", ..." } else { "" };
     match names.iter().take(12).map(|name| format!("`{name}`")).join(", ") {
         list if list.is_empty() => "the design has no @external memories".into(),

@@ -1,6 +1,6 @@
 //! Walks the folders of a project.
 
-use std::path::{Component, Path, PathBuf};
+use std::path::{Path, PathBuf};
 
 use fud3_sim_verilog_syntax::Files;
 use fud3_source::Diagnostic;
@@ -21,15 +21,8 @@ pub(super) fn above(file: &Path) -> impl Iterator<Item = PathBuf> {
 
 /// Without `.`, and with `..` only at its start.
 pub(super) fn normal(path: &Path) -> PathBuf {
-    let mut normal = PathBuf::new();
-    for component in path.components() {
-        match component {
-            Component::CurDir => {}
-            Component::ParentDir if normal.file_name().is_some() => drop(normal.pop()),
-            _ => normal.push(component),
-        }
-    }
-    normal
+    let normal = path_clean::clean(path);
+    if normal == Path::new(".") { PathBuf::new() } else { normal }
 }
 
 /// The Veryl files in the folders that a manifest names, but not those of its examples or of projects inside it.

@@ -6,7 +6,7 @@ mod list;
 mod yaml;
 
 use std::io;
-use std::path::{Component, Path, PathBuf};
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use anyhow::{Context as _, Result};
@@ -144,13 +144,6 @@ fn folder_of(file: &Path) -> &Path {
 
 /// A path that a manifest in `folder` names, with `.` and `..` resolved by the text alone.
 fn join(folder: &Path, path: &str) -> PathBuf {
-    let mut joined = PathBuf::new();
-    for part in folder.join(path).components() {
-        match part {
-            Component::CurDir => {}
-            Component::ParentDir if joined.file_name().is_some() => drop(joined.pop()),
-            part => joined.push(part),
-        }
-    }
-    joined
+    let joined = path_clean::clean(folder.join(path));
+    if joined == Path::new(".") { PathBuf::new() } else { joined }
 }
