@@ -1,5 +1,6 @@
 //! Cuts preprocessed text into tokens, a batch at a time so that they stay in the cache.
 
+mod cursor;
 mod directive;
 mod number;
 mod symbol;
@@ -8,10 +9,11 @@ use std::sync::LazyLock;
 
 use fud3_source::{Diagnostic, push_exact};
 
+use self::cursor::Cursor;
 use crate::Names;
 use crate::ast::ExprKind;
 use crate::preprocess::Expanded;
-use crate::preprocess::scan::{continues_name, end_of_atom, end_of_string, end_of_trivia, end_while, starts_name};
+use crate::preprocess::scan::{continues_name, end_of_atom, end_of_string, end_of_trivia, starts_name};
 use crate::token::{Kind, Token, reserved_words};
 pub(crate) use directive::{DIRECTIVES, Directives, Settings, time_exponent};
 
@@ -39,8 +41,7 @@ type Lexed = Result<(Kind, u32), String>;
 
 pub(crate) struct Lexer<'a> {
     expanded: &'a Expanded,
-    text: &'a str,
-    at: usize,
+    cursor: Cursor<'a>,
     piece: usize,
     reserved: &'static [(Kind, Edition)],
     /// The file's own, outside any `` `begin_keywords``.
@@ -68,8 +69,7 @@ impl<'a> Lexer<'a> {
     pub fn new(expanded: &'a Expanded, names: &'a mut Names, directives: &'a mut Directives, edition: Edition) -> Self {
         Self {
             expanded,
-            text: &expanded.text,
-            at: 0,
+            cursor: Cursor { text: &expanded.text, at: 0 },
             piece: 0,
             reserved: &RESERVED,
             edition,
@@ -93,8 +93,8 @@ impl<'a> Lexer<'a> {
         self.literals.clear();
         self.mistakes.clear();
         loop {
-            self.at = end_of_trivia(self.text, self.at);
-            let start = self.at;
+            self.cursor.skip_trivia();
+            let start = self.cursor.at;
             if let [(offset, mistake), later @ ..] = self.expansion_mistakes
                 && *offset <= start
             {
@@ -105,7 +105,7 @@ impl<'a> Lexer<'a> {
             let Some(lexed) = self.token().transpose() else {
                 continue;
             };
-            let span = self.expanded.span(&mut self.piece, start, self.at);
+            let span = self.expanded.span(&mut self.piece, start, self.cursor.at);
             match lexed {
                 Err(message) => self.push_mistake(Diagnostic::error(span, message)),
                 Ok((kind, value)) => {
@@ -124,26 +124,14 @@ impl<'a> Lexer<'a> {
         self.tokens.push(Token { kind: Kind::Mistake, value: self.mistakes.len() as u32, span });
         self.mistakes.push(mistake);
         if self.mistakes.len() > MAX_MISTAKES {
-            self.at = self.text.len();
+            self.cursor.at = self.cursor.text.len();
         }
     }
 
     /// A mistake after which nothing can be read.
     fn never_closed(&mut self, message: &str) -> String {
-        self.at = self.text.len();
+        self.cursor.at = self.cursor.text.len();
         message.to_owned()
-    }
-
-    #[inline]
-    fn rest(&self) -> &'a [u8] {
-        &self.text.as_bytes()[self.at..]
-    }
-
-    #[inline]
-    fn take_while(&mut self, test: impl Fn(u8) -> bool) -> &'a str {
-        let start = self.at;
-        self.at = end_while(self.text, start, test);
-        &self.text[start..self.at]
     }
 
     fn literal(&mut self, literal: ExprKind) -> (Kind, u32) {
@@ -154,18 +142,18 @@ impl<'a> Lexer<'a> {
     /// The next token, or `None` after a directive or an attribute.
     #[inline]
     fn token(&mut self) -> Result<Option<(Kind, u32)>, String> {
-        let token = match *self.rest() {
+        let token = match *self.cursor.rest() {
             [] => (Kind::EndOfText, 0),
             [first, ..] if starts_name(first) => self.word()?,
             [b'0'..=b'9', ..] => self.number()?,
             [b'\'', ..] => self.tick()?,
             [b'"', ..] => self.string()?,
             [b'$', next, ..] if continues_name(next) => {
-                let name = self.take_while(continues_name);
+                let name = self.cursor.take_while(continues_name);
                 (Kind::SystemName, self.names.intern(name).0)
             }
             [b'\\', ..] => self.escaped_name()?,
-            [b'`', ..] => return self.directive().map(|()| None),
+            [b'`', ..] => return self.directives.read(&mut self.cursor, self.open_modules > 0).map(|()| None),
             [b'(', b'*', ..] if self.is_attribute() => return self.skip_attribute().map(|()| None),
             [b'/', b'*', ..] => return Err(self.never_closed("this comment is never closed")),
             _ => self.symbol()?,
@@ -175,7 +163,7 @@ impl<'a> Lexer<'a> {
 
     #[inline]
     fn word(&mut self) -> Lexed {
-        let word = self.take_while(continues_name);
+        let word = self.cursor.take_while(continues_name);
         let symbol = self.names.intern(word).0;
         let edition = *self.directives.editions.last().unwrap_or(&self.edition);
         let kind = match self.reserved.get(symbol as usize) {
@@ -204,23 +192,56 @@ impl<'a> Lexer<'a> {
         }
     }
 
+    fn number(&mut self) -> Lexed {
+        let follows_hash = self.tokens.last().is_some_and(|last| last.kind == Kind::Hash);
+        let literal = number::number(&mut self.cursor, follows_hash)?;
+        Ok(self.literal(literal))
+    }
+
+    /// Whatever starts with an apostrophe.
+    fn tick(&mut self) -> Lexed {
+        match number::unsized_number(&mut self.cursor)? {
+            Some(literal) => Ok(self.literal(literal)),
+            None => self.symbol(),
+        }
+    }
+
+    #[inline]
+    fn symbol(&mut self) -> Lexed {
+        let Some((kind, length)) = symbol::symbol(self.cursor.rest()) else {
+            return Err(self.stray_character());
+        };
+        self.cursor.at += length;
+        Ok((kind, 0))
+    }
+
+    #[cold]
+    fn stray_character(&mut self) -> String {
+        let stray = self.cursor.text[self.cursor.at..].chars().next().unwrap_or_default();
+        self.cursor.at += stray.len_utf8();
+        if stray == '\0' {
+            return self.never_closed("this is not text; a file in UTF-16 needs a byte-order mark");
+        }
+        format!("unexpected character {stray:?} (U+{:04X})", u32::from(stray))
+    }
+
     fn table(&mut self) -> Lexed {
-        let mut end = self.at;
-        while !self.text[end..].starts_with("endtable") {
-            if end == self.text.len() {
+        let mut end = self.cursor.at;
+        while !self.cursor.text[end..].starts_with("endtable") {
+            if end == self.cursor.text.len() {
                 return Err(self.never_closed("this table has no `endtable`"));
             }
-            end = end_of_atom(self.text, end);
+            end = end_of_atom(self.cursor.text, end);
         }
-        self.tables.push(&self.text[self.at..end]);
-        self.at = end + "endtable".len();
+        self.tables.push(&self.cursor.text[self.cursor.at..end]);
+        self.cursor.at = end + "endtable".len();
         Ok((Kind::Table, self.tables.len() as u32 - 1))
     }
 
     fn escaped_name(&mut self) -> Lexed {
-        let start = self.at + 1;
-        self.at = end_of_atom(self.text, self.at);
-        match &self.text[start..self.at] {
+        let start = self.cursor.at + 1;
+        self.cursor.at = end_of_atom(self.cursor.text, self.cursor.at);
+        match &self.cursor.text[start..self.cursor.at] {
             "" => Err("expected a name after the backslash".into()),
             name => Ok((Kind::Name, self.names.intern(name).0)),
         }
@@ -228,28 +249,28 @@ impl<'a> Lexer<'a> {
 
     /// Tells `(* keep *)` from the `(*)` of an event control.
     fn is_attribute(&self) -> bool {
-        self.text.as_bytes().get(end_of_trivia(self.text, self.at + 2)) != Some(&b')')
+        self.cursor.text.as_bytes().get(end_of_trivia(self.cursor.text, self.cursor.at + 2)) != Some(&b')')
     }
 
     fn skip_attribute(&mut self) -> Result<(), String> {
-        self.at += 2;
-        let mut end = self.at;
-        while !self.text[end..].starts_with("*)") {
-            if end == self.text.len() {
+        self.cursor.at += 2;
+        let mut end = self.cursor.at;
+        while !self.cursor.text[end..].starts_with("*)") {
+            if end == self.cursor.text.len() {
                 return Err(self.never_closed("this attribute is never closed"));
             }
-            end = end_of_atom(self.text, end);
+            end = end_of_atom(self.cursor.text, end);
         }
-        self.at = end + 2;
+        self.cursor.at = end + 2;
         Ok(())
     }
 
     fn string(&mut self) -> Lexed {
-        let start = self.at;
-        let end = end_of_string(self.text, start);
-        self.at = end.unwrap_or_else(|end| end);
+        let start = self.cursor.at;
+        let end = end_of_string(self.cursor.text, start);
+        self.cursor.at = end.unwrap_or_else(|end| end);
         end.map_err(|_| "this string is never closed")?;
-        let bytes = unescape(&self.text[start + 1..self.at - 1]);
+        let bytes = unescape(&self.cursor.text[start + 1..self.cursor.at - 1]);
         Ok(self.literal(ExprKind::Str(bytes.into())))
     }
 }

@@ -8,6 +8,7 @@
 
 pub mod ast;
 mod files;
+mod grammar;
 mod lexer;
 mod lint;
 mod names;

@@ -91,6 +91,7 @@ const GROUPS: &[(&str, &[Lint])] = {
     use Lint::*;
     &[
         ("WIDTH", &[WidthTrunc, WidthExpand, PortWidth]),
+        ("MULTIDRIVENPROC", &[MultiDriven]),
         ("UNUSED", &[UnusedSignal]),
         ("STYLE", &[BlkSeq, Undriven, UnusedSignal]),
         ("LINT", &[CaseIncomplete, CombDly, Implicit, ImplicitStatic, Latch, PinMissing, PortWidth, SelRange]),

@@ -1,32 +1,20 @@
-//! A recursive-descent parser. This file is its cursor; each part of the grammar has a file below it.
+//! The cursor over a file's tokens, with which the [grammar](crate::grammar) is parsed.
 
-mod assertion;
-mod decl;
-mod expr;
-mod generate;
-mod instance;
-mod item;
-mod module;
-mod placement;
-mod primary;
-mod primitive;
-mod recovery;
+pub(crate) mod recovery;
 mod state;
-mod stmt;
-mod time_units;
-mod timing;
-mod types;
+pub(crate) mod time_units;
 
 use fud3_source::{Diagnostic, Sources, Span};
 
-use crate::ast::Ident;
-use crate::lexer::Lexer;
+use crate::ast::{Expr, ExprKind, Ident};
+use crate::lexer::{Directives, Edition, Lexer, Settings};
+use crate::preprocess::Expanded;
 use crate::token::{Kind, Token, UNSUPPORTED};
-use crate::{Result, Symbol, fail};
-pub use assertion::Assertions;
-use placement::Place;
+use crate::{Names, Result, Symbol, fail};
 pub(crate) use recovery::{MAX_MISTAKES, Recovery};
-pub(crate) use state::{Checkpoint, UnitState};
+pub use state::Assertions;
+pub(crate) use state::{Checkpoint, Place, UnitState};
+pub(crate) use time_units::TimeUnits;
 
 /// The most brackets, statements, types or blocks within one another.
 pub const MAX_NESTING: u32 = 1000;
@@ -36,16 +24,18 @@ pub const MAX_CHAIN: u32 = 20_000;
 pub(crate) struct Parser<'a> {
     lexer: Lexer<'a>,
     sources: &'a Sources,
-    unit: &'a mut UnitState,
-    /// The next token, and its index in the lexer's batch.
-    token: Token,
+    pub unit: &'a mut UnitState,
+    /// The next token.
+    pub token: Token,
+    /// Where the next token is in the lexer's batch.
     index: usize,
-    previous: Span,
+    /// The last token taken.
+    pub previous: Span,
     nesting: u32,
     /// The longest chain of operators in the expressions parsed since this was last cleared.
     chain: u32,
-    place: Place,
-    recovery: Recovery,
+    pub place: Place,
+    pub recovery: Recovery,
 }
 
 impl<'a> Parser<'a> {
@@ -67,24 +57,54 @@ impl<'a> Parser<'a> {
         }
     }
 
-    pub fn into_recovery(self) -> Recovery {
-        self.recovery
+    /// Parses a generated text, as a part of the same unit.
+    pub fn parse_instead<T>(&mut self, text: &Expanded, parse: impl FnOnce(&mut Parser<'_>) -> T) -> T {
+        let mut directives = Directives::default();
+        let lexer = Lexer::new(text, self.lexer.names, &mut directives, Edition::SystemVerilog);
+        parse(&mut Parser::new(lexer, self.sources, self.unit))
+    }
+
+    pub fn names(&self) -> &Names {
+        self.lexer.names
+    }
+
+    pub fn intern(&mut self, name: &str) -> Symbol {
+        self.lexer.names.intern(name)
+    }
+
+    pub fn edition(&self) -> Edition {
+        self.lexer.edition
+    }
+
+    /// The directives in force at a keyword that opens a module or a subroutine.
+    pub fn settings(&self, keyword: Token) -> Settings {
+        self.lexer.settings[keyword.value as usize]
+    }
+
+    /// The text that a [`Kind::Table`] stands for.
+    pub fn table(&self, table: Token) -> &'a str {
+        self.lexer.tables[table.value as usize]
+    }
+
+    /// The next token and those after it, at least up to a semicolon.
+    pub fn upcoming(&self) -> &[Token] {
+        &self.lexer.tokens[self.index..]
     }
 
     #[inline]
-    fn at(&self, kind: Kind) -> bool {
+    pub fn at(&self, kind: Kind) -> bool {
         self.token.kind == kind
     }
 
     /// The kind of the token `ahead` of the next. Nothing beyond a semicolon can be relied on.
     #[inline]
-    fn peek(&self, ahead: usize) -> Kind {
+    pub fn peek(&self, ahead: usize) -> Kind {
         self.lexer.tokens.get(self.index + ahead).map_or(Kind::EndOfText, |token| token.kind)
     }
 
     /// Takes the next token. The end of the text stays where it is.
     #[inline]
-    fn bump(&mut self) -> Token {
+    pub fn bump(&mut self) -> Token {
         let token = self.token;
         self.previous = token.span;
         if self.index + 1 < self.lexer.tokens.len() {
@@ -98,7 +118,7 @@ impl<'a> Parser<'a> {
     }
 
     #[inline]
-    fn eat(&mut self, kind: Kind) -> bool {
+    pub fn eat(&mut self, kind: Kind) -> bool {
         let found = self.at(kind);
         if found {
             self.bump();
@@ -106,13 +126,25 @@ impl<'a> Parser<'a> {
         found
     }
 
+    /// Takes the next token if it is one of these.
+    pub fn eat_any(&mut self, kinds: &[Kind]) -> bool {
+        kinds.contains(&self.token.kind) && self.eat(self.token.kind)
+    }
+
+    /// Takes the next token, which is a literal.
+    #[inline]
+    pub fn literal(&mut self) -> ExprKind {
+        let index = self.bump().value as usize;
+        std::mem::replace(&mut self.lexer.literals[index], ExprKind::Null)
+    }
+
     /// Takes a word that is not reserved, and means something only here.
-    fn eat_word(&mut self, word: &str) -> bool {
+    pub fn eat_word(&mut self, word: &str) -> bool {
         self.at(Kind::Name) && &self.lexer.names[Symbol(self.token.value)] == word && self.eat(Kind::Name)
     }
 
     /// Takes any token that may come before `awaited` in the same module.
-    fn skip_token(&mut self, awaited: &str) -> Result<Kind> {
+    pub fn skip_token(&mut self, awaited: &str) -> Result<Kind> {
         match self.token.kind {
             Kind::EndOfText | Kind::Mistake | Kind::Endmodule => self.expected(&format!("`{awaited}`")),
             _ => Ok(self.bump().kind),
@@ -120,14 +152,14 @@ impl<'a> Parser<'a> {
     }
 
     /// Takes the next token if `meaning` has one for it.
-    fn eat_as<T>(&mut self, meaning: impl FnOnce(Kind) -> Option<T>) -> Option<T> {
+    pub fn eat_as<T>(&mut self, meaning: impl FnOnce(Kind) -> Option<T>) -> Option<T> {
         meaning(self.token.kind).inspect(|_| {
             self.bump();
         })
     }
 
     #[inline]
-    fn expect(&mut self, kind: Kind) -> Result<()> {
+    pub fn expect(&mut self, kind: Kind) -> Result<()> {
         if self.eat(kind) { Ok(()) } else { self.do_without(kind) }
     }
 
@@ -144,19 +176,30 @@ impl<'a> Parser<'a> {
     }
 
     #[inline]
-    fn name(&mut self) -> Result<Ident> {
-        if self.at(Kind::Name) { Ok(self.word()) } else { self.expected("a name") }
+    pub fn name(&mut self) -> Result<Ident> {
+        if self.at(Kind::Name) { Ok(self.word()) } else { Err(self.not_a_name()) }
+    }
+
+    /// A keyword with nothing but punctuation after it was meant as a name, whatever feature it belongs to.
+    #[cold]
+    fn not_a_name(&self) -> Box<Diagnostic> {
+        if self.at(Kind::Unsupported) && matches!(self.peek(1), Kind::Semicolon | Kind::Comma | Kind::Eq | Kind::RParen)
+        {
+            let word = &self.names()[Symbol(self.token.value)];
+            return Diagnostic::error(self.token.span, format!("expected a name, found the keyword `{word}`")).into();
+        }
+        self.unexpected("a name")
     }
 
     /// Takes the next token, a name or a keyword, as a name.
-    fn word(&mut self) -> Ident {
+    pub fn word(&mut self) -> Ident {
         let token = self.bump();
         Ident { name: Symbol(token.value), span: token.span }
     }
 
     /// The span from `start` to the last token taken.
     #[inline]
-    fn since(&self, start: Span) -> Span {
+    pub fn since(&self, start: Span) -> Span {
         if start.file == self.previous.file {
             Span { end: self.previous.end.max(start.end), ..start }
         } else {
@@ -166,25 +209,25 @@ impl<'a> Parser<'a> {
 
     /// Parses what follows `kind`, if that is next.
     #[inline]
-    fn after<T>(&mut self, kind: Kind, parse: impl FnOnce(&mut Self) -> Result<T>) -> Result<Option<T>> {
+    pub fn after<T>(&mut self, kind: Kind, parse: impl FnOnce(&mut Self) -> Result<T>) -> Result<Option<T>> {
         if self.eat(kind) { parse(self).map(Some) } else { Ok(None) }
     }
 
     /// Parses something, and then the token that must close it.
     #[inline]
-    fn before<T>(&mut self, close: Kind, parse: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
+    pub fn before<T>(&mut self, close: Kind, parse: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
         let parsed = parse(self)?;
         self.expect(close)?;
         Ok(parsed)
     }
 
-    fn parenthesized<T>(&mut self, parse: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
+    pub fn parenthesized<T>(&mut self, parse: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
         self.expect(Kind::LParen)?;
         self.before(Kind::RParen, parse)
     }
 
     /// One or more, with commas between.
-    fn list<T>(&mut self, mut parse: impl FnMut(&mut Self) -> Result<T>) -> Result<Vec<T>> {
+    pub fn list<T>(&mut self, mut parse: impl FnMut(&mut Self) -> Result<T>) -> Result<Vec<T>> {
         let mut items = vec![parse(self)?];
         while self.eat(Kind::Comma) {
             items.push(parse(self)?);
@@ -193,13 +236,13 @@ impl<'a> Parser<'a> {
     }
 
     /// Any number with commas between, and then `close`.
-    fn list_until<T>(&mut self, close: Kind, parse: impl FnMut(&mut Self) -> Result<T>) -> Result<Vec<T>> {
+    pub fn list_until<T>(&mut self, close: Kind, parse: impl FnMut(&mut Self) -> Result<T>) -> Result<Vec<T>> {
         if self.eat(close) { Ok(Vec::new()) } else { self.before(close, |this| this.list(parse)) }
     }
 
     /// Every recursion of the parser goes through here.
     #[inline]
-    fn nested<T>(&mut self, parse: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
+    pub fn nested<T>(&mut self, parse: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
         if self.nesting >= MAX_NESTING {
             return fail(self.token.span, format!("this is nested more than {MAX_NESTING} levels deep"));
         }
@@ -210,7 +253,7 @@ impl<'a> Parser<'a> {
     }
 
     /// How far ahead the first token is that follows any `[…]` groups at `ahead`.
-    fn past_brackets(&self, mut ahead: usize) -> usize {
+    pub fn past_brackets(&self, mut ahead: usize) -> usize {
         let mut depth = 0_usize;
         loop {
             match self.peek(ahead) {
@@ -224,55 +267,80 @@ impl<'a> Parser<'a> {
         }
     }
 
-    /// Checks the `: name` that may follow the keyword that ends something.
-    fn end_label(&mut self, name: Option<Ident>) -> Result<()> {
-        let Some(label) = self.after(Kind::Colon, Self::name)? else {
+    /// A node that began at `start`, and ends with the last token taken.
+    #[inline]
+    pub fn node(&self, start: Span, kind: ExprKind) -> Expr {
+        Expr { kind, span: self.since(start) }
+    }
+
+    /// Parses an operand whose chain of operators is counted apart from its siblings'.
+    #[inline]
+    pub fn measured(&mut self, parse: impl FnOnce(&mut Self) -> Result<Expr>) -> Result<Expr> {
+        let siblings = std::mem::take(&mut self.chain);
+        let expr = parse(self);
+        self.chain = self.chain.max(siblings);
+        expr
+    }
+
+    /// Counts an operator that is about to be put over all the operands so far.
+    #[inline]
+    pub fn lengthen_chain(&mut self) -> Result<()> {
+        self.chain += 1;
+        if self.chain <= MAX_CHAIN {
             return Ok(());
-        };
-        let text = &self.lexer.names[label.name];
-        let mistake = match name {
-            Some(name) if name.name == label.name => return Ok(()),
-            Some(name) => {
-                let message = format!("`{text}` does not match the name `{}`", &self.lexer.names[name.name]);
-                Diagnostic::error(label.span, message).label(name.span, "named here")
-            }
-            None => Diagnostic::error(label.span, format!("`{text}` ends a block that has no name")),
-        };
-        self.report(mistake);
-        Ok(())
+        }
+        let mistake = Diagnostic::error(self.previous, format!("more than {MAX_CHAIN} operators are chained here"));
+        Err(mistake.help("give a part of the expression a name of its own").into())
     }
 
-    /// The name of a block, which stands either before its `begin` or after it.
-    fn block_name(&mut self, label: Option<Ident>) -> Result<Option<Ident>> {
-        let name = self.after(Kind::Colon, Self::name)?;
-        if let (Some(label), Some(name)) = (label, name) {
-            let mistake = Diagnostic::error(name.span, "a block cannot have both a label and a name");
-            self.report(mistake.label(label.span, "the label"));
-        }
-        Ok(name.or(label))
+    /// Parses something that stands in `place`.
+    pub fn within<T>(&mut self, place: Place, parse: impl FnOnce(&mut Self) -> T) -> T {
+        let outer = std::mem::replace(&mut self.place, place);
+        let parsed = parse(self);
+        self.place = outer;
+        parsed
     }
 
-    /// Takes `package::`.
-    fn package_name(&mut self) -> Ident {
-        let package = self.word();
-        self.bump();
-        if !self.unit.defined.contains(&package.name) && !self.lexer.names[package.name].starts_with('$') {
-            self.unit.needed.push(package.name);
+    /// The number of the next token in its file.
+    fn position(&self) -> usize {
+        self.lexer.passed + self.index
+    }
+
+    pub fn note_trouble(&mut self) {
+        let position = self.position();
+        self.recovery.first_trouble.get_or_insert(position);
+    }
+
+    /// Notes a mistake. A second one on a line is most often the echo of the first.
+    pub fn report(&mut self, mistake: Diagnostic) {
+        self.note_trouble();
+        self.recovery.failures += 1;
+        self.recovery.has_stray |= self.place.container.is_none();
+        let line = |mistake: &Diagnostic| mistake.span().map(|span| self.sources.line(span));
+        if self.recovery.mistakes.last().is_none_or(|last| line(last) != line(&mistake)) {
+            self.recovery.mistakes.push(mistake);
         }
-        package
+    }
+
+    pub fn has_given_up(&self) -> bool {
+        self.recovery.mistakes.len() >= MAX_MISTAKES
+    }
+
+    pub fn at_start_of_line(&self) -> bool {
+        self.sources.line(self.previous) != self.sources.line(self.token.span)
     }
 
     #[cold]
-    fn missing(&self, kind: Kind) -> Box<Diagnostic> {
+    pub fn missing(&self, kind: Kind) -> Box<Diagnostic> {
         self.unexpected(&format!("`{}`", kind.spelling()))
     }
 
-    fn expected<T>(&self, what: &str) -> Result<T> {
+    pub fn expected<T>(&self, what: &str) -> Result<T> {
         Err(self.unexpected(what))
     }
 
     #[cold]
-    fn unexpected(&self, wanted: &str) -> Box<Diagnostic> {
+    pub fn unexpected(&self, wanted: &str) -> Box<Diagnostic> {
         let Token { kind, value, span } = self.token;
         let found = match kind {
             Kind::Mistake => return self.lexer.mistakes[value as usize].clone().into(),
@@ -298,12 +366,12 @@ impl<'a> Parser<'a> {
     }
 
     /// Refuses the feature that the next token begins.
-    fn refuse<T>(&self, feature: &str) -> Result<T> {
+    pub fn refuse<T>(&self, feature: &str) -> Result<T> {
         Err(refusal(self.token.span, feature))
     }
 }
 
-fn refusal(span: Span, feature: &str) -> Box<Diagnostic> {
+pub(crate) fn refusal(span: Span, feature: &str) -> Box<Diagnostic> {
     let mut refusal = Diagnostic::unsupported(span, format!("{feature} are not supported"));
     if feature.contains("concurrent assertions") {
         refusal.labels = vec![(span, "`-gsupported-assertions` skips concurrent assertions".to_owned())];

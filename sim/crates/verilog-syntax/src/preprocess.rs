@@ -5,11 +5,12 @@
 
 mod conditional;
 mod expanded;
-mod include;
+mod input;
+mod loader;
 mod macros;
 pub(crate) mod scan;
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::rc::Rc;
 use std::sync::Arc;
 
@@ -17,10 +18,12 @@ use fud3_source::{Diagnostic, Sources, Span};
 use rustc_hash::FxHashMap;
 
 use crate::{Files, Options, Result, fail};
-use conditional::Conditional;
+use conditional::Conditionals;
 pub(crate) use expanded::Expanded;
+use input::Input;
+use loader::Loader;
 use macros::Macro;
-use scan::{continues_name, end_of_atom, end_of_line, end_of_trivia, end_while, starts_name};
+use scan::{end_of_atom, end_of_line, end_while, starts_name};
 
 /// The most bytes in a file, and in all the includes of a compilation.
 pub const MAX_TEXT: usize = 1 << 29;
@@ -52,17 +55,19 @@ const DIRECTIVES: &[&str] = &[
     "__LINE__",
 ];
 
+/// These have no operands, and no bearing on a simulation.
+const IDLE: &str = "celldefine endcelldefine protect endprotect delay_mode_distributed delay_mode_path \
+    delay_mode_unit delay_mode_zero suppress_faults nosuppress_faults enable_portfaults disable_portfaults \
+    accelerate noaccelerate expand_vectornets noexpand_vectornets autoexpand_vectornets";
+
 pub(crate) struct Preprocessor<'a> {
-    options: &'a Options,
-    files: &'a dyn Files,
+    pub loader: Loader<'a>,
     sources: &'a mut Sources,
-    /// Each path asked for, and its text if it exists.
-    texts: FxHashMap<PathBuf, Option<Arc<str>>>,
     macros: FxHashMap<String, Rc<Macro>>,
     input: Input,
     /// The inputs that `input` interrupted, outermost first.
     suspended: Vec<Input>,
-    conditionals: Vec<Conditional>,
+    conditionals: Conditionals,
     /// Between the two `` `"`` of a string that a macro makes.
     quoting: bool,
     expansions: usize,
@@ -71,75 +76,17 @@ pub(crate) struct Preprocessor<'a> {
     output: Expanded,
 }
 
-/// A file or an expansion that is being read.
-#[derive(Default)]
-struct Input {
-    file: u32,
-    text: Arc<str>,
-    at: usize,
-}
-
-impl Input {
-    fn span(&self, start: usize) -> Span {
-        Span { file: self.file, start: start as u32, end: self.at as u32 }
-    }
-
-    fn rest(&self) -> &[u8] {
-        &self.text.as_bytes()[self.at..]
-    }
-
-    fn skip_trivia(&mut self) {
-        self.at = end_of_trivia(&self.text, self.at);
-    }
-
-    fn word(&mut self) -> &str {
-        let start = self.at;
-        self.at = end_while(&self.text, start, continues_name);
-        &self.text[start..self.at]
-    }
-
-    /// A name, with whatever ``` `` ``` pastes onto it.
-    fn pasted_name(&mut self) -> String {
-        let mut name = self.word().to_owned();
-        while self.rest().starts_with(b"``") {
-            self.at += 2;
-            name += self.word();
-        }
-        name
-    }
-
-    /// The name that a directive is about.
-    fn operand(&mut self, directive: Span) -> Result<String> {
-        self.skip_trivia();
-        if self.rest().starts_with(b"\\") {
-            let start = self.at;
-            self.at = end_of_atom(&self.text, start);
-            let name = self.text[start + 1..self.at].to_owned();
-            // The space ends the name, and does not part it from its arguments.
-            self.at += usize::from(self.rest().starts_with(b" ("));
-            return Ok(name);
-        }
-        let name = self.pasted_name();
-        if !name.bytes().next().is_some_and(starts_name) {
-            return fail(directive, "expected the name of a macro after this directive");
-        }
-        Ok(name)
-    }
-}
-
 impl<'a> Preprocessor<'a> {
     pub fn new(options: &'a Options, files: &'a dyn Files, sources: &'a mut Sources) -> Self {
         let given = options.defines.iter().map(|(name, body)| (name.as_str(), body.as_str()));
         let defines = [("FUD3", "1")].into_iter().chain(given);
         Self {
-            options,
-            files,
+            loader: Loader::new(options, files),
             sources,
-            texts: FxHashMap::default(),
             macros: defines.map(|(name, body)| (name.to_owned(), Rc::new(Macro::plain(body)))).collect(),
             input: Input::default(),
             suspended: Vec::new(),
-            conditionals: Vec::new(),
+            conditionals: Conditionals::default(),
             quoting: false,
             expansions: 0,
             expanded_bytes: 0,
@@ -154,7 +101,7 @@ impl<'a> Preprocessor<'a> {
 
     /// Preprocesses a file that must exist.
     pub fn expand_given(&mut self, path: &Path) -> Result<Expanded> {
-        match self.read(path).map_err(Diagnostic::unplaced)? {
+        match self.loader.read(path).map_err(Diagnostic::unplaced)? {
             Some(text) => self.expand(path, text),
             None => Err(Diagnostic::unplaced(format!("there is no file {}", path.display())).into()),
         }
@@ -166,7 +113,7 @@ impl<'a> Preprocessor<'a> {
         let file = self.sources.add(path.display().to_string(), Arc::clone(&text));
         self.input = Input { file, text, at: 0 };
         self.run(0)?;
-        self.check_conditionals_closed()?;
+        self.conditionals.check_closed()?;
         Ok(std::mem::take(&mut self.output))
     }
 
@@ -193,13 +140,13 @@ impl<'a> Preprocessor<'a> {
         } else {
             *at = next_backtick(text, start);
         }
-        if self.is_active() {
+        if self.conditionals.is_active() {
             self.output.push(&self.input.text[start..self.input.at], self.input.span(start));
         }
     }
 
     fn emit(&mut self, text: &str, from: Span) {
-        if self.is_active() {
+        if self.conditionals.is_active() {
             self.output.push(text, from);
         }
     }
@@ -234,7 +181,7 @@ impl<'a> Preprocessor<'a> {
             [_, b'`', ..] => (2, ""),
             [_, b'\\', b'`', b'"', ..] => (4, "\\\""),
             [_, b'"', ..] => {
-                self.quoting ^= self.is_active();
+                self.quoting ^= self.conditionals.is_active();
                 (2, "\"")
             }
             _ => return self.named_directive(),
@@ -250,10 +197,16 @@ impl<'a> Preprocessor<'a> {
         let name = self.directive_name()?;
         let span = self.input.span(start);
         match name.as_str() {
-            "ifdef" | "ifndef" | "elsif" | "else" | "endif" => self.conditional(&name, span)?,
+            "ifdef" | "ifndef" | "elsif" => {
+                let is_defined = self.macros.contains_key(&self.input.operand(span)?);
+                self.conditionals.obey(&name, is_defined != (name == "ifndef"), span)?;
+            }
+            "else" | "endif" => self.conditionals.obey(&name, true, span)?,
             // The body of a definition that is left out may hold half of a conditional.
-            "define" if !self.is_active() => self.input.at = macros::end_of_definition(&self.input.text, self.input.at),
-            _ if !self.is_active() => {}
+            "define" if !self.conditionals.is_active() => {
+                self.input.at = macros::end_of_definition(&self.input.text, self.input.at)
+            }
+            _ if !self.conditionals.is_active() => {}
             "define" => self.define(span).or_else(|mistake| self.defer(mistake))?,
             "undef" => drop(self.macros.remove(&self.input.operand(span)?)),
             "undefineall" => self.macros.clear(),
@@ -310,23 +263,7 @@ impl<'a> Preprocessor<'a> {
                     return fail(span, "expected a line, a file and 0, 1 or 2, as in `line 7 \"top.sv\" 0");
                 }
             }
-            "celldefine"
-            | "endcelldefine"
-            | "protect"
-            | "endprotect"
-            | "delay_mode_distributed"
-            | "delay_mode_path"
-            | "delay_mode_unit"
-            | "delay_mode_zero"
-            | "suppress_faults"
-            | "nosuppress_faults"
-            | "enable_portfaults"
-            | "disable_portfaults"
-            | "accelerate"
-            | "noaccelerate"
-            | "expand_vectornets"
-            | "noexpand_vectornets"
-            | "autoexpand_vectornets" => {}
+            _ if IDLE.split_whitespace().any(|idle| idle == name) => {}
             "" => return fail(span, "expected a directive or a macro after the backtick"),
             _ => {
                 let mistake = Diagnostic::error(span, format!("the macro `{name} is not defined"));
@@ -336,6 +273,72 @@ impl<'a> Preprocessor<'a> {
             }
         }
         Ok(())
+    }
+
+    fn include(&mut self, directive: Span) -> Result<()> {
+        let name = self.included_name(directive)?;
+        let span = self.sources.join(directive, self.input.span(self.input.at));
+        let includer = Path::new(&self.sources.files[self.sources.line(directive).0 as usize].name);
+        let places = self.loader.places(&name, includer);
+        for path in &places {
+            if let Some(text) = self.loader.read(path).or_else(|why| fail(span, why))? {
+                return self.enter(path.display().to_string(), text, span);
+            }
+        }
+        if name == "constants.vams" {
+            return self.enter(name, include_str!("preprocess/constants.vams").into(), span);
+        }
+        let tried: Vec<_> = places.iter().map(|path| path.display().to_string()).collect();
+        let missing = Diagnostic::error(span, format!("cannot find the included file {name}"));
+        Err(missing.help(format!("tried {}; -I adds a folder", tried.join(", "))).into())
+    }
+
+    fn enter(&mut self, name: String, text: Arc<str>, directive: Span) -> Result<()> {
+        let file = self.sources.add_included(name, Arc::clone(&text), Some(directive));
+        self.included_bytes += text.len();
+        self.suspend(file, text, directive)
+    }
+
+    fn included_name(&mut self, directive: Span) -> Result<String> {
+        self.input.skip_trivia();
+        let written = match self.input.rest().first() {
+            Some(b'`') => self.expand_included_name()?,
+            Some(&open @ (b'"' | b'<')) => {
+                let close = if open == b'<' { b'>' } else { b'"' };
+                let start = self.input.at;
+                let end = end_while(&self.input.text, start + 1, |byte| byte != close && byte != b'\n');
+                self.input.at = self.input.text.len().min(end + 1);
+                self.input.text[start..self.input.at].to_owned()
+            }
+            _ => String::new(),
+        };
+        let within = |open, close| written.trim().strip_prefix(open)?.strip_suffix(close);
+        match within('"', '"').or_else(|| within('<', '>')) {
+            Some(name) => Ok(name.to_owned()),
+            None => fail(directive, "expected a file's name in quotes after `include"),
+        }
+    }
+
+    /// Expands the macro use, or the string between two `` `"``, that the input is at.
+    fn expand_included_name(&mut self) -> Result<String> {
+        let start = self.output.text.len();
+        let depth = self.suspended.len();
+        if self.quoting || self.input.rest().starts_with(b"`include") {
+            return Ok(String::new());
+        }
+        loop {
+            self.directive()?;
+            if self.suspended.len() > depth {
+                self.run(depth + 1)?;
+                self.resume();
+            }
+            if self.quoting {
+                self.copy_plain_text();
+            }
+            if !self.quoting || self.input.rest().is_empty() {
+                return Ok(self.output.split_off(start));
+            }
+        }
     }
 
     fn define(&mut self, span: Span) -> Result<()> {

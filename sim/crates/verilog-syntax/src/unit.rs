@@ -9,7 +9,7 @@ use crate::ast::{Expr, Item, ItemKind, SyntaxTree};
 use crate::lexer::{Directives, Edition, Lexer};
 use crate::parser::{Assertions, Checkpoint, MAX_MISTAKES, Parser, Recovery, UnitState};
 use crate::preprocess::{Expanded, Preprocessor};
-use crate::{Disk, Files, Names, Result, Waivers};
+use crate::{Disk, Files, Names, Result, Waivers, grammar};
 
 /// What to read, as a simulator's command line gives it.
 #[derive(Clone, Debug, Default)]
@@ -77,7 +77,9 @@ pub fn preprocess(
         match expanded {
             Ok(expanded) => {
                 expanded.text.chars().for_each(|character| push_exact(character, &mut bytes));
-                bytes.extend((!expanded.text.ends_with('\n')).then_some(b'\n'));
+                if !expanded.text.ends_with('\n') {
+                    bytes.push(b'\n');
+                }
                 mistakes.extend(expanded.mistakes.into_iter().map(|(_, mistake)| mistake));
             }
             Err(last) => {
@@ -107,7 +109,7 @@ pub fn parse_expr(
     let text = Expanded::verbatim(sources.add(name, text), text);
     let mut directives = Directives::default();
     let lexer = Lexer::new(&text, names, &mut directives, Edition::SystemVerilog);
-    Parser::new(lexer, sources, &mut UnitState::default()).lone_expr().map_err(|mistake| *mistake)
+    grammar::lone_expr(&mut Parser::new(lexer, sources, &mut UnitState::default())).map_err(|mistake| *mistake)
 }
 
 struct Unit<'a> {
@@ -183,8 +185,8 @@ impl Unit<'_> {
         let mut items = Vec::new();
         let lexer = Lexer::new(text, &mut self.parsed.tree.names, &mut directives, edition);
         let mut parser = Parser::new(lexer, self.preprocessor.sources(), &mut self.state);
-        let refusal = parser.file(&mut items);
-        let recovery = parser.into_recovery();
+        let refusal = grammar::file(&mut parser, &mut items);
+        let recovery = parser.recovery;
         Reading { items, recovery, refusal, directives, state: self.state.rewind(before) }
     }
 
@@ -202,7 +204,7 @@ impl Unit<'_> {
             let name = self.parsed.tree.names[module].to_owned();
             let folders = library_dirs.iter().chain(include_dirs);
             for path in folders.flat_map(|dir| extensions().map(|end| dir.join(format!("{name}{end}")))) {
-                if self.preprocessor.read(&path).map_err(Diagnostic::unplaced)?.is_some() {
+                if self.preprocessor.loader.read(&path).map_err(Diagnostic::unplaced)?.is_some() {
                     self.add_file(&path)?;
                     break;
                 }

@@ -41,9 +41,9 @@ impl Warnings {
         &self.flags
     }
 
-    /// Whether any warning is shown that is not by default. Only then is the search for those worth its time.
-    pub fn has_extras(&self) -> bool {
-        Lint::ALL.iter().any(|&lint| !lint.is_default() && self.severity(lint, Severity::Warning).is_some())
+    /// Whether `-Wall` or a flag with its name asks for the warning.
+    pub fn asks_for(&self, lint: Lint) -> bool {
+        self.chosen.get(&lint).map_or(self.all, Option::is_some)
     }
 
     fn severity(&self, lint: Lint, raised: Severity) -> Option<Severity> {

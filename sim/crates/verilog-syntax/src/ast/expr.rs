@@ -11,6 +11,12 @@ pub struct Expr {
     pub span: Span,
 }
 
+impl From<Ident> for Expr {
+    fn from(Ident { name, span }: Ident) -> Self {
+        Self { kind: ExprKind::Name(name), span }
+    }
+}
+
 #[derive(Clone, Debug)]
 pub enum ExprKind {
     Int(IntLiteral),

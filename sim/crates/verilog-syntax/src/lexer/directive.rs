@@ -1,8 +1,9 @@
 //! The directives that outlive preprocessing, and the settings that they leave for modules.
 
-use super::{Edition, Lexer};
+use super::Edition;
+use super::cursor::Cursor;
 use crate::ast::{NetKind, Timescale};
-use crate::preprocess::scan::{continues_name, end_of_trivia};
+use crate::preprocess::scan::continues_name;
 use crate::waivers::end_of_config;
 
 pub(crate) const DIRECTIVES: &[&str] = &[
@@ -49,77 +50,80 @@ pub(crate) fn time_exponent(count: f64, unit: i8) -> Option<i8> {
     Some(unit + [1.0, 10.0, 100.0].iter().position(|&known| known == count)? as i8)
 }
 
-impl<'a> Lexer<'a> {
-    pub(super) fn directive(&mut self) -> Result<(), String> {
-        self.at += 1;
-        match self.take_while(continues_name) {
-            name @ ("resetall" | "unconnected_drive" | "nounconnected_drive") if self.open_modules > 0 => {
+impl Directives {
+    /// Obeys the directive at the cursor.
+    pub(super) fn read(&mut self, cursor: &mut Cursor<'_>, in_module: bool) -> Result<(), String> {
+        cursor.at += 1;
+        match cursor.take_while(continues_name) {
+            name @ ("resetall" | "unconnected_drive" | "nounconnected_drive") if in_module => {
                 return Err(format!("`{name} cannot stand inside a module"));
             }
-            "verilator_config" => self.at = end_of_config(self.text, self.at),
+            "verilator_config" => cursor.at = end_of_config(cursor.text, cursor.at),
             "verilog" => {}
-            "timescale" => self.directives.settings.timescale = Some(self.timescale()?),
-            "default_nettype" => self.directives.settings.default_net = self.default_net()?,
-            "resetall" => self.directives.settings = Settings::default(),
-            "nounconnected_drive" => self.directives.settings.unconnected_drive = None,
+            "timescale" => self.settings.timescale = Some(timescale(cursor)?),
+            "default_nettype" => self.settings.default_net = default_net(cursor)?,
+            "resetall" => self.settings = Settings::default(),
+            "nounconnected_drive" => {
+                self.settings.unconnected_drive = None;
+                cursor.skip_trivia();
+                if matches!(cursor.rest(), [b'p', b'u', b'l', b'l', b'0' | b'1', ..]) {
+                    cursor.take_while(continues_name);
+                    return Err("`nounconnected_drive takes no strength".into());
+                }
+            }
             "unconnected_drive" => {
-                self.directives.settings.unconnected_drive = match self.operand(continues_name) {
+                self.settings.unconnected_drive = match cursor.operand(continues_name) {
                     "pull0" => Some(false),
                     "pull1" => Some(true),
                     _ => return Err("expected `pull0` or `pull1`".into()),
                 };
             }
             "begin_keywords" => {
-                let edition = self.edition()?;
-                self.directives.editions.push(edition);
+                let edition = edition(cursor)?;
+                self.editions.push(edition);
             }
-            "end_keywords" => drop(self.directives.editions.pop().ok_or("this has no `begin_keywords")?),
+            "end_keywords" => drop(self.editions.pop().ok_or("this has no `begin_keywords")?),
             _ => return Err("this directive has no meaning here".into()),
         }
         Ok(())
     }
+}
 
-    fn operand(&mut self, test: impl Fn(u8) -> bool) -> &'a str {
-        self.at = end_of_trivia(self.text, self.at);
-        self.take_while(test)
+fn timescale(cursor: &mut Cursor<'_>) -> Result<Timescale, String> {
+    let unit = time(cursor);
+    let slash = cursor.operand(|byte| byte == b'/');
+    match (unit, slash, time(cursor)) {
+        (Some(unit), "/", Some(precision)) if precision <= unit => Ok(Timescale { unit, precision }),
+        (Some(_), "/", Some(_)) => Err("the precision is coarser than the unit".into()),
+        _ => Err("expected a unit and a precision, as in `timescale 1ns / 10ps".into()),
     }
+}
 
-    fn timescale(&mut self) -> Result<Timescale, String> {
-        let unit = self.time();
-        let slash = self.operand(|byte| byte == b'/');
-        match (unit, slash, self.time()) {
-            (Some(unit), "/", Some(precision)) if precision <= unit => Ok(Timescale { unit, precision }),
-            (Some(_), "/", Some(_)) => Err("the precision is coarser than the unit".into()),
-            _ => Err("expected a unit and a precision, as in `timescale 1ns / 10ps".into()),
-        }
-    }
+fn time(cursor: &mut Cursor<'_>) -> Option<i8> {
+    let count = cursor.operand(|byte| byte.is_ascii_digit()).parse().ok()?;
+    time_exponent(count, unit_exponent(cursor.operand(continues_name))?)
+}
 
-    fn time(&mut self) -> Option<i8> {
-        let count = self.operand(|byte| byte.is_ascii_digit()).parse().ok()?;
-        time_exponent(count, unit_exponent(self.operand(continues_name))?)
-    }
+fn default_net(cursor: &mut Cursor<'_>) -> Result<Option<NetKind>, String> {
+    Ok(Some(match cursor.operand(continues_name) {
+        "none" => return Ok(None),
+        "wire" | "tri" => NetKind::Wire,
+        "uwire" => NetKind::Uwire,
+        "wand" | "triand" => NetKind::Wand,
+        "wor" | "trior" => NetKind::Wor,
+        "tri0" => NetKind::Tri0,
+        "tri1" => NetKind::Tri1,
+        "trireg" => return Err("`trireg` nets are not supported".into()),
+        other => return Err(format!("`{other}` cannot be the default kind of net")),
+    }))
+}
 
-    fn default_net(&mut self) -> Result<Option<NetKind>, String> {
-        Ok(Some(match self.operand(continues_name) {
-            "none" => return Ok(None),
-            "wire" | "tri" => NetKind::Wire,
-            "uwire" => NetKind::Uwire,
-            "wand" | "triand" => NetKind::Wand,
-            "wor" | "trior" => NetKind::Wor,
-            "tri0" => NetKind::Tri0,
-            "tri1" => NetKind::Tri1,
-            "trireg" => return Err("`trireg` nets are not supported".into()),
-            other => return Err(format!("`{other}` cannot be the default kind of net")),
-        }))
-    }
-
-    fn edition(&mut self) -> Result<Edition, String> {
-        match self.operand(|byte| continues_name(byte) || matches!(byte, b'"' | b'-' | b'.')).trim_matches('"') {
-            "1364-1995" => Ok(Edition::Verilog1995),
-            "1364-2001" | "1364-2001-noconfig" => Ok(Edition::Verilog2001),
-            "1364-2005" => Ok(Edition::Verilog),
-            "1800-2005" | "1800-2009" | "1800-2012" | "1800-2017" | "1800-2023" => Ok(Edition::SystemVerilog),
-            other => Err(format!("\"{other}\" is not a version of the language")),
-        }
+fn edition(cursor: &mut Cursor<'_>) -> Result<Edition, String> {
+    match cursor.operand(|byte| continues_name(byte) || matches!(byte, b'"' | b'-' | b'.')).trim_matches('"') {
+        "1364-1995" => Ok(Edition::Verilog1995),
+        "1364-2001" | "1364-2001-noconfig" => Ok(Edition::Verilog2001),
+        "1364-2005" => Ok(Edition::Verilog),
+        "1800-2005" | "1800-2009" | "1800-2012" | "1800-2017" | "1800-2023" => Ok(Edition::SystemVerilog),
+        other => Err(format!("\"{other}\" is not a version of the language")),
     }
 }

@@ -1,10 +1,9 @@
 //! Integer, real and time literals.
 
+use super::cursor::Cursor;
 use super::directive::unit_exponent;
-use super::{Lexed, Lexer};
 use crate::ast::{ExprKind, Fill, GeneralBits, IntBits, IntLiteral};
 use crate::preprocess::scan::{continues_name, end_of_trivia, end_while};
-use crate::token::Kind;
 
 const MAX_WIDTH: u32 = 1 << 24;
 /// Converting decimal digits takes quadratic time.
@@ -39,80 +38,75 @@ impl Base {
     }
 }
 
-impl Lexer<'_> {
-    pub(super) fn number(&mut self) -> Lexed {
-        let start = self.at;
-        let digits = self.take_while(is_decimal);
-        let is_real = self.fraction_and_exponent();
-        let real = |end: usize| self.text[start..end].replace('_', "").parse().map_err(|_| "this is not a number");
-        let suffix = &self.text[self.at..end_while(self.text, self.at, continues_name)];
-        if let Some(unit) = unit_exponent(suffix) {
-            let time = ExprKind::Time(real(self.at)?, unit);
-            self.at += suffix.len();
-            return Ok(self.literal(time));
-        }
-        if is_real {
-            let real = ExprKind::Real(real(self.at)?);
-            return Ok(self.literal(real));
-        }
-        let next = end_of_trivia(self.text, self.at);
-        // In `#1 'h0` the number is a delay, not a size.
-        let is_delay = next > self.at && self.tokens.last().is_some_and(|last| last.kind == Kind::Hash);
-        if let Some(base) = Base::at(&self.text.as_bytes()[next..]).filter(|_| !is_delay) {
-            let size = small_value(digits, 10).filter(|size| (1..=u64::from(MAX_WIDTH)).contains(size));
-            let size = size.ok_or_else(|| format!("a literal has from 1 to {MAX_WIDTH} bits"))?;
-            self.at = next;
-            return self.based(Some(size as u32), base);
-        }
-        let literal = integer(None, Base { signed: true, radix: 10 }, digits)?;
-        Ok(self.literal(ExprKind::Int(literal)))
+/// A literal that starts with a digit.
+pub(super) fn number(cursor: &mut Cursor<'_>, follows_hash: bool) -> Result<ExprKind, String> {
+    let start = cursor.at;
+    let digits = cursor.take_while(is_decimal);
+    let is_real = fraction_and_exponent(cursor);
+    let real = |end: usize| cursor.text[start..end].replace('_', "").parse().map_err(|_| "this is not a number");
+    let suffix = &cursor.text[cursor.at..end_while(cursor.text, cursor.at, continues_name)];
+    if let Some(unit) = unit_exponent(suffix) {
+        let time = ExprKind::Time(real(cursor.at)?, unit);
+        cursor.at += suffix.len();
+        return Ok(time);
     }
+    if is_real {
+        return Ok(ExprKind::Real(real(cursor.at)?));
+    }
+    let next = end_of_trivia(cursor.text, cursor.at);
+    // In `#1 'h0` the number is a delay, not a size.
+    let is_delay = next > cursor.at && follows_hash;
+    if let Some(base) = Base::at(&cursor.text.as_bytes()[next..])
+        && !is_delay
+    {
+        let size = small_value(digits, 10).filter(|size| (1..=u64::from(MAX_WIDTH)).contains(size));
+        let size = size.ok_or_else(|| format!("a literal has from 1 to {MAX_WIDTH} bits"))?;
+        cursor.at = next;
+        return based(cursor, Some(size as u32), base);
+    }
+    let literal = integer(None, Base { signed: true, radix: 10 }, digits)?;
+    Ok(ExprKind::Int(literal))
+}
 
-    /// Steps over the rest of a real number, and returns whether there was any.
-    fn fraction_and_exponent(&mut self) -> bool {
-        let start = self.at;
-        if let [b'.', b'0'..=b'9', ..] = self.rest() {
-            self.at = end_while(self.text, self.at + 1, is_decimal);
-        }
-        if let [b'e' | b'E', b'0'..=b'9', ..] | [b'e' | b'E', b'+' | b'-', b'0'..=b'9', ..] = self.rest() {
-            self.at = end_while(self.text, self.at + 2, is_decimal);
-        }
-        self.at > start
+/// Steps over the rest of a real number, and returns whether there was any.
+fn fraction_and_exponent(cursor: &mut Cursor<'_>) -> bool {
+    let start = cursor.at;
+    if let [b'.', b'0'..=b'9', ..] = cursor.rest() {
+        cursor.at = end_while(cursor.text, cursor.at + 1, is_decimal);
     }
+    if let [b'e' | b'E', b'0'..=b'9', ..] | [b'e' | b'E', b'+' | b'-', b'0'..=b'9', ..] = cursor.rest() {
+        cursor.at = end_while(cursor.text, cursor.at + 2, is_decimal);
+    }
+    cursor.at > start
+}
 
-    /// Whatever starts with an apostrophe.
-    pub(super) fn tick(&mut self) -> Lexed {
-        if let Some(base) = Base::at(self.rest()) {
-            return self.based(None, base);
-        }
-        self.at += 1;
-        let fill = match self.rest().first() {
-            Some(b'0') => Fill::Zero,
-            Some(b'1') => Fill::One,
-            Some(b'x' | b'X') => Fill::X,
-            Some(b'z' | b'Z') => Fill::Z,
-            Some(b'{') => {
-                self.at += 1;
-                return Ok((Kind::TickBrace, 0));
-            }
-            _ => return Ok((Kind::Tick, 0)),
-        };
-        self.at += 1;
-        Ok(self.literal(ExprKind::Fill(fill)))
+/// The literal that the apostrophe at the cursor starts, if it starts one.
+pub(super) fn unsized_number(cursor: &mut Cursor<'_>) -> Result<Option<ExprKind>, String> {
+    if let Some(base) = Base::at(cursor.rest()) {
+        return based(cursor, None, base).map(Some);
     }
+    let fill = match cursor.rest().get(1) {
+        Some(b'0') => Fill::Zero,
+        Some(b'1') => Fill::One,
+        Some(b'x' | b'X') => Fill::X,
+        Some(b'z' | b'Z') => Fill::Z,
+        _ => return Ok(None),
+    };
+    cursor.at += 2;
+    Ok(Some(ExprKind::Fill(fill)))
+}
 
-    fn based(&mut self, size: Option<u32>, base: Base) -> Lexed {
-        self.at = end_of_trivia(self.text, self.at + 2 + usize::from(base.signed));
-        let digits = match self.rest().first() {
-            Some(b'0'..=b'9') if base.radix == 10 => self.take_while(is_decimal),
-            _ => self.take_while(|byte| byte.is_ascii_hexdigit() || b"_xXzZ?".contains(&byte)),
-        };
-        if digits.bytes().all(|byte| byte == b'_') {
-            return Err("expected the digits of this number".into());
-        }
-        let literal = integer(size, base, digits)?;
-        Ok(self.literal(ExprKind::Int(literal)))
+fn based(cursor: &mut Cursor<'_>, size: Option<u32>, base: Base) -> Result<ExprKind, String> {
+    cursor.at = end_of_trivia(cursor.text, cursor.at + 2 + usize::from(base.signed));
+    let digits = match cursor.rest().first() {
+        Some(b'0'..=b'9') if base.radix == 10 => cursor.take_while(is_decimal),
+        _ => cursor.take_while(|byte| byte.is_ascii_hexdigit() || b"_xXzZ?".contains(&byte)),
+    };
+    if digits.bytes().all(|byte| byte == b'_') {
+        return Err("expected the digits of this number".into());
     }
+    let literal = integer(size, base, digits)?;
+    Ok(ExprKind::Int(literal))
 }
 
 /// The value of digits that are all known and fit in a word.
@@ -181,9 +175,12 @@ fn decimal_digits(digits: &[u8]) -> Result<GeneralBits, String> {
         let scale = 10_u128.pow(chunk.len() as u32);
         for word in &mut ones {
             carry += u128::from(*word) * scale;
-            (*word, carry) = (carry as u64, carry >> 64);
+            *word = carry as u64;
+            carry >>= 64;
         }
-        ones.extend((carry != 0).then_some(carry as u64));
+        if carry != 0 {
+            ones.push(carry as u64);
+        }
     }
     Ok(GeneralBits { ones, x: Vec::new(), z: Vec::new() })
 }

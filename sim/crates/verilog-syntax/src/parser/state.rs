@@ -1,11 +1,31 @@
-//! What the parser keeps from one file to the next.
+//! Where the parser is, and what it keeps from one file to the next.
 
 use rustc_hash::FxHashSet;
 
-use super::Assertions;
 use super::time_units::TimeUnits;
 use crate::Symbol;
-use crate::ast::Timescale;
+use crate::ast::{ModuleKind, Timescale};
+
+/// The assertions that count. The rest are read and dropped.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Assertions {
+    /// A concurrent one is then refused.
+    #[default]
+    All,
+    Immediate,
+    None,
+}
+
+/// Where the parser is.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Place {
+    /// `None` outside any module.
+    pub container: Option<ModuleKind>,
+    pub in_generate: bool,
+    pub in_fork: bool,
+    /// The module's header has parameters, which makes those of its body local.
+    pub params_are_local: bool,
+}
 
 #[derive(Default)]
 pub(crate) struct UnitState {
@@ -13,17 +33,17 @@ pub(crate) struct UnitState {
     /// The modules and packages that the sources name, which a library may have to provide.
     pub needed: Vec<Symbol>,
     /// The modules and the types so far. An instance may leave out its parentheses if only a module has its name.
-    pub(super) modules: FxHashSet<Symbol>,
-    pub(super) types: FxHashSet<Symbol>,
+    pub modules: FxHashSet<Symbol>,
+    pub types: FxHashSet<Symbol>,
     /// Those declared outside any module, or in the module being parsed.
-    pub(super) time_units: TimeUnits,
+    pub time_units: TimeUnits,
     /// The `` `timescale`` at the first subroutine outside any module that has one.
-    pub(super) subroutine_timescale: Option<Timescale>,
+    pub subroutine_timescale: Option<Timescale>,
     /// Numbers the instances that were given no name.
-    pub(super) unnamed: u32,
+    pub unnamed: u32,
     /// Whether part of some module has been skipped.
-    pub(super) has_refusal: bool,
-    pub(super) assertions: Assertions,
+    pub has_refusal: bool,
+    pub assertions: Assertions,
 }
 
 /// The part of the state in which two readings of one file may differ.

@@ -2,11 +2,10 @@
 
 use fud3_source::Span;
 
-use super::Preprocessor;
 use crate::{Result, fail};
 
 /// An `` `ifdef`` whose `` `endif`` is still to come.
-pub(super) struct Conditional {
+struct Conditional {
     opened_at: Span,
     /// The text of the current branch is kept.
     active: bool,
@@ -15,26 +14,27 @@ pub(super) struct Conditional {
     in_else: bool,
 }
 
-impl Preprocessor<'_> {
-    pub(super) fn is_active(&self) -> bool {
-        self.conditionals.last().is_none_or(|conditional| conditional.active)
+/// Those that are open, outermost first.
+#[derive(Default)]
+pub(super) struct Conditionals(Vec<Conditional>);
+
+impl Conditionals {
+    /// Whether the text here is kept.
+    pub fn is_active(&self) -> bool {
+        self.0.last().is_none_or(|conditional| conditional.active)
     }
 
-    pub(super) fn conditional(&mut self, directive: &str, span: Span) -> Result<()> {
-        let holds = match directive {
-            "ifdef" | "elsif" => self.macros.contains_key(&self.input.operand(span)?),
-            "ifndef" => !self.macros.contains_key(&self.input.operand(span)?),
-            _ => true,
-        };
+    /// `holds` is the directive's condition, which for `` `else`` is true.
+    pub fn obey(&mut self, directive: &str, holds: bool, span: Span) -> Result<()> {
         if matches!(directive, "ifdef" | "ifndef") {
             let decided = !self.is_active();
-            self.conditionals.push(Conditional { opened_at: span, active: false, decided, in_else: false });
+            self.0.push(Conditional { opened_at: span, active: false, decided, in_else: false });
         }
-        let Some(open) = self.conditionals.last_mut() else {
+        let Some(open) = self.0.last_mut() else {
             return fail(span, format!("this `{directive} has no `ifdef"));
         };
         if directive == "endif" {
-            self.conditionals.pop();
+            self.0.pop();
             return Ok(());
         }
         if open.in_else {
@@ -46,8 +46,8 @@ impl Preprocessor<'_> {
         Ok(())
     }
 
-    pub(super) fn check_conditionals_closed(&self) -> Result<()> {
-        match self.conditionals.last() {
+    pub fn check_closed(&self) -> Result<()> {
+        match self.0.last() {
             Some(open) => fail(open.opened_at, "this conditional has no `endif"),
             None => Ok(()),
         }

@@ -170,7 +170,10 @@ pub(super) fn arguments(text: &str, open: usize) -> Option<(Vec<String>, usize)>
         match text.as_bytes()[at..] {
             [] => return None,
             [b'`', b'\\', b'`', b'"', ..] => end = at + 4,
-            [b'`', b'"', ..] => (quoting, end) = (!quoting, at + 2),
+            [b'`', b'"', ..] => {
+                quoting = !quoting;
+                end = at + 2;
+            }
             _ if quoting => end = text.ceil_char_boundary(end),
             [last @ (b',' | b')'), ..] if depth == 0 => {
                 arguments.push(trim(&argument).to_owned());

@@ -14,6 +14,7 @@ fn an_item_stands_only_where_the_grammar_has_it() {
         ("module m; modport p (input a); endmodule", "a module cannot hold a modport"),
         ("module m; if (1) specparam s = 1; endmodule", "a generate block cannot hold a `specparam`"),
         ("module m (a); generate input a; endgenerate endmodule", "a generate block cannot hold a port"),
+        ("module m; export p::*; endmodule", "a module cannot hold an `export`"),
         ("package p; automatic int n; endpackage", "can be `automatic`"),
     ] {
         refused(text, &[wanted]);
@@ -33,6 +34,12 @@ fn declarations_and_blocks_are_whole() {
         ("module m; initial for (int i; i < 2; i++); endmodule", "needs a first value"),
         ("module m; int a[] = new; endmodule", "`new[SIZE]`"),
         ("module m; n u (.*, .*); endmodule", "only one `.*`"),
+        ("module m; n u (a, .*); endmodule", "cannot be mixed"),
+        ("module m (input wire var a); endmodule", "both a net and a `var`"),
+        ("module m; initial for (i = 0; i < 2; i <= i + 1); endmodule", "assigns with `=`"),
+        ("module m; initial a += #1 b; endmodule", "only `=` and `<=`"),
+        ("module m; assert #1 (a); endmodule", "`#0` or `final`"),
+        ("module m; wire class; endmodule", "found the keyword `class`"),
         ("module m; not #(1, 2, 3) (a, b); endmodule", "at most two delays"),
         ("module m; timeunit 1ns; timeunit 1ps; endmodule", "differs"),
         ("module m; timeunit 1ps / 1ns; endmodule", "coarser"),
@@ -44,11 +51,28 @@ fn declarations_and_blocks_are_whole() {
 }
 
 #[test]
+fn a_type_has_only_the_parts_that_fit_it() {
+    for (text, wanted) in [
+        ("real signed r;", "only an integral type"),
+        ("struct signed { int a; } s;", "only an integral type"),
+        ("int [1:0] i;", "cannot have packed dimensions"),
+        ("struct { int a; } [1:0] s;", "cannot have packed dimensions"),
+        ("logic [$] q;", "needs a range"),
+        ("module m (input [] a); endmodule", "needs a range"),
+        ("struct packed { int a = 1; } s;", "cannot have a default"),
+    ] {
+        refused(text, &[wanted]);
+    }
+    tree("int unsigned i; struct packed signed { int a; } [1:0] s; struct { int a = 1; } t; enum { A } [1:0] e;");
+}
+
+#[test]
 fn directives_have_their_operands() {
     for (text, wanted) in [
         ("`pragma", "expected a name"),
         ("`line 3 \"a.sv\" 7", "0, 1 or 2"),
         ("`line 3 a.sv 0", "0, 1 or 2"),
+        ("`nounconnected_drive pull0", "takes no strength"),
         ("`define include 1", "is a directive"),
         ("`define HALF \"open", "must end in it"),
         ("module m;\n`resetall\nendmodule", "inside a module"),

@@ -6,45 +6,42 @@ mod header;
 
 use std::fmt::Write;
 
-use self::header::Header;
-use super::Parser;
+use self::header::{Header, primitive_header};
+use super::label::end_label;
+use super::module::module;
 use crate::ast::{Ident, ItemKind};
-use crate::lexer::{Directives, Edition, Lexer};
+use crate::parser::Parser;
+use crate::parser::recovery::enclosed;
 use crate::preprocess::Expanded;
 use crate::preprocess::scan::end_of_trivia;
 use crate::token::Kind;
 use crate::{Result, fail};
 
-impl Parser<'_> {
-    pub(super) fn primitive(&mut self) -> Result<ItemKind> {
-        let keyword = self.bump();
-        let (name, header, table) = self.enclosed(Kind::Endprimitive, |this| {
-            let name = this.name()?;
-            let header = this.primitive_header()?;
-            let table = this.token;
-            this.expect(Kind::Table).map(|()| (name, header, table))
-        })?;
-        self.end_label(Some(name))?;
-        let Header { ports, is_sequential, initial } = header;
-        let spell = |name: &Ident| format!("\\{} ", &self.lexer.names[name.name]);
-        let ports: Vec<String> = ports.iter().map(spell).collect();
-        let rows =
-            rows(self.lexer.tables[table.value as usize], ports.len() - 1).or_else(|why| fail(table.span, why))?;
-        if rows.is_empty() {
-            return fail(table.span, "this table has no rows");
-        }
-        if rows.iter().any(|row| (row.levels.len() == ports.len()) != is_sequential) {
-            return fail(table.span, "each row has a state if the output is a `reg`, and otherwise none has");
-        }
-        let text = Expanded::standing_for(name.span, &as_module(&spell(&name), &ports, &rows, initial));
-
-        let mut directives = Directives::default();
-        let lexer = Lexer::new(&text, self.lexer.names, &mut directives, Edition::SystemVerilog);
-        let mut module = Parser::new(lexer, self.sources, self.unit).module()?;
-        module.timescale = self.lexer.settings[keyword.value as usize].timescale;
-        module.library = true;
-        Ok(ItemKind::Module(module.into()))
+pub(super) fn primitive(p: &mut Parser<'_>) -> Result<ItemKind> {
+    let keyword = p.bump();
+    let (name, header, table) = enclosed(p, Kind::Endprimitive, |p| {
+        let name = p.name()?;
+        let header = primitive_header(p)?;
+        let table = p.token;
+        p.expect(Kind::Table).map(|()| (name, header, table))
+    })?;
+    end_label(p, Some(name))?;
+    let Header { ports, is_sequential, initial } = header;
+    let spell = |name: &Ident| format!("\\{} ", &p.names()[name.name]);
+    let ports: Vec<String> = ports.iter().map(spell).collect();
+    let rows = rows(p.table(table), ports.len() - 1).or_else(|why| fail(table.span, why))?;
+    if rows.is_empty() {
+        return fail(table.span, "this table has no rows");
     }
+    if rows.iter().any(|row| (row.levels.len() == ports.len()) != is_sequential) {
+        return fail(table.span, "each row has a state if the output is a `reg`, and otherwise none has");
+    }
+    let text = Expanded::standing_for(name.span, &as_module(&spell(&name), &ports, &rows, initial));
+
+    let mut module = p.parse_instead(&text, module)?;
+    module.timescale = p.settings(keyword).timescale;
+    module.library = true;
+    Ok(ItemKind::Module(module.into()))
 }
 
 struct Row {
@@ -80,11 +77,15 @@ fn rows(table: &str, inputs: usize) -> std::result::Result<Vec<Row>, String> {
 fn row(text: &str, inputs: usize) -> Option<Row> {
     let (conditions, output) = text.rsplit_once(':')?;
     let (input_symbols, state) = conditions.split_once(':').map_or((conditions, None), |(a, b)| (a, Some(b)));
-    let (mut levels, mut edge) = (Vec::new(), None);
+    let mut levels = Vec::new();
+    let mut edge = None;
     let mut symbols = input_symbols.chars();
     while let Some(symbol) = symbols.next() {
         let (from, to) = match symbol {
-            '(' => (symbols.next()?, symbols.next().filter(|_| symbols.next() == Some(')'))?),
+            '(' => match [symbols.next()?, symbols.next()?, symbols.next()?] {
+                [from, to, ')'] => (from, to),
+                _ => return None,
+            },
             'r' | 'p' => ('0', '1'),
             'f' | 'n' => ('1', '0'),
             '*' => ('?', '?'),
@@ -93,11 +94,18 @@ fn row(text: &str, inputs: usize) -> Option<Row> {
                 continue;
             }
         };
-        let (from, to) = (level(from)?, level(to)?);
-        state.filter(|_| edge.replace(levels.len()).is_none())?;
+        let from = level(from)?;
+        let to = level(to)?;
+        // Only a sequential row has an edge, and only one.
+        if state.is_none() || edge.is_some() {
+            return None;
+        }
+        edge = Some(levels.len());
         levels.push([from[1] && to[0], from[0] && to[1]]);
     }
-    (levels.len() == inputs).then_some(())?;
+    if levels.len() != inputs {
+        return None;
+    }
     if let Some(state) = state {
         levels.push(level(state.parse().ok()?)?);
     }
@@ -125,7 +133,8 @@ impl Row {
 
 /// The delays of an instance become the module's parameters.
 fn as_module(name: &str, ports: &[String], rows: &[Row], initial: bool) -> String {
-    let (output, inputs) = (&ports[0], &ports[1..]);
+    let output = &ports[0];
+    let inputs = &ports[1..];
     let value = if rows.iter().any(|row| row.levels.len() > inputs.len()) {
         sequential(inputs, rows, initial)
     } else {

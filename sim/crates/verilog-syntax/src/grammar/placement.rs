@@ -2,22 +2,11 @@
 
 use fud3_source::Diagnostic;
 
-use super::Parser;
-use super::decl::direction;
-use super::instance::gate_kind;
+use super::decl::{at_decl, direction};
+use super::instance::{at_instances, gate_kind};
 use crate::ast::ModuleKind::{self, Interface, Module, Package, Program};
+use crate::parser::Parser;
 use crate::token::Kind;
-
-/// Where the parser is.
-#[derive(Clone, Copy, Default)]
-pub(super) struct Place {
-    /// `None` outside any module.
-    pub container: Option<ModuleKind>,
-    pub in_generate: bool,
-    pub in_fork: bool,
-    /// The module's header has parameters, which makes those of its body local.
-    pub params_are_local: bool,
-}
 
 /// A sort of item, and what may hold it.
 struct Rule {
@@ -73,32 +62,23 @@ impl Rule {
     }
 }
 
-impl Parser<'_> {
-    /// Reports the item that begins here if it may not.
-    pub(super) fn check_placement(&mut self) {
-        let rule = match self.token.kind {
-            _ if self.at_instances() => Some(Rule::inside("an instance", HARDWARE)),
-            Kind::Name if self.peek(1) == Kind::Colon => Rule::of(self.peek(2)),
-            Kind::SystemName if !self.at_decl() => Some(Rule::inside("a system task", INSTANTIABLE)),
-            first => Rule::of(first),
-        };
-        let Some(Rule { what, containers, may_stand_alone, may_be_generated }) = rule else { return };
-        let message = match self.place.container {
-            None if !may_stand_alone => format!("{what} must be inside {}", with_article(containers[0])),
-            Some(kind) if !containers.contains(&kind) => format!("{} cannot hold {what}", with_article(kind)),
-            _ if self.place.in_generate && !may_be_generated => format!("a generate block cannot hold {what}"),
-            _ => return,
-        };
-        self.report(Diagnostic::error(self.token.span, message));
-    }
-
-    /// Parses something that stands in `place`.
-    pub(super) fn within<T>(&mut self, place: Place, parse: impl FnOnce(&mut Self) -> T) -> T {
-        let outer = std::mem::replace(&mut self.place, place);
-        let parsed = parse(self);
-        self.place = outer;
-        parsed
-    }
+/// Reports the item that begins here if it may not.
+pub(super) fn check_placement(p: &mut Parser<'_>) {
+    let rule = match p.token.kind {
+        _ if at_instances(p) => Some(Rule::inside("an instance", HARDWARE)),
+        Kind::Name if p.peek(1) == Kind::Colon => Rule::of(p.peek(2)),
+        Kind::Export if p.peek(1) != Kind::Literal => Some(Rule::inside("an `export`", &[Package]).or_alone()),
+        Kind::SystemName if !at_decl(p) => Some(Rule::inside("a system task", INSTANTIABLE)),
+        first => Rule::of(first),
+    };
+    let Some(Rule { what, containers, may_stand_alone, may_be_generated }) = rule else { return };
+    let message = match p.place.container {
+        None if !may_stand_alone => format!("{what} must be inside {}", with_article(containers[0])),
+        Some(kind) if !containers.contains(&kind) => format!("{} cannot hold {what}", with_article(kind)),
+        _ if p.place.in_generate && !may_be_generated => format!("a generate block cannot hold {what}"),
+        _ => return,
+    };
+    p.report(Diagnostic::error(p.token.span, message));
 }
 
 fn with_article(kind: ModuleKind) -> &'static str {
