@@ -125,7 +125,8 @@ pub(crate) fn run(args: Args, plugins: &Plugins) -> Result<()> {
     let run = graph.add(run.on_console(Artifact::Output(compile, 0)));
 
     let mut options = Options::new(files::current_folder()?);
-    (options.natives, options.force_rebuild) = (plugins.natives(), args.force_rebuild);
+    options.natives = plugins.natives();
+    options.force_rebuild = args.force_rebuild;
     (options.cache, options.cache_limit) = Config::load(&[])?.cache()?;
     options.cancel = interrupt::cancel();
     let _catching = interrupt::catch()?;

@@ -21,7 +21,8 @@ const MAX_COMPLETIONS: usize = 500;
 
 impl Server {
     fn symbol(&self, at: &TextDocumentPositionParams) -> Option<(&Document, Symbol)> {
-        let (document, workspace) = (self.documents.get(&at.text_document.uri)?, &self.project.workspace);
+        let document = self.documents.get(&at.text_document.uri)?;
+        let workspace = &self.project.workspace;
         let offset = document.lines.offset(at.position);
         let item = workspace.items(&document.path).iter().rfind(|item| item.spans.whole().touches(offset))?;
         let symbol = workspace.with_scope(Some(&document.path), |scope| cursor::symbol_at(item, offset, scope))?;
@@ -80,7 +81,8 @@ impl Server {
     pub(super) fn completion(&self, parameters: CompletionParams) -> Option<CompletionList> {
         let at = parameters.text_document_position;
         let document = self.documents.get(&at.text_document.uri)?;
-        let (text, offset) = (document.lines.text(), document.lines.offset(at.position));
+        let text = document.lines.text();
+        let offset = document.lines.offset(at.position);
         let found = self
             .project
             .workspace

@@ -49,7 +49,8 @@ impl Lines {
     /// A position past the end of its line, or of the text, means that end.
     pub(super) fn offset(&self, position: Position) -> u32 {
         let Some(&start) = self.starts.get(position.line as usize) else { return self.text.len() as u32 };
-        let (mut offset, mut units) = (start, 0);
+        let mut offset = start;
+        let mut units = 0;
         for character in self.text[start..].chars().take_while(|character| !matches!(character, '\n' | '\r')) {
             units += character.len_utf16();
             if units > position.character as usize {

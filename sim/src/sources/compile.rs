@@ -78,7 +78,9 @@ impl<'a> Compiler<'a> {
         for (name, text) in enclosed {
             let path = PathBuf::from(format!("{}/{name}", carrier.display()));
             // A header is found by the files beside it.
-            self.verilog.library_files.extend((!name.ends_with("vh")).then(|| path.clone()));
+            if !name.ends_with("vh") {
+                self.verilog.library_files.push(path.clone());
+            }
             self.files.texts.push((path, text));
         }
     }

@@ -158,7 +158,7 @@ impl Reader<'_> {
         }
         let bytes = self.files.read(&path).map_err(|error| format!("cannot read {name}: {error}"))?;
         let text = decode(&bytes.ok_or(format!("there is no file list {name}"))?);
-        let base = path.parent().filter(|_| local).unwrap_or(Path::new("")).to_owned();
+        let base = if local { path.parent().map(Path::to_owned).unwrap_or_default() } else { PathBuf::new() };
         let is_file = |line: &str| matches!(self.files.read(&base.join(line)), Ok(Some(_)));
         let words = list::words(&text, self.variables, &is_file);
         let words = words.map_err(|(line, problem)| format!("{name}:{line}: {problem}"))?;
@@ -190,7 +190,8 @@ fn c_integer(text: &str) -> Result<Option<u32>, String> {
 
 /// The values of `+flag+a+b`. A plus in quotes or parentheses belongs to its value.
 fn split_at_plus(values: &str) -> Vec<&str> {
-    let (mut quoted, mut depth) = (false, 0);
+    let mut quoted = false;
+    let mut depth = 0;
     let values = values.split(|c| {
         quoted ^= c == '"';
         depth += i32::from(c == '(' && !quoted) - i32::from(c == ')' && !quoted);

@@ -22,11 +22,13 @@ pub(super) fn words(
         loop {
             if comment_from.is_some() {
                 let Some((_, after)) = rest.split_once("*/") else { break };
-                (rest, comment_from) = (after, None);
+                rest = after;
+                comment_from = None;
             }
             rest = rest.trim_start();
             if let Some(after) = rest.strip_prefix("/*") {
-                (rest, comment_from) = (after, Some(line));
+                rest = after;
+                comment_from = Some(line);
             } else if rest.trim_end() == "\\" || rest.is_empty() || rest.starts_with("//") || rest.starts_with('#') {
                 break;
             } else {
@@ -56,14 +58,18 @@ fn word(rest: &mut &str, variables: Variables<'_>) -> Result<String, String> {
             }
             ('$', None | Some(('"', false))) => word += &variable(rest, variables)?,
             (_, Some((close, kept))) if c == close => {
-                word.extend(kept.then_some(c));
+                if kept {
+                    word.push(c);
+                }
                 quote = None;
             }
             // Any other apostrophe is that of a number, such as 8'hff.
             ('\'', None) if word.is_empty() || rest.starts_with('"') => quote = Some((c, false)),
             ('"', None) => {
                 let kept = word.ends_with('=');
-                word.extend(kept.then_some(c));
+                if kept {
+                    word.push(c);
+                }
                 quote = Some((c, kept));
             }
             _ => word.push(c),
