@@ -124,6 +124,14 @@ impl Config {
         Ok(Some(if self.settings[key].place.is_some() { project_folder().join(path) } else { path }))
     }
 
+    /// A list, or one string that is split as a shell would.
+    pub fn words(&self, key: &str) -> Result<Vec<String>> {
+        match self.settings.get(key).and_then(|setting| shlex::split(text(&setting.value)?)) {
+            Some(words) => Ok(words),
+            None => self.list(key),
+        }
+    }
+
     fn list(&self, key: &str) -> Result<Vec<String>> {
         let list = self.read(key, "a list of strings", |value| match value {
             Value::List(items) => items.iter().map(|item| text(item).map(String::from)).collect(),

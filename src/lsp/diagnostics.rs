@@ -27,7 +27,7 @@ impl Server {
                 ))?;
             }
         }
-        let checked = self.systemverilog.check(&self.project.workspace);
+        let checked = self.systemverilog.check();
         checked.into_iter().try_for_each(|diagnostics| self.notify::<PublishDiagnostics>(diagnostics))
     }
 

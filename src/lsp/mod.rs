@@ -50,14 +50,9 @@ pub(crate) fn run(plugins: &Plugins, sources: &SourceArgs) -> Result<()> {
     };
     connection.initialize_finish(id, introduction())?;
     let library = tempfile::Builder::new().prefix("fud3-library-").tempdir()?;
-    let mut server = Server {
-        connection,
-        project,
-        documents: BTreeMap::new(),
-        systemverilog: SystemVerilog::default(),
-        library,
-        is_stale: false,
-    };
+    let systemverilog = SystemVerilog::new(project.folder.clone(), sources.set.clone());
+    let mut server =
+        Server { connection, project, documents: BTreeMap::new(), systemverilog, library, is_stale: false };
     server.watch_files(&parameters)?;
     let was_shut_down = server.serve()?;
     drop(server);

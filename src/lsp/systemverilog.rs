@@ -5,7 +5,6 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
-use fud3_evaluator::{Format, Workspace};
 use fud3_lang::Span;
 use fud3_sim::{Diagnostic, Disk, Files, Label, Sources};
 use lsp_types::{
@@ -15,12 +14,16 @@ use lsp_types::{
 
 use super::document::Document;
 use super::uri;
+use crate::config::Config;
 use crate::files;
 
 /// The open files, whose text is the editor's and not the disk's.
-#[derive(Default)]
 pub(super) struct SystemVerilog {
     pub documents: BTreeMap<Uri, Document>,
+    /// The project's folder, from which the paths in its config start.
+    folder: PathBuf,
+    /// The options on the server's command line.
+    set: Vec<(String, String)>,
 }
 
 pub(super) fn is_source(path: &Path) -> bool {
@@ -40,24 +43,28 @@ impl Files for SystemVerilog {
     fn read(&self, path: &Path) -> io::Result<Option<Vec<u8>>> {
         match self.document_at(path) {
             Some((_, document)) => Ok(Some(document.lines.text().into())),
-            None => Disk.read(path),
+            None => Disk.read(&self.folder.join(path)),
         }
     }
 
     fn list(&self, folder: &Path) -> io::Result<Vec<String>> {
-        Disk.list(folder)
+        Disk.list(&self.folder.join(folder))
     }
 }
 
 impl SystemVerilog {
+    pub fn new(folder: PathBuf, set: Vec<(String, String)>) -> Self {
+        Self { documents: BTreeMap::new(), folder, set }
+    }
+
     /// What to show in each open file.
-    pub fn check(&self, workspace: &Workspace) -> Vec<PublishDiagnosticsParams> {
+    pub fn check(&self) -> Vec<PublishDiagnosticsParams> {
         let mut shown: BTreeMap<&Uri, Vec<lsp_types::Diagnostic>> = BTreeMap::new();
         let mut show = |uri, diagnostic| shown.entry(uri).or_default().push(diagnostic);
         let mut checked = BTreeSet::new();
         let mut seen = BTreeSet::new();
         for (uri, document) in self.documents.iter().filter(|(_, document)| !is_header(&document.path)) {
-            let sources = self.design_of(&document.path, workspace).unwrap_or_else(|error| {
+            let sources = self.design_of(&document.path).unwrap_or_else(|error| {
                 show(uri, at_top(format!("`sim.flags` and `sim.sources` are left out: {error:#}")));
                 alone(Sources::new(), &document.path)
             });
@@ -86,22 +93,32 @@ impl SystemVerilog {
     }
 
     /// The project's design, with the file in it.
-    fn design_of(&self, file: &Path, workspace: &Workspace) -> Result<Sources> {
-        let mut words = Vec::new();
-        for option in ["config.sim.flags", "config.sim.sources"] {
-            // Without the standard library there are no such options.
-            if workspace.type_of(option).is_ok() {
-                words.extend(serde_json::from_str::<Vec<String>>(&workspace.eval(option, Format::Json)?)?);
-            }
+    fn design_of(&self, file: &Path) -> Result<Sources> {
+        let config = Config::load(&self.set)?;
+        let sources = self.sources(&[config.words("sim.flags")?, config.words("sim.sources")?].concat())?;
+        if sources.files().iter().any(|named| self.is_same(named, file)) {
+            return Ok(sources);
         }
+        // The project's top does not lead to this file, which would then go unchecked.
+        let mut words = sources.to_flags();
+        while let Some(at) = words.iter().position(|word| word == "--top") {
+            words.drain(at..=at + 1);
+        }
+        Ok(alone(self.sources(&words)?, file))
+    }
+
+    fn sources(&self, words: &[String]) -> Result<Sources> {
         let mut sources = Sources::new();
-        sources.read_flags(&words, self, &|name| std::env::var(name).ok())?;
-        let is_named = sources.files().iter().any(|named| is_same(named, file));
-        Ok(if is_named { sources } else { alone(sources, file) })
+        sources.read_flags(words, self, &|name| std::env::var(name).ok())?;
+        Ok(sources)
     }
 
     fn document_at(&self, path: &Path) -> Option<(&Uri, &Document)> {
-        self.documents.iter().find(|(_, document)| is_same(&document.path, path))
+        self.documents.iter().find(|(_, document)| self.is_same(&document.path, path))
+    }
+
+    fn is_same(&self, a: &Path, b: &Path) -> bool {
+        a.file_name() == b.file_name() && files::real(&self.folder.join(a)) == files::real(&self.folder.join(b))
     }
 
     fn locate(&self, label: &Label) -> Option<Location> {
@@ -110,7 +127,7 @@ impl SystemVerilog {
             return Some(Location::new(uri.clone(), document.lines.range(span)));
         }
         let start = Position::new(label.line - 1, label.column - 1);
-        Some(Location::new(uri::from_path(label.file.as_ref())?, Range::new(start, start)))
+        Some(Location::new(uri::from_path(&self.folder.join(&label.file))?, Range::new(start, start)))
     }
 
     fn translate(&self, diagnostic: &Diagnostic) -> lsp_types::Diagnostic {
@@ -132,10 +149,6 @@ impl SystemVerilog {
 /// Adds a file that the project does not name. What it needs is looked for beside it.
 fn alone(sources: Sources, file: &Path) -> Sources {
     sources.include_dir(file.parent().map_or(PathBuf::new(), Path::to_owned)).file(file)
-}
-
-fn is_same(a: &Path, b: &Path) -> bool {
-    a.file_name() == b.file_name() && files::real(a) == files::real(b)
 }
 
 fn at_top(message: String) -> lsp_types::Diagnostic {

@@ -195,7 +195,8 @@ fn systemverilog_is_checked_as_it_is_typed() {
     let space = Space::new();
     space.write("rtl/leaf.sv", "module leaf (input sizes::word p); endmodule");
     space.write("rtl/sizes.sv", "package sizes; typedef logic [`WIDTH-1:0] word; endpackage");
-    space.write("fud3.toml", "sim.flags = [\"-DWIDTH=8\"]");
+    space.write("rtl/other.sv", "module other; endmodule");
+    space.write("fud3.toml", "sim.flags = \"-DWIDTH=8 --top other\"\nsim.sources = [\"rtl/other.sv\"]");
     let mut editor = Editor::start(space);
     editor.open("rtl/t.sv", "module t; reg [3:0] y;\r\n/* 😀 */ leaf u (y y);\r\nendmodule");
     let found = editor.diagnostics("rtl/t.sv");
