@@ -17,16 +17,17 @@ type Condition = Guard<Nothing>;
 pub fn run(context: &mut ir::Context) -> CalyxResult<()> {
     let early_transitions = option(context, "tdcc:early-transitions")?.unwrap_or(false);
     let pipelines: FxHashSet<Id> = context.components.iter().flat_map(pipelined_callees).collect();
+    let cut_off: FxHashSet<Id> = context.components.iter().flat_map(callees_that_end_groups).collect();
     for component in &mut context.components {
         let control = component.control.clone();
         let mut control = control.borrow_mut();
         check_lowered(&mut control)?;
-        let is_top = component.name == context.entrypoint;
+        let is_cut_off = cut_off.contains(&component.name);
         let mut builder = Builder::new(component, &context.lib);
         let group = match &*control {
             Control::Empty(_) => continue,
             Control::Enable(_) if pipelines.contains(&builder.component.name) => continue,
-            Control::Enable(enable) => match lone_group(&enable.group, is_top, &mut builder) {
+            Control::Enable(enable) => match lone_group(&enable.group, is_cut_off, &mut builder) {
                 Some(group) => group,
                 None => Machine::compile(&control, early_transitions, &mut builder),
             },
@@ -57,6 +58,19 @@ fn pipelined_callees(caller: &ir::Component) -> Vec<Id> {
     callees
 }
 
+/// The components on whose `done` a caller's group ends, which takes their inputs away.
+fn callees_that_end_groups(caller: &ir::Component) -> Vec<Id> {
+    let continuous = Drivers::of(&caller.continuous_assignments);
+    let mut callees = Vec::new();
+    for group in caller.groups.iter() {
+        let group = group.borrow();
+        let sources = wiring::cone([group.get("done")], &[&Drivers::of(&group.assignments), &continuous]);
+        let cells = sources.values().filter(|port| wiring::is_done(port)).filter_map(wiring::cell_of);
+        callees.extend(cells.filter_map(|cell| cell.borrow().type_name()));
+    }
+    callees
+}
+
 fn check_lowered(control: &mut Control) -> CalyxResult<()> {
     let mut missing = None;
     bottom_up(control, &mut |statement| match statement {
@@ -74,16 +88,16 @@ fn check_lowered(control: &mut Control) -> CalyxResult<()> {
     }
 }
 
-/// A component of one group needs no states, unless the group's `done` follows an input. Its caller drives the
-/// inputs only until `done`, so that would be a combinational loop.
-fn lone_group(group: &RRC<ir::Group>, is_top: bool, builder: &mut Builder<'_>) -> Option<RRC<ir::Group>> {
+/// A component of one group needs no states, unless the group's `done` follows an input that its caller
+/// drives only until `done`, which would be a combinational loop.
+fn lone_group(group: &RRC<ir::Group>, is_cut_off: bool, builder: &mut Builder<'_>) -> Option<RRC<ir::Group>> {
     let own = Drivers::of(&group.borrow().assignments);
     let done = group.borrow().get("done");
     let sources = wiring::cone([done.clone()], &[&own, &Drivers::of(&builder.component.continuous_assignments)]);
     let this = builder.component.signature.borrow().name();
     let is_input = |port: &Port| owner(port) == this && port.borrow().direction == Direction::Output;
-    if !is_top && sources.values().any(is_input) {
-        return None;
+    if sources.values().any(is_input) {
+        return if is_cut_off { None } else { Some(group.clone()) };
     }
     // A group that computes its own `done` cannot be stopped by it.
     if sources.keys().any(|port| own.drives(port) && *port != key(&done)) {
