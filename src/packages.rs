@@ -1,5 +1,6 @@
 //! Joins the project's packages and environments to the evaluator, the executor and the terminal.
 
+use std::collections::HashMap;
 use std::io::IsTerminal;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
@@ -57,7 +58,17 @@ fn show(event: Event<'_>, spinner: &mut Option<ProgressBar>) {
 pub(crate) fn equip(options: &mut Options, packages: &Arc<Packages>) {
     options.natives.splice(..0, fud3_packages::natives(packages));
     let packages = Arc::clone(packages);
-    options.installer = Some(Arc::new(move |wanted| tidily(|| packages.install(&wanted.name, &wanted.identity))));
+    // Each member of a sweep asks, and the store takes a lock for each question.
+    let known = Mutex::new(HashMap::<String, PathBuf>::new());
+    options.installer = Some(Arc::new(move |wanted| {
+        let mut known = known.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(folder) = known.get(&wanted.identity).filter(|folder| folder.is_dir()) {
+            return Ok(folder.clone());
+        }
+        let folder = tidily(|| packages.install(&wanted.name, &wanted.identity))?;
+        known.insert(wanted.identity.clone(), folder.clone());
+        Ok(folder)
+    }));
 }
 
 /// Does work that has files to remove when it is interrupted.

@@ -23,13 +23,14 @@ pub(crate) const NATIVES: &[Builtin] = &[
     Builtin {
         name: "sim-compile",
         signature: "{ sources? : [Readable]; design? : Readable; around? : Readable; harness? : Readable; \
-                    list? : Readable; rooted? : Bool; extension? : String; flags? : [String]; color? : Bool; out : File; } -> Command",
+                    list? : Readable; rooted? : Bool; extension? : String; flags? : [String]; color? : Bool; \
+                    out : File; } -> Command",
         run: compile::run,
     },
     Builtin {
         name: "sim-lint",
-        signature: "{ sources? : [Readable]; design? : Readable; list? : Readable; flags? : [String]; out : File; } \
-                    -> Command",
+        signature: "{ sources? : [Readable]; design? : Readable; list? : Readable; rooted? : Bool; \
+                    flags? : [String]; out : File; } -> Command",
         run: lint::run,
     },
     Builtin { name: "sim-print", signature: "{ bench : Readable; out : File; } -> Command", run: compile::print },

@@ -10,7 +10,7 @@ use fud3_executor::Cancel;
 use crate::environment::{self, Environment, Specs};
 use crate::fetch::{Fetcher, Package, Source};
 use crate::lock::{Declared, Entries, Key, LOCK_FILE, Lock};
-use crate::program::{Event, Runner};
+use crate::program::{Event, Failed, Runner};
 use crate::secrets;
 use crate::store::Store;
 use crate::update::Draft;
@@ -18,6 +18,8 @@ use crate::update::Draft;
 /// The project's folder of links to its packages. Through those, a package's files have the same
 /// relative paths in every checkout, so machines share results.
 const LINKS: &str = ".packages";
+const HASH_DIGITS: usize = 10;
+const CHECK_MIRROR: &str = "Check your network, and the mirrors that micromamba and uv are set to use";
 
 /// What may be done about something that the lock or the store lacks.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -112,7 +114,8 @@ impl Packages {
             fetcher.fetch(name, source, Some(&package))?;
             self.link(name, &package, &fetcher.find(name, &package)?.context("it was removed at once")?)
         };
-        get().map_err(|error| explain(format!("cannot get the package `{name}` from {source}"), &error))
+        let remedy = format!("Check its address and your access, or set `packages.{name}` to a checkout");
+        get().map_err(|error| explain(format!("cannot get the package `{name}` from {source}"), &error, &remedy))
     }
 
     /// Locks an environment, and gives the hash of what it holds on this machine's platform.
@@ -126,7 +129,7 @@ impl Packages {
             let solve = |before: Option<&Environment>| self.installer().solve(name, &specs, before);
             Ok(self.pin(|lock| &mut lock.environments, &key, fits, solve)?.solutions[host].identity())
         };
-        get().map_err(|error| explain(format!("cannot lock the environment `{name}`"), &error))
+        get().map_err(|error| explain(format!("cannot lock the environment `{name}`"), &error, CHECK_MIRROR))
     }
 
     /// The folder of an environment that is in the lock under this hash, which is installed if need be.
@@ -140,7 +143,8 @@ impl Packages {
             let solution = solutions.find(|solution| solution.identity() == identity);
             self.installer().install(name, solution.with_context(|| format!("{LOCK_FILE} no longer holds it"))?)
         };
-        install().map_err(|error| explain(format!("cannot install the environment `{name}`"), &error))
+        let remedy = format!("{CHECK_MIRROR}. If a locked file is no longer published, run `fud3 update {name}`");
+        install().map_err(|error| explain(format!("cannot install the environment `{name}`"), &error, &remedy))
     }
 
     /// The same, if it is installed already.
@@ -159,7 +163,10 @@ impl Packages {
     ) -> Result<T> {
         let drafted = self.draft().as_ref().map(Draft::known);
         let is_draft = drafted.is_some();
-        let mut lock = drafted.map_or_else(|| Lock::load(&self.settings.project), Ok)?;
+        let mut lock = match drafted {
+            Some(lock) => lock,
+            None => Lock::load(&self.settings.project)?,
+        };
         let entries = list(&mut lock);
         let locked = match (entries.find(key, &fits), self.settings.mode) {
             (Some(entry), Mode::Locked | Mode::Offline) => return Ok(entry.locked.clone()),
@@ -227,8 +234,6 @@ impl Packages {
     }
 }
 
-const HASH_DIGITS: usize = 10;
-
 /// A name from a manifest may hold anything.
 fn file_name(name: &str) -> String {
     name.replace(|c: char| !c.is_ascii_alphanumeric() && c != '-', "_")
@@ -247,7 +252,12 @@ pub(crate) fn in_package(file: &Path) -> Option<String> {
     Some(Path::new(LINKS).join(name).join(parts).display().to_string())
 }
 
-/// Every error leaves through here, as text, so that none can carry a secret.
-fn explain(doing: String, error: &anyhow::Error) -> anyhow::Error {
-    anyhow!(secrets::hide(&format!("{doing}: {error:#}")))
+/// Every error leaves through here, as text, so that none can carry a secret. An outside program's failure gets
+/// the `remedy`; fud3's own errors have theirs.
+fn explain(doing: String, error: &anyhow::Error, remedy: &str) -> anyhow::Error {
+    let mut text = format!("{doing}: {error:#}");
+    if error.is::<Failed>() {
+        text += &format!("\nNothing half-made is left. {remedy}");
+    }
+    anyhow!(secrets::hide(&text))
 }

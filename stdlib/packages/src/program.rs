@@ -38,7 +38,7 @@ pub(crate) struct Runner<'a> {
 /// A program ended with an error.
 #[derive(Debug)]
 pub(crate) struct Failed {
-    program: String,
+    pub program: String,
     pub log: String,
     pub stdout: Vec<u8>,
 }
@@ -69,10 +69,10 @@ impl Runner<'_> {
     /// Runs a program whose standard output is only a log.
     pub fn run(&self, command: &mut Command) -> Result<()> {
         let log = tempfile::tempfile()?;
-        match self.succeeds(command.stdout(log.try_clone()?), &log)? {
-            true => Ok(()),
-            false => Err(Failed { program: name(command), log: tail(&log), stdout: Vec::new() }.into()),
+        if self.succeeds(command.stdout(log.try_clone()?), &log)? {
+            return Ok(());
         }
+        Err(Failed { program: name(command), log: tail(&log), stdout: Vec::new() }.into())
     }
 
     /// Runs a program for its standard output.

@@ -17,7 +17,7 @@ use std::fs::{self, File, TryLockError};
 use std::io::{self, ErrorKind};
 use std::os::unix::fs::{FileExt, MetadataExt};
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, SystemTime};
 
 use anyhow::{Context, Result};
@@ -66,13 +66,21 @@ impl Store {
         self.root.join(name)
     }
 
+    fn held(&self) -> MutexGuard<'_, HashMap<String, Claim>> {
+        self.held.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
     /// The note that a folder was made with, if the folder is whole.
     pub(crate) fn find(&self, name: &str) -> Result<Option<String>> {
         let Some(claim) = Claim::take(self.path(name), false)? else { return Ok(None) };
-        let Some(note) = claim.note()? else { return Ok(None) };
+        let Some(note) = claim.note()? else {
+            // If the folder was removed by hand, this process's own lock would bar making it again.
+            self.held().remove(name);
+            return Ok(None);
+        };
         // A store that belongs to another user can still be read.
         let _ = claim.state.set_modified(SystemTime::now());
-        self.held.lock().unwrap_or_else(PoisonError::into_inner).insert(name.into(), claim);
+        self.held().insert(name.into(), claim);
         Ok(Some(note))
     }
 
@@ -109,7 +117,7 @@ impl Store {
 
     /// Replaces the note of a folder that was found by another of its length.
     pub(crate) fn renew(&self, name: &str, note: &str) {
-        if let Some(claim) = self.held.lock().unwrap_or_else(PoisonError::into_inner).get(name) {
+        if let Some(claim) = self.held().get(name) {
             let _ = claim.state.write_all_at(note.as_bytes(), 0);
         }
     }

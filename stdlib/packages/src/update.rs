@@ -71,14 +71,15 @@ impl Packages {
     pub fn fetch_dependencies(&self) -> Result<()> {
         let mut read = BTreeSet::new();
         for entry in Lock::load(&self.settings.project)?.dependencies.0 {
-            match entry.key.file.as_deref().map(|file| self.place_of(file)) {
-                Some(None) => {}
-                Some(Some(manifest)) if manifest::is_bender(&manifest) => {
-                    if read.insert(manifest.clone()) {
-                        manifest::lock_bender(self, &manifest)?;
-                    }
-                }
-                _ => drop(self.folder(|lock| &mut lock.dependencies, entry.key, &entry.locked.source)?),
+            let Some(file) = &entry.key.file else {
+                // A manifest outside the project has no place in the lock, which then knows only its source.
+                self.folder(|lock| &mut lock.dependencies, entry.key, &entry.locked.source)?;
+                continue;
+            };
+            if let Some(manifest) = self.place_of(file)
+                && read.insert(manifest.clone())
+            {
+                manifest::fetch_dependencies(self, &manifest)?;
             }
         }
         Ok(())

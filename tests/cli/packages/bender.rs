@@ -107,6 +107,7 @@ fn the_manifest_of_a_package_leads_to_a_simulation() {
     space.write("build.fud", format!("package ip {{ git = {:?}; }} target log = {target};", url(&space, "ip")));
     space.ok("build");
     assert_eq!(space.read("out/log.log"), "42\n");
+    space.ok(&format!("{} --to lint-report", shell(&space, "echo .packages/ip-*/Bender.yml")));
 }
 
 #[test]

@@ -130,7 +130,7 @@ fn a_mirror_may_need_a_password_but_cannot_change_a_package() {
     mirror.conda("noarch", "words", "1.0", &[], &[("share/words.txt", "changed")]);
     for login in ["", LOGIN] {
         let space = machine(&mirror, login);
-        let error = space.refuses("build", &["cannot install the environment `kit`", "words"]);
+        let error = space.refuses("build", &["cannot install the environment `kit`", "words", "fud3 update kit"]);
         assert!(!error.contains("hunter2"), "{error}");
         assert_eq!(stored(&space), "");
     }
@@ -155,11 +155,17 @@ fn an_install_that_is_interrupted_or_killed_is_never_used() {
 
 #[test]
 fn python_packages_are_locked_with_their_hashes() {
-    let Some(mut mirror) = Mirror::start().filter(|_| have("uv") && have("python3")) else { return };
+    let Some(mut mirror) = Mirror::start() else { return };
+    if !have("uv") || !have("python3") {
+        return;
+    }
     mirror.python();
     mirror.wheel("base", "1.0", "", "n = 1");
     mirror.wheel("model", "1.0", "Requires-Dist: base\n", "import base; print(base.n)");
-    let description = description("pypi = [\"model\"];", "${tools.python} -c 'import model'");
+    // The mirror's Python only leads to this machine's, which may lie outside the system's folders.
+    let needs = shell(&mirror.files, "python3 -c 'import sys; print(sys.base_prefix)'");
+    let description = description("pypi = [\"model\"];", "${tools.python} -c 'import model'")
+        .replace("tool python {", &format!("tool python {{ needs = [{needs}];"));
     let space = mirror.machine(&description);
     assert_eq!(answer(&space, ""), "1");
     let lock = space.read("fud3.lock");
@@ -184,9 +190,9 @@ fn one_key_pins_the_tools_of_the_library_and_the_doctor_offers_it() {
     let Some(mut mirror) = Mirror::start() else { return };
     mirror.conda("noarch", "yosys", "0.1", &[], &[("bin/yosys", "#!/bin/sh\necho pinned yosys")]);
     let space = mirror.machine(&description("", "${tools.yosys} -V"));
-    assert_names(&space.ok("doctor"), &["tools.pinned = [\"iverilog\", \"verilator\", \"yosys\"]"]);
+    assert_names(&space.ok("doctor"), &["tools.pinned = [", "\"iverilog\", \"jq\"", "\"verilator\", \"yosys\"]"]);
     space.write("fud3.toml", "tools.pinned = [\"yosys 0.1\", \"verilator\"]");
-    assert_names(&space.ok("doctor"), &["not locked yet", "tools.pinned = [\"iverilog\"]"]);
+    assert_names(&space.ok("doctor"), &["not locked yet", "\"make\", \"python\"]"]);
     assert!(!space.file("fud3.lock").exists());
     assert_eq!(answer(&space, ""), "pinned yosys");
     assert_names(&space.ok("doctor"), &["pinned in the environment yosys", "(pinned yosys)"]);

@@ -1,5 +1,6 @@
 //! A FuseSoC core to a file list.
 
+use super::server::{LOGIN, Server};
 use super::{commit, shell, url};
 use crate::space::{Space, have};
 
@@ -109,6 +110,29 @@ fn the_files_of_a_provider_are_fetched_and_locked() {
     assert_eq!(space.ok("soc.core --to file-list"), before);
     space.ok("update fifo");
     assert_ne!(space.ok("soc.core --to file-list --locked"), before);
+}
+
+#[test]
+fn a_provider_is_fetched_as_its_core_spells_it() {
+    let Some(space) = have("curl").then(Space::new) else { return };
+    space.write("../www/private/fifo.v", "// old");
+    let server = Server::start(space.file("../www"));
+    let declare = |query: &str| {
+        let url = format!("http://{LOGIN}@{}/private/fifo.v?{query}", server.address);
+        let files = "filesets: { rtl: { files: [fifo.v], file_type: verilogSource } }";
+        let rest = format!("targets: {{ default: {{ filesets: [rtl] }} }}\nprovider: {{ name: url, url: '{url}' }}");
+        space.write("fifo.core", format!("CAPI=2:\nname: ::fifo\n{files}\n{rest}"));
+    };
+    declare("revision=1");
+    let before = space.ok("fifo.core --to file-list");
+    shell(&space, "rm -r ../cache/*");
+    space.ok("fetch --locked");
+    space.write("../www/private/fifo.v", "// new");
+    assert_eq!(space.ok("fifo.core --to file-list"), before);
+    declare("revision=2");
+    assert_ne!(space.ok("fifo.core --to file-list"), before);
+    let lock = space.read("fud3.lock");
+    assert!(!lock.contains("hunter2") && !lock.contains("revision"), "{lock}");
 }
 
 #[test]

@@ -202,6 +202,13 @@ fn submodules_come_along() {
 }
 
 #[test]
+fn files_in_lfs_are_warned_of() {
+    let Some((space, _)) = project() else { return };
+    commit(&space, "lib", &[(".gitattributes", "*.bin filter=lfs")]);
+    assert_names(&space.run("fetch").stderr, &["Git LFS", "packages.lib"]);
+}
+
+#[test]
 fn builds_that_start_together_agree() {
     let Some((space, _)) = project() else { return };
     let children: Vec<_> = (0..4).map(|_| space.fud3("eval lib.width").spawn().unwrap()).collect();

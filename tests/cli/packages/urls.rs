@@ -68,6 +68,7 @@ fn a_failed_download_leaves_nothing_and_shows_no_credentials() {
         ("lib.tar.gz", &"0".repeat(64), &*hash),
         ("lib.tar.gz", &"abc".to_owned(), "64 digits"),
         ("absent.tar.gz", &hash, "404"),
+        ("absent.tar.gz", &hash, "set `packages.lib` to a checkout"),
         ("cut.tar.gz", &sha256(&space, "../www/private/cut.tar.gz"), "cannot unpack"),
     ] {
         declare_at(&space, &url(file), declared);

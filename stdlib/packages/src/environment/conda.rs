@@ -133,12 +133,12 @@ fn explain(error: anyhow::Error) -> anyhow::Error {
     let log = answer["log_history"].as_array().into_iter().flatten();
     let mut messages: Vec<_> = log.filter_map(|line| line["message"].as_str()).chain(failed.log.lines()).collect();
     messages.dedup();
-    let message = format!("`micromamba` failed\n  {}", messages.join("\n  "));
+    let explained = Failed { program: failed.program.clone(), log: messages.join("\n"), stdout: Vec::new() };
     // When the channel cannot be reached, micromamba warns and goes on to solve with no packages.
-    let is_unreachable = message.contains("Download error");
+    let is_unreachable = explained.log.contains("Download error");
     match answer.get("solver_problems") {
-        Some(_) if !is_unreachable => Unsolvable(message).into(),
-        _ => anyhow::anyhow!(message),
+        Some(_) if !is_unreachable => Unsolvable(explained.to_string()).into(),
+        _ => explained.into(),
     }
 }
 

@@ -18,6 +18,9 @@ const MAX_SUBMODULE_DEPTH: usize = 16;
 /// Files come out as they were committed, whatever the user's or the repository's settings say.
 const AS_COMMITTED: &str = "* -export-ignore -export-subst -text -eol -ident -filter -working-tree-encoding\n";
 
+/// A server that sends nothing for a minute is given up, unless the user has set these.
+const STALL: [(&str, &str); 2] = [("GIT_HTTP_LOW_SPEED_LIMIT", "1"), ("GIT_HTTP_LOW_SPEED_TIME", "60")];
+
 /// Under a git hook, these name the user's own repository.
 const LOCAL_VARIABLES: &[&str] = &[
     "GIT_ALTERNATE_OBJECT_DIRECTORIES",
@@ -77,6 +80,7 @@ impl Repository<'_> {
         for name in LOCAL_VARIABLES {
             command.env_remove(name);
         }
+        command.envs(STALL.into_iter().filter(|(name, _)| std::env::var_os(name).is_none()));
         if self.is_foreign {
             command.env("GIT_PROTOCOL_FROM_USER", "0");
         }
@@ -158,6 +162,10 @@ impl Repository<'_> {
         };
         Ok(links.into_iter().filter_map(submodule).collect())
     }
+}
+
+pub(super) fn uses_lfs(folder: &Path) -> bool {
+    fs::read_to_string(folder.join(".gitattributes")).is_ok_and(|attributes| attributes.contains("filter=lfs"))
 }
 
 struct Submodule {

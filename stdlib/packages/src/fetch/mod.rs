@@ -14,6 +14,9 @@ use crate::program::Runner;
 use crate::secrets;
 use crate::store::{PACKAGE, Store};
 
+/// How much of a query's hash a lock holds: too little to recover a token from.
+const QUERY_DIGITS: usize = 8;
+
 /// Where a package is published.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Source {
@@ -57,6 +60,11 @@ impl Source {
     pub(crate) fn public(&self) -> Self {
         match self {
             Self::Git { url, reference } => Self::Git { url: secrets::hide(url), reference: reference.clone() },
+            // Only its query may tell one download without a hash from another.
+            Self::Url { url, hash: None } if let Some((_, query)) = url.split_once('?') => {
+                let mark = &blake3::hash(query.as_bytes()).to_hex()[..QUERY_DIGITS];
+                Self::Url { url: format!("{}#{mark}", secrets::hide(url)), hash: None }
+            }
             Self::Url { url, hash } => Self::Url { url: secrets::hide(url), hash: hash.clone() },
         }
     }
@@ -120,7 +128,14 @@ impl Fetcher<'_> {
                     (None, reference) => reference.clone(),
                 };
                 package.commit = Some(git.export(url, &reference, &mut unpacker)?);
-                unpacker.finish(Path::new(""))?
+                let folder = unpacker.finish(Path::new(""))?;
+                if git::uses_lfs(&folder) {
+                    self.runner.warn(&format!(
+                        "`{name}` keeps files in Git LFS, and has only their pointers here; \
+                         to use those files, set `packages.{name}` to a checkout"
+                    ));
+                }
+                folder
             }
             Source::Url { url, hash } => url::fetch(url, hash.as_deref(), &scratch.folder, unpacker, self.runner)?,
         };

@@ -83,13 +83,15 @@ fn words(argument: &Value, field: &str) -> NativeResult<Vec<String>> {
     argument.field(field)?.list()?.iter().map(|word| Ok(word.string()?.to_owned())).collect()
 }
 
-pub(crate) fn is_bender(manifest: &Path) -> bool {
-    manifest.extension().is_none_or(|extension| extension != "core")
-}
-
-/// Locks and fetches all that a `Bender.yml` depends on.
-pub(crate) fn lock_bender(packages: &Packages, manifest: &Path) -> Result<()> {
-    bender::resolve(&Sources { packages, context: None }, manifest).map(drop)
+/// Locks and fetches all that a `Bender.yml` depends on, or what a core's provider has.
+pub(crate) fn fetch_dependencies(packages: &Packages, manifest: &Path) -> Result<()> {
+    let sources = Sources { packages, context: None };
+    if manifest.extension().is_some_and(|extension| extension == "core") {
+        fusesoc::Core::read(&sources, manifest)?.fetch(&sources)?;
+    } else {
+        bender::resolve(&sources, manifest)?;
+    }
+    Ok(())
 }
 
 /// The user's files. Every path is absolute, or relative to the project.

@@ -152,11 +152,13 @@ impl Lister<'_> {
     fn files(&self, item: &Node, folder: &Path, pattern: &str) -> Result<Vec<PathBuf>> {
         let Some(wild) = pattern.find(['*', '?']) else {
             let file = join(folder, pattern);
-            return match self.sources.absolute(&file).is_file() {
-                true => Ok(vec![file]),
-                false if pattern.contains('$') => Err(item.error(format!("a build has no variables for `{pattern}`"))),
-                false => Err(item.error(format!("there is no file {}", file.display()))),
-            };
+            if self.sources.absolute(&file).is_file() {
+                return Ok(vec![file]);
+            }
+            if pattern.contains('$') {
+                return Err(item.error(format!("a build has no variables for `{pattern}`")));
+            }
+            return Err(item.error(format!("there is no file {}", file.display())));
         };
         let (fixed, rest) = pattern.split_at(pattern[..wild].rfind('/').map_or(0, |slash| slash + 1));
         let glob = globset::GlobBuilder::new(rest).literal_separator(true).build();

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
 
 use super::flags::Flags;
 use super::vlnv::Vlnv;
@@ -10,10 +10,10 @@ use crate::manifest::Sources;
 use crate::manifest::yaml::{self, Node};
 use crate::{Reference, Source};
 
-pub(super) struct Core {
-    pub file: PathBuf,
-    pub name: Vlnv,
-    pub root: Node,
+pub(in crate::manifest) struct Core {
+    pub(super) file: PathBuf,
+    pub(super) name: Vlnv,
+    pub(super) root: Node,
 }
 
 pub(super) struct View<'a> {
@@ -24,10 +24,11 @@ pub(super) struct View<'a> {
 }
 
 impl Core {
-    pub fn parse(file: &Path, text: &str) -> Result<Self> {
+    pub fn read(sources: &Sources<'_>, file: &Path) -> Result<Self> {
+        let text = sources.text(file)?.with_context(|| format!("{} must be a file on the disk", file.display()))?;
         let first = text.split_whitespace().next();
         ensure!(first == Some("CAPI=2:"), "{}:1: a core must start with `CAPI=2:`", file.display());
-        let root = yaml::parse(file, text)?;
+        let root = yaml::parse(file, &text)?;
         let name = root.require("name")?;
         Ok(Self { file: file.into(), name: Vlnv::parse(name, name.text()?)?, root })
     }
@@ -42,7 +43,7 @@ impl Core {
         Ok(targets.iter().find(|(known, _)| *known == name).ok_or_else(unknown)?.1)
     }
 
-    pub fn view<'a>(&'a self, target: &str, flags: &'a Flags) -> View<'a> {
+    pub(super) fn view<'a>(&'a self, target: &str, flags: &'a Flags) -> View<'a> {
         View { core: self, target: self.root.get("targets").and_then(|targets| targets.get(target)), flags }
     }
 

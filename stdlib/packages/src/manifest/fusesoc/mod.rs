@@ -7,10 +7,11 @@ mod vlnv;
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use indexmap::IndexMap;
 
-use self::core::{Core, View};
+pub(super) use self::core::Core;
+use self::core::View;
 use self::flags::Flags;
 use super::yaml::{Node, is_true};
 use super::{FileList, Sources, folder_of, join};
@@ -26,11 +27,7 @@ pub(super) struct Request {
 }
 
 pub(super) fn list(sources: &Sources<'_>, request: &Request) -> Result<FileList> {
-    let text = sources.text(&request.core)?;
-    let root = Core::parse(
-        &request.core,
-        &text.with_context(|| format!("{} must be a file on the disk", request.core.display()))?,
-    )?;
+    let root = Core::read(sources, &request.core)?;
     let flags = Flags::new(request, root.target(&request.target)?)?;
     let top_flags = if request.is_toplevel { flags.at_top() } else { flags.clone() };
     let top = root.view(&request.target, &top_flags);
@@ -46,19 +43,13 @@ pub(super) fn list(sources: &Sources<'_>, request: &Request) -> Result<FileList>
     list.files.sort_by_key(|file| file.extension().is_none_or(|extension| extension != "vlt"));
     for (name, parameter) in parameters {
         let Some(value) = parameter.literal()? else { continue };
-        match parameter
-            .declaration
-            .text_at("paramtype")?
-            .map(|kind| top_flags.expand(&parameter.declaration, kind))
-            .transpose()?
-            .as_deref()
-        {
-            Some("vlogdefine") => drop(list.defines.insert(name, Some(value))),
-            Some("vlogparam") if request.is_toplevel => {
-                let is_text = matches!(parameter.declaration.text_at("datatype")?, Some("str" | "file"));
-                list.parameters.push((name, if is_text { format!("\"{value}\"") } else { value }));
-            }
-            _ => {}
+        let declaration = &parameter.declaration;
+        let kind = top_flags.expand(declaration, declaration.text_at("paramtype")?.unwrap_or_default())?;
+        if kind == "vlogdefine" {
+            list.defines.insert(name, Some(value));
+        } else if kind == "vlogparam" && request.is_toplevel {
+            let is_text = matches!(declaration.text_at("datatype")?, Some("str" | "file"));
+            list.parameters.push((name, if is_text { format!("\"{value}\"") } else { value }));
         }
     }
     if request.is_toplevel {

@@ -36,7 +36,7 @@ impl<'a> Library<'a> {
             ensure!(sources.absolute(folder).is_dir(), "the library {} is no folder", folder.display());
             let files = sources.walk(folder, usize::MAX, |folder| folder.join("FUSESOC_IGNORE").exists());
             for file in files.iter().filter(|file| file.extension().is_some_and(|extension| extension == "core")) {
-                match sources.text(file).and_then(|text| Core::parse(file, &text.unwrap_or_default())) {
+                match Core::read(sources, file) {
                     Ok(core) => library.cores.push(core),
                     Err(error) => library.unread.push(error.to_string()),
                 }
@@ -52,7 +52,9 @@ impl<'a> Library<'a> {
             let mut wants = BTreeMap::<String, Wants<'_>>::new();
             let mut ahead = top.depends()?;
             while let Some((node, vlnv)) = ahead.pop() {
-                if let Some(core) = chosen.get(&vlnv.name).filter(|_| !wants.contains_key(&vlnv.name)) {
+                if !wants.contains_key(&vlnv.name)
+                    && let Some(core) = chosen.get(&vlnv.name)
+                {
                     ahead.extend(core.view("default", flags).depends()?);
                 }
                 wants.entry(vlnv.name.clone()).or_default().push((node, vlnv));
