@@ -8,6 +8,8 @@ use std::sync::{Arc, Mutex, PoisonError};
 use anyhow::{Result, bail, ensure};
 use fud3_evaluator::{Holdings, Supplier};
 use fud3_executor::Options;
+use fud3_lang::ast::Namespace;
+use fud3_lang::{Diagnostic, Scope};
 use fud3_packages::{Declared, Event, LOCK_FILE, Mode, Packages, Reference, Settings, Source, Specs};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
@@ -15,10 +17,16 @@ use crate::config::Config;
 use crate::{interrupt, report, root};
 
 /// The config keys `packages.NAME` each put a folder in a package's place.
-const CHECKOUTS: &str = "packages.";
+pub(crate) const CHECKOUTS: &str = "packages.";
 
-pub(crate) fn reads(key: &str) -> bool {
-    key.starts_with(CHECKOUTS)
+/// A manifest may name a package that nothing declares, so only a name close to a declared one is warned of.
+pub(crate) fn misspelling(name: &str, scope: &dyn Scope) -> Option<Diagnostic> {
+    if scope.lookup(Namespace::Package, name).is_some() {
+        return None;
+    }
+    let near = fud3_lang::nearest(name, scope.names(Namespace::Package))?;
+    let warning = Diagnostic::warning(format!("`{CHECKOUTS}{name}` is set, but no package of that name is declared"));
+    Some(warning.help(format!("did you mean `{near}`?")))
 }
 
 /// `here` is the current folder, from the project's.

@@ -178,11 +178,9 @@ impl Project {
                     setting.value = self.with_paths_located(scope, &name, text);
                 }
                 options.push((name, setting));
-            } else if !DRIVER_KEYS.contains(&key.as_str())
-                && !config::remote::reads(key)
-                && !packages::reads(key)
-                && !may_be_declared(setting)
-            {
+            } else if let Some(name) = key.strip_prefix(packages::CHECKOUTS) {
+                warnings.extend(packages::misspelling(name, scope).map(|warning| setting.blame(warning)));
+            } else if !DRIVER_KEYS.contains(&key.as_str()) && !config::remote::reads(key) && !may_be_declared(setting) {
                 let declared = scope.names(Namespace::Option);
                 let known =
                     declared.iter().map(|name| &**name).chain(DRIVER_KEYS.iter().chain(config::remote::KEYS).copied());

@@ -1,6 +1,6 @@
 //! One project's packages and environments: from a declaration, through the lock, to a folder.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::path::{Component, Path, PathBuf};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
@@ -50,8 +50,8 @@ pub struct Packages {
     report: Box<dyn Fn(Event<'_>) + Send + Sync>,
     /// The lock that an update is putting together, which takes the file's place until then.
     draft: Mutex<Option<Draft>>,
-    /// The folders that have been given out.
-    links: Mutex<BTreeSet<PathBuf>>,
+    /// The folders that have been given out, and where each came from.
+    links: Mutex<BTreeMap<PathBuf, Source>>,
 }
 
 /// One of a lock's lists.
@@ -76,7 +76,8 @@ impl Packages {
     /// The folder of a declared package: relative to the project, unless it is a checkout.
     pub fn package(&self, declared: &Declared, source: &Source) -> Result<PathBuf> {
         let key = Key { name: declared.name.clone(), file: own(&declared.file) };
-        let source = source.named_in(declared.file.parent().unwrap_or(&declared.file));
+        let folder = declared.file.parent().unwrap_or(&declared.file);
+        let source = source.named_in(&from_project(folder, &self.settings.project));
         self.folder(|lock| &mut lock.packages, key, &source)
     }
 
@@ -103,16 +104,18 @@ impl Packages {
         if let Some(checkout) = self.checkout(name)? {
             return Ok(checkout);
         }
+        let beside_parent = self.links().iter().find_map(|(link, parent)| source.beside(link, parent));
+        let source = beside_parent.as_ref().unwrap_or(source);
         let fetcher = Fetcher { store: &self.store, runner: self.runner(), project: &self.settings.project };
         let public = source.public();
         let get = || {
             let package = self.pin(list, &key, |it| it.meets(&public), |_| fetcher.fetch(name, source, None))?;
             if let Some(folder) = fetcher.find(name, &package)? {
-                return self.link(name, &package, &folder);
+                return self.link(name, source, &package, &folder);
             }
             ensure!(self.settings.mode != Mode::Offline, "it has not been fetched; `fud3 fetch` does that");
             fetcher.fetch(name, source, Some(&package))?;
-            self.link(name, &package, &fetcher.find(name, &package)?.context("it was removed at once")?)
+            self.link(name, source, &package, &fetcher.find(name, &package)?.context("it was removed at once")?)
         };
         let remedy = format!("Check its address and your access, or set `packages.{name}` to a checkout");
         get().map_err(|error| explain(format!("cannot get the package `{name}` from {source}"), &error, &remedy))
@@ -193,9 +196,9 @@ impl Packages {
     }
 
     /// The link's name holds part of the hash, so that what a path names never changes.
-    fn link(&self, name: &str, package: &Package, folder: &Path) -> Result<PathBuf> {
+    fn link(&self, name: &str, source: &Source, package: &Package, folder: &Path) -> Result<PathBuf> {
         let link = Path::new(LINKS).join(format!("{}-{}", file_name(name), &package.content[..HASH_DIGITS]));
-        self.links().insert(link.clone());
+        self.links().insert(link.clone(), source.clone());
         let place = self.settings.project.join(&link);
         if place.read_link().is_ok_and(|target| target == folder) {
             return Ok(link);
@@ -221,7 +224,7 @@ impl Packages {
         self.draft.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    pub(crate) fn links(&self) -> MutexGuard<'_, BTreeSet<PathBuf>> {
+    pub(crate) fn links(&self) -> MutexGuard<'_, BTreeMap<PathBuf, Source>> {
         self.links.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
@@ -237,6 +240,12 @@ impl Packages {
 /// A name from a manifest may hold anything.
 fn file_name(name: &str) -> String {
     name.replace(|c: char| !c.is_ascii_alphanumeric() && c != '-', "_")
+}
+
+/// A path that is the same wherever the project and its neighbours lie.
+fn from_project(path: &Path, project: &Path) -> PathBuf {
+    let climbed = |(up, above)| Some(Path::new(&"../".repeat(up)).join(path.strip_prefix::<&Path>(above).ok()?));
+    project.ancestors().enumerate().find_map(climbed).unwrap_or_else(|| path.into())
 }
 
 /// The name in the lock of a file that is the project's own.

@@ -89,7 +89,7 @@ impl Packages {
     fn place_of(&self, file: &str) -> Option<PathBuf> {
         let in_link = |link: &PathBuf| Some(link.join(Path::new(file).strip_prefix(in_package(link)?).ok()?));
         let links = self.links();
-        let mut places = links.iter().filter_map(in_link).chain([file.into()]);
+        let mut places = links.keys().filter_map(in_link).chain([file.into()]);
         places.find(|place| self.settings.project.join(place).is_file())
     }
 }

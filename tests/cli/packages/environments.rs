@@ -40,6 +40,7 @@ fn a_tool_is_locked_for_each_platform_and_installed_once() {
     shell(&space, "chmod +x decoy/greet");
     space.path = format!("{}:{}", space.file("decoy").display(), space.path.display()).into();
     space.refuses("build --locked", &["`kit`", "--locked"]);
+    assert_names(&space.run("fetch").stderr, &[&format!("`kit` is not locked for {}", Mirror::lacking())]);
     assert_eq!(answer(&space, ""), "hello 1.0\nhello 1.0");
     let lock = space.read("fud3.lock");
     assert_eq!(lock.matches("[environment.on.").count(), 3, "{lock}");
@@ -163,7 +164,7 @@ fn python_packages_are_locked_with_their_hashes() {
     mirror.wheel("base", "1.0", "", "n = 1");
     mirror.wheel("model", "1.0", "Requires-Dist: base\n", "import base; print(base.n)");
     // The mirror's Python only leads to this machine's, which may lie outside the system's folders.
-    let needs = shell(&mirror.files, "python3 -c 'import sys; print(sys.base_prefix)'");
+    let needs = shell(&mirror.files, "python3 -c 'import os, sys; print(os.path.relpath(sys.base_prefix))'");
     let description = description("pypi = [\"model\"];", "${tools.python} -c 'import model'")
         .replace("tool python {", &format!("tool python {{ needs = [{needs}];"));
     let space = mirror.machine(&description);

@@ -188,7 +188,21 @@ fn a_checkout_stands_in_for_a_package_and_leaves_the_lock_alone() {
     space.ok("update");
     assert_eq!(space.ok("-C sub eval lib.width"), "64\n");
     assert_eq!(space.ok("eval lib.width --locked -s packages.lib="), "8\n");
+    assert_names(&space.run("eval lib.width -s packages.libs=../work").stderr, &["`packages.libs`", "mean `lib`"]);
     space.refuses("eval lib.width -s packages.lib=../absent", &["../absent", "no folder"]);
+}
+
+#[test]
+fn a_package_finds_a_repository_beside_its_own() {
+    let Some((space, _)) = project() else { return };
+    let inner = "package lib { git = \"../../lib\"; } import packages.lib as lib; let bytes = lib.width / 8;";
+    commit(&space, "bus", &[("build.fud", "import ./sub/inner.fud;"), ("sub/inner.fud", inner)]);
+    let remote = format!("git = {:?}", url(&space, "bus"));
+    for (field, locked) in [(&*remote, &*url(&space, "lib")), ("path = ../bus", "../bus/sub/../../lib")] {
+        space.write("build.fud", format!("package bus {{ {field}; }} import packages.bus as bus;"));
+        assert_eq!(space.ok("eval bus.bytes"), "1\n");
+        assert_names(&space.read("fud3.lock"), &[&format!("git = {locked:?}")]);
+    }
 }
 
 #[test]

@@ -131,6 +131,7 @@ impl Installer<'_> {
         platforms.sort_by_key(|platform| platform.0 != host);
 
         let mut uv = None;
+        let mut unsolved = Vec::new();
         let mut solutions = BTreeMap::new();
         for (platform, _, triple) in platforms {
             let earlier = before.and_then(|it| Some((&it.specs, it.solutions.get(platform)?)));
@@ -155,10 +156,18 @@ impl Installer<'_> {
                 anyhow::Ok(Solution { pypi: solve_keeping(&pypi_pins(specs, earlier), solve)?, conda })
             };
             match solve() {
-                Ok(solution) => drop(solutions.insert(platform.to_owned(), solution)),
-                Err(error) if error.is::<Unsolvable>() && platform != host && specs.platforms.is_empty() => {}
+                Ok(solution) => {
+                    solutions.insert(platform.to_owned(), solution);
+                }
+                Err(error) if error.is::<Unsolvable>() && platform != host && specs.platforms.is_empty() => {
+                    unsolved.push(platform);
+                }
                 Err(error) => return Err(error.context(format!("for {platform}"))),
             }
+        }
+        if !unsolved.is_empty() {
+            let platforms = unsolved.join(", ");
+            self.runner.warn(&format!("`{name}` is not locked for {platforms}, where its packages cannot be had"));
         }
         Ok(Environment { specs: specs.clone(), solutions })
     }

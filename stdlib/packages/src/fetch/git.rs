@@ -158,7 +158,7 @@ impl Repository<'_> {
             if setting("update") == Some("none") {
                 return None;
             }
-            Some(Submodule { path: path.into(), url: join_url(self.url, setting("url")?), commit: commit.into() })
+            Some(Submodule { path: path.into(), url: submodule_url(self.url, setting("url")?), commit: commit.into() })
         };
         Ok(links.into_iter().filter_map(submodule).collect())
     }
@@ -175,17 +175,22 @@ struct Submodule {
 }
 
 /// A submodule's URL, which may be relative to that of its parent.
-fn join_url(parent: &str, url: &str) -> String {
-    if !url.starts_with("./") && !url.starts_with("../") {
-        return url.into();
+fn submodule_url(parent: &str, url: &str) -> String {
+    if url.starts_with("./") || url.starts_with("../") { join_url(parent, url) } else { url.into() }
+}
+
+/// Follows a relative path from a repository's URL, as git does for a submodule.
+pub(super) fn join_url(parent: &str, path: &str) -> String {
+    let mut url = format!("{}/", parent.trim_end_matches('/'));
+    for part in path.split('/').filter(|part| !matches!(*part, "" | ".")) {
+        let last = url.trim_end_matches('/').rfind(['/', ':']).map_or(0, |at| at + 1);
+        if part == ".." && !matches!(&url[last..], "" | "./" | "../") {
+            url.truncate(last);
+        } else {
+            url = url + part + "/";
+        }
     }
-    let mut base = format!("{}/", parent.trim_end_matches('/'));
-    let mut rest = url.trim_start_matches("./");
-    while let Some(below) = rest.strip_prefix("../") {
-        base.truncate(base.trim_end_matches('/').rfind(['/', ':']).map_or(0, |at| at + 1));
-        rest = below;
-    }
-    base + rest
+    url.trim_end_matches('/').into()
 }
 
 /// The tag of the highest version, of those that are spelled `vX.Y.Z` and meet a requirement.
@@ -198,14 +203,15 @@ pub(super) fn highest<'a>(tags: impl IntoIterator<Item = &'a str>, requirement: 
 
 #[cfg(test)]
 mod tests {
-    use super::{highest, join_url};
+    use super::{highest, submodule_url};
 
     #[test]
     fn a_submodule_is_found_beside_its_parent() {
-        assert_eq!(join_url("https://example.com/a/b.git/", "../c.git"), "https://example.com/a/c.git");
-        assert_eq!(join_url("git@example.com:a/b.git", "../../d/c"), "git@example.com:d/c");
-        assert_eq!(join_url("/a/b", "./c"), "/a/b/c");
-        assert_eq!(join_url("/a/b", "https://example.com/c"), "https://example.com/c");
+        assert_eq!(submodule_url("https://example.com/a/b.git/", "../c.git"), "https://example.com/a/c.git");
+        assert_eq!(submodule_url("git@example.com:a/b.git", "../../d/c"), "git@example.com:d/c");
+        assert_eq!(submodule_url("../b", "../../c"), "../../c");
+        assert_eq!(submodule_url("/a/b", "./c"), "/a/b/c");
+        assert_eq!(submodule_url("/a/b", "https://example.com/c"), "https://example.com/c");
     }
 
     #[test]

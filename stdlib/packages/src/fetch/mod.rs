@@ -78,6 +78,13 @@ impl Source {
             _ => self.clone(),
         }
     }
+
+    /// A relative path that a package names starts at the package's repository, and not at its `folder` here.
+    pub(crate) fn beside(&self, folder: &Path, parent: &Self) -> Option<Self> {
+        let (Self::Git { url, reference }, Self::Git { url: parent, .. }) = (self, parent) else { return None };
+        let path = Path::new(url).strip_prefix(folder).ok()?.to_str()?;
+        Some(Self::Git { url: git::join_url(parent, path), reference: reference.clone() })
+    }
 }
 
 impl fmt::Display for Source {
