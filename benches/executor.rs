@@ -1,4 +1,4 @@
-//! The executor beside Ninja, and at scale: `cargo bench --bench executor [race | scale | large]`.
+//! The executor beside Ninja, and at scale: `cargo bench --bench executor [race | scale | large | observe]`.
 //!
 //! Every figure is the wall time of a whole process, with the sandbox and the cache on.
 
@@ -16,7 +16,7 @@ const ROUNDS: usize = 7;
 
 fn main() {
     let chosen: Vec<_> = std::env::args().skip(1).filter(|word| !word.starts_with('-')).collect();
-    for (name, bench) in [("race", race as fn()), ("scale", scale), ("large", large)] {
+    for (name, bench) in [("race", race as fn()), ("scale", scale), ("large", large), ("observe", observe)] {
         if chosen.is_empty() || chosen.iter().any(|word| word == name) {
             bench();
         }
@@ -121,4 +121,25 @@ fn large() {
     let Run { seconds: time, megabytes: memory, .. } = run(&mut project.fud3("large.a -o large.b"));
     assert_eq!(project.path("large.b").metadata().unwrap().len(), SIZE);
     println!("A 2 GB file passes through one step in {time:.1} s, with {memory:.0} MB of memory at the peak.");
+}
+
+/// What it costs to see each file that a command opens: by fud3's seccomp listener, and by ptrace as strace uses it.
+fn observe() {
+    const OPENS: usize = 200_000;
+    if Command::new("strace").arg("-V").output().is_err() {
+        return println!("The cost of observing is skipped: `strace` is not on PATH.");
+    }
+    let project = Project::new(0);
+    let description = r#"state a { extensions = ["a"]; } state b { extensions = ["b"]; }
+        op open (src : a) -> (out : b) { run = `bash ${src} > ${out}`; }"#;
+    project.write("build.fud", description);
+    project.write("open.a", &format!("for ((i = 0; i < {OPENS}; i++)); do exec 3< /bin/sh; done"));
+    println!("\n| Observer | Time | Added to each `openat` |\n|---|---|---|");
+    let time = |mut command: Command| median((0..3).map(|_| run(&mut command).seconds));
+    let alone = time(project.command("bash", "open.a"));
+    let listened = time(project.fud3("open.a --to b --force-rebuild"));
+    let traced = time(project.command("strace", "-f --seccomp-bpf -e trace=%file -o /dev/null bash open.a"));
+    for (name, seconds) in [("None", alone), ("fud3", listened), ("ptrace, behind a seccomp filter", traced)] {
+        println!("| {name} | {seconds:.2} s | {:.1} µs |", (seconds - alone) * 1e6 / OPENS as f64);
+    }
 }

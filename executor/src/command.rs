@@ -5,6 +5,11 @@ use serde::{Deserialize, Serialize};
 
 use crate::Value;
 
+pub(crate) const SHELL: &str = "bash";
+
+/// How a script begins that might disturb its parameters. It then refers to them as `${fud_values[1]}` and so on.
+pub const SAVE_PARAMETERS: &str = "fud_values=(\"\" \"$@\"); set --; ";
+
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Command {
     /// Starts a program with no shell. A first word of bare text is a tool, found on `PATH`.

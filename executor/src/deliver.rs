@@ -1,8 +1,11 @@
 //! Putting finished files where the user wants them, without harming what else is there.
 
+use std::ffi::OsString;
 use std::fs::File;
-use std::io::{self, Write};
+use std::io::{self, ErrorKind, Write};
 use std::path::Path;
+use std::sync::Arc;
+use std::sync::atomic::Ordering;
 
 use rustix::fs::FileType;
 
@@ -11,11 +14,34 @@ use crate::engine::{Engine, Setback, Stale};
 use crate::files::Stamp;
 use crate::node::{Blob, Children, Node};
 use crate::store::Topic;
-use crate::{Built, Error, disk, layout, lock};
+use crate::{Error, disk, layout, lock};
+
+/// How writing fails when a file stands where a folder belongs, or the reverse.
+const IN_THE_WAY: [ErrorKind; 4] =
+    [ErrorKind::AlreadyExists, ErrorKind::NotADirectory, ErrorKind::IsADirectory, ErrorKind::DirectoryNotEmpty];
+
+/// A finished file or folder, to be read through the [`Executor`] that made it.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Built {
+    pub(crate) node: Node,
+    /// Set if this is a source, and so is not in the store.
+    pub(crate) origin: Option<Arc<Path>>,
+}
 
 impl Engine {
     pub(crate) fn deliver(&self, built: &Built, destination: &Path) -> Result<(), Setback> {
         let destination = layout::relative(destination, &self.options.project);
+        match self.try_to_deliver(built, destination) {
+            // What an earlier build left in the way is rare, and so is looked for only now.
+            Err(Setback::Error(Error::Io { error, .. })) if IN_THE_WAY.contains(&error.kind()) => {
+                self.make_way(destination, matches!(built.node, Node::Folder(_)))?;
+                self.try_to_deliver(built, destination)
+            }
+            delivered => delivered,
+        }
+    }
+
+    fn try_to_deliver(&self, built: &Built, destination: &Path) -> Result<(), Setback> {
         let Node::Folder(children) = &built.node else {
             let here = disk::if_present(self.files.stamp_here(destination))?;
             if here.is_some_and(|here| self.is_stream(destination, &here)) {
@@ -87,7 +113,7 @@ impl Engine {
         let is_folder = here.is_some_and(|here| here.kind().is_dir());
         if let Node::Folder(children) = node {
             if here.is_some() && !is_folder {
-                lock(&self.inputs).spare(path, &self.options.project)?;
+                self.spare(path)?;
                 self.remove(path, false)?;
             }
             return self.fill(children, origin, path, earlier);
@@ -96,7 +122,7 @@ impl Engine {
             return Ok(());
         }
         if here.is_some() {
-            lock(&self.inputs).spare(path, &self.options.project)?;
+            self.spare(path)?;
         }
         if let (true, Some(earlier)) = (is_folder, earlier) {
             self.retract(path, earlier)?;
@@ -108,12 +134,20 @@ impl Engine {
         {
             disk::remove_abandoned(folder);
         }
-        disk::replace(&full, |new| self.materialize(node, origin, new)).map_err(|setback| match setback {
+        self.has_delivered.store(true, Ordering::Relaxed);
+        let mode = here.filter(|here| here.kind().is_file()).map(|here| here.mode);
+        disk::replace(&full, |new| self.materialize_as(node, origin, new, mode)).map_err(|setback| match setback {
             Setback::Error(Error::Io { doing: doing @ "write", error, .. }) => {
                 Error::Io { doing, path: path.into(), error }.into()
             }
             setback => setback,
         })
+    }
+
+    /// Refuses to replace a file that a step has read, unless it is an earlier build's result. Then the step runs again.
+    fn spare(&self, path: &Path) -> Result<(), Error> {
+        let spared = lock(&self.inputs).spare(path, &self.options.project);
+        spared.or_else(|refusal| if self.is_earlier_result(path) { Ok(()) } else { Err(refusal) })
     }
 
     fn fill(
@@ -124,7 +158,7 @@ impl Engine {
         earlier: Option<&Node>,
     ) -> Result<(), Setback> {
         let earlier = |name| match earlier {
-            Some(Node::Folder(children)) => children.get::<std::ffi::OsString>(name),
+            Some(Node::Folder(children)) => children.get::<OsString>(name),
             _ => None,
         };
         disk::make_folder(&self.options.project.join(folder))?;
@@ -136,7 +170,9 @@ impl Engine {
         }
         let mut strays = Vec::new();
         let present = disk::list(&self.options.project.join(folder))?;
-        for (name, _) in present.iter().filter(|(name, _)| !children.contains_key(name)) {
+        // Another build may be writing here too.
+        let is_stray = |name: &OsString| !children.contains_key(name) && disk::writer_of(name).is_none();
+        for (name, _) in present.iter().filter(|(name, _)| is_stray(name)) {
             if !earlier(name).map_or(Ok(false), |earlier| self.retract(&folder.join(name), earlier))? {
                 strays.push(name);
             }
@@ -168,6 +204,7 @@ impl Engine {
     }
 
     fn remove(&self, path: &Path, is_folder: bool) -> Result<(), Error> {
+        self.has_delivered.store(true, Ordering::Relaxed);
         let full = self.options.project.join(path);
         let remove = || if is_folder { std::fs::remove_dir(&full) } else { std::fs::remove_file(&full) };
         disk::if_present(disk::attempt("remove", path, remove)).map(drop)

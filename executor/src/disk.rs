@@ -1,16 +1,16 @@
 //! Operations on files, with errors that name them. Tests can make any one of them fail.
 
-use std::ffi::OsString;
+use std::ffi::{OsStr, OsString};
 use std::fs::{self, File, OpenOptions};
-use std::io::{self, ErrorKind, Read, Write};
-use std::os::unix::fs::{OpenOptionsExt, PermissionsExt};
+use std::io::{self, ErrorKind, Read, Seek, Write};
+use std::os::unix::fs::{DirBuilderExt, OpenOptionsExt, PermissionsExt};
 use std::path::{Path, PathBuf};
 
 use rustix::process::{Pid, test_kill_process};
 
 use crate::Error;
 use crate::digest::{Digest, LARGE};
-use crate::node::Blob;
+use crate::node::{Blob, MAX_DEPTH};
 
 /// How the name of a file that is being written begins. Its writer's process id follows.
 const TEMPORARY: &str = ".fud3-";
@@ -35,6 +35,11 @@ impl Error {
     pub(crate) fn is_absence(&self) -> bool {
         self.is_io(ErrorKind::NotFound) || self.is_io(ErrorKind::NotADirectory)
     }
+}
+
+pub(crate) fn too_deep(path: &Path) -> Error {
+    let error = io::Error::other(format!("folders nest more than {MAX_DEPTH} deep"));
+    Error::Io { doing: "read", path: path.into(), error }
 }
 
 /// Makes the absence of a file a value.
@@ -76,9 +81,36 @@ fn with_parents<T>(path: &Path, operation: impl Fn() -> io::Result<T>) -> io::Re
 
 /// Creates a file where there is nothing, not even a link.
 pub(crate) fn create(path: &Path, executable: bool) -> Result<File, Error> {
+    create_like(path, executable, None)
+}
+
+/// The same, with the permissions `like` if there are any. Whoever may read an executable may then run it.
+pub(crate) fn create_like(path: &Path, executable: bool, like: Option<u32>) -> Result<File, Error> {
+    let mode = match like.unwrap_or(0o666) & 0o777 {
+        mode if !executable => mode & 0o666,
+        mode if mode & 0o100 != 0 => mode,
+        mode => mode | (mode & 0o444) >> 2 | 0o100,
+    };
     let mut options = OpenOptions::new();
-    options.read(true).write(true).create_new(true).mode(if executable { 0o777 } else { 0o666 });
-    attempt("write", path, || with_parents(path, || options.open(path)))
+    options.read(true).write(true).create_new(true).mode(mode);
+    let file = attempt("write", path, || with_parents(path, || options.open(path)))?;
+    if like.is_some() {
+        // The umask has had its say. A file system without permissions may refuse this.
+        let _ = file.set_permissions(fs::Permissions::from_mode(mode));
+    }
+    Ok(file)
+}
+
+/// Makes a folder that only its owner can enter, or makes one that is there so.
+pub(crate) fn make_private_folder(path: &Path) -> Result<(), Error> {
+    let make = || fs::DirBuilder::new().mode(0o700).create(path);
+    attempt("create", path, || match with_parents(path, make) {
+        Err(error) if error.kind() == ErrorKind::AlreadyExists => match path.metadata()?.permissions().mode() {
+            mode if mode & 0o077 == 0 => Ok(()),
+            mode => fs::set_permissions(path, fs::Permissions::from_mode(mode & 0o700)),
+        },
+        made => made,
+    })
 }
 
 pub(crate) fn write_new(path: &Path, bytes: &[u8], executable: bool) -> Result<(), Error> {
@@ -100,19 +132,18 @@ pub(crate) fn rename(from: &Path, to: &Path) -> Result<(), Error> {
     attempt("write", to, || with_parents(to, || fs::rename(from, to)))
 }
 
-/// Copies a file to a new one, and says whether it held what was expected.
-pub(crate) fn copy_checked(from: &Path, to: &Path, expected: &Blob, executable: bool) -> Result<bool, Error> {
+/// Copies a file into the new one at `to`, and says whether it held what was expected.
+pub(crate) fn copy_checked(from: &Path, copy: &mut File, to: &Path, expected: &Blob) -> Result<bool, Error> {
     let Some(mut source) = if_present(open(from))? else { return Ok(false) };
     if expected.size <= LARGE {
         let mut bytes = Vec::with_capacity(expected.size as usize + 1);
         attempt("read", from, || source.take(expected.size + 1).read_to_end(&mut bytes))?;
-        write_new(to, &bytes, executable)?;
+        attempt("write", to, || copy.write_all(&bytes))?;
         return Ok(Digest::of(&bytes) == expected.digest);
     }
     // The kernel does the copying, by reflink where the file system can.
-    let mut copy = create(to, executable)?;
-    attempt("write", to, || io::copy(&mut source, &mut copy))?;
-    Ok(attempt("read", to, || Digest::of_private(&File::open(to)?))?.0 == expected.digest)
+    attempt("write", to, || io::copy(&mut source, copy))?;
+    Ok(attempt("read", to, || copy.rewind().and_then(|()| Digest::of_private(copy)))?.0 == expected.digest)
 }
 
 /// A name that no other process will choose.
@@ -130,15 +161,16 @@ pub(crate) fn replace<E: From<Error>>(path: &Path, make: impl FnOnce(&Path) -> R
     result
 }
 
+/// The process that is writing a file of this name through [`replace`], or was.
+pub(crate) fn writer_of(name: &OsStr) -> Option<Pid> {
+    let (writer, rest) = name.to_str()?.strip_prefix(TEMPORARY)?.strip_suffix(".tmp")?.split_once('-')?;
+    if rest.len() == 12 { Pid::from_raw(i32::from_str_radix(writer, 16).ok()?) } else { None }
+}
+
 /// Removes what [`replace`] left in a folder because its process was killed.
 pub(crate) fn remove_abandoned(folder: &Path) {
-    let is_abandoned = |name: &OsString| {
-        let (writer, rest) = name.to_str()?.strip_prefix(TEMPORARY)?.strip_suffix(".tmp")?.split_once('-')?;
-        let writer = Pid::from_raw(i32::from_str_radix(writer, 16).ok().filter(|_| rest.len() == 12)?)?;
-        Some(test_kill_process(writer) == Err(rustix::io::Errno::SRCH))
-    };
     for (name, _) in list(folder).unwrap_or_default() {
-        if is_abandoned(&name) == Some(true) {
+        if writer_of(&name).is_some_and(|writer| test_kill_process(writer) == Err(rustix::io::Errno::SRCH)) {
             let _ = fs::remove_file(folder.join(name));
         }
     }

@@ -1,36 +1,46 @@
 //! What the coordinator and the workers of one build share.
 
 use std::collections::{BTreeMap, HashSet};
+use std::io::Write;
 use std::path::{Path, PathBuf};
+use std::sync::atomic::AtomicBool;
 use std::sync::{Arc, Mutex, OnceLock};
 
 use crate::digest::Digest;
 use crate::files::Files;
 use crate::inputs::Inputs;
+use crate::jobs::Jobs;
 use crate::node::{Blob, Node};
-use crate::remote::Link;
 use crate::sandbox::{self, Pool, platform};
-use crate::schedule::Jobs;
+use crate::settings::Settings;
 use crate::store::{Ledger, Store};
 use crate::tools::Tools;
-use crate::{Error, Native, Options, disk, lock};
+use crate::{Error, disk, lock};
 
 pub(crate) struct Engine {
-    pub options: Options,
+    pub options: Settings,
     pub files: Files,
     pub tools: Tools,
     pub jobs: Jobs,
     pub ledger: Arc<Ledger>,
-    pub remote: Option<Link>,
+    server: Option<Arc<dyn BlobSource>>,
     /// Before the store, so that it is dropped first: its folders are in the store's scratch.
     pub sandboxes: Pool,
     pub store: Store,
     /// The user's folders that have been cleared of killed builds' temporary files.
     pub tidied: Mutex<HashSet<PathBuf>>,
     pub inputs: Mutex<Inputs>,
+    /// Set when delivery changes a file of the user's.
+    pub has_delivered: AtomicBool,
     program: OnceLock<Digest>,
     /// Each warning, and whether the user has had it.
     warnings: Mutex<BTreeMap<String, bool>>,
+}
+
+/// Where the blobs are that results name and the store may lack.
+pub(crate) trait BlobSource: Send + Sync {
+    /// Puts the blob in the engine's store, if it can.
+    fn bring(&self, blob: &Blob, engine: &Engine);
 }
 
 /// Why a piece of work was given up.
@@ -61,8 +71,7 @@ impl Stale {
 }
 
 impl Engine {
-    pub fn new(mut options: Options) -> Result<Self, Error> {
-        options.cache = options.project.join(&options.cache);
+    pub fn new(options: Settings, server: Option<Arc<dyn BlobSource>>) -> Result<Self, Error> {
         let store = Store::new(&options.cache);
         let ledger = Arc::new(store.ledger(&options.project));
         Ok(Self {
@@ -70,19 +79,16 @@ impl Engine {
             tools: Tools::new(options.path.clone(), options.cancel.clone()),
             jobs: Jobs::new(options.jobs),
             ledger,
-            remote: options.remote.clone().map(Link::new),
+            server,
             sandboxes: Pool::default(),
             store,
             tidied: Mutex::default(),
             inputs: Mutex::default(),
+            has_delivered: AtomicBool::new(false),
             program: OnceLock::new(),
             warnings: Mutex::default(),
             options,
         })
-    }
-
-    pub fn native(&self, name: &str) -> Option<&dyn Native> {
-        self.options.natives.iter().rfind(|native| native.name() == name).map(Arc::as_ref)
     }
 
     /// The identity of this program, and so of every native.
@@ -111,15 +117,26 @@ impl Engine {
     /// Makes a checked copy of a source at `origin`, or else of something in the store. A file
     /// that is there already is left, since inputs may overlap.
     pub fn materialize(&self, node: &Node, origin: Option<&Path>, to: &Path) -> Result<(), Setback> {
+        self.materialize_as(node, origin, to, None)
+    }
+
+    /// The same. A file gets the permissions of the one that it is to replace, before it gets its content.
+    pub fn materialize_as(
+        &self,
+        node: &Node,
+        origin: Option<&Path>,
+        to: &Path,
+        like: Option<u32>,
+    ) -> Result<(), Setback> {
         let made = match node {
             Node::Link(target) => disk::link(to, target.as_ref()).map(|()| true),
             Node::File { blob, executable } => {
                 let holder = if blob.inline.is_none() { self.holder(blob, origin) } else { PathBuf::new() };
                 let _guard = executable.then(sandbox::writing_program);
-                match &blob.inline {
-                    Some(bytes) => disk::write_new(to, bytes, *executable).map(|()| true),
-                    None => disk::copy_checked(&holder, to, blob, *executable),
-                }
+                disk::create_like(to, *executable, like).and_then(|mut file| match &blob.inline {
+                    Some(bytes) => disk::attempt("write", to, || file.write_all(bytes)).map(|()| true),
+                    None => disk::copy_checked(&holder, &mut file, to, blob),
+                })
             }
             Node::Folder(children) => {
                 disk::make_folder(to)?;
@@ -149,8 +166,8 @@ impl Engine {
 
     /// Whoever reads the blob next finds out whether this worked.
     pub fn fetch(&self, blob: &Blob) {
-        if let Some(link) = &self.remote {
-            link.fetch(blob, self, false);
+        if let Some(server) = &self.server {
+            server.bring(blob, self);
         }
     }
 }

@@ -109,7 +109,7 @@ pub struct Failure {
     /// Advice, such as a file to declare or the folder that was kept.
     pub hints: Vec<String>,
     /// What it had looked for, which may be why it failed on a worker.
-    pub(crate) found: crate::found::Found,
+    pub(crate) found: crate::look::Found,
     /// Empty, unless a native has asked to [keep](crate::Context::keep_outputs) them.
     pub(crate) outputs: Vec<crate::node::Node>,
 }
@@ -119,7 +119,7 @@ impl fmt::Display for Failure {
         let gap = if self.problem.contains('\n') { '\n' } else { ' ' };
         write!(f, "op `{}` failed:{gap}{}", self.op, self.problem.trim_end())?;
         if let Some(command) = &self.command {
-            write!(f, "\n  $ {command}")?;
+            write!(f, "\n  $ {}", command.replace('\n', "\n    "))?;
         }
         if !self.log.is_empty() {
             write!(f, "\n{}", String::from_utf8_lossy(&self.log).trim_end())?;

@@ -3,28 +3,26 @@
 use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::sync::atomic::Ordering;
 
-use crate::engine::{Engine, Setback, Stale};
-use crate::node::Node;
+use crate::engine::{BlobSource, Engine, Setback, Stale};
+use crate::overlap::Overlaps;
 use crate::plan::{Plan, discard, map_all};
+use crate::remote::Link;
 use crate::schedule::{self, Pass, Results};
-use crate::{ActionId, Artifact, Error, Event, Goal, Graph, Options, Target, lock};
+use crate::store::Entry;
+use crate::toolchain::Toolchain;
+use crate::{ActionId, Artifact, Built, Error, Event, Goal, Graph, Native, Options, Target, found, history, lock};
 
 /// How often to start over because a file changed under the build.
 const PASSES: usize = 8;
-
-/// A finished file or folder, to be read through the [`Executor`] that made it.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Built {
-    pub(crate) node: Node,
-    /// Set if this is a source, and so is not in the store.
-    pub(crate) origin: Option<Arc<Path>>,
-}
 
 /// One build. It may take several calls of [`build`](Self::build), as when later steps are
 /// planned from earlier results; no action runs twice in it, even one that is not cached.
 pub struct Executor {
     engine: Engine,
+    natives: Vec<Arc<dyn Native>>,
+    link: Option<Arc<Link>>,
     results: Results,
     /// The sources that the latest graph names.
     named: Vec<Arc<Path>>,
@@ -33,7 +31,10 @@ pub struct Executor {
 
 impl Executor {
     pub fn new(options: Options) -> Result<Self, Error> {
-        Ok(Self { engine: Engine::new(options)?, results: Results::default(), named: Vec::new(), finished: Vec::new() })
+        let natives = options.natives.clone();
+        let link = options.remote.clone().map(|remote| Arc::new(Link::new(remote)));
+        let engine = Engine::new(options.settings(), link.clone().map(|link| link as Arc<dyn BlobSource>))?;
+        Ok(Self { engine, natives, link, results: Results::default(), named: Vec::new(), finished: Vec::new() })
     }
 
     /// Brings the goals up to date and returns them, in order.
@@ -92,9 +93,8 @@ impl Executor {
 
     fn save(&self, observer: &mut dyn FnMut(Event<'_>)) {
         let Engine { ledger, store, options, .. } = &self.engine;
-        let saved = ledger.save().map(|growth| store.grew(growth));
-        if let Err(error) = saved.and_then(|()| store.settle(options.cache_limit)) {
-            self.engine.warn(error.to_string());
+        if let Err(warning) = store.settle(ledger, options.cache_limit) {
+            self.engine.warn(warning);
         }
         self.engine.new_warnings().iter().for_each(|warning| observer(Event::Warning(warning)));
     }
@@ -154,7 +154,8 @@ impl Executor {
     ) -> Result<Vec<Built>, Setback> {
         let engine = &self.engine;
         let plan = Plan::new(graph, goals, engine)?;
-        let Pass { entries, failures, stale } = schedule::run(&plan, engine, &mut self.results, observer);
+        let Pass { entries, failures, stale } =
+            schedule::run(&plan, engine, &self.natives, self.link.as_deref(), &mut self.results, observer);
         if engine.options.cancel.is_cancelled() {
             return Err(Error::Cancelled.into());
         }
@@ -163,6 +164,10 @@ impl Executor {
             entries[id.index()].iter().for_each(|entry| inputs.add(action, &entry.found));
         }
         failures.iter().for_each(|failure| inputs.add(&graph[failure.action], &failure.found));
+        for path in plan.toolchains().flat_map(Toolchain::files_read) {
+            engine.files.watch(&path);
+            inputs.add_path(path);
+        }
         drop(inputs);
 
         let outputs = |maker: ActionId| Some(&entries[maker.index()].as_ref()?.outputs[..]);
@@ -178,6 +183,7 @@ impl Executor {
         if let Some(stale) = stale {
             return Err(Setback::Stale(stale));
         }
+        let overlaps = Overlaps::find(&plan, goals, &entries, engine);
         let finished = map_all(goals, |Goal { artifact, destination }| {
             let built = result(artifact)?;
             let placed = match destination {
@@ -187,6 +193,14 @@ impl Executor {
             };
             Some(placed.map(|()| built))
         });
+        overlaps.note_delivered(engine);
+        if engine.has_delivered.swap(false, Ordering::Relaxed)
+            && finished.iter().flatten().all(Result::is_ok)
+            && failures.is_empty()
+            && let Some(path) = overlaps.outdated.or_else(|| outdated(&plan, &entries, engine))
+        {
+            return Err(Setback::Stale(Stale::Source(path)));
+        }
         discard(entries);
         if failures.is_empty() {
             return finished.into_iter().flatten().collect();
@@ -194,6 +208,23 @@ impl Executor {
         self.finished = finished.into_iter().map(Option::transpose).collect::<Result<_, _>>()?;
         Err(Error::Failed(failures).into())
     }
+}
+
+/// A file that a step has read, or missed, and that delivery has since changed. A `console` step is not run twice.
+fn outdated(plan: &Plan, entries: &[Option<Arc<Entry>>], engine: &Engine) -> Option<PathBuf> {
+    plan.toolchains().for_each(Toolchain::forget);
+    let changes = map_all(&plan.needed, |&id| {
+        if plan.graph[id].rule.console {
+            return None;
+        }
+        let entry = entries[id.index()].as_ref()?;
+        if let Some((path, _)) = found::changed(&entry.found, &plan.graph[id], &engine.files).next() {
+            return Some(path);
+        }
+        (!history::trace_holds(id, entry, plan, engine))
+            .then(|| format!("what op `{}` reads", plan.graph[id].rule.op).into())
+    });
+    changes.into_iter().flatten().next()
 }
 
 fn origin(artifact: &Artifact) -> Option<Arc<Path>> {

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeSet, HashMap};
 use std::fs::File;
-use std::hash::BuildHasher;
+use std::hash::{BuildHasher, Hash};
 use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
@@ -21,7 +21,7 @@ use crate::{Error, disk, lock};
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Stamp {
     pub size: u64,
-    mode: u32,
+    pub mode: u32,
     inode: (u64, u64),
     modified: (i64, u32),
     changed: (i64, u32),
@@ -69,7 +69,7 @@ pub(crate) struct Files {
     pub project: PathBuf,
     folder: File,
     /// Left out of any folder that holds it.
-    cache: PathBuf,
+    pub cache: PathBuf,
     ledger: Arc<Ledger>,
     /// What pipes gave, since they give it only once.
     streams: Mutex<HashMap<PathBuf, Blob>>,
@@ -123,6 +123,26 @@ impl Files {
         Ok(blob)
     }
 
+    /// A hash that `work_out` makes from some files, which is kept for as long as their stamps stay the same.
+    pub fn remembered(
+        &self,
+        subject: &impl Hash,
+        stamps: &[Stamp],
+        work_out: impl FnOnce() -> Result<Digest, Error>,
+    ) -> Result<Digest, Error> {
+        let key = Topic::File.numbered(FxBuildHasher.hash_one(subject).into());
+        let mark = Digest::of_value(&stamps.iter().map(Stamp::mark).collect::<Vec<_>>());
+        if let Some((_, digest)) = self.ledger.get::<(Digest, Digest)>(key).filter(|(known, _)| *known == mark) {
+            return Ok(digest);
+        }
+        let before = SystemTime::now();
+        let digest = work_out()?;
+        if stamps.iter().all(|stamp| stamp.settled(before)) {
+            self.ledger.put(key, &(mark, digest));
+        }
+        Ok(digest)
+    }
+
     /// What a source holds now. Links are followed, since a command would follow them.
     pub fn snapshot(&self, path: &Path) -> Result<Node, Error> {
         let stamp = self.stamp(path)?;
@@ -137,7 +157,7 @@ impl Files {
             return Ok(Node::File { blob: self.blob(path, stamp)?, executable: stamp.executable() });
         }
         if above.len() == MAX_DEPTH {
-            return Err(too_deep(path));
+            return Err(disk::too_deep(path));
         }
         above.push(stamp.inode);
         let mut children = Children::new();
@@ -195,9 +215,4 @@ impl Files {
     pub fn watched(&self) -> BTreeSet<PathBuf> {
         lock(&self.watched).clone()
     }
-}
-
-pub(crate) fn too_deep(path: &Path) -> Error {
-    let error = io::Error::other(format!("folders nest more than {MAX_DEPTH} deep"));
-    Error::Io { doing: "read", path: path.into(), error }
 }

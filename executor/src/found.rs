@@ -1,22 +1,11 @@
 //! Dependencies found by running: imports, includes, and places that were tried and were empty.
 
-use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
-
-use serde::{Deserialize, Serialize};
 
 use crate::digest::Digest;
 use crate::files::Files;
-use crate::{Action, Anchor, Error, File, disk};
-
-/// What each look at the user's files showed. `None` means that there was no file.
-pub(crate) type Found = BTreeMap<(File, Look), Option<Digest>>;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-pub(crate) enum Look {
-    Content,
-    Names,
-}
+use crate::look::{Found, Look};
+use crate::{Action, Anchor, Error, File, disk, layout};
 
 /// Where a file is among the user's, if that is where its anchor leads for this action.
 pub(crate) fn source_path(action: &Action, file: &File) -> Option<PathBuf> {
@@ -34,8 +23,18 @@ pub(crate) fn source_path(action: &Action, file: &File) -> Option<PathBuf> {
 
 /// What a look at a path shows now.
 pub(crate) fn look(files: &Files, path: &Path, look: Look) -> Result<Option<Digest>, Error> {
-    files.watch(path);
+    if look != Look::Spelling {
+        files.watch(path);
+    }
+    let yes = || Digest::of(&[]);
     match look {
+        Look::Presence => Ok(files.stamp(path).is_ok().then(yes)),
+        Look::Detour => {
+            let real = |path: &Path| files.project.join(path).canonicalize().ok();
+            let by_link = real(&path.join(".."));
+            Ok((by_link.is_some() && by_link != real(&layout::tidy(&path.join("..")))).then(yes))
+        }
+        Look::Spelling => Ok(Some(spelling(path))),
         Look::Names => Ok(Some(Digest::of_value(&files.names(path)?))),
         Look::Content => match disk::if_present(files.stamp(path))? {
             Some(stamp) if stamp.kind().is_file() => Ok(Some(files.blob(path, &stamp)?.digest)),
@@ -44,18 +43,31 @@ pub(crate) fn look(files: &Files, path: &Path, look: Look) -> Result<Option<Dige
     }
 }
 
-/// Says, for each dependency that is no longer as it was, what became of it.
-pub(crate) fn changes(found: &Found, action: &Action, files: &Files) -> impl Iterator<Item = String> {
+/// Each dependency that is no longer as it was, and what became of it.
+pub(crate) fn changed(found: &Found, action: &Action, files: &Files) -> impl Iterator<Item = (PathBuf, &'static str)> {
     found.iter().filter_map(move |((file, how), before)| {
         let Some(path) = source_path(action, file) else {
-            return Some("an input is no longer a source file".into());
+            return Some(("an input".into(), "is no longer a source file"));
         };
-        let change = match (before, look(files, &path, *how)) {
+        let change = match (how, look(files, &path, *how)) {
             (_, Ok(now)) if now == *before => return None,
-            (None, _) => "now exists",
-            (_, Ok(None)) => "is gone",
-            _ => "changed",
+            (Look::Spelling, _) => "stands in for another",
+            (Look::Detour, _) => "is now a link",
+            (_, Ok(now)) => change(*before, now),
+            (_, Err(_)) => "cannot be read",
         };
-        Some(format!("{} {change}", crate::layout::shown(&path, &files.project).display()))
+        Some((layout::shown(&path, &files.project).into(), change))
     })
+}
+
+pub(crate) fn change(before: Option<Digest>, now: Option<Digest>) -> &'static str {
+    match (before, now) {
+        (None, _) => "now exists",
+        (_, None) => "is gone",
+        _ => "changed",
+    }
+}
+
+pub(crate) fn spelling(path: &Path) -> Digest {
+    Digest::of(path.as_os_str().as_encoded_bytes())
 }

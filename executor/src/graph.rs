@@ -82,6 +82,13 @@ pub enum Artifact {
 }
 
 impl Artifact {
+    pub(crate) fn maker(&self) -> Option<ActionId> {
+        match self {
+            Self::Output(maker, _) => Some(*maker),
+            _ => None,
+        }
+    }
+
     pub(crate) fn source(&self) -> Option<&Path> {
         match self {
             Self::Source(path) => Some(path),
@@ -112,10 +119,14 @@ pub struct Rule {
     pub tools: Vec<Tool>,
     /// Folders that the commands may look in. One that does not exist counts as empty.
     pub searches: Vec<PathBuf>,
-    /// A file in Make's syntax, relative to the action's folder, in which the commands list what
-    /// they read under `searches`. Without one, a program depends on everything there.
+    /// A file in Make's syntax, relative to the action's folder, in which the commands list what they read. With
+    /// one, they depend only on what they read under `searches`, and without one on everything there.
     pub depfile: Option<String>,
     pub env: Vec<(String, String)>,
+    /// Variables whose values are in neither the key nor the log, such as a licence server's. Each is `NAME`, for
+    /// the user's own value, or `NAME=VALUE`. The commands may read the files and folders that they name.
+    #[serde(default)]
+    pub pass_env: Vec<String>,
     pub network: bool,
     pub cache: bool,
     /// Runs with the user's terminal, one such action at a time, and is never cached.
@@ -137,6 +148,7 @@ impl Rule {
             searches: Vec::new(),
             depfile: None,
             env: Vec::new(),
+            pass_env: Vec::new(),
             network: false,
             cache: true,
             console: false,
@@ -180,8 +192,11 @@ pub struct Tool {
     pub version: Option<Vec<String>>,
     /// How to install it, as a sentence for the user.
     pub install: Option<String>,
-    /// Folders beyond its installation that it may read. They are not part of the key.
+    /// Folders beyond its installation that it may read.
     pub reads: Vec<PathBuf>,
+    /// More of them, each as a way from its installation, such as `../Vivado`.
+    #[serde(default)]
+    pub siblings: Vec<PathBuf>,
     /// False for a word of shell text, which may turn out to be a function or a builtin.
     pub required: bool,
     /// Where it comes from, if it is pinned.
@@ -199,6 +214,7 @@ impl Tool {
             version: None,
             install: None,
             reads: Vec::new(),
+            siblings: Vec::new(),
             required: true,
             environment: None,
         }

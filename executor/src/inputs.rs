@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::found::{self, Found, Look};
-use crate::{Action, Error};
+use crate::look::{Found, Look};
+use crate::{Action, Error, found};
 
 #[derive(Default)]
 pub(crate) struct Inputs {
@@ -19,6 +19,11 @@ impl Inputs {
     pub fn add(&mut self, action: &Action, found: &Found) {
         let read = found.iter().filter(|((_, look), seen)| *look == Look::Content && seen.is_some());
         self.paths.extend(read.filter_map(|((file, _), _)| found::source_path(action, file)));
+        self.by_inode = None;
+    }
+
+    pub fn add_path(&mut self, path: PathBuf) {
+        self.paths.insert(path);
         self.by_inode = None;
     }
 

@@ -74,10 +74,10 @@ impl<'a> Neighbours<'a, '_> {
         }
         let Self { action, project, .. } = *self;
         let outside = self.outside.get_or_insert_with(|| {
-            let outside = sources(action).filter(|path| in_project(path, project).is_none());
-            outside.map(|path| normalize(&project.join(path))).collect()
+            let outside = origins(action).flatten().filter(|path| in_project(path, project).is_none());
+            outside.map(|path| tidy(&project.join(path))).collect()
         });
-        let path = normalize(&project.join(path));
+        let path = tidy(&project.join(path));
         let outermost = path.ancestors().filter(|above| outside.contains(*above)).last();
         let parent = outermost.and_then(Path::parent).unwrap_or(Path::new("/"));
         let name = path.strip_prefix(parent).unwrap_or(&path);
@@ -85,9 +85,9 @@ impl<'a> Neighbours<'a, '_> {
     }
 }
 
-/// The user's files and folders that an action names.
-fn sources(action: &Action) -> impl Iterator<Item = &Path> {
-    action.inputs.iter().filter_map(Artifact::source).chain(action.rule.searches.iter().map(PathBuf::as_path))
+/// Where each of the [`places`] is among the user's files, if it is one of them.
+pub(crate) fn origins(action: &Action) -> impl Iterator<Item = Option<&Path>> {
+    action.inputs.iter().map(Artifact::source).chain(action.rule.searches.iter().map(|folder| Some(folder.as_path())))
 }
 
 /// Whether a path names something strictly under the folder that it starts from.
@@ -109,21 +109,29 @@ pub(crate) fn relative<'a>(path: &'a Path, project: &Path) -> &'a Path {
     }
 }
 
-fn in_project<'a>(path: &'a Path, project: &Path) -> Option<Cow<'a, Path>> {
+pub(crate) fn in_project<'a>(path: &'a Path, project: &Path) -> Option<Cow<'a, Path>> {
     let path = relative(path, project);
     let mut names = path.as_os_str().as_encoded_bytes().split(|&byte| byte == b'/');
     if names.all(|name| !matches!(name, b"" | b"." | b"..") && name != RESERVED.as_bytes()) {
         return Some(path.into());
     }
-    let place = normalize(&project.join(path)).strip_prefix(project).ok()?.to_owned();
+    let place = tidy(&project.join(path)).strip_prefix(project).ok()?.to_owned();
     match place.components().next() {
         None => Some(Path::new(".").into()),
         Some(first) => (first.as_os_str() != RESERVED).then_some(place.into()),
     }
 }
 
+/// The way from the project's folder to a path.
+pub(crate) fn from_project(path: &Path, project: &Path) -> PathBuf {
+    let path = tidy(&project.join(path));
+    let ways = project.ancestors().enumerate().find_map(|(up, above)| Some((up, path.strip_prefix(above).ok()?)));
+    let (up, down) = ways.unwrap_or((0, &path));
+    std::iter::repeat_n(Path::new(".."), up).chain([down]).collect()
+}
+
 /// Resolves `.` and `..` by the text alone.
-pub(crate) fn normalize(path: &Path) -> PathBuf {
+pub(crate) fn tidy(path: &Path) -> PathBuf {
     let mut normal = PathBuf::new();
     for component in path.components() {
         match component {

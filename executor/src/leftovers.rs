@@ -10,7 +10,7 @@ use crate::digest::Digest;
 use crate::engine::Engine;
 use crate::node::Node;
 use crate::store::Topic;
-use crate::{Built, Error, Goal, layout};
+use crate::{Built, Error, Goal, layout, lock};
 
 /// The files that a build puts under one name.
 #[derive(Clone, Debug)]
@@ -69,6 +69,38 @@ impl Engine {
             self.ledger.put(key, &(self.ledger.today, present));
         }
         Ok(is_news)
+    }
+
+    /// Whether a file is as an earlier build of a target left it.
+    pub(crate) fn is_earlier_result(&self, path: &Path) -> bool {
+        self.noted_near(path).iter().any(|(noted, node)| {
+            let node = path.strip_prefix(noted).ok().and_then(|way| node.at(way));
+            node.is_some_and(|node| self.is_delivered(node, path))
+        })
+    }
+
+    /// Retracts an earlier result that is a file where `destination` needs a folder, or a folder where it needs a file.
+    pub(crate) fn make_way(&self, destination: &Path, is_folder: bool) -> Result<(), Error> {
+        // Many files of one target find the same thing in their way.
+        let _alone = lock(&self.tidied);
+        let is_in_the_way = |path: &&Path| {
+            let needs_folder = is_folder || *path != destination;
+            self.files.stamp(path).is_ok_and(|stamp| stamp.kind().is_dir() != needs_folder)
+        };
+        let Some(in_the_way) = destination.ancestors().find(is_in_the_way) else { return Ok(()) };
+        for (path, node) in self.noted_near(in_the_way).iter().filter(|(path, _)| path.starts_with(in_the_way)) {
+            self.clear_leftover(in_the_way, path, node)?;
+        }
+        Ok(())
+    }
+
+    /// The files of each target that may have one at or under `path`.
+    fn noted_near(&self, path: &Path) -> Vec<(PathBuf, Node)> {
+        let without_extensions = std::iter::successors(Some(path.to_owned()), |path| {
+            path.extension().is_some().then(|| path.with_extension(""))
+        });
+        let above = path.ancestors().skip(1).filter(|above| above.file_name().is_some()).map(PathBuf::from);
+        without_extensions.chain(above).flat_map(|target| self.noted_files(&target)).collect()
     }
 
     fn noted_files(&self, target: &Path) -> Vec<(PathBuf, Node)> {

@@ -6,6 +6,9 @@
 //! A build is a `plan` (find the tools, hash the sources), a `schedule` (key each action, and
 //! take its result from the `store` or `run` it in a `sandbox`), and then `deliver`. Every copy is
 //! checked against its hash; if one does not match, the build makes another pass.
+//!
+//! Each of these uses only those after it: `executor`, `schedule`, `remote`, `run`, `history`, `plan`,
+//! `toolchain`, `engine`, `sandbox`, `files`, `store`, `graph`.
 
 mod cancel;
 mod command;
@@ -21,22 +24,30 @@ mod executor;
 mod files;
 mod found;
 mod graph;
+mod history;
 mod inputs;
+mod jobs;
 mod layout;
 mod leftovers;
 mod log;
-mod native;
+mod look;
 mod node;
 mod options;
+mod overlap;
 mod plan;
 mod quote;
 pub mod remote;
+mod roots;
 mod run;
 mod sandbox;
 mod schedule;
+mod settings;
+mod spelling;
 mod store;
 mod text;
+mod toolchain;
 mod tools;
+mod value;
 
 #[cfg(test)]
 extern crate self as fud3_executor;
@@ -44,18 +55,20 @@ extern crate self as fud3_executor;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 pub use cancel::Cancel;
-pub use command::{Command, Piece, Redirect, Stream, Word};
+pub use command::{Command, Piece, Redirect, SAVE_PARAMETERS, Stream, Word};
+pub use deliver::Built;
 pub use environment::{Environment, Installer};
 pub use event::{Error, Event, Failure};
-pub use executor::{Built, Executor};
+pub use executor::Executor;
 pub use graph::{Action, ActionId, Artifact, Goal, Graph, Output, Rule, Tool};
 pub use leftovers::Target;
-pub use native::{Anchor, Context, File, Native, NativeResult, Value};
 pub use options::Options;
 pub use quote::quote;
+pub use run::{Context, Native};
 pub use sandbox::run_helper_if_asked;
 pub use store::{Cache, Memo, Usage};
 pub use text::decode_text;
+pub use value::{Anchor, File, NativeResult, Value};
 
 /// A panic fails one action and no other, so it must not spoil a lock for the rest.
 fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {

@@ -77,6 +77,7 @@ impl Node {
     pub fn describe_listing(&self, bytes: &mut Vec<u8>) {
         match self {
             Self::Folder(children) => describe_folder(children, bytes, Self::describe_listing),
+            Self::File { executable: true, .. } => bytes.push(b'x'),
             _ => bytes.push(b'f'),
         }
     }
@@ -107,6 +108,14 @@ impl Node {
             }
         }
         trail.pop()
+    }
+
+    pub fn has_links(&self) -> bool {
+        match self {
+            Self::File { .. } => false,
+            Self::Link(_) => true,
+            Self::Folder(children) => children.values().any(Self::has_links),
+        }
     }
 
     /// Whether the test holds for the content of every file.

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use crate::remote::Remote;
+use crate::settings::Settings;
 use crate::{Cancel, Installer, Native};
 
 /// Start from [`Options::new`] and set the fields.
@@ -29,6 +30,12 @@ pub struct Options {
     /// Take nothing from the store.
     pub force_rebuild: bool,
     pub sandbox: bool,
+    /// False does as a system that cannot observe commands would, so that this can be tested.
+    #[doc(hidden)]
+    pub observe: bool,
+    /// Likewise, does as a kernel with an older Landlock would.
+    #[doc(hidden)]
+    pub max_landlock_abi: u32,
     /// Leave each failed action's folder under this one, with a script that runs it again.
     pub keep: Option<PathBuf>,
     /// Work out what changed for each action that runs; see [`Event::Started`](crate::Event).
@@ -56,12 +63,36 @@ impl Options {
             keep_going: false,
             force_rebuild: false,
             sandbox: true,
+            observe: true,
+            max_landlock_abi: u32::MAX,
             keep: None,
             why: false,
             check_determinism: false,
             remote: None,
             cancel: Cancel::default(),
             helper: Vec::new(),
+        }
+    }
+
+    pub(crate) fn settings(self) -> Settings {
+        Settings {
+            cache: self.project.join(self.cache),
+            project: self.project,
+            cache_limit: self.cache_limit,
+            native_names: self.natives.iter().map(|native| native.name().into()).collect(),
+            path: self.path,
+            installer: self.installer,
+            jobs: self.jobs,
+            keep_going: self.keep_going,
+            force_rebuild: self.force_rebuild,
+            sandbox: self.sandbox,
+            observe: self.observe,
+            max_landlock_abi: self.max_landlock_abi,
+            keep: self.keep,
+            why: self.why,
+            check_determinism: self.check_determinism,
+            cancel: self.cancel,
+            helper: self.helper,
         }
     }
 

@@ -11,6 +11,7 @@ use std::time::{Duration, Instant};
 
 use crate::digest::Digest;
 use crate::files::{Files, Stamp};
+use crate::roots::Roots;
 use crate::{Cancel, Error, Tool, disk, lock};
 
 const PROBE_TIMEOUT: Duration = Duration::from_secs(60);
@@ -22,9 +23,10 @@ impl Tool {
     }
 }
 
-fn locate(program: &str, path: &OsStr, project: &Path) -> Option<PathBuf> {
+pub(crate) fn locate(program: impl AsRef<Path>, path: &OsStr, project: &Path) -> Option<PathBuf> {
     let runnable = |file: &PathBuf| file.metadata().is_ok_and(|m| m.is_file() && m.permissions().mode() & 0o111 != 0);
-    let found = if program.contains('/') {
+    let program = program.as_ref();
+    let found = if program.as_os_str().as_encoded_bytes().contains(&b'/') {
         Some(project.join(program)).filter(runnable)
     } else {
         let folders = std::env::split_paths(path).filter(|folder| !folder.as_os_str().is_empty());
@@ -45,13 +47,19 @@ impl Installed {
         &self.files[0].0
     }
 
+    pub fn is_shim(&self) -> bool {
+        self.files.iter().any(|(path, _)| path.parent().is_some_and(|folder| folder.ends_with("shims")))
+    }
+
     pub fn is_unchanged(&self, files: &Files) -> bool {
         self.files.iter().all(|(path, stamp)| files.stamp(path).is_ok_and(|now| now == *stamp))
     }
 }
 
-/// A program and the arguments of its version probe.
-type Query = (String, Option<Vec<String>>);
+/// A program, and the arguments and further variables of its version probe.
+type Query = (String, Option<Vec<String>>, Vec<Variable>);
+
+pub(crate) type Variable = (OsString, OsString);
 
 /// The tools that a build has asked about.
 pub(crate) struct Tools {
@@ -65,13 +73,13 @@ impl Tools {
         Self { path, cancel, known: Mutex::default() }
     }
 
-    pub fn find(&self, tool: &Tool, files: &Files) -> Result<Option<Arc<Installed>>, Error> {
-        let query = (tool.program.clone(), tool.version.clone());
+    pub fn find(&self, tool: &Tool, passed: &[Variable], files: &Files) -> Result<Option<Arc<Installed>>, Error> {
+        let query = (tool.program.clone(), tool.version.clone(), passed.to_vec());
         if let Some(known) = lock(&self.known).get(&query) {
             return Ok(known.clone());
         }
         let found = tool.locate(&self.path, &files.project);
-        let found = found.map(|path| self.identify(tool, path, files)).transpose()?.map(Arc::new);
+        let found = found.map(|path| self.identify(tool, path, passed, files)).transpose()?.map(Arc::new);
         lock(&self.known).insert(query, found.clone());
         Ok(found)
     }
@@ -80,18 +88,23 @@ impl Tools {
         lock(&self.known).clear();
     }
 
-    fn identify(&self, tool: &Tool, path: PathBuf, files: &Files) -> Result<Installed, Error> {
+    fn identify(&self, tool: &Tool, path: PathBuf, passed: &[Variable], files: &Files) -> Result<Installed, Error> {
         if path.starts_with(&files.project) {
             files.watch(&path);
         }
-        let version = tool.version.as_ref().map(|arguments| self.probe(&path, arguments)).transpose()?;
+        let version = tool.version.as_ref().map(|arguments| self.probe(&path, arguments, passed)).transpose()?;
         // One executable may act as many programs, by the name under which it is called.
         let name = path.file_name().map(OsStr::to_owned);
-        let interpreter = interpreter(&path).and_then(|name| locate(&name, &self.path, &files.project));
-        let (mut stamps, mut contents) = (Vec::new(), Vec::new());
-        for file in [path].into_iter().chain(interpreter) {
+        let interpreter = interpreter(&path).and_then(|name| locate(name, &self.path, &files.project));
+        let executables: Vec<_> = [path].into_iter().chain(interpreter).collect();
+        let mut roots = Roots::default();
+        executables.iter().for_each(|file| roots.add_executable(file));
+        let version = version.map(|text| roots.mask(text));
+        let mut stamps = Vec::new();
+        let mut contents = Vec::new();
+        for file in executables {
             let stamp = files.stamp(&file)?;
-            contents.push(files.blob(&file, &stamp)?.digest);
+            contents.push(roots.digest(&file, &stamp, files)?);
             stamps.push((file, stamp));
         }
         Ok(Installed { files: stamps, identity: Digest::of_value(&(name, contents, version)) })
@@ -99,11 +112,11 @@ impl Tools {
 
     /// What a tool prints when asked for its version. Nothing tells when a wrapper's answer
     /// changes, so each build asks anew.
-    fn probe(&self, program: &Path, arguments: &[String]) -> Result<Vec<u8>, Error> {
+    fn probe(&self, program: &Path, arguments: &[String], passed: &[Variable]) -> Result<Vec<u8>, Error> {
         let (mut child, mut output) = disk::attempt("run", program, || {
             let (output, input) = std::io::pipe()?;
             let mut command = Command::new(program);
-            command.args(arguments).env_clear().env("PATH", &self.path).env("LC_ALL", "C");
+            command.args(arguments).env_clear().env("PATH", &self.path).env("LC_ALL", "C").envs(passed.to_vec());
             command.current_dir("/").stdin(Stdio::null()).stdout(input.try_clone()?).stderr(input);
             command.spawn().map(|child| (child, output))
         })?;

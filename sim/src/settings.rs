@@ -95,6 +95,7 @@ impl Settings {
     }
 
     /// Redirects each file that the design opens. `locate` is told its path, and whether it is to be written.
+    /// For the modes `r+` and `a+` it is asked first as for reading, and then as for writing.
     pub fn locate(mut self, locate: impl Fn(&Path, bool) -> PathBuf + Send + 'static) -> Self {
         self.options.locate = Box::new(locate);
         self

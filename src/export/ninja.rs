@@ -154,6 +154,7 @@ impl Ninja<'_> {
             && rule.outputs.iter().all(|output| !output.folder)
             && rule.searches.is_empty()
             && rule.tools.iter().all(|tool| tool.environment.is_none())
+            && rule.pass_env.is_empty()
             && rule.timeout.is_none();
         let tool = |program: &String| match program.contains('/') {
             true => relative(folder, &self.project.join(program)),

@@ -103,3 +103,71 @@ fn a_step_that_runs_make_shares_the_jobs() {
     let run = space.run("0.a -o y.b -j 2");
     assert_eq!((run.code, run.stderr.as_str()), (0, ""));
 }
+
+#[test]
+fn a_step_that_runs_ninja_keeps_to_the_jobs() {
+    if !have("ninja") {
+        return;
+    }
+    // Under one job, each command has the folder `busy` to itself. Ninja alone would start at least two.
+    let space = project("run = `ninja --quiet -f ${src}; touch ${out}`;");
+    space.write(
+        "0.a",
+        "rule r\n  command = mkdir busy && sleep 0.1 && rmdir busy\nbuild a: r\nbuild b: r\nbuild c: r\n",
+    );
+    space.ok("0.a -o y.b -j 1");
+    space.refuses("0.a -o y.b -j 3 --force-rebuild", &["File exists"]);
+}
+
+#[test]
+fn a_step_that_times_out_gives_makes_tokens_back() {
+    if !have("make") {
+        return;
+    }
+    let space = project("timeout = 1; run = `make -s -f ${src} one two three; touch ${out}`;");
+    space.write("0.a", "one two three:\n\tsleep 60\n");
+    space.write("Makefile", format!("all:\n\t+! '{FUD3}' 0.a -o y.b\n"));
+    let output = space.command("make").arg("-j3").output().unwrap();
+    let said = String::from_utf8_lossy(&output.stderr);
+    assert!(output.status.success() && said.contains("timed out") && !said.contains("tokens"), "{said}");
+}
+
+#[test]
+fn a_python_package_that_changes_runs_its_step_again() {
+    if !have("python3") {
+        return;
+    }
+    let mut space = project("run = `python3 ${src} > ${out}`;");
+    let made = space.command("python3").args(["-m", "venv", "--without-pip", ".venv"]).output().unwrap();
+    assert!(made.status.success(), "{made:?}");
+    let version = std::fs::read_dir(space.file(".venv/lib")).unwrap().next().unwrap().unwrap().file_name();
+    let module = format!(".venv/lib/{}/site-packages/sizes.py", version.display());
+    space.path = format!("{}:{}", space.file(".venv/bin").display(), space.path.display()).into();
+    space.write("0.a", "import sizes; print(sizes.WIDTH)");
+    space.write(&module, "WIDTH = 16");
+    assert_eq!(space.ok("0.a --to b"), "16\n");
+    assert_eq!(space.run("0.a --to b --why").stderr, "");
+    space.write(&module, "WIDTH = 32");
+    let run = space.run("0.a --to b --why");
+    assert_eq!((run.stdout, run.stderr), ("32\n".into(), format!("step (0.a) runs because {module} changed\n")));
+}
+
+#[test]
+fn a_licence_server_reaches_the_command_and_not_the_log() {
+    let space =
+        project(r#"pass-env = ["LICENCE"]; run = `echo "asking $LICENCE"; test -n "$LICENCE"; cp ${src} ${out}`;"#);
+    let output = space.fud3("0.a --to b").env("LICENCE", "27000@host").output().unwrap();
+    assert_eq!((&output.stdout[..], &output.stderr[..]), (&b"0\n"[..], &b"asking $LICENCE\n"[..]));
+}
+
+#[test]
+fn a_bench_updates_a_copy_of_a_file_that_it_depends_on() {
+    let space = Space::new();
+    let body = r#"f = $fopen("count", "r+"); void'($fscanf(f, "%d", n)); $fdisplay(f, "more"); $display("%0d", n);"#;
+    space.write("tb.sv", format!("module tb; int f, n; initial begin {body} end endmodule"));
+    for count in ["41\n", "42\n"] {
+        space.write("count", count);
+        assert_eq!(space.ok("tb.sv --to bench-log"), count);
+        assert_eq!(space.read("count"), count);
+    }
+}

@@ -97,6 +97,7 @@ impl<'db> Draft<'_, 'db> {
         self.field("needs", |draft, files| draft.each(files, |draft, file| draft.piece(file).map(drop)))?;
         let exports = self.field("env", Self::environment)?.unwrap_or_default();
         self.field("run", |draft, run| draft.each(run, |draft, command| draft.command(command, &exports)))?;
+        self.rule.pass_env = self.field("pass-env", Self::strings)?.unwrap_or_default();
         self.rule.depfile = self.scalar::<Name>("depfile")?.map(|name| name.to_string());
         self.rule.network = self.scalar("network")?.unwrap_or(self.rule.network);
         self.rule.cache = self.scalar("cache")?.unwrap_or(self.rule.cache);
@@ -204,6 +205,10 @@ impl<'db> Draft<'_, 'db> {
             }
         }
         Ok(exports)
+    }
+
+    fn strings(&mut self, list: Value<'db>) -> Eval<Vec<String>> {
+        Ok(self.machine.items::<Name>(list)?.iter().map(Name::to_string).collect())
     }
 
     fn platform(&mut self, properties: Value<'db>) -> Eval<Vec<(String, String)>> {

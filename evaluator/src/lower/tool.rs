@@ -28,6 +28,9 @@ impl<'db> Machine<'db> {
         if let Some(folders) = self.tool_field(def, config, "needs")? {
             tool.reads = self.items::<Address>(folders)?.iter().map(|folder| folder.spelling().into()).collect();
         }
+        if let Some(ways) = self.tool_field(def, config, "siblings")? {
+            tool.siblings = self.items::<Name>(ways)?.iter().map(|way| way.to_string().into()).collect();
+        }
         tool.environment = self.tool_environment(def, config, &tool.program)?;
         Ok((tool, words))
     }

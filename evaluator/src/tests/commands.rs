@@ -114,7 +114,8 @@ fn every_field_of_a_body_reaches_the_rule() {
     let project = op_with(
         r#"
         run = `cc -I${./inc} ${./lib} ${src}`; needs = [./lib, ./more]; searches = [./inc]; depfile = "d.d";
-        env = { A = 1; B = ["x", "y"]; }; network = true; cache = false; console = true; cpus = 2; timeout = 1.5;"#,
+        env = { A = 1; B = ["x", "y"]; }; network = true; cache = false; console = true; cpus = 2; timeout = 1.5;
+        pass-env = ["L", "M=1"];"#,
     );
     assert_eq!(project.actions("x.a >b"), "o: [cc][-I<search inc>][<lib>][<x.a>]\n");
     let build = project.lower(&parse_goal("x.a >b"));
@@ -122,6 +123,7 @@ fn every_field_of_a_body_reaches_the_rule() {
     let rule = &action.rule;
     assert_eq!(action.inputs.len(), 3);
     assert_eq!(rule.env, [("A".into(), "1".into()), ("B".into(), "x y".into())]);
+    assert_eq!(rule.pass_env, ["L", "M=1"]);
     assert_eq!((rule.network, rule.cache, rule.console, rule.cpus), (true, false, true, 2));
     assert_eq!((rule.timeout, rule.depfile.as_deref()), (Some(Duration::from_millis(1500)), Some("d.d")));
     assert_mentions(&op_with("run = `a`; cpus = 0;").refusal("x.a >b"), &["`cpus`", "op `o`"]);

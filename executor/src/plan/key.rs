@@ -9,6 +9,13 @@ use crate::digest::Digest;
 use crate::node::Node;
 use crate::{ActionId, Artifact, layout};
 
+/// An action whose inputs are all known.
+pub(crate) struct Keyed {
+    pub id: ActionId,
+    pub key: Digest,
+    pub inputs: Vec<Node>,
+}
+
 /// What a key was made from, kept to compare with the next build's.
 #[derive(Serialize, Deserialize)]
 pub(crate) struct Basis {

@@ -2,21 +2,25 @@
 //! the sources hold.
 
 mod key;
+mod lineage;
+mod pinned;
 mod recipe;
 
 use std::collections::hash_map::Entry;
 use std::ffi::OsStr;
-use std::hash::BuildHasher;
 use std::path::Path;
 use std::sync::Arc;
 
-pub(crate) use key::Basis;
+pub(crate) use key::{Basis, Keyed};
+pub(crate) use lineage::Lineage;
 use rayon::prelude::*;
-pub(crate) use recipe::{Recipe, SHELL, bare_program};
-use rustc_hash::{FxBuildHasher, FxHashMap};
+use recipe::Toolchains;
+pub(crate) use recipe::{Recipe, bare_program};
+use rustc_hash::FxHashMap;
 
 use crate::engine::Engine;
 use crate::node::{Blob, Node};
+use crate::toolchain::Toolchain;
 use crate::{Action, ActionId, Artifact, Error, Goal, Graph, Rule, disk, layout, tools};
 
 pub(crate) struct Plan<'g> {
@@ -25,6 +29,8 @@ pub(crate) struct Plan<'g> {
     pub needed: Vec<ActionId>,
     steps: Vec<Step>,
     recipes: Vec<Recipe<'g>>,
+    toolchains: Toolchains,
+    lineages: Vec<Lineage>,
     /// The place of each source in `nodes`.
     sources: FxHashMap<&'g OsStr, usize>,
     nodes: Vec<Node>,
@@ -39,7 +45,6 @@ struct Step {
     /// A bit for each output that is a goal. The last bit stands for all from there on.
     goals: u32,
     recipe: u32,
-    lineage: u64,
 }
 
 impl<'g> Plan<'g> {
@@ -51,6 +56,8 @@ impl<'g> Plan<'g> {
             needed,
             steps,
             recipes: Vec::new(),
+            toolchains: Toolchains::default(),
+            lineages: Vec::new(),
             sources: FxHashMap::default(),
             nodes: Vec::new(),
             scripts: FxHashMap::default(),
@@ -58,7 +65,7 @@ impl<'g> Plan<'g> {
         plan.snapshot_sources(goals, engine)?;
         plan.prepare_recipes(engine)?;
         plan.snapshot_searches(engine)?;
-        plan.trace_lineages();
+        plan.lineages = lineage::trace(&plan, goals);
         Ok(plan)
     }
 
@@ -70,10 +77,12 @@ impl<'g> Plan<'g> {
         self.steps[id.index()].remaining
     }
 
-    /// What makes an action "the same one" from build to build, whatever has been edited: its op,
-    /// the name of the source that its first input comes from, and its rank among those that share both.
-    pub fn lineage(&self, id: ActionId) -> u64 {
-        self.steps[id.index()].lineage
+    pub fn lineage(&self, id: ActionId) -> Lineage {
+        self.lineages[id.index()]
+    }
+
+    pub fn toolchains(&self) -> impl Iterator<Item = &Toolchain> {
+        self.toolchains.values().map(Arc::as_ref)
     }
 
     pub fn is_goal(&self, id: ActionId, output: usize) -> bool {
@@ -86,6 +95,12 @@ impl<'g> Plan<'g> {
 
     pub fn source(&self, path: &Path) -> &Node {
         &self.nodes[self.sources[path.as_os_str()]]
+    }
+
+    /// The sources that are folders, and the folders that programs search.
+    pub fn folders(&self) -> impl Iterator<Item = &'g Path> {
+        let folders = self.sources.iter().filter(|(_, index)| matches!(self.nodes[**index], Node::Folder(_)));
+        folders.map(|(path, _)| Path::new(*path))
     }
 
     /// What an artifact holds, given a way to find actions' outputs.
@@ -106,7 +121,7 @@ impl<'g> Plan<'g> {
             let index = match known.entry((Arc::as_ptr(&action.rule), self.interpreters(action))) {
                 Entry::Occupied(known) => *known.get(),
                 Entry::Vacant(unknown) => {
-                    self.recipes.push(Recipe::new(&action.rule, &unknown.key().1, engine)?);
+                    self.recipes.push(Recipe::new(&action.rule, &unknown.key().1, &mut self.toolchains, engine)?);
                     *unknown.insert(self.recipes.len() as u32 - 1)
                 }
             };
@@ -128,22 +143,6 @@ impl<'g> Plan<'g> {
             Artifact::Output(..) => None,
         });
         interpreters.collect()
-    }
-
-    fn trace_lineages(&mut self) {
-        let mut ranks: FxHashMap<u64, u32> = FxHashMap::with_capacity_and_hasher(self.needed.len(), FxBuildHasher);
-        for &id in &self.needed {
-            let action = &self.graph[id];
-            let family =
-                action.inputs.iter().take(1).fold(FxBuildHasher.hash_one(&action.rule.op), |op, input| match input {
-                    Artifact::Source(path) => FxBuildHasher.hash_one((op, path.as_os_str())),
-                    Artifact::Output(maker, _) => FxBuildHasher.hash_one((op, self.steps[maker.index()].lineage)),
-                    Artifact::Literal { name, .. } => FxBuildHasher.hash_one((op, name)),
-                });
-            let rank = ranks.entry(family).or_default();
-            self.steps[id.index()].lineage = FxBuildHasher.hash_one((family, *rank));
-            *rank += 1;
-        }
     }
 
     fn snapshot_sources(&mut self, goals: &'g [Goal], engine: &Engine) -> Result<(), Error> {

@@ -1,19 +1,21 @@
 //! A rule made ready for this machine: checked, its tools found, and its share of the key hashed.
 
 use std::collections::{BTreeMap, HashSet};
-use std::ffi::OsString;
-use std::sync::{Arc, OnceLock};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
+use rustc_hash::FxHashMap;
 use serde::Serialize;
 
+use super::pinned::Pinned;
+use crate::command::SHELL;
 use crate::digest::Digest;
 use crate::engine::Engine;
-use crate::environment::Pinned;
-use crate::sandbox::Policy;
-use crate::tools::Installed;
-use crate::{Anchor, Command, Error, Piece, Redirect, Rule, Tool, Value, Word};
+use crate::toolchain::{Parts, Toolchain};
+use crate::tools::{Installed, Variable};
+use crate::{Anchor, Command, Error, Piece, Redirect, Rule, Tool, Value, Word, layout, roots};
 
-pub(crate) const SHELL: &str = "bash";
+pub(super) type Toolchains = FxHashMap<Parts, Arc<Toolchain>>;
 
 /// The builtins that may have no program of their own, for which a shell is started after all.
 const BUILTINS: &[&str] = &[
@@ -33,12 +35,21 @@ pub(crate) struct Recipe<'g> {
     /// How many inputs an action must have.
     pub inputs: usize,
     pub starts_programs: bool,
-    confinement: OnceLock<(Arc<Policy>, OsString)>,
+    /// The rule's `pass_env`, as far as there are values.
+    pub passed: Vec<Variable>,
+    /// The tools' executables and interpreters, in an order that does not depend on where they are.
+    executables: Vec<PathBuf>,
+    toolchain: Option<Arc<Toolchain>>,
 }
 
 impl<'g> Recipe<'g> {
     /// `interpreters` are those of the inputs that are scripts, which are tools like any other.
-    pub fn new(rule: &'g Rule, interpreters: &[String], engine: &Engine) -> Result<Self, Error> {
+    pub(super) fn new(
+        rule: &'g Rule,
+        interpreters: &[String],
+        toolchains: &mut Toolchains,
+        engine: &Engine,
+    ) -> Result<Self, Error> {
         let mut recipe = Self {
             rule,
             parts: Vec::new(),
@@ -48,12 +59,17 @@ impl<'g> Recipe<'g> {
             pinned: Pinned::new(rule, engine)?,
             inputs: check(rule, engine).map_err(|problem| Error::BadRule { op: rule.op.clone(), problem })?,
             starts_programs: starts_programs(rule),
-            confinement: OnceLock::new(),
+            passed: rule.pass_env.iter().filter_map(|entry| passed_variable(entry)).collect(),
+            executables: Vec::new(),
+            toolchain: None,
         };
         recipe.add("the command", &rule.commands);
         recipe.add("the list of outputs", &(&rule.outputs, &rule.depfile));
         for (name, value) in &rule.env {
             recipe.add(format!("the variable {name}"), value);
+        }
+        for entry in &rule.pass_env {
+            recipe.add(format!("the variable {}", passed_name(entry)), &());
         }
         if rule.commands.iter().any(is_native) {
             recipe.parts.push(("fud3 itself".into(), engine.program()?));
@@ -69,6 +85,12 @@ impl<'g> Recipe<'g> {
         for program in interpreters {
             recipe.has(program, engine)?;
         }
+        if recipe.starts_programs {
+            let toolchain = toolchains.entry(recipe.toolchain_parts(&engine.options.project));
+            let toolchain = toolchain.or_insert_with_key(|parts| Toolchain::new(parts, engine).into());
+            recipe.add("how its tools are installed", &toolchain.roots.shape);
+            recipe.toolchain = Some(Arc::clone(toolchain));
+        }
         recipe.digest = Digest::of_value(&recipe.parts);
         Ok(recipe)
     }
@@ -77,21 +99,33 @@ impl<'g> Recipe<'g> {
         self.rule.cache && !self.rule.console
     }
 
-    /// What the commands may touch, and the `PATH` that they see.
-    pub fn confinement(&self, engine: &Engine) -> &(Arc<Policy>, OsString) {
-        self.confinement.get_or_init(|| {
-            let project = &engine.options.project;
-            let executables = self.tools.values().flat_map(|tool| &tool.files).map(|(path, _)| path.as_path());
-            let mut policy = Policy::new(self.rule, executables, project);
-            policy.readable.extend(self.pinned.folders().map(OsString::from));
-            let path = if engine.options.sandbox {
-                policy.path(&engine.tools.path, project)
-            } else {
-                engine.tools.path.clone()
-            };
-            let folders = self.pinned.folders().map(|folder| folder.join("bin")).chain(std::env::split_paths(&path));
-            (Arc::new(policy), std::env::join_paths(folders).unwrap_or_else(|_| path.clone()))
-        })
+    /// # Panics
+    /// If the rule starts no program.
+    pub fn toolchain(&self) -> &Toolchain {
+        self.toolchain.as_ref().expect("the rule starts programs")
+    }
+
+    fn toolchain_parts(&self, project: &Path) -> Parts {
+        let mut folders = Vec::new();
+        for tool in &self.rule.tools {
+            folders.extend(tool.reads.iter().map(|folder| project.join(folder)));
+            if !tool.siblings.is_empty()
+                && let Some(installed) = self.tools.get(&tool.handle())
+            {
+                let real = installed.path().canonicalize().unwrap_or_else(|_| installed.path().into());
+                let siblings = tool.siblings.iter().map(|way| layout::tidy(&roots::root_of(&real).join(way)));
+                folders.extend(siblings.filter(|folder| !project.starts_with(folder)));
+            }
+        }
+        let named = self.passed.iter().flat_map(|(_, value)| std::env::split_paths(value));
+        Parts {
+            executables: self.executables.clone(),
+            folders,
+            pinned: self.pinned.folders().cloned().collect(),
+            passed: named.filter(|path| path.is_absolute() && !project.starts_with(path)).collect(),
+            network: self.rule.network,
+            console: self.rule.console,
+        }
     }
 
     fn add(&mut self, name: impl Into<String>, value: &impl Serialize) {
@@ -130,14 +164,26 @@ impl<'g> Recipe<'g> {
 
     fn find(&mut self, program: &str, tool: &Tool, engine: &Engine) -> Result<bool, Error> {
         let installed = match self.pinned.find(tool, engine)? {
-            None => engine.tools.find(tool, &engine.files)?,
+            None => engine.tools.find(tool, &self.passed, &engine.files)?,
             pinned => pinned,
         };
         let Some(installed) = installed else { return Ok(false) };
         let name = tool.name.rsplit('/').next().unwrap_or_default();
         self.parts.push((format!("the tool {name}"), installed.identity));
+        self.executables.extend(installed.files.iter().map(|(path, _)| path.clone()));
         self.tools.insert(program.into(), installed);
         Ok(true)
+    }
+}
+
+fn passed_name(entry: &str) -> &str {
+    entry.split_once('=').map_or(entry, |(name, _)| name)
+}
+
+fn passed_variable(entry: &str) -> Option<Variable> {
+    match entry.split_once('=') {
+        Some((name, value)) => Some((name.into(), value.into())),
+        None => Some((entry.into(), std::env::var_os(entry)?)),
     }
 }
 
@@ -165,7 +211,9 @@ fn check(rule: &Rule, engine: &Engine) -> Result<usize, String> {
             return Err(format!("an output cannot be called {name:?}"));
         }
     }
-    if let Some((name, _)) = rule.env.iter().find(|(name, _)| name.is_empty() || name.contains(['=', '\0'])) {
+    let mut variables =
+        rule.env.iter().map(|(name, _)| name.as_str()).chain(rule.pass_env.iter().map(|it| passed_name(it)));
+    if let Some(name) = variables.find(|name| name.is_empty() || name.contains(['=', '\0'])) {
         return Err(format!("an environment variable cannot be called {name:?}"));
     }
     let mut pieces = Vec::new();
@@ -176,7 +224,7 @@ fn check(rule: &Rule, engine: &Engine) -> Result<usize, String> {
                 pieces.extend(words.iter().chain(redirects.iter().filter_map(target)).flatten().cloned());
             }
             Command::Shell { parameters, .. } => pieces.extend(parameters.iter().flatten().cloned()),
-            Command::Native { name, .. } if engine.native(name).is_none() => {
+            Command::Native { name, .. } if !engine.options.native_names.contains(name) => {
                 return Err(format!("there is no native called `{name}`"));
             }
             Command::Native { argument, .. } => files_in(argument, &mut pieces),

@@ -11,10 +11,10 @@ use super::link::Uploads;
 use super::request::{MARK, Reply, Request};
 use super::{Link, Parcel, ServerError, Task};
 use crate::engine::Stale;
-use crate::found::{self, Found, Look};
+use crate::look::{Found, Look};
 use crate::node::Node;
 use crate::run::{Ending, Job};
-use crate::{Action, ActionId, Artifact, Rule, layout, sandbox, schedule};
+use crate::{Action, ActionId, Artifact, Rule, found, history, layout, sandbox};
 
 /// An action whose imports are still not all known after this many tries runs here.
 const ROUNDS: usize = 6;
@@ -29,9 +29,10 @@ impl Link {
         let searched = action.rule.searches.iter().map(PathBuf::as_path).filter(|_| job.recipe.starts_programs);
         let named = action.inputs.iter().filter_map(Artifact::source).chain(searched);
         let mut sources: Sources = named.map(|path| (path.into(), plan.source(path).clone())).collect();
-        add_found(&mut sources, &schedule::last_found(job.keyed.id, plan, engine), job);
+        add_found(&mut sources, &history::last_found(job.keyed.id, plan, engine), job);
+        let mut reads_cache = !wary && !engine.options.force_rebuild;
         for _ in 0..ROUNDS {
-            let parcel = match self.send(job, &sources, wary)? {
+            let parcel = match self.send(job, &sources, reads_cache)? {
                 Ok(parcel) => parcel,
                 Err(ending) => return Some(*ending),
             };
@@ -40,16 +41,34 @@ impl Link {
             let (Reply::Done(crate::store::Entry { found, .. }) | Reply::Failed { found, .. }) = &reply else {
                 return self.conclude(job, reply, &parcel, wary);
             };
-            if found::changes(found, action, &engine.files).next().is_none() {
-                return self.conclude(job, reply, &parcel, wary);
+            if found::changed(found, action, &engine.files).next().is_some() {
+                add_found(&mut sources, found, job).then_some(())?;
+                continue;
             }
-            add_found(&mut sources, found, job).then_some(())?;
+            let Some(difference) = self.difference_in_tools(job, &reply, &parcel) else {
+                return self.conclude(job, reply, &parcel, wary);
+            };
+            // The server may have answered with a result from before its workers were upgraded.
+            if !std::mem::take(&mut reads_cache) {
+                return self.conclude(job, Reply::Unfit(difference), &parcel, wary);
+            }
         }
         None
     }
 
-    fn send(&self, job: &Job, sources: &Sources, wary: bool) -> Option<Result<Parcel, Box<Ending>>> {
-        let task = match self.task(job, sources, wary) {
+    /// What a worker's commands saw that commands here would not.
+    fn difference_in_tools(&self, job: &Job, reply: &Reply, parcel: &Parcel) -> Option<String> {
+        let Reply::Done(entry) = reply else { return None };
+        if history::trace_holds(job.keyed.id, self.vet(entry, parcel, job.engine)?, job.plan, job.engine) {
+            return None;
+        }
+        let trace = if job.recipe.starts_programs { entry.trace.as_ref() } else { None };
+        let first = trace.and_then(|trace| job.recipe.toolchain().changes(trace, job.engine).into_iter().next());
+        Some(format!("{} is not the same there", first.map_or("what it reads".into(), |(subject, _)| subject)))
+    }
+
+    fn send(&self, job: &Job, sources: &Sources, reads_cache: bool) -> Option<Result<Parcel, Box<Ending>>> {
+        let task = match self.task(job, sources, reads_cache) {
             Ok(task) => task?,
             Err(stale) => return Some(Err(Ending::Stale(stale).into())),
         };
@@ -79,7 +98,7 @@ impl Link {
     }
 
     /// `None` if the action cannot be described, as when a path is not UTF-8.
-    fn task(&self, job: &Job, sources: &Sources, wary: bool) -> Result<Option<Task>, Stale> {
+    fn task(&self, job: &Job, sources: &Sources, reads_cache: bool) -> Result<Option<Task>, Stale> {
         let Job { action, engine, keyed, recipe, .. } = job;
         let mut files = Uploads::new();
         for (path, node) in sources {
@@ -98,8 +117,12 @@ impl Link {
         let request = Request {
             environments,
             actions: actions(job),
+            spelled: spelled(job),
             inputs: keyed.inputs.clone(),
-            sources: sources.iter().map(|(path, node)| (from_project(path, job), node.clone())).collect(),
+            sources: sources
+                .iter()
+                .map(|(path, node)| (layout::from_project(path, &job.engine.options.project), node.clone()))
+                .collect(),
             path: engine.options.path.clone(),
             sandbox: engine.options.sandbox,
             parts: recipe.parts.clone(),
@@ -117,7 +140,7 @@ impl Link {
             files: files.into_values().collect(),
             timeout: action.rule.timeout,
             platform: platform.into_iter().collect(),
-            reads_cache: !wary && !engine.options.force_rebuild,
+            reads_cache,
             writes_cache: !self.settings.read_only,
         }))
     }
@@ -141,7 +164,7 @@ fn add_found(sources: &mut Sources, found: &Found, job: &Job) -> bool {
 fn actions(job: &Job) -> Vec<Action> {
     let (mut actions, mut stand_ins) = (Vec::new(), HashMap::new());
     let inputs = job.action.inputs.iter().map(|input| match input {
-        Artifact::Source(path) => Artifact::Source(from_project(path, job).into()),
+        Artifact::Source(path) => Artifact::Source(layout::from_project(path, &job.engine.options.project).into()),
         Artifact::Literal { .. } => input.clone(),
         Artifact::Output(maker, index) => {
             let stand_in = stand_ins.entry(maker).or_insert_with(|| {
@@ -154,16 +177,24 @@ fn actions(job: &Job) -> Vec<Action> {
         }
     });
     let inputs = inputs.collect();
-    let searches = job.action.rule.searches.iter().map(|folder| from_project(folder, job)).collect();
+    let searches = job
+        .action
+        .rule
+        .searches
+        .iter()
+        .map(|folder| layout::from_project(folder, &job.engine.options.project))
+        .collect();
     actions.push(Action { rule: Rule { searches, ..Rule::clone(&job.action.rule) }.into(), inputs });
     actions
 }
 
-/// The way from the project's folder to a path.
-fn from_project(path: &Path, job: &Job) -> PathBuf {
-    let project = &job.engine.options.project;
-    let path = layout::normalize(&project.join(path));
-    let ways = project.ancestors().enumerate().find_map(|(up, above)| Some((up, path.strip_prefix(above).ok()?)));
-    let (up, down) = ways.unwrap_or((0, &path));
-    std::iter::repeat_n(Path::new(".."), up).chain([down]).collect()
+/// As much of the action as names the user's files. Those in the project are relative, so that checkouts send the same.
+fn spelled(job: &Job) -> Action {
+    let shown = |path: &Path| layout::shown(path, &job.engine.options.project).into_owned();
+    let inputs = job.action.inputs.iter().map(|input| match input {
+        Artifact::Source(path) => Artifact::Source(shown(path).into()),
+        _ => Artifact::Output(ActionId(0), 0),
+    });
+    let searches = job.action.rule.searches.iter().map(|folder| shown(folder)).collect();
+    Action { rule: Rule { searches, ..Rule::new("") }.into(), inputs: inputs.collect() }
 }

@@ -9,11 +9,11 @@ use std::sync::{Arc, Mutex, OnceLock};
 use super::bundle::Bundles;
 use super::{Handle, Parcel, Remote, Server, ServerError, Upload};
 use crate::digest::{Digest, encode};
-use crate::engine::{Engine, Stale};
+use crate::engine::{BlobSource, Engine, Stale};
 use crate::node::{Blob, Node};
 use crate::run::Job;
 use crate::store::{Entry, FORMAT, Topic};
-use crate::{Error, disk, found, layout, lock};
+use crate::{Error, disk, history, layout, lock};
 
 pub(crate) struct Link {
     pub settings: Remote,
@@ -70,10 +70,9 @@ impl Link {
         let parcel =
             self.call(engine, "look up a result", |server| server.look_up(&key, &engine.options.cancel)).ok()??;
         let entry = postcard::from_bytes(&parcel.note).ok()?;
-        found::changes(&self.vet(&entry, &parcel, engine)?.found, job.action, &engine.files)
-            .next()
-            .is_none()
-            .then_some(())?;
+        if !history::holds(job.keyed.id, self.vet(&entry, &parcel, engine)?, job.plan, engine) {
+            return None;
+        }
         let log = self.accept(job, &entry, wary)?;
         Some((entry, log))
     }
@@ -194,6 +193,12 @@ impl Link {
 
     fn turn(&self, blob: &Blob) -> Arc<Mutex<()>> {
         Arc::clone(lock(&self.busy).entry(blob.digest).or_default())
+    }
+}
+
+impl BlobSource for Link {
+    fn bring(&self, blob: &Blob, engine: &Engine) {
+        self.fetch(blob, engine, false);
     }
 }
 

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::bundle::Bundle;
 use crate::Action;
 use crate::digest::Digest;
-use crate::found::Found;
+use crate::look::Found;
 use crate::node::Node;
 use crate::store::Entry;
 
@@ -19,6 +19,8 @@ pub(super) const MARK: &str = "FUD3_WORKER";
 pub(super) struct Request {
     /// The action comes last. Those before it only give names to its inputs.
     pub actions: Vec<Action>,
+    /// The action with its paths as the user wrote them.
+    pub spelled: Action,
     pub inputs: Vec<Node>,
     /// The user's files, relative to the project. They may start with `..`.
     pub sources: Vec<(PathBuf, Node)>,

@@ -9,9 +9,8 @@ use super::request::{MARK, Reply, Request};
 use crate::digest::encode;
 use crate::engine::{Engine, Setback};
 use crate::node::{Blob, Node};
-use crate::plan::Plan;
-use crate::run::{Ending, Job, Signals};
-use crate::schedule::{Keyed, STACK};
+use crate::plan::{Keyed, Plan};
+use crate::run::{Ending, Job, STACK, Signals};
 use crate::{Artifact, Error, Failure, Goal, Graph, Native, Options, disk, layout};
 
 type Outcome<T> = Result<T, Box<dyn std::error::Error + Send + Sync>>;
@@ -37,7 +36,7 @@ pub fn work_if_asked(natives: impl FnOnce() -> Vec<Arc<dyn Native>>) {
 fn work(natives: Vec<Arc<dyn Native>>) -> Outcome<Reply> {
     let root = std::env::current_dir()?;
     let request: Request = postcard::from_bytes(&disk::read(Task::REQUEST.as_ref())?)?;
-    let engine = set_up(&root, &request, natives)?;
+    let engine = set_up(&root, &request, &natives)?;
     let mut graph = Graph::default();
     let id = request.actions.into_iter().map(|action| graph.add(action)).last().ok_or("there is no action")?;
     let goals = [Goal { artifact: Artifact::Output(id, 0), destination: None }];
@@ -47,7 +46,8 @@ fn work(natives: Vec<Arc<dyn Native>>) -> Outcome<Reply> {
     }
     let key = plan.key(id, &request.inputs, &engine.options.project);
     let (keyed, signals) = (Keyed { id, key, inputs: request.inputs }, Signals::default());
-    match run_in_time(&Job::new(&keyed, &signals, &plan, &engine)) {
+    match run_in_time(&Job { spelled: &request.spelled, ..Job::new(&keyed, &signals, &plan, &engine, &natives) }) {
+        Ending::Done { entry, .. } if entry.is_fleeting => Err("a file that it read changed there meanwhile".into()),
         Ending::Done { entry, .. } => {
             let place = |blob: &Blob| root.join(Task::FILES).join(blob.digest.to_string());
             disk::make_folder(Task::FILES.as_ref())?;
@@ -72,15 +72,17 @@ fn work(natives: Vec<Arc<dyn Native>>) -> Outcome<Reply> {
 }
 
 /// Makes a project and a store that hold what was sent.
-fn set_up(root: &Path, request: &Request, natives: Vec<Arc<dyn Native>>) -> Outcome<Engine> {
+fn set_up(root: &Path, request: &Request, natives: &[Arc<dyn Native>]) -> Outcome<Engine> {
     let climb = |path: &Path| path.components().take_while(|part| *part == Component::ParentDir).count();
     let searches = request.actions.iter().flat_map(|action| &action.rule.searches);
     let depth = request.sources.iter().map(|(path, _)| path).chain(searches).map(|path| climb(path)).max();
     let project = (0..=depth.unwrap_or(0)).fold(root.join("scratch"), |folder, _| folder.join("_"));
     disk::make_folder(&project)?;
     let installer = Some(super::bundle::unpack_all(&request.environments, root)?);
-    let options = Options { cache: root.join("scratch/cache"), natives, installer, ..Options::new(&project) };
-    let engine = Engine::new(Options { path: request.path.clone(), sandbox: request.sandbox, ..options })?;
+    let options =
+        Options { cache: root.join("scratch/cache"), natives: natives.into(), installer, ..Options::new(&project) };
+    let engine =
+        Engine::new(Options { path: request.path.clone(), sandbox: request.sandbox, ..options }.settings(), None)?;
     let link = &mut |blob: &Blob| {
         let (stored, sent) = (engine.store.blob_path(blob), root.join(blob.digest.to_string()));
         blob.inline.is_some() || stored.exists() || !sent.exists() || disk::link(&stored, &sent).is_ok()
@@ -88,7 +90,7 @@ fn set_up(root: &Path, request: &Request, natives: Vec<Arc<dyn Native>>) -> Outc
     let nodes = || request.sources.iter().map(|(_, node)| node).chain(&request.inputs);
     nodes().all(|node: &Node| node.all_blobs(link)).then_some(()).ok_or("the inputs cannot be staged there")?;
     for (path, node) in &request.sources {
-        engine.materialize(node, None, &layout::normalize(&project.join(path))).map_err(|setback| match setback {
+        engine.materialize(node, None, &layout::tidy(&project.join(path))).map_err(|setback| match setback {
             Setback::Error(error) => error,
             Setback::Stale(_) => Error::Unsettled(path.display().to_string()),
         })?;

@@ -4,43 +4,13 @@ use std::ffi::OsString;
 use std::os::unix::ffi::OsStringExt;
 use std::path::{Path, PathBuf};
 
-use super::{Attempt, Trouble};
-use crate::found::{self, Look};
-use crate::node::Node;
-use crate::{File, disk, layout, lock};
+use crate::disk;
 
-impl Attempt<'_> {
-    pub(super) fn read_depfile(&self, name: &str) -> Result<(), Trouble> {
-        let folder = self.folder()?;
-        let Some(text) = disk::if_present(disk::read(&folder.join(name)))? else {
-            return Err(Trouble::Problem(format!("it did not write its depfile `{name}`")));
-        };
-        let paths =
-            parse(&text).map_err(|line| Trouble::Problem(format!("{name}:{line}: expected `TARGET: FILES`")))?;
-        for path in paths {
-            let path = layout::normalize(&folder.join(path));
-            match path.strip_prefix(&folder) {
-                Ok(place) => self.depend_on_staged(place),
-                Err(_) => {
-                    let seen = found::look(&self.job.engine.files, &path, Look::Content)?;
-                    lock(&self.found).insert((File::project().join(path), Look::Content), seen);
-                }
-            }
-        }
-        Ok(())
-    }
-
-    /// Depends on the copy that the command read, not on what the user's file holds by now.
-    fn depend_on_staged(&self, place: &Path) {
-        let action = self.job.action;
-        let searches = action.rule.searches.iter().zip(&self.places[action.inputs.len()..]);
-        for (index, (source, folder)) in searches.enumerate() {
-            if let Ok(below) = place.strip_prefix(layout::normalize(folder))
-                && let Some(Node::File { blob, .. }) = self.job.plan.source(source).at(below)
-            {
-                lock(&self.found).insert((File::search(index).join(below), Look::Content), Some(blob.digest));
-            }
-        }
+/// The files that a depfile in an action's folder lists.
+pub(super) fn read(folder: &Path, name: &str) -> Result<Vec<PathBuf>, String> {
+    match disk::if_present(disk::read(&folder.join(name))).map_err(|error| error.to_string())? {
+        Some(text) => parse(&text).map_err(|line| format!("{name}:{line}: expected `TARGET: FILES`")),
+        None => Err(format!("it did not write its depfile `{name}`")),
     }
 }
 

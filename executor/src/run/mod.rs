@@ -1,23 +1,30 @@
 //! Running one action, from staging its inputs to storing its result.
 
 mod attempt;
+mod context;
+mod dependencies;
 mod depfile;
 mod failure;
-mod links;
-mod render;
+mod lasting;
+mod launch;
+mod native;
+mod observer;
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex};
 
-pub(crate) use attempt::Attempt;
-pub(crate) use render::outline;
+use attempt::Attempt;
+pub use context::Context;
+pub use native::Native;
 
 use crate::engine::{Engine, Setback, Stale};
-use crate::plan::{Plan, Recipe};
-use crate::schedule::{self, Keyed};
+use crate::plan::{Keyed, Plan, Recipe};
 use crate::store::Entry;
-use crate::{Action, Cancel, Error, Failure, lock};
+use crate::{Action, Cancel, Error, Failure, history, lock};
+
+/// Compilers recurse deeply. Only the part that is used takes memory.
+pub(crate) const STACK: usize = 256 << 20;
 
 /// What passes between the coordinator and an action while it runs.
 #[derive(Default)]
@@ -80,15 +87,25 @@ impl From<Setback> for Trouble {
 pub(crate) struct Job<'a> {
     pub keyed: &'a Keyed,
     pub action: &'a Action,
+    /// The action with its paths as the user wrote them, which on a worker is not where its files are.
+    pub spelled: &'a Action,
     pub recipe: &'a Recipe<'a>,
     pub signals: &'a Signals,
     pub plan: &'a Plan<'a>,
     pub engine: &'a Engine,
+    pub natives: &'a [Arc<dyn Native>],
 }
 
 impl<'a> Job<'a> {
-    pub fn new(keyed: &'a Keyed, signals: &'a Signals, plan: &'a Plan<'a>, engine: &'a Engine) -> Self {
-        Self { keyed, action: &plan.graph[keyed.id], recipe: plan.recipe(keyed.id), signals, plan, engine }
+    pub fn new(
+        keyed: &'a Keyed,
+        signals: &'a Signals,
+        plan: &'a Plan<'a>,
+        engine: &'a Engine,
+        natives: &'a [Arc<dyn Native>],
+    ) -> Self {
+        let action = &plan.graph[keyed.id];
+        Self { keyed, action, spelled: action, recipe: plan.recipe(keyed.id), signals, plan, engine, natives }
     }
 
     pub fn run(&self) -> Ending {
@@ -111,7 +128,7 @@ impl<'a> Job<'a> {
         if let Some(tool) = self.recipe.tools.values().find(|tool| !tool.is_unchanged(files)) {
             return Ok(Ending::Stale(Stale::Source(tool.path().into())));
         }
-        if self.recipe.is_cached() && unsteady.is_none() {
+        if self.recipe.is_cached() && unsteady.is_none() && !entry.is_fleeting {
             self.remember(&entry).map_err(|error| self.failed(error.to_string()))?;
         }
         Ok(Ending::Done { entry: Arc::new(entry), log, unsteady })
@@ -119,7 +136,7 @@ impl<'a> Job<'a> {
 
     pub fn remember(&self, entry: &Entry) -> Result<(), Error> {
         self.engine.store.put_result(self.keyed.key, entry)?;
-        schedule::record(self.keyed, entry, self.plan, self.engine);
+        history::record(self.keyed, entry, self.plan, self.engine);
         Ok(())
     }
 

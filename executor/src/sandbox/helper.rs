@@ -2,6 +2,7 @@
 //! another, so that each costs no more than a plain spawn. It kills what a command leaves behind,
 //! and the command itself if the executor goes away, however that happens.
 
+use std::ffi::OsString;
 use std::fs::{File, OpenOptions};
 use std::io::{self, ErrorKind, PipeReader, Read};
 use std::os::fd::{AsFd, FromRawFd, OwnedFd};
@@ -11,20 +12,24 @@ use std::path::Path;
 use std::process::{Child, Command, ExitStatus};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use rustix::event::{PollFd, PollFlags, poll};
 use rustix::io::Errno;
 use rustix::process::{Pid, Signal, WaitOptions, kill_process, kill_process_group, wait};
 use signal_hook::consts::{SIGCHLD, SIGHUP, SIGINT, SIGQUIT, SIGTERM};
 
-use super::platform;
+use super::platform::{self, Orphans};
 use super::protocol::{self, Launch, Layer, Redirection, Reply, Setup};
 use crate::Stream;
+use crate::jobs::Jobs;
 use crate::log::Log;
 
 /// Set in a helper's environment.
 pub(super) const MARK: &str = "FUD3_HELPER";
+
+/// How long a command that is told to stop has to do so. Make and Ninja use it to give their tokens back.
+const GRACE: Duration = Duration::from_secs(1);
 
 /// Call this first in `main`. Commands are started by a small helper, which is this program run
 /// again; in the helper, this does not return.
@@ -34,7 +39,7 @@ pub fn run_helper_if_asked() {
         std::process::exit(i32::from(served.is_err()));
     }
     // Make names its jobserver by descriptors, whose numbers might later be put to other use.
-    crate::schedule::Jobs::inherited();
+    Jobs::inherited();
 }
 
 struct Helper {
@@ -44,7 +49,9 @@ struct Helper {
     terminated: Arc<AtomicBool>,
     stdin: OwnedFd,
     console: bool,
-    jobserver: Option<std::ffi::OsString>,
+    /// The variables that name the jobserver.
+    jobserver: Vec<(&'static str, OsString)>,
+    orphans: Option<Orphans>,
 }
 
 impl Helper {
@@ -67,13 +74,15 @@ impl Helper {
         for signal in [SIGCHLD, SIGHUP, SIGINT, SIGQUIT, SIGTERM] {
             signal_hook::low_level::pipe::register(signal, alarm.try_clone()?)?;
         }
-        let jobserver = std::env::var_os("MAKEFLAGS");
-        let fifo = jobserver.as_ref().and_then(|flags| flags.to_str()?.rsplit_once("fifo:"));
+        let flags = std::env::var("MAKEFLAGS").ok();
+        let fifo = flags.as_ref().and_then(|flags| flags.rsplit_once("fifo:"));
         setup.policy.writable.extend(fifo.map(|(_, path)| path.into()));
-        let mut missing = if setup.confined { platform::confine(&setup) } else { Vec::new() };
-        missing.extend((!platform::adopt_orphans()).then_some(Layer::Orphans));
+        let orphans = Orphans::adopt();
+        let mut missing = platform::confine(&setup, &executor)?;
+        missing.extend(orphans.is_none().then_some(Layer::Orphans));
         protocol::send(&executor, &missing)?;
-        Ok(Self { executor, signals, terminated, stdin, console: setup.policy.console, jobserver })
+        let jobserver = flags.map_or_else(Vec::new, jobserver_variables);
+        Ok(Self { executor, signals, terminated, stdin, console: setup.policy.console, jobserver, orphans })
     }
 
     fn serve(self) -> io::Result<()> {
@@ -97,7 +106,10 @@ impl Helper {
         rustix::io::ioctl_fionbio(&output, true)?;
         let mut child = self.spawn(launch, input.as_fd())?;
         let status = self.watch(&mut child, &mut output, log);
-        self.end_all(&mut child, status.is_ok());
+        if status.is_err() {
+            self.ask_to_stop(&child, &mut output, log);
+        }
+        self.kill_all(&mut child);
         while drain(&mut output, log) {}
         status
     }
@@ -113,7 +125,7 @@ impl Helper {
         }
         let start = |command: &mut Command| {
             command.args(&launch.arguments[1..]).env_clear();
-            command.envs(self.jobserver.iter().map(|flags| ("MAKEFLAGS", flags)));
+            command.envs(self.jobserver.iter().cloned());
             command.envs(launch.env.iter().map(|(name, value)| (name, value)));
             if !self.console {
                 command.process_group(0);
@@ -158,17 +170,30 @@ impl Helper {
         }
     }
 
-    fn end_all(&self, child: &mut Child, has_ended: bool) {
+    fn ask_to_stop(&self, child: &Child, output: &mut PipeReader, log: &Log) {
+        let ask = if self.console { kill_process } else { kill_process_group };
+        let _ = ask(Pid::from_child(child), Signal::TERM);
+        let deadline = Instant::now() + GRACE;
+        // Waiting fails once there is no child left.
+        while Instant::now() < deadline && wait(WaitOptions::NOHANG).is_ok() {
+            if !drain(output, log) {
+                std::thread::sleep(Duration::from_millis(1));
+            }
+        }
+    }
+
+    fn kill_all(&self, child: &mut Child) {
         if !self.console {
             let _ = kill_process_group(Pid::from_child(child), Signal::KILL);
         }
-        if !has_ended {
+        if let Ok(None) = child.try_wait() {
             let _ = child.kill().and_then(|()| child.wait());
         }
         // Each death hands us the next generation, until there is no child to wait for.
         while let Ok(reaped) = wait(WaitOptions::NOHANG) {
             if reaped.is_none() {
-                let killed = platform::children().into_iter().filter(|&pid| kill_process(pid, Signal::KILL).is_ok());
+                let orphans = self.orphans.iter().flat_map(Orphans::list);
+                let killed = orphans.filter(|&pid| kill_process(pid, Signal::KILL).is_ok());
                 if killed.count() == 0 {
                     break;
                 }
@@ -176,6 +201,18 @@ impl Helper {
             }
         }
     }
+}
+
+/// Make before 4.4 knows a jobserver only by its descriptors, and Ninja only by a path, so both are given.
+/// Make takes what follows `--` for a variable, and Ninja heeds the last that it finds. Cargo would pass the
+/// path on to make, but looks at a variable of its own first.
+fn jobserver_variables(flags: String) -> Vec<(&'static str, OsString)> {
+    let reading_end = flags.rsplit_once('=').and_then(|(_, ends)| ends.split_once(',')?.0.parse().ok());
+    let for_all = match reading_end.and_then(platform::pipe_path) {
+        Some(path) => format!("{flags} -- --jobserver-auth=fifo:{path}"),
+        None => flags.clone(),
+    };
+    vec![("MAKEFLAGS", for_all.into()), ("CARGO_MAKEFLAGS", flags.into())]
 }
 
 /// Moves one bufferful to the log, and says whether there was any.

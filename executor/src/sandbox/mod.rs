@@ -2,34 +2,42 @@
 //! to make and cheap to empty, so they are used again and again.
 
 mod helper;
+mod observation;
 pub(crate) mod platform;
 mod policy;
 mod protocol;
 
-use std::io::{self, BufRead, BufReader, ErrorKind};
+use std::io::{self, BufReader, ErrorKind};
 use std::net::Shutdown;
-use std::os::fd::{AsRawFd, OwnedFd};
+use std::os::fd::{AsFd, AsRawFd, OwnedFd};
 use std::os::unix::fs::{DirBuilderExt, MetadataExt};
 use std::os::unix::net::UnixStream;
 use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};
 use std::sync::{Arc, Mutex, PoisonError, RwLock, RwLockReadGuard};
-use std::time::Duration;
 
 pub use helper::run_helper_if_asked;
-pub(crate) use policy::Policy;
-pub(crate) use protocol::{Launch, Redirection, Reply};
-use protocol::{Layer, Setup};
+use jobserver::Client;
+pub(crate) use observation::{Access, Observation};
+use platform::Listener;
+pub(crate) use policy::{Policy, installation};
+use protocol::Setup;
+pub(crate) use protocol::{Launch, Layer, Redirection, Reply};
+use rustix::event::{PollFd, PollFlags, Timespec, poll};
+use rustix::io::Errno;
 
-use crate::engine::Engine;
 use crate::layout::{HOME, OUTPUTS, RESERVED, TEMPORARY};
+use crate::settings::Settings;
 use crate::{Cancel, Error, disk, lock};
 
 /// The folders that every command finds, parents first.
 const SKELETON: [&str; 5] = [RESERVED, OUTPUTS, HOME, TEMPORARY, ".fud3/in"];
 
 const MAX_IDLE: usize = 64;
+
+/// How often a wait looks for a cancellation.
+const PATIENCE: Timespec = Timespec { tv_sec: 0, tv_nsec: 25_000_000 };
 
 /// A child holds its parent's open files until it starts its own program, and meanwhile none that
 /// is open for writing can be run (ETXTBSY). So no helper starts while a program is being written.
@@ -64,6 +72,11 @@ impl Pool {
 
 pub(crate) struct Sandbox {
     pub folder: PathBuf,
+    /// The folder, or one above it, that holds nothing but this build's passing files.
+    pub scratch: PathBuf,
+    /// What this system cannot do.
+    pub missing: Vec<Layer>,
+    listener: Option<Listener>,
     policy: Arc<Policy>,
     helper: Child,
     socket: BufReader<UnixStream>,
@@ -72,14 +85,22 @@ pub(crate) struct Sandbox {
 }
 
 impl Sandbox {
-    pub fn new(engine: &Engine, policy: &Arc<Policy>) -> Result<Self, Error> {
-        let folder = choose_folder(engine.store.scratch_path()?);
+    /// `in_store` is a free path in the store's scratch folder.
+    pub fn new(
+        options: &Settings,
+        policy: &Arc<Policy>,
+        jobserver: Option<&Client>,
+        in_store: &Path,
+    ) -> Result<Self, Error> {
+        let folder = choose_folder(in_store);
+        let is_in_store = folder == in_store;
         for path in [folder.clone()].into_iter().chain(SKELETON.map(|part| folder.join(part))) {
             disk::attempt("create", &path, || std::fs::DirBuilder::new().mode(0o700).create(&path))?;
         }
         let (folder, mode) =
             disk::attempt("read", &folder, || io::Result::Ok((folder.canonicalize()?, folder.metadata()?.mode())))?;
-        let program = match engine.options.helper.first() {
+        let scratch = if is_in_store { folder.parent().unwrap_or(&folder) } else { &folder }.to_owned();
+        let program = match options.helper.first() {
             Some(program) => program.into(),
             None => this_program(),
         };
@@ -87,39 +108,63 @@ impl Sandbox {
             let _alone = SPAWNING.write().unwrap_or_else(PoisonError::into_inner);
             // Unlike the standard library's copies, this one stays open in a child.
             let stdin = policy.console.then(|| rustix::io::dup(io::stdin())).transpose()?;
-            let (socket, helper) = spawn(engine, &program, policy.console)?;
-            let mut sandbox = Self { folder, policy: Arc::clone(policy), helper, socket: BufReader::new(socket), mode };
-            sandbox.set_up(engine, stdin).map(|()| sandbox)
+            let (socket, helper) = spawn(options, jobserver, &program, policy.console)?;
+            let socket = BufReader::new(socket);
+            let policy = Arc::clone(policy);
+            let mut sandbox =
+                Self { folder, scratch, missing: Vec::new(), listener: None, policy, helper, socket, mode };
+            sandbox.set_up(options, stdin).map(|()| sandbox)
         })
     }
 
-    fn set_up(&mut self, engine: &Engine, stdin: Option<OwnedFd>) -> io::Result<()> {
+    fn set_up(&mut self, options: &Settings, stdin: Option<OwnedFd>) -> io::Result<()> {
         let setup = Setup {
             folder: self.folder.clone().into(),
             policy: Policy::clone(&self.policy),
-            confined: engine.options.sandbox,
+            confined: options.sandbox,
+            observed: options.observe,
+            max_landlock_abi: options.max_landlock_abi,
             stdin: stdin.as_ref().map(AsRawFd::as_raw_fd),
         };
         protocol::send(self.socket.get_ref(), &setup)?;
-        for layer in protocol::receive::<Vec<Layer>>(&mut self.socket)? {
-            engine.warn(layer.warning());
-        }
-        self.socket.get_ref().set_read_timeout(Some(Duration::from_millis(25)))
+        self.listener = Listener::receive(self.socket.get_ref(), &self.folder)?;
+        self.missing = protocol::receive(&mut self.socket)?;
+        Ok(())
     }
 
     /// Runs a program to its end. After a cancellation the sandbox is of no further use.
-    pub fn run(&mut self, launch: &Launch, cancel: &Cancel) -> io::Result<Reply> {
-        protocol::send(self.socket.get_ref(), launch)?;
-        while let Err(error) = self.socket.fill_buf() {
-            if !is_timeout(&error) {
-                return Err(error);
+    pub fn run(
+        &mut self,
+        launch: &Launch,
+        cancel: &Cancel,
+        observe: &mut dyn FnMut(Observation<'_>),
+    ) -> io::Result<Reply> {
+        let socket = self.socket.get_ref();
+        protocol::send(socket, launch)?;
+        match &mut self.listener {
+            Some(listener) => listener.begin_command(),
+            None => observe(Observation::Hidden),
+        }
+        loop {
+            let listener = self.listener.as_ref().map_or(socket.as_fd(), AsFd::as_fd);
+            let mut sources = [socket.as_fd(), listener].map(|source| PollFd::from_borrowed_fd(source, PollFlags::IN));
+            match poll(&mut sources, Some(&PATIENCE)) {
+                Ok(_) | Err(Errno::INTR) => {}
+                Err(error) => return Err(error.into()),
+            }
+            let [replied, called] = sources.map(|source| source.revents());
+            if !replied.is_empty() {
+                return protocol::receive(&mut self.socket);
+            }
+            if let Some(listener) = &mut self.listener
+                && called.contains(PollFlags::IN)
+            {
+                listener.answer(observe);
             }
             if cancel.is_cancelled() {
-                self.socket.get_ref().shutdown(Shutdown::Write)?;
-                break;
+                let _ = socket.shutdown(Shutdown::Write);
             }
         }
-        protocol::receive(Patient(&mut self.socket))
     }
 
     /// Removes all but the skeleton from one of its folders.
@@ -147,6 +192,8 @@ impl Sandbox {
 
 impl Drop for Sandbox {
     fn drop(&mut self) {
+        // Without a listener, nothing can wait for it.
+        self.listener = None;
         let _ = self.socket.get_ref().shutdown(Shutdown::Both);
         let _ = self.helper.wait();
         let _ = disk::remove_folder(&self.folder);
@@ -154,15 +201,15 @@ impl Drop for Sandbox {
 }
 
 /// Make, and so Verilator, cannot work under a path with a space or the like in it.
-fn choose_folder(in_store: PathBuf) -> PathBuf {
+fn choose_folder(in_store: &Path) -> PathBuf {
     let is_plain = |path: &Path| {
         let real = path.parent().and_then(|parent| parent.canonicalize().ok());
         let plain = |byte: &u8| !byte.is_ascii() || byte.is_ascii_alphanumeric() || b"/._-+@".contains(byte);
         real.is_some_and(|real| real.as_os_str().as_encoded_bytes().iter().all(plain))
     };
     let name = format!("fud3-{}", disk::unique_name());
-    let choices = [in_store.clone(), std::env::temp_dir().join(&name), Path::new("/tmp").join(&name)];
-    choices.into_iter().find(|path| is_plain(path)).unwrap_or(in_store)
+    let choices = [in_store.into(), std::env::temp_dir().join(&name), Path::new("/tmp").join(&name)];
+    choices.into_iter().find(|path| is_plain(path)).unwrap_or(in_store.into())
 }
 
 /// Where there is a `/proc`, this holds even after the program's file is replaced.
@@ -171,35 +218,22 @@ pub(crate) fn this_program() -> PathBuf {
     if running.exists() { running.into() } else { std::env::current_exe().unwrap_or_default() }
 }
 
-fn spawn(engine: &Engine, program: &Path, console: bool) -> io::Result<(UnixStream, Child)> {
+fn spawn(
+    options: &Settings,
+    jobserver: Option<&Client>,
+    program: &Path,
+    console: bool,
+) -> io::Result<(UnixStream, Child)> {
     let (ours, theirs) = UnixStream::pair()?;
     let mut command = Command::new(program);
-    command.arg0("fud3-helper").args(engine.options.helper.iter().skip(1));
+    command.arg0("fud3-helper").args(options.helper.iter().skip(1));
     command.env(helper::MARK, "1").env_remove("MAKEFLAGS").stdin(OwnedFd::from(theirs));
     if !console {
         // In a group of its own, it outlives a kill of ours for long enough to clean up.
         command.process_group(0).stdout(Stdio::null()).stderr(Stdio::null());
     }
-    if let Some(jobserver) = engine.jobs.server() {
+    if let Some(jobserver) = jobserver {
         jobserver.configure_make(&mut command);
     }
     Ok((ours, command.spawn()?))
-}
-
-fn is_timeout(error: &io::Error) -> bool {
-    matches!(error.kind(), ErrorKind::WouldBlock | ErrorKind::TimedOut | ErrorKind::Interrupted)
-}
-
-/// Reads on through the socket's timeouts.
-struct Patient<R>(R);
-
-impl<R: io::Read> io::Read for Patient<R> {
-    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        loop {
-            match self.0.read(buffer) {
-                Err(error) if is_timeout(&error) => {}
-                result => return result,
-            }
-        }
-    }
 }

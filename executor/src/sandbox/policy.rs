@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Rule, disk};
+use crate::{disk, roots};
 
 const SYSTEM: &[&str] =
     &["/bin", "/etc", "/gnu/store", "/lib", "/lib32", "/lib64", "/nix/store", "/proc", "/sbin", "/sys", "/usr"];
@@ -41,27 +41,40 @@ pub(crate) struct Policy {
 }
 
 impl Policy {
-    pub fn new<'a>(rule: &Rule, executables: impl Iterator<Item = &'a Path>, project: &Path) -> Self {
+    /// `declared` are folders that the op or its tools name, which may be read even in the project.
+    pub fn new(executables: &[PathBuf], declared: &[PathBuf], network: bool, console: bool, project: &Path) -> Self {
         let project = &project.canonicalize().unwrap_or_else(|_| project.into());
-        let for_network = FOR_NETWORK.iter().filter(|_| rule.network);
-        let mut readable: Vec<_> = SYSTEM.iter().chain(for_network).map(PathBuf::from).collect();
+        let mut readable: Vec<_> = SYSTEM.iter().map(PathBuf::from).collect();
+        if network {
+            readable.extend(FOR_NETWORK.iter().map(PathBuf::from));
+        }
         for executable in executables {
-            for file in [executable.to_owned()].into_iter().chain(executable.canonicalize()) {
+            for file in [executable.clone()].into_iter().chain(executable.canonicalize()) {
                 if !SYSTEM.iter().any(|folder| file.starts_with(folder)) || file.starts_with(project) {
                     readable.extend(installation(&file, project));
                 }
             }
         }
-        let declared = rule.tools.iter().flat_map(|tool| &tool.reads).map(|folder| project.join(folder).into());
         // A board or a debugger's probe can be any device.
-        let devices = if rule.console { &["/dev"] } else { DEVICES };
+        let devices = if console { &["/dev"] } else { DEVICES };
         let around_project = |paths: Vec<PathBuf>| paths.into_iter().flat_map(|path| without(path, project));
+        let mut readable: BTreeSet<_> = around_project(readable).chain(declared.iter().map(Into::into)).collect();
+        // A rule for a link is a rule for its target, and `allows` must know that.
+        let targets: Vec<_> = readable.iter().filter_map(|path| std::fs::canonicalize(path).ok()).collect();
+        readable.extend(targets.into_iter().map(Into::into));
         Self {
-            readable: around_project(readable).chain(declared).collect(),
+            readable,
             writable: around_project(devices.iter().map(PathBuf::from).collect()).collect(),
-            network: rule.network,
-            console: rule.console,
+            network,
+            console,
         }
+    }
+
+    /// Whether a command may read a path. This errs towards yes, for a link that leads out of a readable folder.
+    pub fn allows(&self, path: &Path) -> bool {
+        let is_covered =
+            |path: &Path| self.readable.iter().chain(&self.writable).any(|folder| path.starts_with(folder));
+        is_covered(path) || path.canonicalize().is_ok_and(|real| is_covered(&real))
     }
 
     /// The user's `PATH`, less the folders whose programs could not be run anyway.
@@ -81,12 +94,12 @@ impl Policy {
 
 /// Where a tool keeps its own files: the parent of its `bin` (or of a version manager's `shims`), or
 /// else its folder. A folder that also holds the user's work is never opened up whole.
-fn installation(executable: &Path, project: &Path) -> Vec<PathBuf> {
+pub(crate) fn installation(executable: &Path, project: &Path) -> Vec<PathBuf> {
     let home = std::env::home_dir();
     let is_users =
         |folder: &Path| project.starts_with(folder) || home.as_ref().is_some_and(|home| home.starts_with(folder));
     let folder = executable.parent().unwrap_or(executable);
-    match folder.parent().filter(|_| ["bin", "sbin", "shims"].iter().any(|name| folder.ends_with(name))) {
+    match roots::prefix_of(folder) {
         Some(prefix) if prefix == project => vec![executable.into()],
         Some(prefix) if is_users(prefix) => {
             INSTALLED.iter().map(|part| prefix.join(part)).chain([executable.into()]).collect()

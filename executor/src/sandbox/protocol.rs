@@ -1,7 +1,7 @@
 //! What the executor and a helper say to each other. Both ends are the same program.
 //!
-//! The executor sends a [`Setup`] and hears which [`Layer`]s are missing. Then it sends each
-//! [`Launch`] and hears a [`Reply`]. Closing its end tells the helper to kill all and leave.
+//! The executor sends a [`Setup`], is handed the platform's listener, and hears which [`Layer`]s are missing. Then it
+//! sends each [`Launch`] and hears a [`Reply`]. Closing its end tells the helper to stop all and leave.
 
 use std::ffi::OsString;
 use std::io::{self, Read, Write};
@@ -18,6 +18,8 @@ pub(crate) struct Setup {
     pub folder: OsString,
     pub policy: Policy,
     pub confined: bool,
+    pub observed: bool,
+    pub max_landlock_abi: u32,
     /// For a `console` action, the descriptor under which the user's standard input is open.
     pub stdin: Option<i32>,
 }
@@ -25,7 +27,9 @@ pub(crate) struct Setup {
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub(crate) enum Layer {
     Files,
+    Truncation,
     Network,
+    Observation,
     Orphans,
 }
 
@@ -34,6 +38,12 @@ impl Layer {
         match self {
             Self::Files => {
                 "the sandbox is weaker here: without Landlock, a command can use undeclared files by their absolute paths"
+            }
+            Self::Truncation => {
+                "the sandbox is weaker here: before Linux 6.2, a command can truncate a file by its absolute path"
+            }
+            Self::Observation => {
+                "the sandbox is weaker here: commands cannot be observed, so each depends on its tools' whole installations"
             }
             Self::Network => "the sandbox is weaker here: without seccomp, a command can use the network",
             Self::Orphans => {

@@ -1,9 +1,8 @@
 //! The coordinator: one loop that owns every action's state. Workers run actions and report.
 
-mod errands;
-mod jobs;
+mod remote;
 mod results;
-mod why;
+mod slots;
 mod workers;
 
 use std::cmp::Reverse;
@@ -12,20 +11,19 @@ use std::collections::{BTreeMap, VecDeque};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use errands::{Errand, Report};
-pub(crate) use jobs::Jobs;
-use jobs::Slots;
-pub(crate) use results::{Keyed, Results, last_found, record};
+use remote::{Call, Report};
+pub(crate) use results::Results;
 use rustc_hash::FxHashMap;
-pub(crate) use workers::STACK;
+use slots::Slots;
 use workers::Workers;
 
 use crate::digest::Digest;
 use crate::engine::{Engine, Stale};
-use crate::plan::Plan;
-use crate::run::{Ending, Job, Signals};
+use crate::plan::{Keyed, Plan};
+use crate::remote::Link;
+use crate::run::{Ending, Job, STACK, Signals};
 use crate::store::Entry;
-use crate::{ActionId, Artifact, Event, Failure};
+use crate::{ActionId, Artifact, Event, Failure, Native, history};
 
 /// How often cancellation, timeouts and progress are looked at.
 const TICK: Duration = Duration::from_millis(25);
@@ -57,6 +55,8 @@ type Waiting = (ActionId, usize);
 
 struct Coordinator<'scope, 'env> {
     engine: &'env Engine,
+    natives: &'env [Arc<dyn Native>],
+    link: Option<&'env Link>,
     plan: &'env Plan<'env>,
     results: &'env mut Results,
     observer: &'env mut dyn FnMut(Event<'_>),
@@ -68,27 +68,36 @@ struct Coordinator<'scope, 'env> {
     behind_twin: FxHashMap<Digest, Vec<Waiting>>,
     /// The longest remaining path comes first.
     ready: BTreeMap<(Reverse<u32>, ActionId), Keyed>,
-    errands: VecDeque<Errand>,
+    calls: VecDeque<Call>,
     running: BTreeMap<ActionId, Running>,
     slots: Slots<'env>,
     workers: Workers<'scope, 'env>,
-    couriers: Workers<'scope, 'env>,
+    callers: Workers<'scope, 'env>,
     /// The key of each action that has failed.
     failed: Vec<(Digest, ActionId)>,
     /// A failure has ended the build.
     aborted: bool,
 }
 
-pub(crate) fn run(plan: &Plan, engine: &Engine, results: &mut Results, observer: &mut dyn FnMut(Event<'_>)) -> Pass {
+pub(crate) fn run(
+    plan: &Plan,
+    engine: &Engine,
+    natives: &[Arc<dyn Native>],
+    link: Option<&Link>,
+    results: &mut Results,
+    observer: &mut dyn FnMut(Event<'_>),
+) -> Pass {
     observer(Event::Planned { actions: plan.needed.len() });
     let entries = results.recall(plan, engine);
     let (recalled, unknown): (Vec<ActionId>, Vec<_>) = plan.needed.iter().partition(|id| entries[id.index()].is_some());
     recalled.into_iter().for_each(|action| observer(Event::Cached { action, log: &[] }));
     let (sender, messages) = crossbeam_channel::unbounded();
     std::thread::scope(|scope| {
-        let remote_jobs = engine.remote.as_ref().map_or(0, |link| link.settings.jobs.clamp(1, 4096));
+        let remote_jobs = link.map_or(0, |link| link.settings.jobs.clamp(1, 4096));
         let coordinator = Coordinator {
             engine,
+            natives,
+            link,
             plan,
             results,
             observer,
@@ -97,11 +106,11 @@ pub(crate) fn run(plan: &Plan, engine: &Engine, results: &mut Results, observer:
             behind_maker: FxHashMap::default(),
             behind_twin: FxHashMap::default(),
             ready: BTreeMap::new(),
-            errands: VecDeque::new(),
+            calls: VecDeque::new(),
             running: BTreeMap::new(),
             slots: Slots::new(&engine.jobs, plan.starts_programs(), sender.clone()),
             workers: Workers::new(scope, sender.clone(), STACK, usize::MAX),
-            couriers: Workers::new(scope, sender, errands::STACK, remote_jobs),
+            callers: Workers::new(scope, sender, remote::STACK, remote_jobs),
             failed: Vec::new(),
             aborted: false,
         };
@@ -143,7 +152,7 @@ impl Coordinator<'_, '_> {
         {
             self.examine(waiting);
         }
-        self.send_errands();
+        self.make_calls();
         while !self.is_stopping()
             && let Some(action) = self.next_to_start()
         {
@@ -152,7 +161,7 @@ impl Coordinator<'_, '_> {
         if self.ready.is_empty() {
             self.slots.return_spare_tokens();
         }
-        self.workers.busy + self.couriers.busy > 0
+        self.workers.busy + self.callers.busy > 0
     }
 
     fn is_cancelled(&self) -> bool {
@@ -214,13 +223,13 @@ impl Coordinator<'_, '_> {
     }
 
     fn start(&mut self, action: Keyed) {
-        let Self { plan, engine, .. } = *self;
+        let Self { plan, engine, natives, .. } = *self;
         let signals = self.announce(&action, plan.graph[action.id].rule.timeout);
-        self.workers.give(move || Message::Ended(action.id, Job::new(&action, &signals, plan, engine).run()));
+        self.workers.give(move || Message::Ended(action.id, Job::new(&action, &signals, plan, engine, natives).run()));
     }
 
     fn announce(&mut self, action: &Keyed, timeout: Option<Duration>) -> Arc<Signals> {
-        let why = if self.engine.options.why { why::explain(action, self.plan, self.engine) } else { Vec::new() };
+        let why = if self.engine.options.why { history::explain(action, self.plan, self.engine) } else { Vec::new() };
         (self.observer)(Event::Started { action: action.id, why: &why });
         let signals = Arc::new(Signals::default());
         let deadline = timeout.and_then(|timeout| Instant::now().checked_add(timeout));
@@ -245,7 +254,7 @@ impl Coordinator<'_, '_> {
                 if failure.outputs.is_empty() {
                     self.aborted |= !self.engine.options.keep_going;
                 } else {
-                    let entry = Entry { outputs: failure.outputs.clone(), log: None, found: Default::default() };
+                    let entry = Entry { outputs: failure.outputs.clone(), ..Entry::default() };
                     self.resolve(id, Arc::new(entry));
                 }
                 self.failed.push((key, id));

@@ -5,23 +5,12 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
+use crate::ActionId;
 use crate::digest::Digest;
 use crate::engine::Engine;
-use crate::node::Node;
-use crate::plan::{Basis, Plan, map_all};
-use crate::store::{Entry, Topic};
-use crate::{ActionId, found};
-
-/// What the ledger holds for an action: its key, the day on which the store last confirmed the
-/// result, the result, and what the key was made from.
-pub(super) type Record = (Digest, u32, Entry, Basis);
-
-/// An action whose inputs are all known.
-pub(crate) struct Keyed {
-    pub id: ActionId,
-    pub key: Digest,
-    pub inputs: Vec<Node>,
-}
+use crate::history::{self, record, recorded};
+use crate::plan::{Keyed, Plan, map_all};
+use crate::store::Entry;
 
 /// What outlasts one pass over the graph.
 #[derive(Default)]
@@ -36,10 +25,9 @@ pub(crate) struct Results {
 impl Results {
     /// The result, and the log if the user has yet to see it.
     pub(super) fn find(&mut self, action: &Keyed, plan: &Plan, engine: &Engine) -> Option<(Arc<Entry>, Vec<u8>)> {
-        let Engine { store, files, .. } = engine;
+        let store = &engine.store;
         let holds = |entry: &Entry| {
-            found::changes(&entry.found, &plan.graph[action.id], files).next().is_none()
-                && (!self.wary || entry.all_blobs(|blob| store.hold(blob)))
+            history::holds(action.id, entry, plan, engine) && (!self.wary || entry.all_blobs(|blob| store.hold(blob)))
         };
         if let Some(entry) = self.seen.get(&action.key).and_then(|seen| seen.iter().rfind(|entry| holds(entry))) {
             return Some((Arc::clone(entry), Vec::new()));
@@ -82,8 +70,7 @@ impl Results {
                     action.inputs.iter().map(|input| plan.node(input, outputs)).collect::<Option<_>>()?;
                 let entry = recorded(id, plan.key(id, &inputs, &engine.options.project), plan, engine)?;
                 // The coordinator shows a log once for all the actions that share it.
-                let is_settled =
-                    entry.log.is_none() && found::changes(&entry.found, action, &engine.files).next().is_none();
+                let is_settled = entry.log.is_none() && history::holds(id, &entry, plan, engine);
                 is_settled.then(|| Arc::new(entry))
             });
             level.iter().zip(found).for_each(|(id, entry)| entries[id.index()] = entry);
@@ -98,28 +85,4 @@ impl Results {
 
 fn may_be_reused(id: ActionId, plan: &Plan, engine: &Engine) -> bool {
     plan.recipe(id).is_cached() && !engine.options.force_rebuild && !engine.options.check_determinism
-}
-
-/// The ledger's result for this key, if it is of today. Going to the store once a day keeps what is in use from being
-/// cleaned away.
-fn recorded(id: ActionId, key: Digest, plan: &Plan, engine: &Engine) -> Option<Entry> {
-    let (known, day, entry) = engine.ledger.get::<(Digest, u32, Entry)>(record_key(plan, id))?;
-    (known == key && day == engine.ledger.today).then_some(entry)
-}
-
-pub(super) fn record_key(plan: &Plan, id: ActionId) -> u128 {
-    Topic::Action.numbered(plan.lineage(id).into())
-}
-
-/// What the action depended on when it last had a result.
-pub(crate) fn last_found(id: ActionId, plan: &Plan, engine: &Engine) -> found::Found {
-    engine.ledger.get::<(Digest, u32, Entry)>(record_key(plan, id)).map(|(_, _, entry)| entry.found).unwrap_or_default()
-}
-
-/// Notes a result that is in the store.
-pub(crate) fn record(action: &Keyed, entry: &Entry, plan: &Plan, engine: &Engine) {
-    let Engine { ledger, options, .. } = engine;
-    let basis = plan.basis(action.id, &action.inputs, &options.project);
-    super::why::note_rule(plan.recipe(action.id), ledger);
-    ledger.put(record_key(plan, action.id), &(action.key, ledger.today, entry, basis));
 }

@@ -7,9 +7,6 @@ use crossbeam_channel::{Receiver, Sender};
 
 use super::Message;
 
-/// Compilers recurse deeply. Only the part that is used takes memory.
-pub(crate) const STACK: usize = 256 << 20;
-
 type Work<'env> = Box<dyn FnOnce() -> Message + Send + 'env>;
 
 pub(super) struct Workers<'scope, 'env> {

@@ -80,6 +80,11 @@ impl Cache {
         remove(&items.filter(Item::is_damaged).collect::<Vec<_>>())
     }
 
+    /// Comes before any write, since results may hold what only their user may read.
+    pub(super) fn create(&self) -> Result<(), Error> {
+        disk::make_private_folder(&self.root)
+    }
+
     pub(super) fn area(&self, area: &str) -> PathBuf {
         self.root.join(area)
     }

@@ -42,6 +42,8 @@ pub(crate) enum Topic {
     Handle,
     /// Some of the files that a target last had.
     Target,
+    /// What was last put at a path under a folder that steps are given.
+    Overlap,
 }
 
 impl Topic {
@@ -122,6 +124,11 @@ impl Ledger {
         records.extend((value.len() as u32).to_le_bytes());
         records.extend(value);
         self.has_added.store(true, Ordering::Release);
+    }
+
+    pub fn has_news(&self) -> bool {
+        let added = self.added.read().unwrap_or_else(PoisonError::into_inner);
+        added.saved < added.records.len() || (self.worn && added.saved == 0)
     }
 
     /// Writes what has been added, and returns by how much the file grew.

@@ -31,7 +31,7 @@ impl Memo {
     pub fn put(&self, key: &[u8], bytes: &[u8]) {
         let name = self.name(key);
         let write = |new: &_| disk::write_new(new, &seal(name, bytes), false);
-        if disk::replace(&self.cache.path(MEMOS, name), write).is_ok() {
+        if self.cache.create().and_then(|()| disk::replace(&self.cache.path(MEMOS, name), write)).is_ok() {
             let _ = self.cache.keep_under(self.limit, super::cache::on_disk(bytes.len() as u64));
         }
     }

@@ -2,7 +2,7 @@
 //!
 //! ```text
 //! v1/results/KEY    what an action gave, with its small files inline
-//! v1/blobs/HASH     a larger file
+//! v1/blobs/HASH     a larger file, or a trace
 //! v1/memos/HASH     bytes that a native wants kept
 //! v1/ledgers/HASH   one project's notes
 //! v1/work/NAME/     the scratch folder of a running build
@@ -10,7 +10,7 @@
 //! ```
 //!
 //! A file is written whole and then renamed, and is checked whenever it is read, so builds need
-//! no locks and no `fsync`. A file's modification time is its last use.
+//! no locks and no `fsync`. A file's modification time is its last use. Only its owner can enter `v1`.
 
 mod cache;
 mod ledger;
@@ -22,7 +22,7 @@ use std::io::{self, ErrorKind};
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicU64, Ordering};
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, OnceLock};
 
 pub use cache::{Cache, Usage};
 pub(crate) use ledger::{Ledger, Topic};
@@ -31,11 +31,12 @@ use scratch::Scratch;
 use serde::{Deserialize, Serialize};
 
 use crate::digest::{Digest, encode};
-use crate::found::Found;
+use crate::look::Found;
 use crate::node::{Blob, Children, MAX_DEPTH, Node};
 use crate::{Error, disk, lock};
 
-/// Raise this with any change to what is stored, or to how keys are made.
+/// Raise this with any change to the layout, to blobs or to ledgers. Results may change their form along with
+/// their keys, since an old one is then never looked up.
 pub(crate) const FORMAT: &str = "v1";
 
 const RESULTS: &str = "results";
@@ -51,29 +52,44 @@ const INLINE: usize = 512;
 const VARIANTS: usize = 8;
 
 /// What an action gave.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Entry {
     pub outputs: Vec<Node>,
     pub log: Option<Blob>,
     pub found: Found,
+    /// What its commands saw outside their folder.
+    pub trace: Option<Blob>,
+    /// What they [browsed](crate::look::Browsed). The key covers that, so it is read only before a delivery there.
+    pub browsed: Option<Blob>,
+    /// Set if some of the trace changed while they ran, so that the result is good for this build only.
+    #[serde(skip)]
+    pub is_fleeting: bool,
 }
 
 impl Entry {
     pub fn all_blobs(&self, mut test: impl FnMut(&Blob) -> bool) -> bool {
-        self.log.iter().all(&mut test) && self.outputs.iter().all(|node| node.all_blobs(&mut test))
+        self.log.iter().chain(&self.trace).chain(&self.browsed).all(&mut test)
+            && self.outputs.iter().all(|node| node.all_blobs(&mut test))
     }
 }
 
 pub(crate) struct Store {
     pub cache: Cache,
     scratch: Mutex<Option<Scratch>>,
+    /// Where this build writes instead, if the store cannot be written to, and why that is.
+    stand_in: OnceLock<(Cache, Error)>,
     growth: AtomicU64,
 }
 
 impl Store {
     /// Touches nothing on disk.
     pub fn new(folder: &Path) -> Self {
-        Self { cache: Cache::at(folder), scratch: Mutex::default(), growth: AtomicU64::default() }
+        Self {
+            cache: Cache::at(folder),
+            scratch: Mutex::default(),
+            stand_in: OnceLock::new(),
+            growth: AtomicU64::default(),
+        }
     }
 
     pub fn ledger(&self, project: &Path) -> Ledger {
@@ -87,9 +103,23 @@ impl Store {
         let mut scratch = lock(&self.scratch);
         let scratch = match &mut *scratch {
             Some(scratch) => scratch,
-            none => none.insert(Scratch::new(&self.cache.area(WORK))?),
+            none => none.insert(self.make_scratch()?),
         };
         Ok(scratch.next_path())
+    }
+
+    fn make_scratch(&self) -> Result<Scratch, Error> {
+        let scratch = self.cache.create().and_then(|()| Scratch::new(&self.cache.area(WORK)));
+        scratch.or_else(|refusal| {
+            let scratch = Scratch::new_elsewhere()?;
+            let _ = self.stand_in.set((Cache::at(scratch.folder()), refusal));
+            Ok(scratch)
+        })
+    }
+
+    /// The path under which to store a new file. There must be a scratch folder.
+    fn new_path(&self, area: &str, name: Digest) -> PathBuf {
+        self.stand_in.get().map_or(&self.cache, |(cache, _)| cache).path(area, name)
     }
 
     /// The results under a key, newest first.
@@ -106,21 +136,27 @@ impl Store {
     }
 
     pub fn put_result(&self, key: Digest, entry: &Entry) -> Result<(), Error> {
-        let mut older = if entry.found.is_empty() { Vec::new() } else { self.results(key) };
-        older.retain(|other| other.found != entry.found);
+        let mut older = if entry.found.is_empty() && entry.trace.is_none() { Vec::new() } else { self.results(key) };
+        older.retain(|other| other.found != entry.found || other.trace != entry.trace);
         let entries: Vec<_> = [entry].into_iter().chain(&older).take(VARIANTS).collect();
-        self.put(&self.cache.path(RESULTS, key), &seal(key, &encode(&entries)))
+        self.put(RESULTS, key, &seal(key, &encode(&entries)))
     }
 
-    fn put(&self, path: &Path, bytes: &[u8]) -> Result<(), Error> {
+    fn put(&self, area: &str, name: Digest, bytes: &[u8]) -> Result<(), Error> {
         let temporary = self.scratch_path()?;
         disk::write_new(&temporary, bytes, false)?;
         self.grew(bytes.len() as u64);
-        disk::rename(&temporary, path)
+        disk::rename(&temporary, &self.new_path(area, name))
     }
 
     pub fn blob_path(&self, blob: &Blob) -> PathBuf {
-        self.cache.path(BLOBS, blob.digest)
+        let made_here = self.stand_in.get().map(|(cache, _)| cache.path(BLOBS, blob.digest));
+        made_here.filter(|path| path.exists()).unwrap_or_else(|| self.cache.path(BLOBS, blob.digest))
+    }
+
+    /// Stores bytes in a file of their own, however few they are.
+    pub fn put_blob(&self, blob: &Blob, bytes: &[u8]) -> Result<(), Error> {
+        self.put(BLOBS, blob.digest, bytes)
     }
 
     pub fn put_bytes(&self, bytes: &[u8]) -> Result<Blob, Error> {
@@ -128,7 +164,7 @@ impl Store {
             return Ok(Blob::inline(bytes));
         }
         let blob = Blob::on_disk((Digest::of(bytes), bytes.len() as u64));
-        self.put(&self.blob_path(&blob), bytes)?;
+        self.put_blob(&blob, bytes)?;
         Ok(blob)
     }
 
@@ -156,7 +192,7 @@ impl Store {
         let is_right = hashes_to(path, blob.digest);
         if is_right {
             self.grew(blob.size);
-            disk::rename(path, &self.blob_path(blob))?;
+            disk::rename(path, &self.new_path(BLOBS, blob.digest))?;
         }
         Ok(is_right)
     }
@@ -170,7 +206,7 @@ impl Store {
             return self.absorb_file(path, true);
         }
         if depth == MAX_DEPTH {
-            return Err(crate::files::too_deep(path));
+            return Err(disk::too_deep(path));
         }
         let mut children = Children::new();
         for (name, kind) in disk::list(path)? {
@@ -192,7 +228,7 @@ impl Store {
             return Ok(Node::File { blob: Blob::inline(bytes), executable });
         }
         let blob = Blob::on_disk(disk::attempt("read", path, || Digest::of_private(&file))?);
-        let stored = self.blob_path(&blob);
+        let stored = self.new_path(BLOBS, blob.digest);
         disk::touch(path);
         // A file with another name could be changed through that name later.
         match (may_move && metadata.nlink() == 1).then(|| disk::rename(path, &stored)) {
@@ -217,11 +253,19 @@ impl Store {
         self.growth.fetch_add(cache::on_disk(bytes), Ordering::Relaxed);
     }
 
-    /// Adds this build's writes to the total, and cleans if that is past the limit.
-    pub fn settle(&self, limit: u64) -> Result<(), Error> {
+    /// Saves the ledger, adds this build's writes to the total, and cleans if that is past the limit.
+    pub fn settle(&self, ledger: &Ledger, limit: u64) -> Result<(), String> {
+        let unwritable =
+            |error: &Error| format!("nothing more is cached, since the cache cannot be written to: {error}");
+        if let Some((_, refusal)) = self.stand_in.get() {
+            return Err(unwritable(refusal));
+        }
+        if ledger.has_news() {
+            self.grew(self.cache.create().and_then(|()| ledger.save()).map_err(|error| unwritable(&error))?);
+        }
         match self.growth.swap(0, Ordering::Relaxed) {
             0 => Ok(()),
-            growth => self.cache.keep_under(limit, growth),
+            growth => self.cache.keep_under(limit, growth).map_err(|error| error.to_string()),
         }
     }
 }

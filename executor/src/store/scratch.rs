@@ -20,11 +20,25 @@ pub(super) struct Scratch {
 impl Scratch {
     pub fn new(area: &Path) -> Result<Self, Error> {
         sweep(area);
-        let folder = area.join(disk::unique_name());
+        Self::at(area.join(disk::unique_name()))
+    }
+
+    /// One among the system's temporary files.
+    pub fn new_elsewhere() -> Result<Self, Error> {
+        let folder = std::env::temp_dir().join(format!("fud3-{}", disk::unique_name()));
+        disk::make_private_folder(&folder)?;
+        Self::at(folder)
+    }
+
+    fn at(folder: PathBuf) -> Result<Self, Error> {
         let lock = disk::create(&folder.join(LOCK), false)?;
         // Where there are no locks, `sweep` takes every build to be alive.
         let _ = lock.lock();
         Ok(Self { folder, paths_given: 0, _lock: lock })
+    }
+
+    pub fn folder(&self) -> &Path {
+        &self.folder
     }
 
     pub fn next_path(&mut self) -> PathBuf {

@@ -78,7 +78,7 @@ fn the_command_and_the_environment_are_in_the_key() {
     assert_eq!(outcome.why, ["the command changed from `-c echo -e` to `-c echo -n`"]);
 }
 
-fn exec(first: Piece) -> Rule {
+pub fn exec(first: Piece) -> Rule {
     let redirects = vec![Redirect::Write(Stream::Stdout, vec![Piece::Output(0)])];
     with(shell(""), |rule| rule.commands = vec![Command::Exec { words: vec![vec![first]], redirects }])
 }

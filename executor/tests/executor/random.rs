@@ -1,12 +1,17 @@
 //! Random graphs under random edits: after each, the incremental build must equal a clean one.
 
+use std::fs;
+use std::path::Path;
+
 use fastrand::Rng;
-use fud3_executor::{Artifact, Cache, Command, File, Goal, Graph, Rule, Value};
+use fud3_executor::{Artifact, Cache, Command, File, Goal, Graph, Rule, Tool, Value};
 
 use crate::natives::register;
+use crate::observed::{install_library, install_program, use_kit};
 use crate::project::*;
 
 const SOURCES: usize = 4;
+const KITS: [&str; 2] = ["../kit", ".venv"];
 
 #[derive(Clone)]
 struct Step {
@@ -17,7 +22,7 @@ struct Step {
 }
 
 fn step(rng: &mut Rng, index: usize) -> Step {
-    Step { kind: rng.u8(..8), word: rng.u8(..3), inputs: [(); 2].map(|()| rng.usize(..SOURCES + index)) }
+    Step { kind: rng.u8(..10), word: rng.u8(..3), inputs: [(); 2].map(|()| rng.usize(..SOURCES + index)) }
 }
 
 fn rule(step: &Step) -> Rule {
@@ -35,7 +40,8 @@ fn rule(step: &Step) -> Rule {
         }),
         2 | 3 => call("cut"),
         4 | 5 => call("pad"),
-        _ => call("include"),
+        6 | 7 => call("include"),
+        _ => with(script("echo $(<$1) $(tool) > $3"), |rule| rule.tools = vec![Tool::new("tool")]),
     }
 }
 
@@ -49,13 +55,35 @@ fn describe(steps: &[Step]) -> (Graph, Vec<Goal>) {
     (graph, wanted.map(|(n, file)| goal(file, Some(&format!("out/{n}")))).collect())
 }
 
+/// A tool that starts a program with a shared library, and takes a module from the first folder that has it.
+fn tool(version: &str) -> String {
+    format!(
+        "#!/bin/sh\ncd ${{0%/*}}/..; echo {version}; speak; ls site; cat site/module 2> /dev/null || cat lib/module"
+    )
+}
+
+/// Changes one of two installations, or which of them is used. `built` has a program and versions of its library.
+fn edit_tools(rng: &mut Rng, project: &mut Project, built: &Path) {
+    let text = rng.u8(..2).to_string();
+    let kit = KITS[rng.usize(..2)];
+    match rng.u8(..7) {
+        0 => drop(project.write(&format!("{kit}/bin/tool"), tool(&text))),
+        1 => drop(fs::copy(built.join(text).join("lib/libword.so"), project.path(kit).join("lib/libword.so")).unwrap()),
+        2 | 3 => {
+            drop(project.write(&format!("{kit}/{}", ["lib/module", "site/module", "site/other"][rng.usize(..3)]), text))
+        }
+        4 => drop(fs::remove_file(project.path(kit).join("site/module"))),
+        _ => drop(use_kit(project, kit)),
+    }
+}
+
 fn edit(rng: &mut Rng, project: &Project, steps: &mut [Step]) {
     let text = rng.u8(..4).to_string();
     let output = format!("out/{}", SOURCES + rng.usize(..steps.len()));
     match rng.u8(..10) {
         0..3 => drop(project.write(&format!("in/{}", rng.usize(..SOURCES)), text)),
         3 | 4 => drop(project.write(["inc/a/h", "inc/b/h"][rng.usize(..2)], text)),
-        5 => drop(std::fs::remove_file(project.path(["inc/a/h", &output][rng.usize(..2)]))),
+        5 => drop(fs::remove_file(project.path(["inc/a/h", &output][rng.usize(..2)]))),
         6 => drop(project.write(&output, text)),
         7 => drop(Cache::at(&project.options.cache).gc(rng.u64(..100_000)).unwrap()),
         _ => {
@@ -67,6 +95,12 @@ fn edit(rng: &mut Rng, project: &Project, steps: &mut [Step]) {
 
 #[test]
 fn an_incremental_build_equals_a_clean_one() {
+    let built = tempfile::tempdir().unwrap();
+    let built = built.path();
+    for version in ["0", "1"] {
+        install_library(&built.join(version), version);
+    }
+    install_program(&built.join("0"));
     for seed in 0..8 {
         let rng = &mut Rng::with_seed(seed);
         let mut project = Project::new();
@@ -82,11 +116,22 @@ fn an_incremental_build_equals_a_clean_one() {
         for name in (0..SOURCES).map(|n| format!("in/{n}")).chain(["inc/b/h".into()]) {
             project.write(&name, "0");
         }
+        for kit in KITS {
+            project.write(&format!("{kit}/bin/tool"), tool("0"));
+            project.write(&format!("{kit}/lib/module"), "0");
+            project.write(&format!("{kit}/site/first"), "");
+            for file in ["bin/speak", "lib/libword.so"] {
+                fs::copy(built.join("0").join(file), project.path(kit).join(file)).unwrap();
+            }
+            use_kit(&mut project, kit);
+        }
         let mut steps: Vec<_> = (0..10).map(|index| step(rng, index)).collect();
         let mut clean = Project::new();
         (clean.options.project, clean.options.natives) = (project.path(""), project.options.natives.clone());
         for round in 0..20 {
             edit(rng, &project, &mut steps);
+            edit_tools(rng, &mut project, built);
+            clean.options.path = project.options.path.clone();
             let (graph, goals) = describe(&steps);
             project.build(&graph, &goals).text();
             assert!(project.build(&graph, &goals).ran.is_empty(), "seed {seed}, round {round}: needless work");

@@ -8,7 +8,7 @@ use fud3_executor::{Command, Graph, Piece, Redirect, Stream};
 use crate::project::*;
 
 /// Whether this kernel has every layer. If not, the build must have said so.
-fn is_confined(project: &Project) -> bool {
+pub fn is_confined(project: &Project) -> bool {
     let is_weaker = project.run(&shell("touch $2")).said.contains("the sandbox is weaker here");
     assert!(
         !(is_weaker && cfg!(target_os = "linux") && std::env::var_os("CI").is_some()),
@@ -42,7 +42,9 @@ fn a_tool_beside_the_project_does_not_open_it_up() {
         let mut tool = fud3_executor::Tool::new("peek");
         tool.program = program.canonicalize().unwrap().display().to_string();
         let rule = with(shell(&format!("{} > $2 || true", tool.program)), |rule| rule.tools = vec![tool]);
-        assert!(!is_confined(&Project::new()) || project.run(&rule).text() == "ran\n");
+        if is_confined(&Project::new()) {
+            project.run(&rule).fails_naming(&["looked for x", "x: Permission denied"]);
+        }
     }
 }
 
@@ -66,7 +68,7 @@ fn the_environment_is_a_fixed_set() {
     let seen = Project::new().run(&rule).text();
     let mut names: Vec<_> = seen.lines().map(|line| line.split_once('=').unwrap().0).collect();
     names.sort();
-    assert_eq!(names, ["GIVEN", "HOME", "LC_ALL", "MAKEFLAGS", "PATH", "TMPDIR"]);
+    assert_eq!(names, ["CARGO_MAKEFLAGS", "GIVEN", "HOME", "LC_ALL", "MAKEFLAGS", "PATH", "TMPDIR"]);
 }
 
 #[test]
@@ -163,6 +165,5 @@ fn a_kept_folder_has_a_script_that_fails_the_same_way() {
 fn commands_never_run_under_a_path_that_make_would_refuse() {
     let mut project = Project::new();
     project.options.cache = project.root.path().join("my cache");
-    let folder = project.run(&shell("seq 1000 > $2; echo -n $PWD")).said;
-    assert!(folder.starts_with('/') && !folder.contains("my cache"));
+    project.run(&shell("seq 1000 > $2; [[ $PWD != *' '* ]]")).text();
 }

@@ -34,8 +34,7 @@ fn jobs_and_cpus_bound_what_runs_at_once() {
 
 #[test]
 fn commands_are_offered_the_spare_jobs() {
-    let script =
-        "fds=${MAKEFLAGS##*=}; read -n 3 -t 5 tokens <&${fds%,*}; echo -n $tokens >&${fds#*,}; echo ${#tokens} > $2";
+    let script = "fds=${MAKEFLAGS% -- *}; fds=${fds##*=}; read -n 3 -t 5 tokens <&${fds%,*}; echo -n $tokens >&${fds#*,}; echo ${#tokens} > $2";
     assert_eq!(Project::new().run(&shell(script)).text(), "3\n");
 }
 
@@ -112,7 +111,8 @@ fn cancelling_stops_a_command() {
 fn checking_determinism_names_every_op_that_differs() {
     let mut project = Project::new();
     project.options.check_determinism = true;
-    let (mut graph, mut goals) = side_by_side(&[named("steady", 1, "cp $1 $2"), named("folder", 1, "pwd > $2")]);
+    let (mut graph, mut goals) =
+        side_by_side(&[named("steady", 1, "cp $1 $2"), named("folder", 1, "pwd | cksum > $2")]);
     let dice = named("dice", 1, "echo $RANDOM$RANDOM$RANDOM > $2");
     goals.push(goal(add(&mut graph, &dice, vec![goals[1].artifact.clone()]), None));
     let Err(Error::Failed(failures)) = project.build(&graph, &goals).result else { panic!("two ops differ") };

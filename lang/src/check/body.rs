@@ -48,6 +48,7 @@ pub const OP_FIELDS: Form = &[
     ("cpus", Takes::Exactly(Ty::INT)),
     ("timeout", Takes::Number),
     ("platform", Takes::Record(Class::Text)),
+    ("pass-env", Takes::Strings),
 ];
 
 const OP_ALIAS_FIELDS: Form = &[("cost", Takes::Exactly(Ty::INT))];
@@ -57,6 +58,7 @@ pub const TOOL_FIELDS: Form = &[
     ("version", Takes::Strings),
     ("install", Takes::Record(Class::Text)),
     ("needs", Takes::Paths),
+    ("siblings", Takes::Strings),
     ("environment", Takes::Exactly(Ty::ENVIRONMENT)),
 ];
 

@@ -265,7 +265,7 @@ fn declarations() {
             «config.cc» no such option is in scope
             = name one option: `cc.level`
           an op has no field `csot`
-            «csot» its fields are `run`, `when`, `cost`, `needs`, `searches`, `depfile`, `env`, `network`, `cache`, `console`, `cpus`, `timeout` and 1 more
+            «csot» its fields are `run`, `when`, `cost`, `needs`, `searches`, `depfile`, `env`, `network`, `cache`, `console`, `cpus`, `timeout` and 2 more
             = did you mean `cost`?
         op bad (src : src) -> (out : obj) { run = "true"; when = out.debug; }
           the field `run` has the wrong type

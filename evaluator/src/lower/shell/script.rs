@@ -1,6 +1,6 @@
 //! Writes a script for bash, which gets the values as parameters and so never reads them as code.
 
-use fud3_executor::{Command, Piece, Word};
+use fud3_executor::{Command, Piece, SAVE_PARAMETERS, Word};
 use fud3_lang::shell::{Quoting, Scanner};
 
 use super::Fragment;
@@ -16,7 +16,7 @@ pub(super) fn command(fragments: &[Fragment<'_>]) -> Result<Command, String> {
     let saved = fragments.iter().any(disturbs);
     let mut script = Script { saved, text: String::new(), parameters: Vec::new(), scanner: Scanner::default() };
     if saved {
-        script.text.push_str("fud_values=(\"\" \"$@\"); set --; ");
+        script.text.push_str(SAVE_PARAMETERS);
     }
     let mut rest = fragments;
     while let Some(fragment) = rest.first() {

@@ -50,6 +50,10 @@ pub(super) fn open_shared(cx: &mut Context<'_>, arguments: &Arguments<'_>) -> Re
 fn fallible_file_call(cx: &mut Context<'_>, callee: &Builtin, arguments: &Arguments<'_>) -> io::Result<i32> {
     if *callee == Builtin::Open {
         let mode = (arguments.values.len() > 1).then(|| arguments.text(1));
+        // A hook that keeps private copies must hear that the old content is wanted.
+        if mode.as_deref().is_some_and(|mode| mode.contains(&b'+') && !mode.starts_with(b"w")) {
+            cx.host.path(&arguments.text(0), false);
+        }
         let path = cx.host.path(&arguments.text(0), is_for_writing(mode.as_deref()));
         return Ok(cx.host.files.open(&path, mode.as_deref())? as i32);
     }

@@ -2,12 +2,14 @@
 
 use std::collections::BTreeMap;
 
-use super::results::{Keyed, Record, record_key};
 use crate::digest::Digest;
 use crate::engine::Engine;
-use crate::plan::{Plan, Recipe};
+use crate::plan::{Keyed, Plan, Recipe};
 use crate::store::{Ledger, Topic};
-use crate::{found, run};
+use crate::{found, spelling};
+
+/// An upgrade changes hundreds of a tool's files, and a few say enough.
+const FILES_NAMED: usize = 3;
 
 /// The day on which it was noted, a rule's commands as text, and the parts of its key.
 type RuleNote = (u32, String, Vec<(String, Digest)>);
@@ -15,11 +17,11 @@ type RuleNote = (u32, String, Vec<(String, Digest)>);
 pub(super) fn note_rule(recipe: &Recipe, ledger: &Ledger) {
     let key = Topic::Rule.numbered(recipe.digest.short());
     if ledger.get::<u32>(key) != Some(ledger.today) {
-        ledger.put(key, &(ledger.today, run::outline(recipe.rule), &recipe.parts));
+        ledger.put(key, &(ledger.today, spelling::outline(recipe.rule), &recipe.parts));
     }
 }
 
-pub(super) fn explain(action: &Keyed, plan: &Plan, engine: &Engine) -> Vec<String> {
+pub(crate) fn explain(action: &Keyed, plan: &Plan, engine: &Engine) -> Vec<String> {
     let Engine { options, ledger, files, .. } = engine;
     let recipe = plan.recipe(action.id);
     if options.force_rebuild || options.check_determinism {
@@ -28,7 +30,7 @@ pub(super) fn explain(action: &Keyed, plan: &Plan, engine: &Engine) -> Vec<Strin
     if !recipe.is_cached() {
         return vec!["it is never cached".into()];
     }
-    let Some((key, _, entry, before)) = ledger.get::<Record>(record_key(plan, action.id)) else {
+    let Some((key, _, entry, before, _)) = super::last_record(action.id, plan, engine) else {
         return vec!["it has no earlier result".into()];
     };
     let now = plan.basis(action.id, &action.inputs, &options.project);
@@ -37,13 +39,24 @@ pub(super) fn explain(action: &Keyed, plan: &Plan, engine: &Engine) -> Vec<Strin
         reasons = differences(&parts, &recipe.parts);
         if let (Some(reason), Some(edit)) = (
             reasons.iter_mut().find(|reason| reason.starts_with("the command")),
-            edit(&commands, &run::outline(recipe.rule)),
+            edit(&commands, &spelling::outline(recipe.rule)),
         ) {
             reason.push_str(&edit);
         }
     }
     reasons.extend(differences(&before.files, &now.files));
-    reasons.extend(found::changes(&entry.found, &plan.graph[action.id], files));
+    let changed = found::changed(&entry.found, &plan.graph[action.id], files);
+    reasons.extend(changed.map(|(path, change)| format!("{} {change}", path.display())));
+    // Under other tools, the trace's names mean other files.
+    if let Some(trace) = &entry.trace
+        && before.rule == now.rule
+    {
+        let changes = recipe.toolchain().changes(trace, engine);
+        reasons.extend(changes.iter().take(FILES_NAMED).map(|(subject, change)| format!("{subject} {change}")));
+        if changes.len() > FILES_NAMED {
+            reasons.push(format!("{} more of its tools' files changed", changes.len() - FILES_NAMED));
+        }
+    }
     if reasons.is_empty() {
         let reason =
             if key == action.key { "its result is no longer in the cache" } else { "its files were rearranged" };

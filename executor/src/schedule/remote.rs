@@ -4,8 +4,9 @@
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 
-use super::{Coordinator, Keyed, Message};
+use super::{Coordinator, Message};
 use crate::digest::Digest;
+use crate::plan::Keyed;
 use crate::remote::Link;
 use crate::run::{Ending, Job, Signals};
 use crate::store::Entry;
@@ -14,7 +15,7 @@ use crate::{ActionId, Event};
 /// The threads only wait, and there are hundreds.
 pub(super) const STACK: usize = 8 << 20;
 
-pub(super) enum Errand {
+pub(super) enum Call {
     LookUp(Keyed),
     Execute(Keyed),
     Publish(Digest, Arc<Entry>),
@@ -29,55 +30,60 @@ pub(super) enum Report {
 impl<'env> Coordinator<'_, 'env> {
     /// The server, if it is there and may know of this action.
     fn link(&self, id: ActionId) -> Option<&'env Link> {
-        self.engine.remote.as_ref().filter(|link| link.is_up() && self.plan.recipe(id).is_cached())
+        self.link.filter(|link| link.is_up() && self.plan.recipe(id).is_cached())
     }
 
     pub(super) fn look_further(&mut self, action: Keyed) {
         let options = &self.engine.options;
         match self.link(action.id) {
             Some(_) if !options.force_rebuild && !options.check_determinism => {
-                self.errands.push_back(Errand::LookUp(action))
+                self.calls.push_back(Call::LookUp(action))
             }
             _ => self.choose_machine(action),
         }
     }
 
     fn choose_machine(&mut self, action: Keyed) {
-        let may_leave = !self.plan.graph[action.id].rule.network && !self.engine.options.check_determinism;
+        let rule = &self.plan.graph[action.id].rule;
+        let may_leave = !rule.network && rule.pass_env.is_empty() && !self.engine.options.check_determinism;
         match self.link(action.id) {
-            Some(link) if link.settings.execute && may_leave => self.errands.push_back(Errand::Execute(action)),
+            Some(link) if link.settings.execute && may_leave => self.calls.push_back(Call::Execute(action)),
             _ => self.make_ready(action),
         }
     }
 
     pub(super) fn share(&mut self, id: ActionId, key: Digest, entry: &Arc<Entry>) {
-        if self.link(id).is_some_and(|link| !link.settings.read_only) {
-            self.errands.push_back(Errand::Publish(key, Arc::clone(entry)));
+        if !entry.is_fleeting && self.link(id).is_some_and(|link| !link.settings.read_only) {
+            self.calls.push_back(Call::Publish(key, Arc::clone(entry)));
         }
     }
 
     /// Even a build that is stopping publishes what it has finished.
-    pub(super) fn send_errands(&mut self) {
-        let (plan, engine, wary) = (self.plan, self.engine, self.results.wary);
-        while let Some(link) = engine.remote.as_ref().filter(|_| self.couriers.has_room())
-            && let Some(errand) = self.errands.pop_front()
+    pub(super) fn make_calls(&mut self) {
+        let Self { plan, engine, natives, .. } = *self;
+        let wary = self.results.wary;
+        while let Some(link) = self.link
+            && self.callers.has_room()
+            && let Some(call) = self.calls.pop_front()
         {
-            match errand {
-                Errand::Publish(key, entry) => self.couriers.give(move || {
+            match call {
+                Call::Publish(key, entry) => self.callers.give(move || {
                     survive(|| link.publish(key, &entry, engine));
                     Message::Returned(Report::Published)
                 }),
                 _ if self.is_stopping() => {}
-                Errand::LookUp(action) | Errand::Execute(action) if !link.is_up() => self.make_ready(action),
-                Errand::LookUp(action) => self.couriers.give(move || {
-                    let found = survive(|| link.look_up(&Job::new(&action, &Signals::default(), plan, engine), wary));
+                Call::LookUp(action) | Call::Execute(action) if !link.is_up() => self.make_ready(action),
+                Call::LookUp(action) => self.callers.give(move || {
+                    let found =
+                        survive(|| link.look_up(&Job::new(&action, &Signals::default(), plan, engine, natives), wary));
                     Message::Returned(Report::LookedUp(action, found))
                 }),
-                Errand::Execute(action) => {
+                Call::Execute(action) => {
                     // The worker keeps the time, since waiting in the server's queue does not count.
                     let signals = self.announce(&action, None);
-                    self.couriers.give(move || {
-                        let ending = survive(|| link.execute(&Job::new(&action, &signals, plan, engine), wary));
+                    self.callers.give(move || {
+                        let ending =
+                            survive(|| link.execute(&Job::new(&action, &signals, plan, engine, natives), wary));
                         Message::Returned(Report::Executed(action, ending))
                     });
                 }
@@ -86,7 +92,7 @@ impl<'env> Coordinator<'_, 'env> {
     }
 
     pub(super) fn receive(&mut self, report: Report) {
-        self.couriers.busy -= 1;
+        self.callers.busy -= 1;
         match report {
             Report::LookedUp(action, None) => self.choose_machine(action),
             Report::LookedUp(action, Some((entry, log))) => {
@@ -104,6 +110,6 @@ impl<'env> Coordinator<'_, 'env> {
 }
 
 /// A panic in a server's client must not leave the coordinator waiting.
-fn survive<T: Default>(errand: impl FnOnce() -> T) -> T {
-    catch_unwind(AssertUnwindSafe(errand)).unwrap_or_default()
+fn survive<T: Default>(call: impl FnOnce() -> T) -> T {
+    catch_unwind(AssertUnwindSafe(call)).unwrap_or_default()
 }

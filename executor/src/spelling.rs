@@ -1,83 +1,15 @@
-//! Commands with their files filled in: as a helper runs them, and as people read them.
+//! Commands with their files filled in: as words for a helper, and as text for people.
 
 use std::ffi::{OsStr, OsString};
 use std::path::Path;
 
-use super::Attempt;
-use crate::node::Node;
-use crate::plan::{SHELL, bare_program};
-use crate::sandbox::{Launch, Redirection};
-use crate::{ActionId, Anchor, Artifact, Command, File, Graph, Piece, Redirect, Rule, Stream, Value, Word, layout};
+use crate::command::{SAVE_PARAMETERS, SHELL};
+use crate::sandbox::Redirection;
+use crate::{ActionId, Anchor, Artifact, Command, File, Graph, Piece, Redirect, Rule, Stream, Value, Word, quote};
 
-impl Attempt<'_> {
-    pub(super) fn render(&self, command: &Command, folder: &Path) -> Launch {
-        let tools = &self.job.recipe.tools;
-        let (mut arguments, redirects) = spell(command, &|piece| self.piece(piece));
-        let bare = match command {
-            Command::Exec { words, .. } => bare_program(words),
-            _ => Some(SHELL),
-        };
-        let program = match bare.map(|name| tools.get(name)) {
-            Some(Some(tool)) => tool.path().into(),
-            Some(None) => {
-                arguments.splice(..0, [SHELL, "-c", r#""$@""#, SHELL].map(OsString::from));
-                tools[SHELL].path().into()
-            }
-            None => Path::new(".").join(&arguments[0]).into(),
-        };
-        Launch { program, arguments, redirects, env: self.env(folder) }
-    }
+pub(crate) type Fill<'a> = &'a dyn Fn(&Piece) -> OsString;
 
-    pub(super) fn env(&self, folder: &Path) -> Vec<(OsString, OsString)> {
-        let (_, path) = self.job.recipe.confinement(self.job.engine);
-        let mut env: Vec<(OsString, OsString)> = vec![
-            ("PATH".into(), path.clone()),
-            ("HOME".into(), folder.join(layout::HOME).into()),
-            ("TMPDIR".into(), folder.join(layout::TEMPORARY).into()),
-            ("LC_ALL".into(), "C".into()),
-        ];
-        if self.job.action.rule.console {
-            env.extend(std::env::var_os("TERM").map(|terminal| ("TERM".into(), terminal)));
-        }
-        env.extend(self.job.action.rule.env.iter().map(|(name, value)| (name.into(), value.into())));
-        env
-    }
-
-    /// A command as a line of shell.
-    pub(super) fn shell_line(&self, command: &Command) -> Option<String> {
-        (!matches!(command, Command::Native { .. })).then(|| line(command, &|piece| self.piece(piece), quote))
-    }
-
-    fn piece(&self, piece: &Piece) -> OsString {
-        let (rule, inputs) = (&self.job.action.rule, &self.job.keyed.inputs);
-        let place = match piece {
-            Piece::Text(text) => return text.into(),
-            Piece::Output(index) => return layout::output(&rule.outputs[*index]).into(),
-            Piece::Tool(index) => {
-                let tool = &rule.tools[*index];
-                let found = self.job.recipe.tools.get(&tool.handle());
-                return found.map_or(tool.program.as_str().into(), |tool| tool.path().into());
-            }
-            Piece::Input(index) => *index,
-            Piece::Search(index) => inputs.len() + index,
-        };
-        // A file must not be taken for a flag, nor a script be looked for on PATH.
-        let name = self.places[place].as_os_str().as_encoded_bytes();
-        let is_program = matches!(inputs.get(place), Some(Node::File { executable: true, .. }));
-        if name.starts_with(b"-")
-            || name.starts_with(b"+")
-            || name.starts_with(b"@")
-            || (is_program && !name.contains(&b'/'))
-        {
-            return Path::new(".").join(&self.places[place]).into();
-        }
-        self.places[place].as_os_str().into()
-    }
-}
-
-type Fill<'a> = &'a dyn Fn(&Piece) -> OsString;
-
-fn spell(command: &Command, fill: Fill) -> (Vec<OsString>, Vec<Redirection>) {
+pub(crate) fn spell(command: &Command, fill: Fill) -> (Vec<OsString>, Vec<Redirection>) {
     let word = |word: &Word| word.iter().map(fill).collect::<OsString>();
     let redirection = |redirect: &Redirect| match redirect {
         Redirect::Read(path) => Redirection::Read(word(path)),
@@ -99,7 +31,65 @@ fn spell(command: &Command, fill: Fill) -> (Vec<OsString>, Vec<Redirection>) {
     }
 }
 
-fn line(command: &Command, fill: Fill, quote: fn(&OsStr) -> String) -> String {
+/// A command as its op has it, with the arguments in.
+pub(crate) fn as_written(command: &Command, fill: Fill, quote: fn(&OsStr) -> String) -> String {
+    if let Command::Shell { script, parameters } = command {
+        let arguments: Vec<OsString> = parameters.iter().map(|word| word.iter().map(fill).collect()).collect();
+        if let Some(text) = put_in(script, &arguments, quote) {
+            return text;
+        }
+    }
+    line(command, fill, quote)
+}
+
+/// Puts each argument where the script refers to it, unless it reaches some in another way.
+fn put_in(script: &str, arguments: &[OsString], quote: fn(&OsStr) -> String) -> Option<String> {
+    let (mut rest, array) = script.strip_prefix(SAVE_PARAMETERS).map_or((script, ""), |rest| (rest, "fud_values"));
+    let mut text = String::new();
+    let mut used = 0;
+    while let Some((before, after)) = rest.split_once("${") {
+        text += before;
+        let reference =
+            after.split_once('}').and_then(|(name, after)| Some((referred(name, array, arguments)?, after)));
+        let Some((values, after)) = reference else {
+            text += "${";
+            rest = after;
+            continue;
+        };
+        used += values.len();
+        rest = after;
+        let words = values.iter().map(|value| quote(value)).collect::<Vec<_>>().join(" ");
+        let is_plain = values.len() == 1 && values[0] == *words;
+        if is_plain && text.ends_with("'\"") && rest.starts_with("\"'") {
+            text.truncate(text.len() - 2);
+            text += &words;
+            rest = &rest[2..];
+        } else if text.ends_with('"') && !text.ends_with("\\\"") && rest.starts_with('"') {
+            text.pop();
+            text += &words;
+            rest = &rest[1..];
+        } else if is_plain {
+            text += &words;
+        } else {
+            // The reference stands among other text in double quotes.
+            text += &format!("\"{words}\"");
+        }
+    }
+    (used >= arguments.len()).then(|| (text + rest).trim().into())
+}
+
+/// The arguments that the text between `${` and `}` stands for: `2` or `@:2:3`, or the same of the `array`.
+fn referred<'a>(name: &str, array: &str, arguments: &'a [OsString]) -> Option<&'a [OsString]> {
+    let name = if array.is_empty() { name.into() } else { name.strip_prefix(array)?.replace(['[', ']'], "") };
+    let (first, count) = match name.strip_prefix("@:") {
+        Some(range) => range.split_once(':')?,
+        None => (name.as_str(), "1"),
+    };
+    arguments.get(first.parse::<usize>().ok()?.checked_sub(1)?..)?.get(..count.parse().ok()?)
+}
+
+/// A command as one line that does the same in any shell.
+pub(crate) fn line(command: &Command, fill: Fill, quote: fn(&OsStr) -> String) -> String {
     let (arguments, redirects) = spell(command, fill);
     let number = |stream: &Stream| if *stream == Stream::Stdout { "" } else { "2" };
     let redirects = redirects.iter().map(|redirection| match redirection {
@@ -113,12 +103,6 @@ fn line(command: &Command, fill: Fill, quote: fn(&OsStr) -> String) -> String {
     arguments.iter().map(|word| quote(word)).chain(redirects).collect::<Vec<_>>().join(" ")
 }
 
-pub(super) fn quote(word: &OsStr) -> String {
-    let word = word.to_string_lossy();
-    let plain = |letter: char| letter.is_alphanumeric() || "_-+./:,=@%".contains(letter);
-    if !word.is_empty() && word.chars().all(plain) { word.into() } else { format!("'{}'", word.replace('\'', r"'\''")) }
-}
-
 /// A rule's commands with no particular files in them, to compare with another's by eye.
 pub(crate) fn outline(rule: &Rule) -> String {
     sketch(rule, |_| "INPUT".into(), |word| word.to_string_lossy().into())
@@ -127,7 +111,8 @@ pub(crate) fn outline(rule: &Rule) -> String {
 impl Graph {
     /// An action's commands on one line, for people to read.
     pub fn commands(&self, id: ActionId) -> String {
-        sketch(&self[id].rule, |index| self.input_name(id, index), |word| word.to_string_lossy().replace('\n', " "))
+        sketch(&self[id].rule, |index| self.input_name(id, index), |word| word.to_string_lossy().into())
+            .replace('\n', " ")
     }
 
     /// Each of an action's commands in full: a program's as a shell would take it, and a native's with its files.
@@ -141,11 +126,11 @@ impl Graph {
                 Anchor::Search(index) => fill(&Piece::Search(index)).into(),
                 Anchor::Project => Path::new(".").to_owned(),
             };
-            quote(anchor.join(&file.path).components().as_path().as_os_str())
+            quote(anchor.join(&file.path).components().as_path())
         };
         let full = |command: &Command| match command {
             Command::Native { name, argument } => format!("native.{name} {}", value(argument, &file)),
-            _ => line(command, &fill, quote),
+            _ => as_written(command, &fill, |word| quote(word)),
         };
         self[id].rule.commands.iter().map(full).collect()
     }
@@ -172,7 +157,7 @@ fn filling(rule: &Rule, input: impl Fn(usize) -> OsString) -> impl Fn(&Piece) ->
 
 fn sketch(rule: &Rule, input: impl Fn(usize) -> OsString, show: fn(&OsStr) -> String) -> String {
     let fill = filling(rule, input);
-    let lines = rule.commands.iter().map(|command| line(command, &fill, show));
+    let lines = rule.commands.iter().map(|command| as_written(command, &fill, show));
     lines.collect::<Vec<_>>().join("; ")
 }
 

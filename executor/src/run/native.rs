@@ -1,13 +1,7 @@
 //! Commands that are Rust code and run in this process.
 
-mod context;
-mod value;
-
-pub use context::Context;
-pub use value::{Anchor, File, Value};
-
-/// The error's text is shown to the user as it is, so it should name the file and line.
-pub type NativeResult<T = ()> = Result<T, Box<dyn std::error::Error + Send + Sync>>;
+use super::Context;
+use crate::{NativeResult, Value};
 
 /// The plug-in interface: what `native.NAME { … }` calls.
 ///

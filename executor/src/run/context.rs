@@ -3,12 +3,12 @@
 use std::io::{self, ErrorKind, Write};
 use std::path::{Path, PathBuf};
 
+use super::Attempt;
 use crate::digest::Digest;
 use crate::engine::{Setback, Stale};
-use crate::found::{self, Look};
+use crate::look::Look;
 use crate::node::Node;
-use crate::run::Attempt;
-use crate::{Anchor, Cancel, Error, File, Memo, disk, layout, lock};
+use crate::{Anchor, Cancel, Error, File, Memo, disk, found, layout, lock};
 
 /// What a native may ask of the build. It can be shared between threads.
 ///
@@ -36,7 +36,13 @@ impl<'a> Context<'a> {
     pub fn name(&self, file: &File) -> String {
         let job = self.attempt.job;
         let project = &job.engine.options.project;
-        if let Some(path) = found::source_path(job.action, file) {
+        if let Some(path) = found::source_path(job.spelled, file) {
+            let anchor = File::at(file.anchor);
+            if let Some(start) = found::source_path(job.spelled, &anchor)
+                && layout::in_project(&start, project).is_none()
+            {
+                lock(&self.attempt.found).insert((anchor, Look::Spelling), Some(found::spelling(&start)));
+            }
             return layout::shown(&path, project).display().to_string();
         }
         let anchor = match file.anchor {

@@ -6,7 +6,8 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-use crate::NativeResult;
+/// The error's text is shown to the user as it is, so it should name the file and line.
+pub type NativeResult<T = ()> = Result<T, Box<dyn std::error::Error + Send + Sync>>;
 
 /// A value of the description language, with its files made into [`File`]s.
 ///
@@ -159,7 +160,7 @@ impl File {
         Self::at(Anchor::Project)
     }
 
-    fn at(anchor: Anchor) -> Self {
+    pub(crate) fn at(anchor: Anchor) -> Self {
         Self { anchor, path: PathBuf::new() }
     }
 
