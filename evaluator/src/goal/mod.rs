@@ -114,7 +114,7 @@ pub(crate) fn goal_plan<'db>(db: &'db dyn Db, key: Key<'db>) -> Result<Plan, Err
         let Outcome { inputs, outputs, ambiguities, .. } = evaluate(machine, key)?;
         require_options(machine)?;
         let wanted = outputs.iter().map(|output| output.0).chain(machine.awaited.iter().map(|wait| wait.file));
-        let mut listing = Listing { steps: machine.files.ancestry(wanted), given: IndexSet::new() };
+        let mut listing = Listing { steps: machine.files.ancestry(wanted, &machine.options), given: IndexSet::new() };
         // The same file may be given twice, and must still keep each of its places.
         listing.given.extend(
             inputs.iter().enumerate().map(|(at, file)| (*file, if inputs[..at].contains(file) { at } else { 0 })),
@@ -180,7 +180,7 @@ pub(crate) fn goal_actions<'db>(db: &'db dyn Db, key: Key<'db>) -> Result<Arc<Bu
 
 fn lower<'db>(lowering: &mut Lowering<'_, 'db>, mut outcome: Outcome<'db>) -> Eval<Build> {
     let wanted = std::mem::take(&mut outcome.outputs);
-    let steps = lowering.machine.files.ancestry(wanted.iter().map(|output| output.0));
+    let steps = lowering.machine.files.ancestry(wanted.iter().map(|output| output.0), &lowering.machine.options);
     let mut claims = std::mem::take(&mut outcome.members).into_iter();
     let mut outputs = Vec::with_capacity(wanted.len());
     let mut names = Vec::new();
@@ -202,6 +202,12 @@ fn lower<'db>(lowering: &mut Lowering<'_, 'db>, mut outcome: Outcome<'db>) -> Ev
         }
     }
     positions.push(outputs.len());
+    if outcome.broken.is_none() {
+        // Each step of the plan needs an action, even the maker of an option's file that no command reads.
+        for &step in &steps {
+            lowering.lower(FileId::Made(step, 0))?;
+        }
+    }
     let waited_for = |(name, waits): (String, Range<usize>)| waits.map(move |wait| (name.clone(), wait));
     let waiters: Vec<_> = outcome
         .waiters

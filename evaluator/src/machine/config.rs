@@ -44,6 +44,10 @@ pub(super) struct Set<'db> {
 pub(crate) struct Options<'db> {
     configs: IndexSet<Config, FxBuildHasher>,
     pub(super) defaults: FxHashMap<(ConfigId, Def<'db>), Value<'db>>,
+    /// The values that do not depend on any override, which the members of a sweep share.
+    pub(super) settled: FxHashMap<(Project, Def<'db>), Option<Value<'db>>>,
+    /// The option that each name in a declaration stands for.
+    pub(super) resolved: FxHashMap<(Def<'db>, Name), Option<Def<'db>>>,
     pub(super) sets: Vec<Set<'db>>,
     /// The options that evaluation has looked at since [`start_watching`](Self::start_watching).
     pub(crate) asked: BTreeSet<Name>,
@@ -60,6 +64,8 @@ impl Default for Options<'_> {
         Options {
             configs: IndexSet::from_iter([Config::default()]),
             defaults: FxHashMap::default(),
+            settled: FxHashMap::default(),
+            resolved: FxHashMap::default(),
             sets: Vec::new(),
             asked: BTreeSet::new(),
             is_captured: false,

@@ -5,7 +5,7 @@ use std::ops::Range;
 use std::time::Duration;
 
 use indexmap::{IndexMap, IndexSet};
-use rustc_hash::{FxBuildHasher, FxHashMap};
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
 use super::{ConfigId, Options};
@@ -181,21 +181,41 @@ impl<'db> Files<'db> {
         self.addressed.get(&file.1).copied()
     }
 
-    /// The steps that `files` come from, in dependency order.
-    pub(crate) fn ancestry(&self, files: impl IntoIterator<Item = FileId>) -> Vec<StepId> {
+    /// The steps that `files` come from, by way of ports, parameters and options, in dependency order.
+    pub(crate) fn ancestry(&self, files: impl IntoIterator<Item = FileId>, options: &Options<'db>) -> Vec<StepId> {
         let mut needed = vec![false; self.steps.len()];
-        let need = |needed: &mut [bool], file| {
-            if let FileId::Made(step, _) = file {
-                needed[step.0 as usize] = true;
-            }
+        let need = |needed: &mut [bool], file| match file {
+            FileId::Made(step, _) => needed[step.0 as usize] = true,
+            FileId::Given(given) => self.mark_maker(&self.given(given).address, needed),
+            FileId::Port(..) => {}
         };
         files.into_iter().for_each(|file| need(&mut needed, file));
+        let mut configs = FxHashSet::default();
         for (index, step) in self.steps.keys().enumerate().rev() {
-            if needed[index] {
-                step.inputs.iter().for_each(|&input| need(&mut needed, input));
+            if !needed[index] {
+                continue;
+            }
+            step.inputs.iter().for_each(|&input| need(&mut needed, input));
+            step.arguments.values.iter().for_each(|(_, value)| self.mark_makers(value, &mut needed));
+            if !self.addressed.is_empty() && configs.insert(step.config) {
+                options[step.config].overrides.values().for_each(|value| self.mark_makers(value, &mut needed));
             }
         }
         (0..).map(StepId).zip(needed).filter_map(|(step, needed)| needed.then_some(step)).collect()
+    }
+
+    fn mark_makers(&self, value: &Constant, needed: &mut [bool]) {
+        match value {
+            Constant::Path(address) => self.mark_maker(address, needed),
+            Constant::List(items) => items.iter().for_each(|item| self.mark_makers(item, needed)),
+            _ => {}
+        }
+    }
+
+    fn mark_maker(&self, address: &Address, needed: &mut [bool]) {
+        if let Some((step, _)) = self.maker(address) {
+            needed[step.0 as usize] = true;
+        }
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use fud3_lang::ast::{DeclKind, ExprId, Namespace};
+use fud3_lang::ast::{Decl, DeclKind, Expr, ExprId, Namespace};
 use fud3_lang::types::Type;
 use fud3_lang::{Diagnostic, Name};
 
@@ -20,7 +20,7 @@ impl<'db> Machine<'db> {
         name: &Name,
         fallback: Option<ExprId>,
     ) -> Eval<Value<'db>> {
-        let Some(option) = scope.def.resolve(self.db, Namespace::Option, name) else {
+        let Some(option) = self.option_named(scope, name) else {
             return self.read_tool_option(scope, name, fallback);
         };
         match (self.option(option, scope.config)?, fallback) {
@@ -32,6 +32,11 @@ impl<'db> Machine<'db> {
             }
             (None, None) => Err(self.unset(&BTreeSet::from([name.clone()])).into()),
         }
+    }
+
+    fn option_named(&mut self, scope: &Scope<'db>, name: &Name) -> Option<Def<'db>> {
+        let entry = self.options.resolved.entry((scope.def, name.clone()));
+        *entry.or_insert_with(|| scope.def.resolve(self.db, Namespace::Option, name))
     }
 
     /// `config.NAME.exe`, where no declaration but the tool's stands behind it.
@@ -53,7 +58,7 @@ impl<'db> Machine<'db> {
     }
 
     pub(super) fn option_is_set(&mut self, scope: &Scope<'db>, name: &Name) -> Eval<bool> {
-        let Some(option) = scope.def.resolve(self.db, Namespace::Option, name) else {
+        let Some(option) = self.option_named(scope, name) else {
             return Ok(self.given_program(name, self.tool_of(scope, name), scope.config)?.is_some());
         };
         Ok(default_of(self, option).is_some() || self.option(option, scope.config)?.is_some())
@@ -84,12 +89,25 @@ impl<'db> Machine<'db> {
         if let Some(value) = self.options.overridden(option.name(self.db), config) {
             return Ok(Some(value));
         }
-        if let Some(constant) = declared::given_option(self.db, option, self.options[config].project).as_ref()? {
-            return Ok(Some(constant.into()));
+        let project = self.options[config].project;
+        if let Some(value) = self.options.settled.get(&(project, option)) {
+            return Ok(value.clone());
         }
-        let Some(default) = default_of(self, option) else { return Ok(None) };
+        let value = match (declared::given_option(self.db, option, project).as_ref()?, default_of(self, option)) {
+            (Some(constant), _) => Some(constant.into()),
+            (None, Some(default)) if reads_config(option.decl(self.db)) => {
+                return self.default_value(option, default, config).map(Some);
+            }
+            (None, Some(default)) => Some(self.default_value(option, default, config)?),
+            (None, None) => None,
+        };
+        self.options.settled.insert((project, option), value.clone());
+        Ok(value)
+    }
+
+    fn default_value(&mut self, option: Def<'db>, default: ExprId, config: ConfigId) -> Eval<Value<'db>> {
         if let Some(value) = self.options.defaults.get(&(config, option)) {
-            return Ok(Some(value.clone()));
+            return Ok(value.clone());
         }
         let mut value = self.eval(&self.enter(option, config)?, default)?;
         if matches!(declared::option_type(self.db, option)?, Type::Path | Type::List(_)) {
@@ -97,7 +115,7 @@ impl<'db> Machine<'db> {
             value = (&self.freeze(value)?).into();
         }
         self.options.defaults.insert((config, option), value.clone());
-        Ok(Some(value))
+        Ok(value)
     }
 
     /// The config of `scope`, with the fields of a `set` record on top.
@@ -149,7 +167,14 @@ fn default_of<'db>(machine: &Machine<'db>, option: Def<'db>) -> Option<ExprId> {
     }
 }
 
-/// A value to go on with. Whatever is made of it is thrown away.
+/// Whether a declaration reads an option, or makes steps, which inherit every option.
+fn reads_config(decl: &Decl) -> bool {
+    decl.exprs().any(|(_, expr)| {
+        matches!(expr, Expr::Option { .. } | Expr::OptionIsSet(_) | Expr::Derive(_) | Expr::Global(Namespace::Op, _))
+    })
+}
+
+/// Stands in for an unset option, so that lowering can find the others. The actions are thrown away.
 fn stand_in<'db>(ty: &Type) -> Value<'db> {
     match ty {
         Type::Bool => Value::Bool(false),

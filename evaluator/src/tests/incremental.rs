@@ -114,7 +114,7 @@ fn an_option_replans_only_the_plans_that_read_it() {
     project.set(&[("fast", "false")]);
     assert_eq!(project.reruns(), "given_option: *\ngoal_actions: *\nplan: *\n");
     project.set(&[("fast", "false"), ("note", "n")]);
-    assert_eq!(project.reruns(), "given_option: note\ngoal_actions: * *\n");
+    assert_eq!(project.reruns(), "given_option: *\ngoal_actions: * *\n");
     project.set(&[("fast", "false"), ("note", "n"), ("unknown", "1")]);
     assert_eq!(project.reruns(), "");
 }

@@ -81,6 +81,17 @@ fn the_new_keywords_are_still_names() {
 }
 
 #[test]
+fn a_declaration_hides_a_built_in_name() {
+    let project = Project::new(
+        "state Environment { } state Decodable { } let keys = 1; let named = n: n + keys;
+         let first : Environment -> Decodable -> Environment = a: b: a;
+         let file = first (Environment ./a) (Decodable ./b);",
+    );
+    assert_eq!(project.workspace.check(), []);
+    assert_eq!(project.eval("[toString (named 2), baseNameOf file]"), r#"["3", "a"]"#);
+}
+
+#[test]
 fn a_package_is_a_folder_that_can_be_imported() {
     let mut project = Project::new(
         "package lib { path = ./vendor/lib; } import packages.lib as lib; import ./vendor/more;

@@ -48,6 +48,17 @@ fn a_made_file_is_a_path_option_and_a_dependency() {
 }
 
 #[test]
+fn a_plan_lists_the_steps_behind_its_options() {
+    for (to, ops) in [("c", &["make", "compile", "run"][..]), ("b", &["make", "compile"])] {
+        let project = project(&format!("target t = derive {{ from = a ./x.a; to = {to}; set.data = made 1; }};"));
+        let plan = project.workspace.plan(&parse_goal("build")).unwrap();
+        assert_eq!(plan.steps.iter().map(|step| &step.call.op).collect::<Vec<_>>(), ops);
+        let build = project.lower(&parse_goal("build"));
+        assert_eq!(build.steps.iter().map(|&action| &*build.graph[action].rule.op).collect::<Vec<_>>(), ops);
+    }
+}
+
+#[test]
 fn a_renamed_file_can_feed_a_port_and_be_read() {
     let mut project =
         project(r#"let renamed = named "y.a" (made 1); target t = derive { from = a renamed; to = b; };"#);

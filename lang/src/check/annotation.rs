@@ -109,15 +109,17 @@ impl Checker<'_> {
     }
 
     fn named_type(&mut self, name: &Name, site: Site, variables: &mut Variables) -> Ty {
-        if let Some((_, basic)) = BASIC.iter().find(|basic| basic.0 == &**name) {
+        let declared = if crate::types::is_reserved(name) { None } else { self.lookup_outside(Namespace::Value, name) };
+        if let Some(Signature::State(state)) = &declared {
+            return self.table.import_file(state);
+        } else if let Some((_, basic)) = BASIC.iter().find(|basic| basic.0 == &**name) {
             return self.table.import_plain(basic);
         } else if let Some(class) = Class::named(name) {
             return self.rigid(name, class.into());
         }
         let is_variable =
             matches!(name.as_bytes(), [b'a'..=b'z', digits @ ..] if digits.iter().all(u8::is_ascii_digit));
-        match self.lookup_outside(Namespace::Value, name) {
-            Some(Signature::State(state)) => self.table.import_file(&state),
+        match declared {
             _ if is_variable => self.variable(name, false, site, variables),
             Some(Signature::Error) => Ty::ERROR,
             _ => self.report(|this| {

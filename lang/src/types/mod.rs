@@ -69,9 +69,10 @@ pub(crate) const BASIC: [(&str, Type); 8] = [
     ("Environment", Type::Environment),
 ];
 
-/// Whether `name` is a basic type or a constraint.
-pub(crate) fn is_built_in(name: &str) -> bool {
-    BASIC.iter().any(|basic| basic.0 == name) || Class::named(name).is_some()
+/// Whether `name` is a basic type or a constraint that no state can hide.
+pub(crate) fn is_reserved(name: &str) -> bool {
+    let is_built_in = BASIC.iter().any(|basic| basic.0 == name) || Class::named(name).is_some();
+    is_built_in && !matches!(name, "Decodable" | "Environment")
 }
 
 /// A declared state. An alias has the type of the state behind it.

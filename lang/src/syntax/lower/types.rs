@@ -30,7 +30,7 @@ impl Lowering<'_> {
         Some(match ty {
             TypeNode::Named(path) => {
                 let name = self.dotted(path);
-                if !crate::types::is_built_in(&name) {
+                if !crate::types::is_reserved(&name) {
                     self.refer(Namespace::Value, &name);
                 }
                 TypeExprKind::Named(name)
