@@ -1,5 +1,6 @@
 //! The Calyx compiler as a native: today's language, on the IR of the published 0.7.1 crates.
 
+mod axi;
 mod checks;
 mod compiler;
 mod defaults;
@@ -34,6 +35,7 @@ const NEWER_COMPILER: &str = "Set calyx.base or calyx.exe to use Calyx's own com
 pub(crate) const NATIVES: &[Builtin] = &[
     Builtin { name: "calyx", signature: "{ src : Readable; out : File; args : [String]; }", run: compile },
     Builtin { name: "stage-calyx", signature: "{ src : Readable; name : String; args : [String]; }", run: stage::run },
+    Builtin { name: "check-static-axi", signature: "{ src : Readable; yxi : Readable; }", run: axi::check_static },
     Builtin { name: "note-memories", signature: "{ yxi : Readable; firrtl : File; }", run: refmem::note },
     Builtin { name: "link-memories", signature: "{ firrtl : Readable; verilog : File; }", run: refmem::link },
     Builtin {

@@ -227,6 +227,19 @@ fn memories_are_put_back_around_verilog_from_firrtl() {
 }
 
 #[test]
+fn the_static_axi_wrapper_names_a_memory_that_it_cannot_take() {
+    if !have("python3") {
+        return;
+    }
+    let space = example();
+    space.write("scripts/axi_generator.py", "");
+    let request = "p.futil --to verilog --through axi-wrapped -s axi.generator=scripts/axi_generator.py";
+    space.refuses(request, &["p.futil: the memory `a` is not a `seq_mem_d1`", "dynamic=true"]);
+    space.write("p.futil", PROGRAM.replace("comb_mem", "seq_mem").replace("comb.futil", "seq.futil"));
+    space.refuses(request, &["p.futil: the memory `dot` differs from `a` in width or size"]);
+}
+
+#[test]
 fn an_axi_wrapper_keeps_every_component() {
     if !have("python3") {
         return;
