@@ -38,3 +38,11 @@ module std_bypass_reg #(parameter WIDTH = 32) (
   assign out = write_en ? in : held;
   std_reg #(.WIDTH(WIDTH)) store (.clk(clk), .reset(reset), .write_en(write_en), .in(in), .out(held), .done(done));
 endmodule
+
+// Not inline, since its parameters need defaults that fit one another.
+module std_bit_slice #(parameter IN_WIDTH = 32, START_IDX = 0, END_IDX = 31, OUT_WIDTH = 32) (
+  input  logic [IN_WIDTH-1:0] in,
+  output logic [OUT_WIDTH-1:0] out
+);
+  assign out = in[END_IDX:START_IDX];
+endmodule

@@ -91,6 +91,42 @@ fn a_ref_cell_takes_a_cell_that_offers_more() {
 }
 
 #[test]
+fn a_component_may_stand_for_a_primitive_whose_go_has_another_name() {
+    let definitions = "
+      component offset(in: 8, @go @interval(1) write_en: 1) -> (out: 8, @done done: 1) {
+        cells { r = std_reg(8); add = std_add(8); }
+        wires { add.left = in; add.right = 8'd10; r.in = add.out; r.write_en = write_en; out = r.out; done = r.done; }
+        control {} }
+      component plain() -> () { cells { ref r = std_reg(8); } wires {} control { invoke r(in = 8'd1)(); } }
+      component fancy() -> () { cells { ref r = offset(); } wires {} control { invoke r(in = 8'd2)(); } }";
+    let cells = "o = offset(); r = std_reg(8); p = plain(); f = fancy();";
+    let control = "invoke p[r = o]()(); invoke f[r = r]()(); s0; s1;";
+    gives(&program(definitions, cells, &[&store(0, "o.out"), &store(1, "r.out")], control), [11, 2, 0, 0]);
+}
+
+#[test]
+fn the_top_runs_with_any_names_and_any_ref_cells() {
+    let wires = [&*set("init", "r", "8'd6"), &store(0, "r.out")];
+    let plain = program("", "r = std_reg(8);", &wires, "init; s0;").read("p.futil");
+    let renamed = plain.replace("main() -> ()", "main(@go start: 1, @reset rst: 1) -> (@done finish: 1)");
+    let references = plain.replace("@external", "ref").replace("r = std_reg", "ref r = std_reg");
+    let other_top = references.replace("main()", "top<\"toplevel\"=1>()");
+    for text in [renamed, references, other_top] {
+        let space = Space::new();
+        space.write("p.futil", &text);
+        assert_eq!(result(&space, "-p all")["memories"]["out"], json!([6, 0, 0, 0]), "{text}");
+        if have("iverilog") {
+            assert_eq!(parsed(&space.ok("p.futil --to dat --through icarus"))["memories"]["out"][0], 6, "{text}");
+        }
+    }
+}
+
+#[test]
+fn an_implicit_port_keeps_its_name() {
+    program("", "reset = std_reg(1);", &[], "").refuses("p.futil --to verilog", &["p.futil:4:47", "a port that every"]);
+}
+
+#[test]
 fn parallel_invokes_may_read_one_cell() {
     let peek = format!(
         "component peek() -> (value: 8) {{
@@ -143,6 +179,22 @@ fn an_fsm_drives_ports_groups_and_other_fsms() {
       }";
     let wires = [machines, &store(0, "r.out"), &set("again", "r", "8'd1"), &store(1, "r.out"), &store(2, "r.out")];
     gives(&program("", "r = std_reg(8); add = std_add(8);", &wires, "outer; again; s1; count; s2;"), [3, 1, 3, 0]);
+}
+
+#[test]
+fn an_fsm_may_take_the_place_of_control() {
+    let unit = "component unit() -> (value: 8) {
+      cells { r = std_reg(8); add = std_add(8); }
+      wires {
+        fsm f {
+          0 : {} => { go -> 1, default -> 0, },
+          1 : { add.left = r.out; add.right = 8'd1; r.in = add.out; r.write_en = 1'd1; } => 2,
+          2 : { done = 1'd1; } => 0,
+        }
+        value = r.out;
+      }
+      control {} }";
+    gives(&program(unit, "u = unit();", &[&store(0, "u.value")], "invoke u()(); invoke u()(); s0;"), [2, 0, 0, 0]);
 }
 
 #[test]

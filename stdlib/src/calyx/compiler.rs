@@ -14,7 +14,7 @@ use calyx_utils::{CalyxResult, Error, OutputFile};
 use super::flags::Flags;
 use super::messages::Source;
 use super::sources::{Files, Loader, Sources};
-use super::{elaborate, handshakes, interface, passes, printer, verilog, warnings};
+use super::{elaborate, interface, passes, printer, verilog, warnings};
 
 const THREAD: &str = "calyx";
 /// The passes recurse over guards, which grow with the program.
@@ -43,9 +43,10 @@ fn compile_here(root: Source, flags: &Flags, files: &dyn Files, out: &Path) -> R
             flat_assign: true,
             emit_primitive_extmodules: flags.emit_primitive_extmodules,
         };
-        let references = interface::references(&context);
-        let on_flags = handshakes::with_usual_names(&mut context, |context| passes::run(context, flags))?;
-        emit(context, references, flags, &sources, out)?;
+        let cells = context.entrypoint().cells.iter();
+        let references: Vec<_> = cells.filter(|cell| cell.borrow().is_reference()).cloned().collect();
+        let on_flags = passes::run(&mut context, flags)?;
+        emit(context, &references, flags, &sources, out)?;
         Ok(on_flags)
     }));
     let outcome = outcome.unwrap_or_else(|cause| {
@@ -60,7 +61,7 @@ fn compile_here(root: Source, flags: &Flags, files: &dyn Files, out: &Path) -> R
 
 fn emit(
     context: ir::Context,
-    references: Option<interface::Yxi>,
+    references: &[ir::RRC<ir::Cell>],
     flags: &Flags,
     sources: &Sources,
     out: &Path,

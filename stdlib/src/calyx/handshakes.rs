@@ -1,6 +1,6 @@
 //! Lets a component's `@go` and `@done` ports have any names.
 //!
-//! Some passes of the Calyx crates look for the names `go` and `done`. So while the passes run, each such
+//! A few passes of the Calyx crates look for the names `go` and `done`. So while one of those runs, each such
 //! port trades names with whatever port is called so.
 
 use calyx_ir::{self as ir, Id, NumAttr};
@@ -8,7 +8,13 @@ use rustc_hash::FxHashMap;
 
 use super::statements::for_each_invocation;
 
-pub(super) fn with_usual_names<T>(context: &mut ir::Context, work: impl FnOnce(&mut ir::Context) -> T) -> T {
+const BY_NAME: [&str; 5] = ["compile-static-interface", "hole-inliner", "inline", "wire-inliner", "wrap-main"];
+
+/// Does the `work` of a pass, with the names that the pass expects.
+pub(super) fn around<T>(pass: &str, context: &mut ir::Context, work: impl FnOnce(&mut ir::Context) -> T) -> T {
+    if !BY_NAME.contains(&pass) {
+        return work(context);
+    }
     let go = Trades::make(context, NumAttr::Go);
     let done = Trades::make(context, NumAttr::Done);
     let result = work(context);

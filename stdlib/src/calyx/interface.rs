@@ -41,13 +41,6 @@ pub(super) fn yxi(context: &ir::Context) -> CalyxResult<Yxi> {
     Ok(Yxi { toplevel: context.entrypoint.to_string(), memories: memories.collect::<CalyxResult<_>>()? })
 }
 
-/// The `ref` cells of `main`, if that is the top component and they are all memories.
-pub(super) fn references(context: &ir::Context) -> Option<Yxi> {
-    let cells = context.entrypoint().cells.iter().map(|cell| cell.borrow());
-    let memories: Vec<_> = cells.filter(|cell| cell.is_reference()).map(|cell| memory(&cell)).collect::<Option<_>>()?;
-    (context.entrypoint == "main" && !memories.is_empty()).then(|| Yxi { toplevel: "main".into(), memories })
-}
-
 fn memory(cell: &ir::Cell) -> Option<Memory> {
     let CellType::Primitive { name, param_binding, .. } = &cell.prototype else {
         return None;

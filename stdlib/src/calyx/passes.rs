@@ -34,6 +34,7 @@ use calyx_ir as ir;
 use calyx_utils::{CalyxResult, Error};
 
 use super::flags::Flags;
+use super::handshakes;
 use super::probes::Probes;
 use pipeline::Pipeline;
 
@@ -51,7 +52,7 @@ pub(super) fn run(context: &mut ir::Context, flags: &Flags) -> CalyxResult<Vec<S
     let mut probes = flags.probes.then(|| Probes::mark_groups(context));
     for pass in passes.iter().filter(|pass| !disabled.contains(pass)) {
         probes.iter_mut().for_each(|probes| probes.before(pass, context));
-        pipeline.run(pass, context)?;
+        handshakes::around(pass, context, |context| pipeline.run(pass, context))?;
         probes.iter_mut().for_each(|probes| probes.after(pass, context));
     }
     check_cells(context, resized_widths)?;

@@ -3,13 +3,11 @@
 //! Neither loads a memory from a file, so there the memories are ports of `main`. In FIRRTL their
 //! shapes ride along in a comment. The Verilog gains a module `main_with_memories`.
 
-use std::fmt::Write;
 use std::fs;
 
 use fud3_executor::{Context, File, NativeResult, Value};
-use itertools::Itertools;
 
-use super::interface::{Memory, MemoryType, Yxi};
+use super::interface::Yxi;
 use super::messages::Source;
 use super::sources::{Files, Loader, Sources};
 use super::{primitives, verilog};
@@ -53,15 +51,10 @@ fn noted(firrtl: &str, name: &str) -> NativeResult<Yxi> {
 
 /// Adds the wrapper, and the primitives that are `wanted` or instantiated.
 fn complete(design: &str, yxi: &Yxi, wanted: Vec<String>) -> NativeResult<String> {
-    let text = format!("{}{design}\n{}", verilog::PREAMBLE, wrapper(yxi)?);
+    let text = format!("{}{design}\n{}", verilog::PREAMBLE, verilog::Surroundings::of_memories(yxi).module());
     let imports = Source::new(File::project(), String::new(), primitives::import_all().into());
     let program = Loader::new(&NoFiles, &[], &mut Sources::default()).load(imports).map_err(|error| error.message())?;
     Ok(verilog::link(text, wanted, &program.library))
-}
-
-/// The wrapper as a macro, which only the harness expands. To any other bench, `main` stays the top.
-pub(super) fn surroundings_macro(yxi: &Yxi) -> String {
-    format!("`define FUD3_SURROUNDINGS {}\n", wrapper(yxi).expect("writing to a string").split_whitespace().join(" "))
 }
 
 struct NoFiles;
@@ -74,42 +67,4 @@ impl Files for NoFiles {
     fn name(&self, file: &File) -> String {
         file.path().display().to_string()
     }
-}
-
-fn wrapper(yxi: &Yxi) -> Result<String, std::fmt::Error> {
-    let mut text = String::from(
-        "/* verilator lint_off PINMISSING */\nmodule main_with_memories (input logic clk, reset, go, output logic done);\n",
-    );
-    let mut connections = String::new();
-    for memory in &yxi.memories {
-        let (name, ports) = (&memory.name, ports(memory));
-        for (port, width) in &ports {
-            writeln!(text, "  logic [{width}-1:0] {name}_{port};")?;
-            write!(connections, ", .{name}_{port}({name}_{port})")?;
-        }
-        let kind = match memory.memory_type {
-            MemoryType::Combinational => "comb",
-            MemoryType::Sequential => "seq",
-            MemoryType::Dynamic => "dyn",
-        };
-        let dimensions = memory.dimension_sizes.len();
-        let axes = memory.dimension_sizes.iter().zip(&memory.idx_sizes).enumerate().map(|(axis, (size, bits))| {
-            let prefix = if dimensions == 1 { String::new() } else { format!("D{axis}_") };
-            format!(".{prefix}SIZE({size}), .{prefix}IDX_SIZE({bits})")
-        });
-        let wires = ports.iter().map(|(port, _)| format!(".{port}({name}_{port})")).format(", ");
-        writeln!(text, "  {kind}_mem_d{dimensions} #(.WIDTH({}), {})", memory.data_width, axes.format(", "))?;
-        writeln!(text, "    {name} (.clk(clk), .reset(reset), {wires});")?;
-    }
-    writeln!(text, "  {} kernel (.clk(clk), .reset(reset), .go(go), .done(done){connections});", yxi.toplevel)?;
-    let arrays: Vec<_> = yxi.memories.iter().map(|memory| (&*memory.name, format!("{}.mem", memory.name))).collect();
-    verilog::memory_files(&arrays, "DATA", &mut text)?;
-    Ok(text + "endmodule\n")
-}
-
-fn ports(memory: &Memory) -> Vec<(String, u64)> {
-    let addresses = memory.idx_sizes.iter().enumerate().map(|(axis, &bits)| (format!("addr{axis}"), bits));
-    let enable = (memory.memory_type != MemoryType::Combinational).then_some(("content_en", 1));
-    let others = [("write_data", memory.data_width), ("read_data", memory.data_width), ("write_en", 1), ("done", 1)];
-    addresses.chain(others.into_iter().chain(enable).map(|(port, width)| (port.into(), width))).collect()
 }

@@ -16,7 +16,8 @@ use crate::builtin::words;
 pub(super) fn run(argument: &Value, context: &Context<'_>) -> NativeResult {
     let args = words(argument.field("args")?)?;
     let libraries = args.windows(2).filter(|pair| pair[0] == "-l").map(|pair| File::project().join(&pair[1]));
-    let (root, name) = (argument.field("src")?.file()?, argument.field("name")?.string()?);
+    let root = argument.field("src")?.file()?;
+    let name = argument.field("name")?.string()?;
     let mut stage = Stage {
         context,
         libraries: libraries.collect(),

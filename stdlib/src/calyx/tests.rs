@@ -165,6 +165,20 @@ fn ref_cells_compile_the_same_every_time() {
 }
 
 #[test]
+fn programs_that_compile_at_once_keep_their_own_places() {
+    std::thread::scope(|scope| {
+        for blank_lines in 0..4 {
+            scope.spawn(move || {
+                let text = "\n".repeat(blank_lines) + &program("", "", "if m.done { g; }");
+                let first = verilog(&text).unwrap();
+                assert!(first.starts_with(&format!("p.futil:{}:13: the condition", 8 + blank_lines)), "{first}");
+                assert!((0..4).all(|_| verilog(&text).unwrap() == first));
+            });
+        }
+    });
+}
+
+#[test]
 fn names_that_verilog_would_confuse_stay_apart() {
     let cells = "@external refs = std_reg(1); @external refs_in = std_reg(1); @external int = std_reg(1); @external a-b = std_reg(1);";
     let text = verilog(&program(cells, "", "g;")).unwrap();

@@ -6,6 +6,7 @@
 
 mod component;
 mod names;
+mod surroundings;
 
 use std::collections::HashSet;
 use std::fmt::Write;
@@ -15,27 +16,26 @@ use calyx_ir as ir;
 use calyx_utils::CalyxResult;
 use itertools::Itertools;
 
-use super::interface::Yxi;
 use super::primitives::Modules;
-use super::refmem;
 use super::sources::Sources;
 use names::escape;
+pub(super) use surroundings::Surroundings;
 
 /// Calyx leaves widths to Verilog's rules, and its control wires look like loops to a linter.
 pub(super) const PREAMBLE: &str = "/* verilator lint_off MULTITOP */ /* verilator lint_off WIDTH */
 /* verilator lint_off UNOPTFLAT */ /* verilator lint_off CMPCONST */ /* verilator lint_off UNSIGNED */
 ";
 
-/// `references` are the memories that were `ref` cells of the top component.
-pub(super) fn write(context: &ir::Context, sources: &Sources, references: Option<Yxi>) -> CalyxResult<String> {
+/// `references` were the `ref` cells of the top component.
+pub(super) fn write(context: &ir::Context, sources: &Sources, references: &[ir::RRC<ir::Cell>]) -> CalyxResult<String> {
     VerilogBackend::validate(context)?;
     let mut text = PREAMBLE.to_owned() + &primitives(context, sources);
     for component in &context.components {
         component::write(component, context, sources, &mut text).expect("writing to a string");
     }
-    match references {
-        Some(memories) if !context.bc.synthesis_mode => {
-            Ok(link(text + &refmem::surroundings_macro(&memories), Vec::new(), &context.lib))
+    match Surroundings::of(context, references, sources) {
+        Some(around) if !context.bc.synthesis_mode => {
+            Ok(link(text + &around.definition(), around.modules(), &context.lib))
         }
         _ => Ok(text),
     }
@@ -99,8 +99,31 @@ fn inline_module(primitive: &ir::Primitive) -> Option<String> {
     Some(text)
 }
 
+/// The parameters of an instance, and a space after them.
+fn parameters<'a>(values: impl Iterator<Item = (&'a str, u64)>) -> String {
+    // A bare number has 32 bits and a sign.
+    let size = |value: u64| if i32::try_from(value).is_ok() { "" } else { "64'd" };
+    let bindings = values.map(|(name, value)| format!(".{name}({}{value})", size(value))).join(", ");
+    if bindings.is_empty() { bindings } else { format!("#({bindings}) ") }
+}
+
+/// The path of the array inside a cell, if that is a memory.
+fn memory_array(cell: &ir::Cell, context: &ir::Context, sources: &Sources) -> Option<&'static str> {
+    let kind = cell.type_name()?;
+    if !kind.as_ref().contains("mem") {
+        return None;
+    }
+    // In a Calyx checkout's library, these wrap a memory of one dimension.
+    let wraps = matches!(kind.as_ref().split_once("_mem_d"), Some(("seq" | "dyn", "2" | "3" | "4")));
+    let is_users = context.lib.prim_infos().iter().any(|info| {
+        matches!(info, ir::PrimitiveInfo::Extern { path, primitives, .. }
+            if primitives.contains_key(&kind) && sources.externs.contains_key(path))
+    });
+    Some(if wraps && is_users { "mem.mem" } else { "mem" })
+}
+
 /// Loads each memory's array from the folder that `+DATA=` names, and saves it there at the end.
-pub(super) fn memory_files(arrays: &[(&str, String)], folder: &str, out: &mut String) -> std::fmt::Result {
+fn memory_files(arrays: &[(&str, String)], folder: &str, out: &mut String) -> std::fmt::Result {
     if arrays.is_empty() {
         return Ok(());
     }

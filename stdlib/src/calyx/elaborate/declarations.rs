@@ -1,7 +1,7 @@
 //! What has a name: primitives, and components with their ports, cells and groups.
 
 use calyx_frontend::{Primitive, ast};
-use calyx_ir::{BoolAttr, Direction, Id, PortDef, Width};
+use calyx_ir::{Attribute, BoolAttr, Direction, Id, NumAttr, PortDef, Width};
 use calyx_utils::CalyxResult;
 use fud3_calyx_syntax::tree::{self, Header, Timing, Wire, Word};
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -112,6 +112,9 @@ impl Declarer<'_> {
         let is_comb = header.timing == Timing::Comb;
         let mut component = ast::ComponentDef::new(header.name.id, is_comb, header.timing.latency(), signature);
         component.attributes = attributes::build(&header.attributes, header.name.at)?;
+        if !is_comb && !component.attributes.has(BoolAttr::NoInterface) {
+            declare_interface(&component.signature, &mut names);
+        }
         for cell in &written.cells {
             names.declare(cell.name, "a cell")?;
             component.cells.push(self.cell(cell)?);
@@ -152,6 +155,15 @@ impl Declarer<'_> {
             attributes.remove(BoolAttr::External);
         }
         Ok(ast::Cell::from(cell.name.id, prototype.id, arguments(cell)?, attributes, cell.is_ref || becomes_ref))
+    }
+}
+
+/// A component gets each port of the usual interface that it does not mark itself.
+fn declare_interface(ports: &[PortDef<u64>], names: &mut Names) {
+    let interface: [Attribute; 4] =
+        [NumAttr::Go.into(), NumAttr::Done.into(), BoolAttr::Clk.into(), BoolAttr::Reset.into()];
+    for key in interface.into_iter().filter(|&key| !ports.iter().any(|port| port.attributes.has(key))) {
+        names.0.entry(Id::new(key)).or_insert("a port that every component has");
     }
 }
 

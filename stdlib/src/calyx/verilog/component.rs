@@ -8,7 +8,7 @@ use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::names::{Scope, escape};
-use super::{memory_files, range};
+use super::{memory_array, memory_files, parameters, range};
 use crate::calyx::sources::Sources;
 
 type Assignment = ir::Assignment<Nothing>;
@@ -33,9 +33,11 @@ pub(super) fn write(component: &ir::Component, context: &ir::Context, sources: &
     let mut memories = Vec::new();
     for (cell, name) in cells.iter().zip(&names) {
         module.instance(cell, name)?;
-        memories.extend(
-            memory_array(cell, context, sources).map(|array| (cell.name().id.as_str(), format!("{name}.{array}"))),
-        );
+        if cell.attributes.has(BoolAttr::External)
+            && let Some(array) = memory_array(cell, context, sources)
+        {
+            memories.push((cell.name().id.as_str(), format!("{name}.{array}")));
+        }
     }
     module.assignments(component)?;
     if !context.bc.synthesis_mode {
@@ -44,21 +46,6 @@ pub(super) fn write(component: &ir::Component, context: &ir::Context, sources: &
     }
     module.conflict_checks(&component.signature.borrow())?;
     writeln!(module.out, "// COMPONENT END: {}\nendmodule", component.name)
-}
-
-/// The path of the array inside an `@external` memory.
-fn memory_array(cell: &ir::Cell, context: &ir::Context, sources: &Sources) -> Option<&'static str> {
-    let kind = cell.type_name()?;
-    if !cell.attributes.has(BoolAttr::External) || !kind.as_ref().contains("mem") {
-        return None;
-    }
-    // In a Calyx checkout's library, these wrap a memory of one dimension.
-    let wraps = matches!(kind.as_ref().split_once("_mem_d"), Some(("seq" | "dyn", "2" | "3" | "4")));
-    let is_users = context.lib.prim_infos().iter().any(|info| {
-        matches!(info, ir::PrimitiveInfo::Extern { path, primitives, .. }
-            if primitives.contains_key(&kind) && sources.externs.contains_key(path))
-    });
-    Some(if wraps && is_users { "mem.mem" } else { "mem" })
 }
 
 fn key(port: &RRC<ir::Port>) -> PortKey {
@@ -103,15 +90,8 @@ impl Module<'_> {
         }
         let kind = cell.type_name().unwrap_or_default();
         write!(self.out, "{} ", escape(kind.as_ref()))?;
-        if let CellType::Primitive { param_binding, .. } = &cell.prototype
-            && !param_binding.is_empty()
-        {
-            // A bare number has 32 bits and a sign.
-            let size = |value: u64| {
-                if i32::try_from(value).is_ok() { "" } else { "64'd" }
-            };
-            let bindings = param_binding.iter().map(|&(name, value)| format!(".{name}({}{value})", size(value)));
-            write!(self.out, "#({}) ", bindings.format(", "))?;
+        if let CellType::Primitive { param_binding, .. } = &cell.prototype {
+            *self.out += &parameters(param_binding.iter().map(|(name, value)| (name.as_ref(), *value)));
         }
         writeln!(self.out, "{name} ({});", connections.join(", "))
     }
@@ -205,7 +185,8 @@ impl Module<'_> {
 
 /// The operands of a tree of `|`, from left to right.
 fn alternatives(guard: &Guard<Nothing>) -> Vec<&Guard<Nothing>> {
-    let (mut pending, mut found) = (vec![guard], Vec::new());
+    let mut pending = vec![guard];
+    let mut found = Vec::new();
     while let Some(guard) = pending.pop() {
         match guard {
             Guard::Or(left, right) => pending.extend([&**right, &**left]),
