@@ -3,13 +3,9 @@
 mod axi;
 mod checks;
 mod compiler;
-mod defaults;
 mod elaborate;
-mod fast;
 mod flags;
-mod handshakes;
 mod interface;
-mod invokes;
 mod messages;
 mod passes;
 mod primitives;

@@ -163,6 +163,23 @@ fn a_fast_seq_loses_no_cycle_between_its_children() {
 }
 
 #[test]
+fn a_fast_seq_waits_where_a_group_would_see_an_old_done() {
+    let add = "add.left = r.out; add.right = 8'd1; r.in = add.out; r.write_en = 1'd1;";
+    let bump = format!(
+        "component bump() -> () {{
+           cells {{ ref r = std_reg(8); add = std_add(8); }} wires {{ group d {{ {add} d[done] = r.done; }} }} control {{ d; }} }}"
+    );
+    let wires = [&*format!("static<1> group t {{ {add} }}"), &store(0, "r.out")];
+    let control = "@fast seq { t; invoke b[r = r]()(); t; invoke b[r = r]()(); } s0;";
+    gives(&program(&bump, "r = std_reg(8); add = std_add(8); b = bump();", &wires, control), [4, 0, 0, 0]);
+
+    let products = "static<3> group t { m.left = 8'd2; m.right = 8'd3; m.go = 1'd1; }
+      group d { m.left = 8'd5; m.right = 8'd7; m.go = !m.done ? 1'd1; r.in = m.out; r.write_en = m.done; d[done] = r.done; }";
+    let cells = "r = std_reg(8); m = std_mult_pipe(8);";
+    gives(&program("", cells, &[products, &store(0, "r.out")], "@fast seq { t; d; } s0;"), [35, 0, 0, 0]);
+}
+
+#[test]
 fn an_fsm_drives_ports_groups_and_other_fsms() {
     let machines = "
       fsm count {

@@ -11,7 +11,11 @@ mod counters;
 mod data_path;
 mod dead_assignments;
 mod dead_cells;
+mod defaults;
+mod fast;
+mod handshakes;
 mod inline;
+mod invokes;
 mod latency;
 mod machines;
 mod pipeline;
@@ -34,7 +38,6 @@ use calyx_ir as ir;
 use calyx_utils::{CalyxResult, Error};
 
 use super::flags::Flags;
-use super::handshakes;
 use super::probes::Probes;
 use pipeline::Pipeline;
 

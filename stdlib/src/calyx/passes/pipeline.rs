@@ -5,8 +5,8 @@ use calyx_opt::pass_manager::PassManager;
 use calyx_utils::{CalyxResult, Error};
 
 use super::{barriers, collapse, conditions, counters, data_path, dead_assignments, dead_cells, inline};
-use super::{machines, promotion, sharing, split, static_control, to_invokes, wires};
-use crate::calyx::{NEWER_COMPILER, checks, defaults, fast, invokes};
+use super::{defaults, fast, invokes, machines, promotion, sharing, split, static_control, to_invokes, wires};
+use crate::calyx::{NEWER_COMPILER, checks};
 
 type Pass = fn(&mut Context) -> CalyxResult<()>;
 

@@ -4,8 +4,8 @@ use calyx_ir::{self as ir, BoolAttr, Builder, Direction, Id};
 use calyx_utils::CalyxResult;
 use rustc_hash::FxHashSet;
 
-use super::elaborate::constant;
-use super::messages::error_on;
+use crate::calyx::elaborate::constant;
+use crate::calyx::messages::error_on;
 
 pub(super) fn assign(context: &mut ir::Context) -> CalyxResult<()> {
     for component in &mut context.components {

@@ -10,8 +10,8 @@ use calyx_utils::CalyxResult;
 use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::messages::error_on;
-use super::statements::{self, Invocation, Statement, Use};
+use crate::calyx::messages::error_on;
+use crate::calyx::statements::{self, Invocation, Statement, Use};
 
 /// A port that stands in for a port of a `ref` cell.
 struct StandIn {

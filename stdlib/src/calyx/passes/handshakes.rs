@@ -6,7 +6,7 @@
 use calyx_ir::{self as ir, Id, NumAttr};
 use rustc_hash::FxHashMap;
 
-use super::statements::for_each_invocation;
+use crate::calyx::statements::for_each_invocation;
 
 const BY_NAME: [&str; 5] = ["compile-static-interface", "hole-inliner", "inline", "wire-inliner", "wrap-main"];
 
