@@ -116,6 +116,41 @@ circuit Top : %[[
 }
 
 #[test]
+fn a_file_fills_a_memory_of_aggregates() {
+    let circuit = r#"FIRRTL version 6.0.0
+circuit Top : %[[
+  {"class": "firrtl.annotations.MemoryFileInlineAnnotation", "target": "~Top|Top>rom", "filename": "rom.hex", "hexOrBinary": "h"}
+]]
+  public module Top :
+    input clock : Clock
+    input reset : UInt<1>
+    cmem rom : { tag : UInt<4>, none : UInt<0>, bytes : UInt<8>[2] }[3]
+    infer mport word = rom[UInt(2)], clock
+    fprintf(clock, not(reset), "log.txt", "%x %x %x", word.tag, word.bytes[0], word.bytes[1])
+    stop(clock, not(reset), 0)"#;
+    let design = Sources::new().text("tb.sv", BENCH).text("t.fir", circuit).compile().unwrap();
+    for engine in ENGINES {
+        let folder = tempfile::tempdir().unwrap();
+        std::fs::write(folder.path().join("rom.hex"), "11111 @2 abcde").unwrap();
+        design.start(Settings::new().engine(engine).folder(folder.path())).unwrap().run().unwrap();
+        assert_eq!(std::fs::read_to_string(folder.path().join("log.txt")).unwrap(), "a de bc");
+    }
+}
+
+#[test]
+fn escapes_of_chisel_and_circt_print_their_characters() {
+    let circuit = r#"FIRRTL version 6.0.0
+circuit Top :
+  public module Top :
+    input clock : Clock
+    input reset : UInt<1>
+    printf(clock, not(reset), "5 \u00B5s \uD83D\uDE00\u0025d \C2\B5 \\u0041 \uD800 \uZ\n")
+    stop(clock, not(reset), 0)"#;
+    let design = Sources::new().text("tb.sv", BENCH).text("t.fir", circuit).compile().unwrap();
+    assert_eq!(run_on_both(&design).printed, "5 µs 😀%d µ \\u0041 \u{fffd} uZ\n");
+}
+
+#[test]
 fn instances_share_a_file_unless_it_cannot_be_made() {
     let circuit = r#"FIRRTL version 6.0.0
 circuit Log :

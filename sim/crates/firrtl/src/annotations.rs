@@ -4,7 +4,7 @@ use fud3_sim_link::structural::json::Json;
 use serde::Deserialize;
 use serde_json::value::RawValue;
 
-use crate::ground::Circuit;
+use crate::ground::{Circuit, MemoryFile};
 use crate::{Result, fail};
 
 /// These change what the circuit does.
@@ -40,7 +40,7 @@ struct BlackBox {
 }
 
 #[derive(Deserialize)]
-struct MemoryFile {
+struct Load {
     target: String,
     #[serde(alias = "fileName")]
     filename: String,
@@ -81,17 +81,18 @@ impl Annotations {
 }
 
 fn load_memory(json: Json<'_>, circuit: &mut Circuit) -> Result<()> {
-    let MemoryFile { target, filename, radix } = json.parse(MALFORMED)?;
+    let Load { target, filename, radix } = json.parse(MALFORMED)?;
     // A target is `~Circuit|Module>memory`, perhaps with instances before the module, or `Circuit.Module.memory`.
     let mut names = target.rsplit(['>', '|', ':', '.']);
-    let (memory, module) = (names.next(), names.next());
+    let name = names.next();
+    let module = names.next();
     let module = circuit.modules.iter_mut().find(|candidate| Some(&*candidate.name) == module);
-    let Some(array) = module.and_then(|module| module.arrays.iter_mut().find(|array| Some(&*array.path) == memory))
-    else {
-        return fail(json.span, format!("`{target}` is not a memory of ground values, which a file could fill"));
+    let memory = module.and_then(|module| module.memories.iter_mut().find(|memory| Some(&*memory.name) == name));
+    let Some(memory) = memory else {
+        return fail(json.span, format!("`{target}` is not a memory, which a file could fill"));
     };
-    let file = (filename, if radix == Some(Radix::Binary) { 2 } else { 16 });
-    if *array.file.get_or_insert_with(|| file.clone()) != file {
+    let file = MemoryFile { name: filename, radix: if radix == Some(Radix::Binary) { 2 } else { 16 } };
+    if *memory.file.get_or_insert_with(|| file.clone()) != file {
         return fail(json.span, format!("`{target}` is filled from two files, which is not supported"));
     }
     Ok(())

@@ -1,6 +1,7 @@
 //! Writes out a module and each instance below it. A port is one variable for both of its sides.
 
 mod command;
+mod load;
 mod loops;
 mod plan;
 mod primitive;
@@ -9,8 +10,7 @@ mod term;
 use std::collections::VecDeque;
 use std::rc::Rc;
 
-use fud3_sim_ir::{Argument, Call, ExprKind};
-use fud3_sim_ir::{Builtin, Expr, ProcessKind, ScopeId, ScopeKind, Signal, SignalKind, Stmt, Type, VarId};
+use fud3_sim_ir::{ExprKind, ProcessKind, ScopeId, ScopeKind, Signal, SignalKind, Stmt, Type, VarId};
 use fud3_sim_link::structural::{MAX_MEMORY_WORDS, Net, Outline, Wiring, branch, check_hierarchy, edge, update, when};
 use fud3_sim_link::{self as link, External};
 use fud3_source::{Sources, Span};
@@ -157,22 +157,15 @@ impl Emitter<'_> {
                 (width > 0).then(|| self.wiring.add_net(name, Type::array(Type::Bits(width), array.depth as u32)));
             if let Some(net) = &net {
                 self.show(net.signal(name, SignalKind::Variable), array.declared);
-                array.file.iter().for_each(|(file, radix)| self.load(net, file, *radix));
             }
             self.arrays.push(net);
         }
+        for memory in &module.memories {
+            if let Some(file) = &memory.file {
+                self.load(memory, file)?;
+            }
+        }
         Ok(())
-    }
-
-    fn load(&mut self, array: &Net, file: &str, radix: u32) {
-        let arguments = vec![Argument::In(Expr::text(file)), Argument::Ref(array.place())];
-        let call = Call {
-            callee: Builtin::ReadMemory { radix, first: 0, signed_keys: false },
-            arguments,
-            location: self.wiring.location,
-        };
-        let load = Stmt::Eval(Expr::new(Type::unit(), ExprKind::Builtin(call.into())));
-        self.wiring.add_process(ProcessKind::Thread, vec![load]);
     }
 
     fn drive_wires(&mut self, module: &Module) {

@@ -29,6 +29,7 @@ pub(crate) struct Module {
     pub nets: Vec<Net>,
     pub ports: usize,
     pub registers: Vec<Register>,
+    pub memories: Vec<Memory>,
     pub arrays: Vec<Array>,
     pub writes: Vec<Write>,
     pub instances: Vec<Instance>,
@@ -65,14 +66,28 @@ pub(crate) struct Register {
     pub reset: Option<(TermId, TermId)>,
 }
 
+pub(crate) struct Memory {
+    pub name: String,
+    pub span: Span,
+    pub depth: u64,
+    /// Its leaves, from the least significant bits of a word on.
+    pub arrays: Vec<usize>,
+    /// What it starts from.
+    pub file: Option<MemoryFile>,
+}
+
+#[derive(Clone, PartialEq)]
+pub(crate) struct MemoryFile {
+    pub name: String,
+    pub radix: u32,
+}
+
 /// One leaf of each word of a memory.
 pub(crate) struct Array {
     pub path: String,
     pub span: Span,
     pub declared: TermId,
     pub depth: u64,
-    /// The file that it starts from, and the radix.
-    pub file: Option<(String, u32)>,
 }
 
 pub(crate) struct Write {

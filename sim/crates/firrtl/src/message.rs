@@ -85,19 +85,35 @@ fn next_placeholder(format: &str, has_substitutions: bool) -> Option<usize> {
     }
 }
 
-/// A backslash before any other character stands for that character.
+/// Chisel escapes as Java does, and CIRCT writes a byte as two hexadecimal digits. A backslash before any other
+/// character stands for that character.
 pub(crate) fn unescape(text: &str) -> Vec<u8> {
-    let (mut bytes, mut rest) = (Vec::with_capacity(text.len()), text.bytes());
-    while let Some(byte) = rest.next() {
-        bytes.push(match (byte == b'\\').then(|| rest.next()).flatten() {
-            Some(b'n') => b'\n',
-            Some(b't') => b'\t',
-            Some(b'r') => b'\r',
-            Some(b'b') => 8,
-            Some(b'f') => 12,
-            Some(other) => other,
-            None => byte,
-        });
+    let mut bytes = Vec::with_capacity(text.len());
+    let mut rest = text.as_bytes();
+    while !rest.is_empty() {
+        // A character beyond 16 bits is two escapes in a row.
+        let units: Vec<u16> = std::iter::from_fn(|| take_hexadecimal(&mut rest, b"\\u", 4)).collect();
+        bytes.extend(String::from_utf16_lossy(&units).bytes());
+        let (byte, length) = match rest {
+            [] => break,
+            [b'\\', b'n', ..] => (b'\n', 2),
+            [b'\\', b't', ..] => (b'\t', 2),
+            [b'\\', b'r', ..] => (b'\r', 2),
+            [b'\\', b'b', ..] => (8, 2),
+            [b'\\', b'f', ..] => (12, 2),
+            &[b'\\', other, ..] => take_hexadecimal(&mut rest, b"\\", 2).map_or((other, 2), |byte| (byte as u8, 0)),
+            &[byte, ..] => (byte, 1),
+        };
+        bytes.push(byte);
+        rest = &rest[length..];
     }
     bytes
+}
+
+/// Takes `prefix` and the digits after it off the text, if they are there.
+fn take_hexadecimal(text: &mut &[u8], prefix: &[u8], count: usize) -> Option<u16> {
+    let (digits, rest) = text.strip_prefix(prefix)?.split_at_checked(count)?;
+    let value = digits.iter().try_fold(0, |value, &digit| Some(value * 16 + char::from(digit).to_digit(16)?))?;
+    *text = rest;
+    Some(value as u16)
 }

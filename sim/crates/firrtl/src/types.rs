@@ -163,6 +163,25 @@ impl<'a> Type<'a> {
         }
     }
 
+    /// The numbers of the leaves, from the least significant bits on, when a value is packed into one integer.
+    /// As in Chisel's `asUInt`, a vector's first element is lowest, and a bundle's first field is highest.
+    pub fn packed_order(&self) -> Vec<usize> {
+        match &self.shape {
+            Shape::Vector(element, length) => {
+                let order = element.packed_order();
+                (0..*length).flat_map(|n| order.iter().map(move |leaf| n * element.leaves + leaf)).collect()
+            }
+            Shape::Bundle(fields) => {
+                let fields: Vec<_> = with_offsets(fields).collect();
+                let leaves = |(field, first): (&Field<'_>, usize)| {
+                    field.ty.packed_order().into_iter().map(move |leaf| first + leaf)
+                };
+                fields.into_iter().rev().flat_map(leaves).collect()
+            }
+            _ => (0..self.leaves).collect(),
+        }
+    }
+
     /// What to call it in a message.
     pub fn describe(&self) -> String {
         match &self.shape {

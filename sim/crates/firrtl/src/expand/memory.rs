@@ -8,7 +8,7 @@ use super::branch::Driver;
 use super::names::{Meaning, twice};
 use super::{Expander, Slot};
 use crate::ast::{Access, Expr, Memory, Name};
-use crate::ground::{Array, Op, Role, TermId, Write};
+use crate::ground::{self, Array, Op, Role, TermId, Write};
 use crate::primitive::Primitive;
 use crate::types::{Field, Kind, Shape, Ty, Type, index_width};
 use crate::{Result, fail, limits};
@@ -42,8 +42,16 @@ impl<'a> Expander<'a> {
         }
         let first = self.module.arrays.len();
         for (leaf, declared) in ty.leaves_of(name.text).into_iter().zip(self.declarations(ty)) {
-            self.module.arrays.push(Array { path: leaf.path, span: name.span, declared, depth, file: None });
+            self.module.arrays.push(Array { path: leaf.path, span: name.span, declared, depth });
         }
+        let arrays = ty.packed_order().into_iter().map(|leaf| first + leaf).collect();
+        self.module.memories.push(ground::Memory {
+            name: name.text.into(),
+            span: name.span,
+            depth,
+            arrays,
+            file: None,
+        });
         let storage = Storage { memory, arrays: first..self.module.arrays.len(), level: self.conditions.len() };
         let Some(ports) = &memory.ports else { return self.names.declare(name, Meaning::Memory(storage)) };
 
