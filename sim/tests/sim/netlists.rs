@@ -117,6 +117,48 @@ fn a_netlist_by_hand() {
     assert_eq!(design.interpreted().unwrap(), [""; 0]);
 }
 
+/// Each field prints the 16 bits beside it. The texts are those of Python's `format`, which Amaranth promises.
+const FIELDS: [(&str, u16, &str); 17] = [
+    ("> hu", 0x2a, "2a"),
+    ("> 6hu", 0x2a, "    2a"),
+    ("> 6bu", 0, "     0"),
+    ("> hs", 0xffd6, "-2a"),
+    ("> os", 0x8000, "-100000"),
+    (">06ds", 0xffd6, "000-42"),
+    ("=06ds", 0xffd6, "-00042"),
+    ("<06du", 42, "420000"),
+    ("=*8H+#u", 0x2a, "+0X***2A"),
+    (">}5d u", 42, "}} 42"),
+    ("> d_u", 65535, "65_535"),
+    ("=08d_u", 1234, "0_001_234"),
+    ("=012b#_u", 5, "0b0_0000_0101"),
+    ("<.4c", 0x4100, "A..."),
+    ("> c", 0x4142, "AB"),
+    ("U", 0x20ac, "€"),
+    ("U", 0x41, "A"),
+];
+
+#[test]
+fn print_cells_format_as_yosys_does() {
+    let format: String = FIELDS.iter().map(|(field, ..)| format!("{{16:{field}}}|")).collect();
+    let bits = FIELDS.iter().flat_map(|(_, value, _)| (0..16).map(move |at| (value >> at & 1).to_string()));
+    let netlist = serde_json::json!({"modules": {"top": {
+        "attributes": {"top": 1},
+        "ports": {"clk": {"direction": "input", "bits": [2]}},
+        "cells": {"$print": {
+            "type": "$print",
+            "parameters": {"FORMAT": format + "{0:> du}{0:> 3t}", "TRG_ENABLE": 1, "TRG_POLARITY": 1},
+            "connections": {"EN": ["1"], "TRG": [2], "ARGS": bits.collect::<Vec<_>>()},
+        }},
+    }}});
+    let bench = "module tb; reg clk = 0; top top (clk); initial #7 clk = 1; endmodule";
+    let design = Sources::new().text("t.json", netlist.to_string()).text("tb.sv", bench).compile().unwrap();
+    let expected = FIELDS.iter().map(|(.., text)| format!("{text}|")).collect::<String>() + "0  7";
+    assert_eq!(run_on_both(&design).printed, expected);
+    let reread = Sources::new().text("t.ir", design.to_ir()).compile().unwrap();
+    assert_eq!(run_on_both(&reread).printed, expected);
+}
+
 #[test]
 fn a_real_parameter_reaches_a_black_box() {
     let twice = TWICE.replace(r#"NAME == "01""#, "NAME == 1.5");

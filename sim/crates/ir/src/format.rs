@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Bits, Builtin, Expr, Location, Type};
+use crate::{Bits, Builtin, Expr, Field, Location, Type};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Format {
@@ -20,6 +20,8 @@ pub enum Piece {
     Text(Vec<u8>),
     /// Prints the next value.
     Value(Spec),
+    /// Prints the next value, a vector, by the rules of Yosys.
+    Field(Field),
     /// The next value is text, a format for all that follow it. Those that it leaves take the conversion `bare`.
     RunTime {
         signed: Vec<bool>,
@@ -148,7 +150,7 @@ impl Format {
     pub fn value_count(&self) -> usize {
         let count = |piece: &Piece| match piece {
             Piece::Text(_) => 0,
-            Piece::Value(_) => 1,
+            Piece::Value(_) | Piece::Field(_) => 1,
             Piece::RunTime { signed, .. } => 1 + signed.len(),
         };
         self.pieces.iter().map(count).sum()
@@ -156,7 +158,7 @@ impl Format {
 
     pub(crate) fn may_print_time(&self) -> bool {
         self.pieces.iter().any(|piece| match piece {
-            Piece::Text(_) => false,
+            Piece::Text(_) | Piece::Field(_) => false,
             Piece::Value(spec) => spec.conversion.eq_ignore_ascii_case(&'t'),
             Piece::RunTime { .. } => true,
         })
@@ -172,7 +174,7 @@ impl Format {
             }
             Piece::Value(spec) => self.push_text(spec.missing().as_bytes()),
             Piece::Text(text) => self.push_text(&text),
-            Piece::RunTime { .. } => self.pieces.push(piece),
+            Piece::Field(_) | Piece::RunTime { .. } => self.pieces.push(piece),
         }
         None
     }
@@ -240,7 +242,7 @@ impl Spec {
     }
 }
 
-fn field_size(text: &mut &[u8]) -> Result<Option<u32>, String> {
+pub(crate) fn field_size(text: &mut &[u8]) -> Result<Option<u32>, String> {
     let digits;
     (digits, *text) = text.split_at(text.iter().take_while(|byte| byte.is_ascii_digit()).count());
     let size = digits.iter().fold(0u32, |size, digit| size.saturating_mul(10).saturating_add((digit - b'0').into()));

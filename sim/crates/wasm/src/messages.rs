@@ -1,7 +1,7 @@
 //! The statements that print or end the run, as formats whose values the host finds in memory.
 
 use fud3_sim_ir::{
-    self as ir, Argument, Bits, Builtin, Call, Design, Expr, ExprKind, Layout, Severity, Spec, Stmt, Value,
+    self as ir, Argument, Bits, Builtin, Call, Design, Expr, ExprKind, Field, Layout, Severity, Spec, Stmt, Value,
 };
 use fud3_sim_netlist::{EffectSite, Slot};
 use serde::Serialize;
@@ -26,6 +26,7 @@ pub(crate) struct Message {
 enum Piece {
     Text(String),
     Value { address: u32, bits: u32, spec: Spec },
+    Field { address: u32, bits: u32, field: Field },
 }
 
 pub(crate) struct Writer<'a> {
@@ -56,6 +57,10 @@ impl Writer<'_> {
         let piece = |piece: &ir::Piece| match piece {
             ir::Piece::Text(text) => Ok(text_piece(text)),
             ir::Piece::Value(spec) if let Some(Argument::In(value)) = values.next() => self.value(*spec, value, locals),
+            ir::Piece::Field(field) if let Some(Argument::In(value)) = values.next() => {
+                let (address, bits) = self.locate(value, locals)?;
+                Ok(Piece::Field { address, bits, field: *field })
+            }
             // That is how a front end names the instance before it knows where that stands.
             ir::Piece::RunTime { .. } if values.next() == Some(&Argument::In(Expr::text("%m"))) => {
                 Ok(text_piece(format.scope.as_bytes()))
@@ -73,10 +78,18 @@ impl Writer<'_> {
         if !"bcdhostx".contains(spec.conversion) {
             return Err(format!("the format `%{}`", spec.conversion));
         }
-        let (address, bits) = match (&value.kind, value.ty.width()) {
-            (ExprKind::Const(Value::Text(text)), _) if spec.bare || spec.conversion == 's' => {
-                return Ok(text_piece(&spec.pad(text)));
-            }
+        if let ExprKind::Const(Value::Text(text)) = &value.kind
+            && (spec.bare || spec.conversion == 's')
+        {
+            return Ok(text_piece(&spec.pad(text)));
+        }
+        let (address, bits) = self.locate(value, locals)?;
+        Ok(Piece::Value { address, bits, spec })
+    }
+
+    /// The address and the width of a value.
+    fn locate(&mut self, value: &Expr, locals: &[(u32, u32)]) -> Result<(u32, u32), String> {
+        Ok(match (&value.kind, value.ty.width()) {
             (ExprKind::Const(Value::Text(text)), _) => {
                 self.constant(&Bits::from_bytes(8 * text.len().max(1) as u32, text))
             }
@@ -84,8 +97,7 @@ impl Writer<'_> {
             (ExprKind::Local(local), Some(bits)) => (self.map.address(Slot::Scratch(locals[local.index()].0)), bits),
             (ExprKind::Var(var), Some(bits)) if let Some(address) = address(self.layout, *var) => (address, bits),
             _ => return Err("printing a string variable, a real number or an array".into()),
-        };
-        Ok(Piece::Value { address, bits, spec })
+        })
     }
 
     fn constant(&mut self, bits: &Bits) -> (u32, u32) {

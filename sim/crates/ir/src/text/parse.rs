@@ -9,8 +9,8 @@ use super::parse_code::Parser;
 use super::tree::{Kind, Tree};
 use super::{Keyword, ParseError, VERSION};
 use crate::{
-    Bits, Builtin, Design, Format, Instance, Key, LocalId, Location, Module, ModuleId, Parameter, Piece, Process,
-    ProcessKind, Routine, Scope, ScopeId, ScopeKind, Sensitivity, Signal, Spec, Type, Value, Var, VarId,
+    Bits, Builtin, Design, Field, Format, Instance, Key, LocalId, Location, Module, ModuleId, Parameter, Piece,
+    Process, ProcessKind, Routine, Scope, ScopeId, ScopeKind, Sensitivity, Signal, Spec, Type, Value, Var, VarId,
 };
 
 pub(super) type Parsed<T> = Result<T, ParseError>;
@@ -371,6 +371,10 @@ fn piece(item: &Tree) -> Parsed<Piece> {
             let [Piece::Value(spec)] = Format::parse(word.as_bytes(), "").ok()?[..] else { return None };
             Some(Piece::Value(Spec { signed, bare, ..spec }))
         }),
+        Kind::List(parts) if item.head() == Some("field") => match &parts[1..] {
+            [Tree { kind: Kind::Text(text), .. }] if let Some(field) = Field::parse(text) => Ok(Piece::Field(field)),
+            _ => item.expected("a field as Yosys spells it"),
+        },
         Kind::List(_) if item.head() == Some("run-time") => item.open("a format", |_, items| {
             Ok(Piece::RunTime { bare: items.number()?, signed: items.all(Items::number)? })
         }),

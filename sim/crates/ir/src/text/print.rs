@@ -187,6 +187,7 @@ fn pieces(format: &Format) -> impl Iterator<Item = Tree> {
     let pieces = format.pieces.iter().map(|piece| match piece {
         Piece::Text(bytes) => text(bytes),
         Piece::Value(spec) => word(conversion(spec)),
+        Piece::Field(field) => list("field", [text(field.to_string())]),
         Piece::RunTime { signed, bare } => list("run-time", [word(bare)]).and(signed.iter().map(word)),
     });
     is_placed.then(|| list("at", [text(&format.scope), word(format.time_unit)])).into_iter().chain(pieces)

@@ -35,6 +35,11 @@ impl Printer<'_> {
             match piece {
                 Piece::Text(text) => self.out.extend_from_slice(text),
                 Piece::Value(spec) => values.next().into_iter().for_each(|value| self.value(*spec, value)),
+                Piece::Field(field) => {
+                    if let Some(Value::Bits(bits)) = values.next() {
+                        self.out.extend(field.print(bits));
+                    }
+                }
                 Piece::RunTime { signed, bare } => self.run_time(&mut values, signed, *bare),
             }
         }
@@ -55,7 +60,7 @@ impl Printer<'_> {
                     }
                     Piece::Value(spec) => self.out.extend(spec.missing().bytes()),
                     Piece::Text(text) => self.out.extend(text),
-                    Piece::RunTime { .. } => {}
+                    Piece::Field(_) | Piece::RunTime { .. } => {}
                 }
             }
         }

@@ -2,8 +2,8 @@
 
 use std::cmp::Reverse;
 
-use fud3_sim_ir::{Builtin, Expr, Format, Piece, ProcessKind, Severity, Spec, Stmt, Type, When};
-use fud3_sim_link::structural::gates::{and, not};
+use fud3_sim_ir::{Builtin, Expr, Field, Format, Piece, ProcessKind, Severity, Stmt, Type, When};
+use fud3_sim_link::structural::gates::{and, not, zero};
 use fud3_sim_link::structural::{edge, when};
 
 use super::{Cell, Lowering};
@@ -55,50 +55,50 @@ impl Lowering<'_> {
     /// `FORMAT` is text with fields such as `{8:> 3du}`, each of which takes the next bits of `ARGS`.
     fn format(&self, cell: &Cell) -> Result<(Format, Vec<Expr>)> {
         let mut format = Format { scope: self.wiring.design.scope_path(self.wiring.scope), ..Format::default() };
-        let (text, mut values) = (cell.optional("FORMAT").to_text(), Vec::new());
-        let (mut rest, mut arguments) = (&text[..], if text.is_empty() { &[][..] } else { cell.port("ARGS")? });
-        while let Some(byte) = rest.split_off_first() {
-            if *byte != b'{' || rest.first() == Some(byte) {
-                format.push_text(&[*byte]);
-                rest = if b"{}".contains(byte) { rest.strip_prefix(&[*byte]).unwrap_or(rest) } else { rest };
+        let mut values = Vec::new();
+        let text = cell.optional("FORMAT").to_text();
+        let mut rest = &text[..];
+        let mut arguments = if text.is_empty() { &[][..] } else { cell.port("ARGS")? };
+        while let Some(&byte) = rest.split_off_first() {
+            let is_doubled = b"{}".contains(&byte) && rest.first() == Some(&byte);
+            if byte != b'{' || is_doubled {
+                format.push_text(&[byte]);
+                rest = &rest[usize::from(is_doubled)..];
                 continue;
             }
-            let field = String::from_utf8_lossy(rest.split(|&byte| byte == b'}').next().unwrap_or_default());
-            let parsed = parse_field(&field).and_then(|(width, spec)| Some((arguments.split_off(..width)?, spec)));
-            let (Some((bits, spec)), Some(after)) = (parsed, rest.get(field.len() + 1..)) else {
+            let start = rest;
+            let parsed = take_field(&mut rest).and_then(|(bits, field)| Some((arguments.split_off(..bits)?, field)));
+            let Some((bits, Substitution { field, is_time })) = parsed else {
+                let field = String::from_utf8_lossy(start.split(|&byte| byte == b'}').next().unwrap_or_default());
                 return cell.fail(format!("has the field `{{{field:.40}}}` in its `FORMAT`, which is not supported"));
             };
-            let is_time = spec.conversion == 't';
-            format.pieces.push(Piece::Value(if is_time { Spec { conversion: 'd', ..spec } } else { spec }));
-            values.push(match is_time {
-                true => Expr::builtin(Type::Bits(64), Builtin::Time, [], self.wiring.location),
-                false => self.homes.read_all(bits),
+            format.pieces.push(Piece::Field(field));
+            values.push(match bits {
+                _ if is_time => Expr::builtin(Type::Bits(64), Builtin::Time, [], self.wiring.location),
+                [] => zero(1),
+                _ => self.homes.read_all(bits),
             });
-            rest = after;
         }
         Ok((format, values))
     }
 }
 
-/// The bits that it takes, and how they print.
-fn parse_field(field: &str) -> Option<(usize, Spec)> {
-    let (bits, rest) = field.split_once(':')?;
-    let ([justify @ (b'<' | b'>' | b'='), padding @ (b' ' | b'0'), ..], rest) = (rest.as_bytes(), rest.get(2..)?)
-    else {
-        return None;
+struct Substitution {
+    field: Field,
+    is_time: bool,
+}
+
+/// Takes what follows a `{`, through its `}`. Returns also how many bits the field prints.
+fn take_field(text: &mut &[u8]) -> Option<(usize, Substitution)> {
+    let digits = text.split_off(..text.iter().position(|&byte| byte == b':')?)?;
+    let bits = str::from_utf8(digits).ok()?.parse().ok()?;
+    *text = &text[1..];
+    // The second byte is the fill, which may itself be a brace.
+    let length = if text.starts_with(b"U") { 1 } else { 2 + text.get(2..)?.iter().position(|&byte| byte == b'}')? };
+    let (written, is_time) = match text.split_off(..length)? {
+        [layout @ .., b't' | b'r'] => ([layout, b"du"].concat(), true),
+        written => (written.to_vec(), false),
     };
-    let (width, rest) = rest.split_at(rest.bytes().take_while(u8::is_ascii_digit).count());
-    let width = if width.is_empty() { 0 } else { width.parse().ok().filter(|&width| width <= Format::MAX_FIELD)? };
-    let (conversion, plus, signed) = match rest.as_bytes() {
-        b"c" => ('s', false, false),
-        b"t" | b"r" => ('t', false, false),
-        [base @ (b'b' | b'o' | b'd' | b'h'), sign @ .., signed @ (b'u' | b's')]
-            if matches!(sign, b"" | b"-" | b"+") =>
-        {
-            (char::from(*base), sign == b"+", *signed == b's')
-        }
-        _ => return None,
-    };
-    let (left, zero, width) = (*justify == b'<', *padding == b'0' || width == 0, (width > 0).then_some(width));
-    Some((bits.parse().ok()?, Spec { conversion, left, plus, zero, width, signed, ..Spec::default() }))
+    *text = text.strip_prefix(b"}")?;
+    Some((bits, Substitution { field: Field::parse(&written)?, is_time }))
 }
