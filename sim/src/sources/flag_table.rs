@@ -105,6 +105,8 @@ const FLAGS: &[(&str, Flag)] = &[
     ("--threads", Flag::Idle),
     ("--Mdir", Flag::Idle),
     ("--unroll-count", Flag::Idle),
+    ("--error-limit", Flag::Idle),
+    ("--default-language", Flag::Idle),
     ("--x-assign", Flag::Idle),
     ("--x-initial", Flag::Idle),
     ("-T", Flag::Only("typ")),

@@ -17,7 +17,10 @@ pub(super) fn words(
 ) -> Result<Vec<Word>, (usize, String)> {
     let mut words = Vec::new();
     let mut comment_from = None;
-    for (line, mut rest) in (1..).zip(text.lines()) {
+    for (line, mut rest) in (1..).zip(text.lines().flat_map(|line| line.split('\r'))) {
+        if rest.contains('\0') {
+            return Err((line, "this is not text; a file in UTF-16 needs a byte-order mark".into()));
+        }
         let first = words.len();
         loop {
             if comment_from.is_some() {

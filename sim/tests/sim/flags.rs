@@ -60,7 +60,7 @@ fn lists_nest_and_keep_the_order_of_files() {
 
 #[test]
 fn lists_have_comments_quotes_and_variables() {
-    let list = "\u{feff}# one\r\n// two\r\n/* three\r\n */ $ROOT/a.v ${ROOT}//b.v \"$(ROOT)/c d.v\" // four\r\n\
+    let list = "\u{feff}# one\r\n// two\r/* three\r\n */ $ROOT/a.v ${ROOT}//b.v \"$(ROOT)/c d.v\" // four\r\n\
                 my design.v\r\n+define+S=\"x y\" -DH=8'hff e\\ f.v \\\r\n";
     let [flags, _] = read("-f l.f", &[("l.f", list), ("my design.v", "")]).unwrap();
     assert_eq!(flags, "-D|S=\"x y\"|-D|H=8'hff|/a b/a.v|/a b//b.v|/a b/c d.v|my design.v|e f.v");
@@ -70,6 +70,7 @@ fn lists_have_comments_quotes_and_variables() {
 fn a_mistake_in_a_list_has_its_line() {
     for (line, wanted) in [
         ("--bogus", "l.f:2: unknown flag `--bogus`"),
+        ("b\0.\0v\0", "l.f:2: this is not text"),
         ("-I", "l.f:2: `-I` needs a value"),
         ("-j b.v", "l.f:2: `-j` needs a number, not `b.v`"),
         ("-f l.f", "l.f:2: the file list l.f includes itself"),
