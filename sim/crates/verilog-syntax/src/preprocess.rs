@@ -207,7 +207,7 @@ impl<'a> Preprocessor<'a> {
                 self.input.at = macros::end_of_definition(&self.input.text, self.input.at)
             }
             _ if !self.conditionals.is_active() => {}
-            "define" => self.define(span).or_else(|mistake| self.defer(mistake))?,
+            "define" => self.define(span).or_else(|mistake| self.defer(*mistake))?,
             "undef" => drop(self.macros.remove(&self.input.operand(span)?)),
             "undefineall" => self.macros.clear(),
             "include" => self.include(span)?,
@@ -219,18 +219,18 @@ impl<'a> Preprocessor<'a> {
             name if crate::lexer::DIRECTIVES.contains(&name) => self.emit(&format!("`{name}"), span),
             _ => match self.macros.get(&name).cloned() {
                 Some(definition) => self.expand_macro(&definition, span)?,
-                None => self.ignored_directive(&name, span).or_else(|mistake| self.defer(mistake))?,
+                None => self.ignored_directive(&name, span).or_else(|mistake| self.defer(*mistake))?,
             },
         }
         Ok(())
     }
 
     /// Leaves a mistake for the parser to meet in its turn, since the text around it can still be read.
-    fn defer(&mut self, mistake: Box<Diagnostic>) -> Result<()> {
+    fn defer(&mut self, mistake: Diagnostic) -> Result<()> {
         if self.output.mistakes.len() >= MAX_DEFERRED {
             return Err(self.output.mistakes.swap_remove(0).1.into());
         }
-        self.output.mistakes.push((self.output.text.len(), *mistake));
+        self.output.mistakes.push((self.output.text.len(), mistake));
         Ok(())
     }
 
@@ -363,7 +363,7 @@ impl<'a> Preprocessor<'a> {
                 let room = MAX_EXPANDED - self.expanded_bytes;
                 match definition.substitute(&actuals, room) {
                     Ok(text) => text.into(),
-                    Err(why) => return self.defer(Diagnostic::error(span, why).into()),
+                    Err(why) => return self.defer(Diagnostic::error(span, why)),
                 }
             }
         };
