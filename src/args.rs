@@ -14,7 +14,8 @@ const EXAMPLES: &str = "\
 Examples:
   fud3 prog.futil --to dat -s sim.data=prog.data    Simulate a Calyx program
   fud3 prog.futil -o prog.sv                        Compile it to Verilog
-  fud3 build                                        Build the targets of build.fud";
+  fud3 build                                        Build the targets of build.fud
+  fud3 test                                         Run its tests";
 
 /// Finds the way from the files that you have to the files that you want, and builds them.
 #[derive(Parser)]
@@ -46,14 +47,19 @@ pub(crate) struct Cli {
 pub(crate) enum Command {
     /// Build targets into out/
     Build {
-        /// The targets [default: all]
+        /// The targets, or members such as `sweep.3` [default: all]
         #[arg(value_name = "TARGET")]
         targets: Vec<String>,
         #[command(flatten)]
         build: BuildArgs,
     },
+    /// Run tests, and keep the log and the waveform of each case that fails
+    Test(crate::testing::Args),
+    /// Show what a target reads, or which targets and tests a file affects
+    #[command(subcommand)]
+    Query(crate::commands::query::Command),
     Sim(crate::sim::Args),
-    /// Show the states, ops, options, tools and targets
+    /// Show the states, ops, options, tools, targets and tests
     List(list::Args),
     /// Find the mistakes in descriptions, without running anything
     Check(check::Args),
@@ -151,6 +157,9 @@ pub(crate) struct SourceArgs {
     /// Leave out the standard library
     #[arg(long)]
     pub no_std: bool,
+    /// Values that the command gives to options which are declared and not set.
+    #[arg(skip)]
+    pub defaults: Vec<(String, String)>,
     /// Fail rather than change fud3.lock
     #[arg(long)]
     pub locked: bool,

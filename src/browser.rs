@@ -24,11 +24,11 @@ const HANDOVER: Duration = Duration::from_secs(2);
 /// The pages of a build that have yet to be shown.
 pub(crate) struct Pages {
     opens: bool,
-    /// Those that a request asks for by their state, each with the time at which it was last written before.
+    /// The pages that a request names by state, each with its modification time before the build.
     asked: Vec<(PathBuf, Option<SystemTime>)>,
-    /// Those of them that it gave no file, each in a temporary folder of its own.
+    /// The asked pages that have no `-o`. Each stands in a temporary folder.
     temporary: Vec<PathBuf>,
-    /// With the time at which it was last written before this build.
+    /// The report's path, and its modification time before the build.
     report: Option<(PathBuf, Option<SystemTime>)>,
     is_report_open: bool,
     is_shown: bool,
@@ -38,14 +38,23 @@ impl Pages {
     /// Gives a file to each page that would go to standard output, if it is to be opened or that is a terminal.
     pub fn place(project: &Project, goal: &mut Goal, args: &BuildArgs) -> Result<Self> {
         let report = args.run.report.clone().map(|path| (path.clone(), modified(&path)));
-        let (asked, temporary) = Default::default();
-        let mut pages = Self { opens: args.open, asked, temporary, report, is_report_open: false, is_shown: false };
+        let mut pages = Self {
+            opens: args.open,
+            asked: Vec::new(),
+            temporary: Vec::new(),
+            report,
+            is_report_open: false,
+            is_shown: false,
+        };
         let Goal::Request(request) = goal else { return Ok(pages) };
+        if !args.open && !io::stdout().is_terminal() {
+            return Ok(pages);
+        }
         let stem = match request.inputs.first().map(|input| &input.artifact) {
             Some(Artifact::Source(path)) => path.file_stem().unwrap_or_default().to_string_lossy(),
             _ => "page".into(),
         };
-        for wanted in request.outputs.iter_mut().filter(|_| args.open || io::stdout().is_terminal()) {
+        for wanted in &mut request.outputs {
             let extension = wanted.state.as_ref().and_then(|state| request::extension_of(project, state));
             let Some(extension) = extension.filter(|it| it == "html" || args.open && EXTENSIONS.contains(&&**it))
             else {
@@ -70,13 +79,15 @@ impl Pages {
         let is_made = built.is_ok() || self.asked.iter().any(|(path, before)| modified(path) != *before);
         if is_made && !std::mem::replace(&mut self.is_shown, true) {
             self.temporary.iter().for_each(|path| report::line(format_args!("wrote {}", path.display())));
-            if self.opens {
+            if self.opens && !matches!(goal, Goal::Tests(_)) {
                 pages = self.made(project, goal)?;
             }
         }
-        if let Some((path, before)) = self.report.as_ref().filter(|_| self.opens && !self.is_report_open) {
-            let is_interrupted =
-                built.as_ref().is_err_and(|it| matches!(it.downcast_ref(), Some(fud3_executor::Error::Cancelled)));
+        if self.opens
+            && !self.is_report_open
+            && let Some((path, before)) = &self.report
+        {
+            let is_interrupted = built.as_ref().is_err_and(crate::build::is_interrupted);
             self.is_report_open = !is_interrupted && !files::is_stream(path) && modified(path) != *before;
             pages.extend(self.is_report_open.then(|| path.clone()));
         }
@@ -137,7 +148,7 @@ fn start(browser: &str, page: &Path) -> Result<()> {
     if !arguments.iter().any(|word| word.contains("%s")) {
         command.arg(page);
     }
-    // In a group of its own, it outlives a Ctrl-C that ends `--watch`.
+    // In a process group of its own, the browser outlives a Ctrl-C that ends `--watch`.
     let mut child =
         command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null()).process_group(0).spawn()?;
     let started = Instant::now();

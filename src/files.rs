@@ -56,7 +56,7 @@ pub(crate) fn write(path: &Path, bytes: impl AsRef<[u8]>) -> Result<()> {
     written.with_context(|| format!("cannot write {}", path.display()))
 }
 
-/// Opens what [`is_stream`] for writing. If a file is behind it, the shell has placed it already.
+/// Opens a stream for writing. Appending keeps what the shell has already sent to a file behind the stream.
 pub(crate) fn stream(path: &Path) -> io::Result<std::fs::File> {
     std::fs::File::options().append(true).open(path)
 }

@@ -1,8 +1,8 @@
 //! Decides whether fud3 may write a file, so that nothing of the user's is lost.
 //!
-//! A file that is asked for by name, with `-o` or as a target, may replace anything but an input. Those that a graph
-//! names are checked here before anything runs, and those that steps turn out to read by the executor, before it
-//! delivers. A file that is written on the side may also replace only one of its own [`Kind`], since a flag whose file
+//! A file that is asked for by name, with `-o` or as a target, may replace anything but an input. The inputs that a
+//! graph names are checked here, before anything runs. The executor checks the inputs that steps turn out to
+//! read. A file that is written on the side may also replace only one of its own [`Kind`], since a flag whose file
 //! is left out takes the next word, which is likely to be a source.
 
 use std::collections::{HashMap, HashSet};
@@ -28,6 +28,8 @@ pub(crate) enum Kind {
     Trace,
     Durations,
     Report,
+    Junit,
+    Golden,
     Ninja,
     Waveform,
 }
@@ -39,6 +41,8 @@ impl Kind {
             Kind::Trace => ("`--trace`", "a trace of a build"),
             Kind::Durations => ("`--csv`", "a table of durations"),
             Kind::Report => ("`--report`", "a page that fud3 wrote"),
+            Kind::Junit => ("`--junit`", "a JUnit report"),
+            Kind::Golden => ("`--update`", "a golden file"),
             Kind::Ninja => ("`-m gen`", "exported by fud3 or fud2"),
             Kind::Waveform => ("`--wave`", "a waveform"),
         }
@@ -50,6 +54,9 @@ impl Kind {
             Kind::Trace => text.starts_with("{\"traceEvents\":"),
             Kind::Durations => text.starts_with("filename,duration"),
             Kind::Report => fud3_stdlib::is_page(start),
+            Kind::Junit => text.starts_with('<') && text.contains("<testsuite"),
+            // A description names a golden file on purpose, and any content is possible.
+            Kind::Golden => true,
             Kind::Ninja => text.starts_with(crate::export::ninja::HEADER) || text.contains("build-tool = "),
             // An FST file opens with its header block, or with the block that wraps a compressed one.
             Kind::Waveform => text.trim_start().starts_with('$') || matches!(start, [0 | 254, 0, 0, 0, ..]),

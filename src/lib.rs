@@ -54,6 +54,7 @@ mod report;
 mod request;
 mod root;
 mod sim;
+mod testing;
 mod watch;
 
 use std::process::ExitCode;

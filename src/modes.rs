@@ -1,6 +1,6 @@
 //! Does with a goal what `--mode` and `--watch` say.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
 use anyhow::{Result, bail, ensure};
@@ -13,7 +13,19 @@ use crate::export::{self, Names, ninja, saved};
 use crate::project::Project;
 use crate::{Plugins, build, guard, interrupt, report, watch};
 
+/// Builds a goal once. The list, if there is one, gets the user's files that the actions looked at.
+type Work<'a> = &'a dyn Fn(&mut Project, &Goal, Option<&mut Vec<PathBuf>>) -> Result<()>;
+
 pub(crate) fn run(plugins: &Plugins, args: &BuildArgs, goal: impl FnOnce(&Project) -> Result<Goal>) -> Result<()> {
+    run_with(plugins, args, goal, &|project, goal, sources| build::run_and_list(project, &args.run, goal, sources))
+}
+
+pub(crate) fn run_with(
+    plugins: &Plugins,
+    args: &BuildArgs,
+    goal: impl FnOnce(&Project) -> Result<Goal>,
+    work: Work<'_>,
+) -> Result<()> {
     for (flag, is_given) in [("watch", args.watch), ("open", args.open), ("report", args.run.report.is_some())] {
         ensure!(!is_given || args.mode == Mode::Run, "`--{flag}` goes only with `--mode run`");
     }
@@ -30,9 +42,9 @@ pub(crate) fn run(plugins: &Plugins, args: &BuildArgs, goal: impl FnOnce(&Projec
     let done = if args.mode == Mode::Run {
         let mut pages = Pages::place(&project, &mut goal, args)?;
         if args.watch {
-            build_on_each_save(&mut project, args, &goal, &mut pages)
+            build_on_each_save(&mut project, &goal, &mut pages, work)
         } else {
-            let built = build::run(&mut project, &args.run, &goal);
+            let built = work(&mut project, &goal, None);
             pages.show(&project, &goal, built)
         }
     } else {
@@ -50,7 +62,7 @@ fn show(project: &Project, args: &BuildArgs, goal: &Goal) -> Result<()> {
     match args.mode {
         Mode::Dot => report::print(export::dot(&project.workspace.declarations(), &plan, &names))?,
         Mode::Cmds => export::commands(&*project.workspace.lower(goal)?, &names).iter().for_each(report::line),
-        Mode::EmitJson if matches!(goal, Goal::Targets(_)) => {
+        Mode::EmitJson if matches!(goal, Goal::Targets(_) | Goal::Tests(_)) => {
             bail!("the plan of a target cannot be saved, since it may set options of its own")
         }
         Mode::EmitJson => report::print(saved::write(whole(&plan)?, &names)?)?,
@@ -94,17 +106,19 @@ fn last_op(plan: &Plan) -> String {
     plan.steps.last().map_or_else(|| "a step".into(), |step| format!("`{}`", step.call.op))
 }
 
-fn build_on_each_save(project: &mut Project, args: &BuildArgs, goal: &Goal, pages: &mut Pages) -> Result<()> {
-    let (_catching, cancel) = (interrupt::catch()?, interrupt::cancel());
+fn build_on_each_save(project: &mut Project, goal: &Goal, pages: &mut Pages, work: Work<'_>) -> Result<()> {
+    let _catching = interrupt::catch()?;
+    let cancel = interrupt::cancel();
     let mut sources = Vec::new();
     while !cancel.is_cancelled() {
         let start = SystemTime::now();
-        let built = project.refresh().and_then(|()| build::run_and_list(project, &args.run, goal, Some(&mut sources)));
+        let built = project.refresh().and_then(|()| work(project, goal, Some(&mut sources)));
         if cancel.is_cancelled() {
             break;
         }
         let built = pages.show(project, goal, built);
-        let outcome = built.map_err(|error| report::failure(&error)).map_or("failed", |()| "built");
+        let success = if matches!(goal, Goal::Tests(_)) { "passed" } else { "built" };
+        let outcome = built.map_err(|error| report::failure(&error)).map_or("failed", |()| success);
         let paths = [&sources[..], &project.paths_read()].concat();
         watch::until_changed(&paths, start, &cancel, || report::line(format_args!("{outcome}; watching for changes")))?;
     }

@@ -34,12 +34,12 @@ pub(crate) struct Project {
 }
 
 impl Project {
-    /// Mistakes in descriptions do not stop it: they are reported by whatever evaluates.
+    /// Succeeds despite mistakes in descriptions, which evaluation reports.
     pub fn open(plugins: &Plugins, sources: &SourceArgs) -> Result<Self> {
         Self::open_with(plugins, sources, |_| Ok(()))
     }
 
-    /// The same, but the packages are shown to `prepare` before any is asked for.
+    /// As [`open`](Self::open), but the packages are shown to `prepare` before any is asked for.
     pub fn open_with(
         plugins: &Plugins,
         sources: &SourceArgs,
@@ -55,6 +55,7 @@ impl Project {
         plugins.files(!sources.no_std).for_each(|(name, text)| library.add_file(name, text));
         for native in fud3_packages::natives(&packages).iter().chain(&natives) {
             library.add_native(native.name(), native.signature());
+            library.document_native(native.name(), native.doc());
         }
 
         let mut workspace = Workspace::new(&folder, library);
@@ -74,7 +75,7 @@ impl Project {
         Ok(project)
     }
 
-    /// Whether `--load` has added any.
+    /// Whether `--load` has added a description.
     pub fn has_extra_descriptions(&self) -> bool {
         !self.sources.load.is_empty()
     }
@@ -84,7 +85,7 @@ impl Project {
         root::locate(&self.here, path)
     }
 
-    /// One of their paths, as the user would write it in the current folder.
+    /// A path that starts from the project's folder, as the user would write it in the current one.
     pub fn shown(&self, path: &Path) -> PathBuf {
         let path = path.strip_prefix(&self.folder).unwrap_or(path);
         if path.is_absolute() {
@@ -99,6 +100,23 @@ impl Project {
     pub fn refresh(&mut self) -> Result<()> {
         self.workspace.refresh();
         self.configure()
+    }
+
+    /// The options that the command line and the prompt have set.
+    pub fn given_options(&self) -> &[(String, String)] {
+        &self.sources.set
+    }
+
+    /// Sets an option as `-s` does, or with `None` unsets it. If the value does not fit, nothing changes.
+    pub fn give_option(&mut self, key: &str, value: Option<&str>) -> Result<()> {
+        let before = self.sources.set.clone();
+        self.sources.set.retain(|(given, _)| given != key);
+        self.sources.set.extend(value.map(|value| (key.into(), value.into())));
+        let configured = self.configure();
+        if configured.is_err() {
+            self.sources.set = before;
+        }
+        configured
     }
 
     /// Does some work as if these options had been set last on the command line.
@@ -170,11 +188,16 @@ impl Project {
         let is_broken = LazyCell::new(|| self.workspace.check().iter().any(Diagnostic::is_error));
         let may_be_declared = |setting: &config::Setting| self.sources.no_std && setting.place.is_some() || *is_broken;
         let mut options = Vec::new();
+        for (name, value) in self.sources.defaults.iter().filter(|(name, _)| is_option(name)) {
+            options.push((name.clone(), config::Setting { value: value.as_str().into(), place: None }));
+        }
         for (key, setting) in &self.config.settings {
             // fud2 keeps some tools' paths under their bare names.
             if let Some(name) = [key.clone(), format!("{key}.exe")].into_iter().find(|name| is_option(name)) {
                 let mut setting = setting.clone();
-                if let (None, Setting::Text(text)) = (&setting.place, &setting.value) {
+                if setting.place.is_none()
+                    && let Setting::Text(text) = &setting.value
+                {
                     setting.value = self.with_paths_located(scope, &name, text);
                 }
                 options.push((name, setting));
@@ -195,6 +218,13 @@ impl Project {
     fn layers(&self, options: &[(String, config::Setting)]) -> Layers {
         let own = &self.config.user_settings;
         let mut layers = Layers::default();
+        // The command's defaults come first, as the weakest. Any project's own file may override one.
+        for (name, value) in &self.sources.defaults {
+            layers.user_settings.push((name.clone(), value.as_str().into()));
+            if !self.config.settings.contains_key(name) {
+                layers.user.push(name.clone());
+            }
+        }
         layers.user_settings.extend(own.iter().map(|(key, setting)| (key.clone(), setting.value.clone())));
         for (name, setting) in options.iter().filter(|(_, setting)| setting.place.is_some()) {
             if own.values().any(|known| known.place == setting.place) {

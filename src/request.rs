@@ -20,7 +20,8 @@ pub(crate) fn goal(project: &Project, args: &RequestArgs, reads_files: bool) -> 
     if args.planner == Some(Planner::Json) {
         return Ok(Goal::Steps(saved::read(&fud3_executor::decode_text(files::read_stdin()?))?));
     }
-    let (inputs, outputs) = (paired(&args.inputs, &args.from), paired(&args.outputs, &args.to));
+    let inputs = paired(&args.inputs, &args.from);
+    let outputs = paired(&args.outputs, &args.to);
     if outputs.is_empty() {
         return Err(nothing_wanted(args).into());
     }
@@ -151,7 +152,10 @@ pub(crate) fn warn(ambiguity: &Ambiguity) {
 
 /// Warns of the choices that the `derive`s of a target leave open. A request's are settled before it is a goal.
 pub(crate) fn warn_of_derives(goal: &Goal, ambiguities: &[Ambiguity]) {
-    for ambiguity in ambiguities.iter().filter(|_| matches!(goal, Goal::Targets(_))) {
+    if !matches!(goal, Goal::Targets(_) | Goal::Tests(_)) {
+        return;
+    }
+    for ambiguity in ambiguities {
         let op = ambiguity.port.rsplit_once('.').map_or("NAME", |(op, _)| op);
         report::diagnostic(
             &warning(ambiguity).help(format!("in place of `derive`, call `ops.{op} {{ … }}` with each file")),
@@ -174,9 +178,10 @@ fn ask_for_state(project: &Project, request: &mut Request, file: &Path) -> Resul
     let mut states = project.workspace.declarations();
     states.retain(|declared| matches!(declared.kind, DeclarationKind::State | DeclarationKind::StateAlias));
     let mut states: Vec<_> = states.into_iter().map(|state| state.name).collect();
-    let Some(state) = open.next().filter(|_| !states.is_empty()) else {
+    if states.is_empty() {
         return Ok(false);
-    };
+    }
+    let Some(state) = open.next() else { return Ok(false) };
     let choice = ask::choose(&format!("What is the state of {}?", file.display()), &states)?;
     *state = Some(states.swap_remove(choice));
     Ok(true)

@@ -54,7 +54,7 @@ pub(crate) fn until_changed(paths: &[PathBuf], since: SystemTime, cancel: &Cance
     Ok(())
 }
 
-/// All that the system goes through to reach some paths. Replacing any of it changes what they name.
+/// The folders and links on the way to some paths. Replacing one changes the file that a path names.
 #[derive(Default)]
 struct Ways {
     /// The folders in which the ways end. A file is watched through its folder, since an editor may replace it.
@@ -84,7 +84,9 @@ impl Ways {
             }
             at.push(part);
             let is_new = self.passed.insert(at.clone());
-            if let (true, Ok(target)) = (*links < MOST_LINKS, at.read_link()) {
+            if *links < MOST_LINKS
+                && let Ok(target) = at.read_link()
+            {
                 if is_new {
                     self.links.extend(at.symlink_metadata().map(|link| Stamp::file(&link)));
                 }

@@ -11,6 +11,7 @@ use fud3_lang::Name;
 pub struct Library {
     pub(crate) files: Vec<(Arc<Path>, &'static str)>,
     pub(crate) natives: BTreeMap<Name, Name>,
+    pub(crate) native_docs: BTreeMap<Name, String>,
 }
 
 impl Default for Library {
@@ -22,7 +23,7 @@ impl Default for Library {
 impl Library {
     /// A library of nothing but the built-in functions and the planner's options.
     pub fn new() -> Self {
-        let mut library = Library { files: Vec::new(), natives: BTreeMap::new() };
+        let mut library = Library { files: Vec::new(), natives: BTreeMap::new(), native_docs: BTreeMap::new() };
         library.add_file("planner.fud", include_str!("planner.fud"));
         library
     }
@@ -31,6 +32,13 @@ impl Library {
     /// are declared in the order added. They reach any other file by its relative path.
     pub fn add_file(&mut self, name: &str, text: &'static str) {
         self.files.push((Path::new(name).into(), text));
+    }
+
+    /// Gives a native the text that `:doc` and editors show.
+    pub fn document_native(&mut self, name: &str, doc: &str) {
+        if !doc.is_empty() {
+            self.native_docs.insert(name.into(), doc.into());
+        }
     }
 
     /// Declares `native.NAME`, whose argument has a type such as `{ src : Readable; out : File; }`.

@@ -114,6 +114,15 @@ pub struct Failure {
     pub(crate) outputs: Vec<crate::node::Node>,
 }
 
+/// How the problem of an action that ran out of time starts.
+pub(crate) const TIMED_OUT: &str = "it timed out";
+
+impl Failure {
+    pub fn is_timeout(&self) -> bool {
+        self.problem.starts_with(TIMED_OUT)
+    }
+}
+
 impl fmt::Display for Failure {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let gap = if self.problem.contains('\n') { '\n' } else { ' ' };

@@ -1,5 +1,6 @@
 //! The way in: one build, from a graph to the user's files.
 
+use std::collections::HashMap;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -52,6 +53,11 @@ impl Executor {
         let built = self.until_settled(graph, goals, observer);
         self.save(observer);
         built
+    }
+
+    /// Changes [`Options::keep_going`] for the calls of [`build`](Self::build) that follow.
+    pub fn set_keep_going(&mut self, keep_going: bool) {
+        self.engine.options.keep_going = keep_going;
     }
 
     /// After [`Error::Failed`], for each goal, its result if that is ready and, given a destination, stands there.
@@ -124,6 +130,13 @@ impl Executor {
         let found = lock(&self.engine.inputs);
         let paths = self.named.iter().map(|path| &**path).chain(found.paths());
         paths.map(|path| self.engine.options.project.join(path)).collect()
+    }
+
+    /// Runs nothing. For each action behind the goals that has run on its present inputs, gives the paths that it
+    /// looked at beyond those inputs, whether anything was there or not.
+    pub fn found_before(&mut self, graph: &Graph, goals: &[Goal]) -> Result<HashMap<ActionId, Vec<PathBuf>>, Error> {
+        let plan = Plan::new(graph, goals, &self.engine)?;
+        Ok(self.results.found_before(&plan, &self.engine))
     }
 
     fn until_settled(

@@ -12,7 +12,7 @@ use crate::export::Names;
 #[derive(Default)]
 pub(super) struct Durations {
     started: HashMap<ActionId, Instant>,
-    /// Each action's place in the order of completion, and its time. It is not known by its id,
+    /// Each action's place in the order of completion, and its time. Ids are no use as keys,
     /// since each round of late tags brings a new graph.
     ended: HashMap<Action, (usize, Duration)>,
 }

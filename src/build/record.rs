@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Instant;
 
-use fud3_evaluator::{Build, FileState};
+use fud3_evaluator::{Build, FileState, Goal};
 use fud3_executor::{ActionId, Artifact, Event, Graph, Rule};
 use serde::Serialize;
 
@@ -20,7 +20,7 @@ type Port = (usize, usize);
 
 pub(super) struct Record {
     began: Instant,
-    /// Each stands after those that it reads.
+    /// A node stands after the nodes that it reads.
     pub nodes: Vec<Node>,
     pub warnings: Vec<String>,
     /// What the build has read, which the page must not replace.
@@ -64,15 +64,23 @@ enum Outcome {
 struct File {
     name: String,
     state: String,
-    /// Each with its value, and whether that is its default.
+    /// A tag's name, its value, and whether the value is the default.
     tags: Vec<(String, String, bool)>,
     destinations: Vec<String>,
 }
 
 impl Record {
     pub fn new() -> Self {
-        let (nodes, warnings, inputs, steps, sources, by_action) = Default::default();
-        Self { began: Instant::now(), nodes, warnings, inputs, steps, sources, by_action, logged: 0 }
+        Self {
+            began: Instant::now(),
+            nodes: Vec::new(),
+            warnings: Vec::new(),
+            inputs: Vec::new(),
+            steps: HashMap::new(),
+            sources: HashMap::new(),
+            by_action: Vec::new(),
+            logged: 0,
+        }
     }
 
     pub fn now(&self) -> u64 {
@@ -80,7 +88,7 @@ impl Record {
     }
 
     /// Adds the steps that are new, and the tags that have become known.
-    pub fn take_in(&mut self, build: &Build, states: &HashMap<Artifact, FileState>, project: &Path) {
+    pub fn take_in(&mut self, goal: &Goal, build: &Build, states: &HashMap<Artifact, FileState>, project: &Path) {
         self.by_action.clear();
         for (id, action) in build.graph.iter() {
             let inputs = action.inputs.iter().map(|input| self.port(input, project)).collect();
@@ -95,9 +103,13 @@ impl Record {
                     state.tags.iter().map(|tag| (tag.name.clone(), tag.value.clone(), tag.is_default)).collect();
             }
         }
-        for goal in &build.outputs {
-            let destination = goal.destination.as_deref().map_or("standard output".into(), |path| shown(path, project));
-            self.file(&goal.artifact, project).destinations.push(destination);
+        for (index, output) in build.outputs.iter().enumerate() {
+            let destination = match (goal, &output.destination) {
+                (Goal::Tests(_), _) => build.members[index].to_string(),
+                (_, Some(path)) => shown(path, project),
+                (_, None) => "standard output".into(),
+            };
+            self.file(&output.artifact, project).destinations.push(destination);
         }
     }
 
@@ -136,7 +148,8 @@ impl Record {
             Event::Started { action, why } => {
                 let now = self.now();
                 let node = self.node(action);
-                (node.start, node.why) = (now, why.to_vec());
+                node.start = now;
+                node.why = why.to_vec();
             }
             // In a later round, what ran in this build is found in the cache.
             Event::Cached { action, log }
@@ -149,9 +162,11 @@ impl Record {
             Event::Cancelled { action } => _ = self.end(action, Outcome::Stopped, b""),
             Event::Failed(failure) => {
                 let is_one_of_many = self.node(failure.action).commands.len() > 1;
-                let command = failure.command.iter().filter(|_| is_one_of_many).map(|command| format!("\n$ {command}"));
-                let hints = failure.hints.iter().map(|hint| format!("\nhint: {hint}"));
-                let problem = failure.problem.trim_end().to_owned() + &command.chain(hints).collect::<String>();
+                let mut problem = failure.problem.trim_end().to_owned();
+                if is_one_of_many && let Some(command) = &failure.command {
+                    problem += &format!("\n$ {command}");
+                }
+                problem.extend(failure.hints.iter().map(|hint| format!("\nhint: {hint}")));
                 self.end(failure.action, Outcome::Failed, &failure.log).problem = self.excerpt(problem.as_bytes());
             }
             Event::Warning(warning) => self.warnings.push(warning.into()),
@@ -164,9 +179,12 @@ impl Record {
     }
 
     fn end(&mut self, action: ActionId, outcome: Outcome, log: &[u8]) -> &mut Node {
-        let (now, log) = (self.now(), self.excerpt(log));
+        let now = self.now();
+        let log = self.excerpt(log);
         let node = self.node(action);
-        (node.end, node.outcome, node.log) = (now, outcome, log);
+        node.end = now;
+        node.outcome = outcome;
+        node.log = log;
         node
     }
 

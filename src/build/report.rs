@@ -35,8 +35,7 @@ impl Report {
     pub fn end(self, built: Result<()>) -> Result<()> {
         let Self { path, record } = self;
         let error = built.as_ref().err();
-        let of_executor = error.and_then(|error| error.downcast_ref::<fud3_executor::Error>());
-        let unexplained = error.filter(|_| !matches!(of_executor, Some(fud3_executor::Error::Failed(_))));
+        let unexplained = error.filter(|error| !super::is_failed_step(error) && !error.is::<report::Exit>());
         let mistakes = unexplained.map(report::diagnostics).unwrap_or_default();
         let data = Data {
             duration: record.now(),

@@ -44,7 +44,10 @@ pub(super) fn run(command: Command) -> Result<()> {
 fn edit(editor: Option<String>) -> Result<()> {
     let from_environment = || ["VISUAL", "EDITOR"].into_iter().flat_map(std::env::var).find(|name| !name.is_empty());
     let editor = editor.or_else(from_environment).context("no editor: set $EDITOR, or name one with `-e`")?;
-    let words = shlex::split(&editor).filter(|_| !Path::new(&editor).is_file()).unwrap_or_else(|| vec![editor.clone()]);
+    let words = match shlex::split(&editor) {
+        Some(words) if !Path::new(&editor).is_file() => words,
+        _ => vec![editor.clone()],
+    };
     let (program, arguments) = words.split_first().context("the editor's command is empty")?;
     let file = user_file()?;
     if !file.exists() {
@@ -76,7 +79,7 @@ fn delete(key: &str) -> Result<()> {
 fn show(key: &str) -> Result<()> {
     for path in layers().iter().rev() {
         match ConfigFile::open(path)?.get(key) {
-            // The space is fud2's, and scripts that cut it off count on it.
+            // fud2 prints this space too, and scripts count on that.
             Some(Item::Value(value)) => return report::print(format!("{}\n", value.clone().decorated(" ", ""))),
             Some(table) => return report::print(table.to_string()),
             None => {}

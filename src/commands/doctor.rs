@@ -52,7 +52,7 @@ pub(super) fn run(project: &Project) -> Result<()> {
     report::print(text)
 }
 
-/// The setting that takes from conda-forge every tool that it has, unless none of those comes from `PATH`.
+/// The setting that pins every tool on conda-forge, or nothing if no such tool comes from `PATH`.
 fn offer<'a>(project: &Project, tools: impl Iterator<Item = &'a Declaration>) -> String {
     let is_unpinned = |name: &str| {
         project.workspace.tool(name).is_ok_and(|tool| tool.environment.is_none() && !tool.program.contains('/'))
@@ -120,10 +120,12 @@ fn status(project: &Project, declared: &Declaration) -> String {
 
 /// The first line that the probe prints. It runs in a scratch folder, since some tools leave logs.
 fn version(program: &Path, probe: &[String]) -> Result<String> {
-    let (folder, mut log) = (tempfile::tempdir()?, tempfile::tempfile()?);
+    let folder = tempfile::tempdir()?;
+    let mut log = tempfile::tempfile()?;
     let mut command = Command::new(program);
     command.args(probe).current_dir(&folder).stdin(Stdio::null()).stdout(log.try_clone()?).stderr(log.try_clone()?);
-    let (mut child, start) = (command.spawn()?, Instant::now());
+    let mut child = command.spawn()?;
+    let start = Instant::now();
     while child.try_wait()?.is_none() {
         if start.elapsed() > VERSION_TIMEOUT {
             child.kill()?;

@@ -25,6 +25,7 @@ enum Section {
     Options,
     Tools,
     Targets,
+    Tests,
 }
 
 impl Section {
@@ -35,6 +36,7 @@ impl Section {
             Section::Options => ("Options", &[DeclarationKind::Option]),
             Section::Tools => ("Tools", &[DeclarationKind::Tool]),
             Section::Targets => ("Targets", &[DeclarationKind::Target]),
+            Section::Tests => ("Tests", &[DeclarationKind::Test]),
         }
     }
 }

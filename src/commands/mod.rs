@@ -7,6 +7,7 @@ mod doctor;
 pub(crate) mod env;
 pub(crate) mod fmt;
 pub(crate) mod list;
+pub(crate) mod query;
 pub(crate) mod update;
 
 use std::path::{Path, PathBuf};
@@ -16,10 +17,10 @@ use clap::CommandFactory;
 use fud3_evaluator::{Format, Goal};
 use fud3_lang::Diagnostic;
 
-use crate::args::{Cli, Command, SourceArgs};
+use crate::args::{Cli, Command, RunArgs, SourceArgs};
 use crate::project::Project;
 use crate::report::{self, Mistakes};
-use crate::{Plugins, export, files, modes, request};
+use crate::{Plugins, build, export, files, modes, request};
 
 pub(crate) fn run(cli: Cli, plugins: &Plugins) -> Result<()> {
     cli.log.apply();
@@ -33,6 +34,8 @@ pub(crate) fn run(cli: Cli, plugins: &Plugins) -> Result<()> {
     };
     match command {
         Command::Build { targets, build } => modes::run(plugins, &build, |_| Ok(Goal::Targets(targets))),
+        Command::Test(args) => crate::testing::run(plugins, args, cli.folder.as_deref()),
+        Command::Query(command) => query::run(plugins, command),
         Command::Sim(args) => crate::sim::run(args, plugins),
         Command::List(args) => list::run(plugins, &args),
         Command::Check(args) => check::run(plugins, &args),
@@ -55,7 +58,7 @@ pub(crate) fn run(cli: Cli, plugins: &Plugins) -> Result<()> {
 
 fn eval(plugins: &Plugins, sources: &SourceArgs, expression: &str, json: bool) -> Result<()> {
     let format = if json { Format::Json } else { Format::Text };
-    let value = Project::open(plugins, sources)?.workspace.eval(expression, format)?;
+    let value = build::evaluate(&mut Project::open(plugins, sources)?, &RunArgs::default(), expression, format)?;
     report::print(value + "\n")
 }
 

@@ -90,7 +90,8 @@ impl Ninja<'_> {
             let from = self.path(artifact).context("a file that exists only in memory cannot be exported")?;
             let is_folder =
                 matches!(artifact, Artifact::Output(id, port) if self.graph[*id].rule.outputs[*port].folder);
-            let (source, target) = (self.paths([&from])?, self.paths([destination])?);
+            let source = self.paths([&from])?;
+            let target = self.paths([destination])?;
             let from = self.shell_word(&from)? + if is_folder { "/." } else { "" };
             writeln!(text, "\nbuild{target}: copy{source}\n  from = {from}\n  to = {}", self.shell_word(destination)?)?;
             defaults += &target;

@@ -6,9 +6,11 @@ mod trace;
 
 use std::collections::{BTreeMap, HashSet};
 use std::io::{self, IsTerminal, Write};
+use std::sync::Arc;
 use std::time::Instant;
 
 use display::Display;
+use fud3_evaluator::Build;
 use fud3_executor::{ActionId, Artifact, Event, Graph};
 use trace::Trace;
 
@@ -52,6 +54,9 @@ pub struct Reporter {
     trace: Option<Trace>,
     /// What waits to be printed until a `console` step gives the terminal back.
     withheld: Vec<u8>,
+    /// The round that is being built, which knows what each action is for.
+    build: Option<Arc<Build>>,
+    shows_logs: bool,
 }
 
 impl Reporter {
@@ -62,12 +67,28 @@ impl Reporter {
             display: (io::stderr().is_terminal() && !settings.quiet).then(Display::new),
             trace: settings.trace.then(Trace::new),
             withheld: Vec::new(),
+            build: None,
+            shows_logs: !settings.quiet,
             settings,
         }
     }
 
-    pub fn event(&mut self, graph: &Graph, event: Event<'_>) {
-        match event {
+    pub fn begin_round(&mut self, build: Arc<Build>) {
+        self.build = Some(build);
+    }
+
+    /// Keeps back what successful steps print, unless each step is to be shown.
+    pub fn hide_logs(&mut self) {
+        self.shows_logs = self.settings.verbose;
+    }
+
+    /// Prints a line above the display.
+    pub fn line(&mut self, text: &str) {
+        self.print(format!("{text}\n").as_bytes());
+    }
+
+    pub fn event(&mut self, graph: &Graph, event: &Event<'_>) {
+        match *event {
             Event::Planned { actions } => self.tally = Tally { total: actions, ..Tally::default() },
             Event::Cached { action, log } => {
                 self.tally.done += 1;
@@ -132,9 +153,12 @@ impl Reporter {
         self.print(b"");
     }
 
-    /// The op, and the source that its first input comes from.
-    fn label(&self, graph: &Graph, action: ActionId) -> String {
-        let op = &graph[action].rule.op;
+    /// The member that an action is for, its op, and the source that its first input comes from.
+    pub fn label(&self, graph: &Graph, action: ActionId) -> String {
+        let op = match self.build.as_ref().and_then(|build| build.purpose(action)) {
+            Some(member) => format!("{member}: {}", graph[action].rule.op),
+            None => graph[action].rule.op.clone(),
+        };
         let firsts = std::iter::successors(graph[action].inputs.first(), |input| match input {
             Artifact::Output(maker, _) => graph[*maker].inputs.first(),
             _ => None,
@@ -143,12 +167,12 @@ impl Reporter {
             Some(Artifact::Source(path)) => {
                 format!("{op} ({})", path.display())
             }
-            _ => op.clone(),
+            _ => op,
         }
     }
 
     fn show_log(&mut self, log: &[u8]) {
-        if !log.is_empty() && !self.settings.quiet {
+        if !log.is_empty() && self.shows_logs {
             self.print(log);
             self.print(if log.ends_with(b"\n") { b"" } else { b"\n" });
         }
@@ -163,7 +187,8 @@ impl Reporter {
         }
     }
 
-    fn hide(&mut self) {
+    /// Clears the display until it is next drawn.
+    pub fn hide(&mut self) {
         self.display.iter_mut().for_each(Display::hide);
     }
 

@@ -38,7 +38,8 @@ impl Trace {
     }
 
     fn add(&mut self, name: &str, since: Instant, lane: usize, outcome: &str) {
-        let (start, duration) = ((since - self.began).as_micros() as u64, since.elapsed().as_micros() as u64);
+        let start = (since - self.began).as_micros() as u64;
+        let duration = since.elapsed().as_micros() as u64;
         let event = json!({
             "name": name, "ph": "X", "ts": start, "dur": duration, "pid": 1, "tid": lane, "args": { "outcome": outcome },
         });

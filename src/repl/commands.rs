@@ -1,7 +1,7 @@
 //! The commands that start with a colon.
 
 use anyhow::{Result, bail, ensure};
-use fud3_evaluator::{Declaration, Goal};
+use fud3_evaluator::{Declaration, DeclarationKind, Goal, Workspace};
 use fud3_lang::Diagnostic;
 use fud3_lang::ast::Namespace;
 
@@ -26,6 +26,7 @@ pub(super) enum Argument {
     Nothing,
     Expression,
     Name,
+    Option,
     File,
     /// Files, or an expression.
     Design,
@@ -34,10 +35,12 @@ pub(super) enum Argument {
 #[rustfmt::skip]
 pub(super) const ALL: &[Command] = &[
     Command { name: "type", argument: Argument::Expression, usage: "EXPR", about: "show the type of an expression", run: show_type },
-    Command { name: "doc", argument: Argument::Name, usage: "NAME", about: "describe a function, state, op, tool or option", run: doc },
+    Command { name: "doc", argument: Argument::Name, usage: "NAME", about: "describe a function, state, op, tool, option or native", run: doc },
     Command { name: "plan", argument: Argument::Expression, usage: "[EXPR]", about: "show the steps for some files, or for all targets", run: plan },
     Command { name: "build", argument: Argument::Expression, usage: "[EXPR]", about: "make some files, or all targets, under out/", run: build },
     Command { name: "sim", argument: Argument::Design, usage: "EXPR", about: "open a design in the simulator; EXPR may be files", run: sim::open },
+    Command { name: "set", argument: Argument::Option, usage: "[KEY=VALUE]", about: "set an option as -s does, or show those that are set", run: set },
+    Command { name: "unset", argument: Argument::Option, usage: "KEY", about: "take back an option that was set so", run: unset },
     Command { name: "reload", argument: Argument::Nothing, usage: "", about: "rebuild the open design, and return to its cycle", run: sim::reload },
     Command { name: "load", argument: Argument::File, usage: "FILE", about: "add a description", run: load },
     Command { name: "help", argument: Argument::Nothing, usage: "", about: "show this", run: help },
@@ -61,7 +64,8 @@ pub(super) fn find(name: &str) -> Result<&'static Command, Mistakes> {
 }
 
 pub(super) fn run(repl: &mut Repl<'_>, name: &str, argument: &str) -> Result<()> {
-    let (Command { name, usage, run, .. }, argument) = (find(name)?, argument.trim_end());
+    let Command { name, usage, run, .. } = find(name)?;
+    let argument = argument.trim_end();
     ensure!(!argument.is_empty() || usage.is_empty() || usage.starts_with('['), "write `:{name} {usage}`");
     run(repl, argument)
 }
@@ -78,8 +82,21 @@ const PREFIXES: [(&str, Namespace); 5] = [
     ("native.", Namespace::Native),
 ];
 
+/// `derive` is syntax, so no declaration describes it.
+const DERIVE: &str = "\
+derive { from; to; through?; set?; }
+  Asks the planner for a file, and gives it.
+  from: a file, or a list of files written out, which may be in different states
+  to: a state, with any demands, as in `verilog { verify = false; }`
+  through: a list of ops that the plan must use, in order
+  set: values for options, as in `{ sim.seed = 3; }`
+";
+
 /// A bare name is looked for in every namespace.
 fn doc(repl: &mut Repl<'_>, name: &str) -> Result<()> {
+    if name == "derive" {
+        return report::print(DERIVE);
+    }
     let workspace = &repl.project()?.workspace;
     let lookup =
         |(prefix, namespace)| workspace.declaration(None, namespace, name.strip_prefix(prefix).unwrap_or(name));
@@ -107,12 +124,24 @@ fn describe(declaration: &Declaration) -> String {
     details.iter().fold(outline(declaration) + "\n", |text, line| format!("{text}  {line}\n"))
 }
 
-fn goal(expression: &str) -> Goal {
-    if expression.is_empty() { Goal::Targets(Vec::new()) } else { Goal::Expression(expression.into()) }
+/// An expression, or the name of a member such as `sweep.3`, which is none.
+pub(super) fn goal(workspace: &Workspace, text: &str) -> Goal {
+    if text.is_empty() {
+        return Goal::Targets(Vec::new());
+    }
+    let first = text.split_once('.').and_then(|(first, _)| workspace.declaration(None, Namespace::Value, first));
+    let is_member = first.is_some_and(|it| matches!(it.kind, DeclarationKind::Target | DeclarationKind::Test));
+    let member = Goal::Targets(vec![text.into()]);
+    if is_member && (workspace.type_of(text).is_err() || workspace.plan(&member).is_ok()) {
+        member
+    } else {
+        Goal::Expression(text.into())
+    }
 }
 
 fn plan(repl: &mut Repl<'_>, expression: &str) -> Result<()> {
-    let plan = repl.project()?.workspace.plan(&goal(expression))?;
+    let workspace = &repl.project()?.workspace;
+    let plan = workspace.plan(&goal(workspace, expression))?;
     report::print(export::steps(&plan, &Names::of(&plan)))?;
     if plan.waits {
         report::line("The rest is planned once these steps have run.");
@@ -122,7 +151,8 @@ fn plan(repl: &mut Repl<'_>, expression: &str) -> Result<()> {
 
 fn build(repl: &mut Repl<'_>, expression: &str) -> Result<()> {
     const SHOWN: usize = 20;
-    let (mut project, goal) = (repl.project()?, goal(expression));
+    let mut project = repl.project()?;
+    let goal = goal(&project.workspace, expression);
     build::run(&mut project, repl.run, &goal)?;
     let built = project.workspace.lower(&goal)?;
     let mut files = built.outputs.iter().filter_map(|output| output.destination.as_deref());
@@ -133,6 +163,22 @@ fn build(repl: &mut Repl<'_>, expression: &str) -> Result<()> {
         0 => Ok(()),
         more => report::print(format!("and {more} more\n")),
     }
+}
+
+fn set(repl: &mut Repl<'_>, setting: &str) -> Result<()> {
+    let mut project = repl.project()?;
+    if setting.is_empty() {
+        let lines = project.given_options().iter().map(|(key, value)| format!("{key}={value}\n"));
+        return report::print(lines.collect::<String>());
+    }
+    let Some((key, value)) = setting.split_once('=') else { bail!("write `:set KEY=VALUE`") };
+    project.give_option(key.trim(), Some(&unquote(value.trim())))
+}
+
+fn unset(repl: &mut Repl<'_>, key: &str) -> Result<()> {
+    let mut project = repl.project()?;
+    ensure!(project.given_options().iter().any(|(given, _)| given == key), "`{key}` is not set; `:set` shows what is");
+    project.give_option(key, None)
 }
 
 /// A file's name may be quoted as for a shell, and need not be.

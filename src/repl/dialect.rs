@@ -3,6 +3,7 @@
 use std::cell::RefCell;
 use std::rc::Rc;
 
+use fud3_lang::ast::Namespace;
 use fud3_lang::cursor::{self, Phrase, classify};
 use rustyline::completion::FilenameCompleter;
 
@@ -46,6 +47,10 @@ impl Dialect for Fud {
             Ok(Argument::Expression) => self.names(text, start, cursor, ""),
             // `config` is in scope only in a body.
             Ok(Argument::Name) => self.names(text, start, cursor, "option any : Int = "),
+            Ok(Argument::Option) => {
+                let options = self.0.borrow().workspace.with_scope(None, |scope| scope.names(Namespace::Option));
+                (start, options.iter().filter(|name| name.starts_with(typed)).map(|name| name.to_string()).collect())
+            }
             Ok(Argument::File) => complete_file(text, cursor),
             Ok(Argument::Design) => match complete_file(text, cursor) {
                 (_, files) if files.is_empty() => self.names(text, start, cursor, ""),
@@ -66,7 +71,8 @@ impl Fud {
     fn names(&self, text: &str, start: usize, cursor: usize, context: &str) -> (usize, Vec<String>) {
         let workspace = &mut self.0.borrow_mut().workspace;
         workspace.refresh();
-        let (code, offset) = (format!("{context}{}", &text[start..]), context.len() + cursor - start);
+        let code = format!("{context}{}", &text[start..]);
+        let offset = context.len() + cursor - start;
         let modules = workspace.modules();
         let found = workspace.with_scope(None, |scope| cursor::complete(&code, offset as u32, Some(&modules), scope));
         (

@@ -68,7 +68,9 @@ impl Input {
         loop {
             match editor.readline(&dialect.prompt()) {
                 Ok(text) => {
-                    if let (true, Some(path)) = (editor.add_history_entry(text.trim_end())?, history) {
+                    if editor.add_history_entry(text.trim_end())?
+                        && let Some(path) = history
+                    {
                         editor.append_history(path).ok();
                     }
                     return Ok(Some(text));

@@ -19,11 +19,14 @@ use crate::args::{RunArgs, SourceArgs};
 use crate::outline::outline;
 use crate::project::Project;
 use crate::report::{self, Exit};
-use crate::{Plugins, interrupt};
+use crate::{Plugins, build, interrupt};
 use input::{Dialect, Input};
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
+    /// What to answer before reading any input, such as ':sim smoke.3'
+    #[arg(value_name = "LINE")]
+    lines: Vec<String>,
     #[command(flatten)]
     sources: SourceArgs,
     #[command(flatten)]
@@ -47,8 +50,9 @@ pub(crate) fn run(plugins: &Plugins, args: &Args) -> Result<()> {
         report::line(format_args!("fud3 {}. Type :help for help, and Ctrl-D to leave.", env!("CARGO_PKG_VERSION")));
     }
     let mut has_failed = false;
+    let mut given = args.lines.iter().cloned();
     while !repl.is_over
-        && let Some(text) = repl.read()?
+        && let Some(text) = given.next().map_or_else(|| repl.read(), |line| Ok(Some(line)))?
     {
         // Ctrl-C ends a script, but only the work at hand on a terminal.
         let _catching = repl.input.is_terminal().then(interrupt::catch).transpose()?;
@@ -108,7 +112,9 @@ impl Repl<'_> {
         }
         match classify(text, false) {
             Phrase::Declarations(text) => self.declare(&text),
-            Phrase::Expression => report::print(self.project()?.workspace.eval(text.trim_end(), Format::Text)? + "\n"),
+            Phrase::Expression => {
+                report::print(build::evaluate(&mut *self.project()?, self.run, text.trim_end(), Format::Text)? + "\n")
+            }
             Phrase::Empty | Phrase::Unfinished { .. } => Ok(()),
         }
     }
@@ -124,7 +130,10 @@ impl Repl<'_> {
         let workspace = &mut self.project()?.workspace;
         let declared = workspace.declare(text)?;
         // A script's output is its values alone.
-        for (namespace, name) in declared.iter().filter(|_| self.input.is_terminal()) {
+        if !self.input.is_terminal() {
+            return Ok(());
+        }
+        for (namespace, name) in &declared {
             workspace.declaration(None, *namespace, name).iter().map(outline).for_each(report::line);
         }
         Ok(())

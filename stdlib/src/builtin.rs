@@ -5,6 +5,7 @@ use fud3_executor::{Context, Native, NativeResult, Value};
 #[derive(Clone, Copy)]
 pub(crate) struct Builtin {
     pub name: &'static str,
+    pub doc: &'static str,
     pub signature: &'static str,
     pub run: fn(&Value, &Context<'_>) -> NativeResult,
 }
@@ -12,6 +13,10 @@ pub(crate) struct Builtin {
 impl Native for Builtin {
     fn name(&self) -> &str {
         self.name
+    }
+
+    fn doc(&self) -> &str {
+        self.doc
     }
 
     fn signature(&self) -> &str {

@@ -29,13 +29,39 @@ use messages::Source;
 const NEWER_COMPILER: &str = "Set calyx.base or calyx.exe to use Calyx's own compiler in place of the built-in one.";
 
 pub(crate) const NATIVES: &[Builtin] = &[
-    Builtin { name: "calyx", signature: "{ src : Readable; out : File; args : [String]; }", run: compile },
-    Builtin { name: "stage-calyx", signature: "{ src : Readable; name : String; args : [String]; }", run: stage::run },
-    Builtin { name: "check-static-axi", signature: "{ src : Readable; yxi : Readable; }", run: axi::check_static },
-    Builtin { name: "note-memories", signature: "{ yxi : Readable; firrtl : File; }", run: refmem::note },
-    Builtin { name: "link-memories", signature: "{ firrtl : Readable; verilog : File; }", run: refmem::link },
+    Builtin {
+        name: "calyx",
+        doc: "Runs the built-in Calyx compiler on `src`, with the flags in `args`.",
+        signature: "{ src : Readable; out : File; args : [String]; }",
+        run: compile,
+    },
+    Builtin {
+        name: "stage-calyx",
+        doc: "Writes a Calyx program and its imports into the op's folder as `name`, for an outside compiler.",
+        signature: "{ src : Readable; name : String; args : [String]; }",
+        run: stage::run,
+    },
+    Builtin {
+        name: "check-static-axi",
+        doc: "Refuses a program whose memories, listed in `yxi`, the static AXI wrapper cannot take.",
+        signature: "{ src : Readable; yxi : Readable; }",
+        run: axi::check_static,
+    },
+    Builtin {
+        name: "note-memories",
+        doc: "Notes in a FIRRTL file the memories that `yxi` describes.",
+        signature: "{ yxi : Readable; firrtl : File; }",
+        run: refmem::note,
+    },
+    Builtin {
+        name: "link-memories",
+        doc: "Adds to `verilog` the memories that are noted in `firrtl`.",
+        signature: "{ firrtl : Readable; verilog : File; }",
+        run: refmem::link,
+    },
     Builtin {
         name: "surround",
+        doc: "Writes the Verilog that holds a Calyx design's memories, from `firrtl` or `yxi`.",
         signature: "{ firrtl? : Readable; yxi? : Readable; out : File; } -> Command",
         run: refmem::surround,
     },

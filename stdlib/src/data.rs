@@ -28,12 +28,33 @@ use run::Ending;
 pub(crate) const FOLDER: &str = "sim_data";
 
 pub(crate) const NATIVES: &[Builtin] = &[
-    Builtin { name: "record-memories", signature: "{ design : Readable; sim : File; }", run: record_memories },
-    Builtin { name: "data-to-hex", signature: "{ sim : Readable; data : [Readable]; }", run: data_to_hex },
-    Builtin { name: "check-run", signature: "{ allow-limit : Bool; }", run: check_run },
-    Builtin { name: "hex-to-dat", signature: "{ out : File; }", run: hex_to_dat },
+    Builtin {
+        name: "record-memories",
+        doc: "Appends the list of a design's memories to the simulator that was built from it.",
+        signature: "{ design : Readable; sim : File; }",
+        run: record_memories,
+    },
+    Builtin {
+        name: "data-to-hex",
+        doc: "Writes the memories of `sim` into the folder `sim_data`, from `data`: a list of no or one JSON file.",
+        signature: "{ sim : Readable; data : [Readable]; }",
+        run: data_to_hex,
+    },
+    Builtin {
+        name: "check-run",
+        doc: "Passes on what a run under the harness printed, and fails unless the design was done.",
+        signature: "{ allow-limit : Bool; }",
+        run: check_run,
+    },
+    Builtin {
+        name: "hex-to-dat",
+        doc: "Writes the memories and the cycle count that a run left in `sim_data`, as JSON.",
+        signature: "{ out : File; }",
+        run: hex_to_dat,
+    },
     Builtin {
         name: "compare-results",
+        doc: "Copies `first` if `second` agrees, and else names the first word that differs.",
         signature: "{ first : Readable; second : Readable; names : [String]; out : File; }",
         run: compare_results,
     },

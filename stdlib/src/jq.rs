@@ -13,6 +13,7 @@ use crate::text::{check_nesting, line_and_column, shorten};
 
 pub(crate) const NATIVES: &[Builtin] = &[Builtin {
     name: "jq",
+    doc: "Filters JSON by the jq program in `filter` or in `file`.",
     signature: "{ src : Readable; out : File; filter? : String; file? : Readable; flags? : [String]; }",
     run,
 }];

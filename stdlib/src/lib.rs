@@ -11,6 +11,7 @@ mod pages;
 mod panics;
 mod reports;
 mod sim;
+pub mod testing;
 mod text;
 mod waveform;
 
@@ -39,6 +40,7 @@ pub const FILES: &[(&str, &str)] = library![
     "simulate.fud",
     "sim.fud",
     "lint.fud",
+    "testing.fud",
     "verilator.fud",
     "icarus.fud",
     "vcs.fud",
@@ -64,8 +66,16 @@ pub const FILES: &[(&str, &str)] = library![
 
 /// The natives that the library calls.
 pub fn natives() -> Vec<Arc<dyn Native>> {
-    let builtins =
-        [calyx::NATIVES, data::NATIVES, jq::NATIVES, pages::NATIVES, reports::NATIVES, sim::NATIVES, waveform::NATIVES]
-            .concat();
+    let builtins = [
+        calyx::NATIVES,
+        data::NATIVES,
+        jq::NATIVES,
+        pages::NATIVES,
+        reports::NATIVES,
+        sim::NATIVES,
+        testing::NATIVES,
+        waveform::NATIVES,
+    ]
+    .concat();
     builtins.into_iter().map(|builtin| Arc::new(builtin) as Arc<dyn Native>).collect()
 }

@@ -8,8 +8,12 @@ pub(crate) use page::{Page, assets};
 
 use crate::builtin::Builtin;
 
-pub(crate) const NATIVES: &[Builtin] =
-    &[Builtin { name: "wave-page", signature: "{ src : Readable; out : File; }", run: wave::run }];
+pub(crate) const NATIVES: &[Builtin] = &[Builtin {
+    name: "wave-page",
+    doc: "Makes a page of a VCD or FST file.",
+    signature: "{ src : Readable; out : File; }",
+    run: wave::run,
+}];
 
 /// What every page is built on.
 pub(crate) const COMMON: page::Assets = assets![

@@ -12,15 +12,27 @@ use serde::Serialize;
 use crate::builtin::Builtin;
 
 pub(crate) const NATIVES: &[Builtin] = &[
-    Builtin { name: "vivado-summary", signature: "{ reports : Readable; out : File; }", run: summary },
-    Builtin { name: "vivado-hierarchy", signature: "{ src : Readable; out : File; }", run: hierarchy },
+    Builtin {
+        name: "vivado-summary",
+        doc: "Sums up a folder of Vivado's reports, as JSON.",
+        signature: "{ reports : Readable; out : File; }",
+        run: summary,
+    },
+    Builtin {
+        name: "vivado-hierarchy",
+        doc: "Turns Vivado's hierarchical utilization report into JSON.",
+        signature: "{ src : Readable; out : File; }",
+        run: hierarchy,
+    },
     Builtin {
         name: "area-flamegraph",
+        doc: "Draws how much of `resource` each instance uses.",
         signature: "{ src : Readable; out : File; resource : String; }",
         run: draw_area,
     },
     Builtin {
         name: "hls-summary",
+        doc: "Sums up the reports that Vitis HLS left in `folder`, as JSON.",
         signature: "{ folder : String; top : String; implemented : Bool; out : File; }",
         run: hls_summary,
     },

@@ -22,6 +22,7 @@ use crate::builtin::{Builtin, words};
 pub(crate) const NATIVES: &[Builtin] = &[
     Builtin {
         name: "sim-compile",
+        doc: "Compiles sources, or those of a file list, for the built-in simulator.",
         signature: "{ sources? : [Readable]; design? : Readable; around? : Readable; harness? : Readable; \
                     list? : Readable; rooted? : Bool; extension? : String; flags? : [String]; color? : Bool; \
                     out : File; } -> Command",
@@ -29,36 +30,52 @@ pub(crate) const NATIVES: &[Builtin] = &[
     },
     Builtin {
         name: "sim-lint",
+        doc: "Checks sources, or those of a file list, and writes the warnings.",
         signature: "{ sources? : [Readable]; design? : Readable; list? : Readable; rooted? : Bool; \
                     flags? : [String]; out : File; } -> Command",
         run: lint::run,
     },
-    Builtin { name: "sim-print", signature: "{ bench : Readable; out : File; } -> Command", run: compile::print },
+    Builtin {
+        name: "sim-print",
+        doc: "Writes the intermediate representation of a compiled bench.",
+        signature: "{ bench : Readable; out : File; } -> Command",
+        run: compile::print,
+    },
     Builtin {
         name: "sim-run",
+        doc: "Runs a compiled bench, and writes what it prints to `log` and every signal to `wave`.",
         signature: "{ bench : Readable; log? : File; wave? : File; wave-path? : String; done? : File; \
+                    files? : [{ name : String; file : Readable; }]; \
                     plusargs? : [String]; seed? : Int; stop-ok? : Bool; explain? : Bool; \
                     engine? : String; disable? : [String]; } -> Command",
         run: bench::run,
     },
     Builtin {
         name: "run-if-native",
-        signature: "{ sim : Readable; limit : Int; waves : [File]; engine? : String; disable? : [String]; } -> Command",
+        doc: "Runs `sim` on `sim_data` if the built-in simulator compiled it, and else does nothing.",
+        signature: "{ sim : Readable; limit : Int; waves : [File]; \
+                    files? : [{ name : String; file : Readable; }]; engine? : String; disable? : [String]; } -> Command",
         run: harness::run,
     },
     Builtin {
         name: "sim-profile",
-        signature: "{ sim : Readable; limit : Int; engine? : String; disable? : [String]; out : File; } -> Command",
+        doc: "Runs a Calyx design that has probes on `sim_data`, and draws where the cycles go.",
+        signature: "{ sim : Readable; limit : Int; files? : [{ name : String; file : Readable; }]; \
+                    engine? : String; disable? : [String]; out : File; } -> Command",
         run: profile::run,
     },
     Builtin {
         name: "bench-page",
-        signature: "{ bench : Readable; plusargs? : [String]; seed? : Int; out : File; } -> Command",
+        doc: "Makes a page in which a compiled design runs.",
+        signature: "{ bench : Readable; files? : [{ name : String; file : Readable; }]; \
+                    plusargs? : [String]; seed? : Int; out : File; } -> Command",
         run: page::from_bench,
     },
     Builtin {
         name: "verilog-page",
+        doc: "Compiles a design, and makes a page in which it runs.",
         signature: "{ sources? : [Readable]; design : Readable; flags? : [String]; data : [Readable]; \
+                    files? : [{ name : String; file : Readable; }]; \
                     plusargs? : [String]; seed? : Int; out : File; } -> Command",
         run: page::from_verilog,
     },

@@ -10,8 +10,12 @@ use vcd::{Command, IdCode, Parser};
 
 use crate::builtin::Builtin;
 
-pub(crate) const NATIVES: &[Builtin] =
-    &[Builtin { name: "vcd-json", signature: "{ src : Readable; out : File; }", run }];
+pub(crate) const NATIVES: &[Builtin] = &[Builtin {
+    name: "vcd-json",
+    doc: "Turns a VCD file into JSON: for each signal, the value at each time.",
+    signature: "{ src : Readable; out : File; }",
+    run,
+}];
 
 const MAX_DEPTH: usize = 1000;
 

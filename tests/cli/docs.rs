@@ -60,7 +60,8 @@ fn matches(patterns: &[&str], lines: &[&str]) -> bool {
 fn run_session(space: &Space, block: &Block) -> Result<(), String> {
     for session in block.lines.chunk_by(|_, next| !next.starts_with("$ ")) {
         let length = 1 + session.iter().take_while(|line| line.ends_with('\\')).count();
-        let (command, expected) = (session[..length].join("\n"), session[length..].join("\n"));
+        let command = session[..length].join("\n");
+        let expected = session[length..].join("\n");
         let command = command.strip_prefix("$ ").ok_or("a console block starts with `$ `")?;
         let output = space.command("bash").arg("-c").arg(format!("exec 2>&1\n{command}")).output().unwrap();
         let printed = String::from_utf8_lossy(&output.stdout);
@@ -72,12 +73,12 @@ fn run_session(space: &Space, block: &Block) -> Result<(), String> {
     Ok(())
 }
 
-fn copy_folder(from: &Path, to: &Path) {
+pub fn copy_folder(from: &Path, to: &Path) {
     std::fs::create_dir_all(to).unwrap();
     for entry in std::fs::read_dir(from).into_iter().flatten().map(Result::unwrap) {
         if entry.path().is_file() {
             std::fs::copy(entry.path(), to.join(entry.file_name())).unwrap();
-        } else if entry.file_name() != "target" {
+        } else if entry.file_name() != "target" && entry.file_name() != "out" {
             copy_folder(&entry.path(), &to.join(entry.file_name()));
         }
     }

@@ -75,7 +75,8 @@ fn only_a_sound_file_is_loaded() {
 fn edits_are_picked_up() {
     let space = Space::new();
     let mut child = space.fud3("repl").spawn().unwrap();
-    let (mut stdin, mut stdout) = (child.stdin.take().unwrap(), BufReader::new(child.stdout.take().unwrap()).lines());
+    let mut stdin = child.stdin.take().unwrap();
+    let mut stdout = BufReader::new(child.stdout.take().unwrap()).lines();
     let mut ask = |text: &str| {
         // The second line is answered even if the first fails.
         writeln!(stdin, "{text}\n0").unwrap();
@@ -165,4 +166,20 @@ fn an_open_design_has_completion_and_ctrl_c() {
     }
     terminal.press(&["cd in", "Tab", "Enter"], "top.inner @7>");
     terminal.press(&["C-d"], "fud>");
+}
+
+#[test]
+fn an_expression_builds_what_it_reads_with_the_options_that_are_set() {
+    let space = Space::with(NOTES);
+    space.write("a.note", "hi\n");
+    let script = "readFile letter\n:set signature=you\n:set sim.seed=x\n:set\nreadFile letter\n:unset signature\nreadFile letter";
+    let run = space.pipe(script, "repl");
+    assert_eq!(run.stdout, "\"hi\\nme\\n\"\nsignature=you\n\"hi\\nyou\\n\"\n\"hi\\nme\\n\"\n", "{}", run.stderr);
+    assert_names(&run.stderr, &["sim.seed"]);
+    assert_eq!(space.ok("eval 'lines (readFile letter)'"), "[\"hi\", \"me\"]\n");
+}
+
+#[test]
+fn derive_and_natives_are_documented() {
+    assert_names(&Space::new().ok("repl ':doc derive' ':doc native.sim-run'"), &["through:", "Runs a compiled bench"]);
 }

@@ -1,10 +1,8 @@
 //! What a goal comes to: a plan to show, or actions to run.
 
 use std::fmt;
-use std::ops::Range;
-use std::path::PathBuf;
 
-use fud3_executor::{ActionId, Artifact, Graph};
+use fud3_executor::{ActionId, Artifact, Graph, Target};
 use fud3_lang::Diagnostic;
 
 use super::purposes::Purposes;
@@ -57,8 +55,8 @@ pub struct Build {
     pub graph: Graph,
     /// The wanted files in order, with their destinations. Empty while any file is `awaited`.
     pub outputs: Vec<fud3_executor::Goal>,
-    /// Each target as `out/NAME`, with its range of `outputs`. Empty while any file is `awaited`.
-    pub targets: Vec<(PathBuf, Range<usize>)>,
+    /// Each target as `out/NAME`, with its range of `outputs`. While any file is `awaited`, those that wait.
+    pub targets: Vec<Target>,
     /// Build these, [`resume`](crate::Workspace::resume) with each, and lower the goal again.
     pub awaited: Vec<Awaited>,
     /// The action of each of [`Plan::steps`]. Empty while any file is `awaited`.

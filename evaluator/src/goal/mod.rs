@@ -13,6 +13,7 @@ use std::ops::Range;
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use fud3_executor::Target;
 use indexmap::{IndexMap, IndexSet};
 
 pub use answered::{Ambiguity, Awaited, Build, Made, Member, Plan, Step};
@@ -41,7 +42,7 @@ pub(crate) struct Key<'db> {
 struct Outcome<'db> {
     inputs: Vec<FileId>,
     outputs: Vec<(FileId, Option<PathBuf>)>,
-    targets: Vec<(PathBuf, Range<usize>)>,
+    targets: Vec<Target>,
     ambiguities: Vec<Ambiguity>,
     /// One for each output, if the goal is of targets or tests.
     members: Vec<Claim<'db>>,
@@ -217,12 +218,13 @@ fn lower<'db>(lowering: &mut Lowering<'_, 'db>, mut outcome: Outcome<'db>) -> Ev
         .collect();
     let awaited = awaited(lowering)?;
     let mut steps: Vec<_> = steps.into_iter().filter_map(|step| lowering.action(step)).collect();
-    let mut targets: Vec<_> =
-        outcome.targets.into_iter().map(|(path, it)| (path, positions[it.start]..positions[it.end])).collect();
+    let mut targets = outcome.targets;
+    targets.iter_mut().for_each(|it| it.goals = positions[it.goals.start]..positions[it.goals.end]);
     let mut roots: Vec<_> = names.into_iter().zip(outputs.iter().map(|output| output.artifact.clone())).collect();
     if !awaited.is_empty() {
         outputs.clear();
-        targets.clear();
+        targets.retain(|target| waiters.iter().any(|(name, _)| targets::holds(target, name)));
+        targets.iter_mut().for_each(|target| target.goals = 0..0);
         steps.clear();
         roots = waiters.into_iter().filter_map(|(name, file)| Some((name, lowering.artifact(file).ok()??))).collect();
     }

@@ -2,6 +2,7 @@
 
 use std::fmt::Write;
 
+use fud3_executor::Target;
 use fud3_lang::ast::{Expr, Namespace};
 use fud3_lang::{Diagnostic, Name};
 use indexmap::IndexSet;
@@ -89,6 +90,12 @@ fn expression(db: &dyn Db, file: File) -> Eval<Def<'_>> {
     defs(db, file).first().copied().map_or_else(|| fail("expected an expression"), Ok)
 }
 
+/// Whether `member`, such as `sweep.3`, is the target or part of it.
+pub(super) fn holds(target: &Target, member: &str) -> bool {
+    let name = target.path.file_name().unwrap_or_default().to_string_lossy();
+    member.strip_prefix(&*name).is_some_and(|rest| rest.is_empty() || rest.starts_with('.'))
+}
+
 /// A walk through the members of targets.
 struct Gathering<'a, 'db> {
     machine: &'a mut Machine<'db>,
@@ -108,8 +115,15 @@ impl<'a, 'db> Gathering<'a, 'db> {
         self.path = format!("out/{name}");
         let first = self.outcome.outputs.len();
         self.gather(def, &Lazy::declared(def, Context::MAIN), member)?;
-        if member.is_empty() && def.kind(self.machine.db) != DeclarationKind::Let {
-            self.outcome.targets.push((self.path.clone().into(), first..self.outcome.outputs.len()));
+        if def.kind(self.machine.db) == DeclarationKind::Let {
+            return Ok(());
+        }
+        let goals = first..self.outcome.outputs.len();
+        match self.outcome.targets.last_mut() {
+            Some(last) if last.path == self.path => last.goals.end = goals.end,
+            _ => {
+                self.outcome.targets.push(Target { path: self.path.clone().into(), goals, is_whole: member.is_empty() })
+            }
         }
         Ok(())
     }

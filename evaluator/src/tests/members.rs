@@ -35,7 +35,7 @@ fn a_member_is_built_alone() {
     let build = project.lower(&parse_goal("build t.small.0 t.a.b t.a.b.0"));
     let paths: Vec<_> = build.outputs.iter().map(|it| it.destination.clone().unwrap().display().to_string()).collect();
     assert_eq!(paths, ["out/t/small/0.c", "out/t/a.b/0.c"]);
-    assert!(build.targets.is_empty(), "the other members' files are not leftovers");
+    assert!(build.targets.iter().all(|target| !target.is_whole), "the other members' files are not leftovers");
     assert_mentions(&project.refusal("build t.small.1"), &["no", "target `t.small.1`"]);
     assert_mentions(&project.refusal("build t.small.2"), &["`t.small` has no member `2`", "from 0 to 1"]);
     assert_mentions(&project.refusal("build t.smal"), &["did you mean `small`?"]);

@@ -124,7 +124,7 @@ fn built_in(db: &dyn Db, file: Option<File>, namespace: Namespace, name: &str) -
     let (kind, doc) = match namespace {
         Namespace::Value => (DeclarationKind::Function, builtins::find(name).map(|builtin| builtin.help())),
         Namespace::Option => (DeclarationKind::Option, Some("The tool's program, in place of the one on PATH.".into())),
-        _ => (DeclarationKind::Native, None),
+        _ => (DeclarationKind::Native, db.world().library.native_docs.get(name).cloned()),
     };
     Some(Declaration { doc, ..Declaration::bare(name, kind, signature) })
 }

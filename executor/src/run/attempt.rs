@@ -190,7 +190,7 @@ impl<'a> Attempt<'a> {
         match (self.stale.get(), action.rule.timeout) {
             (Some(stale), _) => Err(Trouble::Stale(stale.clone())),
             (_, Some(timeout)) if signals.timed_out.load(Ordering::SeqCst) => {
-                Err(Trouble::Problem(format!("it timed out: its timeout is {timeout:?}")))
+                Err(Trouble::Problem(format!("{}: its timeout is {timeout:?}", crate::event::TIMED_OUT)))
             }
             _ if signals.cancel.is_cancelled() || engine.options.cancel.is_cancelled() => Err(Trouble::Cancelled),
             _ => Ok(()),

@@ -14,5 +14,10 @@ pub trait Native: Send + Sync {
     /// The type of the argument in `.fud` syntax, such as `{ src : Path; out : Path; }`.
     fn signature(&self) -> &str;
 
+    /// What `:doc` and editors say about the native.
+    fn doc(&self) -> &str {
+        ""
+    }
+
     fn run(&self, argument: &Value, context: &Context<'_>) -> NativeResult;
 }

@@ -1,6 +1,8 @@
 //! Finding an action's result without running it: from this build, the ledger, or the store.
 
 use std::cmp::Reverse;
+use std::collections::HashMap;
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
@@ -76,6 +78,30 @@ impl Results {
             level.iter().zip(found).for_each(|(id, entry)| entries[id.index()] = entry);
         }
         entries
+    }
+
+    /// See [`Executor::found_before`](crate::Executor::found_before).
+    pub(crate) fn found_before(&mut self, plan: &Plan, engine: &Engine) -> HashMap<ActionId, Vec<PathBuf>> {
+        let mut entries: Vec<Option<Arc<Entry>>> = vec![None; plan.graph.len()];
+        let mut paths = HashMap::new();
+        for &id in &plan.needed {
+            let action = &plan.graph[id];
+            let outputs = |maker: ActionId| Some(&entries[maker.index()].as_ref()?.outputs[..]);
+            let inputs: Option<Vec<_>> = action.inputs.iter().map(|input| plan.node(input, outputs)).collect();
+            let Some(inputs) = inputs else { continue };
+            let keyed = Keyed { id, key: plan.key(id, &inputs, &engine.options.project), inputs };
+            entries[id.index()] = self.find(&keyed, plan, engine).map(|(entry, _)| entry);
+            // A result that no longer holds still names the file whose change ended it.
+            let known = match &entries[id.index()] {
+                Some(entry) => vec![Entry::clone(entry)],
+                None => engine.store.results(keyed.key),
+            };
+            if !known.is_empty() {
+                let files = known.iter().flat_map(|entry| entry.found.keys());
+                paths.insert(id, files.filter_map(|(file, _)| crate::found::source_path(action, file)).collect());
+            }
+        }
+        paths
     }
 
     pub(super) fn add(&mut self, key: Digest, entry: &Arc<Entry>) {

@@ -17,10 +17,11 @@ pub(super) struct Breakpoint {
 impl Breakpoint {
     /// `for_condition` is the trigger unless the text asks for a change.
     pub fn parse(session: &Session, text: &str, for_condition: Trigger) -> Result<Self> {
-        let changing = text
-            .strip_prefix("change ")
-            .map(str::trim)
-            .filter(|_| session.written(text).term(&session.live.debugger).is_err());
+        let changing = match text.strip_prefix("change ") {
+            // A signal may be called `change`.
+            Some(rest) if session.written(text).term(&session.live.debugger).is_err() => Some(rest.trim()),
+            _ => None,
+        };
         let written = session.written(changing.unwrap_or(text.trim()));
         let is_change = changing.is_some() || !written.term(&session.live.debugger)?.is_bit();
         Ok(Self { number: None, written, trigger: if is_change { Trigger::Changes } else { for_condition } })

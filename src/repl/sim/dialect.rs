@@ -19,7 +19,8 @@ pub(in crate::repl) struct Prompt {
 impl Dialect for Prompt {
     fn prompt(&self) -> String {
         let session = self.session.borrow();
-        let scope = session.scope.strip_prefix("toplevel.").filter(|_| session.live.activity.is_some());
+        let harness = if session.live.activity.is_some() { "toplevel." } else { "" };
+        let scope = session.scope.strip_prefix(harness);
         format!("{} @{}> ", scope.unwrap_or(&session.scope), session.live.debugger.cycle())
     }
 

@@ -50,7 +50,7 @@ pub(super) fn list(session: &mut Session, argument: &str, radix: Radix) -> Resul
         };
         // A cell has a value only if it has an output to stand for.
         let written = Written { scope: scope.clone(), text: format!("\\{scope}.{name}") };
-        let term = written.term(&session.live.debugger).ok().filter(|_| has_value);
+        let term = if has_value { written.term(&session.live.debugger).ok() } else { None };
         let mut value = term.map(|term| session.live.debugger.show(&term, radix)).transpose()?.unwrap_or_default();
         if let Some((cut, _)) = value.char_indices().nth(VALUE_WIDTH) {
             value.replace_range(cut.., "...");

@@ -48,6 +48,8 @@ struct Live {
     data: Option<String>,
     /// Holds the memories' files.
     _folder: TempDir,
+    /// Holds the files of `sim.files`.
+    _files: TempDir,
 }
 
 /// An expression, kept as text so that it outlasts a reload.
@@ -74,7 +76,8 @@ pub(super) fn open(repl: &mut Repl<'_>, argument: &str) -> Result<()> {
 /// If the design no longer builds, the old one stays open.
 pub(super) fn reload(repl: &mut Repl<'_>, _: &str) -> Result<()> {
     let Some(session) = repl.session.clone() else { bail!("no design is open; `:sim` opens one") };
-    let (_catching, session) = (interrupt::catch()?, &mut *session.borrow_mut());
+    let _catching = interrupt::catch()?;
+    let session = &mut *session.borrow_mut();
     let mut live = Live::build(repl, &session.subject)?;
     let (stop, lost) = live.debugger.resume(&session.live.debugger)?;
     lost.iter().for_each(report::warning);
@@ -98,7 +101,8 @@ impl Live {
         let folder = tempfile::tempdir().context("cannot make a temporary folder")?;
         let mut settings: Settings = made.settings.cancel(interrupt::cancel().flag());
         let mut options = Options { clock: subject.clock.clone(), reset_edges: 0 };
-        let (data, mut notations) = (made.data.as_ref().map(|(name, _)| name.clone()), Vec::new());
+        let data = made.data.as_ref().map(|(name, _)| name.clone());
+        let mut notations = Vec::new();
         if made.has_harness {
             let text = made.data.map(|(_, bytes)| fud3_executor::decode_text(bytes));
             let memories = Memories::stage(&made.design, data.as_deref().zip(text), folder.path())?;
@@ -114,7 +118,7 @@ impl Live {
             debugger.names.set_notation(&format!("{MAIN}.{name}"), notation);
         }
         let activity = made.has_harness.then(|| Activity::of(&debugger.names));
-        Ok(Self { debugger, activity, data, _folder: folder })
+        Ok(Self { debugger, activity, data, _folder: folder, _files: made.files })
     }
 }
 

@@ -3,17 +3,17 @@
 //! The planner is asked for the result of a run. The step that would run the built-in simulator is not taken, but
 //! its arguments say which design is meant, and with which data, plusargs and seed.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, anyhow, bail, ensure};
+use anyhow::{Result, anyhow, bail, ensure};
 use fud3_evaluator::{Format, Goal, Input, Plan, Request, Wanted, Workspace};
 use fud3_executor::Artifact;
 use fud3_sim::{Disk, Sources, Word};
 
-use super::run::{Made, find_run};
+use super::run::{self, Made, find_run};
 use crate::args::RunArgs;
+use crate::files;
 use crate::project::Project;
-use crate::{build, files};
 
 /// What is to be opened.
 #[derive(Default)]
@@ -36,7 +36,8 @@ impl Subject {
         if !words.first().is_some_and(|first| first.starts_with(['-', '+']) || is_file(first)) {
             return Ok(Self { expression: Some(text.into()), ..Self::default() });
         }
-        let (mut subject, mut words) = (Self::default(), words.into_iter());
+        let mut subject = Self::default();
+        let mut words = words.into_iter();
         while let Some(word) = words.next() {
             let mut value = || words.next().ok_or_else(|| anyhow!("`{word}` needs a value"));
             match &*word {
@@ -56,30 +57,29 @@ impl Subject {
     pub fn build(&self, project: &mut Project, args: &RunArgs) -> Result<Made> {
         let mut options = self.options.clone();
         options.push(("calyx.probes".into(), "true".into()));
-        let paths = self.expression.as_ref().map(|text| paths_of(&project.workspace, text)).transpose()?;
-        let goal = match (&self.expression, paths.flatten()) {
+        let member = self.expression.as_ref().map(|text| crate::repl::commands::goal(&project.workspace, text));
+        let member = member.filter(|goal| matches!(goal, Goal::Targets(_)));
+        let paths = match (&self.expression, &member) {
+            (Some(text), None) => paths_of(project, text)?,
+            _ => None,
+        };
+        let goal = match (&self.expression, paths) {
+            _ if let Some(member) = member => member,
             (Some(expression), None) => {
                 project.with_options(&options, |it| goal_of_expression(&it.workspace, expression))?
             }
             (_, paths) => goal_of_words(project, paths.as_ref().unwrap_or(&self.words), &mut options)?,
         };
-        project.with_options(&options, |project| {
-            let mut made = None;
-            let files = build::fetch(project, args, &goal, |build| {
-                let (artifacts, run) = find_run(build)?;
-                made = Some(run);
-                Ok(artifacts)
-            })?;
-            let (mut made, mut files) = (made.context("nothing was planned")?, files.into_iter());
-            made.design = files.next().unwrap_or_default();
-            made.data = made.data.map(|(name, _)| name).zip(files.next());
-            Ok(made)
-        })
+        // A target runs as it would in a build, and files run as under `fud3 sim`.
+        let folder = if matches!(goal, Goal::Request(_)) { PathBuf::new() } else { project.folder.clone() };
+        project.with_options(&options, |project| run::make(project, args, &goal, folder))
     }
 }
 
 /// The paths that an expression gives, if it is a path or a list of sources.
-fn paths_of(workspace: &Workspace, expression: &str) -> Result<Option<Vec<String>>> {
+fn paths_of(project: &Project, expression: &str) -> Result<Option<Vec<String>>> {
+    let workspace = &project.workspace;
+    let shown = |path: &Path| project.shown(path).to_string_lossy().into_owned();
     let first = expression.split_whitespace().next().unwrap_or_default();
     let is_file_name = first.contains('.') && first.chars().all(|c| c.is_alphanumeric() || "._-/~".contains(c));
     let ty = match workspace.type_of(expression) {
@@ -89,17 +89,19 @@ fn paths_of(workspace: &Workspace, expression: &str) -> Result<Option<Vec<String
     if !matches!(&*ty, "Path" | "[Path]" | "String" | "[String]") {
         let plan = workspace.plan(&Goal::Expression(expression.into()))?;
         let path = |input: &Input| match &input.artifact {
-            Artifact::Source(path) => Some(path.to_string_lossy().into_owned()),
+            Artifact::Source(path) => Some(shown(path)),
             _ => None,
         };
         let are_sources = plan.steps.is_empty() && plan.inputs.len() > 1;
         return Ok(are_sources.then(|| plan.inputs.iter().filter_map(path).collect()));
     }
     let json = workspace.eval(expression, Format::Json)?;
-    Ok(Some(serde_json::from_str(&json).or_else(|_| serde_json::from_str(&json).map(|path| vec![path]))?))
+    let paths: Vec<String> =
+        serde_json::from_str(&json).or_else(|_| serde_json::from_str(&json).map(|path| vec![path]))?;
+    Ok(Some(if ty.contains("Path") { paths.iter().map(|path| shown(path.as_ref())).collect() } else { paths }))
 }
 
-/// Calyx's Verilog would also compile as a bench, but only the harness gives it its data.
+/// Calyx's Verilog would also compile as a bench, but only the harness loads the data.
 fn needs_harness(
     as_bench: &Result<Plan, fud3_evaluator::Error>,
     with_harness: &Result<Plan, fud3_evaluator::Error>,
@@ -132,7 +134,7 @@ fn goal_of_expression(workspace: &Workspace, expression: &str) -> Result<Goal> {
 
 fn goal_of_words(project: &mut Project, words: &[String], options: &mut Vec<(String, String)>) -> Result<Goal> {
     let words: Vec<_> = words.iter().map(|word| files::expand_home(word).to_string_lossy().into_owned()).collect();
-    // The flags go to the step as they are. Reading them here finds their mistakes, and the plusargs of lists.
+    // The step gets the flags unchanged. This first reading finds mistakes, and the plusargs in file lists.
     let others = Sources::new().read_flags(&words, &Disk, &|name| std::env::var(name).ok())?;
     let mut files = Vec::new();
     let mut flags = Vec::new();
@@ -149,8 +151,11 @@ fn goal_of_words(project: &mut Project, words: &[String], options: &mut Vec<(Str
     if let Some(absent) = files.iter().find(|file| !Path::new(file).is_file()) {
         bail!("there is no file {absent}");
     }
+    if !project.here.as_os_str().is_empty() {
+        flags = from_project(project, &flags)?;
+    }
     let goal = project.with_options(options, |project| {
-        let Some(first) = files.first().map(source) else { return Ok(None) };
+        let Some(first) = files.first().map(|file| source(project, file)) else { return Ok(None) };
         let plan = |goal: &Goal| project.workspace.plan(goal);
         let as_bench = plan(&request(&first, "bench-log", &[]));
         let harness = [request(&first, "dat", &["native"]), request(&first, "dat", &["simulate"])];
@@ -165,7 +170,7 @@ fn goal_of_words(project: &mut Project, words: &[String], options: &mut Vec<(Str
     set("sim.plusargs", &others);
     let Some(goal) = goal else {
         // The flags may name all the sources.
-        let last = files.pop().as_ref().map(source);
+        let last = files.pop().map(|file| source(project, &file));
         set("sim.sources", &files);
         let nothing = Artifact::Literal { name: "empty.sv".into(), bytes: [].into() };
         return Ok(request(&last.unwrap_or(nothing), "bench-log", &[]));
@@ -175,8 +180,28 @@ fn goal_of_words(project: &mut Project, words: &[String], options: &mut Vec<(Str
     Ok(goal)
 }
 
-fn source(file: impl AsRef<Path>) -> Artifact {
-    Artifact::Source(file.as_ref().into())
+/// Flags whose paths start from the current folder, respelt for a step, whose paths start from the project's.
+fn from_project(project: &Project, flags: &[String]) -> Result<Vec<String>> {
+    let mut sources = Sources::new();
+    sources.read_flags(flags, &Disk, &|name| std::env::var(name).ok())?;
+    let located = |path: String| Path::new(".").join(project.locate(path.as_ref())).display().to_string();
+    let mut respelt = vec!["-I".into(), located(".".into())];
+    let mut words = sources.to_flags().into_iter();
+    while let Some(word) = words.next() {
+        match Word::of(&word) {
+            Word::File => respelt.push(located(word)),
+            _ if matches!(&*word, "-I" | "-y" | "-v") => {
+                respelt.extend([word].into_iter().chain(words.next().map(located)))
+            }
+            Word::FlagBeforeValue => respelt.extend([word].into_iter().chain(words.next())),
+            _ => respelt.push(word),
+        }
+    }
+    Ok(respelt)
+}
+
+fn source(project: &Project, file: &str) -> Artifact {
+    Artifact::Source(project.locate(file.as_ref()).into())
 }
 
 fn request(file: &Artifact, state: &str, through: &[&str]) -> Goal {

@@ -25,7 +25,9 @@ pub(super) fn draw(session: &mut Session, argument: &str, radix: Radix) -> Resul
     let mut terms: Vec<_> = session.terms(signals)?.into_iter().map(|term| (term, radix)).collect();
     if terms.is_empty() {
         terms = session.watched_terms()?;
-        terms.iter_mut().filter(|_| radix != Radix::Natural).for_each(|watched| watched.1 = radix);
+        if radix != Radix::Natural {
+            terms.iter_mut().for_each(|watched| watched.1 = radix);
+        }
     }
     ensure!(!terms.is_empty(), "name the signals to draw, or `watch` some");
     let samples = session.live.debugger.samples(&terms, asked.unwrap_or(USUAL_CYCLES))?;
@@ -58,7 +60,8 @@ impl Drawing<'_> {
             Sample::Level(_) => 0,
         });
         let width = needs.max().unwrap_or(0).clamp(*CYCLE_WIDTHS.start(), *CYCLE_WIDTHS.end());
-        let (cycles, fitting) = (self.rows[0].1.len(), (columns.saturating_sub(margin + 1) / width).max(1));
+        let cycles = self.rows[0].1.len();
+        let fitting = (columns.saturating_sub(margin + 1) / width).max(1);
         let first = if wraps { 0 } else { cycles.saturating_sub(fitting) };
         let bands =
             (first..cycles).step_by(fitting).map(|start| self.band(start..cycles.min(start + fitting), margin, width));
@@ -76,9 +79,11 @@ impl Drawing<'_> {
         let mut text = self.paint("2", ruler.trim_end()) + "\n";
         for (name, samples) in &self.rows {
             text += &format!("{name:margin$}");
-            let (mut before, mut line) = (cycles.start.checked_sub(1).map(|at| &samples[at]), String::new());
+            let mut before = cycles.start.checked_sub(1).map(|at| &samples[at]);
+            let mut line = String::new();
             for run in samples[cycles.clone()].chunk_by(|a, b| a == b) {
-                let (room, is_change) = (run.len() * width - 1, before.is_some_and(|before| *before != run[0]));
+                let room = run.len() * width - 1;
+                let is_change = before.is_some_and(|before| *before != run[0]);
                 line += &match &run[0] {
                     Sample::Level(is_high) => {
                         let (edge, level) = if *is_high { ("╱", "▔") } else { ("╲", "▁") };
@@ -120,8 +125,10 @@ pub(super) fn save(session: &mut Session, argument: &str) -> Result<()> {
     let cannot = || format!("cannot write {}", path.display());
     std::fs::metadata(folder).with_context(cannot)?;
     let aside = tempfile::Builder::new().prefix(".fud3-wave").tempdir_in(folder).with_context(cannot)?;
-    let (draft, debugger) = (aside.path().join("wave").with_extension(kind), &mut session.live.debugger);
-    let (first, last) = ((debugger.cycle() + 1).saturating_sub(cycles), debugger.cycle());
+    let draft = aside.path().join("wave").with_extension(kind);
+    let debugger = &mut session.live.debugger;
+    let first = (debugger.cycle() + 1).saturating_sub(cycles);
+    let last = debugger.cycle();
     debugger.record(&draft, first)?;
     std::fs::rename(draft, &path).with_context(cannot)?;
     report::print(format!("{}: cycles {first} to {last}\n", path.display()))

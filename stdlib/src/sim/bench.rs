@@ -70,7 +70,7 @@ fn run_design(
     }
     match context.console_folder() {
         Some(folder) => simulate(design, settings.folder(folder).shell(true).stdin(io::stdin())),
-        None => private_files::serve(context, wave, |locate| {
+        None => private_files::serve(argument, context, wave, |locate| {
             simulate(design, settings.locate(locate).announce_finish(false))
         }),
     }

@@ -45,7 +45,7 @@ pub(super) fn with_settings(
         settings = settings.waveform(wave);
     }
     let folder = context.folder()?.to_path_buf();
-    private_files::serve(context, wave, |locate| {
+    private_files::serve(argument, context, wave, |locate| {
         run(settings.locate(
             move |path: &Path, writes| {
                 if path.starts_with(data::FOLDER) { folder.join(path) } else { locate(path, writes) }

@@ -37,7 +37,7 @@ fn write(design: &Design, settings: Settings, argument: &Value, context: &Contex
     let settings =
         super::Run::read(argument)?.apply(settings)?.cancel(context.cancel().flag()).stderr(context.stderr());
     let folder = context.folder()?.to_path_buf();
-    private_files::serve(context, None, |locate| {
+    private_files::serve(argument, context, None, |locate| {
         let locate = move |path: &Path, writes| match path.starts_with(data::FOLDER) && folder.join(path).exists() {
             true => folder.join(path),
             false => locate(path, writes),

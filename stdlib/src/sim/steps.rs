@@ -7,7 +7,7 @@ use std::sync::Arc;
 use fud3_executor::{Action, Anchor, Artifact, Command, File, NativeResult, Output, Rule, Value};
 use fud3_sim::{Settings, Sources};
 
-use super::optional_words;
+use super::{optional_words, private_files};
 
 /// All that is said about a run, besides its design and where its output goes.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -34,6 +34,8 @@ pub struct PlannedRun {
     /// Whether the design is a Calyx program under the harness.
     pub has_harness: bool,
     pub data: Option<Artifact>,
+    /// What `sim.files` gives the run, by name.
+    pub files: Vec<(String, Artifact)>,
 }
 
 impl Run {
@@ -104,16 +106,19 @@ impl PlannedRun {
         let natives = [("sim-run", "bench"), ("run-if-native", "sim"), ("sim-profile", "sim")];
         let found = natives.into_iter().find_map(|(name, field)| Some((argument_of(action, name)?, field)));
         let Some((argument, field)) = found else { return Ok(None) };
-        let input = |file: &Value| match file.file().ok()?.anchor() {
+        let input = |file: &File| match file.anchor() {
             Anchor::Input(index) => action.inputs.get(index).cloned(),
             _ => None,
         };
         let data = argument_of(action, "data-to-hex").and_then(|call| call.get("data")?.list().ok()?.first());
+        let files = private_files::given_files(argument)?;
         Ok(Some(Self {
             run: Run::read(argument)?,
-            design: input(argument.field(field)?).ok_or("the design is not an input of the step that runs it")?,
+            design: input(argument.field(field)?.file()?)
+                .ok_or("the design is not an input of the step that runs it")?,
             has_harness: field == "sim",
-            data: data.and_then(input),
+            data: data.and_then(|data| input(data.file().ok()?)),
+            files: files.into_iter().filter_map(|(name, file)| Some((name.into(), input(file)?))).collect(),
         }))
     }
 }

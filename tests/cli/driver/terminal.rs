@@ -10,7 +10,8 @@ use crate::space::Space;
 
 #[expect(unsafe_code, reason = "the standard library cannot open a pseudoterminal")]
 pub fn pseudoterminal() -> (File, File) {
-    let (mut keyboard, mut terminal) = (0, 0);
+    let mut keyboard = 0;
+    let mut terminal = 0;
     // SAFETY: both pointers are valid, the optional ones are null, and the descriptors are new.
     unsafe {
         assert_eq!(libc::openpty(&mut keyboard, &mut terminal, null_mut(), null_mut(), null_mut()), 0);

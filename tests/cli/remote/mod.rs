@@ -152,6 +152,16 @@ fn a_native_runs_on_a_worker_with_the_files_that_it_imports() {
 }
 
 #[test]
+fn a_test_that_fails_on_a_worker_leaves_its_waveform() {
+    let Some(farm) = farm() else { return };
+    let space = Space::with(
+        "test t = map (n: derive { from = verilog ./tb.sv; to = bench-log; set.sim.plusargs = [n]; }) [\"+a\", \"+b\"];",
+    );
+    space.write("tb.sv", "module tb; logic x = 0; initial #1 if ($test$plusargs(\"b\")) $fatal(1, \"bad\"); endmodule");
+    space.refuses(&format!("test {} {EXECUTE}", farm.flags), &["1 passed, 1 failed", "bad", "out/failed/t.1.fst"]);
+}
+
+#[test]
 fn a_lost_server_gets_one_warning_and_the_build_ends_here() {
     let Some(mut farm) = farm() else { return };
     let space = machine("run = `sleep 0.3; cp ${src} ${out}`;");

@@ -9,7 +9,8 @@ const HEIGHT: usize = 21;
 const MARGIN: usize = 20;
 
 pub fn draw(screen: &str) -> String {
-    let (width, height) = (COLUMNS * WIDTH + 2 * MARGIN, screen.lines().count() * HEIGHT + 2 * MARGIN);
+    let width = COLUMNS * WIDTH + 2 * MARGIN;
+    let height = screen.lines().count() * HEIGHT + 2 * MARGIN;
     let rows: String = screen.lines().enumerate().map(|(row, line)| draw_line(line, MARGIN + row * HEIGHT)).collect();
     format!(
         r##"<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{height}" viewBox="0 0 {width} {height}">
@@ -29,10 +30,14 @@ fn draw_line(line: &str, top: usize) -> String {
     if let Some((prompt, command)) = typed(line) {
         return text("prompt", &format!("{prompt}>"), 0, top) + &text("typed", command, prompt.len() + 2, top);
     }
-    let (high, low, mut levels, mut changes) = (top + 4, top + HEIGHT - 4, String::new(), String::new());
+    let high = top + 4;
+    let low = top + HEIGHT - 4;
+    let mut levels = String::new();
+    let mut changes = String::new();
     let mut letters = String::new();
     for (column, letter) in line.chars().enumerate() {
-        let (left, right) = (MARGIN + column * WIDTH, MARGIN + (column + 1) * WIDTH);
+        let left = MARGIN + column * WIDTH;
+        let right = MARGIN + (column + 1) * WIDTH;
         match letter {
             '▔' => levels += &format!("M{left} {high}H{right}"),
             '▁' => levels += &format!("M{left} {low}H{right}"),
@@ -51,7 +56,9 @@ fn draw_line(line: &str, top: usize) -> String {
 }
 
 fn text(class: &str, text: &str, column: usize, top: usize) -> String {
-    let (x, y, length) = (MARGIN + column * WIDTH, top + 15, text.len() * WIDTH);
+    let x = MARGIN + column * WIDTH;
+    let y = top + 15;
+    let length = text.len() * WIDTH;
     let escaped = text.replace('&', "&amp;").replace('<', "&lt;").replace(' ', "\u{a0}");
     format!("<text class=\"{class}\" x=\"{x}\" y=\"{y}\" textLength=\"{length}\">{escaped}</text>\n")
 }

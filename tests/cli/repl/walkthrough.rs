@@ -44,9 +44,11 @@ pub fn typed(line: &str) -> Option<(&str, &str)> {
 /// `UPDATE_EXPECT=1` writes the picture anew.
 #[test]
 fn the_walk_through_finds_and_mends_the_bug() {
-    let (space, page) = (Space::new(), include_str!("../../../docs/debugging.md"));
+    let space = Space::new();
+    let page = include_str!("../../../docs/debugging.md");
     space.write("examples/fifo.sv", include_str!("../../../examples/fifo.sv"));
-    let (mut talk, mut screens) = (Talk::start(&space), Vec::new());
+    let mut talk = Talk::start(&space);
+    let mut screens = Vec::new();
     for block in page.split("```").skip(1).step_by(2) {
         let lines: Vec<_> = block.lines().skip(1).collect();
         if block.starts_with("diff") {
@@ -64,7 +66,8 @@ fn the_walk_through_finds_and_mends_the_bug() {
         assert_eq!(screen, lines.join("\n") + "\n");
         screens.push(screen);
     }
-    let (drawn, path) = (picture::draw(&screens[..3].concat()), format!("{REPOSITORY}/docs/repl.svg"));
+    let drawn = picture::draw(&screens[..3].concat());
+    let path = format!("{REPOSITORY}/docs/repl.svg");
     if std::env::var_os("UPDATE_EXPECT").is_some() {
         std::fs::write(&path, &drawn).unwrap();
     }

@@ -23,12 +23,14 @@ pub const LIBRARY: (&str, &str) = ("manifests.fud", include_str!("manifests.fud"
 pub fn natives(packages: &Arc<Packages>) -> Vec<Arc<dyn Native>> {
     let bender = Lister {
         name: "bender",
+        doc: "Writes the file list of a Bender package and its dependencies.",
         signature: "{ manifest : Readable; targets : [String]; out : File; } -> Command",
         list: list_bender,
         packages: Arc::clone(packages),
     };
     let fusesoc = Lister {
         name: "fusesoc",
+        doc: "Writes the file list of a FuseSoC core and its dependencies.",
         signature: "{ core : Readable; target : String; tool : String; flags : [String]; libraries : [Path]; \
                     toplevel : Bool; out : File; } -> Command",
         list: list_fusesoc,
@@ -39,6 +41,7 @@ pub fn natives(packages: &Arc<Packages>) -> Vec<Arc<dyn Native>> {
 
 struct Lister {
     name: &'static str,
+    doc: &'static str,
     signature: &'static str,
     list: fn(&Value, &Context<'_>, &Sources<'_>) -> NativeResult<Result<FileList>>,
     packages: Arc<Packages>,
@@ -47,6 +50,10 @@ struct Lister {
 impl Native for Lister {
     fn name(&self) -> &str {
         self.name
+    }
+
+    fn doc(&self) -> &str {
+        self.doc
     }
 
     fn signature(&self) -> &str {

@@ -1,0 +1,6 @@
+  .section .start, "ax"
+  .globl _start
+_start:
+  la sp, stack_top
+  call main
+  ebreak

@@ -1,0 +1,3 @@
+cpu.sv
+soc.sv
+bench.sv
