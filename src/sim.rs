@@ -53,12 +53,15 @@ pub(crate) struct Args {
     /// Let the bench end in $stop, which is otherwise a failure
     #[arg(long)]
     stop_ok: bool,
-    /// Switch off an optimization of the machine code, or `all`
+    /// Switch off a pass or an optimization of the machine code, or `all`
     #[arg(long, value_name = "NAME")]
     no_opt: Vec<String>,
-    /// Say which logic stays in the interpreter, and why
+    /// Say which logic and which threads stay in the interpreter, and why
     #[arg(long)]
     explain: bool,
+    /// Print the IR after a pass, or the `kernels`; or after the run, the specialized `versions`
+    #[arg(long, value_name = "STAGE")]
+    dump: Option<String>,
     /// Compile the sources, even if the design is cached
     #[arg(long)]
     force_rebuild: bool,
@@ -117,6 +120,7 @@ pub(crate) fn run(args: Args, plugins: &Plugins) -> Result<()> {
         disable: args.no_opt,
         stop_ok: args.stop_ok,
         explain: args.explain,
+        dump: args.dump,
         wave_path: args.wave,
         ..Run::default()
     };

@@ -96,7 +96,8 @@ impl Builder {
     #[track_caller]
     pub fn register(&self, name: &str, width: u32, clock: Net<'_>, initial: u64) -> Net<'_> {
         let register = self.declare(name, width, SignalKind::Variable);
-        let (clock, initial) = (self.sized(clock, 1, "a clock"), self.number(register.width(), initial));
+        let clock = self.sized(clock, 1, "a clock");
+        let initial = self.number(register.width(), initial);
         let mut draft = self.0.borrow_mut();
         draft.design.vars[register.var.index()].initial = Some(initial);
         draft.await_driver(register.var, Driver::Clocked(clock));
@@ -127,7 +128,8 @@ impl Builder {
     #[track_caller]
     pub fn memory(&self, name: &str, width: u32, depth: u32) -> Memory<'_> {
         self.require(depth > 0, || format!("the memory `{name}` has no words"));
-        let (width, depth) = (self.width(width), depth.max(1));
+        let width = self.width(width);
+        let depth = depth.max(1);
         let ty = Type::array(Type::Bits(width), depth);
         let var = self.0.borrow_mut().add_signal(name, ty, SignalKind::Variable, Caller::caller());
         Memory { builder: self, var, width, depth }

@@ -7,7 +7,6 @@
 
 #![allow(missing_docs)]
 
-mod census;
 mod clock;
 mod evaluate;
 mod history;
@@ -18,6 +17,7 @@ mod output;
 mod packed;
 mod parse;
 mod pokes;
+mod prompt;
 mod run;
 mod term;
 mod travel;
@@ -29,10 +29,9 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use fud3_sim_runtime as runtime;
 
-pub use self::census::census;
 pub use self::clock::Clocking;
 pub use self::evaluate::{Radix, Sample};
-pub use self::names::{Entry, EntryKind, Names};
+pub use self::names::Names;
 pub use self::term::{Notation, Number, Term};
 pub use self::travel::{Hit, Reason, Stop};
 pub use self::watcher::{Trigger, Watch};
@@ -90,7 +89,8 @@ impl Debugger {
             Ok((clocking, watcher))
         })?;
         let program = watcher.select(&[])?;
-        let (output, flag) = (Output::intercept(&mut host), cancel.clone());
+        let output = Output::intercept(&mut host);
+        let flag = cancel.clone();
         host.on_progress = Box::new(move |_| match flag.load(Ordering::Relaxed) {
             true => ControlFlow::Break(()),
             false => ControlFlow::Continue(()),

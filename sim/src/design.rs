@@ -4,7 +4,6 @@ use std::fmt;
 use std::sync::{Arc, Mutex, PoisonError};
 
 use fud3_sim_ir as ir;
-use fud3_sim_jit::Jit;
 use fud3_sim_passes as passes;
 use rustc_hash::FxHashMap;
 
@@ -49,19 +48,6 @@ impl Design {
     /// One tick of its time is 10 to this power, in seconds.
     pub fn precision(&self) -> i32 {
         self.0.ir().precision.into()
-    }
-
-    /// Why a run may be slow: a line for each block of logic that machine code leaves to the interpreter, with
-    /// its place and the reason. It compiles the design to find out.
-    pub fn interpreted(&self) -> Result<Vec<String>> {
-        let design = self.0.ir();
-        let refused = stack::large(|| Jit::new(Arc::clone(design), Default::default()).refused());
-        let explain = |(process, reason): (ir::ProcessId, String)| {
-            let process = &design.processes[process.index()];
-            let (place, scope) = (design.describe(process.location), design.scope_path(process.scope));
-            format!("{place}: this process in `{scope}` {reason}")
-        };
-        Ok(refused.map_err(Error::new)?.into_iter().map(explain).collect())
     }
 
     /// The design as it was written, in versioned text, which [`Sources`](crate::Sources) reads under a name that ends
@@ -126,8 +112,18 @@ impl Shared {
 
 /// `design` is what `written` holds.
 fn lower(written: &Saved, mut design: ir::Design, options: &passes::Options) -> Result<Arc<Executable>> {
-    passes::run(&mut design, options, |_, _| {}).map_err(Error::new)?;
+    verify(&design, "the front ends");
+    passes::run(&mut design, options, |pass, design| verify(design, pass.name)).map_err(Error::new)?;
     Executable::new(design, Some(format!("{} {options:?}", written.digest)))
+}
+
+/// In tests and debug builds, a malformed design is caught where it arises.
+fn verify(design: &ir::Design, maker: &str) {
+    if cfg!(debug_assertions)
+        && let Err(fault) = design.verify()
+    {
+        panic!("after {maker}: {fault}");
+    }
 }
 
 impl fmt::Debug for Design {

@@ -72,7 +72,9 @@ impl Recipe {
 
     pub fn options(&self) -> fud3_sim_jit::Options {
         let mut options = fud3_sim_jit::Options::default();
-        (options.waves, options.eager, options.stress) = (self.waves, self.engine == Engine::Jit, self.stress);
+        options.waves = self.waves;
+        options.eager = self.engine == Engine::Jit;
+        options.stress = self.stress;
         options.optimizations = Optimizations::ALL;
         options.optimizations.dead_state = self.prune;
         for name in &self.disabled {
@@ -104,7 +106,8 @@ impl Supplier {
         if self.recipe.engine == Engine::Interpreter {
             return Ok(());
         }
-        let (jit, simulation) = (self.compiler(), self.simulation.clone());
+        let jit = self.compiler();
+        let simulation = self.simulation.clone();
         let is_cached = self.recipe.engine == Engine::Auto && stack::large(|| jit.is_cached());
         // A simulation that has ended takes no more offers.
         let offer = move || jit.accelerator().map(|code| drop(simulation.send(code)));
@@ -124,7 +127,7 @@ impl Supplier {
         }
     }
 
-    fn compiler(&self) -> Jit {
+    pub fn compiler(&self) -> Jit {
         let shared = &self.executable;
         let mut compilers = shared.compilers.0.lock().unwrap_or_else(PoisonError::into_inner);
         let compiler = compilers.entry(self.recipe.clone()).or_insert_with(|| {

@@ -31,6 +31,7 @@
 #![warn(missing_docs)]
 
 mod builder;
+mod census;
 #[doc(hidden)]
 pub mod debug;
 mod design;
@@ -38,6 +39,9 @@ mod diagnostic;
 mod engine;
 mod error;
 mod executable;
+mod explain;
+mod hierarchy;
+mod instrument;
 mod saved;
 mod settings;
 mod signals;
@@ -56,6 +60,7 @@ pub use error::{Error, Result};
 pub use fud3_sim_runtime::Status;
 pub use fud3_sim_verilog_syntax::{Disk, Files};
 pub use fud3_source::{Kind, Severity};
+pub use hierarchy::{Entry, EntryKind, Hierarchy};
 pub use settings::{Captured, Settings};
 pub use simulation::{Simulation, Snapshot};
 pub use sources::{Sources, Word};

@@ -80,6 +80,11 @@ impl Simulation {
         self.run.is_accelerated()
     }
 
+    /// The specialized versions of each clock's cycle that have been compiled so far, as text for people.
+    pub fn versions(&self) -> Result<String> {
+        self.supplier.compiler().versions().map_err(Error::new)
+    }
+
     /// Runs until `$finish`, or until nothing is left to happen, and then [ends](Self::end) the simulation.
     pub fn run(&mut self) -> Result<()> {
         match self.run.run_until(u64::MAX)? {

@@ -1,6 +1,6 @@
 //! Which groups and components of a compiled Calyx program are at work, going by the probes in its design.
 
-use fud3_sim::debug::{Entry, EntryKind, Names};
+use fud3_sim::{Entry, EntryKind, Hierarchy};
 
 /// A probe is a `std_wire` with a `$` in its name, which no name in Calyx has. `GROUP$active` is high while that
 /// group runs, and `GROUP$runs$CELL` says that the group starts that cell. An `invoke` is the group `invoke$CELL`.
@@ -41,9 +41,9 @@ pub struct Frame<'a> {
 }
 
 impl Activity {
-    pub fn of(names: &Names) -> Self {
+    pub fn of(hierarchy: &Hierarchy) -> Self {
         let mut activity = Self { probes: Vec::new(), main: None };
-        activity.main = activity.component(names, MAIN, "main", "main");
+        activity.main = activity.component(hierarchy, MAIN, "main", "main");
         activity
     }
 
@@ -62,21 +62,21 @@ impl Activity {
         self.main.as_ref()?.frame(values)
     }
 
-    fn probe(&mut self, names: &Names, path: String) -> Option<usize> {
-        names.has_signal(&path).then(|| {
+    fn probe(&mut self, hierarchy: &Hierarchy, path: String) -> Option<usize> {
+        hierarchy.has_signal(&path).then(|| {
             self.probes.push(path);
             self.probes.len() - 1
         })
     }
 
-    fn component(&mut self, names: &Names, path: &str, instance: &str, module: &str) -> Option<Component> {
-        let entries = names.entries(path);
+    fn component(&mut self, hierarchy: &Hierarchy, path: &str, instance: &str, module: &str) -> Option<Component> {
+        let entries = hierarchy.entries(path);
         let instances = entries.iter().filter_map(|Entry { name, kind }| match kind {
             EntryKind::Instance(module) => Some((name, module)),
             _ => None,
         });
         let (wires, others): (Vec<_>, Vec<_>) = instances.partition(|(_, module)| *module == "std_wire");
-        let mut go = self.probe(names, format!("{path}.{BUSY}.out"));
+        let mut go = self.probe(hierarchy, format!("{path}.{BUSY}.out"));
         // Without probes, as from another compiler, the groups that are left keep a wire for their `go` hole.
         let suffix = if go.is_some() { ACTIVE } else { "_go" };
         let mut groups = Vec::new();
@@ -84,16 +84,17 @@ impl Activity {
             let starts =
                 wires.iter().filter_map(|(wire, _)| Some(wire.strip_prefix(label)?.strip_prefix(RUNS)?.to_owned()));
             let is_group = go.is_some() || !["tdcc", "par"].contains(&label.trim_end_matches(char::is_numeric));
-            let probe = is_group.then(|| self.probe(names, format!("{path}.{label}{suffix}.out"))).flatten();
+            let probe = is_group.then(|| self.probe(hierarchy, format!("{path}.{label}{suffix}.out"))).flatten();
             groups.extend(probe.map(|probe| Group { name: label.replace('$', " "), probe, starts: starts.collect() }));
         }
-        let cells =
-            others.iter().filter_map(|(cell, module)| self.component(names, &format!("{path}.{cell}"), cell, module));
+        let cells = others
+            .iter()
+            .filter_map(|(cell, module)| self.component(hierarchy, &format!("{path}.{cell}"), cell, module));
         let cells: Vec<_> = cells.collect();
         if go.is_none() && groups.is_empty() && cells.is_empty() {
             return None;
         }
-        go = go.or_else(|| self.probe(names, format!("{path}.go")));
+        go = go.or_else(|| self.probe(hierarchy, format!("{path}.go")));
         let title = if instance == module { module.to_owned() } else { format!("{instance}: {module}") };
         Some(Component { title, instance: instance.into(), go, groups, cells })
     }

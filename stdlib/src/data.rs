@@ -21,7 +21,7 @@ use fud3_executor::{Context, File, NativeResult, Value};
 use crate::builtin::{Builtin, words};
 use design::Design;
 use file::DataFile;
-pub use live::Memories;
+pub use live::{Memories, MemoryNotation};
 use run::Ending;
 
 /// Where a run's hex files and its status stand, in the folder that an op's commands share.

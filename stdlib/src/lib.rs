@@ -21,7 +21,7 @@ use fud3_executor::Native;
 pub use pages::{is_page, report_page};
 
 pub use activity::{Activity, Frame, MAIN};
-pub use data::Memories;
+pub use data::{Memories, MemoryNotation};
 pub use sim::{PlannedRun, Run, compile_step};
 
 macro_rules! library {

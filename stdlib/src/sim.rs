@@ -46,7 +46,7 @@ pub(crate) const NATIVES: &[Builtin] = &[
         doc: "Runs a compiled bench, and writes what it prints to `log` and every signal to `wave`.",
         signature: "{ bench : Readable; log? : File; wave? : File; wave-path? : String; done? : File; \
                     files? : [{ name : String; file : Readable; }]; \
-                    plusargs? : [String]; seed? : Int; stop-ok? : Bool; explain? : Bool; \
+                    plusargs? : [String]; seed? : Int; stop-ok? : Bool; explain? : Bool; dump? : String; \
                     engine? : String; disable? : [String]; } -> Command",
         run: bench::run,
     },

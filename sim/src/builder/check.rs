@@ -49,7 +49,8 @@ impl Builder {
     /// A net of its own for each value keeps expressions shallow, and shared ones from being copied.
     #[track_caller]
     pub(super) fn derive(&self, value: Expr) -> Net<'_> {
-        let (width, caller) = (self.width(value.width()), Caller::caller());
+        let width = self.width(value.width());
+        let caller = Caller::caller();
         let mut draft = self.0.borrow_mut();
         let var = draft.add_var(format!("(line {})", caller.line()), value.ty.clone(), caller);
         draft.add_process(ProcessKind::Comb, Stmt::Assign(Place::var(var, value.ty.clone()), value), caller);

@@ -33,10 +33,13 @@ pub(super) enum Driver {
 impl Draft {
     pub fn new(mut design: Design, name: &str, caller: &'static Caller) -> Self {
         let names = design.scopes.iter().filter(|scope| scope.parent.is_none()).map(|scope| scope.name.clone());
-        let (names, scope) = (names.collect(), ScopeId(design.scopes.len() as u32));
+        let names = names.collect();
+        let scope = ScopeId(design.scopes.len() as u32);
         let kind = ScopeKind::Instance(name.into());
         design.scopes.push(Scope::new(name, None, kind));
-        let (files, undriven, driven) = Default::default();
+        let files = Default::default();
+        let undriven = Default::default();
+        let driven = Default::default();
         let mut draft = Self { design, scope, names, files, undriven, driven, mistake: None };
         draft.claim(name, caller);
         draft.names.clear();
@@ -80,7 +83,8 @@ impl Draft {
     }
 
     pub fn add_process(&mut self, kind: ProcessKind, stmt: Stmt, caller: &'static Caller) {
-        let (scope, location) = (self.scope, self.locate(caller));
+        let scope = self.scope;
+        let location = self.locate(caller);
         self.design.processes.push(Process { kind, locals: Vec::new(), body: vec![stmt], scope, location });
     }
 

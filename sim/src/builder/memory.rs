@@ -27,7 +27,8 @@ impl<'a> Memory<'a> {
     #[track_caller]
     pub fn write(self, clock: Net<'_>, enable: impl Operand, address: impl Operand, data: impl Operand) {
         let builder = self.builder;
-        let (clock, enable) = (builder.sized(clock, 1, "a clock"), builder.sized(enable, 1, "an enable"));
+        let clock = builder.sized(clock, 1, "a clock");
+        let enable = builder.sized(enable, 1, "an enable");
         let write = Stmt::non_blocking(self.word(address), builder.sized(data, self.width, "the data"));
         builder.0.borrow_mut().add_clocked(clock, Stmt::if_else(enable, vec![write], Vec::new()), Caller::caller());
     }

@@ -81,8 +81,10 @@ impl<'a> Net<'a> {
             _ => None,
         };
         builder.require(width.is_some(), || "two numbers have no width; make one a `constant`".into());
-        let (condition, width) = (builder.sized(self, 1, "a condition"), width.unwrap_or(1));
-        let (then, otherwise) = (builder.sized(then, width, "a choice"), builder.sized(otherwise, width, "a choice"));
+        let condition = builder.sized(self, 1, "a condition");
+        let width = width.unwrap_or(1);
+        let then = builder.sized(then, width, "a choice");
+        let otherwise = builder.sized(otherwise, width, "a choice");
         builder.derive(Expr::choose(condition, then, otherwise))
     }
 

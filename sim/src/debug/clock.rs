@@ -10,8 +10,8 @@ use fud3_sim_passes::clocks::{Roles, free_clocks, is_clock_name, reset_level};
 use rustc_hash::FxHashSet;
 
 use super::Names;
-use super::watcher::{add_var, forever, process};
 use crate::Result;
+use crate::instrument::{add_var, forever, process};
 
 /// The edges for which a bare module is held in reset.
 pub(super) const RESET_EDGES: u64 = 4;
@@ -29,7 +29,8 @@ pub struct Clocking {
 }
 
 pub(super) fn provide(design: &mut Design, names: &Names, chosen: Option<&str>) -> Result<Clocking> {
-    let (roles, inputs) = (Roles::of(design), free_inputs(design));
+    let roles = Roles::of(design);
+    let inputs = free_inputs(design);
     let half = half_period(design);
     let weight = |var: &VarId| (roles.clocks.get(var).copied().unwrap_or(0), Reverse(*var));
     let free = free_clocks(design);
@@ -46,7 +47,8 @@ pub(super) fn provide(design: &mut Design, names: &Names, chosen: Option<&str>) 
     driven.extend(clock.filter(|clock| !driven.contains(clock) && inputs.iter().any(|input| input.0 == *clock)));
 
     let Some(var) = clock else {
-        let (var, period) = (add_var(design, "tick", Type::Bits(1)), common_delay(design).unwrap_or(2 * half));
+        let var = add_var(design, "tick", Type::Bits(1));
+        let period = common_delay(design).unwrap_or(2 * half);
         // Ticks come just before the design's own events, so that the two do not race.
         design.processes.push(toggle(var, (period - 1).max(1), period));
         let trigger = Trigger { edge: Edge::Change, value: bit(var), guard: None };
@@ -56,7 +58,8 @@ pub(super) fn provide(design: &mut Design, names: &Names, chosen: Option<&str>) 
         design.vars[clock.index()].initial = Some(Expr::number(1, 0));
         design.processes.push(toggle(clock, half, half));
     }
-    let (is_driven, mut resets) = (driven.contains(&var), Vec::new());
+    let is_driven = driven.contains(&var);
+    let mut resets = Vec::new();
     for (input, name) in inputs.iter().filter(|input| is_driven && !driven.contains(&input.0)) {
         if let Some(level) = roles.resets.get(input).copied().or_else(|| reset_level(name)) {
             let set = |level: bool| Stmt::Assign(Place::var(*input, Type::Bits(1)), Expr::number(1, level.into()));

@@ -65,7 +65,8 @@ impl Debugger {
 
     /// Puts its value in the place of each signal, but reads no more of a memory than the words that are named.
     fn value(&mut self, expr: &Expr) -> Result<Value> {
-        let (mut expr, mut outcome) = (expr.clone(), Ok(()));
+        let mut expr = expr.clone();
+        let mut outcome = Ok(());
         NodeMut::Expr(&mut expr).rewrite(&mut |node| {
             if let NodeMut::Expr(read @ Expr { kind: ExprKind::Var(_) | ExprKind::Element(..), .. }) = node
                 && !matches!(read.ty, fud3_sim_ir::Type::Array(..))

@@ -51,7 +51,10 @@ pub(super) fn integer(text: &str) -> Result<(Bits, bool)> {
 
 /// `~N` for a number with no size. It has ones all the way up, which makes it `-N - 1`.
 pub(super) fn inverted(text: &str) -> Option<String> {
-    let (bits, signed) = integer(text).ok().filter(|_| size(text.trim_start_matches('-')).is_none())?;
+    if size(text.trim_start_matches('-')).is_some() {
+        return None;
+    }
+    let (bits, signed) = integer(text).ok()?;
     Some(UnaryOp::Not.apply(&if signed { bits } else { bits.zero_extend(bits.width() + 1) }).to_decimal(true))
 }
 
@@ -61,16 +64,16 @@ impl Scalar {
         if let Some(value) = self.form.as_ref().and_then(|form| form.value(number)) {
             return Ok(value.clone());
         }
-        match self.notation.as_ref().filter(|_| based(number.trim_start_matches('-')).is_none()) {
-            Some(notation) => {
+        match &self.notation {
+            Some(notation) if based(number.trim_start_matches('-')).is_none() => {
                 let hex =
                     notation.read(&number.replace('_', "")).map_err(|why| Error::new(format!("`{name}`: {why}")))?;
                 Ok(Bits::parse(self.expr.width(), &hex, 16).unwrap_or_else(|| Bits::zero(self.expr.width())))
             }
-            None if number.starts_with(char::is_alphabetic) => {
+            _ if number.starts_with(char::is_alphabetic) => {
                 Err(Error::new(format!("`{number}` is not a value of `{name}`")))
             }
-            None => {
+            _ => {
                 let (bits, signed) = integer(number)?;
                 self.fit(&bits, signed, number, name)
             }
@@ -87,7 +90,8 @@ impl Scalar {
 
 /// A value fits a width if it does so as an unsigned number, or in two's complement.
 pub(super) fn fitted(bits: &Bits, signed: bool, width: u32) -> Option<Bits> {
-    let (room, is_negative) = (width.max(bits.width()), signed && bits.is_negative());
+    let room = width.max(bits.width());
+    let is_negative = signed && bits.is_negative();
     let needed = if is_negative { UnaryOp::Not.apply(bits).significant_bits() + 1 } else { bits.significant_bits() };
     (needed <= width).then(|| if is_negative { bits.sign_extend(room) } else { bits.zero_extend(room) }.slice(0, width))
 }

@@ -1,43 +1,21 @@
-//! The hierarchy as a person walks it: relative names, listings and suggestions.
+//! The hierarchy as a person walks it: relative names and suggestions.
 
 use std::sync::Arc;
 
-use fud3_sim_ir::{self as ir, ScopeId, ScopeKind, SignalKind, Type, VarId};
+use fud3_sim_ir::{self as ir, Type, VarId};
 use rustc_hash::FxHashMap;
 
 use super::term::Kind;
 use super::{Notation, Term};
-use crate::{Design, Error, Result};
+use crate::hierarchy::join;
+use crate::{Design, Error, Hierarchy, Result};
 
 /// A scope is named by its full path, and the root by the empty one.
 pub struct Names {
     /// What is tried after a name that is no signal: with `.out`, an instance stands for its output.
     pub suffixes: &'static [&'static str],
-    design: Design,
-    /// The scopes in each scope.
-    children: FxHashMap<String, Vec<ScopeId>>,
-    scopes: FxHashMap<String, ScopeId>,
+    pub hierarchy: Hierarchy,
     notations: FxHashMap<VarId, Arc<dyn Notation>>,
-}
-
-pub struct Entry {
-    pub name: String,
-    pub kind: EntryKind,
-}
-
-#[derive(Clone, PartialEq, Eq)]
-pub enum EntryKind {
-    /// Of this module.
-    Instance(String),
-    Block,
-    /// Each with its shape, such as `[7:0] [0:15]`.
-    Input(String),
-    Output(String),
-    Signal(String),
-}
-
-fn join(scope: &str, name: &str) -> String {
-    if scope.is_empty() { name.to_owned() } else { format!("{scope}.{name}") }
 }
 
 /// A scope, and each around it.
@@ -46,65 +24,24 @@ fn outwards(scope: &str) -> impl Iterator<Item = &str> {
 }
 
 impl Names {
-    pub fn of(design: &Design) -> Self {
-        let (ir, mut children, mut scopes) = (design.0.ir(), FxHashMap::<_, Vec<_>>::default(), FxHashMap::default());
-        for (id, scope) in (0..).map(ScopeId).zip(&ir.scopes) {
-            scopes.insert(ir.scope_path(id), id);
-            children.entry(scope.parent.map_or(String::new(), |it| ir.scope_path(it))).or_default().push(id);
-        }
-        Self { suffixes: &[], design: design.clone(), children, scopes, notations: FxHashMap::default() }
-    }
-
-    /// The top module, or the root if there are several.
-    pub fn top(&self) -> String {
-        let tops: Vec<_> =
-            self.entries("").into_iter().filter(|it| matches!(it.kind, EntryKind::Instance(_))).collect();
-        if let [top] = &tops[..] { top.name.clone() } else { String::new() }
-    }
-
-    /// The scopes in a scope, and then its signals.
-    pub fn entries(&self, scope: &str) -> Vec<Entry> {
-        let ir = self.design();
-        let children = self.children.get(scope).into_iter().flatten().map(|id| &ir.scopes[id.index()]);
-        let children =
-            children.filter(|it| !it.signals.is_empty() || self.children.contains_key(&join(scope, &it.name)));
-        let children = children.map(|child| match &child.kind {
-            ScopeKind::Instance(module) => (&child.name, EntryKind::Instance(module.clone())),
-            _ => (&child.name, EntryKind::Block),
-        });
-        let signals = self.scopes.get(scope).into_iter().flat_map(|id| &ir.scopes[id.index()].signals).map(|signal| {
-            let kind = match signal.kind {
-                SignalKind::Input => EntryKind::Input,
-                SignalKind::Output => EntryKind::Output,
-                _ => EntryKind::Signal,
-            };
-            (&signal.name, kind(shape(signal, &ir.vars[signal.var.index()].ty)))
-        });
-        children.chain(signals).map(|(name, kind)| Entry { name: name.clone(), kind }).collect()
+    pub(super) fn of(design: &Design) -> Self {
+        Self { suffixes: &[], hierarchy: Hierarchy::of(design), notations: FxHashMap::default() }
     }
 
     /// The scope that `name` means in `scope`. As in a folder, `..` leads out and `/` is the root.
     pub fn scope(&self, scope: &str, name: &str) -> Result<String> {
         match name {
             "" | "." => Ok(scope.to_owned()),
-            ".." => Ok(self.parent(scope)),
+            ".." => Ok(self.hierarchy.parent(scope)),
             "/" => Ok(String::new()),
             _ => {
                 let mut paths = outwards(scope).map(|outer| join(outer, name.trim_end_matches('.')));
-                let known = self.scopes.keys().map(String::as_str);
-                paths.find(|path| self.scopes.contains_key(path)).ok_or_else(|| unknown("scope", scope, name, known))
+                let known = self.hierarchy.scopes.keys().map(String::as_str);
+                paths
+                    .find(|path| self.hierarchy.scopes.contains_key(path))
+                    .ok_or_else(|| unknown("scope", scope, name, known))
             }
         }
-    }
-
-    /// The root is its own parent.
-    pub fn parent(&self, scope: &str) -> String {
-        let parent = self.scopes.get(scope).and_then(|id| self.design().scopes[id.index()].parent);
-        parent.map_or_else(String::new, |parent| self.design().scope_path(parent))
-    }
-
-    pub fn has_signal(&self, path: &str) -> bool {
-        self.design.0.signals().get(path).is_some()
     }
 
     /// Gives a memory the shape and the numbers of its data file, if there is such a memory.
@@ -115,7 +52,7 @@ impl Names {
     }
 
     pub(super) fn design(&self) -> &ir::Design {
-        self.design.0.ir()
+        self.hierarchy.design.0.ir()
     }
 
     pub(super) fn var(&self, path: &str) -> Result<VarId> {
@@ -123,7 +60,7 @@ impl Names {
     }
 
     pub(super) fn bit(&self, name: &str) -> Result<VarId> {
-        let var = self.resolve(&self.top(), name)?.1.var;
+        let var = self.resolve(&self.hierarchy.top(), name)?.1.var;
         let is_bit = self.design().vars[var.index()].ty == Type::Bits(1);
         is_bit.then_some(var).ok_or_else(|| Error::new(format!("`{name}` is not one bit wide")))
     }
@@ -143,14 +80,16 @@ impl Names {
 
     fn find(&self, scope: &str, name: &str) -> Option<(String, &ir::Signal)> {
         let spellings = |outer| [""].iter().chain(self.suffixes).map(move |suffix| join(outer, name) + suffix);
-        outwards(scope).flat_map(spellings).find_map(|path| self.design.0.signals().get(&path).map(|it| (path, it)))
+        outwards(scope)
+            .flat_map(spellings)
+            .find_map(|path| self.hierarchy.design.0.signals().get(&path).map(|it| (path, it)))
     }
 
     fn resolve(&self, scope: &str, name: &str) -> Result<(String, &ir::Signal)> {
         self.find(scope, name).ok_or_else(|| match self.scope(scope, name) {
             Ok(_) => Error::new(format!("`{name}` is a scope, not a signal; `ls {name}` lists what is in it")),
             Err(_) => {
-                let paths = || self.design.0.signals().paths();
+                let paths = || self.hierarchy.design.0.signals().paths();
                 let stems = paths().flat_map(|path| self.suffixes.iter().filter_map(|it| path.strip_suffix(it)));
                 unknown("signal", scope, name, paths().chain(stems))
             }
@@ -172,24 +111,4 @@ fn unknown<'a>(what: &str, scope: &str, name: &str, known: impl Iterator<Item = 
     let nearest = shown.min_by_key(|path| (path.matches('.').count(), *path));
     let hint = nearest.map(|nearest| format!("; did you mean `{nearest}`?"));
     Error::new(format!("there is no {what} `{name}`{}", hint.unwrap_or_default()))
-}
-
-fn shape(signal: &ir::Signal, mut ty: &Type) -> String {
-    let (mut firsts, mut dimensions) = (signal.first_indices.iter(), String::new());
-    while let Type::Array(element, length) = ty {
-        let first = firsts.next().map_or(0, |&first| i64::from(first));
-        dimensions += &format!(" [{first}:{}]", first + i64::from(*length) - 1);
-        ty = element;
-    }
-    let element = match (ty, signal.range) {
-        (Type::Bits(1), _) => String::new(),
-        (Type::Bits(_), Some((left, right))) => format!("[{left}:{right}]"),
-        (Type::Bits(width), None) => format!("[{}:0]", width - 1),
-        (Type::Real, _) => "real".into(),
-        (Type::Text, _) => "string".into(),
-        (Type::List(_), _) => "[$]".into(),
-        (Type::Map(..), _) => "[*]".into(),
-        _ => "struct".into(),
-    };
-    format!("{}{element}{dimensions}", if signal.signed { "signed " } else { "" }).trim().to_owned()
 }

@@ -1,6 +1,7 @@
 //! Operators on terms. They work on whole numbers, so unlike Verilog's, no sum or product is cut short.
 
 use fud3_sim_ir::{BinaryOp, Bits, Expr, UnaryOp, words};
+use fud3_sim_verilog_syntax::ast::{BinaryOp as Infix, UnaryOp as Prefix};
 
 use super::term::{Kind, Number, Scalar, Term};
 use crate::{Error, Result};
@@ -9,83 +10,80 @@ pub(super) const MAX_WIDTH: u32 = 1 << 20;
 /// How many bits a value can gain when a signal says how far it is shifted left.
 const MAX_GAIN: u64 = 256;
 
-/// From the loosest to the tightest, as in Verilog.
-pub(super) const BINARY: &[&[&str]] = &[
-    &["||"],
-    &["&&"],
-    &["|"],
-    &["^"],
-    &["&"],
-    &["==", "!="],
-    &["<=", ">=", "<", ">"],
-    &["<<", ">>"],
-    &["+", "-"],
-    &["*", "/", "%"],
-];
-
 fn not(bit: Expr) -> Expr {
     Expr::unary(UnaryOp::Not, bit)
 }
 
 /// The expression, and whether it is signed.
-pub(super) fn unary(operator: &str, operand: &Term) -> Result<(Expr, bool)> {
-    if operator == "!" {
+pub(super) fn unary(operator: Prefix, operand: &Term) -> Result<(Expr, bool)> {
+    if operator == Prefix::LogicalNot {
         return Ok((not(operand.condition()?), false));
     }
     let Scalar { expr, signed, .. } = whole(operand)?;
-    Ok(match (operator, expr.width()) {
-        ("~", _) => (not(expr), signed),
-        (_, width) => (Expr::unary(UnaryOp::Negate, expr.resize(width + 1, signed)), true),
-    })
+    match (operator, expr.width()) {
+        (Prefix::Plus, _) => Ok((expr, signed)),
+        (Prefix::Not, _) => Ok((not(expr), signed)),
+        (Prefix::Minus, width) => Ok((Expr::unary(UnaryOp::Negate, expr.resize(width + 1, signed)), true)),
+        _ => Err(unknown_operator()),
+    }
 }
 
-pub(super) fn binary(operator: &str, left: &Term, right: &Term) -> Result<(Expr, bool)> {
+fn unknown_operator() -> Error {
+    Error::new("the prompt's operators are ! ~ - * / % + << >> < <= > >= == != & ^ | && ||")
+}
+
+pub(super) fn binary(operator: Infix, left: &Term, right: &Term) -> Result<(Expr, bool)> {
     use BinaryOp::*;
     let bit = match operator {
-        "||" => Expr::binary(Or, left.condition()?, right.condition()?),
-        "&&" => Expr::binary(And, left.condition()?, right.condition()?),
-        "==" => equal(left, right)?,
-        "!=" => not(equal(left, right)?),
-        "<" => less(left, right)?,
-        ">" => less(right, left)?,
-        "<=" => not(less(right, left)?),
-        ">=" => not(less(left, right)?),
+        Infix::LogicalOr => Expr::binary(Or, left.condition()?, right.condition()?),
+        Infix::LogicalAnd => Expr::binary(And, left.condition()?, right.condition()?),
+        Infix::Eq => equal(left, right)?,
+        Infix::Ne => not(equal(left, right)?),
+        Infix::Lt => less(left, right)?,
+        Infix::Gt => less(right, left)?,
+        Infix::Le => not(less(right, left)?),
+        Infix::Ge => not(less(left, right)?),
         _ => return arithmetic(operator, whole(left)?, whole(right)?),
     };
     Ok((bit, false))
 }
 
-fn arithmetic(operator: &str, left: Scalar, right: Scalar) -> Result<(Expr, bool)> {
+fn arithmetic(operator: Infix, left: Scalar, right: Scalar) -> Result<(Expr, bool)> {
     use BinaryOp::*;
-    if let "<<" | ">>" = operator {
+    if let Infix::Shl | Infix::Shr = operator {
         let gain = match right.expr.as_bits() {
-            _ if operator == ">>" => 0,
+            _ if operator == Infix::Shr => 0,
             Some(amount) => amount.to_u64().unwrap_or(u64::MAX),
             None => words::mask(right.expr.width().min(64)).min(MAX_GAIN),
         };
         let width = check_width(gain.saturating_add(left.expr.width().into()))?;
-        let op = [ShiftLeft, ShiftRight, SignedShiftRight][usize::from(operator == ">>") << usize::from(left.signed)];
+        let op = match operator {
+            Infix::Shl => ShiftLeft,
+            _ if left.signed => SignedShiftRight,
+            _ => ShiftRight,
+        };
         return Ok((Expr::binary(op, left.expr.resize(width, left.signed), right.expr), left.signed));
     }
-    let signed = left.signed || right.signed || operator == "-";
+    let signed = left.signed || right.signed || operator == Infix::Sub;
     let width = common_width(&left, &right, signed);
     let (op, width) = match operator {
-        "|" => (Or, width),
-        "^" => (Xor, width),
-        "&" => (And, width),
-        "+" => (Add, width + 1),
-        "-" => (Sub, width + 1),
-        "*" => (Mul, left.expr.width() + right.expr.width() + 1),
-        "/" if signed => (SignedDiv, width + 1),
-        "/" => (Div, width),
-        _ => (if signed { SignedRem } else { Rem }, width),
+        Infix::Or => (Or, width),
+        Infix::Xor => (Xor, width),
+        Infix::And => (And, width),
+        Infix::Add => (Add, width + 1),
+        Infix::Sub => (Sub, width + 1),
+        Infix::Mul => (Mul, left.expr.width() + right.expr.width() + 1),
+        Infix::Div if signed => (SignedDiv, width + 1),
+        Infix::Div => (Div, width),
+        Infix::Rem => (if signed { SignedRem } else { Rem }, width),
+        _ => return Err(unknown_operator()),
     };
     // The bits of an unsigned operand are all that a mask leaves.
     let kept = [&left, &right].into_iter().find(|it| op == And && !it.signed).map(|it| it.expr.width());
     let result = apply(op, left, right, check_width(width.into())?);
-    Ok(match kept.filter(|_| signed) {
-        Some(width) => (result.slice(0, width), false),
-        None => (result, signed),
+    Ok(match kept {
+        Some(width) if signed => (result.slice(0, width), false),
+        _ => (result, signed),
     })
 }
 

@@ -28,8 +28,10 @@ impl Term {
         if let Kind::Number = index.kind {
             return Ok(vector.part(self.span(index, index)?.0, width, element));
         }
-        let ((left, right), at) = (vector.bounds(), index.scalar()?);
-        let (at, right_end) = (at.expr.resize(64, at.signed), Expr::number(64, right as u64));
+        let (left, right) = vector.bounds();
+        let at = index.scalar()?;
+        let at = at.expr.resize(64, at.signed);
+        let right_end = Expr::number(64, right as u64);
         let (from, less) = if left >= right { (at, right_end) } else { (right_end, at) };
         let offset = Expr::binary(BinaryOp::Sub, from, less);
         let offset = Expr::binary(BinaryOp::Mul, offset, Expr::number(64, width.into()));
@@ -44,7 +46,8 @@ impl Term {
     /// The lowest bit and the width of the elements between two indices.
     fn span(&self, from: &Term, to: &Term) -> Result<(u32, u32)> {
         let vector = self.scalar()?;
-        let ((left, right), stride) = (vector.bounds(), vector.element().0);
+        let (left, right) = vector.bounds();
+        let stride = vector.element().0;
         let (low, high) = self.indices_within(from, to, &(left.min(right)..left.max(right) + 1))?;
         let first = if left >= right { low - right } else { right - high };
         Ok((first as u32 * stride, (high - low + 1) as u32 * stride))

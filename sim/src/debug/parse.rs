@@ -1,203 +1,106 @@
-//! Reads the expressions of the prompt: Verilog's operators on names, selections, numbers and lists.
+//! From a line of the prompt to terms, through SystemVerilog's parser.
 
-use super::literal;
-use super::operators::{self, BINARY};
+use fud3_sim_verilog_syntax::ast::{BinaryOp, Expr, ExprKind, SliceKind, UnaryOp};
+use fud3_sim_verilog_syntax::{Names, parse_expr};
+use fud3_source::{Sources, Span};
+
+use super::prompt::{self, Lookup, Respelled};
 use super::term::{Kind, Term};
-use crate::{Error, Result};
+use super::{literal, operators};
+use crate::{Error, Result, stack};
 
-/// The most operators and brackets in one line, apart from the items of lists.
-const MAX_OPERATORS: usize = 100;
-
-struct Parser<'a> {
-    rest: &'a str,
-    lookup: &'a dyn Fn(&str) -> Result<Term>,
-    depth: usize,
-    operators: usize,
+pub(super) fn terms(line: &str, lookup: Lookup<'_>) -> Result<Vec<Term>> {
+    let line = line.trim().trim_end_matches(',');
+    let respelled = prompt::respell(line, lookup)?;
+    stack::large(|| {
+        let list = format!("{{{}}}", respelled.text);
+        let tree = parse_expr("", &list, &mut Names::default(), &mut Sources::default()).map_err(|mistake| {
+            let at = mistake.span().map_or(line.len(), |span| span.start.saturating_sub(1) as usize);
+            match line.get(at..).and_then(|rest| rest.split_whitespace().next()) {
+                Some(found) => Error::new(format!("`{found}` cannot stand here")),
+                None => Error::new(format!("`{line}` ends too soon")),
+            }
+        })?;
+        let mut reader = Reader { line, respelled };
+        match &tree.kind {
+            ExprKind::Concat(items) => items.iter().map(|item| reader.term(item)).collect(),
+            _ => Err(unsupported(line)),
+        }
+    })
 }
 
-pub(super) fn terms(text: &str, lookup: &dyn Fn(&str) -> Result<Term>) -> Result<Vec<Term>> {
-    let (mut parser, mut terms) = (Parser { rest: text.trim(), lookup, depth: 0, operators: 0 }, Vec::new());
-    while !parser.rest.is_empty() {
-        terms.push(parser.binary(0)?);
-        parser.take(",");
-    }
-    Ok(terms)
+struct Reader<'a> {
+    line: &'a str,
+    respelled: Respelled,
 }
 
-fn is_in_name(c: char) -> bool {
-    c.is_alphanumeric() || matches!(c, '_' | '$' | '.')
-}
-
-impl<'a> Parser<'a> {
-    fn take(&mut self, token: &str) -> bool {
-        self.rest.trim_start().strip_prefix(token).map(|rest| self.rest = rest).is_some()
-    }
-
-    fn expect(&mut self, token: &str) -> Result<()> {
-        if self.take(token) { Ok(()) } else { Err(self.unexpected(&format!("`{token}`"))) }
-    }
-
-    fn unexpected(&self, wanted: &str) -> Error {
-        match self.rest.split_whitespace().next() {
-            Some("=") => Error::new("write `==` to compare"),
-            Some(found) => Error::new(format!("expected {wanted}, and found `{found}`")),
-            None => Error::new(format!("expected {wanted} at the end")),
+impl<'a> Reader<'a> {
+    fn term(&mut self, expr: &Expr) -> Result<Term> {
+        let text = self.text(expr.span);
+        match &expr.kind {
+            ExprKind::Name(_) => {
+                let start =
+                    (expr.span.start..expr.span.end).find_map(|at| self.respelled.operands.remove(&(at as usize - 1)));
+                start.ok_or_else(|| unsupported(text))
+            }
+            ExprKind::Member(base, member) => self.term(base)?.member(self.text(member.span)),
+            ExprKind::Index(base, index) => self.term(base)?.select(&self.term(index)?),
+            ExprKind::Slice(slice) if slice.kind == SliceKind::Range => {
+                self.term(&slice.base)?.select_range(&self.term(&slice.left)?, &self.term(&slice.right)?)
+            }
+            ExprKind::Concat(items) => {
+                Ok(Term::new(text, Kind::List(items.iter().map(|item| self.term(item)).collect::<Result<_>>()?)))
+            }
+            ExprKind::Unary(op, operand) => unary(*op, self.term(operand)?, text),
+            ExprKind::Binary(op, left, right) => binary(*op, self.term(left)?, self.term(right)?, text),
+            _ => Err(unsupported(text)),
         }
     }
 
-    fn advance(&mut self, length: usize) -> &'a str {
-        let taken;
-        (taken, self.rest) = self.rest.split_at(length);
-        taken
-    }
-
-    fn since(&self, start: &'a str) -> &'a str {
-        start[..start.len() - self.rest.len()].trim()
-    }
-
-    /// The longest operator that comes next, if it is of this level or a tighter one, with its level.
-    fn operator(&self, level: usize) -> Option<(usize, &'static str)> {
-        let all = BINARY.iter().enumerate().flat_map(|(level, row)| row.iter().map(move |&it| (level, it)));
-        let next = all.filter(|(_, it)| self.rest.trim_start().starts_with(it)).max_by_key(|(_, it)| it.len());
-        // In `poke x -1`, the sign belongs to the number.
-        let is_sign = self.rest.starts_with(' ')
-            && self.rest.trim_start().strip_prefix('-').is_some_and(|it| !it.starts_with(' '));
-        next.filter(|&(found, _)| found >= level && !is_sign)
-    }
-
-    fn binary(&mut self, level: usize) -> Result<Term> {
-        let start = self.rest;
-        let mut left = self.unary()?;
-        while let Some((found, operator)) = self.operator(level) {
-            self.take(operator);
-            self.operators += 1;
-            let right = self.binary(found + 1)?;
-            let (expr, signed) = operators::binary(operator, &left, &right)?;
-            left = Term { operands: signals([left, right]), ..Term::vector(self.since(start), expr, signed) };
+    /// What was typed there. The parser keeps no parentheses, so a span may lack those at its ends.
+    fn text(&self, span: Span) -> &'a str {
+        let masked = &self.respelled.text;
+        let mut start = span.start.saturating_sub(1) as usize;
+        let mut end = (span.end.saturating_sub(1) as usize).clamp(start, masked.len());
+        let mut unclosed = 0;
+        for byte in masked[start..end].bytes() {
+            match byte {
+                b'(' => unclosed += 1,
+                b')' if unclosed > 0 => unclosed -= 1,
+                b')' => start = masked[..start].rfind('(').unwrap_or(start),
+                _ => {}
+            }
         }
-        Ok(left)
-    }
-
-    fn unary(&mut self) -> Result<Term> {
-        self.depth += 1;
-        if self.depth.max(self.operators) > MAX_OPERATORS {
-            return Err(Error::new(format!("a line may have {MAX_OPERATORS} operators, and as many nested brackets")));
+        for _ in 0..unclosed {
+            end += masked[end..].find(')').map_or(0, |at| at + 1);
         }
-        let start = self.rest;
-        let term = match ["!", "~", "-"].into_iter().find(|operator| self.take(operator)) {
-            None => self.primary()?,
-            Some(operator) => match self.unary()? {
-                Term { kind: Kind::Number, text, .. } if operator == "-" && !text.starts_with('-') => {
-                    Term::new(&format!("-{text}"), Kind::Number)
-                }
-                Term { kind: Kind::Number, ref text, .. }
-                    if operator == "~"
-                        && let Some(inverted) = literal::inverted(text) =>
-                {
-                    Term::new(&inverted, Kind::Number)
-                }
-                operand => {
-                    let (expr, signed) = operators::unary(operator, &operand)?;
-                    Term { operands: signals([operand]), ..Term::vector(self.since(start), expr, signed) }
-                }
-            },
+        &self.line[start..end]
+    }
+}
+
+/// A negated or inverted number stays a number, whose meaning depends on the signal that it meets.
+fn unary(op: UnaryOp, operand: Term, text: &str) -> Result<Term> {
+    if let Kind::Number = operand.kind {
+        let number = match op {
+            UnaryOp::Minus if !operand.text.starts_with('-') => Some(format!("-{}", operand.text)),
+            UnaryOp::Not => literal::inverted(&operand.text),
+            _ => None,
         };
-        self.depth -= 1;
-        Ok(term)
-    }
-
-    fn primary(&mut self) -> Result<Term> {
-        self.rest = self.rest.trim_start();
-        let start = self.rest;
-        if self.take("(") {
-            let inner = self.binary(0)?;
-            self.expect(")")?;
-            return Ok(if let Kind::Number = inner.kind {
-                inner
-            } else {
-                Term { text: self.since(start).into(), ..inner }
-            });
-        }
-        if self.take("[") {
-            let mut items = Vec::new();
-            while !self.take("]") {
-                items.push(self.binary(0)?);
-                self.take(",");
-            }
-            return Ok(Term::new(self.since(start), Kind::List(items)));
-        }
-        match self.rest.chars().next() {
-            Some('0'..='9' | '\'') => Ok(self.number()),
-            Some(first) if first == '\\' || is_in_name(first) => self.selection(),
-            _ => Err(self.unexpected("a signal or a number")),
+        if let Some(number) = number {
+            return Ok(Term::new(&number, Kind::Number));
         }
     }
+    let (expr, signed) = operators::unary(op, &operand)?;
+    Ok(Term { operands: signals([operand]), ..Term::vector(text, expr, signed) })
+}
 
-    fn number(&mut self) -> Term {
-        let (text, is_decimal) = (self.rest, |it: &str| it.bytes().all(|byte| byte.is_ascii_digit() || byte == b'.'));
-        let is_exponent = |at: usize| text[..at].strip_suffix(['e', 'E']).is_some_and(is_decimal);
-        let ends =
-            |&(at, c): &(usize, char)| !(is_in_name(c) || c == '\'' || matches!(c, '+' | '-') && is_exponent(at));
-        Term::new(self.advance(text.char_indices().find(ends).map_or(text.len(), |end| end.0)), Kind::Number)
-    }
+fn binary(op: BinaryOp, left: Term, right: Term, text: &str) -> Result<Term> {
+    let (expr, signed) = operators::binary(op, &left, &right)?;
+    Ok(Term { operands: signals([left, right]), ..Term::vector(text, expr, signed) })
+}
 
-    fn selection(&mut self) -> Result<Term> {
-        let mut term = self.signal()?;
-        // After a space, a bracket starts a list.
-        while self.rest.starts_with(['[', '.']) {
-            if self.advance(1) == "." {
-                let length = self.rest.find(|c| c == '.' || !is_in_name(c)).unwrap_or(self.rest.len());
-                term = term.member(self.advance(length))?;
-                continue;
-            }
-            let index = self.binary(0)?;
-            term = if self.take(":") { term.select_range(&index, &self.binary(0)?)? } else { term.select(&index)? };
-            self.expect("]")?;
-        }
-        Ok(term)
-    }
-
-    /// The longest start of a name that is a signal. The rest, as in `queue[3].valid`, selects from it.
-    fn signal(&mut self) -> Result<Term> {
-        let (start, name) = (self.rest, self.name());
-        let error = match (self.lookup)(&name) {
-            Err(_) if name == "inf" || name == "nan" => return Ok(Term::new(&name, Kind::Number)),
-            Err(error) => error,
-            found => return found,
-        };
-        let written = self.since(start);
-        let mut cuts = written.rmatch_indices(['.', '[']).map(|(at, _)| at).take(MAX_OPERATORS);
-        let has_parts =
-            |at: usize| Some((at, (self.lookup)(&written[..at].replace("::", ".")).ok().filter(Term::has_form)?));
-        let (length, term) = cuts.find_map(has_parts).ok_or(error)?;
-        self.rest = &start[length..];
-        Ok(term)
-    }
-
-    /// An index that a dot follows is part of a scope's name. A backslash escapes all up to the next space.
-    fn name(&mut self) -> String {
-        let mut name = String::new();
-        loop {
-            if (name.is_empty() || name.ends_with('.')) && self.take("\\") {
-                name += self.advance(self.rest.find(char::is_whitespace).unwrap_or(self.rest.len()));
-                self.rest =
-                    self.rest.strip_prefix(' ').filter(|rest| rest.starts_with(['.', '['])).unwrap_or(self.rest);
-            }
-            let plain = self.advance(self.rest.find(|c| !is_in_name(c)).unwrap_or(self.rest.len()));
-            name += plain;
-            if let Some(rest) = self.rest.strip_prefix("::") {
-                (name, self.rest) = (name + ".", rest);
-                continue;
-            }
-            let is_index = |c| matches!(c, '0'..='9' | '-' | '[' | ']');
-            let indices = &self.rest[..self.rest.find(|c| !is_index(c)).unwrap_or(self.rest.len())];
-            if indices.starts_with('[') && indices.ends_with(']') && self.rest[indices.len()..].starts_with('.') {
-                name += self.advance(indices.len());
-            } else if !(plain.ends_with('.') && self.rest.starts_with('\\')) {
-                return name;
-            }
-        }
-    }
+fn unsupported(text: &str) -> Error {
+    Error::new(format!("`{text}` is not an expression that the prompt takes"))
 }
 
 /// The signals among some terms and their operands.

@@ -63,9 +63,11 @@ impl Debugger {
         if var == self.clocking.var {
             return Err(Error::new(format!("`{text}` is the clock; `step` moves it")));
         }
-        let (program, design) = (self.run.program(), self.names.design());
+        let program = self.run.program();
+        let design = self.names.design();
         let bits = |write: &Write| {
-            let (mut ty, mut start) = (&design.vars[var.index()].ty, u64::from(write.offset.unwrap_or(0)));
+            let mut ty = &design.vars[var.index()].ty;
+            let mut start = u64::from(write.offset.unwrap_or(0));
             for &at in &write.index {
                 ty = ty.element().unwrap_or(ty);
                 start += 64 * (at * ty.words().unwrap_or(0)) as u64;
@@ -89,7 +91,8 @@ impl Debugger {
                 Some(_) => place.zip(value)?.iter().try_for_each(|(to, from)| self.plan_writes(to, from, writes)),
             };
         }
-        let (target, outside) = (place.scalar()?, || Error::new(format!("`{}` is out of range", place.text())));
+        let target = place.scalar()?;
+        let outside = || Error::new(format!("`{}` is out of range", place.text()));
         let bits = match &value.kind {
             Kind::Number => target.read(value.text(), place.text())?,
             _ => {

@@ -76,7 +76,8 @@ impl Debugger {
         }
         let began = Instant::now();
         self.remember()?;
-        let (remembering, now) = (began.elapsed(), self.run.time());
+        let remembering = began.elapsed();
+        let now = self.run.time();
         // A stride is either all replay or all new.
         let replayed = self.output.fresh_from.checked_sub(1).filter(|&last| last > now);
         let end = now.saturating_add(self.stride).min(replayed.unwrap_or(u64::MAX));
@@ -89,7 +90,8 @@ impl Debugger {
             Ok(Status::Idle) => return Ok(Some(Reason::Idle)),
             Ok(_) if self.run.time() == u64::MAX => return Ok(Some(Reason::Idle)),
             Ok(_) => {
-                let (took, wanted) = (began.elapsed(), STRIDE_TIME.max(16 * remembering));
+                let took = began.elapsed();
+                let wanted = STRIDE_TIME.max(16 * remembering);
                 if took > 4 * wanted {
                     self.stride = self.stride.div_ceil(2);
                 } else if took < wanted && self.run.time() - now == self.stride {
@@ -129,7 +131,9 @@ impl Debugger {
     }
 
     pub(super) fn remember(&mut self) -> Result<()> {
-        let (time, edge, pokes_done) = (self.run.time(), self.edge, self.pokes_done);
+        let time = self.run.time();
+        let edge = self.edge;
+        let pokes_done = self.pokes_done;
         self.history.push(Moment { checkpoint: self.run.checkpoint()?, time, edge, pokes_done });
         Ok(())
     }
@@ -138,7 +142,9 @@ impl Debugger {
     pub(super) fn recall(&mut self) -> Result<()> {
         let moment = self.history.last().ok_or_else(|| Error::new("the simulation has not started"))?;
         self.output.discard();
-        (self.edge, self.pokes_done, self.is_finished) = (moment.edge, moment.pokes_done, false);
+        self.edge = moment.edge;
+        self.pokes_done = moment.pokes_done;
+        self.is_finished = false;
         Ok(self.run.rewind(&moment.checkpoint)?)
     }
 
@@ -155,7 +161,9 @@ impl Debugger {
     pub(super) fn reinstall(&mut self) -> Result<()> {
         let program = self.watcher.select(&self.watcher.watches.clone())?;
         self.run.switch_to(program.program.clone())?;
-        (self.uncompiled, self.stride, self.watcher.has_run_compiled) = (Some(program), FIRST_STRIDE, false);
+        self.uncompiled = Some(program);
+        self.stride = FIRST_STRIDE;
+        self.watcher.has_run_compiled = false;
         Ok(())
     }
 

@@ -86,12 +86,14 @@ impl Term {
             Type::Array(_, length) => Some(*length as usize),
             _ => None,
         });
-        let (mut lengths, mut flat) = (lengths.collect::<Vec<_>>(), None);
+        let mut lengths = lengths.collect::<Vec<_>>();
+        let mut flat = None;
         if let Some(sizes @ [_, inner @ ..]) = notation.as_ref().and_then(|it| it.sizes())
             && lengths == [sizes.iter().product::<usize>()]
             && !inner.is_empty()
         {
-            (lengths, flat) = (sizes.to_vec(), Some((inner.to_vec(), Expr::number(64, 0))));
+            lengths = sizes.to_vec();
+            flat = Some((inner.to_vec(), Expr::number(64, 0)));
         }
         let firsts = signal.first_indices.iter().map(|&first| i64::from(first)).chain(std::iter::repeat(0));
         let axes: Vec<_> = firsts.zip(lengths).map(|(first, length)| (first..first + length as i64, first)).collect();
@@ -177,7 +179,8 @@ impl Term {
 
     /// An element or a bit. One that a signal selects reads as 0 when it is out of range.
     pub(super) fn select(&self, index: &Term) -> Result<Term> {
-        let (text, at) = (format!("{}[{}]", self.text, index.text), index.scalar()?);
+        let text = format!("{}[{}]", self.text, index.text);
+        let at = index.scalar()?;
         let Kind::Array(array) = &self.kind else {
             return Ok(Self::new(&text, Kind::Scalar(self.packed_element(index)?)));
         };
@@ -208,14 +211,16 @@ impl Term {
         let Kind::Array(array) = &self.kind else {
             return Ok(Self::new(&text, Kind::Scalar(self.packed_range(from, to)?)));
         };
-        let ((low, high), mut array) = (self.indices_within(from, to, &array.axes[0].0)?, array.clone());
+        let (low, high) = self.indices_within(from, to, &array.axes[0].0)?;
+        let mut array = array.clone();
         array.axes[0].0 = low..high + 1;
         Ok(Self::new(&text, Kind::Array(array)))
     }
 
     /// The lower and the higher.
     pub(super) fn indices_within(&self, from: &Term, to: &Term, indices: &Range<i64>) -> Result<(i64, i64)> {
-        let (from, to) = (self.index_within(from, indices)?, self.index_within(to, indices)?);
+        let from = self.index_within(from, indices)?;
+        let to = self.index_within(to, indices)?;
         Ok((from.min(to), from.max(to)))
     }
 
@@ -226,7 +231,9 @@ impl Term {
         let (bits, signed) = literal::integer(&index.text)?;
         let at = if signed { bits.to_i64() } else { bits.to_u64().and_then(|at| at.try_into().ok()) };
         at.filter(|at| indices.contains(at)).ok_or_else(|| {
-            let (text, first, last) = (&self.text, indices.start, indices.end - 1);
+            let text = &self.text;
+            let first = indices.start;
+            let last = indices.end - 1;
             Error::new(format!("`{text}` has no index {}; it goes from {first} to {last}", index.text))
         })
     }

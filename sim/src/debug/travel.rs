@@ -109,7 +109,8 @@ impl Debugger {
 
     /// Goes to the latest earlier cycle in which the watch fires. If there is none, it stays where it is.
     pub fn back_until(&mut self, watch: Watch) -> Result<Stop> {
-        let (origin, watches) = (self.cycle(), [watch]);
+        let origin = self.cycle();
+        let watches = [watch];
         self.install(&watches)?;
         let mut end = origin;
         while end > 0 {
@@ -160,7 +161,9 @@ impl Debugger {
 
     /// Replays the cycles from `first` to the present one into a VCD or FST file.
     pub fn record(&mut self, path: &Path, first: u64) -> Result<()> {
-        let (cycle, time, pokes) = (self.cycle(), self.run.time(), self.pokes_done);
+        let cycle = self.cycle();
+        let time = self.run.time();
+        let pokes = self.pokes_done;
         if first == 0 {
             self.history.truncate(|_| false);
             self.recall()?;

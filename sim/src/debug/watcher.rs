@@ -6,12 +6,13 @@
 use std::sync::Arc;
 
 use fud3_sim_ir::{
-    self as ir, BinaryOp, Bits, Builtin, Edge, Expr, ExprKind, Location, Node, NodeMut, Place, Process, ProcessKind,
-    ScopeId, Stmt, Type, UnaryOp, Usage, Var, VarId,
+    self as ir, BinaryOp, Bits, Builtin, Expr, ExprKind, Node, NodeMut, Place, Process, ProcessKind, Stmt, Type,
+    UnaryOp, Usage, VarId,
 };
 
 use super::Term;
 use crate::executable::Executable;
+use crate::instrument::{add_alarm, add_var, process};
 use crate::{Error, Result, stack};
 
 /// The words in which the watched values are kept from one edge to the next.
@@ -86,7 +87,8 @@ impl Watcher {
         // An edge at time 0 comes before anyone can set a target.
         design.vars[target.index()].initial = Some(Expr::number(64, u64::MAX));
         let slots = (0..SLOTS).map(|_| add_var(&mut design, "slot", WORD)).collect();
-        let (watches, programs) = Default::default();
+        let watches = Default::default();
+        let programs = Default::default();
         Self {
             edges,
             target,
@@ -132,10 +134,12 @@ impl Watcher {
 
     fn process(&self, watches: &[Watch]) -> Result<Process> {
         let set = |var, value| Stmt::non_blocking(Place::var(var, WORD), value);
-        let (not, any) = (|it| Expr::unary(UnaryOp::Not, it), |it| Expr::unary(UnaryOp::Any, it));
+        let not = |it| Expr::unary(UnaryOp::Not, it);
+        let any = |it| Expr::unary(UnaryOp::Any, it);
         let next = Expr::binary(BinaryOp::Add, word(self.edges), Expr::number(64, 1));
-        let (mut body, mut slots, mut fired) =
-            (vec![set(self.edges, next.clone())], self.slots.iter(), Expr::number(1, 0));
+        let mut body = vec![set(self.edges, next.clone())];
+        let mut slots = self.slots.iter();
+        let mut fired = Expr::number(1, 0);
         for watch in watches {
             for now in words(&watch.value) {
                 let slot = *slots.next().ok_or_else(too_wide)?;
@@ -168,30 +172,6 @@ pub(super) fn words(value: &Expr) -> impl Iterator<Item = Expr> {
 
 fn word(var: VarId) -> Expr {
     Expr::var(var, WORD)
-}
-
-/// No scope lists it, so no waveform shows it.
-pub(super) fn add_var(design: &mut ir::Design, name: &str, ty: Type) -> VarId {
-    let initial = ty.width().map(|width| Expr::number(width, 0));
-    design.vars.push(Var { name: format!("${name}"), scope: ScopeId(0), ty, initial, location: Location::default() });
-    VarId(design.vars.len() as u32 - 1)
-}
-
-/// A bit that a thread waits for, so that machine code comes back as soon as it sets it.
-pub(super) fn add_alarm(design: &mut ir::Design) -> VarId {
-    let alarm = add_var(design, "alarm", Type::Bits(1));
-    let change = ir::Trigger { edge: Edge::Change, value: Expr::var(alarm, Type::Bits(1)), guard: None };
-    design.processes.push(forever(vec![Stmt::Await(vec![change])]));
-    alarm
-}
-
-pub(super) fn process(kind: ProcessKind, body: Vec<Stmt>) -> Process {
-    Process { kind, locals: Vec::new(), body, scope: ScopeId(0), location: Location::default() }
-}
-
-pub(super) fn forever(body: Vec<Stmt>) -> Process {
-    let endless = Stmt::While { condition: Expr::number(1, 1), body, location: Location::default() };
-    process(ProcessKind::Thread, vec![endless])
 }
 
 /// The bench's own waveform could not follow a run that goes back, and would slow it.

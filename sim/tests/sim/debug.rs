@@ -128,3 +128,35 @@ fn a_pause_between_two_edges_does_not_shift_them() {
     simulation.run_for(1000).unwrap();
     assert_eq!(out.take(), "505\n");
 }
+
+#[test]
+fn the_prompt_has_its_own_operands_and_the_operators_of_verilog() {
+    let design = compile(r"module t; byte unsigned \reg = 6, m[2] = '{1, 255}; endmodule").unwrap();
+    let mut debugger = Debugger::open(&design, Settings::new(), &Options::default()).unwrap();
+    debugger.start().unwrap();
+    let terms = debugger.parse("t", "(reg + 0x2) * (m[0] + 1) reg - 1 -7, !reg m == [1 -1] reg[2:1]").unwrap();
+    let show = |term: &Term| format!("{} is {}", term.text(), debugger.show(term, Radix::Natural).unwrap());
+    assert_eq!(
+        terms.iter().map(show).collect::<Vec<_>>(),
+        [
+            "(reg + 0x2) * (m[0] + 1) is 16",
+            "reg - 1 is 5",
+            "-7 is -7",
+            "!reg is 0",
+            "m == [1 -1] is 1",
+            "reg[2:1] is 3"
+        ]
+    );
+    for (line, mistake) in [
+        ("reg +", "ends too soon"),
+        ("(reg", "ends too soon"),
+        ("reg)", "`)` cannot stand here"),
+        ("reg * * 2", "`*` cannot stand here"),
+        ("reg ** 2", "the prompt's operators are"),
+        ("reg é", "there is no signal `é`"),
+        (&"(".repeat(5000), "as many nested brackets"),
+    ] {
+        let error = debugger.parse("t", line).err().unwrap().to_string();
+        assert!(error.contains(mistake), "{line}: {error}");
+    }
+}

@@ -5,6 +5,7 @@ mod builder;
 mod cases;
 mod debug;
 mod diagnostics;
+mod explain;
 mod failures;
 mod firrtl;
 mod flags;
@@ -15,6 +16,7 @@ mod mistakes;
 mod mixing;
 mod mutation;
 mod netlists;
+mod optimizations;
 mod random;
 #[cfg(feature = "veryl")]
 mod veryl;

@@ -3,7 +3,7 @@
 use std::cell::RefCell;
 use std::rc::Rc;
 
-use fud3_sim::debug::EntryKind;
+use fud3_sim::EntryKind;
 
 use super::Session;
 use super::commands::{self, Argument};
@@ -66,7 +66,7 @@ impl Prompt {
         };
         let mut entries = session.entries(&scope);
         while path.is_empty() && !scope.is_empty() && !entries.iter().any(|entry| entry.0.starts_with(start)) {
-            scope = names.parent(&scope);
+            scope = names.hierarchy.parent(&scope);
             entries = session.entries(&scope);
         }
         let spell = |(name, kind): (String, _)| match (kind, wanted) {

@@ -1,7 +1,8 @@
 //! The commands that show what is in a design: its scopes, its signals and its groups.
 
 use anyhow::{Context, Result};
-use fud3_sim::debug::{Entry, EntryKind, Radix};
+use fud3_sim::debug::Radix;
+use fud3_sim::{Entry, EntryKind};
 use fud3_stdlib::{Activity, Frame, MAIN};
 
 use super::{Session, Written};
@@ -14,7 +15,7 @@ impl Session {
     /// What a scope holds. Of a Calyx program, that is what its source has: the compiler's wires for guards and
     /// for the ports of cells are left out, and the probes become groups, which have no kind.
     pub(super) fn entries(&self, scope: &str) -> Vec<(String, Option<EntryKind>)> {
-        let entries = self.live.debugger.names.entries(scope);
+        let entries = self.live.debugger.names.hierarchy.entries(scope);
         if self.live.activity.is_none() || !entries.iter().any(|entry| Activity::is_probe(&entry.name)) {
             return entries.into_iter().map(|Entry { name, kind }| (name, Some(kind))).collect();
         }
@@ -68,7 +69,7 @@ pub(super) fn enter(session: &mut Session, argument: &str) -> Result<()> {
     let names = &session.live.debugger.names;
     session.scope = match argument {
         "" if session.live.activity.is_some() => MAIN.into(),
-        "" => names.top(),
+        "" => names.hierarchy.top(),
         _ => argument.split_inclusive('/').try_fold(session.scope.clone(), |scope, step| {
             names.scope(&scope, step.strip_suffix('/').filter(|step| !step.is_empty()).unwrap_or(step))
         })?,

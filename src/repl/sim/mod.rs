@@ -5,6 +5,7 @@ mod commands;
 mod dialect;
 mod listing;
 mod moves;
+mod notation;
 mod route;
 mod run;
 mod values;
@@ -12,6 +13,7 @@ mod wave;
 
 use std::cell::RefCell;
 use std::rc::Rc;
+use std::sync::Arc;
 
 use anyhow::{Context, Result, bail};
 use fud3_sim::debug::{Debugger, Options, Radix, Term};
@@ -64,7 +66,7 @@ pub(super) fn open(repl: &mut Repl<'_>, argument: &str) -> Result<()> {
     let subject = Subject::parse(argument)?;
     let mut live = Live::build(repl, &subject)?;
     let stop = live.debugger.start()?;
-    let scope = if live.activity.is_some() { MAIN.to_owned() } else { live.debugger.names.top() };
+    let scope = if live.activity.is_some() { MAIN.to_owned() } else { live.debugger.names.hierarchy.top() };
     let session = Session { subject, live, scope, breakpoints: Vec::new(), watched: Vec::new() };
     if repl.run.quiet == 0 {
         report::line(session.introduction(repl.input.is_terminal()));
@@ -83,7 +85,7 @@ pub(super) fn reload(repl: &mut Repl<'_>, _: &str) -> Result<()> {
     lost.iter().for_each(report::warning);
     session.live = live;
     if session.live.debugger.names.scope("", &session.scope).is_err() {
-        session.scope = session.live.debugger.names.top();
+        session.scope = session.live.debugger.names.hierarchy.top();
     }
     let debugger = &session.live.debugger;
     let survives = |written: &Written, outcome: Result<()>| {
@@ -115,9 +117,9 @@ impl Live {
             debugger.names.suffixes = CALYX_SUFFIXES;
         }
         for (name, notation) in notations {
-            debugger.names.set_notation(&format!("{MAIN}.{name}"), notation);
+            debugger.names.set_notation(&format!("{MAIN}.{name}"), Arc::new(notation::AsInDataFile(notation)));
         }
-        let activity = made.has_harness.then(|| Activity::of(&debugger.names));
+        let activity = made.has_harness.then(|| Activity::of(&debugger.names.hierarchy));
         Ok(Self { debugger, activity, data, _folder: folder, _files: made.files })
     }
 }

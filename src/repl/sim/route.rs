@@ -8,6 +8,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, anyhow, bail, ensure};
 use fud3_evaluator::{Format, Goal, Input, Plan, Request, Wanted, Workspace};
 use fud3_executor::Artifact;
+use fud3_lang::types::{Signature, Type};
 use fud3_sim::{Disk, Sources, Word};
 
 use super::run::{self, Made, find_run};
@@ -84,9 +85,9 @@ fn paths_of(project: &Project, expression: &str) -> Result<Option<Vec<String>>> 
     let is_file_name = first.contains('.') && first.chars().all(|c| c.is_alphanumeric() || "._-/~".contains(c));
     let ty = match workspace.type_of(expression) {
         Err(_) if is_file_name && !first.starts_with("ops.") => bail!("there is no file {first}"),
-        ty => ty?.to_string(),
+        ty => ty?,
     };
-    if !matches!(&*ty, "Path" | "[Path]" | "String" | "[String]") {
+    if !matches!(element_type(&ty), Some(Type::Path | Type::String)) {
         let plan = workspace.plan(&Goal::Expression(expression.into()))?;
         let path = |input: &Input| match &input.artifact {
             Artifact::Source(path) => Some(shown(path)),
@@ -98,7 +99,16 @@ fn paths_of(project: &Project, expression: &str) -> Result<Option<Vec<String>>> 
     let json = workspace.eval(expression, Format::Json)?;
     let paths: Vec<String> =
         serde_json::from_str(&json).or_else(|_| serde_json::from_str(&json).map(|path| vec![path]))?;
-    Ok(Some(if ty.contains("Path") { paths.iter().map(|path| shown(path.as_ref())).collect() } else { paths }))
+    if element_type(&ty) == Some(&Type::Path) {
+        return Ok(Some(paths.iter().map(|path| shown(path.as_ref())).collect()));
+    }
+    Ok(Some(paths))
+}
+
+/// The type of a list's elements, or of a value that is no list.
+fn element_type(signature: &Signature) -> Option<&Type> {
+    let Signature::Value(scheme) = signature else { return None };
+    Some(if let Type::List(element) = &scheme.ty { element } else { &scheme.ty })
 }
 
 /// Calyx's Verilog would also compile as a bench, but only the harness loads the data.

@@ -2,7 +2,6 @@
 
 use std::fmt::Write;
 
-use fud3_sim::debug::Number;
 use num_bigint::{BigInt, Sign};
 use num_traits::ToPrimitive;
 use serde::{Deserialize, Serialize};
@@ -75,11 +74,12 @@ impl Format {
         Ok((Format { kind, signed, width }, warning))
     }
 
-    pub fn number(self) -> Number {
+    /// `None` for a float.
+    pub fn fraction_bits(self) -> Option<u32> {
         match self.kind {
-            Kind::Integer => Number::Integer,
-            Kind::Fixed { fraction } => Number::Fixed(fraction),
-            Kind::Float => Number::Float,
+            Kind::Integer => Some(0),
+            Kind::Fixed { fraction } => Some(fraction),
+            Kind::Float => None,
         }
     }
 

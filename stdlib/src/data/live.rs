@@ -1,10 +1,8 @@
 //! The data of a design that is explored while it runs, and not run as a step of a build.
 
 use std::path::Path;
-use std::sync::Arc;
 
 use anyhow::{Result, anyhow};
-use fud3_sim::debug::{Notation, Number};
 
 use super::design::Design;
 use super::file::{DataFile, quote_non_finite};
@@ -13,7 +11,7 @@ use super::load::{self, LAYOUT, Printed};
 /// The memories that a design loads.
 pub struct Memories {
     /// Each with its name.
-    pub notations: Vec<(String, Arc<dyn Notation>)>,
+    pub notations: Vec<(String, MemoryNotation)>,
     pub warnings: Vec<String>,
 }
 
@@ -26,33 +24,41 @@ impl Memories {
         let data = data.as_ref().map(|(name, text)| DataFile { name, text });
         let warnings = load::write_folder(&design, data.as_ref(), folder)?;
         let layout: Vec<Printed> = serde_json::from_slice(&std::fs::read(folder.join(LAYOUT))?)?;
-        let given = layout.into_iter().map(|memory| (memory.name.clone(), Arc::new(memory) as Arc<dyn Notation>));
+        let given = layout.into_iter().map(|memory| (memory.name.clone(), MemoryNotation(memory)));
         Ok(Self { notations: given.collect(), warnings })
     }
 }
 
-impl Notation for Printed {
-    fn sizes(&self) -> Option<&[usize]> {
-        self.sizes.as_deref()
+/// How a data file writes one memory.
+pub struct MemoryNotation(Printed);
+
+impl MemoryNotation {
+    /// The length of each dimension, if the design keeps the memory flat.
+    pub fn sizes(&self) -> Option<&[usize]> {
+        self.0.sizes.as_deref()
     }
 
-    fn number(&self) -> Number {
-        self.format.number()
+    /// The bits after the point, or `None` for a float.
+    pub fn fraction_bits(&self) -> Option<u32> {
+        self.0.format.fraction_bits()
     }
 
-    fn is_signed(&self) -> bool {
-        self.format.is_twos_complement()
+    /// Whether its words are in two's complement.
+    pub fn is_signed(&self) -> bool {
+        self.0.format.is_twos_complement()
     }
 
-    fn read(&self, number: &str) -> Result<String, String> {
+    /// From a number to a word in hex.
+    pub fn read(&self, number: &str) -> Result<String, String> {
         let mut hex = String::new();
-        self.format.encode(number, self.width, &mut hex)?;
+        self.0.format.encode(number, self.0.width, &mut hex)?;
         Ok(hex.trim_end().to_owned())
     }
 
-    fn write(&self, hex: &str) -> String {
+    /// From a word in hex to a number.
+    pub fn write(&self, hex: &str) -> String {
         let mut json = String::new();
-        self.format.print(hex, self.width, &mut json);
+        self.0.format.print(hex, self.0.width, &mut json);
         json.trim_matches('"').to_owned()
     }
 }

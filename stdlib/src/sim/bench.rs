@@ -4,7 +4,7 @@ use std::io::{self, Read, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 
 use fud3_executor::{Context, NativeResult, Value};
-use fud3_sim::{Design, Settings};
+use fud3_sim::{Design, Engine, Settings};
 
 use super::{Run, designs, private_files, suite};
 
@@ -62,31 +62,43 @@ fn run_design(
     argument: &Value,
     context: &Context<'_>,
 ) -> NativeResult {
-    if Run::read(argument)?.explain {
-        explain(design, context)?;
-    }
     if let Some(wave) = &wave {
         settings = settings.waveform(wave);
     }
+    let run = Run::read(argument)?;
+    if run.explain {
+        explain(design, &settings, context)?;
+    }
+    let simulate = |settings: Settings| match run.dump.as_deref() {
+        None => Ok(design.start(settings)?.run()?),
+        Some(stage) => dump(design, settings, stage, context),
+    };
     match context.console_folder() {
-        Some(folder) => simulate(design, settings.folder(folder).shell(true).stdin(io::stdin())),
+        Some(folder) => simulate(settings.folder(folder).shell(true).stdin(io::stdin())),
         None => private_files::serve(argument, context, wave, |locate| {
-            simulate(design, settings.locate(locate).announce_finish(false))
+            simulate(settings.locate(locate).announce_finish(false))
         }),
     }
 }
 
-fn explain(design: &Design, context: &Context<'_>) -> NativeResult {
-    let interpreted = design.interpreted()?;
-    context.warn(match interpreted.len() {
+fn explain(design: &Design, settings: &Settings, context: &Context<'_>) -> NativeResult {
+    let lines = design.explain(settings)?;
+    context.warn(match lines.len() {
         0 => "All combinational and clocked logic runs as machine code.".to_owned(),
-        _ => format!("These stay in the interpreter:\n  {}", interpreted.join("\n  ")),
+        _ => format!("These stay in the interpreter:\n  {}", lines.join("\n  ")),
     });
     Ok(())
 }
 
-fn simulate(design: &Design, settings: Settings) -> NativeResult {
-    Ok(design.start(settings)?.run()?)
+/// Only a run shows which versions are worth compiling, and it waits for each so that the same ones always are.
+fn dump(design: &Design, settings: Settings, stage: &str, context: &Context<'_>) -> NativeResult {
+    if stage != "versions" {
+        return Ok(context.stdout().write_all(design.dump(stage, &settings)?.as_bytes())?);
+    }
+    let mut simulation = design.start(settings.engine(Engine::Jit))?;
+    let ran = simulation.run();
+    context.stdout().write_all(simulation.versions()?.as_bytes())?;
+    Ok(ran?)
 }
 
 /// The last whole lines of a file.

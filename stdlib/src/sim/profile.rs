@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use fud3_executor::{Context, NativeResult, Value};
-use fud3_sim::debug::{Names, census};
+use fud3_sim::Hierarchy;
 use inferno::flamegraph;
 
 use super::{designs, harness};
@@ -15,13 +15,13 @@ const PARTS: u64 = 720_720;
 pub(super) fn run(argument: &Value, context: &Context<'_>) -> NativeResult {
     let file = argument.field("sim")?.file()?;
     let design = designs::load(&context.name(file), &context.read(file)?)?;
-    let activity = Activity::of(&Names::of(&design));
+    let activity = Activity::of(&Hierarchy::of(&design));
     // The harness counts the edges at which its `go` is high.
     let bits = [&activity.probes[..], &["toplevel.go".to_owned()]].concat();
     let progress = |edges| context.progress(edges, "cycles");
     let mut counts = Default::default();
     harness::with_settings(argument, None, context, |settings| {
-        counts = census(&design, settings, "toplevel.clk", &bits, progress)?;
+        counts = design.census(settings, "toplevel.clk", &bits, progress)?;
         Ok(())
     })?;
 

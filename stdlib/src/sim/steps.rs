@@ -20,6 +20,8 @@ pub struct Run {
     /// Whether `$stop` ends the run as `$finish` does.
     pub stop_ok: bool,
     pub explain: bool,
+    /// A pass or `kernels`, to print instead of running; or `versions`, to print after the run.
+    pub dump: Option<String>,
     /// Where a run on the console writes its waveform.
     pub wave_path: Option<String>,
     /// The cycles that the harness gives a Calyx design.
@@ -52,6 +54,7 @@ impl Run {
             disable: optional_words(argument, "disable")?,
             stop_ok: flag("stop-ok")?,
             explain: flag("explain")?,
+            dump: text("dump")?,
             wave_path: text("wave-path")?,
             cycle_limit: argument.get("limit").map(Value::int).transpose()?,
         })
@@ -69,6 +72,7 @@ impl Run {
             ("explain", Value::Bool(self.explain)),
         ];
         fields.extend(self.engine.clone().map(|engine| ("engine", Value::String(engine))));
+        fields.extend(self.dump.clone().map(|stage| ("dump", Value::String(stage))));
         fields.extend(self.wave_path.clone().map(|path| ("wave-path", Value::String(path))));
         let mut rule = native_rule(Self::OP, "sim-run", fields);
         rule.console = true;

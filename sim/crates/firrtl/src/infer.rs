@@ -3,6 +3,7 @@
 use fud3_sim_ir::Bits;
 use fud3_sim_link::structural::Order;
 use fud3_source::{Diagnostic, Span};
+use petgraph::unionfind::UnionFind;
 use rustc_hash::FxHashMap;
 
 use crate::ground::{Circuit, Op, Term, TermId, Terms};
@@ -99,11 +100,10 @@ fn uninferred(circuit: &Circuit, declared: usize, reason: &str) -> Diagnostic {
 
 /// Abstract resets that are connected form a network, which takes on the kind of the concrete ones that it touches.
 fn resets(terms: &Terms) -> Result<Vec<bool>> {
-    let mut networks = Networks((0..terms.all.len() as u32).collect());
+    let mut networks = UnionFind::new(terms.all.len());
     let is_abstract = |term: TermId| terms[term].kind == Kind::Reset;
     for &(one, other, _) in terms.resets.iter().filter(|&&(one, other, _)| is_abstract(one) && is_abstract(other)) {
-        let (one, other) = (networks.root(one), networks.root(other));
-        networks.0[one] = other as u32;
+        networks.union(one.index(), other.index());
     }
     let mut kinds = FxHashMap::<usize, (Kind, Span)>::default();
     for &(one, other, span) in &terms.resets {
@@ -111,29 +111,15 @@ fn resets(terms: &Terms) -> Result<Vec<bool>> {
         if concrete == Kind::Reset {
             continue;
         }
-        let (kind, earlier) = *kinds.entry(networks.root(open)).or_insert((concrete, span));
+        let (kind, earlier) = *kinds.entry(networks.find(open.index())).or_insert((concrete, span));
         if kind != concrete {
             let error = Diagnostic::unplaced("a `Reset` is connected to both synchronous and asynchronous resets");
             return Err(error.label(span, format!("to {concrete}")).label(earlier, format!("to {kind}")));
         }
     }
     let kind = |id: TermId| match terms[id].kind {
-        Kind::Reset => kinds.get(&networks.root(id)).map_or(Kind::UInt, |&(kind, _)| kind),
+        Kind::Reset => kinds.get(&networks.find(id.index())).map_or(Kind::UInt, |&(kind, _)| kind),
         kind => kind,
     };
     Ok((0..terms.all.len() as u32).map(TermId).map(kind).map(|kind| kind == Kind::AsyncReset).collect())
-}
-
-/// Disjoint sets of terms.
-struct Networks(Vec<u32>);
-
-impl Networks {
-    fn root(&mut self, term: TermId) -> usize {
-        let mut at = term.index();
-        while self.0[at] as usize != at {
-            self.0[at] = self.0[self.0[at] as usize];
-            at = self.0[at] as usize;
-        }
-        at
-    }
 }

@@ -214,7 +214,8 @@ impl Spec {
             *text = &text[1..];
         }
         if let Some(rest) = text.strip_prefix(b"0") {
-            (spec.zero, *text) = (true, rest);
+            spec.zero = true;
+            *text = rest;
         }
         spec.width = field_size(text)?;
         if let Some(rest) = text.strip_prefix(b".") {

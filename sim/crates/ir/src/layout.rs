@@ -27,7 +27,9 @@ impl Layout {
                 is_register[var.index()] = true;
             }
         }
-        let (mut registers, mut vectors, mut arrays) = (Vec::new(), Vec::new(), Vec::new());
+        let mut registers = Vec::new();
+        let mut vectors = Vec::new();
+        let mut arrays = Vec::new();
         for (index, var) in design.vars.iter().enumerate() {
             let group = match var.ty {
                 Type::Bits(_) if is_register[index] => &mut registers,
@@ -39,7 +41,8 @@ impl Layout {
         arrays.sort_unstable();
 
         let mut offsets = vec![ABSENT; design.vars.len()];
-        let (mut starts, mut end) = (Vec::new(), 0usize);
+        let mut starts = Vec::new();
+        let mut end = 0usize;
         let [register_words, vector_words, words] = [registers, vectors, arrays].map(|group| {
             for (words, index) in group {
                 offsets[index] = end;

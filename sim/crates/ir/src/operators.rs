@@ -87,7 +87,8 @@ impl BinaryOp {
     }
 
     fn apply_wide(self, a: &Bits, b: &Bits) -> Bits {
-        let (width, right) = (a.width(), b.words());
+        let width = a.width();
+        let right = b.words();
         let amount = || b.to_u64().map_or(width, |amount| amount.min(width.into()) as u32);
         match self {
             Self::And => a.map_words(|at, word| word & right[at]),

@@ -23,14 +23,17 @@ pub fn signed(word: u64, width: u32) -> i64 {
 #[inline]
 pub fn window(words: &[u64], offset: i64) -> u64 {
     let word = |at: i64| words.get(at as usize).copied().unwrap_or(0);
-    let (at, shift) = (offset >> 6, offset & 63);
+    let at = offset >> 6;
+    let shift = offset & 63;
     if shift == 0 { word(at) } else { word(at) >> shift | word(at + 1) << (64 - shift) }
 }
 
 /// Writes the low `width` bits of `value`, at most 64, from `offset` up. Returns whether any changed.
 #[inline]
 pub fn deposit(words: &mut [u64], offset: u32, width: u32, value: u64) -> bool {
-    let (at, shift, mask) = (offset as usize / 64, offset % 64, mask(width));
+    let at = offset as usize / 64;
+    let shift = offset % 64;
+    let mask = mask(width);
     let low = (words[at] ^ value << shift) & mask << shift;
     words[at] ^= low;
     if shift + width <= 64 {

@@ -100,7 +100,9 @@ impl Specializer {
         if self.is_busy.swap(true, Ordering::AcqRel) {
             return;
         }
-        let (this, shared, eager) = (self.clone(), shared.clone(), shared.options.eager);
+        let eager = shared.options.eager;
+        let this = self.clone();
+        let shared = shared.clone();
         let job = move || {
             if this.serve(&shared, request).is_ok() {
                 this.is_busy.store(false, Ordering::Release);
@@ -110,7 +112,8 @@ impl Specializer {
     }
 
     fn serve(&self, shared: &Arc<Shared>, request: Request) -> Result<(), Error> {
-        let (model, mut automaton) = (shared.model(), self.automaton().clone());
+        let model = shared.model();
+        let mut automaton = self.automaton().clone();
         let cycle = &model.cycles[self.clock];
         match request {
             Request::Model => return Ok(()),

@@ -98,7 +98,8 @@ impl Buffers {
     /// Takes the delayed writes out of the log.
     pub fn take_delayed(&mut self) -> Vec<WordWrite> {
         let entries = self.log[..self.logged].as_chunks_mut::<LOG_ENTRY>().0;
-        let (mut delayed, mut kept) = (Vec::with_capacity(entries.len()), 0);
+        let mut delayed = Vec::with_capacity(entries.len());
+        let mut kept = 0;
         for n in 0..entries.len() {
             match entries[n] {
                 [word, mask, value] if word & DELAYED != 0 => {

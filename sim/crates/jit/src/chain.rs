@@ -102,7 +102,8 @@ impl Chain {
 
     /// Makes one link go on to another whenever it has this outcome, if it has room for that.
     pub fn connect(&mut self, from: usize, outcome: &[u64], to: usize) {
-        let (Cursor { code, node }, link) = (self.links[to].cursor(), &mut self.links[from]);
+        let Cursor { code, node } = self.links[to].cursor();
+        let link = &mut self.links[from];
         let words = row::OUTCOME + link.outcome.words as usize;
         let rest = &link.node[node::ROWS + link.rows * words..];
         if rest.len() > words {

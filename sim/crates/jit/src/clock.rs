@@ -105,7 +105,8 @@ impl Clock {
             Runner::Whole(dispatcher) => {
                 let cycles = dispatcher.run(&compiled.starter, buffers, state, limit);
                 if cycles > 0 || buffers.status() != Status::Quiet as u64 {
-                    (self.specialized, self.streak) = (self.specialized + cycles, Streak::default());
+                    self.specialized = self.specialized + cycles;
+                    self.streak = Streak::default();
                     return cycles;
                 }
                 self.misses.count(0, &dispatcher.state);
@@ -114,7 +115,8 @@ impl Clock {
             Runner::Lanes(lockstep) if lockstep.is_ready() => {
                 let cycles = lockstep.run(buffers, state, limit, &mut self.misses);
                 let plain = lockstep.take_plain_cycles().min(cycles);
-                (self.specialized, self.plain) = (self.specialized + cycles - plain, self.plain + plain);
+                self.specialized = self.specialized + cycles - plain;
+                self.plain = self.plain + plain;
                 return cycles;
             }
             _ => {}
@@ -131,7 +133,9 @@ impl Clock {
         let Some(plan) = &automaton.plan else { return };
         if self.plan.replace(plan.clone()).is_none_or(|old| !Arc::ptr_eq(&old, plan)) {
             self.tolerance = self.tolerance.max(self.patience.warm_up * 16).saturating_mul(4);
-            (self.specialized, self.plain, self.profile) = (0, 0, None);
+            self.specialized = 0;
+            self.plain = 0;
+            self.profile = None;
             self.misses = Misses::new(self.patience.misses);
             self.runner = match &**plan {
                 Plan::Plain => Runner::Plain,
@@ -153,7 +157,8 @@ impl Clock {
         profile.record(cycle, state, &buffers.scratch);
         self.pause = profile.pause(cycle);
         if let Some(profile) = self.profile.take_if(|profile| profile.is_complete()) {
-            (self.specialized, self.plain) = (0, 0);
+            self.specialized = 0;
+            self.plain = 0;
             self.specializer.submit(&self.shared, Request::Plan(profile));
         }
     }

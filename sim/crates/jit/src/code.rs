@@ -1,24 +1,27 @@
-//! Machine code in executable memory.
+//! Machine code in executable memory, which `cranelift-jit` provides.
 
 use std::io::Write;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, PoisonError};
 
-use memmap2::{Mmap, MmapMut};
+use cranelift_jit::{ArenaMemoryProvider, JITBuilder, JITModule};
+use cranelift_module::{FuncId, Module, default_libcall_names};
 
 use crate::Error;
-use crate::codegen::{Constant, Needs, Object, Shape};
+use crate::codegen::{self, Constant, Needs, Object, Shape};
 
 /// Cranelift lays a function's own constants out for this.
 const ALIGNMENT: usize = 32;
+/// The largest page of any system that is supported.
+const PAGE: usize = 64 << 10;
 
-/// A kernel that is ready to run. Its memory is unmapped when the last kernel that was loaded with it is dropped.
+/// A kernel that is ready to run.
 pub(crate) struct Code {
     pub entry: usize,
-    /// Those of all its parts, the entry's first.
+    /// The constants of all its parts, the entry's first.
     constants: Box<[u64]>,
     pub needs: Needs,
     pub shape: Shape,
-    _memory: Arc<Mmap>,
+    _batch: Arc<Batch>,
 }
 
 impl Code {
@@ -31,34 +34,66 @@ impl Code {
     }
 }
 
-/// Maps objects side by side. `name` says what each is, to a profiler.
-pub(crate) fn load(objects: &[&Object], name: impl Fn(usize) -> String) -> Result<Vec<Code>, Error> {
-    let parts = || objects.iter().flat_map(|object| &object.parts);
-    let size: usize = parts().map(|part| part.code.len().next_multiple_of(ALIGNMENT)).sum();
-    let mut memory = MmapMut::map_anon(size.max(1))?;
-    let (mut starts, mut end) = (Vec::new(), 0);
-    for part in parts() {
-        memory[end..end + part.code.len()].copy_from_slice(&part.code);
-        starts.push(end);
-        end += part.code.len().next_multiple_of(ALIGNMENT);
-    }
-    let memory = Arc::new(memory.make_exec()?);
-    flush_instruction_cache(&memory);
+/// The module of the kernels that were loaded together. Its memory is freed when the last of them is dropped.
+///
+/// The lock only lets threads share it.
+struct Batch(Mutex<Option<JITModule>>);
 
-    let mut addresses = starts.into_iter().map(|start| memory[start..].as_ptr());
-    let mut perf_map = perf_map();
-    let link = |(n, object): (usize, &&Object)| {
-        let addresses: Vec<*const u8> = addresses.by_ref().take(object.parts.len()).collect();
-        if let Some(file) = &mut perf_map {
-            for (k, (address, part)) in addresses.iter().zip(&object.parts).enumerate() {
-                let line = format!("{:x} {:x} {} part {k}\n", address.addr(), part.code.len(), name(n));
-                _ = file.write_all(line.as_bytes());
-            }
+impl Drop for Batch {
+    #[expect(unsafe_code)]
+    fn drop(&mut self) {
+        if let Some(module) = self.0.get_mut().unwrap_or_else(PoisonError::into_inner).take() {
+            // SAFETY: whatever runs a kernel holds its `Code`, and each of those holds the batch.
+            unsafe { module.free_memory() };
         }
-        let (entry, constants) = (addresses[0].expose_provenance(), constants(object, &addresses));
-        Code { entry, constants, needs: object.needs, shape: object.shape, _memory: memory.clone() }
+    }
+}
+
+/// Defines objects side by side in one module. `name` says what each is, to a profiler.
+pub(crate) fn load(objects: &[&Object], name: impl Fn(usize) -> String) -> Result<Vec<Code>, Error> {
+    let mut module = new_module(objects)?;
+    let functions: Vec<_> = objects.iter().map(|object| define(&mut module, object)).collect::<Result<_, _>>()?;
+    module.finalize_definitions().map_err(system)?;
+    let addresses = |parts: Vec<FuncId>| parts.into_iter().map(|id| module.get_finalized_function(id)).collect();
+    let addresses: Vec<Vec<*const u8>> = functions.into_iter().map(addresses).collect();
+    write_perf_map(objects, &addresses, name);
+
+    let batch = Arc::new(Batch(Mutex::new(Some(module))));
+    let link = |(object, addresses): (&&Object, Vec<*const u8>)| Code {
+        entry: addresses[0].expose_provenance(),
+        constants: constants(object, &addresses),
+        needs: object.needs,
+        shape: object.shape,
+        _batch: batch.clone(),
     };
-    Ok(objects.iter().enumerate().map(link).collect())
+    Ok(objects.iter().zip(addresses).map(link).collect())
+}
+
+/// An arena keeps the code dense. The default provider would start a new page for each function that does not fit.
+fn new_module(objects: &[&Object]) -> Result<JITModule, Error> {
+    let parts = objects.iter().flat_map(|object| &object.parts);
+    let size: usize = parts.map(|part| part.code.len().next_multiple_of(ALIGNMENT)).sum();
+    // The arena grows by a whole function's pages, whatever room is left in its last. Reserving costs no memory.
+    let arena = ArenaMemoryProvider::new_with_size(2 * size + PAGE).map_err(system)?;
+    let mut builder = JITBuilder::with_isa(codegen::isa()?.clone(), default_libcall_names());
+    builder.memory_provider(Box::new(arena));
+    Ok(JITModule::new(builder))
+}
+
+/// The bytes were compiled on several threads, or come from the cache.
+fn define(module: &mut JITModule, object: &Object) -> Result<Vec<FuncId>, Error> {
+    let mut functions = Vec::new();
+    for (n, part) in object.parts.iter().enumerate() {
+        let signature = codegen::signature_of(module.isa(), object.shape.of_part(n));
+        let id = module.declare_anonymous_function(&signature).map_err(system)?;
+        module.define_function_bytes(id, ALIGNMENT as u64, &part.code, &[]).map_err(system)?;
+        functions.push(id);
+    }
+    Ok(functions)
+}
+
+fn system(error: impl ToString) -> Error {
+    Error::System(error.to_string())
 }
 
 fn constants(object: &Object, addresses: &[*const u8]) -> Box<[u64]> {
@@ -75,30 +110,17 @@ fn constants(object: &Object, addresses: &[*const u8]) -> Box<[u64]> {
     words
 }
 
-/// Where `perf` looks for the names of generated code, if `FUD3_PERF_MAP` asks for them.
-fn perf_map() -> Option<std::fs::File> {
-    std::env::var_os("FUD3_PERF_MAP")?;
-    std::fs::File::options().create(true).append(true).open(format!("/tmp/perf-{}.map", std::process::id())).ok()
-}
-
-/// x86 keeps its caches coherent by itself.
-#[cfg(target_arch = "x86_64")]
-fn flush_instruction_cache(_: &[u8]) {}
-
-#[cfg(not(target_arch = "x86_64"))]
-#[expect(unsafe_code)]
-fn flush_instruction_cache(code: &[u8]) {
-    unsafe extern "C" {
-        fn __clear_cache(start: *const u8, end: *const u8);
+/// Names the generated code where `perf` looks for it, if `FUD3_PERF_MAP` asks for that.
+fn write_perf_map(objects: &[&Object], addresses: &[Vec<*const u8>], name: impl Fn(usize) -> String) {
+    if std::env::var_os("FUD3_PERF_MAP").is_none() {
+        return;
     }
-    let range = code.as_ptr_range();
-    // SAFETY: the range is mapped, and the call only synchronizes caches.
-    unsafe { __clear_cache(range.start, range.end) };
-    // Other threads run the code, and their cores must drop whatever they have already fetched from its addresses.
-    #[cfg(target_os = "linux")]
-    {
-        use rustix::thread::MembarrierCommand::{PrivateExpeditedSyncCore, RegisterPrivateExpeditedSyncCore};
-        // A kernel without these leaves nothing better to do.
-        _ = [RegisterPrivateExpeditedSyncCore, PrivateExpeditedSyncCore].map(rustix::thread::membarrier);
+    let path = format!("/tmp/perf-{}.map", std::process::id());
+    let Ok(mut file) = std::fs::File::options().create(true).append(true).open(path) else { return };
+    for (n, (object, addresses)) in objects.iter().zip(addresses).enumerate() {
+        for (k, (part, address)) in object.parts.iter().zip(addresses).enumerate() {
+            let line = format!("{:x} {:x} {} part {k}\n", address.addr(), part.code.len(), name(n));
+            _ = file.write_all(line.as_bytes());
+        }
     }
 }

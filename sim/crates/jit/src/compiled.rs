@@ -15,8 +15,8 @@ pub(crate) struct Model {
     pub netlist: Netlist,
     /// For the first of [`Interface::clocks`].
     pub cycles: Vec<Cycle>,
-    clocks: Vec<VarId>,
-    layout: Layout,
+    pub clocks: Vec<VarId>,
+    pub layout: Layout,
 }
 
 impl Model {
@@ -27,9 +27,27 @@ impl Model {
         clocks.retain(|&clock| !netlist.registers().contains(&clock));
         clocks.truncate(MAX_CLOCKS);
         // A waveform needs every time step.
-        let looped = clocks.iter().filter(|_| options.optimizations.clock_loop && !options.waves);
-        let cycles = looped.map(|&clock| Cycle::new(&netlist, word_of(&layout, clock))).collect();
+        let looped = if options.optimizations.clock_loop && !options.waves { &clocks[..] } else { &[] };
+        let cycles = looped.iter().map(|&clock| Cycle::new(&netlist, word_of(&layout, clock))).collect();
         Self { cycles, netlist, clocks, layout }
+    }
+
+    pub fn roles(&self) -> Vec<Role> {
+        let mut roles = vec![Role::Settle, Role::Trigger, Role::Starter];
+        roles.extend((0..self.clocks.len()).map(Role::Edge));
+        roles.extend((0..self.cycles.len()).map(Role::Loop));
+        roles
+    }
+
+    pub fn kernel(&self, role: Role) -> (Kernel, Shape) {
+        let netlist = &self.netlist;
+        match role {
+            Role::Settle => (netlist.settle_kernel(), Shape::Once),
+            Role::Trigger => (netlist.trigger_kernel(), Shape::Once),
+            Role::Starter => (Kernel::default(), Shape::Starter),
+            Role::Edge(n) => (netlist.settle_kernel_after(word_of(&self.layout, self.clocks[n])), Shape::Once),
+            Role::Loop(n) => (self.cycles[n].kernel(netlist), Shape::Loop),
+        }
     }
 }
 
@@ -65,7 +83,7 @@ pub(crate) struct Stored {
 }
 
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
-enum Role {
+pub(crate) enum Role {
     Settle,
     Trigger,
     Starter,
@@ -86,27 +104,20 @@ pub(crate) struct Compiled {
 
 impl Stored {
     pub fn compile(design: &Design, model: &Model) -> Result<Self, Error> {
-        let Model { netlist, cycles, clocks, layout } = model;
+        let Model { netlist, clocks, layout, .. } = model;
         let object = |role| {
-            let (kernel, shape) = match role {
-                Role::Settle => (netlist.settle_kernel(), Shape::Once),
-                Role::Trigger => (netlist.trigger_kernel(), Shape::Once),
-                Role::Starter => (Kernel::default(), Shape::Starter),
-                Role::Edge(n) => (netlist.settle_kernel_after(word_of(layout, clocks[n])), Shape::Once),
-                Role::Loop(n) => (cycles[n].kernel(netlist), Shape::Loop),
-            };
+            let (kernel, shape) = model.kernel(role);
             Ok((role, codegen::compile(&kernel, shape)?))
         };
-        let mut roles = vec![Role::Settle, Role::Trigger, Role::Starter];
-        roles.extend((0..clocks.len()).map(Role::Edge).chain((0..cycles.len()).map(Role::Loop)));
-        let objects = roles.into_par_iter().map(object).collect::<Result<_, Error>>()?;
+        let objects = model.roles().into_par_iter().map(object).collect::<Result<_, Error>>()?;
+
         let words =
             |var: VarId| Some((layout.offset(var)?..layout.offset(var)? + design.vars[var.index()].ty.words()?, var));
         let mut watched: Vec<_> = netlist.watched().filter_map(words).collect();
         watched.sort_unstable_by_key(|(words, _)| words.start);
         let interface = Interface {
             processes: netlist.processes().to_vec(),
-            refused: netlist.refused().map(|(process, reason)| (process, reason.to_owned())).collect(),
+            refused: netlist.refused().map(|(process, refusal)| (process, refusal.describe(design))).collect(),
             inputs: netlist.inputs(),
             watched,
             watched_registers: netlist.watched_registers(),

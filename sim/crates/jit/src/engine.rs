@@ -46,7 +46,8 @@ impl Engine {
     /// Does the writes that were logged since `mark`. Returns whether one changed anything.
     #[inline]
     fn apply_log(&mut self, mark: usize, state: &mut [u64], changed: &mut Vec<VarId>) -> bool {
-        let (watched, mut any) = (&self.compiled.interface.watched, false);
+        let watched = &self.compiled.interface.watched;
+        let mut any = false;
         self.buffers.apply_log(mark, state, |word| {
             any = true;
             let next = watched.get(watched.partition_point(|(words, _)| words.end <= word));
@@ -112,7 +113,8 @@ impl Accelerator for Engine {
     }
 
     fn take_effects(&mut self) -> Vec<Effect> {
-        let (scratch, mut effects) = (&mut self.buffers.scratch, Vec::new());
+        let scratch = &mut self.buffers.scratch;
+        let mut effects = Vec::new();
         if std::mem::take(&mut scratch[STATUS as usize]) == Status::Quiet as u64 {
             return effects;
         }

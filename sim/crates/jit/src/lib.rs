@@ -12,6 +12,7 @@ mod codegen;
 mod compiled;
 mod dispatch;
 mod engine;
+mod listing;
 mod lockstep;
 mod misses;
 mod shared;
@@ -24,7 +25,7 @@ pub use fud3_sim_netlist::Optimizations;
 use fud3_sim_runtime::Accelerator;
 
 use crate::engine::Engine;
-use crate::shared::Shared;
+use crate::shared::{Shared, on_pool};
 
 /// A design and the machine code for it.
 #[derive(Clone)]
@@ -87,5 +88,20 @@ impl Jit {
     /// continues "this process". Compiles the design if that is not done.
     pub fn refused(&self) -> Result<Vec<(ProcessId, String)>, Error> {
         Ok(self.0.compiled()?.interface.refused.clone())
+    }
+
+    /// The kernels that are not specialized, as text.
+    pub fn kernels(&self) -> Result<String, Error> {
+        on_pool(|| self.0.listing().kernels())
+    }
+
+    /// The specialized versions that runs have led to so far, as text.
+    pub fn versions(&self) -> Result<String, Error> {
+        let mut text = String::new();
+        for specializer in self.0.specializers_in_use() {
+            let automaton = specializer.automaton().clone();
+            text += &on_pool(|| self.0.listing().versions(specializer.clock, &automaton))?;
+        }
+        Ok(text)
     }
 }

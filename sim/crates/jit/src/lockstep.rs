@@ -56,11 +56,14 @@ impl Lockstep {
     /// Takes those of the versions that are new.
     pub fn update(&mut self, versions: &[Arc<Version>]) {
         for Version { description, check, body } in versions[self.chain.len()..].iter().map(Arc::as_ref) {
-            let (number, values, link) = (description.state.lane as usize, &description.state.values, self.chain.len());
+            let number = description.state.lane as usize;
+            let values = &description.state.values;
+            let link = self.chain.len();
             let lane = &mut self.lanes[number];
             lane.by_state.insert(values.clone(), link);
             lane.general = lane.general.or(values.is_empty().then_some(link));
-            (lane.streak, lane.wait) = Default::default();
+            lane.streak = Default::default();
+            lane.wait = Default::default();
             self.chain.push(body.clone());
             self.checks.push(check.clone());
             self.checking.extend((check.is_some() && !self.checking.contains(&number)).then_some(number));
@@ -120,7 +123,8 @@ impl Lockstep {
 
     fn find(&mut self, number: usize, state: &[u64], scratch: &[u64], misses: &mut Misses) {
         let lane = &mut self.lanes[number];
-        let (general, is_predictable) = (lane.general.expect("it is ready"), std::mem::take(&mut lane.is_predictable));
+        let general = lane.general.expect("it is ready");
+        let is_predictable = std::mem::take(&mut lane.is_predictable);
         lane.wait = lane.wait.saturating_sub(1);
         if lane.wait == 0 {
             lane.key.read(state, scratch, &mut self.values);

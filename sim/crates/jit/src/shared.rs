@@ -10,6 +10,7 @@ use serde::de::DeserializeOwned;
 use crate::automaton::Specializer;
 use crate::codegen;
 use crate::compiled::{Compiled, Model, Stored};
+use crate::listing::Listing;
 use crate::{Error, Options};
 
 /// Part of every key in the cache. Code that was stored under another is simply compiled again.
@@ -39,7 +40,10 @@ pub(crate) struct Shared {
 
 impl Shared {
     pub fn new(design: Arc<Design>, options: Options) -> Self {
-        let (model, cached, compiled, specializers) = Default::default();
+        let model = Default::default();
+        let cached = Default::default();
+        let compiled = Default::default();
+        let specializers = Default::default();
         Self { design, options, model, cached, compiled, specializers }
     }
 
@@ -74,6 +78,16 @@ impl Shared {
 
     pub fn specializers(&self, clocks: usize) -> &[Arc<Specializer>] {
         self.specializers.get_or_init(|| (0..clocks).map(|clock| Arc::new(Specializer::new(self, clock))).collect())
+    }
+
+    /// The specializers that runs have asked for so far.
+    pub fn specializers_in_use(&self) -> &[Arc<Specializer>] {
+        self.specializers.get().map_or(&[], Vec::as_slice)
+    }
+
+    /// Only on the pool.
+    pub fn listing(&self) -> Listing<'_> {
+        Listing { design: &self.design, model: self.model() }
     }
 
     fn key(&self, what: &str) -> Option<String> {

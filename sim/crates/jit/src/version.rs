@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use fud3_sim_netlist::{Cycle, Netlist, Next, Plan, State};
+use fud3_sim_netlist::{Cycle, Kernel, Netlist, Next, Plan, State};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
@@ -61,6 +61,19 @@ impl<'a> Compiler<'a> {
     pub fn new(netlist: &'a Netlist, whole: &'a Cycle, plan: &'a Plan) -> Self {
         let lanes = if let Plan::Lanes(lanes) = plan { &lanes[..] } else { &[] };
         Self { netlist, whole, plan, cycles: lanes.par_iter().map(|lane| lane.cycle(whole)).collect() }
+    }
+
+    /// The version's kernel, after its check if it has one.
+    pub fn kernels(&self, state: &State) -> Vec<Kernel> {
+        match self.plan {
+            Plan::Plain => Vec::new(),
+            Plan::Whole(key) => vec![self.whole.version(self.netlist, key, &state.values).kernel],
+            Plan::Lanes(lanes) => {
+                let lane = state.lane as usize;
+                let version = lanes[lane].version(&self.cycles[lane], self.netlist, &state.values);
+                version.check.into_iter().chain([version.body]).collect()
+            }
+        }
     }
 
     pub fn compile(&self, state: State) -> Result<Description, Error> {

@@ -55,7 +55,9 @@ impl Library {
 
     /// The module of this name, if any file defines one.
     pub fn lower(&mut self, name: &str, sources: &Sources) -> Result<Option<Rc<Lowered>>, Vec<Diagnostic>> {
-        if let Some((definition, unit)) = self.definitions.get(name).filter(|_| !self.lowered.contains_key(name)) {
+        if !self.lowered.contains_key(name)
+            && let Some((definition, unit)) = self.definitions.get(name)
+        {
             let module = self.units[*unit].lower(name, sources)?;
             let lowered = Lowered::new(definition.clone(), module).map_err(|mistake| [mistake])?;
             self.lowered.insert(name.to_owned(), Rc::new(lowered));

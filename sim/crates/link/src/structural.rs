@@ -80,7 +80,8 @@ impl<'a> Wiring<'a> {
     }
 
     pub fn add_net(&mut self, name: &str, ty: Type) -> Net {
-        let (scope, location) = (self.scope, self.location);
+        let scope = self.scope;
+        let location = self.location;
         self.design.vars.push(Var { name: name.into(), scope, ty: ty.clone(), initial: None, location });
         Net { var: VarId(self.design.vars.len() as u32 - 1), ty }
     }
@@ -95,7 +96,8 @@ impl<'a> Wiring<'a> {
 
     pub fn add_process(&mut self, kind: ProcessKind, body: Vec<Stmt>) {
         if !body.is_empty() {
-            let (scope, location) = (self.scope, self.location);
+            let scope = self.scope;
+            let location = self.location;
             self.design.processes.push(Process { kind, locals: Vec::new(), body, scope, location });
         }
     }

@@ -41,7 +41,8 @@ impl Write {
     /// Of those bits of `value` that are set in `bits`, at once.
     pub fn part(graph: &mut Graph, slot: Slot, value: NodeId, bits: u64) -> Self {
         let width = graph.width(value);
-        let (zero, bits) = (graph.constant(0, width), graph.constant(bits, width));
+        let zero = graph.constant(0, width);
+        let bits = graph.constant(bits, width);
         Self { target: Target::Word(slot), bits, value: graph.blend(zero, value, bits), timing: Timing::Now }
     }
 

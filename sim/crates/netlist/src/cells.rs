@@ -92,7 +92,8 @@ fn merge_fields(graph: &mut Graph, selector: NodeId, arms: &[NodeId]) -> NodeId 
     if differing == 0 {
         return arms[0];
     }
-    let (low, high) = (differing.trailing_zeros(), 64 - differing.leading_zeros());
+    let low = differing.trailing_zeros();
+    let high = 64 - differing.leading_zeros();
     let fields: Operands = arms.iter().map(|&arm| graph.slice(arm, low, high - low)).collect();
     let mut parts = Operands::new();
     parts.extend((low > 0).then(|| graph.slice(arms[0], 0, low)));

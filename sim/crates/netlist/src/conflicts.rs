@@ -10,14 +10,10 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use crate::action::{self, Target};
 use crate::graph::{Graph, Slot};
 use crate::link::Drivers;
-use crate::lower::{Driver, Lowered, Unsupported};
+use crate::lower::{Driver, Lowered};
 use crate::netlist::Logic;
 use crate::partition::{Partition, prints};
-
-pub(crate) const LOOP: Unsupported = Unsupported("is part of a combinational loop");
-pub(crate) const SHARED: Unsupported = Unsupported("assigns a variable that another process writes too");
-const PASSED_ON: Unsupported = Unsupported("passes a value on with a blocking assignment");
-const FOLLOWS: Unsupported = Unsupported("must run after an interpreted process of the same edge");
+use crate::refusal::Refusal;
 
 impl Partition<'_> {
     /// Before linking. Returns the combinational drivers that remain.
@@ -41,44 +37,44 @@ impl Partition<'_> {
         drivers
     }
 
-    fn conflict(&self, traffic: &Traffic, id: ProcessId, process: &Lowered) -> Option<Unsupported> {
+    fn conflict(&self, traffic: &Traffic, id: ProcessId, process: &Lowered) -> Option<Refusal> {
         let clocked = !process.triggers.is_empty();
         for driver in &process.drivers {
             let var = self.owners.of(driver.word);
             let mut readers = traffic.words[&driver.word].readers.iter().filter(|&(_, bits)| bits & driver.bits != 0);
-            let (interest, indexed) = (self.interest[var.index()], traffic.computed_reads.contains(&var));
+            let interest = self.interest[var.index()];
+            let indexed = traffic.computed_reads.contains(&var);
             if self.is_shared(traffic, driver) && (interest.needed || indexed || readers.clone().next().is_some()) {
-                return Some(SHARED);
+                return Some(Refusal::Shared(var));
             }
             let races = |&(other, _): &(ProcessId, u64)| other > id && !self.compiled[&other].triggers.is_empty();
             if clocked && (interest.read || indexed || readers.any(races)) {
-                return Some(PASSED_ON);
+                return Some(Refusal::PassedOn(var));
             }
         }
-        (clocked && self.follows_interpreted(id, process)).then_some(FOLLOWS)
+        if clocked { self.interpreted_predecessor(id, process).map(Refusal::Follows) } else { None }
     }
 
     fn is_shared(&self, traffic: &Traffic, driver: &Driver) -> bool {
-        let (var, word) = (self.owners.of(driver.word), &traffic.words[&driver.word]);
+        let var = self.owners.of(driver.word);
+        let word = &traffic.words[&driver.word];
         self.interest[var.index()].written
             || traffic.computed_writes.contains(&var)
             || driver.bits & (word.assigned_twice | word.deferred) != 0
     }
 
-    fn follows_interpreted(&self, id: ProcessId, process: &Lowered) -> bool {
-        let precedes = |first: Option<ProcessId>| first.is_some_and(|first| first < id);
-        let mut reads = process.inputs.keys().map(|&word| self.owners.of(word)).chain(process.memories.iter().copied());
-        let mut overwrites = false;
+    /// An earlier process in the interpreter, whose writes or output this one must come after.
+    fn interpreted_predecessor(&self, id: ProcessId, process: &Lowered) -> Option<ProcessId> {
+        let mut rivals = Vec::new();
         action::for_each_write(&process.actions, &mut |write, _| {
-            overwrites |= self
-                .owners
-                .of_target(write.target)
-                .is_some_and(|var| precedes(self.interest[var.index()].first_writer));
+            rivals.extend(self.owners.of_target(write.target).and_then(|var| self.interest[var.index()].first_writer));
         });
-        overwrites
-            || reads.any(|var| precedes(self.interest[var.index()].first_assigner))
-            || precedes(self.first_printer)
-                && process.effects.iter().any(|site| Node::Stmt(&site.stmt).any(&mut prints))
+        let reads = process.inputs.keys().map(|&word| self.owners.of(word)).chain(process.memories.iter().copied());
+        rivals.extend(reads.filter_map(|var| self.interest[var.index()].first_assigner));
+        if process.effects.iter().any(|site| Node::Stmt(&site.stmt).any(&mut prints)) {
+            rivals.extend(self.first_printer);
+        }
+        rivals.into_iter().min().filter(|&first| first < id)
     }
 
     /// After linking: blocking assignments that reach, through combinational logic, something that acts before the
@@ -88,13 +84,12 @@ impl Partition<'_> {
         let outputs = logic.outputs.iter().filter(|output| output.holds || acts_early(output.word));
         let roots = outputs.map(|output| output.value).chain(logic.signals.iter().map(|signal| signal.value));
         let early = self.owners.read_by(graph, roots);
-        let is_early = |driver: &Driver| early.binary_search(&self.owners.of(driver.word)).is_ok();
-        let culprits = self
-            .compiled
-            .iter()
-            .filter(|(_, process)| !process.triggers.is_empty() && process.drivers.iter().any(is_early));
-        let culprits: Vec<ProcessId> = culprits.map(|(&id, _)| id).collect();
-        culprits.iter().for_each(|&id| self.interpret(id, PASSED_ON));
+        let mut culprits = Vec::new();
+        for (&id, process) in self.compiled.iter().filter(|(_, process)| !process.triggers.is_empty()) {
+            let mut assigned = process.drivers.iter().map(|driver| self.owners.of(driver.word));
+            culprits.extend(assigned.find(|var| early.binary_search(var).is_ok()).map(|var| (id, var)));
+        }
+        culprits.iter().for_each(|&(id, var)| self.interpret(id, Refusal::PassedOn(var)));
         !culprits.is_empty()
     }
 }

@@ -1,5 +1,6 @@
 //! One period of a free-running clock, fused into a single step that writes in place.
 
+use fud3_sim_ir::Region;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::action::{self, Action, Target, Write, when};
@@ -21,10 +22,11 @@ pub struct Cycle {
 impl Cycle {
     /// `clock` is the word of the state that holds it.
     pub fn new(netlist: &Netlist, clock: u32) -> Self {
-        let (mut builder, mut graph) = (CycleBuilder::new(netlist, Slot::State(clock)), netlist.graph.sibling());
+        let mut builder = CycleBuilder::new(netlist, Slot::State(clock));
+        let mut graph = netlist.graph.sibling();
         let actions = builder.build(&mut graph);
         let memories = action::memories(&graph, [&actions[..]]);
-        Self { declines: graph.any(builder.obstacles), actions, graph, memories }
+        Self { declines: graph.any(builder.side_exits), actions, graph, memories }
     }
 
     pub fn kernel(&self, netlist: &Netlist) -> Kernel {
@@ -34,21 +36,23 @@ impl Cycle {
     }
 
     /// The conditions of which any one declines the cycle.
-    pub(crate) fn obstacles(&self) -> Vec<NodeId> {
+    pub(crate) fn side_exits(&self) -> Vec<NodeId> {
         self.alternatives().filter(|&id| self.graph[id].op != Op::Or && self.graph.possible(id) != 0).collect()
     }
 
-    /// The nodes that only join obstacles.
+    /// The nodes that only join side exits.
     pub(crate) fn joints(&self) -> FxHashSet<NodeId> {
         self.alternatives().filter(|&id| self.graph[id].op == Op::Or).collect()
     }
 
     fn alternatives(&self) -> impl Iterator<Item = NodeId> {
-        let (mut pending, mut seen) = (vec![self.declines], FxHashSet::default());
+        let mut pending = vec![self.declines];
+        let mut seen = FxHashSet::default();
         std::iter::from_fn(move || {
             let id = pending.pop()?;
-            let operands = self.graph[id].operands.iter().filter(|_| self.graph[id].op == Op::Or);
-            pending.extend(operands.filter(|&&operand| seen.insert(operand)));
+            if self.graph[id].op == Op::Or {
+                pending.extend(self.graph[id].operands.iter().filter(|&&operand| seen.insert(operand)));
+            }
             Some(id)
         })
     }
@@ -107,13 +111,16 @@ struct CycleBuilder<'a> {
     /// from what it held at first.
     latches: Vec<(Write, bool)>,
     /// Conditions under which the scheduler is needed.
-    obstacles: Vec<NodeId>,
+    side_exits: Vec<NodeId>,
 }
 
 impl<'a> CycleBuilder<'a> {
     fn new(netlist: &'a Netlist, clock: Slot) -> Self {
-        let (words, signals, latches, obstacles) = Default::default();
-        Self { netlist, clock, words, signals, latches, obstacles }
+        let words = Default::default();
+        let signals = Default::default();
+        let latches = Default::default();
+        let side_exits = Default::default();
+        Self { netlist, clock, words, signals, latches, side_exits }
     }
 
     fn build(&mut self, graph: &mut Graph) -> Vec<Action> {
@@ -124,7 +131,7 @@ impl<'a> CycleBuilder<'a> {
         for (signal, &now) in signals.iter().zip(&at_start) {
             if graph.value(now).is_none() {
                 let seen = graph.word(signal.seen, 1);
-                self.obstacles.push(graph.binary(Op::Xor, seen, now));
+                self.side_exits.push(graph.binary(Op::Xor, seen, now));
             }
         }
 
@@ -143,38 +150,59 @@ impl<'a> CycleBuilder<'a> {
     /// An edge that a commit brings is for the scheduler, as is a failure.
     fn settle_after_commit(&mut self, graph: &mut Graph, level: bool) {
         let before = std::mem::take(&mut self.signals);
-        let failing = self.settle(graph, level).copy(graph, self.netlist.logic.failing);
+        self.words.insert(self.clock, graph.flag(level));
+        let failing = self.settle(graph).copy(graph, self.netlist.logic.failing);
         let edges = before.iter().zip(&self.signals).map(|(&before, &after)| graph.binary(Op::Xor, before, after));
-        self.obstacles.extend(edges.chain([failing]));
+        self.side_exits.extend(edges.chain([failing]));
     }
 
-    /// Moves the clock, and returns what the triggered processes do.
+    /// Goes through the time step in which the clock moves to this level, and returns what is written in it.
     fn edge(&mut self, graph: &mut Graph, level: bool) -> Vec<Action> {
         let before = std::mem::take(&mut self.signals);
-        let mut view = self.settle(graph, level);
+        let mut view = Rewriter::new(&self.netlist.graph, FxHashMap::default());
+        let mut actions = Vec::new();
+        for region in Region::ORDER {
+            match region {
+                // The clock's own thread is the only one that runs, and it waits for no `#0`.
+                Region::Threads => _ = self.words.insert(self.clock, graph.flag(level)),
+                Region::Inactive => {}
+                Region::Logic => view = self.settle(graph),
+                Region::Edges => actions = self.trigger(graph, &before, &mut view),
+                Region::NonBlocking => self.update(graph, level, &mut actions),
+            }
+        }
+        actions
+    }
+
+    /// What the triggered processes do.
+    fn trigger(&self, graph: &mut Graph, before: &[NodeId], view: &mut Rewriter<'_>) -> Vec<Action> {
         let mut copy = |graph: &mut Graph, id| view.copy(graph, id);
         let mut actions = Vec::new();
         for clocked in &self.netlist.logic.clocked {
-            let fires = fires(graph, clocked, &before, &self.signals, &mut copy);
+            let fires = fires(graph, clocked, before, &self.signals, &mut copy);
             if graph.possible(fires) != 0 {
                 let own = action::translate(&clocked.actions, graph, &mut copy);
                 actions.extend(when(graph, fires, own));
             }
         }
+        actions
+    }
+
+    fn update(&mut self, graph: &mut Graph, level: bool, actions: &mut Vec<Action>) {
         match (self.netlist.delay(), level) {
             (0, _) => {}
-            (_, true) => self.skip_delay(graph, &mut actions),
-            (_, false) => self.decline_if_any(graph, &mut actions, |write| write.timing == Timing::Delayed),
+            (_, true) => self.skip_delay(graph, actions),
+            (_, false) => self.decline_if_any(graph, actions, |write| write.timing == Timing::Delayed),
         }
-        self.write_in_place(graph, &mut actions);
-        actions
+        self.write_in_place(graph, actions);
     }
 
     /// Does the delayed writes of a rise along with the rest. Between the two only latches may move, and anything
     /// more is for the scheduler.
     fn skip_delay(&mut self, graph: &mut Graph, actions: &mut Vec<Action>) {
-        let (netlist, sensed) = (self.netlist, self.netlist.sensed_vars());
-        let var = |write: &Write| netlist.owners.of_target(write.target).filter(|_| write.timing != Timing::Delayed);
+        let netlist = self.netlist;
+        let sensed = self.netlist.sensed_vars();
+        let var = |write: &Write| netlist.owners.of_undelayed(write);
         let is_sensed = |write: &Write| var(write).is_some_and(|var| sensed.binary_search(&var).is_ok());
         let is_watched = |write: &Write| var(write).is_some_and(|var| netlist.watched[var.index()]);
 
@@ -185,7 +213,7 @@ impl<'a> CycleBuilder<'a> {
             _ => changes(graph, write),
         };
         let noticed = action::happens(graph, actions, &is_noticed);
-        self.obstacles.push(noticed);
+        self.side_exits.push(noticed);
 
         let mut early = actions.clone();
         action::retain(&mut early, &mut |write| is_sensed(write));
@@ -198,19 +226,19 @@ impl<'a> CycleBuilder<'a> {
 
     /// Leaves to the scheduler each cycle in which such a write happens.
     fn decline_if_any(&mut self, graph: &mut Graph, actions: &mut Vec<Action>, test: impl Fn(&Write) -> bool) {
-        self.obstacles.push(action::happens(graph, actions, &|graph, write| graph.flag(test(write))));
+        self.side_exits.push(action::happens(graph, actions, &|graph, write| graph.flag(test(write))));
         action::retain(actions, &mut |write| !test(write));
     }
 
-    /// The netlist as it is with the clock at this level. Brings the signals and the latches up to date.
-    fn settle(&mut self, graph: &mut Graph, level: bool) -> Rewriter<'a> {
-        let (netlist, logic) = (self.netlist, &self.netlist.logic);
-        self.words.insert(self.clock, graph.flag(level));
+    /// The netlist as it is with the clock at its present level. Brings the signals and the latches up to date.
+    fn settle(&mut self, graph: &mut Graph) -> Rewriter<'a> {
+        let netlist = self.netlist;
+        let logic = &self.netlist.logic;
         let mut view = self.settle_latches(graph);
         self.signals = logic.signals.iter().map(|signal| view.copy(graph, signal.value)).collect();
         for output in logic.outputs.iter().filter(|output| netlist.is_watched(output.word)) {
             let write = output.write(graph, &mut view);
-            self.obstacles.push(changes(graph, &write));
+            self.side_exits.push(changes(graph, &write));
         }
         view
     }
@@ -250,7 +278,8 @@ impl<'a> CycleBuilder<'a> {
                     actions.push(Write { timing: Timing::Now, ..write }.into());
                     if self.netlist.owners.of_target(write.target).is_some_and(|var| self.netlist.watched[var.index()])
                     {
-                        let (changes, stop) = (changes(graph, &write), raise(graph, Status::Effects));
+                        let changes = changes(graph, &write);
+                        let stop = raise(graph, Status::Effects);
                         actions.extend(when(graph, changes, vec![stop]));
                     }
                 }

@@ -35,7 +35,9 @@ pub(crate) fn ticks(delay: &Expr) -> Option<u64> {
 pub(crate) fn targets(actions: &[Action], owners: &Owners) -> Vec<VarId> {
     let mut vars = Vec::new();
     action::for_each_write(actions, &mut |write, _| {
-        vars.extend(owners.of_target(write.target).filter(|_| write.timing == Timing::Delayed));
+        if write.timing == Timing::Delayed {
+            vars.extend(owners.of_target(write.target));
+        }
     });
     vars.sort_unstable();
     vars.dedup();

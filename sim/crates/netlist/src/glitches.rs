@@ -10,12 +10,10 @@ use petgraph::graph::{DiGraph, NodeIndex};
 use petgraph::visit::{Dfs, IntoNeighbors, Reversed, VisitMap, Visitable};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::conflicts::{LOOP, SHARED};
-use crate::lower::Unsupported;
 use crate::partition::Partition;
+use crate::refusal::Refusal;
 
-const BEHIND: Unsupported = Unsupported("lies between interpreted logic and something that keeps state");
-const LOOPED_LATCH: Unsupported = Unsupported("is a latch whose inputs depend on its own block");
+const BEHIND: Refusal = Refusal::Other("lies between interpreted logic and something that keeps state");
 
 impl Partition<'_> {
     /// Hands to the interpreter the compiled logic that could show a glitch. Returns whether there was any.
@@ -31,13 +29,14 @@ impl Partition<'_> {
         // The interpreter goes round blocks that feed each other, even where their bits form no loop.
         let cycles = kosaraju_scc(&flow.graph).into_iter().filter(|cycle| cycle.len() > 1);
         let in_cycle: FxHashSet<NodeIndex> = cycles.flatten().collect();
-        let looped = latches.iter().filter(|&&id| in_cycle.contains(&node(id)));
-        let mut moved: Vec<_> = looped.map(|&id| (id, LOOPED_LATCH)).collect();
+        let looped = latches.iter().filter(|&&(id, _)| in_cycle.contains(&node(id)));
+        let mut moved: Vec<_> = looped.map(|&(id, var)| (id, Refusal::LoopedLatch(var))).collect();
 
         if moved.is_empty() {
             let stateful = self.refused.iter().filter(|(id, reason)| is_comb(id) && self.keeps_state(*id, reason));
             let stale = reach(&flow.graph, interpreted.iter().copied());
-            let heeded = reach(Reversed(&flow.graph), stateful.map(|(id, _)| *id).chain(latches));
+            let heeded =
+                reach(Reversed(&flow.graph), stateful.map(|(id, _)| *id).chain(latches.iter().map(|(id, _)| *id)));
             let between =
                 self.compiled.keys().filter(|&&id| stale.is_visited(&node(id)) && heeded.is_visited(&node(id)));
             moved = between.map(|&id| (id, BEHIND)).collect();
@@ -47,23 +46,24 @@ impl Partition<'_> {
         any
     }
 
-    /// The compiled processes that may leave a value as it was, where something looks at that value.
-    fn latches(&self) -> Vec<ProcessId> {
+    /// The compiled processes that may leave a variable as it was where something looks at it, each with that variable.
+    fn latches(&self) -> Vec<(ProcessId, VarId)> {
         let mut read = FxHashSet::default();
         for process in self.compiled.values() {
             read.extend(process.inputs.keys().map(|&word| self.owners.of(word)));
             read.extend(&process.memories);
         }
         let is_read = |var: VarId| read.contains(&var) || self.interest[var.index()].needed;
-        let latches = self.compiled.iter().filter(|(_, process)| {
-            let mut held = process.drivers.iter().filter(|driver| driver.holds);
-            process.triggers.is_empty() && held.any(|driver| is_read(self.owners.of(driver.word)))
+        let logic = self.compiled.iter().filter(|(_, process)| process.triggers.is_empty());
+        let latches = logic.filter_map(|(&id, process)| {
+            let held = process.drivers.iter().filter(|driver| driver.holds);
+            Some((id, held.map(|driver| self.owners.of(driver.word)).find(|&var| is_read(var))?))
         });
-        latches.map(|(&id, _)| id).collect()
+        latches.collect()
     }
 
     /// Whether an interpreted process may leave a trace of a run on values that had not settled.
-    fn keeps_state(&self, id: ProcessId, reason: &Unsupported) -> bool {
+    fn keeps_state(&self, id: ProcessId, reason: &Refusal) -> bool {
         let [assignment @ Stmt::Assign(..)] = &self.design.processes[id.index()].body[..] else { return true };
         let leaves_trace = &mut |node| match node {
             Node::Expr(Expr { kind: ExprKind::Builtin(call), .. }) => !call.callee.is_pure(),
@@ -73,7 +73,7 @@ impl Partition<'_> {
             }
             _ => false,
         };
-        *reason == LOOP || *reason == SHARED || Node::Stmt(assignment).any(leaves_trace)
+        matches!(reason, Refusal::Loop(_) | Refusal::Shared(_)) || Node::Stmt(assignment).any(leaves_trace)
     }
 }
 

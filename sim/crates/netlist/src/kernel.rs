@@ -1,6 +1,6 @@
 //! Structured, loop-free code over words, ready for any code generator.
 
-use std::fmt::{self, Display, Formatter};
+mod print;
 
 use crate::graph::{Memory, Op, Slot, deep};
 
@@ -138,60 +138,5 @@ pub(crate) fn expand(block: &mut Vec<Step>, expand_one: &mut impl FnMut(Step, &m
     for mut step in std::mem::take(block) {
         step.arms().iter_mut().for_each(|arm| deep(|| expand(arm, expand_one)));
         expand_one(step, block);
-    }
-}
-
-impl Display for Kernel {
-    fn fmt(&self, f: &mut Formatter) -> fmt::Result {
-        self.parts.iter().enumerate().try_for_each(|(n, part)| {
-            writeln!(f, "part {n}:")?;
-            write_block(f, part, 2)
-        })
-    }
-}
-
-fn write_block(f: &mut Formatter, block: &[Step], indent: usize) -> fmt::Result {
-    for step in block {
-        write!(f, "{:indent$}", "")?;
-        match step {
-            Step::Let { temp, width, op, operands } => {
-                write!(f, "{} = {op:?}", Operand::temp(*temp, *width))?;
-                operands.iter().try_for_each(|operand| write!(f, " {operand}"))?;
-            }
-            Step::Copy(temp, value) => write!(f, "{} = {value}", Operand::temp(*temp, value.width))?,
-            Step::Store(Store { address, bits, value, timing }) => {
-                match *address {
-                    Address::Word(slot) => write!(f, "{}", Operand { source: Source::Word(slot), ..*value })?,
-                    Address::Element(memory, index) => write!(f, "state[{} + {index}]", memory.base)?,
-                }
-                let operator = match timing {
-                    Timing::Now => "=",
-                    Timing::Logged => "<=",
-                    Timing::Delayed => "<= #",
-                };
-                write!(f, " {operator} {value} under {bits}")?;
-            }
-            Step::Branch(selector, _) => write!(f, "branch {selector}")?,
-            Step::Call(part) => write!(f, "call part {part}")?,
-        }
-        writeln!(f)?;
-        let Step::Branch(_, arms) = step else { continue };
-        for (n, arm) in arms.iter().enumerate().filter(|(_, arm)| !arm.is_empty()) {
-            writeln!(f, "{:indent$}{n}:", "")?;
-            deep(|| write_block(f, arm, indent + 2))?;
-        }
-    }
-    Ok(())
-}
-
-impl Display for Operand {
-    fn fmt(&self, f: &mut Formatter) -> fmt::Result {
-        match self.source {
-            Source::Const(value) => write!(f, "{value:#x}"),
-            Source::Word(Slot::State(word)) => write!(f, "state[{word}]"),
-            Source::Word(Slot::Scratch(word)) => write!(f, "scratch[{word}]"),
-            Source::Temp(Temp(n)) => write!(f, "t{n}"),
-        }?;
-        write!(f, ":{}", self.width)
     }
 }

@@ -9,6 +9,9 @@ use crate::lower::Driver;
 
 pub(crate) type Drivers = FxHashMap<u32, Vec<(ProcessId, Driver)>>;
 
+/// A process, and a word that it drives.
+pub(crate) type Link = (ProcessId, u32);
+
 pub(crate) struct Linker<'a> {
     drivers: &'a Drivers,
     /// Processes whose results are linked bit by bit, because as words they seem to form a loop.
@@ -16,15 +19,19 @@ pub(crate) struct Linker<'a> {
     linked: Vec<Option<NodeId>>,
     bits: FxHashMap<(NodeId, u32), NodeId>,
     /// The driven values that are being linked, innermost last.
-    path: Vec<(NodeId, ProcessId)>,
+    path: Vec<(NodeId, Link)>,
     on_path: FxHashSet<NodeId>,
-    /// The processes of each loop that was met. If there is one, the results mean nothing.
-    pub loops: Vec<Vec<ProcessId>>,
+    /// Each loop that was met. If there is one, the results mean nothing.
+    pub loops: Vec<Vec<Link>>,
 }
 
 impl<'a> Linker<'a> {
     pub fn new(drivers: &'a Drivers, bitwise: &'a FxHashSet<ProcessId>) -> Self {
-        let (linked, bits, path, on_path, loops) = Default::default();
+        let linked = Default::default();
+        let bits = Default::default();
+        let path = Default::default();
+        let on_path = Default::default();
+        let loops = Default::default();
         Self { drivers, bitwise, linked, bits, path, on_path, loops }
     }
 
@@ -48,7 +55,8 @@ impl<'a> Linker<'a> {
     }
 
     fn rebuild(&mut self, graph: &mut Graph, id: NodeId) -> NodeId {
-        let (node, (source, offset)) = (graph[id].clone(), graph.origin(id));
+        let node = graph[id].clone();
+        let (source, offset) = graph.origin(id);
         if let Op::Net(word) = graph[source].op {
             return self.net(graph, word, graph.width(source), offset, node.width);
         }
@@ -69,11 +77,11 @@ impl<'a> Linker<'a> {
                 if self.bitwise.contains(&process) {
                     for n in offset..offset + width {
                         let bit = self.bit(graph, driver.value, n);
-                        pieces.push((n, self.driven(graph, bit, process)));
+                        pieces.push((n, self.driven(graph, bit, (process, word))));
                     }
                 } else {
                     let range = graph.slice(driver.value, offset, width);
-                    pieces.push((offset, self.driven(graph, range, process)));
+                    pieces.push((offset, self.driven(graph, range, (process, word))));
                 }
             }
             undriven &= !driver.bits;
@@ -85,13 +93,13 @@ impl<'a> Linker<'a> {
         graph.concat(&parts)
     }
 
-    fn driven(&mut self, graph: &mut Graph, value: NodeId, process: ProcessId) -> NodeId {
+    fn driven(&mut self, graph: &mut Graph, value: NodeId, link: Link) -> NodeId {
         if !self.on_path.insert(value) {
             let within = self.path.iter().rev().take_while(|&&(other, _)| other != value);
-            self.loops.push(within.map(|&(_, process)| process).chain([process]).collect());
+            self.loops.push(within.map(|&(_, link)| link).chain([link]).collect());
             return graph.constant(0, graph.width(value));
         }
-        self.path.push((value, process));
+        self.path.push((value, link));
         let linked = self.link(graph, value);
         self.path.pop();
         self.on_path.remove(&value);
@@ -116,7 +124,8 @@ impl<'a> Linker<'a> {
             (Op::Slice(offset), &[whole]) => self.bit(graph, whole, offset + n),
             (Op::SignExtend, &[short]) => self.bit(graph, short, n.min(graph.width(short) - 1)),
             (Op::Concat, parts) => {
-                let (mut parts, mut n) = (parts, n);
+                let mut parts = parts;
+                let mut n = n;
                 while n >= graph.width(parts[0]) {
                     n -= graph.width(parts[0]);
                     parts = &parts[1..];

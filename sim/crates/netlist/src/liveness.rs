@@ -4,7 +4,7 @@ use fud3_sim_ir::VarId;
 
 use crate::action::{self, Write};
 use crate::graph::{Graph, NodeId, Op, Slot};
-use crate::kernel::Timing;
+
 use crate::netlist::Logic;
 use crate::partition::{Owners, Partition};
 
@@ -15,7 +15,8 @@ pub(crate) struct Liveness<'a> {
 
 impl<'a> Liveness<'a> {
     pub fn new(graph: &Graph, logic: &Logic, partition: &'a Partition) -> Self {
-        let (owners, vars) = (&partition.owners, partition.interest.len());
+        let owners = &partition.owners;
+        let vars = partition.interest.len();
         // What each variable's next value is computed from.
         let mut sources: Vec<Vec<NodeId>> = vec![Vec::new(); vars];
         let mut pending = vec![logic.failing];
@@ -65,5 +66,5 @@ impl<'a> Liveness<'a> {
 
 /// The variable that a write changes, if that is all it does. A delayed one also keeps the run going until it is due.
 fn sole_effect(write: &Write, owners: &Owners) -> Option<VarId> {
-    owners.of_target(write.target).filter(|_| write.timing != Timing::Delayed)
+    owners.of_undelayed(write)
 }

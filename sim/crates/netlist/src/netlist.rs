@@ -5,12 +5,13 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};
 
 use crate::action::{self, Action, Write};
-use crate::conflicts::LOOP;
+use crate::refusal::Refusal;
+
 use crate::graph::{Graph, NodeId, Op, Rewriter, Slot};
 use crate::kernel::Timing;
 use crate::link::{Drivers, Linker};
 use crate::liveness::Liveness;
-use crate::lower::{Context, EffectSite, Lowered, Unsupported};
+use crate::lower::{Context, EffectSite, Lowered};
 use crate::partition::{Owners, Partition};
 use crate::scratch::Scratch;
 use crate::{Optimizations, delay};
@@ -26,7 +27,7 @@ pub struct Netlist {
     pub(crate) state_words: usize,
     delay: u64,
     processes: Vec<ProcessId>,
-    refused: Vec<(ProcessId, Unsupported)>,
+    refused: Vec<(ProcessId, Refusal)>,
     effects: Vec<EffectSite>,
 }
 
@@ -93,7 +94,7 @@ impl Netlist {
         let mut partition = Partition::new(design, layout, waves);
         for id in (0..design.processes.len() as u32).map(ProcessId) {
             let lowered = match layout.words() {
-                MAX_STATE_WORDS.. => Err(Unsupported("is part of a design with too much state")),
+                MAX_STATE_WORDS.. => Err(Refusal::Other("is part of a design with too much state")),
                 _ => context.lower(id),
             };
             match lowered {
@@ -131,8 +132,8 @@ impl Netlist {
     }
 
     /// The combinational and clocked processes that it leaves to the interpreter, each with the reason.
-    pub fn refused(&self) -> impl Iterator<Item = (ProcessId, &'static str)> {
-        self.refused.iter().map(|&(process, Unsupported(reason))| (process, reason))
+    pub fn refused(&self) -> impl Iterator<Item = (ProcessId, Refusal)> {
+        self.refused.iter().copied()
     }
 
     /// The ticks by which its [delayed](Timing::Delayed) writes follow their edge, or 0 if it has none.
@@ -189,7 +190,8 @@ fn context<'a>(design: &'a Design, layout: &'a Layout, optimizations: Optimizati
     for process in design.processes.iter().filter(|process| process.kind == ProcessKind::Comb) {
         Usage::of_process(design, process).writes.iter().for_each(|var| combinational[var.index()] = true);
     }
-    let (graph, scratch) = (Graph::new(optimizations.simplify), Scratch::default());
+    let graph = Graph::new(optimizations.simplify);
+    let scratch = Scratch::default();
     let delay = if optimizations.delays { delay::most_common(design) } else { 0 };
     Context { design, layout, combinational, delay, switches: optimizations.switches, graph, scratch }
 }
@@ -212,13 +214,14 @@ fn link_without_loops(partition: &mut Partition, graph: &mut Graph, scratch: &mu
         if loops.is_empty() && !partition.resolve_early_effects(graph, &logic) {
             return logic;
         }
-        for processes in &loops {
-            let unbroken = processes.iter().all(|id| bitwise.contains(id) && partition.compiled.contains_key(id));
+        for links in &loops {
+            let unbroken = links.iter().all(|(id, _)| bitwise.contains(id) && partition.compiled.contains_key(id));
             if unbroken {
-                partition.interpret(processes[0], LOOP);
+                let (process, word) = links[0];
+                partition.interpret(process, Refusal::Loop(partition.owners.of(word)));
             }
         }
-        bitwise.extend(loops.into_iter().flatten());
+        bitwise.extend(loops.into_iter().flatten().map(|(process, _)| process));
     }
 }
 
@@ -228,7 +231,8 @@ fn gather(partition: &Partition, drivers: &Drivers, graph: &mut Graph, scratch: 
     for (&word, drivers) in drivers {
         let observed = partition.is_observed(partition.owners.of(word));
         for (_, driver) in drivers.iter().filter(|(_, driver)| observed || driver.holds) {
-            let (width, (bits, holds)) = (graph.width(driver.value), (driver.bits, driver.holds));
+            let width = graph.width(driver.value);
+            let (bits, holds) = (driver.bits, driver.holds);
             let net = graph.add(Op::Net(word), width, &[]);
             let value = Write::part(graph, Slot::State(word), net, bits).value;
             outputs.push(Output { word, bits, value, holds });
@@ -284,7 +288,8 @@ fn edge_actions(process: &Lowered, graph: &mut Graph) -> Vec<Action> {
 impl Logic {
     /// Replaces every root, and merges the signals that turn out to be the same.
     fn translate(&mut self, graph: &mut Graph, copy: &mut impl FnMut(&mut Graph, NodeId) -> NodeId) {
-        let (mut numbers, mut signals) = (FxHashMap::default(), Vec::new());
+        let mut numbers = FxHashMap::default();
+        let mut signals = Vec::new();
         for clocked in &mut self.clocked {
             for (_, number, guard) in &mut clocked.triggers {
                 let Signal { value, seen } = self.signals[*number];

@@ -8,9 +8,11 @@ use fud3_sim_ir::{
 use fud3_sim_passes::Poll;
 use rustc_hash::FxHashMap;
 
-use crate::action::Target;
+use crate::action::{Target, Write};
 use crate::graph::{Graph, NodeId, Op, Slot};
-use crate::lower::{Lowered, Unsupported};
+use crate::kernel::Timing;
+use crate::lower::Lowered;
+use crate::refusal::Refusal;
 
 /// Finds the variable that a word of the state belongs to.
 pub(crate) struct Owners(Layout);
@@ -32,6 +34,11 @@ impl Owners {
         vars.sort_unstable();
         vars.dedup();
         vars
+    }
+
+    /// The variable of a write that takes effect in its own time step.
+    pub fn of_undelayed(&self, write: &Write) -> Option<VarId> {
+        if write.timing == Timing::Delayed { None } else { self.of_target(write.target) }
     }
 
     pub fn of_target(&self, target: Target) -> Option<VarId> {
@@ -66,7 +73,7 @@ pub(crate) struct Partition<'a> {
     pub owners: Owners,
     pub compiled: BTreeMap<ProcessId, Lowered>,
     /// The combinational and clocked processes that stay in the interpreter.
-    pub refused: Vec<(ProcessId, Unsupported)>,
+    pub refused: Vec<(ProcessId, Refusal)>,
     pub interest: Vec<Interest>,
     /// The first clocked process in the interpreter that may print.
     pub first_printer: Option<ProcessId>,
@@ -75,10 +82,14 @@ pub(crate) struct Partition<'a> {
 impl<'a> Partition<'a> {
     pub fn new(design: &'a Design, layout: &Layout, waves: bool) -> Self {
         let mut interest = vec![Interest::default(); design.vars.len()];
-        for signal in design.scopes.iter().flat_map(|scope| &scope.signals).filter(|_| waves) {
-            interest[signal.var.index()] = Interest { needed: true, shown: true, ..Interest::default() };
+        if waves {
+            for signal in design.scopes.iter().flat_map(|scope| &scope.signals) {
+                interest[signal.var.index()] = Interest { needed: true, shown: true, ..Interest::default() };
+            }
         }
-        let (owners, compiled, refused) = (Owners(layout.clone()), BTreeMap::new(), Vec::new());
+        let owners = Owners(layout.clone());
+        let compiled = BTreeMap::new();
+        let refused = Vec::new();
         Self { design, owners, compiled, refused, interest, first_printer: None }
     }
 
@@ -109,7 +120,7 @@ impl<'a> Partition<'a> {
         needed
     }
 
-    pub fn interpret(&mut self, id: ProcessId, reason: Unsupported) {
+    pub fn interpret(&mut self, id: ProcessId, reason: Refusal) {
         self.compiled.remove(&id);
         let process = &self.design.processes[id.index()];
         let usage = Usage::of_process(self.design, process);

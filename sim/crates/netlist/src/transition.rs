@@ -18,7 +18,8 @@ impl Netlist {
 
     /// Settles logic that was settled until this one word of the state changed.
     pub fn settle_kernel_after(&self, word: u32) -> Kernel {
-        let (graph, changed) = (&self.graph, Slot::State(word));
+        let graph = &self.graph;
+        let changed = Slot::State(word);
         let mut stale = vec![!self.optimizations.reuse; graph.len()];
         for id in graph.ids() {
             stale[id.index()] |=
@@ -48,11 +49,13 @@ impl Netlist {
 
     /// Once logic has settled: logs the writes of the processes whose signals have had an edge since it last ran.
     pub fn trigger_kernel(&self) -> Kernel {
-        let ((mut graph, mut view), signals) = (self.stored(|_| true), &self.logic.signals);
+        let (mut graph, mut view) = self.stored(|_| true);
+        let signals = &self.logic.signals;
         let mut copy = |graph: &mut Graph, id| view.copy(graph, id);
         let before: Vec<NodeId> = signals.iter().map(|signal| graph.word(signal.seen, 1)).collect();
         let after: Vec<NodeId> = signals.iter().map(|signal| copy(&mut graph, signal.value)).collect();
-        let (mut conditions, mut triggered) = (Vec::new(), Vec::new());
+        let mut conditions = Vec::new();
+        let mut triggered = Vec::new();
         for clocked in &self.logic.clocked {
             let fires = fires(&mut graph, clocked, &before, &after, &mut copy);
             let pulses: Vec<NodeId> = clocked.pulses.iter().map(|&flag| graph.word(Slot::Scratch(flag), 1)).collect();
@@ -69,7 +72,8 @@ impl Netlist {
 
     /// An empty graph, and a way of copying to it that reads the current outputs instead of computing them again.
     fn stored(&self, is_current: impl Fn(NodeId) -> bool) -> (Graph, Rewriter<'_>) {
-        let (mut graph, mut view) = (self.graph.sibling(), Rewriter::new(&self.graph, FxHashMap::default()));
+        let mut graph = self.graph.sibling();
+        let mut view = Rewriter::new(&self.graph, FxHashMap::default());
         for output in self.logic.outputs.iter().filter(|output| self.optimizations.reuse && is_current(output.value)) {
             let node = &self.graph[output.value];
             if output.bits == mask(node.width) && !node.operands.is_empty() {
@@ -102,7 +106,8 @@ pub(crate) fn fires(
 ) -> NodeId {
     let mut edges = Vec::new();
     for &(edge, signal, guard) in &clocked.triggers {
-        let (before, after) = (before[signal], after[signal]);
+        let before = before[signal];
+        let after = after[signal];
         let edge = match edge {
             Edge::Change => graph.binary(Op::Xor, before, after),
             Edge::Rise | Edge::Fall => {

@@ -18,6 +18,7 @@ use fud3_sim_ir::{Design, Location};
 
 pub use self::analysis::{Counter, Exposure, Poll, Storage, substitute};
 pub use self::flatten::flatten;
+pub use self::sensitivity::Judge;
 
 /// A rewrite of a whole design. It changes the id of no variable or scope.
 pub struct Pass {

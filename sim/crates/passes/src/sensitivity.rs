@@ -5,7 +5,8 @@
 use std::cell::OnceCell;
 
 use fud3_sim_ir::{
-    self as ir, Design, Expr, ExprKind, Node, PlaceKind, Process, ProcessKind, Sensitivity, Stmt, Trigger, Usage, VarId,
+    self as ir, Design, Edge, Expr, ExprKind, Node, PlaceKind, Process, ProcessKind, Sensitivity, Stmt, Trigger, Usage,
+    VarId,
 };
 use rustc_hash::FxHashSet;
 
@@ -15,7 +16,7 @@ use crate::{Context, Error};
 
 /// Gives each [`ProcessKind::Always`] another kind.
 pub(crate) fn settle(design: &mut Design, _: &mut Context) -> Result<(), Error> {
-    let judge = Judge { design, effects: OnceCell::new(), races: OnceCell::new(), writers: OnceCell::new() };
+    let judge = Judge::new(design);
     let kinds: Vec<_> = design.processes.iter().map(|process| judge.kind(process)).collect();
     for (index, kind) in kinds.into_iter().enumerate() {
         match kind {
@@ -41,21 +42,53 @@ fn changes(design: &Design, vars: Vec<VarId>) -> Vec<Trigger> {
     vars.into_iter().map(|var| Trigger::change(Expr::var(var, design.vars[var.index()].ty.clone()))).collect()
 }
 
-/// Its facts about the whole design are gathered only if some block needs them.
-struct Judge<'d> {
+/// Tells logic from other blocks. Facts about the whole design are gathered only if some block needs them.
+pub struct Judge<'d> {
     design: &'d Design,
     effects: OnceCell<Effects>,
     races: OnceCell<Races>,
     writers: OnceCell<Vec<Writers>>,
 }
 
-impl Judge<'_> {
+/// What would show if a block ran as logic.
+enum Objection {
+    Effects,
+    Accumulates(VarId),
+    Unlisted(VarId),
+    /// The list has something that the block does not read, or the block reads nothing.
+    Unread,
+    StartsAsleep,
+    NonBlocking,
+}
+
+impl<'d> Judge<'d> {
+    pub fn new(design: &'d Design) -> Self {
+        Self { design, effects: OnceCell::new(), races: OnceCell::new(), writers: OnceCell::new() }
+    }
+
+    /// Why a process that waits for changes alone was not made logic, in words that follow "because".
+    pub fn explain(&self, process: &Process) -> Option<String> {
+        let ProcessKind::Clocked(list) = &process.kind else { return None };
+        if list.is_empty() || list.iter().any(|trigger| trigger.edge != Edge::Change || trigger.guard.is_some()) {
+            return None;
+        }
+        let usage = Usage::of(self.design, process.body.iter().map(Node::Stmt));
+        Some(match self.objection(&Sensitivity::List(list.clone()), &process.body, &usage)? {
+            Objection::Effects => "it prints or has another effect".into(),
+            Objection::Accumulates(var) => format!("it computes `{}` from its last value", self.design.var_path(var)),
+            Objection::Unlisted(var) => format!("its list leaves out `{}`", self.design.var_path(var)),
+            Objection::Unread => "its list has a signal that it does not read".into(),
+            Objection::StartsAsleep => "initial values keep it from running at the start".into(),
+            Objection::NonBlocking => "its `<=` would act differently as `=`".into(),
+        })
+    }
+
     /// `None` if the process has its kind already.
     fn kind(&self, process: &Process) -> Option<ProcessKind> {
         let ProcessKind::Always(sensitivity) = &process.kind else { return None };
         let body = &process.body;
         let usage = Usage::of(self.design, body.iter().map(Node::Stmt));
-        Some(match (sensitivity, self.is_logic(sensitivity, body, &usage)) {
+        Some(match (sensitivity, self.objection(sensitivity, body, &usage).is_none()) {
             (Sensitivity::List(list), true) => ProcessKind::Level(list.clone()),
             (_, true) if usage.non_blocking.is_empty() => ProcessKind::Comb,
             (_, true) => ProcessKind::Level(changes(self.design, self.inputs(body, usage))),
@@ -65,17 +98,23 @@ impl Judge<'_> {
         })
     }
 
-    fn is_logic(&self, sensitivity: &Sensitivity, body: &[Stmt], usage: &Usage) -> bool {
+    fn objection(&self, sensitivity: &Sensitivity, body: &[Stmt], usage: &Usage) -> Option<Objection> {
         let has_effects = || self.effects.get_or_init(|| Effects::new(self.design)).in_body(body, usage);
-        if (*sensitivity != Sensitivity::Inferred && has_effects()) || accumulates(body) {
-            return false;
+        if *sensitivity != Sensitivity::Inferred && has_effects() {
+            return Some(Objection::Effects);
         }
-        if let Sensitivity::List(list) = sensitivity
-            && (!self.covers(list, body, usage) || self.starts_asleep(list, usage))
-        {
-            return false;
+        if let Some(var) = accumulator(body) {
+            return Some(Objection::Accumulates(var));
         }
-        usage.non_blocking.is_empty() || self.may_block(body, usage)
+        if let Sensitivity::List(list) = sensitivity {
+            if let Some(objection) = self.check_list(list, body, usage) {
+                return Some(objection);
+            }
+            if self.starts_asleep(list, usage) {
+                return Some(Objection::StartsAsleep);
+            }
+        }
+        if usage.non_blocking.is_empty() || self.may_block(body, usage) { None } else { Some(Objection::NonBlocking) }
     }
 
     /// What a block reads, less the temporaries that it or its routines write first.
@@ -86,8 +125,8 @@ impl Judge<'_> {
         usage.reads.iter().copied().filter(is_input).collect()
     }
 
-    /// Whether a sensitivity list wakes the block just as `@*` would, as far as anything can tell.
-    fn covers(&self, list: &[Trigger], body: &[Stmt], usage: &Usage) -> bool {
+    /// `None` if a sensitivity list wakes the block just as `@*` would, as far as anything can tell.
+    fn check_list(&self, list: &[Trigger], body: &[Stmt], usage: &Usage) -> Option<Objection> {
         let whole: FxHashSet<_> = list.iter().filter_map(|it| Storage::of(Node::Expr(&it.value))).collect();
         let parts: Vec<_> =
             list.iter().map(|it| &it.value).filter(|it| Storage::of(Node::Expr(it)).is_none()).collect();
@@ -97,14 +136,22 @@ impl Judge<'_> {
         let routines = usage.routines.iter().flat_map(|routine| &self.design.routines[routine.index()].body);
         let hidden = Usage::of(self.design, routines.map(Node::Stmt));
         let is_known = |var: &VarId| whole.contains(&Storage::Var(*var)) || hidden.writes.binary_search(var).is_ok();
-        let is_scratch = || exposed.is_empty() || self.are_scratch(&exposed, body, usage, &hidden);
-        if usage.reads.is_empty() || !hidden.reads.iter().all(is_known) || !is_scratch() {
-            return false;
+        if usage.reads.is_empty() {
+            return Some(Objection::Unread);
+        }
+        if let Some(&var) = hidden.reads.iter().find(|var| !is_known(var)) {
+            return Some(Objection::Unlisted(var));
+        }
+        if !exposed.is_empty() && !self.are_scratch(&exposed, body, usage, &hidden) {
+            // What the block writes itself may be scratch, so an input is the surer culprit.
+            let culprit = exposed.iter().filter_map(|it| it.var()).min_by_key(|var| (usage.writes.contains(var), *var));
+            return culprit.map(Objection::Unlisted);
         }
         // A run for something that it does not read matters only if its results have been overwritten.
         let listed = Usage::of(self.design, list.iter().map(|it| Node::Expr(&it.value))).reads;
-        listed.iter().all(|var| usage.reads.binary_search(var).is_ok())
-            || usage.writes.iter().all(|var| self.writers()[var.index()].threads == 0)
+        let is_harmless = listed.iter().all(|var| usage.reads.binary_search(var).is_ok())
+            || usage.writes.iter().all(|var| self.writers()[var.index()].threads == 0);
+        if is_harmless { None } else { Some(Objection::Unread) }
     }
 
     /// Whether these variables are a block's own, and no run reads what an earlier one left in them. That shows only
@@ -172,8 +219,8 @@ fn reads_but_holds(node: Node, vars: &mut Vec<VarId>) {
     }
 }
 
-/// Whether it works a variable out from its own last value, as `count = count + 1` does. Each run then counts.
-fn accumulates(body: &[Stmt]) -> bool {
+/// A variable that a block works out from its own last value, as `count = count + 1` does. Each run then counts.
+fn accumulator(body: &[Stmt]) -> Option<VarId> {
     fn depends(value: &Expr, var: VarId) -> bool {
         match &value.kind {
             ExprKind::Var(_) => false,
@@ -190,5 +237,8 @@ fn accumulates(body: &[Stmt]) -> bool {
         }
         _ => {}
     });
-    !suspects.is_empty() && !Exposure::of(suspects, body).is_empty()
+    if suspects.is_empty() {
+        return None;
+    }
+    Exposure::of(suspects, body).into_iter().filter_map(Storage::var).min()
 }

@@ -58,7 +58,8 @@ impl Snapshot {
 impl Simulation {
     pub fn new(program: Arc<Program>, options: Options) -> Self {
         let (offers, receiver) = mpsc::channel();
-        let (state, acceleration) = (State::new(&program, options.seed), Acceleration::new(receiver));
+        let state = State::new(&program, options.seed);
+        let acceleration = Acceleration::new(receiver);
         Self { program, host: Host::new(options), state, acceleration, offers, error: None }
     }
 
@@ -183,7 +184,8 @@ impl Simulation {
             return Err(RunError::new("the snapshot is of another program"));
         }
         self.acceleration.abandon();
-        (self.state, self.error) = (snapshot.state.clone(), None);
+        self.state = snapshot.state.clone();
+        self.error = None;
         Ok(())
     }
 

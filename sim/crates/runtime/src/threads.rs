@@ -112,7 +112,8 @@ impl Threads {
     #[inline]
     pub fn suspend(&mut self, id: ThreadId, wait: Wait) -> Ticket {
         let thread = &mut self.all[id as usize];
-        (thread.turn, thread.wait) = (thread.turn + 1, wait);
+        thread.turn = thread.turn + 1;
+        thread.wait = wait;
         Ticket { thread: id, turn: thread.turn }
     }
 
@@ -276,7 +277,8 @@ impl Threads {
         });
         let thread = &mut self.all[id as usize];
         thread.stack.push(start);
-        (thread.parent, thread.within) = (parent, within);
+        thread.parent = parent;
+        thread.within = within;
         id
     }
 

@@ -13,7 +13,9 @@ use fud3_sim_ir::{
 const MAX_WIDTH: u32 = 1024;
 
 pub(crate) fn expand(design: &mut Design) {
-    let (first, mut added, mut known) = (design.routines.len(), Vec::new(), HashMap::new());
+    let first = design.routines.len();
+    let mut added = Vec::new();
+    let mut known = HashMap::new();
     let mut replace = |node: NodeMut<'_>| {
         if let NodeMut::Expr(expr) = node
             && let ExprKind::Binary(op, a, b) = &expr.kind
@@ -43,13 +45,15 @@ fn needs_routine(op: BinaryOp, width: u32) -> bool {
 
 fn routine(op: BinaryOp, left: u32, right: u32) -> Routine {
     let mut writer = Writer::default();
-    let (a, b) = (writer.local(left).to_expr(), writer.local(right).to_expr());
+    let a = writer.local(left).to_expr();
+    let b = writer.local(right).to_expr();
     let value = match op {
         Pow { signed_base, signed_exponent } => writer.power(a, b, signed_base, signed_exponent),
         _ => writer.divide(op, a, b),
     };
     writer.start(value);
-    let (Writer { locals, body }, location) = (writer, Location::default());
+    let Writer { locals, body } = writer;
+    let location = Location::default();
     Routine { name: format!("{op:?}"), result: Some(LocalId(locals.len() as u32 - 1)), locals, body, location }
 }
 
@@ -77,7 +81,8 @@ impl Writer {
     }
 
     fn divide(&mut self, op: BinaryOp, a: Expr, b: Expr) -> Expr {
-        let (width, is_signed) = (a.width(), matches!(op, SignedDiv | SignedRem));
+        let width = a.width();
+        let is_signed = matches!(op, SignedDiv | SignedRem);
         let sign = |of: &Expr| if is_signed { of.clone().slice(width - 1, 1) } else { Expr::number(1, 0) };
         let dividend = self.start(negated_if(sign(&a), a.clone())).to_expr();
         let divisor = self.start(negated_if(sign(&b), b.clone()).resize(width + 1, false)).to_expr();
@@ -98,7 +103,8 @@ impl Writer {
 
     fn power(&mut self, base: Expr, exponent: Expr, signed_base: bool, signed_exponent: bool) -> Expr {
         let [zero, one] = [0, 1].map(|value| Expr::number(base.width(), value));
-        let (power, square) = (self.start(one.clone()), self.start(base.clone()));
+        let power = self.start(one.clone());
+        let square = self.start(base.clone());
         for bit in 0..exponent.width() {
             let product = Expr::binary(Mul, power.to_expr(), square.to_expr());
             self.assign(&power, Expr::choose(exponent.clone().slice(bit, 1), product, power.to_expr()));

@@ -74,7 +74,9 @@ impl Interface {
         for check in &added.checks {
             checks.push(Check { address: address(check.reached), message: writer.message(&check.call, &[])? });
         }
-        let (scopes, precision, time) = (scopes(design, layout), design.precision, added.time.map(address));
+        let scopes = scopes(design, layout);
+        let precision = design.precision;
+        let time = added.time.map(address);
         Ok(Self { version: VERSION, scopes, precision, time, printed, messages, checks })
     }
 }
@@ -111,12 +113,14 @@ fn signal(design: &Design, layout: &Layout, signal: &ir::Signal, clock: Option<b
         SignalKind::Variable => "reg",
         SignalKind::Event => return None,
     };
-    let (mut ty, mut dimensions) = (&design.vars[signal.var.index()].ty, Vec::new());
+    let mut ty = &design.vars[signal.var.index()].ty;
+    let mut dimensions = Vec::new();
     while let Type::Array(element, length) = ty {
         dimensions.push((signal.first_indices.get(dimensions.len()).copied().unwrap_or(0), *length));
         ty = element;
     }
-    let (address, width) = (address(layout, signal.var)?, ty.width()?);
+    let address = address(layout, signal.var)?;
+    let width = ty.width()?;
     let range = signal.range.filter(|(left, right)| left.abs_diff(*right) + 1 == width);
     Some(Signal { name: signal.name.clone(), kind, address, width, signed: signal.signed, range, dimensions, clock })
 }

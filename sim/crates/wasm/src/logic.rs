@@ -1,7 +1,7 @@
 //! The kernels that together stand for every combinational and clocked process.
 
 use fud3_sim_ir::{Design, Layout, Process, ProcessKind, Scope, ScopeKind, Signal, SignalKind, Trigger, Usage, VarId};
-use fud3_sim_netlist::{EffectSite, Kernel, Netlist, Optimizations};
+use fud3_sim_netlist::{EffectSite, Kernel, Netlist, Optimizations, Refusal};
 
 use crate::{Error, arithmetic};
 
@@ -22,7 +22,8 @@ impl Logic {
     /// Every signal holds its value whenever logic has settled, and so does each variable in `shown`.
     pub fn new(design: &Design, layout: &Layout, shown: impl Iterator<Item = VarId>) -> Result<Self, Error> {
         let mut optimizations = Optimizations::ALL;
-        (optimizations.dead_state, optimizations.delays) = (false, false);
+        optimizations.dead_state = false;
+        optimizations.delays = false;
         let mut design = design.clone();
         design.processes.retain(|process| process.kind != ProcessKind::Thread);
         design.processes.iter_mut().for_each(split_triggers);
@@ -49,7 +50,8 @@ impl Logic {
         if let Some(error) = fatal {
             return Err(error);
         }
-        let (settle, trigger) = (netlist.settle_kernel(), netlist.trigger_kernel());
+        let settle = netlist.settle_kernel();
+        let trigger = netlist.trigger_kernel();
         Ok(Self { settle, trigger, loops, effects: netlist.effects().to_vec() })
     }
 }
@@ -81,7 +83,8 @@ fn show(design: &mut Design, vars: impl Iterator<Item = VarId>) {
     design.scopes.push(Scope { signals, ..Scope::new("", None, ScopeKind::Block) });
 }
 
-fn refusal(design: &Design, process: &Process, reason: &str) -> Error {
+fn refusal(design: &Design, process: &Process, reason: Refusal) -> Error {
+    let reason = reason.describe(design);
     let scope = design.scope_path(process.scope);
     let message = format!("the WebAssembly engine cannot run this process in `{scope}`, which {reason}");
     Error::at(design, process.location, message)

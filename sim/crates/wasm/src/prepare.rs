@@ -82,7 +82,8 @@ fn replace_reports(process: &mut Process, vars: &mut Vars, added: &mut Added) {
         if !matches!(call.callee, Builtin::Report(..)) {
             return;
         }
-        let (mut call, mut setting) = ((**call).clone(), Vec::new());
+        let mut call = (**call).clone();
+        let mut setting = Vec::new();
         let mut hold = |value: Expr| {
             let var = vars.add("$check", value.ty.clone());
             let place = Place::var(var, value.ty.clone());

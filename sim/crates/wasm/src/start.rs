@@ -18,7 +18,8 @@ pub(crate) struct Start {
 
 pub(crate) fn run_time_zero(design: &Design, mut options: Options) -> Result<Start, Error> {
     let (sender, printed) = mpsc::channel();
-    (options.out, options.announce_finish) = (Box::new(Head { sender, room: MAX_PRINTED }), false);
+    options.out = Box::new(Head { sender, room: MAX_PRINTED });
+    options.announce_finish = false;
     let mut simulation = Simulation::new(Arc::new(Program::new(Arc::new(design.clone()))?), options);
     let status = simulation.run_until(0)?;
     if let Some(failure) = simulation.failures().first() {

@@ -58,7 +58,5 @@ fn number(bytes: &[u8], at: usize) -> Option<u64> {
 }
 
 fn varint(bytes: &mut &[u8]) -> Option<u64> {
-    let (digits, rest) = bytes.split_at(bytes.iter().take(9).position(|byte| byte & 0x80 == 0)? + 1);
-    *bytes = rest;
-    Some(digits.iter().rev().fold(0, |value, byte| value << 7 | u64::from(byte & 0x7f)))
+    leb128::read::unsigned(bytes).ok()
 }

@@ -153,7 +153,7 @@ fn pack_signal(signal: &wellen::Signal, encoding: SignalEncoding, times: &[u64],
         if changes.peek().is_some_and(|&(next, _)| next == time) || (before == Some(value) && !value.is_event()) {
             continue;
         }
-        varint(time - then, out);
+        leb128::write::unsigned(out, time - then)?;
         (then, before) = (time, Some(value));
         packed.changes += 1;
         match value {
@@ -196,12 +196,4 @@ fn pack_bits(bits: BitVecRef<'_>, values: &mut Vec<u8>, unknown: &mut Vec<u8>) {
 fn as_utf8(text: &str) -> String {
     let bytes: Option<Vec<u8>> = text.chars().map(|letter| letter.try_into().ok()).collect();
     bytes.and_then(|bytes| String::from_utf8(bytes).ok()).unwrap_or_else(|| text.into())
-}
-
-fn varint(mut number: u64, out: &mut Vec<u8>) {
-    while number >= 0x80 {
-        out.push(number as u8 | 0x80);
-        number >>= 7;
-    }
-    out.push(number as u8);
 }

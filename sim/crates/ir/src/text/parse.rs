@@ -272,15 +272,19 @@ fn var(items: &mut Items<'_>, vars: &[Type]) -> Parsed<Var> {
 }
 
 fn routine(items: &mut Items<'_>, vars: &[Type]) -> Parsed<Routine> {
-    let (name, location, locals) = (items.string()?, items.location()?, items.locals()?);
+    let name = items.string()?;
+    let location = items.location()?;
+    let locals = items.locals()?;
     let result = items.optional("result", |items| items.number().map(LocalId))?;
     let body = Parser { vars, locals: &locals }.body(items)?;
     Ok(Routine { name, locals, result, body, location })
 }
 
 fn process(items: &mut Items<'_>, vars: &[Type]) -> Parsed<Process> {
-    let (location, kind) = (items.location()?, items.next()?);
-    let (scope, locals) = (items.scope_id()?.unwrap_or(ScopeId(0)), items.locals()?);
+    let location = items.location()?;
+    let kind = items.next()?;
+    let scope = items.scope_id()?.unwrap_or(ScopeId(0));
+    let locals = items.locals()?;
     let parser = Parser { vars, locals: &locals };
     let triggers = || kind.open("triggers", |_, items| parser.triggers(items));
     let kind = match (kind.as_word(), kind.head()) {

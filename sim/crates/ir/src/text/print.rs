@@ -198,7 +198,9 @@ fn conversion(spec: &Spec) -> String {
     let flag = |is_set: bool, flag: &'static str| if is_set { flag } else { "" };
     let width = spec.width.map(|width| width.to_string()).unwrap_or_default();
     let precision = spec.precision.map(|precision| format!(".{precision}")).unwrap_or_default();
-    let (left, plus, zero) = (flag(spec.left, "-"), flag(spec.plus, "+"), flag(spec.zero, "0"));
+    let left = flag(spec.left, "-");
+    let plus = flag(spec.plus, "+");
+    let zero = flag(spec.zero, "0");
     format!(
         "%{left}{plus}{zero}{width}{precision}{}{}{}",
         spec.conversion,

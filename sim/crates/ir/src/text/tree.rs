@@ -84,7 +84,9 @@ impl fmt::Display for Tree {
 
 pub(super) fn read(text: &str) -> Result<Vec<Tree>, ParseError> {
     let mut bytes = text.trim_start_matches('\u{feff}').bytes().peekable();
-    let (mut items, mut open, mut line) = (Vec::new(), Vec::new(), 1);
+    let mut items = Vec::new();
+    let mut open = Vec::new();
+    let mut line = 1;
     let error = |line, message: &str| ParseError { line, message: message.into() };
     while let Some(byte) = bytes.next() {
         match byte {

@@ -125,7 +125,8 @@ impl<'v, 'a> Checker<'v, 'a> {
             }
             ExprKind::Unary(op, a) => is(&Type::Bits(op.result_width(vector(&a.ty)?))),
             ExprKind::Binary(op, a, b) => {
-                let (left, right) = (vector(&a.ty)?, vector(&b.ty)?);
+                let left = vector(&a.ty)?;
+                let right = vector(&b.ty)?;
                 if left != right && !op.takes_amount() {
                     return Err(format!("the operands of {op:?} have {left} and {right} bits"));
                 }

@@ -23,17 +23,21 @@ fn signature(call_conv: CallConv) -> Signature {
     Signature { params: vec![AbiParam::new(I64); 4], returns: vec![AbiParam::new(I64)], call_conv }
 }
 
+pub(crate) fn signature_of(isa: &dyn TargetIsa, shape: Shape) -> Signature {
+    signature(if matches!(shape, Shape::Link(_)) { CallConv::Tail } else { isa.default_call_conv() })
+}
+
 pub(super) fn build(isa: &dyn TargetIsa, steps: &[Step], shape: Shape) -> Built {
-    let part_signature = signature(isa.default_call_conv());
-    let own = if matches!(shape, Shape::Link(_)) { signature(CallConv::Tail) } else { part_signature.clone() };
-    let mut function = Function::with_name_signature(UserFuncName::default(), own);
+    let part_signature = signature_of(isa, Shape::Once);
+    let mut function = Function::with_name_signature(UserFuncName::default(), signature_of(isa, shape));
     let mut context = FunctionBuilderContext::new();
     let mut builder = FunctionBuilder::new(&mut function, &mut context);
     let entry = builder.create_block();
     builder.append_block_params_for_function_params(entry);
     let &[state, scratch, table, limit] = builder.block_params(entry) else { unreachable!("as in the signature") };
 
-    let (constants, temps) = Default::default();
+    let constants = Default::default();
+    let temps = Default::default();
     let mut emitter = Emitter { builder, state, scratch, table, constants, temps, log_words: 0, part_signature };
     emitter.enter(entry);
     let left = match shape {
@@ -70,8 +74,8 @@ impl Emitter<'_> {
     }
 
     fn start(&mut self, node: Value, limit: Value) -> Value {
-        let (code, signature) =
-            (self.field(node, node::CODE), self.builder.import_signature(signature(CallConv::Tail)));
+        let code = self.field(node, node::CODE);
+        let signature = self.builder.import_signature(signature(CallConv::Tail));
         let call = self.builder.ins().call_indirect(signature, code, &[self.state, self.scratch, node, limit]);
         self.builder.inst_results(call)[0]
     }
@@ -79,11 +83,12 @@ impl Emitter<'_> {
     /// Each link has a jump of its own, so the processor learns which successors each has.
     fn link(&mut self, steps: &[Step], node: Value, outcome: Outcome, limit: Value) -> Value {
         self.table = self.field(node, node::CONSTANTS);
-        let (left, exit) = (self.once(steps, limit), self.cold_block());
+        let left = self.once(steps, limit);
+        let exit = self.cold_block();
         self.leave_unless_quiet(left, exit);
         self.find_row(node, outcome, exit, |this, row, code| {
-            let (next, signature) =
-                (this.field(row, row::NODE), this.builder.import_signature(signature(CallConv::Tail)));
+            let next = this.field(row, row::NODE);
+            let signature = this.builder.import_signature(signature(CallConv::Tail));
             this.builder.ins().return_call_indirect(signature, code, &[this.state, this.scratch, next, left]);
         });
         self.enter(exit);

@@ -1,4 +1,4 @@
-//! From a kernel to machine code that needs no relocation, so that it can be stored and mapped anywhere.
+//! From a kernel to machine code that needs no relocation, so that it can be stored and loaded anywhere.
 
 mod entry;
 mod step;
@@ -15,6 +15,7 @@ use fud3_sim_netlist::Kernel;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
+pub(crate) use entry::signature_of;
 pub(crate) use step::{DELAYED, LOG_ENTRY};
 
 use crate::Error;
@@ -76,6 +77,13 @@ pub(crate) enum Shape {
     Starter,
 }
 
+impl Shape {
+    /// Only the entry has the object's shape.
+    pub fn of_part(self, part: usize) -> Self {
+        if part == 0 { self } else { Self::Once }
+    }
+}
+
 /// So many words of the scratch, from `first`.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Outcome {
@@ -112,7 +120,7 @@ static ISA: LazyLock<Result<OwnedTargetIsa, String>> = LazyLock::new(|| {
     cranelift_native::builder()?.finish(settings::Flags::new(flags)).map_err(|error| error.to_string())
 });
 
-fn isa() -> Result<&'static OwnedTargetIsa, Error> {
+pub(crate) fn isa() -> Result<&'static OwnedTargetIsa, Error> {
     ISA.as_ref().map_err(|reason| Error::Processor(reason.clone()))
 }
 
@@ -126,7 +134,7 @@ pub(crate) fn target() -> Result<String, Error> {
 pub(crate) fn compile(kernel: &Kernel, shape: Shape) -> Result<Object, Error> {
     let isa = isa()?;
     let compile_part = |(n, steps): (usize, &Vec<_>)| {
-        let built = entry::build(&**isa, steps, if n == 0 { shape } else { Shape::Once });
+        let built = entry::build(&**isa, steps, shape.of_part(n));
         let mut context = Context::for_function(built.function);
         let compiled = context.compile(&**isa, &mut ControlPlane::default());
         let compiled = compiled.map_err(|error| Error::Codegen(format!("{:?}", error.inner)))?;

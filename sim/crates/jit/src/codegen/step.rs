@@ -131,7 +131,8 @@ impl Emitter<'_> {
                 self.element(memory, index)
             }
         };
-        let (width, mut value) = (store.value.width, self.operand(store.value));
+        let width = store.value.width;
+        let mut value = self.operand(store.value);
         if store.bits.value() != Some(mask(width)) {
             let old = self.builder.ins().load(container(width), TRUSTED, base, offset);
             let others = match store.bits.value() {

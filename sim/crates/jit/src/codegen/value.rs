@@ -86,7 +86,8 @@ impl Emitter<'_> {
 
     /// With copies of its sign above its width.
     fn signed(&mut self, operand: Operand, ty: Type) -> Value {
-        let (value, spare) = (self.operand_as(operand, ty), i64::from(ty.bits() - operand.width));
+        let value = self.operand_as(operand, ty);
+        let spare = i64::from(ty.bits() - operand.width);
         if spare == 0 {
             return value;
         }
@@ -96,7 +97,8 @@ impl Emitter<'_> {
 
     /// The number of one of `count` things, the last for any that is larger.
     pub fn clamped(&mut self, number: Operand, count: usize) -> Value {
-        let (value, last) = (self.operand(number), count as u64 - 1);
+        let value = self.operand(number);
+        let last = count as u64 - 1;
         if mask(number.width) <= last {
             return value;
         }
@@ -185,11 +187,13 @@ impl Emitter<'_> {
     fn shift(&mut self, op: Op, a: Operand, amount: Operand) -> Value {
         let ty = container(a.width);
         if op == Op::SignedShiftRight {
-            let (value, amount) = (self.signed(a, ty), self.clamped(amount, ty.bits() as usize));
+            let value = self.signed(a, ty);
+            let amount = self.clamped(amount, ty.bits() as usize);
             let shifted = self.builder.ins().sshr(value, amount);
             return self.truncate(shifted, a.width);
         }
-        let (value, by) = (self.operand(a), self.operand(amount));
+        let value = self.operand(a);
+        let by = self.operand(amount);
         let shifted = if op == Op::ShiftRight {
             self.builder.ins().ushr(value, by)
         } else {
@@ -204,7 +208,8 @@ impl Emitter<'_> {
     }
 
     fn divide(&mut self, op: Op, a: Operand, b: Operand) -> Value {
-        let (ty, is_signed) = (container(a.width.max(32)), matches!(op, Op::SignedDiv | Op::SignedRem));
+        let ty = container(a.width.max(32));
+        let is_signed = matches!(op, Op::SignedDiv | Op::SignedRem);
         let [x, y] =
             [a, b].map(|operand| if is_signed { self.signed(operand, ty) } else { self.operand_as(operand, ty) });
         // Dividing by 1 instead of by 0, or of by -1, which overflows, leaves a result that is easily mended.
@@ -226,7 +231,9 @@ impl Emitter<'_> {
     }
 
     fn concat(&mut self, width: u32, parts: &[Operand]) -> Value {
-        let (mut fixed, mut joined, mut offset) = (0, None, 0);
+        let mut fixed = 0;
+        let mut joined = None;
+        let mut offset = 0;
         for &part in parts {
             if let Some(value) = part.value() {
                 fixed |= value << offset;
@@ -253,17 +260,21 @@ impl Emitter<'_> {
             return self.look_up(width, selector, &values);
         }
         let (&last, others) = arms.split_last().expect("a pick has arms");
-        let (number, last_value) = (self.operand_as(selector, container(selector.width.max(32))), self.operand(last));
+        let number = self.operand_as(selector, container(selector.width.max(32)));
+        let last_value = self.operand(last);
         (0..).zip(others).filter(|&(_, &arm)| arm != last).fold(last_value, |rest, (n, &arm)| {
-            let (value, chosen) = (self.operand(arm), self.builder.ins().icmp_imm_u(IntCC::Equal, number, n));
+            let value = self.operand(arm);
+            let chosen = self.builder.ins().icmp_imm_u(IntCC::Equal, number, n);
             self.builder.ins().select(chosen, value, rest)
         })
     }
 
     fn look_up(&mut self, width: u32, selector: Operand, values: &[u64]) -> Value {
-        let (index, stride) = (self.clamped(selector, values.len()), width.next_power_of_two());
+        let index = self.clamped(selector, values.len());
+        let stride = width.next_power_of_two();
         if values.len() * stride as usize > 64 {
-            let (address, first) = (self.indexed(self.table, index), self.constants.len());
+            let address = self.indexed(self.table, index);
+            let first = self.constants.len();
             self.constants.extend(values.iter().map(|&value| Constant::Word(value)));
             return self.builder.ins().load(container(width), TRUSTED, address, 8 * first as i32);
         }

@@ -35,7 +35,8 @@ pub fn check_hierarchy(modules: &[Outline<'_>], top: usize) -> Result<(), Diagno
     }
     let mut totals = vec![Total::default(); modules.len()];
     for at in order.nodes {
-        let (module, mut total) = (&modules[at], Total { depth: 1, instances: 1, size: modules[at].size as u64 });
+        let module = &modules[at];
+        let mut total = Total { depth: 1, instances: 1, size: modules[at].size as u64 };
         for below in module.instances.iter().map(|&(module, _)| totals[module]) {
             total.depth = total.depth.max(below.depth + 1);
             total.instances += below.instances;

@@ -22,8 +22,10 @@ impl Order {
         roots: impl IntoIterator<Item = usize>,
         needs: impl Fn(usize) -> Needs,
     ) -> Self {
-        let (mut order, mut states) = (Self { nodes: Vec::new(), cycle: Vec::new() }, vec![State::Unseen; count]);
-        let (mut roots, mut path) = (roots.into_iter(), Vec::<(usize, Needs)>::new());
+        let mut order = Self { nodes: Vec::new(), cycle: Vec::new() };
+        let mut states = vec![State::Unseen; count];
+        let mut roots = roots.into_iter();
+        let mut path = Vec::<(usize, Needs)>::new();
         loop {
             let next = path.last_mut().map_or_else(|| roots.next(), |(_, rest)| rest.next());
             match next.map(|node| (node, states[node])) {

@@ -160,7 +160,8 @@ impl Graph {
         let parts = if self[id].op == Op::Concat { self[id].operands.clone() } else { [id][..].into() };
         let mut end = 0;
         parts.into_iter().filter_map(move |part| {
-            let (start, (source, offset)) = (end, self.origin(part));
+            let start = end;
+            let (source, offset) = self.origin(part);
             end += self.width(part);
             self.value(part).is_none().then(|| (source, start as i32 - offset as i32, mask(self.width(part)) << start))
         })
@@ -279,7 +280,8 @@ impl Graph {
     pub fn blend(&mut self, old: NodeId, new: NodeId, bits: NodeId) -> NodeId {
         let Some(bits) = self.value(bits) else {
             let others = self.not(bits);
-            let (kept, taken) = (self.binary(Op::And, old, others), self.binary(Op::And, new, bits));
+            let kept = self.binary(Op::And, old, others);
+            let taken = self.binary(Op::And, new, bits);
             return self.binary(Op::Or, kept, taken);
         };
         let kept = runs(!bits & mask(self.width(old))).map(|run| (run, old));

@@ -95,7 +95,8 @@ impl Op {
     pub(crate) fn apply(self, width: u32, operands: &[(u64, u32)]) -> Option<u64> {
         let (a, a_width) = operands.first().copied().unwrap_or((0, 1));
         let (b, b_width) = operands.get(1).copied().unwrap_or((0, 1));
-        let (signed_a, signed_b) = (signed(a, a_width), signed(b, b_width));
+        let signed_a = signed(a, a_width);
+        let signed_b = signed(b, b_width);
         let value = match self {
             Op::Word(_) | Op::Net(_) | Op::Read(_) => return None,
             Op::Const(value) => value,

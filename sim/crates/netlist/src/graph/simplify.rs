@@ -129,7 +129,8 @@ impl Graph {
         if variable.clone().count() > 3 && variable.clone().any(|&part| self.width(part) > 1) {
             return None;
         }
-        let (mut all, mut offset) = (self.flag(true), 0);
+        let mut all = self.flag(true);
+        let mut offset = 0;
         for &part in parts {
             let wanted = self.slice(wanted, offset, self.width(part));
             let equal = self.binary(Op::Equal, part, wanted);
@@ -203,10 +204,12 @@ impl Graph {
 
     /// The pieces of `parts`, laid end to end, that make up a range of their bits.
     pub(super) fn pieces(&mut self, parts: &[NodeId], offset: u32, width: u32) -> Operands {
-        let (mut pieces, mut start) = (Operands::new(), 0);
+        let mut pieces = Operands::new();
+        let mut start = 0;
         for &part in parts {
             let end = start + self.width(part);
-            let (from, to) = (offset.max(start), (offset + width).min(end));
+            let from = offset.max(start);
+            let to = (offset + width).min(end);
             if from < to {
                 pieces.push(self.slice(part, from - start, to - from));
             }
@@ -239,7 +242,8 @@ impl Graph {
 
     /// One node for two neighbouring parts of a concatenation.
     fn join(&mut self, low: NodeId, high: NodeId) -> Option<NodeId> {
-        let (low_width, width) = (self.width(low), self.width(low) + self.width(high));
+        let low_width = self.width(low);
+        let width = self.width(low) + self.width(high);
         if let (Some(low), Some(high)) = (self.value(low), self.value(high)) {
             return Some(self.constant(high << low_width | low, width));
         }
@@ -247,7 +251,8 @@ impl Graph {
         if self.origin(high) == (source, offset + low_width) {
             return Some(self.slice(source, offset, width));
         }
-        let (short, copied) = (self.unextended(low), self.unextended(high));
+        let short = self.unextended(low);
+        let copied = self.unextended(high);
         let (source, offset) = self.origin(short);
         let extends = self.width(copied) == 1 && self.origin(copied) == (source, offset + self.width(short) - 1);
         (extends && self.value(copied).is_none()).then(|| self.sign_extend(short, width))

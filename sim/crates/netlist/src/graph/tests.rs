@@ -51,7 +51,8 @@ impl Pool {
     fn operation(&mut self) -> Option<(Words, Bits)> {
         use BinaryOp::*;
         use UnaryOp::*;
-        let (width, other) = (self.width(), self.width());
+        let width = self.width();
+        let other = self.width();
         let (a, a_bits) = self.operand(width);
         match self.rng.u32(..10) {
             0 => {
@@ -63,7 +64,8 @@ impl Pool {
                 Some((self.graph.pack(low.into_iter().chain(a)), Bits::concat([&a_bits, &low_bits])))
             }
             2 | 3 => {
-                let ((b, b_bits), (condition, holds)) = (self.operand(width), self.operand(1));
+                let (b, b_bits) = self.operand(width);
+                let (condition, holds) = self.operand(1);
                 Some((self.graph.wide_mux(condition[0], &a, &b), if holds.is_zero() { b_bits } else { a_bits }))
             }
             4 => {

@@ -31,9 +31,12 @@ impl Graph {
 
     /// Joins nodes of any widths, least significant first.
     pub fn pack(&mut self, parts: impl IntoIterator<Item = NodeId>) -> Words {
-        let (mut words, mut word, mut used) = (Words::new(), Words::new(), 0);
+        let mut words = Words::new();
+        let mut word = Words::new();
+        let mut used = 0;
         for part in parts {
-            let (width, room) = (self.width(part), 64 - used);
+            let width = self.width(part);
+            let room = 64 - used;
             word.push(self.slice(part, 0, width.min(room)));
             used = (used + width) % 64;
             if width >= room {
@@ -77,8 +80,10 @@ impl Graph {
         if width <= 32 {
             return value[0];
         }
-        let (low, high) = (self.slice(value[0], 0, 32), self.wide_slice(value, 32, width - 32));
-        let (large, most) = (self.nonzero(&high), self.constant(u64::MAX, 32));
+        let low = self.slice(value[0], 0, 32);
+        let high = self.wide_slice(value, 32, width - 32);
+        let large = self.nonzero(&high);
+        let most = self.constant(u64::MAX, 32);
         self.mux(large, most, low)
     }
 
@@ -166,7 +171,8 @@ impl Graph {
             Op::Add => graph.binary(Op::Less, after, before),
             _ => graph.binary(Op::Less, before, after),
         };
-        let (mut result, mut carry) = (Words::new(), self.flag(false));
+        let mut result = Words::new();
+        let mut carry = self.flag(false);
         for (&x, &y) in a.iter().zip(b) {
             let partial = self.binary(op, x, y);
             let carried = self.resize(carry, self.width(x));
@@ -184,7 +190,8 @@ impl Graph {
         if let (&[a], &[b]) = (a, b) {
             return Some(smallvec![self.binary(Op::Mul, a, b)]);
         }
-        let (width, len) = (self.wide_width(a), a.len());
+        let width = self.wide_width(a);
+        let len = a.len();
         if len > MAX_QUADRATIC_WORDS / 4 {
             return None;
         }
@@ -209,7 +216,8 @@ impl Graph {
         }
         let mut result = self.constant(1, self.width(square));
         for n in 0..64 - possible.leading_zeros() {
-            let (bit, product) = (self.slice(exponent, n, 1), self.binary(Op::Mul, result, square));
+            let bit = self.slice(exponent, n, 1);
+            let product = self.binary(Op::Mul, result, square);
             result = self.mux(bit, product, result);
             square = self.binary(Op::Mul, square, square);
         }
@@ -250,7 +258,8 @@ impl Graph {
             let amount = self.saturate(amount);
             return Some(smallvec![self.binary(Op::SignedShiftRight, word, amount)]);
         }
-        let (width, sign) = (self.wide_width(value), self.sign(value));
+        let width = self.wide_width(value);
+        let sign = self.sign(value);
         let signs = self.fill(sign, width);
         let positive = self.wide_binary(BinaryOp::Xor, value, &signs)?;
         let shifted = self.shift_right(&positive, amount, width)?;

@@ -3,12 +3,13 @@
 
 use std::sync::Arc;
 
-use fud3_sim_ir::{Builtin, Expr, ExprKind, LocalId, Node, NodeMut, ProcessId, Stmt};
+use fud3_sim_ir::{Builtin, Call, Expr, ExprKind, LocalId, Node, NodeMut, ProcessId, Stmt};
 use serde::{Deserialize, Serialize};
 
-use super::{FAILED, Lower, Lowering, Unsupported};
+use super::{FAILED, Lower, Lowering};
 use crate::action::Write;
 use crate::graph::{NodeId, Slot};
+use crate::refusal::Refusal;
 use crate::scratch::{STATUS, Status};
 
 /// A statement with an effect, and where a kernel leaves what it needs.
@@ -31,25 +32,30 @@ fn is_computable(expr: &Expr) -> bool {
 }
 
 impl Lowering<'_, '_> {
-    pub(super) fn effect(&mut self, statement: &Stmt, builtin: &Builtin) -> Lower<()> {
+    pub(super) fn effect(&mut self, statement: &Stmt, call: &Call<Builtin>) -> Lower<()> {
+        let builtin = &call.callee;
+        if !builtin.is_output() {
+            return Err(Refusal::call(call));
+        }
         if !self.clocked {
             return if builtin.is_failure() {
                 self.set_flag(FAILED, true)
             } else {
-                Err(Unsupported("prints with no clock"))
+                Err(Refusal::call_without_clock(call))
             };
         }
         let Stmt::Eval(mut call) = statement.clone() else { unreachable!("only an evaluation has a builtin") };
-        if !builtin.is_output() {
-            return Err(Unsupported("calls a system task that does more than print"));
-        }
+
         let mut locals = Vec::new();
         self.capture_operands(&mut call, &mut locals)?;
-        let (reached, set) = (self.cx.scratch.allocate(1), self.cx.graph.flag(true));
+        let reached = self.cx.scratch.allocate(1);
+        let set = self.cx.graph.flag(true);
         self.note(reached, set);
         let status = self.cx.graph.constant(Status::Effects as u64, Status::WIDTH);
         self.note(STATUS, status);
-        let (process, stmt, ends_process) = (self.process, Arc::new(Stmt::Eval(call)), builtin.ends_process());
+        let process = self.process;
+        let stmt = Arc::new(Stmt::Eval(call));
+        let ends_process = builtin.ends_process();
         self.effects.push(EffectSite { process, stmt, ends_process, reached, locals });
         if ends_process { self.leave(None) } else { Ok(()) }
     }
@@ -63,7 +69,7 @@ impl Lowering<'_, '_> {
         NodeMut::Expr(expr).for_each_child(&mut |child| {
             result = result.and_then(|()| match child {
                 NodeMut::Expr(operand) => self.capture(operand, locals),
-                _ => Err(Unsupported("prints something that assigns")),
+                _ => Err(Refusal::Other("prints something that assigns")),
             });
         });
         result
@@ -83,11 +89,14 @@ impl Lowering<'_, '_> {
             }
             // No kernel writes such a variable, so it can be read later.
             ExprKind::Var(_) if expr.ty.words().is_none() => Ok(()),
-            ExprKind::Var(_) | ExprKind::Local(_) | ExprKind::Call(_) => Err(Unsupported("prints a computed value")),
+            ExprKind::Var(_) => Err(Refusal::Other("prints a whole array")),
+            ExprKind::Local(_) | ExprKind::Call(_) => {
+                Err(Refusal::Other("prints a string, a real or an array that it computes"))
+            }
             ExprKind::Builtin(call)
                 if !call.callee.is_pure() && !matches!(call.callee, Builtin::Time | Builtin::Format(_)) =>
             {
-                Err(Unsupported("prints the result of a system function"))
+                Err(Refusal::call(call))
             }
             _ => self.capture_operands(expr, locals),
         }

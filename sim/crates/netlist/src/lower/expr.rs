@@ -3,11 +3,12 @@
 use fud3_sim_ir::{Argument, Call, Expr, ExprKind, LocalId, RoutineId, Type, UnaryOp, Value};
 
 use super::place::{NOT_BITS, shape};
-use super::{Lower, Lowering, Unsupported};
+use super::{Lower, Lowering};
 use crate::graph::{NodeId, Operands, Words, deep};
 use crate::kernel::Timing;
+use crate::refusal::Refusal;
 
-const TOO_WIDE: Unsupported = Unsupported("divides, raises, multiplies or shifts a value that is too wide");
+const TOO_WIDE: Refusal = Refusal::Other("divides, raises, multiplies or shifts a value that is too wide");
 
 impl Lowering<'_, '_> {
     pub(super) fn condition(&mut self, expr: &Expr) -> Lower<NodeId> {
@@ -44,7 +45,8 @@ impl Lowering<'_, '_> {
                 self.cx.graph.wide_unary(*op, &operand)
             }
             ExprKind::Binary(op, a, b) => {
-                let (a, b) = (self.value(a)?, self.value(b)?);
+                let a = self.value(a)?;
+                let b = self.value(b)?;
                 self.cx.graph.wide_binary(*op, &a, &b).ok_or(TOO_WIDE)?
             }
             ExprKind::Choose(arms, otherwise) => self.choose(arms, otherwise)?,
@@ -56,7 +58,7 @@ impl Lowering<'_, '_> {
                 self.statements(statements)?;
                 self.value(value)?
             }
-            ExprKind::Builtin(_) => return Err(Unsupported("calls a system function")),
+            ExprKind::Builtin(call) => return Err(Refusal::call(call)),
             ExprKind::Var(_) | ExprKind::Local(_) | ExprKind::Field(..) | ExprKind::Items(_) => return Err(NOT_BITS),
         })
     }
@@ -74,7 +76,9 @@ impl Lowering<'_, '_> {
 
     /// An element of an array that is not stored anywhere, such as a constant.
     fn element(&mut self, array: &Expr, index: &Expr, ty: &Type) -> Lower<Words> {
-        let (shape, array, index) = (shape(ty)?, self.value(array)?, self.value(index)?);
+        let shape = shape(ty)?;
+        let array = self.value(array)?;
+        let index = self.value(index)?;
         let graph = &mut self.cx.graph;
         let index = graph.saturate(&index);
         let word = |(n, &width): (usize, &u32)| {
@@ -109,8 +113,9 @@ impl Lowering<'_, '_> {
         }
         let offset = self.value(offset)?;
         let graph = &mut self.cx.graph;
-        let (negative, offset) = (graph.sign(&offset), graph.saturate(&offset));
-        let known = graph.value(offset).filter(|_| graph.value(negative) == Some(0));
+        let negative = graph.sign(&offset);
+        let offset = graph.saturate(&offset);
+        let known = if graph.value(negative) == Some(0) { graph.value(offset) } else { None };
         Ok(known.filter(|&offset| offset + u64::from(width) <= whole.into()).map(|offset| offset as u32))
     }
 
@@ -118,7 +123,8 @@ impl Lowering<'_, '_> {
         if let Some(offset) = self.known_offset(offset, whole.width(), width)? {
             return self.slice(whole, offset, width);
         }
-        let (value, offset) = (self.value(whole)?, self.value(offset)?);
+        let value = self.value(whole)?;
+        let offset = self.value(offset)?;
         let graph = &mut self.cx.graph;
         let padded = graph.wide_resize(&value, whole.width().max(width), false);
         let down = graph.shift_right(&padded, &offset, width).ok_or(TOO_WIDE)?;
@@ -179,7 +185,7 @@ impl Lowering<'_, '_> {
             Argument::In(expr) => self.value(expr).map(Some),
             Argument::InOut(place) => self.value(&place.to_expr()).map(Some),
             Argument::Out(_) => Ok(None),
-            Argument::Ref(_) => Err(Unsupported("passes an argument by reference")),
+            Argument::Ref(_) => Err(Refusal::Other("passes an argument by reference")),
         };
         let arguments = call.arguments.iter().map(argument).collect::<Lower<Vec<_>>>()?;
 

@@ -5,7 +5,7 @@ mod expr;
 mod place;
 mod stmt;
 
-use fud3_sim_ir::{Design, Edge, Label, Layout, ProcessId, ProcessKind, Stmt, Trigger, Type, VarId};
+use fud3_sim_ir::{Design, Edge, Label, Layout, Node, ProcessId, ProcessKind, Stmt, Trigger, Type, Usage, VarId};
 use rustc_hash::FxHashMap;
 
 pub use effect::EffectSite;
@@ -13,13 +13,10 @@ pub use effect::EffectSite;
 use crate::action::Action;
 use crate::cells::{Cell, Cells};
 use crate::graph::{Graph, NodeId, Slot};
+use crate::refusal::Refusal;
 use crate::scratch::Scratch;
 
-/// The process does something that only the interpreter can, for this reason.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct Unsupported(pub &'static str);
-
-type Lower<T> = Result<T, Unsupported>;
+type Lower<T> = Result<T, Refusal>;
 
 /// What one process does. It reads static variables as [`Op::Net`](crate::Op::Net).
 pub(crate) struct Lowered {
@@ -69,6 +66,9 @@ pub(crate) struct Context<'a> {
     pub scratch: Scratch,
 }
 
+const TOO_LONG: Refusal = Refusal::Other("is too long when unrolled");
+const TOO_DEEP: Refusal = Refusal::Other("has a recursion whose depth depends on data");
+
 /// Unrolling stops here, far past any loop that is meant to be hardware.
 const MAX_STATEMENTS: u32 = 200_000;
 const MAX_NODES: usize = 500_000;
@@ -102,13 +102,14 @@ struct Lowering<'a, 'b> {
 }
 
 impl Context<'_> {
-    pub fn lower(&mut self, id: ProcessId) -> Result<Lowered, Unsupported> {
+    pub fn lower(&mut self, id: ProcessId) -> Result<Lowered, Refusal> {
         let process = &self.design.processes[id.index()];
         let triggers: &[Trigger] = match &process.kind {
             ProcessKind::Comb => &[],
             ProcessKind::Clocked(triggers) if !triggers.is_empty() => triggers,
-            ProcessKind::Level(_) => return Err(Unsupported("has kept its list, since the pass `logic` is off")),
-            _ => return Err(Unsupported("is not combinational or clocked")),
+            ProcessKind::Level(_) => return Err(Refusal::Other("has kept its list, since the pass `logic` is off")),
+            ProcessKind::Clocked(_) => return Err(Refusal::Other("waits for nothing, and so never runs")),
+            _ => return Err(Refusal::Other("is not combinational or clocked")),
         };
         let mut lowering = Lowering::new(self, id, !triggers.is_empty());
         let triggers = triggers.iter().map(|trigger| lowering.sense(trigger)).collect::<Lower<_>>()?;
@@ -145,7 +146,10 @@ impl<'a, 'b> Lowering<'a, 'b> {
 
     fn sense(&mut self, trigger: &Trigger) -> Lower<Sense> {
         if trigger.value.ty != Type::BIT {
-            return Err(Unsupported("waits for a change of more than one bit"));
+            let reads = Usage::of(self.cx.design, [Node::Expr(&trigger.value)]).reads;
+            return Err(reads
+                .first()
+                .map_or(Refusal::Other("waits for a wide constant"), |&var| Refusal::WideTrigger(var)));
         }
         let guard = match &trigger.guard {
             Some(guard) => self.condition(guard)?,
@@ -158,7 +162,7 @@ impl<'a, 'b> Lowering<'a, 'b> {
     fn allocate(&mut self, locals: &[Type]) -> Lower<Vec<u32>> {
         let first = |ty: &Type| {
             let end = u32::try_from(ty.words().unwrap_or(0)).ok().and_then(|words| self.next_local.checked_add(words));
-            let end = end.filter(|&end| end < u32::MAX / 2).ok_or(Unsupported("has too many locals"))?;
+            let end = end.filter(|&end| end < u32::MAX / 2).ok_or(Refusal::Other("has too many locals"))?;
             Ok(std::mem::replace(&mut self.next_local, end))
         };
         locals.iter().map(first).collect()

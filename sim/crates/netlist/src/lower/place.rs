@@ -2,17 +2,18 @@
 
 use fud3_sim_ir::{Expr, ExprKind, LocalId, Place, PlaceKind, Type, VarId};
 
-use super::{Lower, Lowering, Unsupported};
+use super::{Lower, Lowering};
 use crate::action::{self, Write};
 use crate::cells::Cell;
 use crate::graph::{Memory, NodeId, Op, Operands, Slot, Words, mask, word_widths};
 use crate::kernel::Timing;
+use crate::refusal::Refusal;
 
 /// An array of up to this many words may be copied whole, or be wires with a computed index.
 const MAX_SCALAR_WORDS: usize = 4096;
 
-pub(super) const NOT_BITS: Unsupported = Unsupported("uses a value that is not made of bits");
-const TOO_LARGE: Unsupported = Unsupported("uses all of a large array at once");
+pub(super) const NOT_BITS: Refusal = Refusal::Other("computes a real, a string, a queue or an unpacked struct");
+const TOO_LARGE: Refusal = Refusal::Other("uses all of a large array at once");
 
 /// One of the equal pieces that a variable consists of, such as a row or a word of a memory.
 #[derive(Clone, Copy)]
@@ -27,6 +28,10 @@ pub(super) struct Address {
 }
 
 impl Address {
+    fn too_large(self) -> Refusal {
+        self.var.map_or(TOO_LARGE, Refusal::WholeArray)
+    }
+
     fn cell(self, word: u32) -> Cell {
         if self.var.is_some() { Cell::Word(Slot::State(self.base + word)) } else { Cell::Local(self.base + word) }
     }
@@ -44,7 +49,7 @@ pub(super) fn shape(ty: &Type) -> Lower<Vec<u32>> {
 
 impl Lowering<'_, '_> {
     fn var_address(&mut self, var: VarId) -> Lower<Address> {
-        let base = self.cx.layout.offset(var).ok_or(NOT_BITS)?;
+        let base = self.cx.layout.offset(var).ok_or(Refusal::NotBits(var))?;
         Ok(Address { var: Some(var), base: base as u32, pieces: 1, index: self.cx.graph.flag(false) })
     }
 
@@ -57,13 +62,17 @@ impl Lowering<'_, '_> {
         let &Type::Array(_, len @ 1..) = ty else { return Err(NOT_BITS) };
         let index = self.value(index)?;
         let graph = &mut self.cx.graph;
-        let (index, pieces) = (graph.saturate(&index), array.pieces * len);
+        let index = graph.saturate(&index);
+        let pieces = array.pieces * len;
         if array.pieces == 1 && graph.value(array.index) == Some(0) {
             return Ok(Address { pieces, index, ..array });
         }
-        let (row, column) = (graph.resize(array.index, 64), graph.resize(index, 64));
-        let (start, exists) = (graph.with(Op::Mul, row, len.into()), graph.with(Op::Less, column, len.into()));
-        let (flat, none) = (graph.binary(Op::Add, start, column), graph.constant(pieces.into(), 64));
+        let row = graph.resize(array.index, 64);
+        let column = graph.resize(index, 64);
+        let start = graph.with(Op::Mul, row, len.into());
+        let exists = graph.with(Op::Less, column, len.into());
+        let flat = graph.binary(Op::Add, start, column);
+        let none = graph.constant(pieces.into(), 64);
         let index = graph.mux(exists, flat, none);
         Ok(Address { pieces, index: graph.saturate(&[index]), ..array })
     }
@@ -93,7 +102,7 @@ impl Lowering<'_, '_> {
     }
 
     pub(super) fn load(&mut self, address: Address, ty: &Type) -> Lower<Words> {
-        let shape = shape(ty)?;
+        let shape = shape(ty).map_err(|_| address.too_large())?;
         let stride = shape.len() as u32;
         (0..stride).zip(shape).map(|(n, width)| self.load_word(address, stride, n, width, mask(width))).collect()
     }
@@ -102,7 +111,8 @@ impl Lowering<'_, '_> {
     pub(super) fn load_bits(&mut self, address: Address, whole: u32, offset: u32, width: u32) -> Lower<Words> {
         let mut parts = Words::new();
         for n in offset / 64..(offset + width).div_ceil(64) {
-            let (from, to) = (offset.max(64 * n) - 64 * n, (offset + width - 64 * n).min(64));
+            let from = offset.max(64 * n) - 64 * n;
+            let to = (offset + width - 64 * n).min(64);
             let bits = mask(to - from) << from;
             let word = self.load_word(address, whole.div_ceil(64), n, (whole - 64 * n).min(64), bits)?;
             parts.push(self.cx.graph.slice(word, from, to - from));
@@ -138,7 +148,8 @@ impl Lowering<'_, '_> {
     }
 
     fn in_memory(&mut self, address: Address, stride: u32, n: u32) -> (Memory, NodeId) {
-        let (graph, memory) = (&mut self.cx.graph, Memory { base: address.base, len: address.pieces * stride });
+        let graph = &mut self.cx.graph;
+        let memory = Memory { base: address.base, len: address.pieces * stride };
         if stride == 1 {
             return (memory, address.index);
         }
@@ -149,11 +160,12 @@ impl Lowering<'_, '_> {
 
     fn reachable(&self, address: Address, stride: u32) -> Lower<std::ops::Range<u32>> {
         let pieces = self.cx.graph.possible(address.index).saturating_add(1).min(address.pieces.into()) as u32;
-        if (pieces * stride) as usize > MAX_SCALAR_WORDS { Err(TOO_LARGE) } else { Ok(0..pieces) }
+        if (pieces * stride) as usize > MAX_SCALAR_WORDS { Err(address.too_large()) } else { Ok(0..pieces) }
     }
 
     fn load_cell(&mut self, cell: Cell, width: u32, bits: u64) -> NodeId {
-        let (graph, content) = (&mut self.cx.graph, self.cells.get(cell));
+        let graph = &mut self.cx.graph;
+        let content = self.cells.get(cell);
         let Cell::Word(Slot::State(word)) = cell else {
             return content.map_or_else(|| graph.constant(0, width), |content| content.value);
         };
@@ -176,16 +188,19 @@ impl Lowering<'_, '_> {
             PlaceKind::Slice(whole, offset)
                 if matches!(whole.kind, PlaceKind::Var(_) | PlaceKind::Local(_) | PlaceKind::Element(..)) =>
             {
-                let (graph, end) = (&mut self.cx.graph, offset + place.width());
-                let (below, above) =
-                    (graph.zeros(offset % 64), graph.zeros(end.next_multiple_of(64).min(whole.width()) - end));
+                let graph = &mut self.cx.graph;
+                let end = offset + place.width();
+                let below = graph.zeros(offset % 64);
+                let above = graph.zeros(end.next_multiple_of(64).min(whole.width()) - end);
                 let [value, bits] = [value, bits].map(|part| graph.pack([&below, part, &above].concat()));
                 let address = self.place_address(whole)?;
                 self.store_from(offset / 64, address, whole.width().div_ceil(64), &value, &bits, timing)
             }
             PlaceKind::Slice(whole, offset) => {
-                let (graph, width) = (&mut self.cx.graph, whole.width());
-                let (below, above) = (graph.zeros(*offset), graph.zeros(width - offset - place.width()));
+                let graph = &mut self.cx.graph;
+                let width = whole.width();
+                let below = graph.zeros(*offset);
+                let above = graph.zeros(width - offset - place.width());
                 let [value, bits] = [value, bits].map(|part| graph.pack([&below, part, &above].concat()));
                 self.assign_bits(whole, &value, &bits, timing)
             }
@@ -227,7 +242,9 @@ impl Lowering<'_, '_> {
             match self.cx.graph.possible(bits) {
                 0 => {}
                 _ if timing == Timing::Now => self.store_now(address, stride, n, value, bits)?,
-                _ if !self.clocked || address.var.is_none() => return Err(Unsupported("defers a write with no clock")),
+                _ if !self.clocked || address.var.is_none() => {
+                    return Err(Refusal::Other("defers a write with no clock"));
+                }
                 _ => {
                     let (memory, index) = self.in_memory(address, stride, n);
                     let target = action::element(&mut self.cx.graph, memory, index);
@@ -252,11 +269,12 @@ impl Lowering<'_, '_> {
 
     pub(super) fn store_cell(&mut self, cell: Cell, value: NodeId, bits: NodeId) -> Lower<()> {
         let graph = &mut self.cx.graph;
-        let (width, possible) = (graph.width(value), graph.possible(bits));
+        let width = graph.width(value);
+        let possible = graph.possible(bits);
         let initial = match cell {
             Cell::Word(slot @ Slot::State(word)) => {
                 if self.settles_at_once && self.inputs.get(&word).is_some_and(|read| read & possible != 0) {
-                    return Err(Unsupported("reads its own output"));
+                    return Err(Refusal::ReadsOwnOutput(self.cx.layout.owner(word as usize)));
                 }
                 *self.written.entry(word).or_default() |= possible;
                 graph.word(slot, width)

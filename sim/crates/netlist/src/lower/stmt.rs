@@ -2,14 +2,22 @@
 
 use fud3_sim_ir::{Expr, ExprKind, Label, Node, Pattern, Stmt};
 
-use super::{Lower, Lowering, MAX_NESTING, Unsupported};
+use super::{Lower, Lowering, MAX_NESTING, TOO_DEEP, TOO_LONG};
 use crate::cells::Cell;
 use crate::graph::{NodeId, Op, Operands, Words, deep};
 use crate::kernel::Timing;
+use crate::refusal::Refusal;
 use crate::{action, delay};
 
 /// A `case` on a subject with no more values than this looks its arm up in a table.
 const MAX_TABLE: u64 = 1024;
+
+/// A choice among more arms than this is made by halves. As one chain of branches it would take quadratic time to
+/// schedule, and as one jump it would be a function too large to compile.
+const MAX_CHAIN: usize = 256;
+const MAX_JUMP: usize = 1024;
+/// The halving stops at this many.
+const SHORT_CHAIN: usize = 16;
 
 type CaseArm = (Vec<Pattern>, Vec<Stmt>);
 
@@ -42,18 +50,34 @@ impl Lowering<'_, '_> {
         self.spend()?;
         match statement {
             Stmt::Assign(place, value) | Stmt::NonBlocking { place, value, .. } => {
-                let (timing, value) = (self.timing(statement)?, self.value(value)?);
+                let timing = self.timing(statement)?;
+                let value = self.value(value)?;
                 self.assign(place, &value, timing)
             }
-            Stmt::Eval(Expr { kind: ExprKind::Builtin(call), .. }) => self.effect(statement, &call.callee),
+            Stmt::Eval(Expr { kind: ExprKind::Builtin(call), .. }) => self.effect(statement, call),
             Stmt::Eval(expr) => self.value(expr).map(drop),
             Stmt::Call(call) => self.call(call).map(drop),
+            Stmt::If { arms, otherwise }
+                if arms.len() > MAX_CHAIN && arms.iter().all(|(test, _)| test.only_reads()) =>
+            {
+                let arms = arms.iter().map(|(test, body)| Ok((self.condition(test)?, &body[..])));
+                let arms = arms.collect::<Lower<Vec<_>>>()?;
+                self.by_halves(&arms, otherwise)
+            }
             Stmt::If { arms, otherwise } => self.first_of(arms, otherwise, &|this, test| this.condition(test)),
             Stmt::Case { subject, arms, otherwise } => self.case(subject, arms, otherwise),
-            Stmt::While { condition, body, .. } => self.repeat(condition, body, body.len()),
+            Stmt::While { condition, body, location } => match self.repeat(condition, body, body.len()) {
+                Err(TOO_LONG | TOO_DEEP) => Err(Refusal::EndlessLoop(*location)),
+                unrolled => unrolled,
+            },
             Stmt::Block(label, body) => self.block(Some(*label), body),
             Stmt::Exit(label) => self.leave(Some(*label)),
-            _ => Err(Unsupported("has a delay, a wait, a fork, a force or a disable")),
+            Stmt::Inertial { .. } => Err(Refusal::Other("is a continuous assignment with a delay")),
+            Stmt::Force(..) | Stmt::Release(..) => Err(Refusal::Other("forces or releases a signal")),
+            Stmt::Disable(_) | Stmt::DisableFork => Err(Refusal::Other("disables a block that a thread may be in")),
+            Stmt::Delay(_) | Stmt::Await(_) | Stmt::Wait(_) | Stmt::Fork(..) | Stmt::WaitFork => {
+                Err(Refusal::Other("waits or forks"))
+            }
         }
     }
 
@@ -62,20 +86,23 @@ impl Lowering<'_, '_> {
         match delay.as_deref().map_or(Some(0), delay::ticks) {
             Some(0) => Ok(Timing::Logged),
             Some(ticks) if ticks == self.cx.delay => Ok(Timing::Delayed),
-            _ if self.cx.delay == 0 => Err(Unsupported("has a delay")),
-            _ => Err(Unsupported("has another delay than most of the design's")),
+            None => Err(Refusal::Other("has a delay that is not a constant")),
+            _ if self.cx.delay == 0 => Err(Refusal::Other("has a delay")),
+            _ => Err(Refusal::Other("has another delay than most of the design's")),
         }
     }
 
     fn spend(&mut self) -> Lower<()> {
-        let left = self.statements_left.checked_sub(1).filter(|_| self.cx.graph.len() < self.node_limit);
-        self.statements_left = left.ok_or(Unsupported("is too long when unrolled"))?;
+        if self.statements_left == 0 || self.cx.graph.len() >= self.node_limit {
+            return Err(TOO_LONG);
+        }
+        self.statements_left -= 1;
         Ok(())
     }
 
     pub(super) fn nested(&mut self, body: impl FnOnce(&mut Self) -> Lower<()>) -> Lower<()> {
         if self.nesting == MAX_NESTING {
-            return Err(Unsupported("has a loop or a recursion whose length depends on data"));
+            return Err(TOO_DEEP);
         }
         self.nesting += 1;
         let result = deep(|| body(self));
@@ -93,12 +120,15 @@ impl Lowering<'_, '_> {
         if let Some(known) = self.cx.graph.value(selector) {
             return deep(|| run(self, crate::graph::arm(known, count)));
         }
-        let (before, locals) = (std::mem::take(&mut self.actions), self.next_local);
-        let (mut changes, mut actions) = (vec![Vec::new(); count], vec![Vec::new(); count]);
+        let before = std::mem::take(&mut self.actions);
+        let locals = self.next_local;
+        let mut changes = vec![Vec::new(); count];
+        let mut actions = vec![Vec::new(); count];
         for arm in 0..count {
             let mark = self.cells.mark();
             deep(|| run(self, arm))?;
-            (changes[arm], actions[arm]) = (self.cells.undo(mark), std::mem::take(&mut self.actions));
+            changes[arm] = self.cells.undo(mark);
+            actions[arm] = std::mem::take(&mut self.actions);
         }
         self.cells.merge(&mut self.cx.graph, selector, &changes, locals);
         self.actions = before;
@@ -127,7 +157,8 @@ impl Lowering<'_, '_> {
     }
 
     pub(super) fn set_flag(&mut self, cell: Cell, value: bool) -> Lower<()> {
-        let (value, bit) = (self.cx.graph.flag(value), self.cx.graph.flag(true));
+        let value = self.cx.graph.flag(value);
+        let bit = self.cx.graph.flag(true);
         self.store_cell(cell, value, bit)
     }
 
@@ -142,7 +173,7 @@ impl Lowering<'_, '_> {
     /// Leaves a block, or with no label the process.
     pub(super) fn leave(&mut self, label: Option<Label>) -> Lower<()> {
         let block = self.blocks.iter().rev().find(|block| block.0 == label);
-        self.set_flag(block.ok_or(Unsupported("leaves a block that it is not in"))?.1, true)
+        self.set_flag(block.ok_or(Refusal::Other("leaves a block that it is not in"))?.1, true)
     }
 
     /// Unrolls a loop from statement `next` of its body, where the end of the body stands for the test.
@@ -171,15 +202,30 @@ impl Lowering<'_, '_> {
 
     fn first_of<Test>(
         &mut self,
-        arms: &[(Test, Vec<Stmt>)],
+        arms: &[(Test, impl AsRef<[Stmt]>)],
         otherwise: &[Stmt],
         holds: &impl Fn(&mut Self, &Test) -> Lower<NodeId>,
     ) -> Lower<()> {
         let Some(((test, body), rest)) = arms.split_first() else { return self.statements(otherwise) };
         let condition = holds(self, test)?;
         self.branch(condition, 2, |this, arm| match arm {
-            1 => this.statements(body),
+            1 => this.statements(body.as_ref()),
             _ => this.first_of(rest, otherwise, holds),
+        })
+    }
+
+    /// Runs the first arm whose condition holds, under branches that nest only logarithmically deep.
+    fn by_halves(&mut self, arms: &[(NodeId, &[Stmt])], otherwise: &[Stmt]) -> Lower<()> {
+        if arms.len() <= SHORT_CHAIN {
+            return self.first_of(arms, otherwise, &|_, &condition| Ok(condition));
+        }
+        let (first, second) = arms.split_at(arms.len() / 2);
+        let is_in_first = self.cx.graph.any(first.iter().map(|&(condition, _)| condition));
+        // Within the first half, the last arm needs no test and makes no latch.
+        let ((_, last), before) = first.split_last().expect("a half has arms");
+        self.branch(is_in_first, 2, |this, arm| match arm {
+            1 => this.by_halves(before, last),
+            _ => this.by_halves(second, otherwise),
         })
     }
 
@@ -193,6 +239,11 @@ impl Lowering<'_, '_> {
                 return self.first_of(&arms[..last], otherwise, &|this, patterns| Ok(this.matches(&subject, patterns)));
             }
             Some(table) => table,
+            None if arms.len() > if self.cx.switches { MAX_JUMP } else { MAX_CHAIN } => {
+                let arms: Vec<_> =
+                    arms.iter().map(|(patterns, body)| (self.matches(&subject, patterns), &body[..])).collect();
+                return self.by_halves(&arms, otherwise);
+            }
             None if arms.len() > 3 && self.cx.switches => (self.search(&subject, arms), (0..=arms.len()).collect()),
             None => return self.first_of(arms, otherwise, &|this, patterns| Ok(this.matches(&subject, patterns))),
         };
@@ -230,7 +281,8 @@ impl Lowering<'_, '_> {
         let width = bits_for(arms.len() + 1);
         let none = self.cx.graph.constant(arms.len() as u64, width);
         arms.iter().enumerate().rev().fold(none, |later, (n, (patterns, _))| {
-            let (matches, n) = (self.matches(subject, patterns), self.cx.graph.constant(n as u64, width));
+            let matches = self.matches(subject, patterns);
+            let n = self.cx.graph.constant(n as u64, width);
             self.cx.graph.mux(matches, n, later)
         })
     }

@@ -47,7 +47,8 @@ struct State<'a> {
 
 impl<'a> State<'a> {
     fn new(dependencies: &'a Dependencies) -> Self {
-        let (tasks, groups) = (dependencies.before.len(), dependencies.group_count);
+        let tasks = dependencies.before.len();
+        let groups = dependencies.group_count;
         let mut state = Self {
             dependencies,
             after: vec![Vec::new(); tasks],
@@ -89,7 +90,9 @@ impl<'a> State<'a> {
             if self.waiting[user] == 0 {
                 self.release(user);
             }
-            if let Some(group) = self.dependencies.groups[user].filter(|_| self.crosses(task, user)) {
+            if let Some(group) = self.dependencies.groups[user]
+                && self.crosses(task, user)
+            {
                 self.blocked[group] -= 1;
                 self.unblocked.extend((self.blocked[group] == 0).then_some(group));
             }

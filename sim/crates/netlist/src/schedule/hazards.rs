@@ -73,7 +73,8 @@ impl Hazards<'_> {
 
     /// Makes the chosen stores only note their operands, and does them at the end.
     fn defer(&mut self, steps: &mut Vec<Step>, waits: impl Fn(Storage) -> bool) {
-        let (mut prologue, mut epilogue) = (Vec::new(), Vec::new());
+        let mut prologue = Vec::new();
+        let mut epilogue = Vec::new();
         expand(steps, &mut |step, block| match step {
             Step::Store(mut store) if self.written(&step).is_some_and(&waits) => {
                 for operand in store.operands().filter(|operand| operand.value().is_none()) {
@@ -93,7 +94,8 @@ impl Hazards<'_> {
 
     /// `copies` holds the words that an enclosing block has copied.
     fn copy_words(&mut self, block: &mut Vec<Step>, copies: &mut FxHashMap<Slot, Temp>) {
-        let (mut due, mut own) = (self.overwritten_early(block), Vec::new());
+        let mut due = self.overwritten_early(block);
+        let mut own = Vec::new();
         for (n, mut step) in std::mem::take(block).into_iter().enumerate() {
             while let Some((_, slot, width)) = due.pop_if(|&mut (at, ..)| at == n) {
                 copies.entry(slot).or_insert_with(|| {
@@ -118,7 +120,8 @@ impl Hazards<'_> {
 
     /// Each word that a step may write and a later step reads, with that first step and its width. Last first.
     fn overwritten_early(&self, block: &mut [Step]) -> Vec<(usize, Slot, u32)> {
-        let (mut first_writes, mut early) = (FxHashMap::default(), Vec::new());
+        let mut first_writes = FxHashMap::default();
+        let mut early = Vec::new();
         for (n, step) in block.iter_mut().enumerate() {
             step.walk(&mut |step| {
                 step.for_each_operand(&mut |operand| {

@@ -107,8 +107,10 @@ impl<'a> Orderer<'a> {
 
     fn dependencies(&mut self, items: &[usize], depth: usize) -> Dependencies {
         items.iter().enumerate().for_each(|(n, &item)| self.numbers[item] = Some(n));
-        let (mut forks, mut last_writes) = (FxHashMap::default(), FxHashMap::default());
-        let (mut before, mut groups) = (Vec::new(), Vec::new());
+        let mut forks = FxHashMap::default();
+        let mut last_writes = FxHashMap::default();
+        let mut before = Vec::new();
+        let mut groups = Vec::new();
         for (n, &id) in items.iter().enumerate() {
             let item = &self.items[id];
             let earlier_write = item.writes.and_then(|storage| last_writes.insert(storage, n));
@@ -173,10 +175,11 @@ impl Sequencer {
         let written = |tasks: &Vec<usize>| tasks.iter().filter_map(|&task| item(task).writes).collect();
         let writes: Vec<Vec<Storage>> = units.iter().map(written).collect();
 
-        let (mut serves, mut goals) = (vec![None; units.len()], Vec::new());
+        let mut serves = vec![None; units.len()];
+        let mut goals = Vec::new();
         let mut readers: FxHashMap<Storage, Vec<usize>> = FxHashMap::default();
         for unit in (0..units.len()).rev() {
-            let goal = serves[unit].filter(|_| writes[unit].is_empty()).unwrap_or(unit);
+            let goal = if writes[unit].is_empty() { serves[unit].unwrap_or(unit) } else { unit };
             goals.extend((goal == unit).then_some(unit));
             before[unit].iter().for_each(|&earlier| serves[earlier] = Some(goal));
             for &storage in units[unit].iter().flat_map(|&task| &item(task).reads) {

@@ -137,16 +137,19 @@ impl<'a> Placer<'a> {
         let writes = std::mem::take(&mut self.tasks);
         for id in self.graph.ids().rev() {
             let node = &self.graph[id];
-            let Some(home) = self.homes[id.index()].filter(|_| !node.operands.is_empty()) else { continue };
-            match choice(id).filter(|_| self.regions[home].path.len() < MAX_DEPTH) {
-                Some((fork, arms)) => {
+            let Some(home) = self.homes[id.index()] else { continue };
+            if node.operands.is_empty() {
+                continue;
+            }
+            match choice(id) {
+                Some((fork, arms)) if self.regions[home].path.len() < MAX_DEPTH => {
                     for (n, value) in arms.into_iter().enumerate() {
                         let Some(region) = self.enter(home, fork, n) else { continue };
                         self.need(value, region);
                         self.tasks.push((Task::Yield { pick: id, value }, region));
                     }
                 }
-                None => {
+                _ => {
                     node.operands.iter().for_each(|&operand| self.need(operand, home));
                     self.tasks.push((Task::Compute(id), home));
                 }
@@ -214,7 +217,8 @@ impl<'a> Placer<'a> {
             *forks.entry((region.parent, fork)).or_default() += weights[id];
         }
         let pays = |id: NodeId| {
-            let (home, (fork, arms)) = (self.homes[id.index()]?, choice(id)?);
+            let home = self.homes[id.index()]?;
+            let (fork, arms) = choice(id)?;
             let Some(&weight) = forks.get(&(home, fork)) else { return Some(true) };
             let deeper = |arm: &NodeId| self.homes[arm.index()] != Some(home) && self.is_within(*arm, home);
             let distinct = arms.iter().collect::<FxHashSet<_>>().len();

@@ -76,13 +76,15 @@ fn pass_through_scratch(parts: &mut [Vec<Step>], scratch: &mut Scratch) {
         expand(part, &mut |mut step, block| {
             step.for_each_operand(&mut |operand| {
                 if let Source::Temp(temp) = operand.source
-                    && let Some(slot) = spans[&temp].slot.filter(|_| spans[&temp].assigned_in != [n])
+                    && let Some(slot) = spans[&temp].slot
+                    && spans[&temp].assigned_in != [n]
                 {
                     operand.source = Source::Word(slot);
                 }
             });
             let store = step.result().and_then(|(temp, width)| {
-                let (bits, value) = (Operand::constant(mask(width), width), Operand::temp(temp, width));
+                let bits = Operand::constant(mask(width), width);
+                let value = Operand::temp(temp, width);
                 Some(Store { address: Address::Word(spans[&temp].slot?), bits, value, timing: Timing::Now })
             });
             block.push(step);

@@ -76,7 +76,8 @@ impl Profile {
         let cost = search.cost();
         let key = Key(candidates.iter().map(|candidate| (candidate.history.slot, candidate.history.width)).collect());
         let state = |cycle: u32| candidates.iter().map(|candidate| candidate.history.at(cycle)).collect();
-        let (time, plain) = (search.time(cost, &states), search.plain());
+        let time = search.time(cost, &states);
+        let plain = search.plain();
         Choice { key, states: states.by_frequency().into_iter().map(state).collect(), time, plain }
     }
 }
@@ -101,7 +102,8 @@ struct Search {
 impl Search {
     fn new(profile: &Profile, cycle: &Cycle, scope: &Scope) -> Self {
         let mut estimator = Estimator::new(&cycle.graph, scope.work, &profile.samples);
-        let (full_cost, lanes) = (estimator.cost().max(1.0), scope.lanes);
+        let full_cost = estimator.cost().max(1.0);
+        let lanes = scope.lanes;
         let dispatch = if lanes > 1 { LANE_DISPATCH } else { DISPATCH };
         Self { estimator, cycles: profile.cycles, key: FxHashSet::default(), full_cost, lanes, dispatch }
     }
@@ -167,8 +169,10 @@ impl Search {
     /// that is added, and keeps the best key that it passes. Asking only for a better time at each step would stop
     /// early, where versions are already many and still long.
     fn grow(&mut self, candidates: &[Candidate]) {
-        let (mut states, start) = (States::one(self.cycles), self.cost());
-        let (mut cost, mut best) = (start, (self.time(start, &states), self.key.clone()));
+        let mut states = States::one(self.cycles);
+        let start = self.cost();
+        let mut cost = start;
+        let mut best = (self.time(start, &states), self.key.clone());
         // For each candidate, the states that it is known to bring. A longer key never has fewer.
         let mut bounds = vec![0; candidates.len()];
         for price in PRICES {
@@ -193,7 +197,8 @@ impl Search {
                     continue;
                 }
                 self.set(slot, true);
-                (states, cost) = (refined, with);
+                states = refined;
+                cost = with;
                 if self.time(cost, &states) <= best.0 {
                     best = (self.time(cost, &states), self.key.clone());
                 }
@@ -208,7 +213,8 @@ impl Search {
     fn prune(&mut self, candidates: &[Candidate]) {
         let mut order: Vec<&Candidate> = candidates.iter().rev().collect();
         order.sort_by_key(|candidate| std::cmp::Reverse(candidate.history.width));
-        let (mut cost, limit) = (self.cost(), self.effort() + MAX_EFFORT / 2);
+        let mut cost = self.cost();
+        let limit = self.effort() + MAX_EFFORT / 2;
         for History { slot, width, .. } in order.into_iter().map(|candidate| candidate.history) {
             if self.key.contains(slot) && self.effort() < limit {
                 let without = self.cost_toggled(*slot);

@@ -5,6 +5,7 @@
 
 use std::collections::VecDeque;
 
+use petgraph::unionfind::UnionFind;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::lane::Lane;
@@ -30,25 +31,25 @@ pub(super) fn by_activity(cycle: &Cycle, profile: &Profile) -> Vec<Lane> {
     flow.spread(&mut homes);
     let home = |vertex: usize| homes[vertex].unwrap_or(0);
     let storages = flow.storages.iter().map(|(&slot, &vertex)| (slot, home(vertex)));
-    lanes(count, storages, cycle.obstacles().into_iter().map(|id| home(id.index())))
+    lanes(count, storages, cycle.side_exits().into_iter().map(|id| home(id.index())))
 }
 
 /// A division that pays no heed to anything.
 pub(super) fn in_turn(cycle: &Cycle) -> Vec<Lane> {
     let turns = || (0..3).cycle();
-    lanes(3, cycle.storages().into_iter().zip(turns()), turns().take(cycle.obstacles().len()))
+    lanes(3, cycle.storages().into_iter().zip(turns()), turns().take(cycle.side_exits().len()))
 }
 
 fn lanes(
     count: usize,
     storages: impl Iterator<Item = (Slot, usize)>,
-    obstacles: impl Iterator<Item = usize>,
+    side_exits: impl Iterator<Item = usize>,
 ) -> Vec<Lane> {
     let mut lanes = vec![Lane::default(); count];
     storages.for_each(|(slot, lane)| lanes[lane].owned.push(slot));
-    (0..).zip(obstacles).for_each(|(n, lane)| lanes[lane].obstacles.push(n));
+    (0..).zip(side_exits).for_each(|(n, lane)| lanes[lane].side_exits.push(n));
     lanes.iter_mut().for_each(|lane| lane.owned.sort_unstable());
-    lanes.retain(|lane| !lane.owned.is_empty() || !lane.obstacles.is_empty());
+    lanes.retain(|lane| !lane.owned.is_empty() || !lane.side_exits.is_empty());
     lanes
 }
 
@@ -76,10 +77,11 @@ impl<'a> Flow<'a> {
         let mut flow = Self { samples, storages, users, matters: vec![0; graph.len()] };
         flow.matters[cycle.declines.index()] = samples.all();
         flow.add_actions(cycle, &cycle.actions, samples.all(), &mut Vec::new());
-        // Obstacles are shared out one by one, so what joins them joins nothing.
+        // Side exits are shared out one by one, so what joins them joins nothing.
         let joints = cycle.joints();
         for id in graph.ids().rev() {
-            let (among, user) = (flow.matters[id.index()], Some(id.index()).filter(|_| !joints.contains(&id)));
+            let among = flow.matters[id.index()];
+            let user = (!joints.contains(&id)).then_some(id.index());
             let passes = match (graph[id].op, &graph[id].operands[..]) {
                 (Op::And, &[a, b]) => vec![!samples.zeros(b), !samples.zeros(a)],
                 (Op::Or, &[a, b]) => vec![!samples.ones(b), !samples.ones(a)],
@@ -132,24 +134,29 @@ impl<'a> Flow<'a> {
         };
         let quiet: FxHashSet<usize> = vertices(false).collect();
         let mut pending: Vec<usize> = vertices(true).collect();
-        let (mut sets, mut steered) = (Sets((0..self.users.len()).collect()), FxHashSet::from_iter(pending.clone()));
+        let mut sets = UnionFind::new(self.users.len());
+        let mut steered = FxHashSet::from_iter(pending.clone());
         while let Some(vertex) = pending.pop() {
             for &Use { user, .. } in
                 self.users[vertex].iter().filter(|edge| edge.is_frequent && !quiet.contains(&edge.user))
             {
-                sets.join(vertex, user);
+                sets.union(vertex, user);
                 // Data that has been stored steers nothing further.
                 pending.extend((steered.insert(user) && user < cycle.graph.len()).then_some(user));
             }
         }
+        // A group goes by its first vertex, so that the order of lanes does not depend on how sets are joined.
+        let mut firsts = FxHashMap::default();
+        let group: Vec<usize> =
+            (0..self.users.len()).map(|vertex| *firsts.entry(sets.find_mut(vertex)).or_insert(vertex)).collect();
         let mut costs: FxHashMap<usize, u32> = FxHashMap::default();
         for id in cycle.graph.ids().filter(|id| steered.contains(&id.index())) {
-            *costs.entry(sets.find(id.index())).or_default() += cost(&cycle.graph, id);
+            *costs.entry(group[id.index()]).or_default() += cost(&cycle.graph, id);
         }
         let mut large: Vec<(usize, u32)> = costs.into_iter().filter(|&(_, cost)| cost >= MIN_COST).collect();
         large.sort_unstable_by_key(|&(set, cost)| (std::cmp::Reverse(cost), set));
         let numbers: FxHashMap<usize, usize> = large.into_iter().map(|(set, _)| set).zip(1..MAX_LANES).collect();
-        (0..self.users.len()).map(|vertex| numbers.get(&sets.find(vertex)).copied()).collect()
+        group.iter().map(|first| numbers.get(first).copied()).collect()
     }
 
     /// Gives each other vertex the lane of the nearest one that it depends on.
@@ -163,23 +170,5 @@ impl<'a> Flow<'a> {
                 }
             }
         }
-    }
-}
-
-/// Disjoint sets: each member points towards the one that stands for its set.
-struct Sets(Vec<usize>);
-
-impl Sets {
-    fn find(&mut self, mut member: usize) -> usize {
-        while self.0[member] != member {
-            self.0[member] = self.0[self.0[member]];
-            member = self.0[member];
-        }
-        member
-    }
-
-    fn join(&mut self, a: usize, b: usize) {
-        let (a, b) = (self.find(a), self.find(b));
-        self.0[a.max(b)] = a.min(b);
     }
 }

@@ -65,11 +65,13 @@ enum Kind {
 
 impl Estimator {
     pub fn new(graph: &Graph, work: &Work, samples: &Samples) -> Self {
-        let (items, registers, numbers) = Default::default();
+        let items = Default::default();
+        let registers = Default::default();
+        let numbers = Default::default();
         let mut builder = Builder { graph, samples, items, registers, numbers };
         let cone = graph.cone(work.roots());
         graph.ids().filter(|id| cone[id.index()]).for_each(|id| builder.node(id));
-        let mut inputs: Vec<_> = work.obstacles.iter().map(|id| (builder.numbers[id], 0)).collect();
+        let mut inputs: Vec<_> = work.side_exits.iter().map(|id| (builder.numbers[id], 0)).collect();
         builder.actions(&work.actions, 0, &mut inputs);
         builder.add(Kind::Opaque, 0, inputs);
         let Builder { items, registers, .. } = builder;
@@ -101,7 +103,8 @@ impl Estimator {
     }
 
     fn update_known(&mut self, n: usize) {
-        let (item, of) = (&self.items[n], |input: usize| self.items[input].known);
+        let item = &self.items[n];
+        let of = |input: usize| self.items[input].known;
         let known = match (item.kind, &item.inputs[..]) {
             (Kind::Register(true), _) => Among::MAX,
             (Kind::Operation, inputs) => inputs.iter().fold(Among::MAX, |all, &(input, _)| all & of(input)),
@@ -124,7 +127,8 @@ impl Estimator {
     }
 
     fn update_needed(&mut self, n: usize) {
-        let (item, known) = (&self.items[n], |&(input, _): &(usize, Among)| self.items[input].known);
+        let item = &self.items[n];
+        let known = |&(input, _): &(usize, Among)| self.items[input].known;
         if item.inputs.is_empty() {
             return;
         }
@@ -141,7 +145,8 @@ impl Estimator {
             _ => 0,
         };
         let active = needed & !item.known;
-        let (share, item) = ((active & !free).count_ones() * item.cost, &mut self.items[n]);
+        let share = (active & !free).count_ones() * item.cost;
+        let item = &mut self.items[n];
         self.effort += 1 + item.users.len();
         self.total = self.total + u64::from(share) - u64::from(std::mem::replace(&mut item.share, share));
         if (std::mem::replace(&mut item.active, active) != active) | std::mem::take(&mut item.is_stirred) {
@@ -184,7 +189,8 @@ impl Builder<'_> {
     }
 
     fn node(&mut self, id: NodeId) {
-        let (graph, samples) = (self.graph, self.samples);
+        let graph = self.graph;
+        let samples = self.samples;
         let operands = &graph[id].operands[..];
         let (kind, among) = match (graph[id].op, operands) {
             (Op::Word(slot), _) => {

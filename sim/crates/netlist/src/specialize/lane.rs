@@ -1,6 +1,6 @@
 //! A share of a cycle's work that is specialized by itself.
 //!
-//! In each cycle every lane first looks for its obstacles, and then each does its writes, one lane after another.
+//! In each cycle every lane first looks for its side exits, and then each does its writes, one lane after another.
 //! Any division of the work gives the right result, because a write that would come too early for another lane goes
 //! to the log instead. So does one to a register that another lane has in its key, so that a change is noticed.
 
@@ -25,8 +25,8 @@ pub struct Lane {
     /// What it writes, and which of that it writes through the log. Sorted.
     pub(super) owned: Vec<Slot>,
     pub(super) logged: Vec<Slot>,
-    /// Places in [`Cycle::obstacles`].
-    pub(super) obstacles: Vec<u32>,
+    /// Places in [`Cycle::side_exits`].
+    pub(super) side_exits: Vec<u32>,
 }
 
 /// A lane's work from one state of its key. Every register is stored.
@@ -38,19 +38,19 @@ pub struct LaneVersion {
     pub outcome: Range<u32>,
 }
 
-/// A lane's obstacles and actions, in the graph of the whole cycle.
+/// A lane's side exits and actions, in the graph of the whole cycle.
 pub(super) struct Work {
-    pub obstacles: Vec<NodeId>,
+    pub side_exits: Vec<NodeId>,
     pub actions: Vec<Action>,
 }
 
 impl Work {
     pub fn whole(cycle: &Cycle) -> Self {
-        Self { obstacles: vec![cycle.declines], actions: cycle.actions.clone() }
+        Self { side_exits: vec![cycle.declines], actions: cycle.actions.clone() }
     }
 
     pub fn roots(&self) -> impl Iterator<Item = NodeId> {
-        action::roots(&self.actions).into_iter().chain(self.obstacles.iter().copied())
+        action::roots(&self.actions).into_iter().chain(self.side_exits.iter().copied())
     }
 }
 
@@ -72,7 +72,8 @@ impl Lane {
     }
 
     pub(super) fn work(&self, cycle: &Cycle) -> Work {
-        let (all, mut actions) = (cycle.obstacles(), cycle.actions.clone());
+        let all = cycle.side_exits();
+        let mut actions = cycle.actions.clone();
         let mut is_ours = self.owns(Slot::Scratch(STATUS));
         action::retain(&mut actions, &mut |write| {
             // Raising the status goes with the write before it, which has the same conditions.
@@ -81,16 +82,17 @@ impl Lane {
             write.timing = self.timing(storage);
             is_ours
         });
-        Work { obstacles: self.obstacles.iter().map(|&n| all[n as usize]).collect(), actions }
+        Work { side_exits: self.side_exits.iter().map(|&n| all[n as usize]).collect(), actions }
     }
 
     /// Its share of the whole, with a graph of its own.
     pub fn cycle(&self, whole: &Cycle) -> Cycle {
-        let (work, mut graph) = (self.work(whole), whole.graph.sibling());
+        let work = self.work(whole);
+        let mut graph = whole.graph.sibling();
         let mut view = Rewriter::new(&whole.graph, FxHashMap::default());
-        let obstacles: Vec<NodeId> = work.obstacles.iter().map(|&id| view.copy(&mut graph, id)).collect();
+        let side_exits: Vec<NodeId> = work.side_exits.iter().map(|&id| view.copy(&mut graph, id)).collect();
         let actions = action::translate(&work.actions, &mut graph, &mut |graph, id| view.copy(graph, id));
-        Cycle { declines: graph.any(obstacles), graph, actions, memories: whole.memories.clone() }
+        Cycle { declines: graph.any(side_exits), graph, actions, memories: whole.memories.clone() }
     }
 
     /// `cycle` is [its own](Self::cycle). With no values, the version serves in any state.

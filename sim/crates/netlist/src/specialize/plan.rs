@@ -38,7 +38,8 @@ impl Profile {
         let lanes = if may_divide { divide::by_activity(cycle, self) } else { Vec::new() };
         let choices = self.choose_for_lanes(cycle, &lanes, false);
         let sum = |of: fn(&Choice) -> f64| choices.iter().map(of).sum::<f64>();
-        let (time, plain) = (sum(|choice| choice.time), sum(|choice| choice.plain));
+        let time = sum(|choice| choice.time);
+        let plain = sum(|choice| choice.plain);
         if lanes.len() >= MANY_LANES && time < WORTHWHILE * WORTHWHILE * plain {
             return in_lanes(cycle, lanes, choices);
         }
@@ -61,7 +62,8 @@ impl Profile {
     }
 
     fn choose_for_whole(&self, cycle: &Cycle, regardless: bool) -> Choice {
-        let (work, registers) = (&Work::whole(cycle), self.registers.iter().collect());
+        let work = &Work::whole(cycle);
+        let registers = self.registers.iter().collect();
         self.choose(cycle, Scope { work, registers, lanes: 1, regardless })
     }
 

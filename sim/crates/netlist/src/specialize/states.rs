@@ -16,7 +16,9 @@ pub(super) struct Trace {
 
 impl Trace {
     pub fn new(history: &History, cycles: u32) -> Self {
-        let (mut numbers, mut shares, mut last) = (FxHashMap::default(), Vec::<f64>::new(), 0);
+        let mut numbers = FxHashMap::default();
+        let mut shares = Vec::<f64>::new();
+        let mut last = 0;
         let ends = history.changes.iter().skip(1).map(|&(from, _)| from).chain([cycles]);
         let flip = |(&(from, value), to): (&(u32, u64), u32)| {
             let number = *numbers.entry(value).or_insert_with(|| {
@@ -52,7 +54,9 @@ impl States {
         let mut of_cycle = vec![0; self.of_cycle.len()];
         trace.flips.iter().for_each(|&(cycle, flip)| of_cycle[cycle as usize] = flip.into());
         // Most states see one value of the register, so the last answer for each spares most look-ups.
-        let (mut numbers, mut recent, mut value) = (FxHashMap::default(), vec![(u32::MAX, 0); self.count], 0);
+        let mut numbers = FxHashMap::default();
+        let mut recent = vec![(u32::MAX, 0); self.count];
+        let mut value = 0;
         for (cell, &old) in of_cycle.iter_mut().zip(&self.of_cycle) {
             value ^= *cell;
             let recent = &mut recent[old as usize];

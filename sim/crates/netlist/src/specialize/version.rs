@@ -78,7 +78,9 @@ impl Cycle {
 
 /// Packs the values that are not constant into whole words.
 fn pack(graph: &mut Graph, values: &[NodeId]) -> (Vec<Next>, Vec<NodeId>) {
-    let (mut words, mut used, mut offsets) = (Vec::<Operands>::new(), 64, FxHashMap::default());
+    let mut words = Vec::<Operands>::new();
+    let mut used = 64;
+    let mut offsets = FxHashMap::default();
     let mut place = |value: NodeId| {
         if used + graph.width(value) > 64 {
             words.push(Operands::new());

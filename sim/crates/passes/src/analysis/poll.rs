@@ -28,8 +28,8 @@ pub struct Counter {
 impl Poll {
     pub fn of_loop(design: &Design, stmt: &Stmt) -> Option<Self> {
         let Stmt::While { condition, body, .. } = stmt else { return None };
-        let (mut poll, mut triggers) =
-            (Self { conditions: vec![(condition.clone(), true)], ..Self::default() }, Vec::new());
+        let mut poll = Self { conditions: vec![(condition.clone(), true)], ..Self::default() };
+        let mut triggers = Vec::new();
         poll.add(body, &mut triggers)?;
         match triggers[..] {
             [[trigger @ Trigger { guard: None, .. }]] => poll.finish(design, trigger),

@@ -9,6 +9,10 @@ pub enum Storage {
 }
 
 impl Storage {
+    pub fn var(self) -> Option<VarId> {
+        if let Self::Var(var) = self { Some(var) } else { None }
+    }
+
     /// What a node is, if it is a whole variable.
     pub fn of(node: Node) -> Option<Self> {
         match node {

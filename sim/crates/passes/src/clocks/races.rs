@@ -100,12 +100,14 @@ impl Races {
 
 /// These variables and all that they lead to. A link leads from any of its first variables to all of its second.
 fn spread<'a>(start: &Vars, links: impl Iterator<Item = (&'a [VarId], &'a [VarId])>) -> Vars {
-    let (mut leaving, mut ends) = (FxHashMap::<VarId, Vec<usize>>::default(), Vec::new());
+    let mut leaving = FxHashMap::<VarId, Vec<usize>>::default();
+    let mut ends = Vec::new();
     for (from, to) in links {
         from.iter().for_each(|&var| leaving.entry(var).or_default().push(ends.len()));
         ends.push(to);
     }
-    let (mut reached, mut pending) = (start.clone(), Vec::from_iter(start.iter().copied()));
+    let mut reached = start.clone();
+    let mut pending = Vec::from_iter(start.iter().copied());
     while let Some(var) = pending.pop() {
         for link in leaving.remove(&var).into_iter().flatten() {
             pending.extend(std::mem::take(&mut ends[link]).iter().filter(|&&var| reached.insert(var)));

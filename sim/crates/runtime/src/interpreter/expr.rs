@@ -153,7 +153,8 @@ impl Interpreter<'_> {
             ExprKind::Slice(base, offset) => self.bits(base)?.slice(*offset, width),
             ExprKind::Select(base, offset) => self.bits(base)?.select(self.offset(offset)?, width),
             ExprKind::Concat(parts) => {
-                let (mut bits, mut offset) = (Bits::zero(width), width);
+                let mut bits = Bits::zero(width);
+                let mut offset = width;
                 for part in parts {
                     offset -= part.width();
                     bits.set_slice(offset, &self.bits(part)?);

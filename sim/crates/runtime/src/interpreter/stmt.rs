@@ -47,14 +47,16 @@ impl Interpreter<'_> {
                 self.assign(place, value)?;
             }
             Stmt::NonBlocking { place, value, delay } => {
-                let (value, address) = (self.value(value)?, self.address(place)?);
+                let value = self.value(value)?;
+                let address = self.address(place)?;
                 match delay.as_ref().map_or(Ok(0), |delay| self.word(delay))? {
                     0 => self.state.events.update(address, value),
                     delay => self.state.events.update_at(self.state.time.checked_add(delay), address, value),
                 }
             }
             Stmt::Inertial { place, value, delay } => {
-                let (value, address) = (self.value(value)?, self.address(place)?);
+                let value = self.value(value)?;
+                let address = self.address(place)?;
                 let time = self.word(delay)?.checked_add(self.state.time);
                 self.state.events.drive_at(time, std::ptr::from_ref(stmt).addr(), address, value);
             }
@@ -189,7 +191,8 @@ impl Interpreter<'_> {
             PlaceKind::Slice(base, offset) => self.address(base)?.select((*offset).into(), place.width()),
             PlaceKind::Select(base, offset) => self.address(base)?.select(self.offset(offset)?, place.width()),
             PlaceKind::Concat(parts) => {
-                let (mut addresses, mut position) = (Vec::with_capacity(parts.len()), place.width());
+                let mut addresses = Vec::with_capacity(parts.len());
+                let mut position = place.width();
                 for part in parts {
                     position -= part.width();
                     let mut address = self.address(part)?;

@@ -75,7 +75,8 @@ impl Codes {
             .map(|(task, &suspends)| suspends.then(|| add(&task.body, &task.locals, task.location, None)))
             .collect();
 
-        let (mut threads, mut has_static_force) = (Vec::new(), false);
+        let mut threads = Vec::new();
+        let mut has_static_force = false;
         for (index, process) in design.processes.iter().enumerate() {
             let id = ProcessId(index as u32);
             match process.kind {
@@ -195,7 +196,8 @@ impl Flattener<'_, '_> {
         let mut lists = self.code.ops[start as usize..]
             .iter()
             .filter_map(|op| if let Op::Await(list) = op { Some(*list) } else { None });
-        lists.next().filter(|_| lists.next().is_none())
+        let first = lists.next();
+        if lists.next().is_none() { first } else { None }
     }
 
     fn conditional(&mut self, arms: &[(Expr, Vec<Stmt>)], otherwise: &[Stmt]) {
@@ -213,7 +215,8 @@ impl Flattener<'_, '_> {
     fn case(&mut self, subject: &Expr, arms: &[(Vec<Pattern>, Vec<Stmt>)], otherwise: &[Stmt]) {
         let switch = self.push(Op::End);
         self.body(otherwise);
-        let (mut exits, mut targets) = (Vec::new(), Vec::new());
+        let mut exits = Vec::new();
+        let mut targets = Vec::new();
         for (patterns, body) in arms {
             exits.push(self.push(Op::Jump(0)));
             targets.push((patterns.clone(), self.here()));

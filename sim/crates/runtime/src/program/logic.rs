@@ -50,7 +50,9 @@ impl Logic {
     pub fn new(design: &Design, layout: &Layout) -> Self {
         let mut footprints = Footprints::new(design);
         let mut deferred = FxHashSet::default();
-        let (mut combs, mut reads, mut writes) = (Vec::new(), Vec::new(), Vec::new());
+        let mut combs = Vec::new();
+        let mut reads = Vec::new();
+        let mut writes = Vec::new();
         for (index, process) in design.processes.iter().enumerate() {
             if process.kind.is_logic() {
                 footprints.find(&process.body);
@@ -114,7 +116,8 @@ impl Words {
     fn new(region: Region, layout: &Layout) -> Self {
         let Some(offset) = layout.offset(region.var) else { return Self { first: 0, last: 0, mask: u64::MAX } };
         let word = |bit: u64| (offset as u64 + bit / 64) as u32;
-        let (first, last) = (word(region.start), word(region.end.saturating_sub(1)));
+        let first = word(region.start);
+        let last = word(region.end.saturating_sub(1));
         let field = || words::mask((region.end - region.start) as u32) << (region.start % 64);
         Self { first, last, mask: if first == last { field() } else { u64::MAX } }
     }
@@ -177,7 +180,9 @@ fn loops(last_sources: impl Iterator<Item = Option<u32>>) -> Vec<(u32, u32)> {
 
 /// A depth-first order that puts each process after its writers, but for loops, and otherwise keeps the design's.
 fn sort(count: usize, sources: &Table<u32>) -> Vec<usize> {
-    let (mut order, mut seen, mut path) = (Vec::with_capacity(count), vec![false; count], Vec::new());
+    let mut order = Vec::with_capacity(count);
+    let mut seen = vec![false; count];
+    let mut path = Vec::new();
     for root in 0..count {
         if !std::mem::replace(&mut seen[root], true) {
             path.push((root, sources[root].iter()));

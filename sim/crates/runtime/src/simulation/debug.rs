@@ -55,7 +55,8 @@ impl Simulation {
     /// Goes back to a checkpoint of this simulation. What has been added to its files since is cut off.
     pub fn rewind(&mut self, checkpoint: &Checkpoint) -> Result<(), RunError> {
         self.acceleration.abandon();
-        (self.state, self.error) = (checkpoint.state.clone(), None);
+        self.state = checkpoint.state.clone();
+        self.error = None;
         self.host.files.go_back(&checkpoint.files).map_err(lost_place)
     }
 

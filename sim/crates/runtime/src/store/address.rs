@@ -57,8 +57,10 @@ impl Window {
     #[inline]
     fn select(&mut self, offset: i64, width: u32) {
         self.offset = self.offset.saturating_add(offset);
-        let clamp = |bit: i64| bit.clamp(self.low.into(), self.high.into()) as u32;
-        (self.low, self.high) = (clamp(self.offset), clamp(self.offset.saturating_add(width.into())));
+        let Self { low, high, .. } = *self;
+        let clamp = |bit: i64| bit.clamp(low.into(), high.into()) as u32;
+        self.low = clamp(self.offset);
+        self.high = clamp(self.offset.saturating_add(width.into()));
     }
 
     /// Visits each stored word that it covers: its position, its covered bits, and what `value` has for them.

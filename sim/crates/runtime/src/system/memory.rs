@@ -146,7 +146,10 @@ fn fill_memory(
     let span = Span::new(arguments, 1, first, length).map_err(|problem| Problem::Failure(format!(": {problem}")))?;
     let target = Target { address, ty, format, width, words };
     let mut tokens = Tokens { rest: text, line: 1 };
-    let (mut at, mut word, mut has_address, mut is_cut) = (span.start, 0, false, false);
+    let mut at = span.start;
+    let mut word = 0;
+    let mut has_address = false;
+    let mut is_cut = false;
     while let Some(token) = tokens.next() {
         let problem = |problem: &str| {
             format!(":{}: `{}` {problem}", tokens.line, token.chars().take(40).collect::<String>().escape_debug())
@@ -154,7 +157,9 @@ fn fill_memory(
         if let Some(digits) = token.strip_prefix('@') {
             let address = i64::from_str_radix(&digits.replace('_', ""), 16)
                 .map_err(|_| Problem::Failure(problem("is not an address")))?;
-            (at, word, has_address) = (address, 0, true);
+            at = address;
+            word = 0;
+            has_address = true;
         }
         if !span.contains(at) || length == 0 {
             let outside = problem(&format!("is outside the addresses {} to {}", span.start, span.finish));
@@ -190,11 +195,14 @@ fn store_word(cx: &mut Context<'_>, target: &Target<'_>, at: i64, word: usize, b
             true
         });
     }
-    let (mut address, mut ty) = (target.address.clone(), target.ty);
+    let mut address = target.address.clone();
+    let mut ty = target.ty;
     let mut position = (at - target.format.first) as usize * target.words + word;
     while let Some(element) = ty.element() {
         let stride = shape(element).map_or(1, |(_, words)| words);
-        (address, ty, position) = (address.index(position / stride, element), element, position % stride);
+        address = address.index(position / stride, element);
+        ty = element;
+        position = position % stride;
     }
     cx.store.write_bits(cx.program, &address, &bits);
 }

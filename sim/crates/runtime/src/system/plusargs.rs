@@ -10,7 +10,8 @@ pub(super) fn plusarg<'c>(cx: &'c Context<'_>, prefix: &[u8]) -> Option<&'c [u8]
 }
 
 pub(super) fn value_plusarg(cx: &mut Context<'_>, arguments: &Arguments<'_>) -> Result<i32, RunError> {
-    let (format, location) = (arguments.text(0), arguments.location);
+    let format = arguments.text(0);
+    let location = arguments.location;
     let (prefix, spec) = format.split_at(format.iter().position(|&byte| byte == b'%').unwrap_or(format.len()));
     let conversion = spec.iter().find(|byte| byte.is_ascii_alphabetic()).map(u8::to_ascii_lowercase);
     let (Some(conversion), Some(place)) = (conversion, arguments.places.first()) else {
@@ -20,9 +21,10 @@ pub(super) fn value_plusarg(cx: &mut Context<'_>, arguments: &Arguments<'_>) -> 
     let mut input = Input::text(&text);
     let datum = match conversion {
         b's' => Some(Datum::Bytes(text.clone())),
-        _ => read_field(&mut input, conversion)
-            .map_err(|message| cx.error(location, message))?
-            .filter(|_| input.peek().is_none()),
+        _ => {
+            let field = read_field(&mut input, conversion).map_err(|message| cx.error(location, message))?;
+            if input.peek().is_none() { field } else { None }
+        }
     };
     if datum.is_none() && !text.is_empty() {
         let plusarg = [prefix, &text].concat().escape_ascii().to_string();

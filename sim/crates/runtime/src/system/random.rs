@@ -33,7 +33,8 @@ impl Seed {
 
     /// An integer in an inclusive range.
     fn between(&mut self, low: i32, high: i32) -> i32 {
-        let (low, high) = (i64::from(low), i64::from(high));
+        let low = i64::from(low);
+        let high = i64::from(high);
         let down = |real: f64| (if real < 0.0 { real - 1.0 } else { real }) as i64;
         if low >= high {
             low as i32
@@ -56,7 +57,8 @@ impl Seed {
     /// Marsaglia's polar method.
     fn normal(&mut self) -> f64 {
         loop {
-            let (x, y) = (self.uniform(-1, 1), self.uniform(-1, 1));
+            let x = self.uniform(-1, 1);
+            let y = self.uniform(-1, 1);
             let square = x * x + y * y;
             if square > 0.0 && square < 1.0 {
                 return x * (-2.0 * square.ln() / square).sqrt();
@@ -75,15 +77,19 @@ impl Seed {
     }
 
     fn poisson(&mut self, mean: f64) -> i32 {
-        let (bound, mut product, mut count) = ((-mean).exp(), self.uniform(0, 1), 0);
+        let bound = (-mean).exp();
+        let mut product = self.uniform(0, 1);
+        let mut count = 0;
         while product > bound {
-            (product, count) = (product * self.uniform(0, 1), count + 1);
+            product = product * self.uniform(0, 1);
+            count = count + 1;
         }
         count
     }
 
     fn draw(&mut self, distribution: Distribution, a: i32, b: i32) -> i32 {
-        let (first, second) = (f64::from(a), f64::from(b));
+        let first = f64::from(a);
+        let second = f64::from(b);
         let real = match distribution {
             Distribution::Uniform => return self.between(a, b),
             Distribution::Normal => self.normal() * second + first,
@@ -114,7 +120,8 @@ pub(super) fn random(cx: &mut Context<'_>, callee: &Builtin, arguments: &Argumen
         _ => &mut random.signed,
     };
     *seed = given.unwrap_or(*seed);
-    let (a, b) = (arguments.int(0), arguments.int(1));
+    let a = arguments.int(0);
+    let b = arguments.int(1);
     let number = match callee {
         Builtin::UnsignedRandom => seed.unsigned_between(0, u32::MAX) as i32,
         Builtin::RandomRange => seed.unsigned_between(a as u32, b as u32) as i32,

@@ -158,7 +158,8 @@ impl Scanner<'_> {
 
     fn scaled(&self, time: f64) -> f64 {
         let step = 10f64.powi(self.time.decimals as i32);
-        let (rounded, shift) = ((time * step).round() / step, i32::from(self.time.unit) - i32::from(self.time_unit));
+        let rounded = (time * step).round() / step;
+        let shift = i32::from(self.time.unit) - i32::from(self.time_unit);
         if shift >= 0 { rounded * 10f64.powi(shift) } else { rounded / 10f64.powi(-shift) }
     }
 
@@ -195,7 +196,8 @@ pub(super) fn scan(
     if scanner.input.peek().is_none() {
         return Ok(-1);
     }
-    let (scanned, found) = (scanner.scan(&arguments.text(1)), scanner.found);
+    let scanned = scanner.scan(&arguments.text(1));
+    let found = scanner.found;
     scanned.map_err(|message| cx.error(arguments.location, message))?;
     let count = found.len() as i32;
     arguments.places.iter().zip(found).for_each(|(place, datum)| cx.deliver(place, datum));

@@ -1,16 +1,14 @@
 //! GTKWave's compressed format.
 
 mod block;
+mod head;
 
 use std::fs::File;
 use std::io::{self, Seek, SeekFrom, Write};
 use std::path::Path;
 
-use fst_writer::{FstFileType, FstHeaderWriter, FstInfo, FstScopeType, FstSignalType, FstVarDirection, FstVarType};
-use fud3_sim_ir::{ScopeKind, SignalKind};
-
 use self::block::Block;
-use super::outline::{Entry, Outline, Track};
+use super::outline::Outline;
 use super::values::{Sample, Values};
 use super::writer::{Mark, Sink};
 
@@ -32,50 +30,13 @@ pub(super) struct Fst {
 impl Fst {
     pub fn create(path: &Path, outline: &Outline) -> io::Result<Self> {
         let mut file = File::create(path)?;
-        let empty = Self::without_changes(outline).map_err(io::Error::other)?;
-        // Its header, hierarchy and geometry. Each block is a byte for its kind, then its length.
-        let after = |start: usize| {
-            start + 1 + empty[start + 1..].first_chunk().map_or(0, |&length| u64::from_be_bytes(length)) as usize
-        };
-        file.write_all(&empty[..after(after(after(0)))])?;
+        file.write_all(&head::blocks(outline))?;
         Ok(Self { file, block: Block::new(outline.tracks.len()), blocks: 0, span: None })
     }
 
     fn write_block(&mut self) -> io::Result<()> {
         self.blocks += 1;
         self.file.write_all(&self.block.take())
-    }
-
-    /// A whole file that declares the signals.
-    fn without_changes(outline: &Outline) -> Result<Vec<u8>, fst_writer::FstWriteError> {
-        let (version, date) = ("fud3".into(), String::new());
-        let info = FstInfo {
-            start_time: 0,
-            timescale_exponent: outline.precision,
-            version,
-            date,
-            file_type: FstFileType::Verilog,
-        };
-        let (mut header, mut signals) = (FstHeaderWriter::write_to_mem(&info)?, Vec::new());
-        for entry in &outline.entries {
-            match entry {
-                Entry::Open { name, kind: ScopeKind::Instance(module) } => {
-                    header.scope(name, module, FstScopeType::Module)?
-                }
-                Entry::Open { name, kind: ScopeKind::Package } => header.scope(name, "", FstScopeType::Package)?,
-                Entry::Open { name, kind: ScopeKind::Block } => header.scope(name, "", FstScopeType::Begin)?,
-                Entry::Open { name, kind: ScopeKind::Routine } => header.scope(name, "", FstScopeType::Task)?,
-                Entry::Close => header.up_scope()?,
-                Entry::Signal { name, range, kind, track } => {
-                    let name = range.map_or(name.clone(), |(left, right)| format!("{name} [{left}:{right}]"));
-                    let (shape, var_type) = types(outline.tracks[*track], *kind);
-                    let signal = header.var(name, shape, var_type, direction(*kind), signals.get(*track).copied())?;
-                    // Tracks are numbered in the order of their first signals.
-                    signals.extend((*track == signals.len()).then_some(signal));
-                }
-            }
-        }
-        Ok(header.finish()?.finish()?.into_inner())
     }
 }
 
@@ -116,19 +77,16 @@ impl Sink for Fst {
     }
 }
 
-fn types(track: Track, kind: SignalKind) -> (FstSignalType, FstVarType) {
-    match (track, kind) {
-        (Track::Real { .. }, _) => (FstSignalType::real(), FstVarType::Real),
-        (Track::Event { .. }, _) => (FstSignalType::bit_vec(1), FstVarType::Event),
-        (_, SignalKind::Variable) => (FstSignalType::bit_vec(track.width()), FstVarType::Reg),
-        _ => (FstSignalType::bit_vec(track.width()), FstVarType::Wire),
-    }
+/// A block is a byte for its kind, its length, and its body.
+fn framed(kind: u8, body: &[u8]) -> Vec<u8> {
+    [&[kind][..], &(body.len() as u64 + 8).to_be_bytes(), body].concat()
 }
 
-fn direction(kind: SignalKind) -> FstVarDirection {
-    match kind {
-        SignalKind::Input => FstVarDirection::Input,
-        SignalKind::Output => FstVarDirection::Output,
-        _ => FstVarDirection::Implicit,
-    }
+#[inline]
+fn varint(out: &mut Vec<u8>, value: u64) {
+    leb128::write::unsigned(out, value).expect("a vector takes any write");
+}
+
+fn signed_varint(out: &mut Vec<u8>, value: i64) {
+    leb128::write::signed(out, value).expect("a vector takes any write");
 }

@@ -1,6 +1,8 @@
 //! Which signals a waveform shows, under which names.
 
-use fud3_sim_ir::{Design, ScopeId, ScopeKind, Signal, SignalKind, Type, VarId};
+use std::sync::Arc;
+
+use fud3_sim_ir::{Bits, Design, Form, Parameter, Parts, ScopeId, ScopeKind, Signal, SignalKind, Type, Value, VarId};
 use rustc_hash::FxHashMap;
 
 use crate::program::{Home, Program};
@@ -20,29 +22,56 @@ pub(super) struct Selection {
 pub(super) struct Outline {
     pub entries: Vec<Entry>,
     pub tracks: Vec<Track>,
+    /// The words of the parameters.
+    pub constants: Vec<u64>,
     pub precision: i8,
 }
 
 pub(super) enum Entry {
     Open { name: String, kind: ScopeKind },
     Close,
-    Signal { name: String, range: Option<(i32, i32)>, kind: SignalKind, track: usize },
+    Variable(Variable),
 }
 
-/// A value that one or more signals show.
+/// A name for a track.
+pub(super) struct Variable {
+    pub name: String,
+    pub range: Option<(i32, i32)>,
+    pub declared: Declared,
+    /// Whether it is signed. Neither format can say so but by the type `integer`.
+    pub is_integer: bool,
+    form: Option<Arc<Form>>,
+    pub track: usize,
+}
+
+#[derive(Clone, Copy)]
+pub(super) enum Declared {
+    Signal(SignalKind),
+    Parameter,
+}
+
+/// A value that one or more variables show.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(super) enum Track {
-    Vector {
-        at: usize,
-        width: u32,
-    },
+pub(super) struct Track {
+    pub source: Source,
+    pub shape: Shape,
+}
+
+/// Where a track's first word is.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(super) enum Source {
+    Layout(usize),
+    Object(usize),
+    /// In [`Outline::constants`].
+    Constant(usize),
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) enum Shape {
+    Vector(u32),
     /// A counter, each change of which is an occurrence.
-    Event {
-        at: usize,
-    },
-    Real {
-        slot: usize,
-    },
+    Event,
+    Real,
 }
 
 impl Selection {
@@ -67,10 +96,19 @@ impl Selection {
 
 impl Track {
     pub fn width(self) -> u32 {
-        match self {
-            Self::Vector { width, .. } => width,
-            Self::Event { .. } => 1,
-            Self::Real { .. } => 64,
+        match self.shape {
+            Shape::Vector(width) => width,
+            Shape::Event => 1,
+            Shape::Real => 64,
+        }
+    }
+}
+
+impl Variable {
+    pub fn enum_values(&self) -> Option<&[(String, Bits)]> {
+        match &self.form.as_ref()?.parts {
+            Parts::Values(values) if !values.is_empty() => Some(values),
+            _ => None,
         }
     }
 }
@@ -95,6 +133,10 @@ impl Outline {
         let outline = Self { precision: design.precision, ..Self::default() };
         let mut builder = Builder { program, design, selection, children, known: FxHashMap::default(), outline };
         tops.into_iter().for_each(|top| builder.scope(top, selection.depth(None)));
+        if builder.outline.tracks.is_empty() {
+            // Viewers refuse a file that declares nothing.
+            builder.parameter(&Parameter { name: "no_signals".into(), value: Bits::zero(1).into(), signed: false });
+        }
         builder.outline
     }
 }
@@ -113,6 +155,9 @@ impl Builder<'_> {
                 false => {}
             }
         }
+        if depth > 0 {
+            scope.parameters.iter().for_each(|parameter| self.parameter(parameter));
+        }
         for child in self.children.remove(&Some(id)).unwrap_or_default() {
             let is_instance = matches!(self.design.scopes[child.index()].kind, ScopeKind::Instance(_));
             self.scope(child, depth.saturating_sub(is_instance.into()));
@@ -126,19 +171,21 @@ impl Builder<'_> {
     fn signal(&mut self, signal: &Signal, max_elements: usize) {
         match (self.program.homes[signal.var.index()], &self.design.vars[signal.var.index()].ty) {
             (Home::Words(at), _) if signal.kind == SignalKind::Event => {
-                self.add(signal, &signal.name, Track::Event { at: at as usize })
+                self.add(signal, &signal.name, Source::Layout(at as usize), Shape::Event)
             }
             (Home::Words(at), ty) if crate::program::items(ty) <= max_elements => {
                 self.vectors(signal, &signal.name, at as usize, ty, &signal.first_indices);
             }
-            (Home::Object(slot), Type::Real) => self.add(signal, &signal.name, Track::Real { slot: slot as usize }),
+            (Home::Object(slot), Type::Real) => {
+                self.add(signal, &signal.name, Source::Object(slot as usize), Shape::Real)
+            }
             _ => {}
         }
     }
 
     fn vectors(&mut self, signal: &Signal, name: &str, at: usize, ty: &Type, first_indices: &[i32]) {
         match ty {
-            Type::Bits(width) => self.add(signal, name, Track::Vector { at, width: *width }),
+            Type::Bits(width) => self.add(signal, name, Source::Layout(at), Shape::Vector(*width)),
             Type::Array(element, length) => {
                 let (first, rest) = first_indices.split_first().unwrap_or((&0, &[]));
                 for index in 0..*length as usize {
@@ -150,19 +197,43 @@ impl Builder<'_> {
         }
     }
 
-    fn add(&mut self, signal: &Signal, name: &str, track: Track) {
-        let Outline { entries, tracks, .. } = &mut self.outline;
-        let range = match (track, signal.range) {
-            (Track::Vector { width, .. }, Some((left, right))) if left.abs_diff(right) + 1 == width => {
-                Some((left, right))
+    fn add(&mut self, signal: &Signal, name: &str, source: Source, shape: Shape) {
+        let track = Track { source, shape };
+        let mut variable = self.variable(name, Declared::Signal(signal.kind), track);
+        if let (Shape::Vector(width), Some((left, right))) = (shape, signal.range)
+            && left.abs_diff(right) + 1 == width
+        {
+            variable.range = signal.range;
+        }
+        variable.is_integer = signal.signed && matches!(shape, Shape::Vector(2..));
+        variable.form = signal.form.clone().filter(|form| form.width == track.width());
+        self.outline.entries.push(Entry::Variable(variable));
+    }
+
+    fn parameter(&mut self, parameter: &Parameter) {
+        let (shape, words) = match &parameter.value {
+            Value::Bits(bits) => (Shape::Vector(bits.width()), bits.words().to_vec()),
+            Value::Real(real) => (Shape::Real, vec![real.to_bits()]),
+            Value::Text(text) => {
+                let bits = Bits::from_bytes(8 * text.len().clamp(1, Bits::MAX_WIDTH as usize / 8) as u32, text);
+                (Shape::Vector(bits.width()), bits.words().to_vec())
             }
-            (Track::Vector { width: width @ 2.., .. }, _) => Some((width as i32 - 1, 0)),
-            _ => None,
+            Value::Items(_) | Value::Map(_) => return,
         };
+        let source = Source::Constant(self.outline.constants.len());
+        self.outline.constants.extend(words);
+        let variable = self.variable(&parameter.name, Declared::Parameter, Track { source, shape });
+        self.outline.entries.push(Entry::Variable(variable));
+    }
+
+    /// An unsigned variable, whose bits count down to 0.
+    fn variable(&mut self, name: &str, declared: Declared, track: Track) -> Variable {
+        let range = if let Shape::Vector(width @ 2..) = track.shape { Some((width as i32 - 1, 0)) } else { None };
+        let tracks = &mut self.outline.tracks;
         let track = *self.known.entry(track).or_insert_with(|| {
             tracks.push(track);
             tracks.len() - 1
         });
-        entries.push(Entry::Signal { name: name.replace(char::is_whitespace, "_"), range, kind: signal.kind, track });
+        Variable { name: name.replace(char::is_whitespace, "_"), range, declared, is_integer: false, form: None, track }
     }
 }

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use fud3_sim_ir::{Value, words};
 
-use super::outline::{Outline, Track};
+use super::outline::{Outline, Source};
 use super::writer::{Batch, Mark, Step, Thread};
 use crate::store::Values;
 
@@ -13,7 +13,7 @@ use crate::store::Values;
 const BATCH: usize = 1 << 14;
 const WINDOW: usize = u64::BITS as usize;
 
-/// The shown words of the layout, in order, and then the reals are numbered as cells.
+/// The shown words of the layout, in order, then the reals and then the parameters are numbered as cells.
 pub(super) struct Recorder {
     windows: Vec<Window>,
     /// Each is a slot, its cell, and its last value.
@@ -52,19 +52,19 @@ impl Window {
 
 impl Recorder {
     pub fn new(path: &Path, outline: Outline, limit: Option<u64>) -> io::Result<Self> {
-        let position = |track: Track| match track {
-            Track::Vector { at, .. } | Track::Event { at } => (false, at),
-            Track::Real { slot } => (true, slot),
-        };
         let mut order: Vec<usize> = (0..outline.tracks.len()).collect();
-        order.sort_by_key(|&track| position(outline.tracks[track]));
-        let (mut windows, mut reals, mut owners) = (Vec::new(), Vec::new(), Vec::new());
+        order.sort_by_key(|&track| outline.tracks[track].source);
+        let mut windows = Vec::new();
+        let mut reals = Vec::new();
+        let mut owners = Vec::new();
         for index in order {
-            let (is_real, first) = position(outline.tracks[index]);
-            for at in first..first + words::count(outline.tracks[index].width()) {
-                match is_real {
-                    true => reals.push((at, owners.len() as u32, 0)),
-                    false => show(&mut windows, at, owners.len() as u32),
+            let track = outline.tracks[index];
+            for word in 0..words::count(track.width()) {
+                let cell = owners.len() as u32;
+                match track.source {
+                    Source::Layout(first) => show(&mut windows, first + word, cell),
+                    Source::Object(slot) => reals.push((slot, cell, 0)),
+                    Source::Constant(_) => {}
                 }
                 owners.push(index as u32);
             }
@@ -79,7 +79,8 @@ impl Recorder {
             return true;
         }
         self.last_time = Some(time);
-        let (before, Batch { steps, changes, .. }) = (self.batch.changes.len(), &mut self.batch);
+        let before = self.batch.changes.len();
+        let Batch { steps, changes, .. } = &mut self.batch;
         self.windows.iter_mut().for_each(|window| window.add_changes(&values.words, changes));
         for (slot, cell, last) in &mut self.reals {
             let now = if let Value::Real(real) = values.objects[*slot] { real.to_bits() } else { 0 };

@@ -2,7 +2,7 @@
 
 use fud3_sim_ir::words;
 
-use super::outline::Track;
+use super::outline::{Outline, Shape, Source, Track};
 
 #[derive(Clone, Copy)]
 pub(super) enum Sample<'a> {
@@ -16,7 +16,8 @@ impl Sample<'_> {
     pub fn spell(self, out: &mut Vec<u8>) {
         match self {
             Self::Known { width, words } => {
-                let (top, spare) = (width.div_ceil(8) as usize - 1, width.wrapping_neg() as usize % 8);
+                let top = width.div_ceil(8) as usize - 1;
+                let spare = width.wrapping_neg() as usize % 8;
                 out.extend_from_slice(&binary(byte(words, top))[spare..]);
                 (0..top).rev().for_each(|n| out.extend(binary(byte(words, n))));
             }
@@ -36,14 +37,21 @@ pub(super) struct Values {
 
 impl Values {
     /// `owners` has the track of each cell.
-    pub fn new(tracks: &[Track], owners: &[u32]) -> Self {
-        let mut tracks: Vec<_> = tracks.iter().map(|&track| (track, 0)).collect();
+    pub fn new(outline: &Outline, owners: &[u32]) -> Self {
+        let mut tracks: Vec<_> = outline.tracks.iter().map(|&track| (track, 0)).collect();
         owners.iter().enumerate().rev().for_each(|(cell, &track)| tracks[track as usize].1 = cell);
-        Self { tracks, cells: vec![0; owners.len()], are_known: false }
+        let mut cells = vec![0; owners.len()];
+        for &(track, cell) in &tracks {
+            if let Source::Constant(first) = track.source {
+                let count = words::count(track.width());
+                cells[cell..][..count].copy_from_slice(&outline.constants[first..][..count]);
+            }
+        }
+        Self { tracks, cells, are_known: false }
     }
 
     pub fn is_event(&self, track: usize) -> bool {
-        matches!(self.tracks[track].0, Track::Event { .. })
+        self.tracks[track].0.shape == Shape::Event
     }
 
     pub fn all(&self) -> impl Iterator<Item = Sample<'_>> {
@@ -51,13 +59,12 @@ impl Values {
     }
 
     pub fn get(&self, track: usize) -> Sample<'_> {
-        match (self.tracks[track], self.are_known) {
-            ((Track::Real { .. }, cell), true) => Sample::Real(f64::from_bits(self.cells[cell])),
-            ((Track::Real { .. }, _), false) => Sample::Real(f64::NAN),
-            ((Track::Vector { width, .. }, cell), true) => {
-                Sample::Known { width, words: &self.cells[cell..][..words::count(width)] }
-            }
-            ((other, _), _) => Sample::Unknown { width: other.width() },
+        let (track, cell) = self.tracks[track];
+        match (track.shape, self.are_known) {
+            (Shape::Real, true) => Sample::Real(f64::from_bits(self.cells[cell])),
+            (Shape::Real, false) => Sample::Real(f64::NAN),
+            (Shape::Vector(width), true) => Sample::Known { width, words: &self.cells[cell..][..words::count(width)] },
+            _ => Sample::Unknown { width: track.width() },
         }
     }
 }

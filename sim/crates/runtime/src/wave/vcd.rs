@@ -7,7 +7,7 @@ use std::path::Path;
 use fud3_sim_ir::{ScopeKind, SignalKind};
 use vcd::{IdCode, ReferenceIndex, ScopeType, VarType};
 
-use super::outline::{Entry, Outline, Track};
+use super::outline::{Declared, Entry, Outline, Shape, Variable};
 use super::values::{Sample, Values};
 use super::writer::{Mark, Sink};
 
@@ -34,10 +34,16 @@ impl Vcd {
                     header.scope_def(scope_type(kind), &name.replace(char::is_whitespace, "_"))?
                 }
                 Entry::Close => header.upscope()?,
-                Entry::Signal { name, range, kind, track } => {
-                    let (shown, index) =
-                        (outline.tracks[*track], range.map(|(left, right)| ReferenceIndex::Range(left, right)));
-                    header.var_def(var_type(shown, *kind), shown.width(), code(*track), name, index)?;
+                Entry::Variable(variable) => {
+                    let track = outline.tracks[variable.track];
+                    let index = variable.range.map(|(left, right)| ReferenceIndex::Range(left, right));
+                    header.var_def(
+                        var_type(variable, track.shape),
+                        track.width(),
+                        code(variable.track),
+                        &variable.name,
+                        index,
+                    )?;
                 }
             }
         }
@@ -125,11 +131,13 @@ fn scope_type(kind: &ScopeKind) -> ScopeType {
     }
 }
 
-fn var_type(track: Track, kind: SignalKind) -> VarType {
-    match (track, kind) {
-        (Track::Real { .. }, _) => VarType::Real,
-        (Track::Event { .. }, _) => VarType::Event,
-        (_, SignalKind::Variable) => VarType::Reg,
+fn var_type(variable: &Variable, shape: Shape) -> VarType {
+    match (variable.declared, shape) {
+        (_, Shape::Real) => VarType::Real,
+        (_, Shape::Event) => VarType::Event,
+        (Declared::Parameter, _) => VarType::Parameter,
+        _ if variable.is_integer => VarType::Integer,
+        (Declared::Signal(SignalKind::Variable), _) => VarType::Reg,
         _ => VarType::Wire,
     }
 }

@@ -6,7 +6,7 @@ use std::sync::mpsc::{self, Receiver, SyncSender};
 use std::thread::{self, JoinHandle};
 
 use super::fst::Fst;
-use super::outline::{Outline, Track};
+use super::outline::{Outline, Shape};
 use super::values::{Sample, Values};
 use super::vcd::Vcd;
 
@@ -76,7 +76,8 @@ impl Thread {
     }
 
     fn spawn(mut writer: Writer<impl Sink>) -> io::Result<Self> {
-        let ((batches, received), (returned, spares)) = (mpsc::sync_channel(QUEUED), mpsc::channel());
+        let (batches, received) = mpsc::sync_channel(QUEUED);
+        let (returned, spares) = mpsc::channel();
         let handle = thread::Builder::new().name("waveform".into()).spawn(move || {
             for mut batch in received {
                 writer.write(&mut batch)?;
@@ -115,16 +116,11 @@ struct Owner {
 
 impl<S: Sink> Writer<S> {
     fn new(sink: S, outline: &Outline, owners: &[u32]) -> Self {
-        let owner = |&track: &u32| match outline.tracks[track as usize] {
-            Track::Vector { width: width @ 1..=64, .. } => Owner { track, narrow: Some(width as u8) },
+        let owner = |&track: &u32| match outline.tracks[track as usize].shape {
+            Shape::Vector(width @ 1..=64) => Owner { track, narrow: Some(width as u8) },
             _ => Owner { track, narrow: None },
         };
-        Self {
-            sink,
-            values: Values::new(&outline.tracks, owners),
-            owners: owners.iter().map(owner).collect(),
-            time: None,
-        }
+        Self { sink, values: Values::new(outline, owners), owners: owners.iter().map(owner).collect(), time: None }
     }
 
     /// Empties the batch.

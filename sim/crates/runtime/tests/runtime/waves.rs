@@ -2,6 +2,11 @@
 
 use std::collections::BTreeMap;
 use std::path::Path;
+use std::sync::Arc;
+
+use fud3_sim_ir::{Bits, Design, Form, Parts};
+use fud3_sim_runtime::{Options, Program, Simulation};
+use wellen::VarType;
 
 use crate::harness::start;
 
@@ -140,4 +145,50 @@ fn a_file_that_cannot_be_made_is_an_error() {
     let folder = tempfile::tempdir().unwrap();
     let (mut simulation, _) = start(DESIGN, |options| options.wave = Some(folder.path().join("absent/w.vcd")));
     assert!(simulation.run().unwrap_err().message.starts_with("cannot write the waveform"));
+}
+
+#[test]
+fn a_file_with_nothing_to_show_still_declares_a_variable() {
+    let folder = tempfile::tempdir().unwrap();
+    for name in ["w.vcd", "w.fst"] {
+        let path = folder.path().join(name);
+        start("(precision -10)", |options| options.wave = Some(path.clone())).0.run().unwrap();
+        assert_eq!(read(&path), [("no_signals".to_owned(), "0=0".to_owned())].into());
+    }
+}
+
+#[test]
+fn signs_parameters_and_the_names_of_enums_are_kept() {
+    let text = r#"(fud3-ir 2) (precision -10)
+        (scope #0 "top" "top" (parameter "WIDE" 70'h200000000000000005) (parameter "RATIO" (real 0.5)) (parameter "NAME" "ab")
+          (variable "delta" delta#0 (signed)) (variable "state" state#1) (variable "next" next#2))
+        (var delta#0 "delta" 8) (var state#1 "state" 2) (var next#2 "next" 2)
+        (process thread (delay 64'd5) (assign state#1 2'd2))"#;
+    let mut design: Design = text.parse().unwrap();
+    let values = vec![("IDLE".to_owned(), Bits::zero(2)), ("BUSY".to_owned(), Bits::from_u64(2, 2))];
+    let form = Arc::new(Form { width: 2, signed: false, parts: Parts::Values(values) });
+    design.scopes[0].signals[1..].iter_mut().for_each(|signal| signal.form = Some(form.clone()));
+    let program = Arc::new(Program::new(Arc::new(design)).unwrap());
+
+    let folder = tempfile::tempdir().unwrap();
+    for name in ["w.vcd", "w.fst"] {
+        let path = folder.path().join(name);
+        let mut options = Options::default();
+        options.wave = Some(path.clone());
+        Simulation::new(program.clone(), options).run().unwrap();
+        let changes = read(&path);
+        let shown = ["top.WIDE", "top.RATIO", "top.NAME", "top.state"].map(|name| changes[name].as_str());
+        assert_eq!(shown, ["0=200000000000000005", "0=0.5", "0=6162", "0=0 5=2"]);
+
+        let waveform = wellen::simple::read(&path).unwrap();
+        let hierarchy = waveform.hierarchy();
+        let var =
+            |name| hierarchy.all_vars().map(|var| &hierarchy[var]).find(|var| var.name(hierarchy) == name).unwrap();
+        assert_eq!([var("delta").var_type(), var("WIDE").var_type()], [VarType::Integer, VarType::Parameter]);
+        if name == "w.fst" {
+            for signal in ["state", "next"] {
+                assert_eq!(var(signal).enum_type(hierarchy).unwrap().1, [("00", "IDLE"), ("10", "BUSY")]);
+            }
+        }
+    }
 }

@@ -67,7 +67,8 @@ pub(crate) fn module(logic: &Logic, state: &[u64], mut map: Map, interface: &[u8
     let loops = logic.loops.iter().map(|kernel| functions.add_kernel(kernel, Stores::Logged, &mut map)).collect();
     let commit = functions.add(QUERY, &scheduler::commit(&map));
     let scheduler = Scheduler { map: &map, effects: &logic.effects, settle, trigger, loops, commit };
-    let (start, step) = (functions.add(PROCEDURE, &scheduler.start()), functions.add(QUERY, &scheduler.step()));
+    let start = functions.add(PROCEDURE, &scheduler.start());
+    let step = functions.add(QUERY, &scheduler.step());
 
     let mut types = TypeSection::new();
     types.ty().function([], []);

@@ -1,5 +1,6 @@
-//! The functions that call the kernels, in the order in which the interpreter's scheduler would.
+//! The functions that call the kernels, one region of a time step after another.
 
+use fud3_sim_ir::Region;
 use fud3_sim_netlist::scratch::{FAILING, STATUS};
 use fud3_sim_netlist::{EffectSite, Slot};
 use wasm_encoder::BlockType::Empty;
@@ -54,20 +55,16 @@ impl Scheduler<'_> {
         code.local_get(ROUNDS).i32_const(1).i32_add().local_tee(ROUNDS).i32_const(MAX_ROUNDS).i32_gt_u();
         code.if_(Empty).i32_const(Outcome::Endless as i32).return_().end();
 
-        code.call(self.settle).call(self.commit).drop();
-        code.i32_const(0).local_set(CHANGED);
-        for &kernel in &self.loops {
-            code.call(kernel).call(self.commit).local_get(CHANGED).i32_or().local_set(CHANGED);
-            self.merge_failing(code);
+        for region in Region::ORDER {
+            match region {
+                // A module has no threads and no delays.
+                Region::Threads | Region::Inactive => {}
+                Region::Logic => self.settle_logic(code),
+                Region::Edges => self.run_edges(code),
+                Region::NonBlocking => _ = code.call(self.commit).br_if(0),
+            }
         }
-        code.local_get(CHANGED).br_if(0);
-
-        code.call(self.trigger);
-        self.if_set(code, STATUS);
-        self.clear(code, STATUS);
-        self.report_effects(code);
         code.end();
-        code.call(self.commit).br_if(0).end();
 
         self.if_set(code, FAILING);
         code.i32_const(Outcome::Failing as i32).return_().end();
@@ -75,10 +72,30 @@ impl Scheduler<'_> {
         function
     }
 
+    /// Starts the round again if a combinational loop has changed anything.
+    fn settle_logic(&self, code: &mut InstructionSink) {
+        code.call(self.settle).call(self.commit).drop();
+        code.i32_const(0).local_set(CHANGED);
+        for &kernel in &self.loops {
+            code.call(kernel).call(self.commit).local_get(CHANGED).i32_or().local_set(CHANGED);
+            self.merge_failing(code);
+        }
+        code.local_get(CHANGED).br_if(0);
+    }
+
+    fn run_edges(&self, code: &mut InstructionSink) {
+        code.call(self.trigger);
+        self.if_set(code, STATUS);
+        self.clear(code, STATUS);
+        self.report_effects(code);
+        code.end();
+    }
+
     /// The kernel of a loop has a scratch of its own.
     fn merge_failing(&self, code: &mut InstructionSink) {
         let failing = Slot::Scratch(FAILING);
-        let (all, own) = (word(self.map.address(failing)), word(self.map.loop_address(failing)));
+        let all = word(self.map.address(failing));
+        let own = word(self.map.loop_address(failing));
         code.i32_const(0).i32_const(0).i64_load(all).i32_const(0).i64_load(own).i64_or().i64_store(all);
     }
 

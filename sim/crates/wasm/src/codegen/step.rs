@@ -88,7 +88,8 @@ impl Emitter<'_> {
 
     /// The selector is at least the first of `arms`.
     fn switch_among(&mut self, selector: Operand, arms: std::ops::Range<usize>, arm: &dyn Fn(&mut Self, usize)) {
-        let (first, last) = (arms.start, arms.end - 1);
+        let first = arms.start;
+        let last = arms.end - 1;
         if first == last {
             return arm(self, first);
         }

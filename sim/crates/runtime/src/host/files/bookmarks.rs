@@ -50,19 +50,22 @@ impl Bookmark {
         let Stream::File { file, is_writable } = &mut open.stream else { return Ok(None) };
         let metadata = file.metadata()?;
         let place = if metadata.is_file() { Some((file.stream_position()?, metadata.len())) } else { None };
-        let (unread, is_at_end) = (open.unread.clone(), open.is_at_end);
+        let unread = open.unread.clone();
+        let is_at_end = open.is_at_end;
         Ok(Some(Self { file: file.clone(), is_writable: *is_writable, place, unread, is_at_end }))
     }
 
     fn open(&self) -> io::Result<OpenFile> {
-        let (mut file, is_writable) = (self.file.clone(), self.is_writable);
+        let mut file = self.file.clone();
+        let is_writable = self.is_writable;
         if let Some((offset, length)) = self.place {
             if is_writable && file.metadata()?.len() > length {
                 file.set_len(length)?;
             }
             file.seek(SeekFrom::Start(offset))?;
         }
-        let (unread, is_at_end) = (self.unread.clone(), self.is_at_end);
+        let unread = self.unread.clone();
+        let is_at_end = self.is_at_end;
         Ok(OpenFile { unread, is_at_end, ..OpenFile::new(Stream::File { file, is_writable }) })
     }
 }

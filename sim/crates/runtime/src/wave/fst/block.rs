@@ -1,8 +1,9 @@
 //! A block of value changes in an FST file.
 //!
-//! `fst-writer` keeps all changes in one linked list, and sorting that out takes several times as long as the
-//! simulation. Here each signal has a buffer of its own.
+//! Each signal has a buffer of its own. The crate `fst-writer` keeps all changes in one linked list, and sorting that
+//! out takes several times as long as the simulation.
 
+use super::{framed, signed_varint, varint};
 use crate::wave::values::{Sample, Values, byte};
 
 const KIND: u8 = 8;
@@ -75,7 +76,8 @@ impl Block {
     #[inline]
     fn add(&mut self, signal: usize, write: impl FnOnce(&mut Vec<u8>, u64)) {
         let Signal { changes, last } = &mut self.signals[signal];
-        let (now, before) = (self.times.len() as u64 - 1, changes.len());
+        let now = self.times.len() as u64 - 1;
+        let before = changes.len();
         write(changes, now - std::mem::replace(last, now));
         self.size += changes.len() - before;
     }
@@ -83,7 +85,8 @@ impl Block {
     /// Returns the block's bytes, and starts the next.
     pub fn take(&mut self) -> Vec<u8> {
         let mut body = Vec::new();
-        let (start, end) = (self.times.first(), self.times.last());
+        let start = self.times.first();
+        let end = self.times.last();
         body.extend(
             [start, end, Some(&(self.size as u64))].map(|word| word.unwrap_or(&0).to_be_bytes()).as_flattened(),
         );
@@ -94,13 +97,14 @@ impl Block {
         self.write_changes(&mut body);
         self.write_times(&mut body);
         self.size = 0;
-        [&[KIND][..], &(body.len() as u64 + 8).to_be_bytes(), &body].concat()
+        framed(KIND, &body)
     }
 
     /// Each signal's changes, then an index of how far each lies past the last, with runs of those that have none.
     fn write_changes(&mut self, body: &mut Vec<u8>) {
         varint(body, self.signals.len() as u64);
-        let (mut index, mut previous) = (Vec::new(), body.len());
+        let mut index = Vec::new();
+        let mut previous = body.len();
         body.push(LZ4);
         for run in self.signals.chunk_by(|a, b| a.changes.is_empty() && b.changes.is_empty()) {
             let changes = &run[0].changes;
@@ -108,7 +112,7 @@ impl Block {
                 varint(&mut index, (run.len() as u64) << 1);
                 continue;
             }
-            signed_varint(&mut index, ((body.len() - previous) as u64) << 1 | 1);
+            signed_varint(&mut index, ((body.len() - previous) as i64) << 1 | 1);
             previous = body.len();
             let compressed = Some(lz4_flex::compress(changes)).filter(|compressed| compressed.len() < changes.len());
             varint(body, compressed.as_ref().map_or(0, |_| changes.len() as u64));
@@ -123,7 +127,9 @@ impl Block {
     }
 
     fn write_times(&mut self, body: &mut Vec<u8>) {
-        let (mut table, mut previous, count) = (Vec::new(), 0, self.times.len());
+        let mut table = Vec::new();
+        let mut previous = 0;
+        let count = self.times.len();
         self.times.drain(..).for_each(|time| varint(&mut table, time - std::mem::replace(&mut previous, time)));
         let compressed = miniz_oxide::deflate::compress_to_vec_zlib(&table, 1);
         let stored = if compressed.len() < table.len() { &compressed } else { &table };
@@ -144,22 +150,4 @@ fn push_first(out: &mut Vec<u8>, bytes: [u8; 8], count: usize) {
     let end = out.len() + count;
     out.extend_from_slice(&bytes);
     out.truncate(end);
-}
-
-fn varint(out: &mut Vec<u8>, value: u64) {
-    groups(out, value, 0x80);
-}
-
-/// A positive number, whose last group must not look negative.
-fn signed_varint(out: &mut Vec<u8>, value: u64) {
-    groups(out, value, 0x40);
-}
-
-#[inline]
-fn groups(out: &mut Vec<u8>, mut value: u64, last_below: u64) {
-    while value >= last_below {
-        out.push(value as u8 | 0x80);
-        value >>= 7;
-    }
-    out.push(value as u8);
 }
