@@ -56,7 +56,7 @@ fn why_names_the_step_and_the_change() {
     let space = project("run = `cp ${src} ${out}`;");
     space.ok("build");
     space.write("2.a", "edited");
-    assert_eq!(space.run("build --why").stderr, "step (2.a) runs because 2.a changed\n");
+    assert_eq!(space.run("build --why").stderr, "all.2: step (2.a) runs because 2.a changed\n");
 }
 
 #[test]

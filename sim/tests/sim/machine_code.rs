@@ -95,7 +95,7 @@ fn what_dataflow_cannot_say_is_interpreted() {
             "int a, q; always @(posedge clk) a <= #1 n; always @(posedge clk) q <= #2 a; assign shown = q;",
             "another delay",
         ),
-        ("int q; always @(posedge clk) q <= $random; assign shown = q;", "system function"),
+        ("int q; always @(posedge clk) q <= $random; assign shown = q;", "calls `$random`"),
         (
             "int a, q; always @(posedge clk) a = $random; always @(posedge clk) q <= a; assign shown = q;",
             "must run after",
@@ -258,7 +258,7 @@ fn a_long_run_is_specialized_and_a_later_one_compiles_nothing() {
 }
 
 /// Twelve machines that fall out of step, and that a register halts now and then.
-const WORKERS: &str = "module worker #(SEED = 1) (input clk, halt, output int sum = SEED);
+pub const WORKERS: &str = "module worker #(SEED = 1) (input clk, halt, output int sum = SEED);
       logic [4:0] state = 0; int words [16];
       always @(posedge clk) if (!halt) begin
         state <= state + 1 + sum[7];

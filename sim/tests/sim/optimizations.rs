@@ -6,7 +6,9 @@ use fud3_sim::{Design, Engine, Settings, Sources};
 
 /// A design with a free clock, and these as its variables 1 and up. Each is a byte, or has 32 bits if it starts with `x`.
 fn design(names: &str, processes: &str) -> Design {
-    let var = |(id, name): (u32, &str)| format!(r#"(var {name}#{id} "{name}" {})"#, if name.starts_with('x') { 32 } else { 8 });
+    let var = |(id, name): (u32, &str)| {
+        format!(r#"(var {name}#{id} "{name}" {})"#, if name.starts_with('x') { 32 } else { 8 })
+    };
     let vars: String = (1..).zip(names.split(' ')).map(var).collect();
     let text = format!(
         r#"(fud3-ir 2) (scope #0 "t" "t") (var clk#0 "clk" 1 (init 1'd0)) {vars}
@@ -37,7 +39,8 @@ fn kernel(optimization: &str, title: &str, design: &Design) -> String {
 #[track_caller]
 fn versions(optimization: &str, design: &Design) -> String {
     let [on, off] = [Settings::new(), Settings::new().without(optimization)].map(|settings| {
-        let mut simulation = design.start(settings.engine(Engine::Jit)).unwrap();
+        let mut simulation =
+            design.start(settings.engine(Engine::Jit).stdout(std::io::sink()).announce_finish(false)).unwrap();
         simulation.run_for(7_000_000).unwrap();
         simulation.versions().unwrap()
     });
@@ -47,7 +50,8 @@ fn versions(optimization: &str, design: &Design) -> String {
 
 /// Steps through its states, and divides by another number in each.
 fn machine(state: &str, data: &str, states: u32) -> String {
-    let arm = |n| format!("(when (is 8'd{n}) (update {data} (add (shl {data} 2'd2) (div (not {data}) 32'd{}))))", 2 * n + 3);
+    let arm =
+        |n| format!("(when (is 8'd{n}) (update {data} (add (shl {data} 2'd2) (div (not {data}) 32'd{}))))", 2 * n + 3);
     let arms: String = (0..states).map(arm).collect();
     clocked(&format!("(update {state} (and (add {state} 8'd1) 8'd{})) (case {state} {arms})", states - 1))
 }
@@ -58,7 +62,8 @@ fn simplify() {
     expect![[r#"
         cycle of t.clk:
           t.q = t.b
-    "#]].assert_eq(&kernel("simplify", "cycle", &design));
+    "#]]
+    .assert_eq(&kernel("simplify", "cycle", &design));
 }
 
 #[test]
@@ -69,7 +74,8 @@ fn dead_state() {
         cycle of t.clk:
           t5:8 = Add t.shown 1
           t.shown = t5
-    "#]].assert_eq(&kernel("dead-state", "cycle", &design));
+    "#]]
+    .assert_eq(&kernel("dead-state", "cycle", &design));
 }
 
 #[test]
@@ -92,7 +98,8 @@ fn switches() {
           3:
             t13:8 = Mul t.q 9
             t.q = t13
-    "#]].assert_eq(&kernel("switches", "cycle", &design));
+    "#]]
+    .assert_eq(&kernel("switches", "cycle", &design));
 }
 
 #[test]
@@ -108,7 +115,8 @@ fn conditional() {
             t6:8 = Div t.a t.b
             t7:8 = t6
           t.q = t7
-    "#]].assert_eq(&kernel("conditional", "cycle", &design));
+    "#]]
+    .assert_eq(&kernel("conditional", "cycle", &design));
 }
 
 #[test]
@@ -119,7 +127,8 @@ fn in_place() {
           t.b = t.a
           t5:8 = Add t.a 1
           t.a = t5
-    "#]].assert_eq(&kernel("in-place", "cycle", &design));
+    "#]]
+    .assert_eq(&kernel("in-place", "cycle", &design));
 }
 
 #[test]
@@ -135,7 +144,8 @@ fn reuse() {
           1:
             t.q <= t.y
           scratch[4] = t.clk
-    "#]].assert_eq(&kernel("reuse", "trigger", &design));
+    "#]]
+    .assert_eq(&kernel("reuse", "trigger", &design));
 }
 
 #[test]
@@ -151,7 +161,8 @@ fn delays() {
             t11:8 = Add t.q 1
             t.q <= # t11
           scratch[4] = t.clk
-    "#]].assert_eq(&kernel("delays", "trigger", &design));
+    "#]]
+    .assert_eq(&kernel("delays", "trigger", &design));
 }
 
 #[test]
@@ -163,25 +174,49 @@ fn clock_loop() {
           t5:8 = Add t.q 1
           t.a = t5
           t.q = t5
-    "#]].assert_eq(&kernel("clock-loop", "cycle", &design));
+    "#]]
+    .assert_eq(&kernel("clock-loop", "cycle", &design));
 }
 
 #[test]
 fn specialize() {
     let design = design("state x", &machine("state#1", "x#2", 8));
     expect![[r#"
-        cycle of t.clk when t.state = 0, t.x = 253:
-    "#]].assert_eq(&section(&versions("specialize", &design), "cycle"));
+        cycle of t.clk when t.state = 0:
+          t8:30 = Slice(0) t.x
+          t9:32 = Concat 0 t8
+          t10:32 = Not t.x
+          t12:32 = Div t10 3
+          t13:32 = Add t9 t12
+          t.x = t13
+    "#]]
+    .assert_eq(&section(&versions("specialize", &design), "cycle"));
 }
 
 #[test]
 fn lanes() {
-    let names: Vec<String> = (0..8).map(|n| format!("s{n} x{n}")).collect();
-    let machines: String =
-        (0..8).map(|n| machine(&format!("s#{}", 2 * n + 1), &format!("x#{}", 2 * n + 2), 16)).collect();
-    let listing = versions("lanes", &design(&names.join(" "), &machines));
-    let titles: Vec<&str> = listing.lines().filter(|line| line.contains(" when ") && line.ends_with(" = 1:")).collect();
-    expect![[""]].assert_eq(&titles.join("\n"));
+    let listing = versions("lanes", &crate::compile(crate::machine_code::WORKERS).unwrap());
+    // A title is `lane 1 of t.clk when t.a = 0, t.b = 2:`, and only its registers are kept.
+    let is_name = |word: &&str| word.starts_with("t.") && *word != "t.clk";
+    let titles = listing.lines().filter(|line| line.starts_with("lane ") && line.contains(" when "));
+    let mut keys: Vec<String> =
+        titles.map(|title| title.split(' ').filter(is_name).collect::<Vec<_>>().join(" ")).collect();
+    keys.sort();
+    keys.dedup();
+    expect![[r#"
+        t.genblk1[0].w.state
+        t.genblk1[10].w.state
+        t.genblk1[11].w.state
+        t.genblk1[1].w.state
+        t.genblk1[2].w.state
+        t.genblk1[3].w.state
+        t.genblk1[4].w.state
+        t.genblk1[6].w.state
+        t.genblk1[7].w.state
+        t.genblk1[8].w.state
+        t.genblk1[9].w.state
+        t.halt t.genblk1[5].w.state"#]]
+    .assert_eq(&keys.join("\n"));
 }
 
 #[test]

@@ -206,7 +206,7 @@ fn what_needs_the_interpreter_is_refused_by_name() {
         ("final $display(q);", "a `final` block"),
         ("initial $finish;", "`$finish` or `$stop` at time 0"),
         ("initial $fatal(1, \"bad width\");", "bad width"),
-        ("always @(posedge clk) while (q != 3) q = q * 3;", "whose length depends on data"),
+        ("always @(posedge clk) while (q != 3) q = q * 3;", "cannot be unrolled"),
         ("logic [7:0] huge [1 << 26];", "`t.huge` is too large"),
     ];
     for (item, name) in cases {

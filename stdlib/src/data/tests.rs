@@ -271,7 +271,7 @@ module main;
   ) m (.clk(clk));
   logic [7:0] words [0:0];
 endmodule"#;
-    assert_eq!(Design::scan(verilog), design());
+    assert_eq!(Design::scan(verilog), Design { files: vec!["rom.hex".into()], ..design() });
     assert_eq!(Design::scan(&verilog.replace("[0:0]", "[N]")).memories[1].shape, None);
     assert!(!Design::scan(&verilog.replace("\"rom.hex\"", "name")).complete);
 
