@@ -58,6 +58,7 @@ impl SystemVerilog {
     }
 
     /// What to show in each open file.
+    #[expect(clippy::mutable_key_type, reason = "a `Uri` is ordered by its text, which never changes")]
     pub fn check(&self) -> Vec<PublishDiagnosticsParams> {
         let mut shown: BTreeMap<&Uri, Vec<lsp_types::Diagnostic>> = BTreeMap::new();
         let mut show = |uri, diagnostic| shown.entry(uri).or_default().push(diagnostic);

@@ -158,7 +158,7 @@ impl<'a> Scanner<'a> {
             let plain = self.advance(self.rest.find(|c| !is_in_name(c)).unwrap_or(self.rest.len()));
             name += plain;
             if let Some(rest) = self.rest.strip_prefix("::") {
-                name = name + ".";
+                name += ".";
                 self.rest = rest;
                 continue;
             }

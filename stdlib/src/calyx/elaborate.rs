@@ -23,10 +23,8 @@ pub(super) use wires::constant;
 
 /// With `externals_are_refs`, each `@external` cell becomes a `ref`.
 pub(super) fn program(program: Program, externals_are_refs: bool) -> CalyxResult<ir::Context> {
-    let mut workspace = Workspace::default();
-    workspace.components = declarations::components(&program, externals_are_refs)?;
-    workspace.lib = program.library;
-    workspace.metadata = program.metadata;
+    let components = declarations::components(&program, externals_are_refs)?;
+    let workspace = Workspace { components, lib: program.library, metadata: program.metadata, ..Workspace::default() };
     let mut context = ir::from_ast::ast_to_ir(workspace)?;
     let latencies = context.components.iter().map(|component| (component.name, component.latency.map(u64::from)));
     let primitives = context.lib.signatures().map(|primitive| (primitive.name, primitive.latency.map(u64::from)));

@@ -105,7 +105,7 @@ impl Clock {
             Runner::Whole(dispatcher) => {
                 let cycles = dispatcher.run(&compiled.starter, buffers, state, limit);
                 if cycles > 0 || buffers.status() != Status::Quiet as u64 {
-                    self.specialized = self.specialized + cycles;
+                    self.specialized += cycles;
                     self.streak = Streak::default();
                     return cycles;
                 }
@@ -115,8 +115,8 @@ impl Clock {
             Runner::Lanes(lockstep) if lockstep.is_ready() => {
                 let cycles = lockstep.run(buffers, state, limit, &mut self.misses);
                 let plain = lockstep.take_plain_cycles().min(cycles);
-                self.specialized = self.specialized + cycles - plain;
-                self.plain = self.plain + plain;
+                self.specialized += cycles - plain;
+                self.plain += plain;
                 return cycles;
             }
             _ => {}

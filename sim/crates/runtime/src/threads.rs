@@ -112,7 +112,7 @@ impl Threads {
     #[inline]
     pub fn suspend(&mut self, id: ThreadId, wait: Wait) -> Ticket {
         let thread = &mut self.all[id as usize];
-        thread.turn = thread.turn + 1;
+        thread.turn += 1;
         thread.wait = wait;
         Ticket { thread: id, turn: thread.turn }
     }

@@ -63,6 +63,6 @@ pub fn simulate(text: &str, args: &str) -> Result<Vec<[u8; WORDS]>, String> {
     };
     match simulated().map_err(|error: fud3_sim::Error| error.to_string())? {
         (0, _) => Err("it never ends".into()),
-        (_, result) => Ok((result as u64).to_le_bytes().as_chunks().0.to_vec()),
+        (_, result) => Ok(result.to_le_bytes().as_chunks().0.to_vec()),
     }
 }

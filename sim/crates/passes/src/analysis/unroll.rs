@@ -138,9 +138,7 @@ impl Unroller {
             ExprKind::ZeroExtend(operand) => operand.as_bits()?.zero_extend(width),
             ExprKind::SignExtend(operand) => operand.as_bits()?.sign_extend(width),
             ExprKind::Slice(vector, offset) => vector.as_bits()?.slice(*offset, width),
-            ExprKind::Concat(parts) => {
-                Bits::concat(parts.iter().map(Expr::as_bits).collect::<Option<Vec<_>>>()?.into_iter())
-            }
+            ExprKind::Concat(parts) => Bits::concat(parts.iter().map(Expr::as_bits).collect::<Option<Vec<_>>>()?),
             ExprKind::Select(vector, offset) => {
                 let slice = Expr::clone(vector).slice(fixed_offset(offset, width, vector.width())?, width);
                 return self.folded(&slice).or(Some(slice));

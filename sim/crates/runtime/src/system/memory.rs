@@ -202,7 +202,7 @@ fn store_word(cx: &mut Context<'_>, target: &Target<'_>, at: i64, word: usize, b
         let stride = shape(element).map_or(1, |(_, words)| words);
         address = address.index(position / stride, element);
         ty = element;
-        position = position % stride;
+        position %= stride;
     }
     cx.store.write_bits(cx.program, &address, &bits);
 }

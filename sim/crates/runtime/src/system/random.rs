@@ -81,8 +81,8 @@ impl Seed {
         let mut product = self.uniform(0, 1);
         let mut count = 0;
         while product > bound {
-            product = product * self.uniform(0, 1);
-            count = count + 1;
+            product *= self.uniform(0, 1);
+            count += 1;
         }
         count
     }
