@@ -105,12 +105,22 @@ impl<'a> Compiler<'a> {
         self.translation.tests.iter().find(|test| self.sources.tops == [test.name.as_str()]).cloned()
     }
 
+    /// Sources without a module, such as a package alone, have nothing to lower, and that is no mistake here.
     pub fn lint(&mut self, test: Option<&Test>, texts: &mut source::Sources) -> Vec<Diagnostic> {
-        self.compile(test, texts).1
+        self.elaborate(test, texts, false).1
     }
 
     /// The design, unless there is an error among the diagnostics.
     pub fn compile(&mut self, test: Option<&Test>, texts: &mut source::Sources) -> (Option<Design>, Vec<Diagnostic>) {
+        self.elaborate(test, texts, true)
+    }
+
+    fn elaborate(
+        &mut self,
+        test: Option<&Test>,
+        texts: &mut source::Sources,
+        needs_top: bool,
+    ) -> (Option<Design>, Vec<Diagnostic>) {
         if let Some(refusal) = test.and_then(|test| test.refusal.clone()) {
             return (None, vec![refusal]);
         }
@@ -119,29 +129,36 @@ impl<'a> Compiler<'a> {
         let (mut parsed, imported) = self.parse_verilog(&tops, test, texts);
         let mut found = self.translation.warnings.clone();
         found.append(&mut parsed.mistakes);
-        let mut design = None;
-        match imported.and_then(|imported| self.elaborate(&mut parsed, tops, imported, test, texts)) {
-            Ok(mut elaborated) => {
-                found.append(&mut elaborated.warnings);
-                design = Some(elaborated.design);
-            }
-            Err(mut mistakes) => found.append(&mut mistakes),
+        let options = imported.and_then(|imported| self.options(&mut parsed, tops, imported, test, texts));
+        let sift = |found| self.sources.warnings.sift(found, &parsed.waivers, texts);
+        let options = match options {
+            Ok(options) => options,
+            Err(mistakes) => return (None, sift([found, mistakes].concat())),
+        };
+
+        let checked = verilog::check(&parsed.tree, texts, &options);
+        found.extend(checked.diagnostics.iter().cloned());
+        // A flag or a waiver may excuse an error that has a warning's name.
+        let so_far = sift(found.clone());
+        if so_far.iter().any(Diagnostic::is_error) || (checked.design.tops.is_empty() && !needs_top) {
+            return (None, so_far);
         }
-        let found = self.sources.warnings.sift(found, &parsed.waivers, texts);
-        if found.iter().any(Diagnostic::is_error) {
-            design = None;
-        }
-        (design, found)
+        let (design, more) = match verilog::lower(&checked.design, texts, &options) {
+            Ok(Elaborated { design, warnings }) => (Some(design), warnings),
+            Err(mistakes) => (None, mistakes),
+        };
+        let found = sift([found, more].concat());
+        if found.iter().any(Diagnostic::is_error) { (None, found) } else { (design, found) }
     }
 
-    fn elaborate(
+    fn options(
         &self,
         parsed: &mut Parsed,
         tops: Vec<String>,
         imported: Imported,
         test: Option<&Test>,
         texts: &mut source::Sources,
-    ) -> Compiled<Elaborated> {
+    ) -> Compiled<verilog::Options> {
         let Sources { syntax, parameters, traced, ignores_qualifiers, .. } = self.sources;
         let checks_qualifiers = !ignores_qualifiers && syntax.assertions != Assertions::None;
         let mut options = verilog::Options { tops, traced: *traced, checks_qualifiers, imported, ..Default::default() };
@@ -150,7 +167,7 @@ impl<'a> Compiler<'a> {
             let value = syntax::parse_expr(&format!("-G {name}"), value, &mut parsed.tree.names, texts);
             options.parameters.push((name.clone(), value.map_err(|mistake| [mistake])?));
         }
-        verilog::elaborate(&parsed.tree, texts, &options)
+        Ok(options)
     }
 
     /// Only its tree tells which of the other modules are needed, and only they which library files are.

@@ -90,6 +90,21 @@ fn a_port_and_a_whole_variable_are_one() {
 }
 
 #[test]
+fn equal_instances_share_one_checked_body() {
+    let text = "module leaf #(parameter int WIDTH = 4) (input [WIDTH-1:0] d); wire [WIDTH-1:0] q = ~d; endmodule
+        module t;
+          for (genvar i = 0; i < 1000; i++) leaf #(.WIDTH(i - i + 8)) equal (i);
+          leaf #(9) other (0);
+        endmodule";
+    let mut sources = Sources::default();
+    let tree = fud3_sim_verilog_syntax::parse_text("t.sv", text, &mut sources).unwrap();
+    let design = fud3_sim_verilog::check(&tree, &sources, &Default::default()).design;
+    assert_eq!(design[design.tops[0]].instances.len(), 1001);
+    assert_eq!(design.bodies.iter().filter(|body| body.name == "leaf").count(), 2);
+    assert_eq!(lowered(text).vars.iter().filter(|var| var.name == "q").count(), 1001);
+}
+
+#[test]
 fn temporaries_are_locals() {
     let design = lowered(
         "module t; logic clk; logic [3:0] a, y, z; integer i;

@@ -92,6 +92,8 @@ fn types_and_expressions() {
         ("enum byte {A = 127, B} e;", "`B` does not fit in 8 bits"),
         ("real r; wire [3:0] v; wire a = v[r];", "an index cannot be a real"),
         ("logic [7:0] v; logic [3:0] n; initial {>>{v}} = n;", "needs 8 bits, and is given 4"),
+        ("logic b; wire a = b[0];", "`b` is a single bit"),
+        ("union packed { byte a; int b; } u;", "`a` has 8 bits and `b` 32"),
         ("string s; initial s.shout();", "no field or method `shout`"),
     ]);
 }
@@ -163,14 +165,38 @@ fn a_second_driver_is_a_warning() {
 }
 
 #[test]
+fn what_other_tools_let_pass_is_an_error_that_a_flag_can_excuse() {
+    for (items, name, wanted) in [
+        ("enum {A, B} e; initial e = 1;", "ENUMVALUE", "is no enum"),
+        ("enum {A} e; enum {B} f; initial e = B;", "ENUMVALUE", "belongs to another enum"),
+        ("logic [1:0] at; wire [3:0] w; assign w[at] = 1;", "NETSELECT", "must be constant"),
+        ("logic [3:0] v; assign v[1:0] = 0; initial v[1] = 1;", "MULTIDRIVEN", "no statement can assign it"),
+        ("logic v; assign v = 0, v = 1;", "MULTIDRIVEN", "only one continuous driver"),
+    ] {
+        refuses(&[(items, wanted)]);
+        let excused =
+            fud3_sim::Sources::new().text("t.sv", source(items)).top("t").warning_flag(&format!("-Wno-{name}"));
+        assert_eq!(excused.compile().unwrap().warnings(), [""; 0], "{items}");
+    }
+}
+
+#[test]
+fn code_that_nothing_calls_is_checked() {
+    refuses(&[
+        ("function int f(); return missing; endfunction", "`missing` is not declared"),
+        ("task k; $dispaly(1); endtask", "`$dispaly` is an unknown system task"),
+        ("initial if (0) missing = 1;", "`missing` is not declared"),
+    ]);
+}
+
+#[test]
 fn what_is_seldom_meant_is_a_warning() {
     for (items, wanted) in [
         ("wire [3:0] w; part #(8) p (.data(w));", "port `data` has 8 bits, and is connected to 4"),
-        ("wire [3:0] w; part p (.done(w[1:0]));", "port `done` has 1 bits, and is connected to 2"),
+        ("wire [3:0] w; part p (.data(), .done(w[1:0]));", "port `done` has 1 bit, and is connected to 2"),
         ("wire a; wire [1:0] w = {a, 1};", "takes 32 bits of the concatenation"),
-        ("enum {A, B} e; initial e = 1;", "is no enum"),
-        ("enum {A} e; enum {B} f; initial e = B;", "belongs to another enum"),
-        ("logic [1:0] at; wire [3:0] w; assign w[at] = 1;", "should be constant"),
+        ("wire w; part p (.done(w));", "the input `data` of `p` is not connected"),
+        ("wire ready; assign redy = 1;", "`redy` is not declared, so it is a net of one bit"),
         ("int n; always @(n) begin int twice = 2 * n; end", "`twice` gets this value only once"),
         ("initial repeat (2) begin int sum = 0; end", "`sum` gets this value only once"),
         ("task add; int sum = 0; endtask initial add;", "`sum` gets this value only once"),

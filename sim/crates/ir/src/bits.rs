@@ -143,6 +143,11 @@ impl Bits {
         (self.slice(dropped, 64).low_word() | u64::from(sticky)) as f64 * 2f64.powi(dropped as i32)
     }
 
+    /// Its bytes as a string, which has none that is zero.
+    pub fn to_text(&self) -> Vec<u8> {
+        self.to_bytes().into_iter().filter(|&byte| byte != 0).collect()
+    }
+
     /// The most significant byte comes first.
     pub fn to_bytes(&self) -> Vec<u8> {
         (0..self.width.div_ceil(8) as usize).rev().map(|at| (self.words[at / 8] >> (at % 8 * 8)) as u8).collect()

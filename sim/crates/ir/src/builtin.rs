@@ -1,5 +1,7 @@
 //! System tasks, and operations on reals, text, lists and maps.
 
+mod apply;
+
 use serde::{Deserialize, Serialize};
 
 use crate::{Format, ScopeId, VarId};

@@ -1,10 +1,13 @@
 //! The formats of `$display` and its family, parsed once.
 
+mod print;
+
 use std::collections::VecDeque;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Bits, Builtin, Expr, Field, Location, Type};
+pub use self::print::TimeFormat;
+use crate::{Bits, Expr, Field, Type};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Format {
@@ -99,20 +102,6 @@ impl Format {
             }
         }
         Ok((format, values))
-    }
-
-    /// As [`new`](Self::new) for `$sformat`, whose first argument is a format even if it is a vector.
-    pub fn with_leading_format(
-        mut arguments: Vec<Printed>,
-        scope: String,
-        time_unit: i8,
-    ) -> Result<(Self, Vec<Expr>), String> {
-        if let Some(Printed::Value { value, .. }) = arguments.first_mut()
-            && value.ty.width().is_some()
-        {
-            *value = Expr::builtin(Type::Text, Builtin::TextFromBits, [value.clone()], Location::default());
-        }
-        Self::new(arguments, 'd', scope, time_unit)
     }
 
     /// A format that prints this text, and no values.

@@ -30,7 +30,7 @@ pub use design::*;
 pub use expr::*;
 pub use field::{Field, FieldKind, Justify, Notation};
 pub use form::{Form, Parts};
-pub use format::{Format, Piece, Printed, Spec};
+pub use format::{Format, Piece, Printed, Spec, TimeFormat};
 pub use hierarchy::{Instance, Module};
 pub use layout::Layout;
 pub use region::Region;

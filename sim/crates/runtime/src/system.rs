@@ -5,24 +5,21 @@ mod containers;
 mod context;
 mod dump;
 mod failures;
-mod format;
 mod io;
 mod memory;
 mod plusargs;
 mod print;
-mod pure;
 mod random;
 mod scan;
 mod shell;
 
-use fud3_sim_ir::{Builtin, Type, Value};
+use fud3_sim_ir::{Builtin, TimeFormat, Type, Value};
 
 pub(crate) use self::arguments::{Arguments, unit};
 use self::arguments::{Datum, int, text_of};
 pub(crate) use self::containers::{is_query, query};
 pub(crate) use self::context::{Context, check_output};
 use self::failures::Failures;
-use self::format::TimeFormat;
 use self::memory::MemoryFormat;
 pub(crate) use self::print::report;
 use crate::RunError;
@@ -94,9 +91,11 @@ pub(crate) fn call(cx: &mut Context<'_>, callee: &Builtin, arguments: Arguments<
             dump::dump(cx, callee, &arguments)?
         }
         Push(_) | Pop(_) | Insert | Remove => return Ok(containers::change_container(cx, callee, arguments, ty)?),
+        _ if let Some(value) = callee.apply(&arguments.values, ty) => return Ok(value),
         _ => {
             let location = arguments.location;
-            return Ok(pure::compute(callee, arguments, ty).map_err(|message| cx.error(location, message))?);
+            let computed = containers::compute(callee, &mut { arguments }, ty);
+            return Ok(computed.map_err(|message| cx.error(location, message))?);
         }
     }
     Ok(unit())

@@ -1,39 +1,36 @@
 //! Elaborates SystemVerilog into a design.
 //!
-//! [`elaborate`] works in three steps:
+//! | Phase | From | To |
+//! |---|---|---|
+//! | `scope` | Syntax | A table of names for each module, block and subroutine |
+//! | `check` | Those, and parameter values | A [typed body](typed) for each module and set of values |
+//! | `rules` | The typed bodies | The mistakes in timing and in drivers, which no one statement shows |
+//! | `lower` | The typed bodies | The IR, instance by instance |
 //!
-//! 1. `hierarchy` makes a scope for each instance and generate block. The names in a scope (`scope`) get their
-//!    meaning (`declare`) only when something asks for it, which is how parameters, constant functions and
-//!    hierarchical names may depend on one another in any order.
-//! 2. `process` lowers each scope's assignments and blocks, through `stmt`, `call` and `expr`.
-//! 3. `passes` settles what depends on the whole design: which variables must be static, and
-//!    what a net with several drivers carries.
+//! `check` has `eval` work out its constants. Before all that, [`import`] may find modules of other front ends.
 //!
-//! Before that, [`import`] may add modules from other front ends.
+//! Each phase recurses as deep as the source nests, so call them on a large stack.
 
-mod build;
-mod call;
-mod declare;
-mod elaborator;
+mod check;
 mod error;
-mod expr;
+mod eval;
 mod foreign;
-mod frame;
-mod hierarchy;
+mod format;
 mod limits;
-mod lint;
-mod passes;
-mod process;
+mod lower;
+mod operator;
+mod rules;
 mod scope;
-mod stmt;
-mod survey;
+pub mod typed;
 mod types;
+mod value;
 
 use fud3_sim_ir::Design;
 use fud3_sim_verilog_syntax::ast::{Expr, SyntaxTree};
 use fud3_source::{Diagnostic, Sources};
 
-pub use foreign::{Imported, import};
+pub use self::foreign::{Imported, import};
+pub use self::lower::lower;
 
 /// What to elaborate.
 #[derive(Clone, Debug, Default)]
@@ -51,15 +48,34 @@ pub struct Options {
 }
 
 #[derive(Debug)]
+pub struct Checked {
+    /// With errors, it lacks the parts that have them.
+    pub design: typed::Design,
+    pub diagnostics: Vec<Diagnostic>,
+    /// Whether there is an error that no flag or waiver can switch off. The design cannot be lowered then.
+    pub has_errors: bool,
+}
+
+#[derive(Debug)]
 pub struct Elaborated {
     pub design: Design,
     pub warnings: Vec<Diagnostic>,
 }
 
-/// Turns a syntax tree into a design, or gives the mistakes in it.
-///
-/// It recurses as deep as the source nests, so call it on a large stack.
+/// Resolves and checks all that the tops instantiate, and every package.
+pub fn check(tree: &SyntaxTree, sources: &Sources, options: &Options) -> Checked {
+    let (design, report) = check::design(tree, sources, options);
+    rules::check(&design, &report);
+    Checked { design, has_errors: report.has_errors(), diagnostics: report.take() }
+}
+
+/// Checks a syntax tree and lowers it, or gives the mistakes in it.
 pub fn elaborate(tree: &SyntaxTree, sources: &Sources, options: &Options) -> Result<Elaborated, Vec<Diagnostic>> {
-    let elaborator = elaborator::Elaborator::new(tree, sources, options).map_err(|error| vec![*error])?;
-    elaborator.run()
+    let Checked { design, diagnostics, .. } = check(tree, sources, options);
+    if diagnostics.iter().any(Diagnostic::is_error) {
+        return Err(diagnostics);
+    }
+    let mut elaborated = lower(&design, sources, options)?;
+    elaborated.warnings.splice(..0, diagnostics);
+    Ok(elaborated)
 }

@@ -24,5 +24,11 @@ pub(crate) const SCOPES: usize = 1 << 21;
 /// The times that the arguments of `let`s are put in, in a whole design.
 pub(crate) const EXPANSIONS: usize = 1 << 21;
 
+/// The rounds of loops and the calls that one constant may take.
+pub(crate) const STEPS: u64 = 1 << 24;
+
+/// The calls of constant functions that may be under way at once.
+pub(crate) const CALLS: u32 = 10_000;
+
 /// The errors reported at once.
-pub(crate) const ERRORS: usize = 20;
+pub(crate) const ERRORS: usize = 100;

@@ -1,26 +1,22 @@
-//! SystemVerilog's data types, and what each becomes in the design.
+//! SystemVerilog's data types, and how they compare (IEEE 1800-2017 6.22).
 
-mod form;
 mod spelling;
 
 use std::cell::OnceCell;
+use std::hash::{Hash, Hasher};
 use std::rc::Rc;
-use std::sync::Arc;
 
-use fud3_sim_ir as ir;
-use fud3_sim_verilog_syntax::Symbol;
+use crate::value::{Logic, Value};
 
-/// A counter in the low bits, and above it the time of the last trigger, plus one.
-pub(crate) const EVENT_WIDTH: u32 = 96;
-
-#[derive(Clone, Debug, PartialEq)]
-pub(crate) enum Type {
+/// Two types are equal if they match.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Type {
     Packed(Packed),
     Real,
     Text,
     Event,
     Void,
-    /// Stored from its lowest index up, whichever way it is declared.
+    /// An unpacked array of fixed size.
     Array(Rc<Type>, Range),
     Dynamic(Rc<Type>),
     /// With the greatest length of a bounded queue.
@@ -32,17 +28,17 @@ pub(crate) enum Type {
 }
 
 /// An integral type.
-#[derive(Clone, Debug, PartialEq)]
-pub(crate) struct Packed {
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Packed {
     pub width: u32,
     pub signed: bool,
-    /// Declared as `bit` or `int`, not `logic`. It is 0 from the start, so its first 0 is no edge.
+    /// Made of `bit`, not of `logic`.
     pub two_state: bool,
     pub shape: Shape,
 }
 
-#[derive(Clone, Debug, PartialEq)]
-pub(crate) enum Shape {
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Shape {
     Scalar,
     Vector(Range),
     Array(Rc<Type>, Range),
@@ -52,7 +48,7 @@ pub(crate) enum Shape {
 }
 
 #[derive(Debug)]
-pub(crate) struct Record {
+pub struct Record {
     pub fields: Vec<Field>,
     pub is_union: bool,
     /// The path of its first `typedef`.
@@ -60,40 +56,48 @@ pub(crate) struct Record {
 }
 
 #[derive(Debug)]
-pub(crate) struct Field {
-    pub name: Symbol,
+pub struct Field {
+    pub name: String,
     pub ty: Type,
     /// The lowest bit in a packed record, and the position in an unpacked one.
     pub offset: u32,
-    pub default: Option<ir::Value>,
+    pub default: Option<Value>,
 }
 
 #[derive(Debug)]
-pub(crate) struct Enum {
+pub struct Enum {
     pub base: Type,
-    pub members: Vec<(String, ir::Bits)>,
+    pub members: Vec<(String, Logic)>,
     /// The path of its first `typedef`.
     pub name: OnceCell<String>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct Range {
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Range {
     pub left: i32,
     pub right: i32,
 }
 
 /// Each declaration of a struct or an enum is a type of its own, however alike two are.
-impl PartialEq for Record {
-    fn eq(&self, other: &Self) -> bool {
-        std::ptr::eq(self, other)
-    }
+macro_rules! compare_by_identity {
+    ($($ty:ty),*) => {$(
+        impl PartialEq for $ty {
+            fn eq(&self, other: &Self) -> bool {
+                std::ptr::eq(self, other)
+            }
+        }
+
+        impl Eq for $ty {}
+
+        impl Hash for $ty {
+            fn hash<H: Hasher>(&self, state: &mut H) {
+                std::ptr::hash(self, state);
+            }
+        }
+    )*};
 }
 
-impl PartialEq for Enum {
-    fn eq(&self, other: &Self) -> bool {
-        std::ptr::eq(self, other)
-    }
-}
+compare_by_identity!(Record, Enum);
 
 impl Range {
     /// `[length-1:0]`.
@@ -109,7 +113,7 @@ impl Range {
         self.left.max(self.right)
     }
 
-    pub fn len(self) -> u64 {
+    pub fn size(self) -> u64 {
         u64::from(self.left.abs_diff(self.right)) + 1
     }
 
@@ -121,23 +125,77 @@ impl Range {
         self.left > self.right
     }
 
+    pub fn contains(self, index: i64) -> bool {
+        (self.low().into()..=self.high().into()).contains(&index)
+    }
+
+    /// How far an index is from the left bound, if it is in range.
+    pub fn position(self, index: i64) -> Option<usize> {
+        self.contains(index).then(|| index.abs_diff(self.left.into()) as usize)
+    }
+
+    /// The index that is this far from the left bound.
+    pub fn index(self, position: usize) -> i64 {
+        i64::from(self.left) + if self.descends() { -(position as i64) } else { position as i64 }
+    }
+
     /// The indices from left to right.
     pub fn indices(self) -> impl DoubleEndedIterator<Item = i64> {
-        let step = if self.descends() { -1 } else { 1 };
-        (0..self.len() as i64).map(move |position| i64::from(self.left) + step * position)
+        (0..self.size() as usize).map(move |position| self.index(position))
     }
 }
 
 impl Type {
+    /// `logic`.
     pub const BIT: Self = Self::Packed(Packed { width: 1, signed: false, two_state: false, shape: Shape::Scalar });
 
+    /// `logic [width-1:0]`.
     pub fn vector(width: u32, signed: bool) -> Self {
         let shape = Shape::Vector(Range::down_from(width));
         Self::Packed(Packed { width, signed, two_state: false, shape })
     }
 
     pub fn int() -> Self {
+        Self::integer().with_two_states(true)
+    }
+
+    pub fn integer() -> Self {
         Self::vector(32, true)
+    }
+
+    pub fn byte() -> Self {
+        Self::vector(8, true).with_two_states(true)
+    }
+
+    pub fn queue_of(element: Self) -> Self {
+        Self::Queue(Rc::new(element), None)
+    }
+
+    /// The vector in which integral operands are combined or compared.
+    pub fn common<'t>(types: impl IntoIterator<Item = &'t Self>) -> Self {
+        let mut width = 1;
+        let mut signed = true;
+        let mut two_state = true;
+        for ty in types {
+            width = width.max(ty.width());
+            signed &= ty.is_signed();
+            two_state &= ty.is_two_state();
+        }
+        Self::vector(width, signed).with_two_states(two_state)
+    }
+
+    pub fn with_sign(mut self, signed: bool) -> Self {
+        if let Self::Packed(packed) = &mut self {
+            packed.signed = signed;
+        }
+        self
+    }
+
+    pub fn with_two_states(mut self, two_state: bool) -> Self {
+        if let Self::Packed(packed) = &mut self {
+            packed.two_state = two_state;
+        }
+        self
     }
 
     pub fn packed(&self) -> Option<&Packed> {
@@ -160,6 +218,10 @@ impl Type {
         self.packed().is_some_and(|packed| packed.signed)
     }
 
+    pub fn is_two_state(&self) -> bool {
+        self.packed().is_some_and(|packed| packed.two_state)
+    }
+
     pub fn is_real(&self) -> bool {
         matches!(self, Self::Real)
     }
@@ -173,26 +235,13 @@ impl Type {
         self.element().is_some() || matches!(self, Self::Record(_))
     }
 
-    pub fn with_sign(mut self, signed: bool) -> Self {
-        if let Self::Packed(packed) = &mut self {
-            packed.signed = signed;
-        }
-        self
-    }
-
-    pub fn two_state(mut self) -> Self {
-        if let Self::Packed(packed) = &mut self {
-            packed.two_state = true;
-        }
-        self
-    }
-
-    pub fn is_two_state(&self) -> bool {
-        self.packed().is_some_and(|packed| packed.two_state)
+    /// Whether it is a string, a queue or a dynamic array.
+    pub fn is_resizable(&self) -> bool {
+        self.is_text() || self.list_element().is_some()
     }
 
     /// The element of an unpacked array of any kind.
-    pub fn element(&self) -> Option<&Type> {
+    pub fn element(&self) -> Option<&Self> {
         match self {
             Self::Array(element, _)
             | Self::Dynamic(element)
@@ -203,11 +252,49 @@ impl Type {
     }
 
     /// The element of a queue or a dynamic array.
-    pub fn list_element(&self) -> Option<&Type> {
+    pub fn list_element(&self) -> Option<&Self> {
         match self {
             Self::Dynamic(element) | Self::Queue(element, _) => Some(element),
             _ => None,
         }
+    }
+
+    /// The element and the range of a vector or of an array of fixed size.
+    pub fn dimension(&self) -> Option<(Self, Range)> {
+        match self {
+            Self::Array(element, range) => Some((Self::clone(element), *range)),
+            Self::Packed(packed) => Some(packed.dimension()),
+            _ => None,
+        }
+    }
+
+    /// What an index selects.
+    pub fn indexed(&self) -> Option<Self> {
+        match self {
+            Self::Packed(packed) => Some(packed.dimension().0),
+            Self::Text => Some(Self::byte()),
+            _ => self.element().cloned(),
+        }
+    }
+
+    /// The type of a struct's field at this position, or of any element of an array.
+    pub fn member(&self, position: usize) -> Self {
+        match self.record() {
+            Some(record) => record.fields[position].ty.clone(),
+            None => self.indexed().unwrap_or(Self::Void),
+        }
+    }
+
+    /// The type of its indices.
+    pub fn key(&self) -> Self {
+        match self {
+            Self::Associative(_, key) => Self::clone(key),
+            _ => Self::int(),
+        }
+    }
+
+    pub fn unpacked_dimensions(&self) -> usize {
+        std::iter::successors(self.element(), |ty| ty.element()).count()
     }
 
     pub fn record(&self) -> Option<&Rc<Record>> {
@@ -229,8 +316,10 @@ impl Type {
         match self {
             Self::Packed(packed) => Some(packed.width.into()),
             Self::Real => Some(64),
-            Self::Array(element, range) => Some(element.bit_count()?.saturating_mul(range.len())),
-            Self::Record(record) => record.fields.iter().map(|field| field.ty.bit_count()).sum(),
+            Self::Array(element, range) => Some(element.bit_count()?.saturating_mul(range.size())),
+            Self::Record(record) => {
+                record.fields.iter().try_fold(0, |sum: u64, field| Some(sum.saturating_add(field.ty.bit_count()?)))
+            }
             _ => None,
         }
     }
@@ -239,42 +328,23 @@ impl Type {
     pub fn words(&self) -> u64 {
         match self {
             Self::Packed(packed) => packed.width.div_ceil(64).into(),
-            Self::Array(element, range) => element.words().saturating_mul(range.len()),
+            Self::Array(element, range) => element.words().saturating_mul(range.size()),
             Self::Record(record) => record.fields.iter().map(|field| field.ty.words()).fold(0, u64::saturating_add),
             _ => 4,
         }
     }
 
-    /// Whether a value of one type, as it is stored, is the same value of the other.
-    pub fn is_stored_like(&self, other: &Self) -> bool {
+    /// Whether one may stand for the other as an element of an array, or behind a `ref`.
+    pub fn is_equivalent(&self, other: &Self) -> bool {
         match (self, other) {
-            (Self::Packed(a), Self::Packed(b)) => a.width == b.width,
-            (Self::Array(a, x), Self::Array(b, y)) => {
-                x.len() == y.len() && x.descends() == y.descends() && a.is_stored_like(b)
+            (Self::Packed(a), Self::Packed(b)) => {
+                (a.width, a.signed, a.two_state) == (b.width, b.signed, b.two_state)
+                    && self.enumeration() == other.enumeration()
             }
-            (Self::Dynamic(a) | Self::Queue(a, _), Self::Dynamic(b) | Self::Queue(b, _)) => a.is_stored_like(b),
-            (Self::Associative(a, x), Self::Associative(b, y)) => {
-                a.is_stored_like(b) && x.is_stored_like(y) && x.is_signed() == y.is_signed()
-            }
-            (Self::Record(a), Self::Record(b)) => {
-                a.fields.len() == b.fields.len()
-                    && a.fields.iter().zip(&b.fields).all(|(a, b)| a.ty.is_stored_like(&b.ty))
-            }
+            (Self::Array(a, x), Self::Array(b, y)) => x.size() == y.size() && a.is_equivalent(b),
+            (Self::Dynamic(a), Self::Dynamic(b)) | (Self::Queue(a, _), Self::Queue(b, _)) => a.is_equivalent(b),
+            (Self::Associative(a, x), Self::Associative(b, y)) => a.is_equivalent(b) && x.is_equivalent(y),
             _ => self == other,
-        }
-    }
-
-    pub fn lower(&self) -> ir::Type {
-        match self {
-            Self::Packed(packed) => ir::Type::Bits(packed.width),
-            Self::Real => ir::Type::Real,
-            Self::Text => ir::Type::Text,
-            Self::Event => ir::Type::Bits(EVENT_WIDTH),
-            Self::Void => ir::Type::Tuple(Arc::default()),
-            Self::Array(element, range) => ir::Type::Array(Arc::new(element.lower()), range.len() as u32),
-            Self::Dynamic(element) | Self::Queue(element, _) => ir::Type::List(Arc::new(element.lower())),
-            Self::Associative(element, key) => ir::Type::Map(Arc::new(key.lower()), Arc::new(element.lower())),
-            Self::Record(record) => ir::Type::Tuple(record.fields.iter().map(|field| field.ty.lower()).collect()),
         }
     }
 
@@ -288,42 +358,40 @@ impl Type {
             _ => false,
         }
     }
-
-    /// The value of a variable that has not been assigned.
-    pub fn default_value(&self) -> ir::Value {
-        match self {
-            Self::Array(element, range) => ir::Value::Items(vec![element.default_value(); range.len() as usize].into()),
-            Self::Record(record) => {
-                let first = |field: &Field| field.default.clone().unwrap_or_else(|| field.ty.default_value());
-                ir::Value::Items(record.fields.iter().map(first).collect())
-            }
-            _ => ir::Value::zero(&self.lower()),
-        }
-    }
 }
 
 impl Packed {
     /// The element and the range that a select works on.
     pub fn dimension(&self) -> (Type, Range) {
+        let bit = Type::BIT.with_two_states(self.two_state);
         match &self.shape {
-            Shape::Vector(range) => (Type::BIT, *range),
+            Shape::Vector(range) => (bit, *range),
             Shape::Array(element, range) => (Type::clone(element), *range),
-            Shape::Enum(enumeration) => match &enumeration.base {
-                Type::Packed(base) => base.dimension(),
-                _ => (Type::BIT, Range::down_from(self.width)),
-            },
-            Shape::Scalar | Shape::Record(_) => (Type::BIT, Range::down_from(self.width)),
+            Shape::Enum(enumeration) if let Type::Packed(base) = &enumeration.base => base.dimension(),
+            Shape::Scalar | Shape::Record(_) | Shape::Enum(_) => (bit, Range::down_from(self.width)),
         }
     }
 
     /// An unsigned packed array. The caller has checked its size.
-    pub fn array(element: Type, range: Range) -> Self {
-        let width = element.width() * range.len() as u32;
+    pub(crate) fn array(element: Type, range: Range) -> Self {
+        let width = element.width() * range.size() as u32;
         let two_state = element.is_two_state();
         let shape = match element {
             Type::Packed(Self { signed: false, shape: Shape::Scalar, .. }) => Shape::Vector(range),
             _ => Shape::Array(Rc::new(element), range),
         };
         Self { width, signed: false, two_state, shape }
+    }
+}
+
+impl Record {
+    pub fn position(&self, name: &str) -> Option<usize> {
+        self.fields.iter().position(|field| field.name == name)
+    }
+}
+
+impl Enum {
+    pub fn position(&self, value: &Logic) -> Option<usize> {
+        self.members.iter().position(|(_, member)| member == value)
     }
 }

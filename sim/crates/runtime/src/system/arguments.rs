@@ -31,13 +31,6 @@ impl<'c> Arguments<'c> {
         self.int(index) as u32
     }
 
-    pub fn real(&self, index: usize) -> f64 {
-        match self.values.get(index) {
-            Some(Value::Real(real)) => *real,
-            _ => 0.0,
-        }
-    }
-
     pub fn text(&self, index: usize) -> Cow<'_, [u8]> {
         self.values.get(index).map(text_of).unwrap_or_default()
     }
@@ -60,7 +53,7 @@ pub(crate) fn int(value: i32) -> Value {
 pub(super) fn text_of(value: &Value) -> Cow<'_, [u8]> {
     match value {
         Value::Text(text) => text.into(),
-        Value::Bits(bits) => bits.to_bytes().into_iter().filter(|&byte| byte != 0).collect(),
+        Value::Bits(bits) => bits.to_text().into(),
         _ => Cow::default(),
     }
 }

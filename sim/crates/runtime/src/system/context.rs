@@ -2,7 +2,6 @@
 
 use fud3_sim_ir::{Format, Location, Type, Value};
 
-use super::format::Printer;
 use super::{Datum, SystemState, TimeFormat};
 use crate::RunError;
 use crate::host::{Host, bad_descriptor};
@@ -30,7 +29,7 @@ impl Context<'_> {
     pub fn render(&self, format: &Format, values: &[Value]) -> Vec<u8> {
         let default = TimeFormat::new(self.program.design.precision);
         let time = self.state.time_format.as_ref().unwrap_or(&default);
-        Printer { format, time, out: Vec::with_capacity(128) }.print(values)
+        format.print(values, time)
     }
 
     pub fn print(&mut self, file: u32, format: &Format, values: &[Value]) -> Result<(), RunError> {

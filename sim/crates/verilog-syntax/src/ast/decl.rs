@@ -48,6 +48,8 @@ pub enum TypeKind {
 pub struct Struct {
     pub union: bool,
     pub packed: bool,
+    /// A packed union whose members may differ in width.
+    pub soft: bool,
     pub members: Vec<(DataType, Vec<Declarator>)>,
 }
 

@@ -72,11 +72,10 @@ pub(super) fn data_type(p: &mut Parser<'_>) -> Result<DataType> {
     let kind = match p.token.kind {
         Kind::Struct | Kind::Union => {
             let union = p.bump().kind == Kind::Union;
-            // Any packed union here may have members of several widths, which is all that `soft` asks for.
             let soft = union && p.eat_word("soft");
             let packed = p.eat(Kind::Packed) || soft;
             signed = signing(p);
-            let aggregate = Struct { union, packed, members: p.nested(members)? };
+            let aggregate = Struct { union, packed, soft, members: p.nested(members)? };
             check_defaults(p, &aggregate);
             TypeKind::Struct(Box::new(aggregate))
         }

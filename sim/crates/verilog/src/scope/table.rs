@@ -1,8 +1,11 @@
-//! The names that one piece of syntax declares, shared by all its instances.
+//! The names that one piece of syntax declares, listed once however often it is elaborated.
 
+use fud3_sim_ir as ir;
 use fud3_sim_verilog_syntax::{Names, Symbol, ast};
-use fud3_source::Span;
+use fud3_source::{Diagnostic, Span};
 use rustc_hash::FxHashMap;
+
+use crate::foreign::{External, Level, Setting};
 
 #[derive(Default)]
 pub(crate) struct Table<'a> {
@@ -21,6 +24,12 @@ pub(crate) struct Table<'a> {
     /// The ports of a module, or the arguments of a function or a task.
     pub ports: Vec<Port<'a>>,
     pub port_numbers: FxHashMap<Symbol, usize>,
+    /// By the name of an instance here, the parameters that a `defparam` here gives it.
+    pub local_defparams: FxHashMap<Symbol, Vec<(ast::Ident, &'a ast::Expr)>>,
+    /// The targets and the values of the other `defparam`s.
+    pub defparams: Vec<(&'a ast::Expr, &'a ast::Expr)>,
+    pub forward_typedefs: Vec<(Option<ast::ForwardKind>, ast::Ident)>,
+    pub mistakes: Vec<Diagnostic>,
 }
 
 #[derive(Clone, Copy)]
@@ -38,7 +47,7 @@ pub(crate) enum Declaration<'a> {
     Implicit,
     /// The variable that has the name of its function.
     Result(&'a ast::DataType),
-    /// A loop's own variable or a formal of a `let`, which is filled in by what opens the scope.
+    /// The variable of a `foreach` or of a generate loop, which is filled in by what opens the scope.
     Counter,
     Parameter(&'a ast::ParamDecl, &'a ast::Declarator),
     Typedef(&'a ast::DataType, &'a ast::Declarator),
@@ -54,14 +63,17 @@ pub(crate) enum Declaration<'a> {
     Gate,
     /// With its number among the generate constructs of the scope.
     Generate(&'a ast::Item, u32),
-    InterfacePort {
-        interface: Option<ast::Ident>,
-        modport: Option<ast::Ident>,
-        declarator: &'a ast::Declarator,
-        port: usize,
-    },
+    InterfacePort(InterfacePort<'a>),
     Modport(&'a ast::Modport),
     ModportPort(&'a ast::ModportPort),
+    /// A port or another signal of a black box.
+    Signal(&'a ir::Signal),
+    /// A parameter of a black box, with the value that it was built with.
+    Fixed(&'a Setting),
+    /// A scope inside a black box.
+    Level(&'a Level),
+    /// A black box's instance of a module from elsewhere.
+    External(&'a External),
 }
 
 #[derive(Clone, Copy)]
@@ -75,12 +87,21 @@ pub(crate) struct VariableSyntax<'a> {
     pub direction: Option<ast::Direction>,
     /// The type given with the direction, where that was a declaration of its own.
     pub port_type: Option<&'a ast::DataType>,
-    /// The number of the port that is exactly this variable.
-    pub port: Option<usize>,
+    /// It is a port with neither a type nor a kind, which another declaration may give it.
+    pub is_incomplete: bool,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct InterfacePort<'a> {
+    pub interface: Option<ast::Ident>,
+    pub modport: Option<ast::Ident>,
+    pub declarator: &'a ast::Declarator,
+    pub number: usize,
 }
 
 pub(crate) struct Port<'a> {
     pub name: Option<Symbol>,
+    pub span: Span,
     pub target: PortTarget<'a>,
     pub direction: ast::Direction,
 }
@@ -94,17 +115,20 @@ pub(crate) enum PortTarget<'a> {
 }
 
 impl Declaration<'_> {
-    /// Whether a hierarchical name can go through it.
+    /// Whether a hierarchical name can go through it, or a call name it.
     pub fn is_scope(&self) -> bool {
+        use Declaration::*;
         matches!(
             self,
-            Self::Subroutine(_)
-                | Self::Let(_)
-                | Self::Nested(_)
-                | Self::Block(_)
-                | Self::Instance(..)
-                | Self::Generate(..)
-                | Self::InterfacePort { .. }
+            Subroutine(_)
+                | Let(_)
+                | Nested(_)
+                | Block(_)
+                | Instance(..)
+                | Generate(..)
+                | InterfacePort(_)
+                | Level(_)
+                | External(_)
         )
     }
 }
@@ -120,23 +144,35 @@ impl<'a> VariableSyntax<'a> {
             lifetime: None,
             direction: None,
             port_type: None,
-            port: None,
+            is_incomplete: false,
         }
+    }
+
+    /// Whether the value in its declaration is for a call or an instance that leaves it out.
+    pub fn has_default(&self) -> bool {
+        self.direction == Some(ast::Direction::Input) && self.port_type.is_none() && self.declarator.init.is_some()
     }
 }
 
 impl<'a> Table<'a> {
     /// The slot of a parameter that can be overridden.
     pub fn parameter(&self, name: Symbol) -> Option<usize> {
-        let slot = *self.slots.get(&name)?;
-        matches!(self.entries[slot].declaration, Declaration::Parameter(decl, _) if !decl.local).then_some(slot)
+        self.slots.get(&name).copied().filter(|slot| self.parameters.binary_search(slot).is_ok())
+    }
+
+    pub fn interface_port(&self, port: &Port) -> Option<(usize, InterfacePort<'a>)> {
+        let PortTarget::Slot(slot) = port.target else { return None };
+        let Declaration::InterfacePort(syntax) = self.entries[slot].declaration else { return None };
+        Some((slot, syntax))
     }
 
     /// The value of an input that is left out.
     pub fn default_of(&self, port: &Port) -> Option<&'a ast::Expr> {
-        let (PortTarget::Slot(slot), ast::Direction::Input) = (port.target, port.direction) else { return None };
-        let Declaration::Variable(syntax) = self.entries[slot].declaration else { return None };
-        syntax.declarator.init.as_ref()
+        let PortTarget::Slot(slot) = port.target else { return None };
+        match self.entries[slot].declaration {
+            Declaration::Variable(syntax) if syntax.has_default() => syntax.declarator.init.as_ref(),
+            _ => None,
+        }
     }
 
     /// The name of a generate block that is given none (IEEE 1800-2017 27.6).
@@ -146,5 +182,16 @@ impl<'a> Table<'a> {
             name.insert("genblk".len(), '0');
         }
         name
+    }
+
+    pub(super) fn add_port(&mut self, port: Port<'a>) {
+        self.port_numbers.extend(port.name.map(|name| (name, self.ports.len())));
+        self.ports.push(port);
+    }
+
+    /// Adds the port that is exactly the declaration of this name.
+    pub(super) fn add_named_port(&mut self, name: ast::Ident, direction: ast::Direction) {
+        let target = PortTarget::Slot(self.slots[&name.name]);
+        self.add_port(Port { name: Some(name.name), span: name.span, target, direction });
     }
 }

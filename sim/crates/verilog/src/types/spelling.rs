@@ -2,50 +2,50 @@
 
 use std::fmt;
 
-use fud3_sim_verilog_syntax::Names;
-
 use super::{Enum, Packed, Range, Record, Shape, Type};
 
 impl Type {
     /// As a declaration would have it, with `$` in place of the name of an unpacked array.
-    pub fn spelling(&self, names: &Names) -> String {
-        match self.parts(names) {
+    pub fn spelling(&self) -> String {
+        match self.parts() {
             (element, unpacked) if unpacked.is_empty() => element,
             (element, unpacked) => format!("{element}${unpacked}"),
         }
     }
 
     /// What stands before a declared name, and what after it.
-    fn parts(&self, names: &Names) -> (String, String) {
+    fn parts(&self) -> (String, String) {
         let whole = |text: String| (text, String::new());
         let (element, dimension) = match self {
-            Self::Packed(packed) => return whole(packed.spelling(names)),
-            Self::Record(record) => return whole(record.spelling("", names)),
+            Self::Packed(packed) => return whole(packed.spelling()),
+            Self::Record(record) => return whole(record.spelling("")),
             Self::Void => return whole("void".to_owned()),
             Self::Real | Self::Text | Self::Event => return whole(self.to_string()),
             Self::Array(element, range) => (element, range.to_string()),
             Self::Dynamic(element) => (element, "[]".to_owned()),
             Self::Queue(element, None) => (element, "[$]".to_owned()),
             Self::Queue(element, Some(length)) => (element, format!("[$:{}]", length - 1)),
-            Self::Associative(element, key) => (element, format!("[{}]", key.spelling(names))),
+            Self::Associative(element, key) => (element, format!("[{}]", key.spelling())),
         };
-        let (element, inner) = element.parts(names);
+        let (element, inner) = element.parts();
         (element, dimension + &inner)
     }
 }
 
 impl Packed {
-    fn spelling(&self, names: &Names) -> String {
-        let (mut dimensions, mut inner) = (String::new(), self);
+    fn spelling(&self) -> String {
+        let mut dimensions = String::new();
+        let mut inner = self;
         while let Shape::Array(element, range) = &inner.shape
             && let Type::Packed(element) = &**element
         {
-            (dimensions, inner) = (format!("{dimensions}{range}"), element);
+            dimensions += &range.to_string();
+            inner = element;
         }
         let sign = if self.signed { " signed" } else { "" };
         let bit = if self.two_state { "bit" } else { "logic" };
         match &inner.shape {
-            Shape::Record(record) => record.spelling(&format!(" packed{sign}"), names) + &dimensions,
+            Shape::Record(record) => record.spelling(&format!(" packed{sign}")) + &dimensions,
             Shape::Enum(enumeration) => enumeration.spelling() + &dimensions,
             Shape::Vector(_) if let Some(keyword) = self.keyword() => keyword.to_owned(),
             Shape::Vector(range) => format!("{bit}{sign}{dimensions}{range}"),
@@ -68,20 +68,23 @@ impl Packed {
 }
 
 impl Record {
-    fn spelling(&self, packing: &str, names: &Names) -> String {
+    fn spelling(&self, packing: &str) -> String {
         let fields = self.fields.iter().map(|field| {
-            let (element, unpacked) = field.ty.parts(names);
-            format!("{element} {}{unpacked};", &names[field.name])
+            let (element, unpacked) = field.ty.parts();
+            format!("{element} {}{unpacked};", field.name)
         });
-        let (keyword, name) = (if self.is_union { "union" } else { "struct" }, self.name.get().map_or("", |name| name));
+        let keyword = if self.is_union { "union" } else { "struct" };
+        let name = self.name.get().map_or("", |name| name);
         format!("{keyword}{packing}{{{}}}{name}", fields.collect::<String>())
     }
 }
 
 impl Enum {
     fn spelling(&self) -> String {
-        let (width, base) = (self.base.width(), if self.base.is_signed() { "sd" } else { "d" });
-        let members = self.members.iter().map(|(name, value)| format!("{name}={width}'{base}{}", value.to_radix(10)));
+        let width = self.base.width();
+        let base = if self.base.is_signed() { "sd" } else { "d" };
+        let members =
+            self.members.iter().map(|(name, value)| format!("{name}={width}'{base}{}", value.ones().to_radix(10)));
         format!("enum{{{}}}{}", members.collect::<Vec<_>>().join(","), self.name.get().map_or("", |name| name))
     }
 }
@@ -101,7 +104,7 @@ impl fmt::Display for Type {
             Self::Text => f.write_str("string"),
             Self::Event => f.write_str("event"),
             Self::Void => f.write_str("call without a result"),
-            Self::Array(element, range) => write!(f, "{}-element array of {element}s", range.len()),
+            Self::Array(element, range) => write!(f, "{}-element array of {element}s", range.size()),
             Self::Dynamic(element) => write!(f, "dynamic array of {element}s"),
             Self::Queue(element, _) => write!(f, "queue of {element}s"),
             Self::Associative(element, _) => write!(f, "associative array of {element}s"),

@@ -1,0 +1,183 @@
+//! Checks the items of a body, and completes its typed form.
+
+use fud3_sim_ir::{Severity, SignalKind};
+use fud3_sim_verilog_syntax::Lint;
+use fud3_sim_verilog_syntax::ast::{self, GateKind, ItemKind};
+use fud3_source::Span;
+
+use super::declare::{self, resolve, variable};
+use super::draft::{Definition, Draft, Entity};
+use super::expr::target::{self, Writer};
+use super::expr::{self, constant, convert};
+use super::hierarchy::{Share, instance, port};
+use super::lookup::Found;
+use super::{Compilation, Context, call, stmt, subroutine};
+use crate::error::{Result, Rule};
+use crate::scope::{Declaration, VariableSyntax};
+use crate::typed::{
+    Driver, Expr, Gate, InstanceId, ProcedureKind, Process, ProcessKind, Step, Type, Value, VariableId, VariableKind,
+};
+
+pub(super) fn check<'a>(compilation: &'a Compilation<'a>, draft: &'a Draft<'a>) {
+    let cx = Context::new(compilation, draft.root());
+    let ports = port::ports(compilation, draft).to_vec();
+    check_scope(cx);
+    if let Definition::Foreign(foreign) = draft.definition {
+        foreign.lowered.module.warnings.iter().for_each(|warning| cx.lint(warning.clone()));
+    }
+    let scopes = draft.subroutines.borrow().clone();
+    let subroutines = scopes.into_iter().map(|scope| subroutine::definition(compilation, scope)).collect();
+    let typed = &mut *draft.typed.borrow_mut();
+    typed.ports = ports;
+    typed.subroutines = subroutines;
+}
+
+fn check_scope(cx: Context) {
+    let scope = cx.scope;
+    declare::check_all(cx);
+    let mut blocks = Vec::new();
+    for (slot, entry) in scope.table.entries.iter().enumerate() {
+        use Declaration::*;
+        if !matches!(
+            entry.declaration,
+            Variable(_)
+                | Implicit
+                | Signal(_)
+                | Subroutine(_)
+                | Generate(..)
+                | Level(_)
+                | Instance(..)
+                | Nested(_)
+                | External(_)
+        ) {
+            continue;
+        }
+        match (cx.recover(resolve(cx.compilation, Found { scope, slot })), entry.declaration) {
+            (Some(Entity::Variable(id)), declaration) => {
+                scope.edit(|scope| scope.variables.push(id));
+                cx.recover(check_variable(cx, id, declaration, entry.span));
+            }
+            (Some(Entity::Scope(routine, _)), Subroutine(_)) => subroutine::check(cx.compilation, routine),
+            (Some(entity), _) => entity.for_each_scope(&mut |inner, step| match step {
+                Some(Step::Child(id)) => connect(cx, id),
+                _ => blocks.push(inner),
+            }),
+            (None, _) => {}
+        }
+    }
+    scope.table.items.iter().for_each(|item| check_item(cx, item));
+    blocks.extend(scope.bound.borrow().iter());
+    for block in blocks {
+        scope.edit(|scope| scope.blocks.push(block.id));
+        check_scope(cx.inside(block));
+    }
+}
+
+fn connect(cx: Context, id: InstanceId) {
+    let parent = cx.scope.body;
+    let (site, body) = parent.instances.borrow()[id.index()];
+    let connections = port::connections(cx, site, body);
+    parent.typed.borrow_mut().instances[id.index()].connections = connections;
+    cx.scope.edit(|scope| scope.instances.push(id));
+}
+
+fn add_process(cx: Context, kind: ProcessKind, span: Span) {
+    cx.scope.edit(|scope| scope.processes.push(Process { kind, span }));
+}
+
+fn check_variable<'a>(cx: Context<'a>, id: VariableId, declaration: Declaration<'a>, span: Span) -> Result<()> {
+    let drive = |value: Expr| {
+        let target = variable::read(cx, None, id, span);
+        add_process(cx, ProcessKind::Driver(Driver { target, value, delays: Vec::new() }), span);
+    };
+    match declaration {
+        Declaration::Signal(signal) if signal.kind == SignalKind::Output && cx.scope.parent().is_none() => {
+            drive(variable::stand_in(cx, "", signal, VariableKind::Static, span));
+        }
+        Declaration::Variable(syntax @ VariableSyntax { net: Some(_), .. }) => {
+            let delays = delays(cx, syntax.delays)?;
+            if let VariableKind::Net(net) = &mut cx.scope.body.typed.borrow_mut().variables[id.index()].kind {
+                net.delays = delays;
+            }
+            if let (Some(value), false) = (&syntax.declarator.init, syntax.has_default()) {
+                drive(expr::assigned(cx, value, &variable::read(cx, None, id, span).ty)?);
+            }
+        }
+        Declaration::Variable(syntax) if let (Some(value), false) = (&syntax.declarator.init, syntax.has_default()) => {
+            variable::initialize(cx, id, value)?;
+        }
+        _ => {}
+    }
+    Ok(())
+}
+
+fn delays<'a>(cx: Context<'a>, syntax: &'a [ast::Expr]) -> Result<Vec<Expr>> {
+    cx.all(syntax.iter().map(|delay| stmt::timing::delay(cx, delay)))
+}
+
+fn check_item<'a>(cx: Context<'a>, item: &'a ast::Item) {
+    match &item.kind {
+        ItemKind::Assign(assign) => {
+            for (target, value) in &assign.assigns {
+                let sides = target::assignment(cx, target, value, Writer::Driver);
+                if let Some(((target, value), delays)) = cx.recover(cx.both(sides, delays(cx, &assign.delays))) {
+                    let span = target.span;
+                    add_process(cx, ProcessKind::Driver(Driver { target, value, delays }), span);
+                }
+            }
+        }
+        ItemKind::Gates(gates) => gates.gates.iter().for_each(|gate| _ = cx.recover(check_gate(cx, gates, gate))),
+        ItemKind::Process(kind, body) => {
+            let cx = cx.with(|flags| flags.runs_once = matches!(kind, ProcedureKind::Initial | ProcedureKind::Final));
+            add_process(cx, ProcessKind::Procedure(*kind, stmt::check(cx, body)), item.span);
+        }
+        ItemKind::ElaborationTask(task) => _ = cx.recover(elaboration_task(cx, task)),
+        _ => {}
+    }
+}
+
+fn check_gate<'a>(cx: Context<'a>, gates: &'a ast::Gates, gate: &'a ast::Gate) -> Result<()> {
+    let (_, count) = instance::copies(cx, gate.name.map_or(gate.span, |name| name.span), &gate.dimensions)?;
+    let terminals = cx.all(gate.terminals.iter().map(|terminal| expr::operand(cx, terminal)))?;
+    let delays = delays(cx, &gates.delays)?;
+    let is_buffer = matches!(gates.kind, GateKind::Buf | GateKind::Not);
+    for position in 0..count {
+        let share = Share { position, count };
+        let mut outputs = cx.all(terminals.iter().map(|terminal| share.of(cx, terminal.clone(), &Type::BIT)))?;
+        let inputs = outputs.split_off(if is_buffer { outputs.len() - 1 } else { 1 });
+        let inputs = cx.all(inputs.into_iter().map(|input| convert::convert(cx, input, &Type::BIT)))?;
+        for output in &outputs {
+            target::check(cx, output, Writer::Driver)?;
+            target::check_source(&Type::BIT, output)?;
+        }
+        add_process(
+            cx,
+            ProcessKind::Gate(Gate { kind: gates.kind, outputs, inputs, delays: delays.clone() }),
+            gate.span,
+        );
+    }
+    Ok(())
+}
+
+/// `$error` and its family among the items (IEEE 1800-2017 20.11).
+fn elaboration_task<'a>(cx: Context<'a>, task: &'a ast::Expr) -> Result<()> {
+    let (severity, args) = match &task.kind {
+        ast::ExprKind::SystemCall(name, args) if let Some(severity) = call::print::severity(cx.name(*name)) => {
+            (severity, args)
+        }
+        _ => {
+            let message = "only `$info`, `$warning`, `$error` and `$fatal` may stand outside a process";
+            return Rule::Kind.fail(task.span, message);
+        }
+    };
+    let message = match constant::value(cx, &call::print::message(cx, severity, args, task.span)?)? {
+        Value::Text(text) if !text.is_empty() => format!("{}: {}", cx.scope.path(), String::from_utf8_lossy(&text)),
+        _ => format!("{} reached `{}`", cx.scope.path(), cx.text(task.span)),
+    };
+    match severity {
+        Severity::Info => cx.lint(Lint::UserInfo.at(task.span, message)),
+        Severity::Warning => cx.lint(Lint::UserWarn.at(task.span, message)),
+        Severity::Error | Severity::Fatal => return Rule::User.fail(task.span, message),
+    }
+    Ok(())
+}

@@ -1,0 +1,137 @@
+//! Functions and tasks. A call needs only a signature, so a body may call itself.
+
+use std::cell::Cell;
+use std::rc::Rc;
+
+use fud3_sim_verilog_syntax::Symbol;
+use fud3_sim_verilog_syntax::ast::{self, Direction, Lifetime};
+
+use super::draft::{Lazy, Scope, ScopeKind};
+use super::{Compilation, Context, declare, expr, stmt};
+use crate::error::{Result, Rule};
+use crate::scope::{Declaration, PortTarget};
+use crate::typed::{Reference, Subroutine, SubroutineId, Type, VariableId};
+
+pub(super) struct Routine<'a> {
+    pub syntax: &'a ast::Subroutine,
+    signature: Lazy<Rc<Signature<'a>>>,
+    definition: Lazy<Rc<Subroutine>>,
+    /// Whether a constant may call it.
+    pub constancy: Lazy<()>,
+}
+
+pub(super) struct Signature<'a> {
+    pub id: SubroutineId,
+    pub formals: Vec<Formal<'a>>,
+    pub result: Option<(VariableId, Type)>,
+}
+
+pub(super) struct Formal<'a> {
+    pub name: Symbol,
+    pub direction: Direction,
+    pub is_const: bool,
+    pub ty: Type,
+    pub default: Option<&'a ast::Expr>,
+    variable: VariableId,
+    is_expanding: Cell<bool>,
+}
+
+impl Formal<'_> {
+    /// Checks its default for one call, unless that is inside the default itself.
+    pub fn expanding<T>(&self, check: impl FnOnce() -> T) -> Option<T> {
+        if self.is_expanding.replace(true) {
+            return None;
+        }
+        let checked = check();
+        self.is_expanding.set(false);
+        Some(checked)
+    }
+}
+
+pub(super) fn open<'a>(cx: Context<'a>, syntax: &'a ast::Subroutine) -> Result<&'a Scope<'a>> {
+    let table = cx.compilation.table(syntax, |collector| collector.subroutine(syntax));
+    let routine =
+        Routine { syntax, signature: Lazy::default(), definition: Lazy::default(), constancy: Lazy::default() };
+    let mut scope = cx.scope.inner(ScopeKind::Subroutine(Box::new(routine)), table);
+    scope.automatic = syntax.lifetime.map_or(scope.automatic, |lifetime| lifetime == Lifetime::Automatic);
+    scope.add(cx.compilation, Some(cx.name(syntax.name.name).to_owned()), syntax.name.span)
+}
+
+fn routine<'a>(scope: &'a Scope<'a>) -> &'a Routine<'a> {
+    scope.routine().expect("the scope is that of a subroutine")
+}
+
+fn context<'a>(compilation: &'a Compilation<'a>, scope: &'a Scope<'a>) -> Context<'a> {
+    Context::new(compilation, scope).with(|flags| flags.is_optional = true)
+}
+
+fn circular<'a, T>(compilation: &Compilation, scope: &'a Scope<'a>) -> Result<T> {
+    let name = routine(scope).syntax.name;
+    Rule::Circular.fail(name.span, format!("`{}` is defined in terms of itself", &compilation.names[name.name]))
+}
+
+/// Checks a subroutine, whether or not anything calls it.
+pub(super) fn check<'a>(compilation: &'a Compilation<'a>, scope: &'a Scope<'a>) {
+    let cx = context(compilation, scope);
+    let Some(signature) = cx.recover(signature(compilation, scope)) else {
+        // The body may have mistakes of its own.
+        return drop(stmt::block::subroutine_body(cx, routine(scope).syntax));
+    };
+    for formal in signature.formals.iter().filter(|formal| formal.direction == Direction::Input) {
+        let outer = cx.inside(scope.outer.unwrap_or(scope));
+        cx.recover(formal.default.map(|default| expr::assigned(outer, default, &formal.ty)).transpose());
+    }
+    cx.recover(try_definition(compilation, scope));
+}
+
+pub(super) fn signature<'a>(compilation: &'a Compilation<'a>, scope: &'a Scope<'a>) -> Result<Rc<Signature<'a>>> {
+    let work_out = || {
+        let cx = context(compilation, scope);
+        let typed = |slot| {
+            let id = declare::variable_in(cx, slot)?;
+            Ok((id, cx.variable(Reference { route: None, id }).ty.clone()))
+        };
+        let formals = scope.table.ports.iter().filter_map(|port| {
+            let PortTarget::Slot(slot) = port.target else { return None };
+            let Declaration::Variable(syntax) = scope.table.entries[slot].declaration else { return None };
+            Some(typed(slot).map(|(variable, ty)| Formal {
+                name: syntax.declarator.name.name,
+                direction: if ty == Type::Event { Direction::Ref } else { port.direction },
+                is_const: syntax.constant,
+                ty,
+                default: syntax.declarator.init.as_ref(),
+                variable,
+                is_expanding: Cell::new(false),
+            }))
+        });
+        let result = scope.table.entries.iter().position(|entry| matches!(entry.declaration, Declaration::Result(_)));
+        let (formals, result) = cx.both(cx.all(formals), result.map(typed).transpose())?;
+        let subroutines = &mut scope.body.subroutines.borrow_mut();
+        subroutines.push(scope);
+        Ok(Rc::new(Signature { id: SubroutineId(subroutines.len() as u32 - 1), formals, result }))
+    };
+    routine(scope).signature.get_or_init(work_out).unwrap_or_else(|| circular(compilation, scope))
+}
+
+/// Fails for a function that a constant inside it calls.
+pub(super) fn try_definition<'a>(compilation: &'a Compilation<'a>, scope: &'a Scope<'a>) -> Result<Rc<Subroutine>> {
+    let Routine { syntax, definition, .. } = routine(scope);
+    let work_out = || {
+        let signature = signature(compilation, scope)?;
+        Ok(Rc::new(Subroutine {
+            name: compilation.names[syntax.name.name].to_owned(),
+            span: syntax.name.span,
+            scope: scope.id,
+            is_task: syntax.returns.is_none(),
+            formals: signature.formals.iter().map(|formal| formal.variable).collect(),
+            result: signature.result.as_ref().map(|&(variable, _)| variable),
+            body: stmt::block::subroutine_body(context(compilation, scope), syntax),
+        }))
+    };
+    definition.get_or_init(work_out).unwrap_or_else(|| circular(compilation, scope))
+}
+
+/// That of a subroutine with a signature, once nothing is being worked out.
+pub(super) fn definition<'a>(compilation: &'a Compilation<'a>, scope: &'a Scope<'a>) -> Rc<Subroutine> {
+    try_definition(compilation, scope).expect("a mistake in a body is only an invalid statement")
+}

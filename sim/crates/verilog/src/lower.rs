@@ -1,0 +1,106 @@
+//! The last phase: turns typed bodies into the IR, once for each instance.
+//!
+//! `instances` unfolds the hierarchy, and `storage` gives each variable its place. Each process and each subroutine
+//! that is called is then lowered in a [`Frame`](frame::Frame) of its own. Last come the three things that depend on
+//! the whole design: the switches of assertions, the static variables that must outlast a run of their block, and the
+//! nets with several drivers.
+
+mod assertion;
+mod black_box;
+mod build;
+mod call;
+mod expr;
+mod frame;
+mod instances;
+mod nets;
+mod process;
+mod routine;
+mod statics;
+mod stmt;
+mod storage;
+mod types;
+mod uses;
+
+use fud3_sim_ir as ir;
+use fud3_source::{Diagnostic, Sources, Span};
+
+use self::instances::{At, Instances};
+use self::uses::Uses;
+use crate::error::{Report, Rule, refusal};
+use crate::typed::Design;
+use crate::{Elaborated, Options};
+
+/// What is being made, and what the parts of this phase keep between one process and the next.
+struct Lowering<'d> {
+    sources: &'d Sources,
+    options: &'d Options,
+    uses: &'d Uses,
+    report: Report,
+    design: ir::Design,
+    instances: Instances<'d>,
+    storage: storage::Storage,
+    routines: routine::Routines,
+    processes: Vec<process::Notes>,
+    assertions: assertion::Switches,
+    labels: stmt::Labels,
+}
+
+/// Lowers a design that has been [checked](crate::check) without errors. It fails only for want of a top, or of a
+/// feature that the design turns out to need.
+pub fn lower(typed: &Design, sources: &Sources, options: &Options) -> Result<Elaborated, Vec<Diagnostic>> {
+    if typed.tops.is_empty() {
+        return Err(vec![Rule::Hierarchy.unplaced("there is no module to simulate")]);
+    }
+    let precision = typed.bodies.iter().map(|body| body.timescale().precision).fold(0, i8::min);
+    let files = sources.files.iter().map(|file| file.name.clone()).collect();
+    let mut design = ir::Design { files, precision, ..ir::Design::default() };
+    let instances = Instances::unfold(typed, &mut design);
+    let mut lowering = Lowering {
+        sources,
+        options,
+        uses: &Uses::of(typed),
+        report: Report::default(),
+        design,
+        storage: storage::Storage::new(&instances),
+        instances,
+        routines: routine::Routines::default(),
+        processes: Vec::new(),
+        assertions: assertion::Switches::default(),
+        labels: stmt::Labels::default(),
+    };
+    let roots = lowering.instances.roots();
+    roots.iter().for_each(|&root| storage::declare(&mut lowering, root));
+    black_box::place_all(&mut lowering);
+    roots.iter().for_each(|&root| process::lower_scope(&mut lowering, root));
+    storage::initialize(&mut lowering);
+    if !lowering.report.has_errors() {
+        lowering.assertions.connect(&mut lowering.design);
+        statics::settle(&mut lowering);
+        nets::resolve(&mut lowering);
+    }
+    if lowering.report.has_errors() {
+        return Err(lowering.report.take());
+    }
+    Ok(Elaborated { design: lowering.design, warnings: lowering.report.take() })
+}
+
+impl Lowering<'_> {
+    fn location(&self, span: Span) -> ir::Location {
+        fud3_sim_link::locate(self.sources, span)
+    }
+
+    /// The scope of the IR that stands for one of an instance.
+    fn level(&mut self, at: At) -> ir::ScopeId {
+        self.instances.level(at, &mut self.design)
+    }
+
+    /// The hierarchical name of a scope.
+    fn path(&mut self, at: At) -> String {
+        let level = self.level(at);
+        self.design.scope_path(level)
+    }
+
+    fn refuse(&self, span: Span, what: &str) {
+        self.report.error(refusal(span, what));
+    }
+}

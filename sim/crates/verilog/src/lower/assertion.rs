@@ -1,0 +1,151 @@
+//! Immediate assertions, the checks of `unique` and `priority`, and their switches (IEEE 1800-2017 12.4.2, 16.3, 20.12).
+
+use fud3_sim_ir::{self as ir, BinaryOp, Builtin, Format, Place, RoutineId, Severity, Stmt, UnaryOp, VarId};
+use fud3_source::Span;
+use rustc_hash::FxHashMap;
+
+use super::frame::Frame;
+use super::{build, expr, routine, stmt};
+use crate::typed::{Assert, AssertControl, AssertKind, Qualifier, Switch};
+
+/// A bit for each [`Switch`], which is set while that is off.
+const SWITCHES: ir::Type = ir::Type::Bits(3);
+
+/// The checks that may be switched, and the calls that switch them.
+#[derive(Default)]
+pub(super) struct Switches {
+    checks: Vec<Check>,
+    /// By the scope that they name. Those for the whole design name none.
+    controls: FxHashMap<Option<ir::ScopeId>, Vec<(RoutineId, AssertControl)>>,
+}
+
+struct Check {
+    scope: ir::ScopeId,
+    /// Its bit among the assertion types of `$assertcontrol`, and its bit among the directive types.
+    class: [i64; 2],
+    switches: VarId,
+}
+
+impl Switches {
+    /// Gives the routine of each control the statements that switch the checks within its reach.
+    pub fn connect(&self, design: &mut ir::Design) {
+        for check in &self.checks {
+            let mut above = Some(check.scope);
+            let mut level = 1;
+            loop {
+                for (routine, control) in self.controls.get(&above).into_iter().flatten() {
+                    let is_of_class = control.classes.iter().zip(check.class).all(|(mask, bit)| mask & bit != 0);
+                    if is_of_class && (control.levels == 0 || level <= control.levels) {
+                        let bit = Place::var(check.switches, SWITCHES).slice(control.switch as u32, 1);
+                        design.routines[routine.index()].body.push(Stmt::Assign(bit, build::boolean(control.off)));
+                    }
+                }
+                let Some(scope) = above.map(|scope| &design.scopes[scope.index()]) else { break };
+                above = scope.parent;
+                level += i64::from(above.is_some() && matches!(scope.kind, ir::ScopeKind::Instance(_)));
+            }
+        }
+    }
+}
+
+/// A call of a routine that gets its body once all checks are known.
+pub(super) fn control(f: &mut Frame, control: &AssertControl, span: Span) -> ir::Expr {
+    let routine = routine::add(f.lw, "$assertcontrol".to_owned(), span);
+    let mut scopes = Vec::new();
+    for &scope in &control.scopes {
+        scopes.push(Some(f.lw.level(f.lw.instances.scope(f.at.instance, scope))));
+    }
+    if scopes.is_empty() {
+        scopes.push(None);
+    }
+    for scope in scopes {
+        f.lw.assertions.controls.entry(scope).or_default().push((routine, control.clone()));
+    }
+    f.behaviour.effects = true;
+    routine::call(f.lw, routine, ir::Type::unit())
+}
+
+pub(super) fn assertion(f: &mut Frame, assert: &Assert, span: Span, out: &mut Vec<Stmt>) {
+    let condition = expr::condition(f, &assert.condition);
+    let pass = stmt::body(f, &assert.pass);
+    let mut fail = stmt::body(f, &assert.fail);
+    if assert.fail.is_none() && assert.kind != AssertKind::Cover {
+        let text = f.lw.sources.text(assert.condition.span).split_whitespace().collect::<Vec<_>>().join(" ");
+        fail.push(failure(f, &format!("assertion failed: {text}"), span));
+    }
+    let directive = match assert.kind {
+        AssertKind::Assert => 1,
+        AssertKind::Cover => 2,
+        AssertKind::Assume => 4,
+    };
+    let switches = switches(f, [if assert.is_deferred { 4 | 8 } else { 2 }, directive], span);
+    let pass = switched(switches, Switch::Pass, pass);
+    let fail = switched(switches, Switch::Fail, fail);
+    let mut check = Vec::new();
+    if pass.is_empty() {
+        build::branch([(build::not(condition), fail)], pass, &mut check);
+    } else {
+        build::branch([(condition, pass)], fail, &mut check);
+    }
+    out.extend(switched(switches, Switch::Check, check));
+}
+
+/// A statement that makes the run fail, with this message.
+pub(super) fn failure(f: &mut Frame, message: &str, span: Span) -> Stmt {
+    let message = Format::message(message, f.path());
+    Stmt::builtin(Builtin::Report(Severity::Error, message.into()), [], f.lw.location(span))
+}
+
+/// Checks how many of the tests hold, and gives them back in a form that may be read again.
+pub(super) fn check_branches(
+    f: &mut Frame,
+    qualifier: Qualifier,
+    tests: Vec<ir::Expr>,
+    has_default: bool,
+    span: Span,
+    out: &mut Vec<Stmt>,
+) -> Vec<ir::Expr> {
+    let tests: Vec<_> = tests.into_iter().map(|test| f.shared(test, out)).collect();
+    let all = build::concat(tests.iter().cloned().chain([build::boolean(false)]).collect());
+    let (word, class) = match qualifier {
+        Qualifier::Unique => ("unique", 32),
+        Qualifier::Unique0 => ("unique0", 64),
+        Qualifier::Priority => ("priority", 128),
+    };
+    let mut violations = Vec::new();
+    if qualifier != Qualifier::Unique0 && !has_default {
+        let none = build::not(build::unary(UnaryOp::Any, all.clone()));
+        violations.push((none, vec![failure(f, &format!("`{word}` is violated: no branch matches"), span)]));
+    }
+    if qualifier != Qualifier::Priority {
+        let several = build::binary(BinaryOp::Less, build::int(1), build::unary(UnaryOp::CountOnes, all));
+        violations.push((several, vec![failure(f, &format!("`{word}` is violated: several branches match"), span)]));
+    }
+    let mut check = Vec::new();
+    build::branch(violations, Vec::new(), &mut check);
+    out.extend(switched(switches(f, [class, -1], span), Switch::Check, check));
+    tests
+}
+
+/// The switches of a new check, if anything may set them.
+fn switches(f: &mut Frame, class: [i64; 2], span: Span) -> Option<VarId> {
+    if !f.lw.uses.switches_assertions {
+        return None;
+    }
+    let scope = f.lw.level(f.at);
+    let initial = Some(build::zero(SWITCHES));
+    let var = ir::Var { name: "$switches".to_owned(), scope, ty: SWITCHES, initial, location: f.lw.location(span) };
+    let switches = f.lw.storage.add(&mut f.lw.design, var);
+    f.lw.assertions.checks.push(Check { scope, class, switches });
+    Some(switches)
+}
+
+/// The statements, unless that switch is off.
+fn switched(switches: Option<VarId>, switch: Switch, body: Vec<Stmt>) -> Vec<Stmt> {
+    match switches {
+        Some(var) if !body.is_empty() => {
+            vec![Stmt::if_else(build::not(ir::Expr::var(var, SWITCHES).slice(switch as u32, 1)), body, Vec::new())]
+        }
+        _ => body,
+    }
+}
