@@ -67,7 +67,10 @@ impl Codes {
         let mut all = Vec::new();
         let mut add = |body: &[Stmt], locals: &[Type], location, clock| {
             let code = Code { locals: locals.to_vec(), location, ..Code::default() };
-            all.push(Flattener { code, lists: &mut *lists, suspends, forces }.finish(body, clock));
+            all.push(
+                Flattener { code, lists: &mut *lists, shared: lists::Shared::default(), suspends, forces }
+                    .finish(body, clock),
+            );
             all.len() as u32 - 1
         };
         let routines = design.routines.iter().zip(&suspends.routines);
@@ -122,6 +125,8 @@ impl Reach {
 struct Flattener<'a, 'design> {
     code: Code,
     lists: &'a mut lists::Builder<'design>,
+    /// Each change of a variable visits all its lists, so the thousands of equal waits in a bench share one.
+    shared: lists::Shared,
     suspends: &'a Reach,
     forces: &'a Reach,
 }
@@ -143,6 +148,13 @@ impl Flattener<'_, '_> {
         body.iter().for_each(|stmt| self.stmt(stmt));
     }
 
+    /// A loop's only list knows what the loop does, and the branches of a fork wake in the order of their lists.
+    fn body_with_own_lists(&mut self, body: &[Stmt]) {
+        let outer = std::mem::take(&mut self.shared);
+        self.body(body);
+        self.shared = outer;
+    }
+
     fn stmt(&mut self, stmt: &Stmt) {
         if self.suspends.by(stmt) {
             self.take_apart(stmt);
@@ -162,7 +174,7 @@ impl Flattener<'_, '_> {
             Stmt::While { condition, body, location } => {
                 let is_endless = condition.as_bits().is_some_and(|bits| !bits.is_zero());
                 let test = (!is_endless).then(|| self.push(Op::JumpUnless(condition.clone(), 0)));
-                self.body(body);
+                self.body_with_own_lists(body);
                 self.sole_list(start).inspect(|&list| self.lists.add_loop(list, stmt));
                 self.push(Op::Repeat(start, *location));
                 self.land(test);
@@ -181,7 +193,7 @@ impl Flattener<'_, '_> {
             }
             Stmt::Fork(branches, join, own) => self.fork(branches, *join, own),
             Stmt::Await(triggers) => {
-                let list = self.lists.add(triggers.clone());
+                let list = self.lists.share(triggers, &mut self.shared);
                 self.code.ops.push(Op::Await(list));
             }
             Stmt::Call(call) => self.code.ops.push(Op::Call(call.clone())),
@@ -232,7 +244,7 @@ impl Flattener<'_, '_> {
         let mut branches = Vec::new();
         for body in bodies {
             branches.push(self.here());
-            self.body(body);
+            self.body_with_own_lists(body);
             self.push(Op::End);
         }
         self.land([skip]);

@@ -39,6 +39,9 @@ pub(crate) struct PlainTrigger {
     pub width: u32,
 }
 
+/// Lists that may serve again, by their triggers.
+pub(super) type Shared = FxHashMap<Vec<PlainTrigger>, ListId>;
+
 pub(super) struct Builder<'a> {
     design: &'a Design,
     layout: &'a Layout,
@@ -58,16 +61,21 @@ impl<'a> Builder<'a> {
     /// Starts with the lists of the clocked processes.
     pub fn new(design: &'a Design, layout: &'a Layout) -> Self {
         let mut builder = Self { design, layout, all: Vec::new(), of_var: Vec::new(), polled: Vec::new() };
-        let mut shared = FxHashMap::default();
+        let mut shared = Shared::default();
         for (index, process) in design.processes.iter().enumerate() {
             let ProcessKind::Clocked(triggers) = &process.kind else { continue };
-            let list = match builder.plain(triggers) {
-                Some(key) => *shared.entry(key).or_insert_with(|| builder.add(triggers.clone())),
-                None => builder.add(triggers.clone()),
-            };
+            let list = builder.share(triggers, &mut shared);
             builder.all[list as usize].processes.push(ProcessId(index as u32));
         }
         builder
+    }
+
+    /// An equal list among these, or else a new one.
+    pub fn share(&mut self, triggers: &[Trigger], shared: &mut Shared) -> ListId {
+        match self.plain(triggers) {
+            Some(key) => *shared.entry(key).or_insert_with(|| self.add(triggers.to_vec())),
+            None => self.add(triggers.to_vec()),
+        }
     }
 
     pub fn add(&mut self, triggers: Vec<Trigger>) -> ListId {
