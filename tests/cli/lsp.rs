@@ -208,3 +208,13 @@ fn systemverilog_is_checked_as_it_is_typed() {
     let found = editor.diagnostics("rtl/t.sv");
     assert_eq!((&found[0]["range"], &found[0]["code"]), (&range(1, 17, 18), &json!("PORTWIDTH")));
 }
+
+#[test]
+fn the_project_chooses_the_warnings_for_systemverilog() {
+    let space = Space::new();
+    space.write("fud3.toml", "sim.flags = \"-Wall\"");
+    let mut editor = Editor::start(space);
+    editor.open("t.sv", "module t (input d,\noutput q); assign q = d; wire spare; endmodule");
+    let found = editor.diagnostics("t.sv");
+    assert_eq!((&found[0]["range"], &found[0]["code"]), (&range(1, 30, 35), &json!("UNUSEDSIGNAL")));
+}

@@ -137,7 +137,11 @@ impl<'a> Compiler<'a> {
         };
 
         let checked = verilog::check(&parsed.tree, texts, &options);
-        found.extend(checked.diagnostics.iter().cloned());
+        found.extend(checked.diagnostics);
+        // What an error has left out of the design would seem unused and undriven.
+        if !checked.has_errors {
+            found.extend(fud3_sim_lint::check(&checked.design, &self.sources.warnings));
+        }
         // A flag or a waiver may excuse an error that has a warning's name.
         let so_far = sift(found.clone());
         if so_far.iter().any(Diagnostic::is_error) || (checked.design.tops.is_empty() && !needs_top) {

@@ -10,6 +10,7 @@ mod failures;
 mod firrtl;
 mod flags;
 mod ir_text;
+mod lint;
 mod lowering;
 mod machine_code;
 mod mistakes;

@@ -63,6 +63,8 @@ pub(crate) struct Lexer<'a> {
     pub tables: Vec<&'a str>,
     /// What is wrong with each [`Kind::Mistake`] of the batch.
     pub mistakes: Vec<Diagnostic>,
+    /// The tokens of the batch that have the attribute `full_case`.
+    pub full_cases: Vec<usize>,
 }
 
 impl<'a> Lexer<'a> {
@@ -80,6 +82,7 @@ impl<'a> Lexer<'a> {
             settings: Vec::new(),
             tables: Vec::new(),
             mistakes: Vec::new(),
+            full_cases: Vec::new(),
             passed: 0,
             expansion_mistakes: &expanded.mistakes,
             open_modules: 0,
@@ -92,6 +95,7 @@ impl<'a> Lexer<'a> {
         self.tokens.clear();
         self.literals.clear();
         self.mistakes.clear();
+        self.full_cases.clear();
         loop {
             self.cursor.skip_trivia();
             let start = self.cursor.at;
@@ -260,6 +264,9 @@ impl<'a> Lexer<'a> {
                 return Err(self.never_closed("this attribute is never closed"));
             }
             end = end_of_atom(self.cursor.text, end);
+        }
+        if self.cursor.text[self.cursor.at..end].split(',').any(|attribute| attribute.trim() == "full_case") {
+            self.full_cases.push(self.tokens.len());
         }
         self.cursor.at = end + 2;
         Ok(())

@@ -56,7 +56,7 @@ lints! {
     Latch "LATCH" WALL,
     /// An assignment drops bits.
     WidthTrunc "WIDTHTRUNC" WALL,
-    /// An assignment adds bits.
+    /// An assignment or a test for equality adds bits.
     WidthExpand "WIDTHEXPAND" WALL,
     /// A constant index is outside its range.
     SelRange "SELRANGE" WALL,

@@ -86,6 +86,11 @@ impl<'a> Parser<'a> {
         self.lexer.tables[table.value as usize]
     }
 
+    /// Whether the next token has the attribute `full_case`.
+    pub fn at_full_case(&self) -> bool {
+        self.lexer.full_cases.contains(&self.index)
+    }
+
     /// The next token and those after it, at least up to a semicolon.
     pub fn upcoming(&self) -> &[Token] {
         &self.lexer.tokens[self.index..]

@@ -2,6 +2,8 @@
 
 mod config;
 
+use std::collections::BTreeSet;
+
 use fud3_source::{Diagnostic, Sources, Span};
 use rustc_hash::FxHashMap;
 
@@ -22,6 +24,8 @@ pub struct Waivers {
     /// What each `lint_save` has kept.
     saved: Vec<LintSet>,
     rules: Vec<Rule>,
+    /// The `public` comments, which say that foreign code may read and write the signal before them.
+    public: BTreeSet<Span>,
 }
 
 /// Where the section of configuration that `at` is in ends.
@@ -37,6 +41,12 @@ impl Waivers {
         let last_rule = self.rules.iter().rev().find(|rule| rule.matches(lint, warning, span, sources));
         last_rule.is_some_and(|rule| rule.is_off)
             || std::iter::successors(Some(span), includer).any(|span| self.off_at(span).contains(lint))
+            || (matches!(lint, Lint::UnusedSignal | Lint::Undriven) && self.is_public(span, sources))
+    }
+
+    fn is_public(&self, name: Span, sources: &Sources) -> bool {
+        let next = self.public.range(name..).next();
+        next.is_some_and(|&comment| sources.line(comment) == sources.line(name))
     }
 
     fn off_at(&self, span: Span) -> LintSet {
@@ -80,6 +90,10 @@ impl Waivers {
             Some("lint_on") => before.without(named),
             Some("lint_restore") => self.saved.pop().unwrap_or(before),
             Some("lint_save") => return self.saved.push(before),
+            Some("public" | "public_flat" | "public_flat_rd" | "public_flat_rw") => {
+                self.public.insert(place);
+                return;
+            }
             _ => return,
         };
         self.comments.entry(place.file).or_default().push((place.start, off));

@@ -98,6 +98,8 @@ pub struct If {
 #[derive(Clone, Debug)]
 pub struct Case {
     pub qualifier: Option<Qualifier>,
+    /// The attribute `full_case` tells synthesis that no other value matters. It changes nothing in a run.
+    pub is_full: bool,
     pub kind: CaseKind,
     pub subject: Expr,
     /// Only `case … inside` has ranges among its labels.

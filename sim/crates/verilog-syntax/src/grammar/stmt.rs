@@ -223,11 +223,12 @@ fn if_stmt(p: &mut Parser<'_>, qualifier: Option<Qualifier>) -> Result<StmtKind>
 }
 
 fn case_stmt(p: &mut Parser<'_>, qualifier: Option<Qualifier>) -> Result<StmtKind> {
+    let is_full = p.at_full_case();
     let keyword = p.bump().kind;
-    enclosed(p, Kind::Endcase, |p| case_body(p, keyword, qualifier))
+    enclosed(p, Kind::Endcase, |p| case_body(p, keyword, qualifier, is_full))
 }
 
-fn case_body(p: &mut Parser<'_>, keyword: Kind, qualifier: Option<Qualifier>) -> Result<StmtKind> {
+fn case_body(p: &mut Parser<'_>, keyword: Kind, qualifier: Option<Qualifier>, is_full: bool) -> Result<StmtKind> {
     let subject = condition(p)?;
     let kind = match keyword {
         Kind::Casez => CaseKind::Z,
@@ -241,7 +242,7 @@ fn case_body(p: &mut Parser<'_>, keyword: Kind, qualifier: Option<Qualifier>) ->
     };
     let mut items = Vec::new();
     let default = case_items(p, &mut items, label, stmt)?;
-    Ok(StmtKind::Case(Box::new(Case { qualifier, kind, subject, items, default })))
+    Ok(StmtKind::Case(Box::new(Case { qualifier, is_full, kind, subject, items, default })))
 }
 
 /// Reads up to `endcase`, and returns the default.

@@ -81,6 +81,8 @@ pub struct If {
 #[derive(Clone, Debug)]
 pub struct Case {
     pub qualifier: Option<Qualifier>,
+    /// The attribute `full_case` tells synthesis that no other value matters. It changes nothing in a run.
+    pub is_full: bool,
     pub kind: CaseKind,
     pub subject: Expr,
     pub items: Vec<(Vec<Label>, Stmt)>,

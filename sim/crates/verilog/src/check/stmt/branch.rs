@@ -61,7 +61,7 @@ fn decided(condition: &Expr) -> Option<bool> {
 }
 
 pub(super) fn case<'a>(cx: Context<'a>, syntax: &'a ast::Case) -> Result<StmtKind> {
-    let ast::Case { qualifier, kind, .. } = *syntax;
+    let ast::Case { qualifier, is_full, kind, .. } = *syntax;
     if matches!(syntax.subject.kind, ast::ExprKind::Type(_)) {
         let test = |cx, labels: &'a Vec<ValueRange>| is_type_among(cx, &syntax.subject, labels);
         return first_of(cx, qualifier, &syntax.items, syntax.default.as_ref(), test);
@@ -69,7 +69,7 @@ pub(super) fn case<'a>(cx: Context<'a>, syntax: &'a ast::Case) -> Result<StmtKin
     let head = operator::matched(cx, &syntax.subject, syntax.items.iter().map(|(labels, _)| &labels[..]));
     let head = head.and_then(|(subject, sets)| {
         let items = sets.into_iter().map(|set| (set, Stmt { kind: StmtKind::Empty, span: subject.span })).collect();
-        let mut case = Case { qualifier, kind, subject, items, default: None };
+        let mut case = Case { qualifier, is_full, kind, subject, items, default: None };
         fold_labels(cx, &mut case);
         refuse_arrays(&case).map(|()| case)
     });
