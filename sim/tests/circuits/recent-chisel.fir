@@ -4,7 +4,9 @@ circuit Top : %[[
   {"class": "firrtl.transforms.BlackBoxInlineAnno", "target": "~|Seven", "name": "Seven.sv",
    "text": "`include \"seven.svh\"\nmodule Seven(output [7:0] y); assign y = `SEVEN; endmodule\n"}
 ]]
-  extmodule Seven requires "numbers", "more" :
+  layer Checks, bind :
+
+  extmodule Seven knownlayer Checks requires "numbers", "more" :
     output y : UInt<8>
 
   public module Top :

@@ -110,10 +110,16 @@ impl<'a> Parser<'a> {
     /// One or more paths such as `A.B`.
     pub(super) fn layers(&mut self) -> Result<()> {
         self.name()?;
-        while self.eat(".") || self.token().kind == TokenKind::Word && !self.token().starts_line {
+        while self.eat(".") || self.is_at_layer() {
             self.name()?;
         }
         Ok(())
+    }
+
+    /// Commas are white space, so only the end of the line or the next clause ends a list of layers.
+    fn is_at_layer(&self) -> bool {
+        let token = self.token();
+        token.kind == TokenKind::Word && !token.starts_line && self.peek() != "requires"
     }
 
     /// The lines after the ports. The one that begins with `keyword` gives a name other than the module's own.
