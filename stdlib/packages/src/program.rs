@@ -2,9 +2,9 @@
 
 use std::fmt;
 use std::fs::File;
-use std::io::{ErrorKind, Read, Seek};
+use std::io::{self, BufReader, ErrorKind, Read, Seek};
 use std::os::unix::fs::FileExt;
-use std::process::Command;
+use std::process::{Child, Command, Stdio};
 use std::time::Duration;
 
 use anyhow::{Context, Result, bail, ensure};
@@ -14,6 +14,8 @@ use crate::secrets;
 
 /// How much of the end of a program's log is shown when it fails.
 const TAIL_BYTES: u64 = 4096;
+/// A stream is read this far past what was needed, so that its program can tell whether its input was whole.
+const MAX_PADDING: u64 = 16 << 20;
 const LONGEST_PAUSE: Duration = Duration::from_millis(50);
 
 /// What the user may want to see of the work. No text holds a URL's credentials.
@@ -86,13 +88,23 @@ impl Runner<'_> {
         if succeeded { Ok(stdout) } else { Err(Failed { program: name(command), log: tail(&log), stdout }.into()) }
     }
 
+    /// Runs a program while `read` takes as much of its standard output as it needs.
+    pub fn stream(&self, command: &mut Command, read: impl FnOnce(&mut dyn Read) -> Result<()>) -> Result<()> {
+        let log = tempfile::tempfile()?;
+        let mut child = start(command.stdout(Stdio::piped()), &log)?;
+        let mut printed = BufReader::new(child.stdout.take().expect("it is piped"));
+        let outcome =
+            read(&mut printed).and_then(|()| Ok(io::copy(&mut printed.by_ref().take(MAX_PADDING), &mut io::sink())?));
+        if outcome.as_ref().is_ok_and(|&rest| rest < MAX_PADDING) {
+            let failed = || Failed { program: name(command), log: tail(&log), stdout: Vec::new() };
+            return if child.wait()?.success() { Ok(()) } else { Err(failed().into()) };
+        }
+        child.kill().and_then(|()| child.wait())?;
+        outcome.map(drop)
+    }
+
     fn succeeds(&self, command: &mut Command, log: &File) -> Result<bool> {
-        let mut child = match command.stderr(log.try_clone()?).spawn() {
-            Err(error) if error.kind() == ErrorKind::NotFound => {
-                bail!("this takes `{}`, which is not on PATH; install it, and try again", name(command))
-            }
-            child => child.with_context(|| format!("cannot run `{}`", name(command)))?,
-        };
+        let mut child = start(command, log)?;
         let mut pause = Duration::from_millis(1);
         let status = loop {
             if self.cancel.is_cancelled() {
@@ -111,6 +123,15 @@ impl Runner<'_> {
         (self.report)(Event::Paused);
         self.check()?;
         Ok(status?.success())
+    }
+}
+
+fn start(command: &mut Command, log: &File) -> Result<Child> {
+    match command.stderr(log.try_clone()?).spawn() {
+        Err(error) if error.kind() == ErrorKind::NotFound => {
+            bail!("this takes `{}`, which is not on PATH; install it, and try again", name(command))
+        }
+        child => child.with_context(|| format!("cannot run `{}`", name(command))),
     }
 }
 

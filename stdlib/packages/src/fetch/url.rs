@@ -51,14 +51,22 @@ pub(super) fn fetch(
         [0x1f, 0x8b, ..] => unpacker.tar(MultiGzDecoder::new(file), Path::new("")),
         [b'P', b'K', 3, 4, ..] => unpacker.zip(file),
         [.., b'u', b's', b't', b'a', b'r'] => unpacker.tar(BufReader::new(file), Path::new("")),
-        [0xfd, b'7', b'z', ..] | [b'B', b'Z', b'h', ..] | [0x28, 0xb5, 0x2f, 0xfd, ..] => {
-            bail!("it is compressed with xz, bzip2 or zstd; give the URL of a .tar.gz, a .tar or a .zip")
+        [0xfd, b'7', b'z', b'X', b'Z', 0, ..] => unpack_through("xz", file, &mut unpacker, runner),
+        [b'B', b'Z', b'h', b'1'..=b'9', ..] => unpack_through("bzip2", file, &mut unpacker, runner),
+        // The second form is the frame that `pzstd` starts with.
+        [0x28, 0xb5, 0x2f, 0xfd, ..] | [0x50, 0x2a, 0x4d, 0x18, ..] => {
+            unpack_through("zstd", file, &mut unpacker, runner)
         }
         _ => unpacker.file(secrets::hide(url).rsplit('/').next().unwrap_or_default().as_ref(), false, &mut file),
     };
     unpacked.context("cannot unpack it")?;
     let top = unpacker.top_folder()?;
     unpacker.finish(&top)
+}
+
+/// These formats are rare enough to be left to their own programs, as `tar` leaves them.
+fn unpack_through(program: &str, archive: File, unpacker: &mut Unpacker<'_>, runner: Runner<'_>) -> Result<()> {
+    runner.stream(Command::new(program).arg("-dc").stdin(archive), |tar| unpacker.tar(tar, Path::new("")))
 }
 
 fn download(url: &str, to: &Path, runner: Runner<'_>) -> Result<File> {
