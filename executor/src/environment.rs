@@ -14,5 +14,10 @@ pub struct Environment {
     pub identity: String,
 }
 
+impl Environment {
+    /// The file in its folder that may hold the variables for its tools, as `env -0` prints them.
+    pub const VARIABLES: &str = "etc/fud3-variables";
+}
+
 /// Gives an environment's folder, absolute and without links, and first installs it if need be.
 pub type Installer = Arc<dyn Fn(&Environment) -> Result<PathBuf, String> + Send + Sync>;

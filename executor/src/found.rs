@@ -2,6 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
+use wildmatch::WildMatch;
+
 use crate::digest::Digest;
 use crate::files::Files;
 use crate::look::{Found, Look};
@@ -24,7 +26,7 @@ pub(crate) fn source_path(action: &Action, file: &File) -> Option<PathBuf> {
 /// What a look at a path shows now.
 pub(crate) fn look(files: &Files, path: &Path, look: Look) -> Result<Option<Digest>, Error> {
     if look != Look::Spelling {
-        files.watch(path);
+        files.watch(subject(path, look));
     }
     let yes = || Digest::of(&[]);
     match look {
@@ -35,12 +37,31 @@ pub(crate) fn look(files: &Files, path: &Path, look: Look) -> Result<Option<Dige
             Ok((by_link.is_some() && by_link != real(&layout::tidy(&path.join("..")))).then(yes))
         }
         Look::Spelling => Ok(Some(spelling(path))),
+        Look::Matches => Ok(Some(Digest::of_value(&matches(files, path)?))),
         Look::Names => Ok(Some(Digest::of_value(&files.names(path)?))),
         Look::Content => match disk::if_present(files.stamp(path))? {
             Some(stamp) if stamp.kind().is_file() => Ok(Some(files.blob(path, &stamp)?.digest)),
             _ => Ok(None),
         },
     }
+}
+
+/// The file or folder that a look at a path depends on.
+pub(crate) fn subject(path: &Path, look: Look) -> &Path {
+    if look == Look::Matches { path.parent().unwrap_or(path) } else { path }
+}
+
+/// The names that the last part of a path picks in its folder.
+pub(crate) fn matches(files: &Files, path: &Path) -> Result<Vec<String>, Error> {
+    let pattern = path.file_name().unwrap_or_default().to_string_lossy();
+    let mut names = files.names(subject(path, Look::Matches))?;
+    names.retain(|name| is_match(&pattern, name));
+    Ok(names)
+}
+
+/// As in a shell, a wildcard does not match the dot of a hidden file.
+pub(crate) fn is_match(pattern: &str, name: &str) -> bool {
+    (pattern.starts_with('.') || !name.starts_with('.')) && WildMatch::new(pattern).matches(name)
 }
 
 /// Each dependency that is no longer as it was, and what became of it.
@@ -52,6 +73,7 @@ pub(crate) fn changed(found: &Found, action: &Action, files: &Files) -> impl Ite
         let change = match (how, look(files, &path, *how)) {
             (_, Ok(now)) if now == *before => return None,
             (Look::Spelling, _) => "stands in for another",
+            (Look::Matches, _) => "matches other files",
             (Look::Detour, _) => "is now a link",
             (_, Ok(now)) => change(*before, now),
             (_, Err(_)) => "cannot be read",

@@ -21,6 +21,8 @@ pub(crate) enum Look {
     Detour,
     /// What the user calls a file from outside the project. The key does not say, and a native may have told.
     Spelling,
+    /// The names in a folder that a glob picks. The glob is the last part of the path.
+    Matches,
 }
 
 /// What commands opened, or looked for in vain, under each of the user's folders that they were given. A folder is

@@ -1,12 +1,14 @@
 //! Finding a rule's tools in the environments that they are pinned to.
 
+use std::ffi::OsStr;
+use std::os::unix::ffi::OsStrExt;
 use std::path::PathBuf;
 use std::sync::Arc;
 
 use crate::digest::Digest;
 use crate::engine::Engine;
-use crate::tools::Installed;
-use crate::{Environment, Error, Rule, Tool};
+use crate::tools::{Installed, Variable};
+use crate::{Environment, Error, Rule, Tool, disk};
 
 /// The environments of a rule's tools, each with its folder.
 pub(crate) struct Pinned(pub Vec<(Environment, PathBuf)>);
@@ -36,6 +38,19 @@ impl Pinned {
 
     pub fn folders(&self) -> impl Iterator<Item = &PathBuf> {
         self.0.iter().map(|(_, folder)| folder)
+    }
+
+    /// What activating the environments sets. The first one's come last, and so win, as its programs do on `PATH`.
+    pub fn variables(&self) -> Result<Vec<Variable>, Error> {
+        let mut variables = Vec::new();
+        for (_, folder) in self.0.iter().rev() {
+            let bytes = disk::if_present(disk::read(&folder.join(Environment::VARIABLES)))?.unwrap_or_default();
+            variables.extend(bytes.split(|&byte| byte == 0).filter_map(|entry| {
+                let end = memchr::memchr(b'=', entry)?;
+                Some((OsStr::from_bytes(&entry[..end]).into(), OsStr::from_bytes(&entry[end + 1..]).into()))
+            }));
+        }
+        Ok(variables)
     }
 
     /// A pinned tool is looked for only in its own environment. Any other program is looked for in all of the

@@ -37,6 +37,8 @@ pub(crate) struct Recipe<'g> {
     pub starts_programs: bool,
     /// The rule's `pass_env`, as far as there are values.
     pub passed: Vec<Variable>,
+    /// What the pinned environments set, which follows from their identities.
+    pub activated: Vec<Variable>,
     /// The tools' executables and interpreters, in an order that does not depend on where they are.
     executables: Vec<PathBuf>,
     toolchain: Option<Arc<Toolchain>>,
@@ -50,13 +52,15 @@ impl<'g> Recipe<'g> {
         toolchains: &mut Toolchains,
         engine: &Engine,
     ) -> Result<Self, Error> {
+        let pinned = Pinned::new(rule, engine)?;
         let mut recipe = Self {
             rule,
             parts: Vec::new(),
             digest: Digest([0; 32]),
             tools: BTreeMap::new(),
             missing: Vec::new(),
-            pinned: Pinned::new(rule, engine)?,
+            activated: pinned.variables()?,
+            pinned,
             inputs: check(rule, engine).map_err(|problem| Error::BadRule { op: rule.op.clone(), problem })?,
             starts_programs: starts_programs(rule),
             passed: rule.pass_env.iter().filter_map(|entry| passed_variable(entry)).collect(),

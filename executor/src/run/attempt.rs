@@ -218,7 +218,7 @@ impl<'a> Attempt<'a> {
                     "it used {link}/.., which leads elsewhere in its folder, since {link} is a link and is copied there"
                 )));
             }
-            if let Some(path) = mirror.undeclared(footprint, found)?.first() {
+            if let Some(path) = mirror.undeclared(footprint, "", found)?.first() {
                 return Err(Trouble::Problem(format!("it looked for {}, and went on without it", path.display())));
             }
         }
@@ -227,7 +227,9 @@ impl<'a> Attempt<'a> {
             entry.browsed = Some(engine.store.put_bytes(&encode(&browsed))?);
         }
         if recipe.is_cached() {
-            entry.trace = recipe.toolchain().record(&footprint.outside, !footprint.has_gaps, engine)?;
+            let outputs = action.rule.outputs.iter().map(|output| folder.join(layout::output(output)));
+            let tied = lasting::named_by_programs(outputs, recipe.toolchain().places().collect())?;
+            entry.trace = recipe.toolchain().record(&footprint.outside, &tied, !footprint.has_gaps, engine)?;
             entry.is_fleeting = entry.trace.is_none();
         }
         Ok(())

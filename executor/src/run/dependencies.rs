@@ -23,24 +23,39 @@ pub(super) struct Mirror<'a> {
 impl Mirror<'_> {
     /// The user's files that the commands looked for and could not have, as the user would write them. Each that
     /// the project lacks too is added to `found`, since the step must not pass once it is there.
-    pub fn undeclared(&self, footprint: &Footprint, found: &mut Found) -> Result<Vec<PathBuf>, Error> {
+    /// `log` is that of a failure.
+    pub fn undeclared(&self, footprint: &Footprint, log: &str, found: &mut Found) -> Result<Vec<PathBuf>, Error> {
         let project = &self.job.engine.options.project;
         let mut undeclared = Vec::new();
         for place in &footprint.looked_at {
-            let is_declared = self.places.iter().any(|declared| is_under(place, declared));
-            let is_derived = place.iter().any(|name| DERIVED.iter().any(|derived| name == *derived));
-            if is_declared || is_derived || footprint.is_scratch(place) {
-                continue;
-            }
-            if let Some(file) = self.file_at(place)
-                && self.folder.join(place).symlink_metadata().is_err()
-            {
-                undeclared.extend(self.expect_nothing(file, Look::Presence, found)?);
+            undeclared.extend(self.miss(place, footprint, found)?);
+        }
+        for path in self.unlisted(footprint, log, found)? {
+            if !undeclared.contains(&path) {
+                undeclared.push(path);
             }
         }
         let is_users = |path: &&PathBuf| layout::in_project(path, project).is_some() && path.is_file();
         undeclared.extend(footprint.refused.iter().filter(is_users).cloned());
         Ok(undeclared.iter().map(|path| layout::shown(path, project).into()).collect())
+    }
+
+    /// The user's file that a place stands for, if the step lacks it.
+    pub fn miss(&self, place: &Path, footprint: &Footprint, found: &mut Found) -> Result<Option<PathBuf>, Error> {
+        let is_derived = place.iter().any(|name| DERIVED.iter().any(|derived| name == *derived));
+        if self.is_declared(place) || is_derived || footprint.is_scratch(place) {
+            return Ok(None);
+        }
+        match self.file_at(place) {
+            Some(file) if self.folder.join(place).symlink_metadata().is_err() => {
+                self.expect_nothing(file, Look::Presence, found)
+            }
+            _ => Ok(None),
+        }
+    }
+
+    pub fn is_declared(&self, place: &Path) -> bool {
+        self.places.iter().any(|declared| is_under(place, declared))
     }
 
     /// A link among the user's files that a command left by `..`. Its copy is a plain folder with another parent.
@@ -65,7 +80,7 @@ impl Mirror<'_> {
     }
 
     /// The user's file that a place stands for: one of the project's, or a neighbour of a source from outside it.
-    fn file_at(&self, place: &Path) -> Option<File> {
+    pub fn file_at(&self, place: &Path) -> Option<File> {
         if !place.starts_with(layout::RESERVED) {
             return layout::stays_below(place).then(|| File::project().join(place));
         }

@@ -28,7 +28,8 @@ impl Attempt<'_> {
         let Ok(folder) = self.folder() else { return failure };
 
         let project = &self.job.engine.options.project;
-        let mut undeclared = self.mirror(&folder).undeclared(footprint, &mut failure.found).unwrap_or_default();
+        let log = String::from_utf8_lossy(&failure.log);
+        let mut undeclared = self.mirror(&folder).undeclared(footprint, &log, &mut failure.found).unwrap_or_default();
         let named = self.named_in_vain(&failure, &folder);
         // A command's own complaint says best which of the files that it missed mattered.
         undeclared.retain(|path| !named.contains(path));

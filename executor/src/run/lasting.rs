@@ -2,6 +2,7 @@
 
 use std::fs::{self, File};
 use std::io::{BufRead, BufReader, BufWriter, Read, Write};
+use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
 use crate::node::MAX_DEPTH;
@@ -22,6 +23,31 @@ pub(super) fn make_lasting(output: &Path, folder: &Path) -> Result<(), Error> {
         }
     }
     Ok(())
+}
+
+/// Those of the `places` whose paths stand in an executable among the outputs. Such a program loads its libraries
+/// from there, as Icarus's do. In other files, such as a netlist, a path only says where something came from.
+pub(super) fn named_by_programs(
+    outputs: impl Iterator<Item = PathBuf>,
+    places: Vec<&PathBuf>,
+) -> Result<Vec<&PathBuf>, Error> {
+    let mut named = Vec::new();
+    if places.is_empty() {
+        return Ok(named);
+    }
+    let mut pending = Vec::from_iter(outputs.map(|output| (output, 0)));
+    while let Some((path, depth)) = pending.pop() {
+        let Ok(metadata) = path.symlink_metadata() else { continue };
+        if metadata.is_dir() && depth < MAX_DEPTH {
+            pending.extend(disk::list(&path)?.into_iter().map(|(name, _)| (path.join(name), depth + 1)));
+        } else if metadata.is_file() && metadata.mode() & 0o100 != 0 {
+            let program = disk::read(&path)?;
+            let is_named =
+                |place: &&PathBuf| memchr::memmem::find(&program, place.as_os_str().as_encoded_bytes()).is_some();
+            named.extend(places.iter().copied().filter(is_named));
+        }
+    }
+    Ok(named)
 }
 
 /// Puts `.` for the folder's path, which differs from run to run. What is left is a path from the project.

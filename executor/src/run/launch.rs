@@ -40,6 +40,7 @@ impl Attempt<'_> {
         if self.job.action.rule.console {
             env.extend(std::env::var_os("TERM").map(|terminal| ("TERM".into(), terminal)));
         }
+        env.extend(self.job.recipe.activated.iter().cloned());
         env.extend(self.job.recipe.passed.iter().cloned());
         env.extend(self.job.action.rule.env.iter().map(|(name, value)| (name.into(), value.into())));
         env

@@ -7,8 +7,10 @@ mod depfile;
 mod failure;
 mod lasting;
 mod launch;
+mod listings;
 mod native;
 mod observer;
+mod scripts;
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::atomic::{AtomicBool, Ordering};

@@ -25,10 +25,12 @@ pub(super) struct Footprint {
     pub looked_at: BTreeSet<PathBuf>,
     /// Those of them that they tried to open.
     pub opened: FxHashSet<PathBuf>,
+    /// The folders that they listed.
+    pub listed: BTreeSet<PathBuf>,
     /// The places whose whole content may have been read under another name.
     pub moved: BTreeSet<PathBuf>,
     /// The places that they made or removed, which are scratch files and say nothing about the project.
-    written: FxHashSet<PathBuf>,
+    pub written: FxHashSet<PathBuf>,
     /// The places that they left by `..`.
     pub climbed: BTreeSet<PathBuf>,
     pub outside: Sightings,
@@ -112,7 +114,7 @@ impl<'a> Observer<'a> {
     }
 
     fn access_inside(&mut self, access: Access, place: &Path) {
-        let Footprint { looked_at, opened, moved, written, .. } = &mut self.footprint;
+        let Footprint { looked_at, opened, listed, moved, written, .. } = &mut self.footprint;
         let is_there = || self.folder.join(place).exists();
         match access {
             Access::Write | Access::MakeLink => drop(written.insert(place.into())),
@@ -124,6 +126,9 @@ impl<'a> Observer<'a> {
             }
             Access::Stat | Access::StatLink | Access::ReadLink => drop(looked_at.insert(place.into())),
             Access::Read | Access::Execute | Access::List | Access::Update => {
+                if access == Access::List {
+                    listed.insert(place.into());
+                }
                 looked_at.insert(place.into());
                 opened.insert(place.into());
             }

@@ -29,7 +29,10 @@ const DEVICES: &[&str] = &[
 ];
 
 /// The parts of a prefix, such as a home folder, that belong to the programs installed there.
-const INSTALLED: &[&str] = &["bin", "etc", "include", "lib", "lib64", "libexec", "share"];
+const INSTALLED: &[&str] = &["bin", "etc", "include", "lib", "lib64", "libexec", "share", VENV_MARK];
+
+/// Python reads this file beside its `bin`, and stops if it may not.
+const VENV_MARK: &str = "pyvenv.cfg";
 
 /// Rules with equal policies can share helpers.
 #[derive(Clone, PartialEq, Eq, Serialize, Deserialize)]
@@ -100,6 +103,12 @@ pub(crate) fn installation(executable: &Path, project: &Path) -> Vec<PathBuf> {
         |folder: &Path| project.starts_with(folder) || home.as_ref().is_some_and(|home| home.starts_with(folder));
     let folder = executable.parent().unwrap_or(executable);
     match roots::prefix_of(folder) {
+        // `python -m venv .` installs into the project itself.
+        Some(prefix) if prefix == project && prefix.join(VENV_MARK).is_file() => {
+            let packages = disk::list(&prefix.join("lib")).unwrap_or_default().into_iter();
+            let packages = packages.map(|(name, _)| prefix.join("lib").join(name).join("site-packages"));
+            packages.chain([prefix.join(VENV_MARK), executable.into()]).collect()
+        }
         Some(prefix) if prefix == project => vec![executable.into()],
         Some(prefix) if is_users(prefix) => {
             INSTALLED.iter().map(|part| prefix.join(part)).chain([executable.into()]).collect()

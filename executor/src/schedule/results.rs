@@ -10,6 +10,7 @@ use rustc_hash::FxHashMap;
 use crate::ActionId;
 use crate::digest::Digest;
 use crate::engine::Engine;
+use crate::found;
 use crate::history::{self, record, recorded};
 use crate::plan::{Keyed, Plan, map_all};
 use crate::store::Entry;
@@ -98,7 +99,8 @@ impl Results {
             };
             if !known.is_empty() {
                 let files = known.iter().flat_map(|entry| entry.found.keys());
-                paths.insert(id, files.filter_map(|(file, _)| crate::found::source_path(action, file)).collect());
+                let path = |(file, look): &_| Some(found::subject(&found::source_path(action, file)?, *look).into());
+                paths.insert(id, files.filter_map(path).collect());
             }
         }
         paths

@@ -18,7 +18,7 @@ use crate::digest::{Digest, encode};
 use crate::engine::Engine;
 use crate::files::Files;
 use crate::node::Blob;
-use crate::roots::Roots;
+use crate::roots::{Location, Roots};
 use crate::sandbox::{Policy, installation};
 use crate::{Error, disk, found, layout, lock};
 
@@ -66,6 +66,7 @@ pub(crate) struct Toolchain {
     path_folders: Vec<PathBuf>,
     /// What commands that cannot be observed depend on.
     installations: Vec<PathBuf>,
+    pinned: Vec<PathBuf>,
     unobserved: Vec<PathBuf>,
     library_index: OnceLock<Vec<u8>>,
     answers: Mutex<FxHashMap<Question, Option<Digest>>>,
@@ -112,6 +113,7 @@ impl Toolchain {
             roots,
             path_folders,
             installations,
+            pinned: parts.pinned.clone(),
             unobserved: pinned.chain(licences.cloned()).collect(),
             library_index: OnceLock::new(),
             answers: Mutex::default(),
@@ -130,9 +132,25 @@ impl Toolchain {
             && !is_circumstance()
     }
 
-    /// Stores what a step's commands saw. Gives `None` if some of that changed while they ran.
-    pub fn record(&self, sightings: &Sightings, is_complete: bool, engine: &Engine) -> Result<Option<Blob>, Error> {
-        let Some(trace) = self.make_trace(sightings, is_complete, &engine.files) else { return Ok(None) };
+    /// Where the installations stand, which on another machine may be elsewhere.
+    pub fn places(&self) -> impl Iterator<Item = &PathBuf> {
+        self.pinned.iter().chain(&self.installations)
+    }
+
+    /// Stores what a step's commands saw, and the [`places`](Self::places) that its result is `tied` to.
+    /// Gives `None` if something changed while they ran.
+    pub fn record(
+        &self,
+        sightings: &Sightings,
+        tied: &[&PathBuf],
+        is_complete: bool,
+        engine: &Engine,
+    ) -> Result<Option<Blob>, Error> {
+        let Some(mut trace) = self.make_trace(sightings, is_complete, &engine.files) else { return Ok(None) };
+        for &place in tied {
+            let question = (Check::Place, Location { root: None, path: place.into() });
+            trace.insert(question.clone(), self.answer(&question, &engine.files));
+        }
         let bytes = encode(&trace);
         let blob = Blob::on_disk((Digest::of(&bytes), bytes.len() as u64));
         if !lock(&self.stored).contains(&blob.digest) {
@@ -175,6 +193,7 @@ impl Toolchain {
             let path = layout::shown(&path, &engine.options.project);
             let subject = match check {
                 Check::Program => format!("the program {} on PATH", path.display()),
+                Check::Place => format!("the installation in {}", path.display()),
                 Check::Library => format!("the library {}", path.display()),
                 _ => path.display().to_string(),
             };

@@ -38,6 +38,8 @@ pub(crate) enum Check {
     Library,
     /// All that is under a folder, for commands that could not be observed.
     Tree,
+    /// Which of the installations stands at this very path, for a program that was made to look there.
+    Place,
 }
 
 /// What the commands asked of each path, and its stamp just before they first did.
@@ -115,6 +117,7 @@ impl Toolchain {
                 let content = self.examine(Check::Content, &program, files.stamp(&program).ok(), files);
                 Some(Digest::of_value(&(self.roots.locate(&folder), content)))
             }
+            Check::Place => self.places().position(|place| *place == location.path).map(|at| Digest::of_value(&at)),
             Check::Library => {
                 let paths = loader::indexed(self.library_index(), &location.path);
                 (!paths.is_empty()).then(|| Digest::of_value(&paths))

@@ -304,3 +304,108 @@ fn steps_that_saw_the_same_share_one_trace() {
     fs::remove_file(blobs[0].as_ref().unwrap().path()).unwrap();
     assert!(!project.build(&graph, &goals).ran.is_empty(), "a result without its trace is none");
 }
+
+#[test]
+fn a_glob_may_not_miss_a_file_of_the_projects() {
+    if !is_observed() {
+        return;
+    }
+    for (script, forgotten) in [
+        ("cat *.v > $4", "b.v"),
+        ("for f in ./rtl/*; do cat $f; done > $4", "rtl/b.v"),
+        ("cat \"$(dirname $2)\"/*.v > $4", "rtl/b.v"),
+        ("cat $(dirname $2)/?.v > $4", "rtl/b.v"),
+        ("(cd rtl; cat *.v) > $4", "rtl/b.v"),
+        ("find rtl -name '*.v' > $4", "rtl/b.v"),
+        ("shopt -s nullglob; echo *.sv > $4", "b.sv"),
+        ("$3 > $4", "b.v"),
+    ] {
+        let project = Project::new();
+        project.write("a.v", "a");
+        project.write("rtl/a.v", "a");
+        project.write("run", "#!/bin/sh\n# Don't stop here.\ncat *.v");
+        let run = || project.run_on(&named("step", 3, script), &["a.v", "rtl/a.v", "run"], None);
+        assert!(!run().text().is_empty());
+        project.write("notes.md", "");
+        assert!(run().ran.is_empty(), "{script}");
+        project.write(forgotten, "b");
+        run().fails_naming(&[&format!("looked for {forgotten}")]);
+    }
+}
+
+#[test]
+fn a_wildcard_that_is_not_for_the_projects_files_misses_none() {
+    let project = Project::new();
+    for name in ["a.v", "b.v", "a.c", "old.o", "rtl/a.v", ".hidden.c"] {
+        project.write(name, "");
+    }
+    for script in [
+        "touch new.o; cat *.o",
+        "rm -f *.o",
+        "ls *; echo $((2 * 3)) '*.v' \\*.v ${1%*.v} # *.v",
+        "for f in *.c; do case $f in *.v) ;; esac; [[ $f == *.v ]] || true; done",
+        "ls; cat $3/*.v",
+        "ls; mkdir work; cd work; touch c.v; cat *.v; cd ..",
+    ] {
+        let rule = named("step", 3, &format!("echo fine > $4; {script}"));
+        assert_eq!(project.run_on(&rule, &["a.v", "a.c", "rtl"], None).text(), "fine\n", "{script}");
+    }
+}
+
+#[test]
+fn python_may_not_miss_a_module_of_the_projects() {
+    let asked = std::process::Command::new("python3").args(["-c", "import sys; print(sys.executable)"]).output();
+    let Some(python) = asked.ok().filter(|asked| asked.status.success() && is_observed()) else {
+        return eprintln!("skipped: this needs python3");
+    };
+    let python = String::from_utf8(python.stdout).unwrap();
+    let rule = with(shell(&format!("{} $1 > $2", python.trim())), |rule| rule.tools = vec![Tool::new(python.trim())]);
+    let run = |project: &Project| project.run_on(&rule, &["gen/main.py"], None);
+    for (code, forgotten) in [
+        ("try:\n    from local import width\nexcept ImportError:\n    pass", "gen/local.py"),
+        ("def f():\n  try: import os, local as l\n  except ImportError: pass\nf()", "gen/local/__init__.py"),
+        ("import json", "gen/json.py"),
+        ("import glob\nglob.glob('*.csv')", "data.csv"),
+    ] {
+        let project = Project::new();
+        project.write("gen/main.py", format!("'''\nimport plot\n'''\ndef never():\n    import plot\n{code}\nprint(1)"));
+        assert_eq!(run(&project).text(), "1\n");
+        project.write("gen/plot.py", "");
+        assert!(run(&project).ran.is_empty(), "{code}");
+        project.write(forgotten, "");
+        run(&project).fails_naming(&[&format!("looked for {forgotten}")]);
+    }
+    let project = Project::new();
+    project.write("gen/main.py", "__import__('local')");
+    project.write("gen/local.py", "");
+    run(&project).fails_naming(&["needs = [./gen/local.py]"]);
+}
+
+#[test]
+fn a_virtual_environment_may_hold_the_project_or_be_it() {
+    for name in ["..", "."] {
+        let mut project = Project::new();
+        let kit = project.options.project.join(name).canonicalize().unwrap();
+        project.options.path = format!("{}/bin:/usr/bin:/bin", kit.display()).into();
+        put(&project, kit.join("pyvenv.cfg"), "home ");
+        put(&project, kit.join("lib/python3.12/site-packages/module.py"), "module");
+        install_script(&project, &kit, "cat $kit/pyvenv.cfg $kit/lib/python3.12/site-packages/module.py");
+        assert_eq!(project.run(&calling("tool")).text(), "home module");
+    }
+}
+
+#[test]
+fn a_program_that_names_its_tools_installation_is_made_again_elsewhere() {
+    let first = Project::new();
+    for (mode, name, runs) in
+        [("+x", "../kit", 1), ("+x", "../far/away", 1), ("-x", "../kit", 1), ("-x", "../far/away", 0)]
+    {
+        let mut project = Project::new();
+        project.options.cache = first.options.cache.clone();
+        let kit = use_kit(&mut project, name);
+        install_script(&project, &kit, "echo load $kit/lib/runtime");
+        let rule = with(shell(&format!("tool > $2; chmod {mode} $2")), |rule| rule.tools = vec![Tool::new("tool")]);
+        assert_eq!(project.run(&rule).ran.len(), runs, "{mode} {name}");
+        assert!(project.run(&rule).ran.is_empty());
+    }
+}

@@ -216,3 +216,28 @@ fn machines_share_results_and_a_worker_needs_nothing_installed() {
     other.write("fud3.lock", space.read("fud3.lock"));
     assert_eq!(answer(&other, &farm.flags), remote.trim());
 }
+
+#[test]
+fn a_step_gets_the_variables_of_activation_and_none_of_the_users() {
+    let Some(mut mirror) = Mirror::start() else { return };
+    let script = "echo noise; export KIT_WORDS=$CONDA_PREFIX/share/words.txt KIT_FLAGS=-O2$KIT_FLAGS KIT_OWN=theirs";
+    let files = [("etc/conda/activate.d/kit.sh", script), ("etc/conda/env_vars.d/kit.json", r#"{"KIT_MODE": "fast"}"#)];
+    mirror.conda("noarch", "flags", "1", &[], &files);
+    let command = "(${tools.greet}; cat $KIT_WORDS; echo $KIT_FLAGS $KIT_MODE $KIT_OWN)";
+    let description = description("conda = [\"greet\", \"flags\"];", command);
+    let space = mirror.machine(&description.replace("{ run =", "{ env = { KIT_OWN = \"ours\"; }; run ="));
+    assert!(space.fud3("build").env("KIT_FLAGS", "-g").output().unwrap().status.success());
+    assert_eq!(answer(&space, ""), "hello 1.0\nhello\n-O2 fast ours");
+}
+
+#[test]
+fn a_program_that_names_its_environment_is_not_shared_with_another_machine() {
+    let Some(mirror) = Mirror::start() else { return };
+    let description = description("conda = [\"greet\"];", "touch ${out}; chmod +x ${out}; echo ${tools.greet}");
+    let first = mirror.machine(&description);
+    let theirs = answer(&first, "");
+    let other = mirror.machine(&description);
+    shell(&other, &format!("mkdir -p ../cache/fud3; cp -a {} ../cache/fud3", first.file("../cache/fud3/v1").display()));
+    let ours = answer(&other, "");
+    assert!(ours != theirs && ours.ends_with("/bin/greet"), "{ours}");
+}

@@ -1,5 +1,6 @@
 //! Environments: sets of packages from conda-forge and PyPI, solved for each platform and installed for this one.
 
+mod activation;
 mod conda;
 mod pypi;
 
@@ -187,6 +188,7 @@ impl Installer<'_> {
             if !solution.pypi.is_empty() {
                 self.uv(claim.folder.clone())?.install(&solution.pypi, claim)?;
             }
+            activation::record(&claim.folder.canonicalize()?, self.runner).context("cannot activate it")?;
             Ok("installed".into())
         })?;
         Ok(self.store.path(&folder).canonicalize()?)
