@@ -114,7 +114,8 @@ pub(crate) fn claim_kept<'a>(folder: &Path, names: impl Iterator<Item = &'a str>
 /// Refuses a build that would write over a file that its graph names, or write one file twice.
 /// `on_the_side` start from the current folder.
 pub(crate) fn check_outputs(project: &Project, graph: &Graph, goals: &[Goal], on_the_side: &[&Path]) -> Result<()> {
-    let texts = project.texts_read();
+    let mut texts = project.texts_read();
+    texts.push(fud3_packages::LOCK_FILE.into());
     let named = graph.iter().flat_map(|(_, action)| &action.inputs).filter_map(|input| match input {
         Artifact::Source(source) => Some(&**source),
         Artifact::Output(..) | Artifact::Literal { .. } => None,
@@ -132,6 +133,9 @@ pub(crate) fn check_outputs(project: &Project, graph: &Graph, goals: &[Goal], on
     let real = |path: &Path| files::real(&project.folder.join(path));
     let mut written = HashMap::new();
     for path in destinations.into_iter().filter(|path| !files::is_stream(&project.folder.join(path))) {
+        // Other projects share these files.
+        let is_in_package = project.folder.join(path).starts_with(project.folder.join(fud3_packages::LINKS));
+        ensure!(!is_in_package, "writing {} would change a fetched package", path.display());
         if written.insert(real(path), path).is_some() {
             bail!("{} would be written twice", path.display());
         }

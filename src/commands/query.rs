@@ -4,7 +4,7 @@ use std::collections::{BTreeSet, HashSet};
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
-use fud3_evaluator::{DeclarationKind, Goal};
+use fud3_evaluator::{Declaration, DeclarationKind, Goal};
 
 use crate::args::{RunArgs, SourceArgs};
 use crate::build::{self, Reads, Survey};
@@ -43,7 +43,7 @@ pub(super) fn run(plugins: &Plugins, command: Command) -> Result<()> {
         Command::Affected { changed, tests, targets, sources } => {
             let mut project = Project::open(plugins, &sources)?;
             let mut goals = Vec::new();
-            for declared in super::list::declarations(&project)? {
+            for declared in declarations(&project)?.into_iter().filter(|declared| declared.is_own) {
                 let name = declared.name;
                 match declared.kind {
                     DeclarationKind::Target if !tests => goals.push((name.clone(), Goal::Targets(vec![name]))),
@@ -55,6 +55,14 @@ pub(super) fn run(plugins: &Plugins, command: Command) -> Result<()> {
         }
     };
     report::print(lines.into_iter().map(|line| line + "\n").collect::<String>())
+}
+
+/// A target with a mistake is listed, so that it counts as affected. A mistake that may hide one is an error.
+fn declarations(project: &Project) -> Result<Vec<Declaration>> {
+    let declarations = project.workspace.declarations();
+    let has = |kind| declarations.iter().any(|declared| declared.kind == kind);
+    let has_goal = has(DeclarationKind::Target) || has(DeclarationKind::Test);
+    if has_goal && !has(DeclarationKind::Broken) { Ok(declarations) } else { Ok(super::list::declarations(project)?) }
 }
 
 fn survey(project: &mut Project, goal: &Goal) -> Result<Survey> {
@@ -69,7 +77,13 @@ fn reads(project: &mut Project, names: Vec<String>) -> Result<Vec<String>> {
     }
     let mut paths = descriptions(project);
     paths.extend(survey.steps().flat_map(|(_, reads)| reads.named.iter().chain(&reads.found).cloned()));
-    let paths: BTreeSet<_> = paths.iter().map(|path| project.shown(&tidy(project, path))).collect();
+    // A package's files keep their names under the link, which are the same on every machine.
+    let links = project.folder.join(fud3_packages::LINKS);
+    let named = |path: &PathBuf| match project.folder.join(path) {
+        path if path.starts_with(&links) => path,
+        path => tidy(project, &path),
+    };
+    let paths: BTreeSet<_> = paths.iter().map(|path| project.shown(&named(path))).collect();
     Ok(paths.iter().filter(|path| path.exists()).map(|path| path.display().to_string()).collect())
 }
 

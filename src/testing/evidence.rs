@@ -1,6 +1,6 @@
 //! `out/failed`: the log of each case that failed, and its waveform from a second run.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
@@ -14,6 +14,8 @@ use crate::project::Project;
 use crate::{files, guard, report};
 
 const FOLDER: &str = "failed";
+/// In that folder, the names of the cases that have left files there.
+const CASE_LIST: &str = ".cases";
 const LOG: &str = "log";
 const WAVEFORM: &str = "fst";
 
@@ -25,22 +27,39 @@ fn path(case: &Case, extension: &str) -> PathBuf {
 }
 
 /// Removes the files that earlier runs left for these cases. With `are_all`, the files of deleted cases go too.
+/// Any other file stays, since it may be a copy that the user keeps.
 pub(super) fn clear(project: &Project, cases: &[Case], are_all: bool) -> Result<()> {
     let folder = project.folder.join(guard::OUT).join(FOLDER);
     let Ok(entries) = std::fs::read_dir(&folder) else { return Ok(()) };
-    let names: HashSet<_> = cases.iter().map(|case| case.name.as_str()).collect();
+    let listed = files::read_if_there(&folder.join(CASE_LIST))?.unwrap_or_default();
+    let mut names: HashSet<_> = cases.iter().map(|case| case.name.as_str()).collect();
+    if are_all {
+        names.extend(listed.lines());
+    }
     for entry in entries.flatten() {
         let file = entry.file_name();
         if let Some((name, LOG | WAVEFORM)) = file.to_string_lossy().rsplit_once('.')
-            && (are_all || names.contains(name))
+            && names.contains(name)
         {
             let path = entry.path();
             std::fs::remove_file(&path).with_context(|| format!("cannot remove {}", project.shown(&path).display()))?;
         }
     }
+    if listed.lines().all(|name| names.contains(name)) {
+        let _ = std::fs::remove_file(folder.join(CASE_LIST));
+    }
     // This fails, as it should, if the folder still holds something.
     let _ = std::fs::remove_dir(folder);
     Ok(())
+}
+
+/// Adds to the [`CASE_LIST`], and drops from it the cases whose logs are gone.
+fn note(project: &Project, failed: &[&mut Case]) -> Result<()> {
+    let folder = project.folder.join(guard::OUT).join(FOLDER);
+    let listed = files::read_if_there(&folder.join(CASE_LIST))?.unwrap_or_default();
+    let earlier = listed.lines().filter(|name| folder.join(format!("{name}.{LOG}")).exists());
+    let names: BTreeSet<_> = earlier.chain(failed.iter().map(|case| case.name.as_str())).collect();
+    files::write(&folder.join(CASE_LIST), names.iter().map(|name| format!("{name}\n")).collect::<String>())
 }
 
 pub(super) fn gather(runner: &mut Runner<'_>, project: &Project, graph: &Graph, cases: &mut [Case]) -> Result<()> {
@@ -50,6 +69,9 @@ pub(super) fn gather(runner: &mut Runner<'_>, project: &Project, graph: &Graph, 
     }
     // The logs come first, so that they are there if the second runs are interrupted.
     failed.iter_mut().for_each(|case| write_log(project, case, b""));
+    if let Err(error) = note(project, &failed) {
+        report::warning(format_args!("{error:#}"));
+    }
 
     let mut again = graph.clone();
     let mut reruns = HashMap::new();

@@ -10,7 +10,7 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 use std::time::{Duration, Instant};
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use fud3_evaluator::{Build, Goal, Member};
 use fud3_executor::{Artifact, quote};
 use fud3_stdlib::testing::BENCH_TIMEOUT;
@@ -145,6 +145,8 @@ pub(crate) fn run(plugins: &Plugins, mut args: Args, folder: Option<&Path>) -> R
         let mut is_reported = false;
         let outcome = build::drive(project, &args.build.run, goal, sources, |runner, project, build| {
             let mut cases = Case::all(build);
+            // Most likely a `glob` has found nothing, which must not pass for a success.
+            ensure!(args.list || !cases.is_empty(), "there is no case to run, since each of these tests is empty");
             args.shard.iter().for_each(|shard| shard.select(&mut cases));
             if args.list {
                 return report::print(cases.iter().map(|case| format!("{}\n", case.name)).collect::<String>());

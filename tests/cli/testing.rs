@@ -237,3 +237,30 @@ fn a_query_follows_includes_and_runs_no_bench() {
     assert_eq!(space.ok("query affected --tests rtl/a.sv"), "smoke\n");
     space.refuses("query reads smoke", &["compile-bench"]);
 }
+
+#[test]
+fn a_run_removes_only_the_evidence_that_runs_have_left() {
+    let space = benches("test old = run 3;");
+    space.refuses("test", &["1 failed"]);
+    space.write("out/failed/before.log", space.read("out/failed/old.log"));
+    space.write("build.fud", space.read("build.fud").replace("test old = run 3", "test new = run 1"));
+    passes(&space, "test", &["1 passed"]);
+    let left: Vec<_> = space.file("out/failed").read_dir().unwrap().map(|entry| entry.unwrap().file_name()).collect();
+    assert_eq!(left, ["before.log"]);
+}
+
+#[test]
+fn a_run_with_no_case_fails_but_a_shard_may_be_empty() {
+    let space = benches("test none = map run []; test one = run 1;");
+    space.refuses("test none", &["no case to run"]);
+    passes(&space, "test --shard 2/2", &["0 passed"]);
+}
+
+#[test]
+fn a_test_with_a_mistake_is_always_affected() {
+    let space = benches("test sound = run 1; test typo = rn 1;");
+    passes(&space, "test sound", &["1 passed"]);
+    assert_eq!(space.run("query affected README.md").stdout, "typo\n");
+    space.write("build.fud", space.read("build.fud") + "test torn = run (;");
+    space.refuses("query affected README.md", &["build.fud"]);
+}

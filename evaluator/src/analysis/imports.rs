@@ -157,3 +157,11 @@ pub(crate) fn user_files(db: &dyn Db) -> Closure<'_> {
     let typed: Vec<_> = prompts(db, Roots::get(db).prompt(db)).collect();
     closure(db, loaded(db).chain(typed.into_iter().rev()), |_| true)
 }
+
+/// Those of the [`user_files`] that are reached without importing a package.
+#[salsa::tracked]
+pub(crate) fn own_files(db: &dyn Db) -> Closure<'_> {
+    let is_by_path =
+        |import: &Import<'_>| !matches!(import.def.decl(db).kind, DeclKind::Import { package: Some(_), .. });
+    closure(db, loaded(db).chain(prompts(db, Roots::get(db).prompt(db))), is_by_path)
+}

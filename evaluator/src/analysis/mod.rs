@@ -9,7 +9,7 @@ mod syntax;
 mod types;
 
 pub(crate) use groups::{group, is_included};
-pub(crate) use imports::user_files;
+pub(crate) use imports::{own_files, user_files};
 pub(crate) use mistakes::{file_mistakes, sound, spare_unused, user_mistakes};
 pub(crate) use names::{lookup, module_names, search, visible};
 pub(crate) use projects::Project;

@@ -179,6 +179,11 @@ impl<'db> Def<'db> {
         self.file(db).role(db) == Role::Library
     }
 
+    /// Whether it is neither the library's nor a package's.
+    pub(crate) fn is_own(self, db: &'db dyn Db) -> bool {
+        !self.in_library(db) && super::own_files(db).files.contains(&self.file(db))
+    }
+
     /// The kind, which for a target or a test that did not parse is still what its keyword says.
     pub(crate) fn written_kind(self, db: &'db dyn Db) -> DeclarationKind {
         if self.kind(db) != DeclarationKind::Broken {

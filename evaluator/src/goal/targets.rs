@@ -22,7 +22,7 @@ pub(crate) struct Selected<'a, 'db> {
     member: &'a str,
 }
 
-/// What `names` stand for, or with none, all of the user's declarations of `kind`.
+/// What `names` stand for, or with none, all of the user's declarations of `kind`. A package's are not the user's.
 pub(crate) fn select<'a, 'db: 'a>(
     db: &'db dyn Db,
     kind: DeclarationKind,
@@ -31,7 +31,7 @@ pub(crate) fn select<'a, 'db: 'a>(
     let noun = if kind == DeclarationKind::Test { "test" } else { "target" };
     let all = || visible(db, None, Namespace::Value).into_iter().filter(|(_, def)| def.written_kind(db) == kind);
     if names.is_empty() {
-        let own = all().filter(|(_, def)| !def.in_library(db));
+        let own = all().filter(|(_, def)| def.is_own(db));
         let selected: Vec<_> = own.map(|(name, def)| Selected { name, def, member: "" }).collect();
         if selected.is_empty() {
             let verb = if kind == DeclarationKind::Test { "run" } else { "build" };

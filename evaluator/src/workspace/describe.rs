@@ -29,6 +29,8 @@ pub struct Declaration {
     /// The absolute path of its description, if that is on the disk.
     pub path: Option<PathBuf>,
     pub in_library: bool,
+    /// Whether it is neither the library's nor a package's.
+    pub is_own: bool,
     /// For an alias, the state or op behind it.
     pub base: Option<String>,
     /// The extensions that a state claims.
@@ -104,6 +106,7 @@ impl Declaration {
             location: None,
             path: None,
             in_library: true,
+            is_own: false,
             base: None,
             extensions: Vec::new(),
             tags: Vec::new(),
@@ -136,6 +139,7 @@ fn declared<'db>(db: &'db dyn Db, name: &str, def: Def<'db>) -> Declaration {
     let file = def.file(db);
     found.path = (file.role(db) == Role::User).then(|| db.world().project.join(file.address(db).path()));
     found.in_library = def.in_library(db);
+    found.is_own = def.is_own(db);
     let base = unaliased(db, def).unwrap_or(def);
     found.base = (base != def).then(|| base.name(db).to_string());
     match &base.decl(db).kind {

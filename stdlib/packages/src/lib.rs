@@ -18,6 +18,6 @@ pub use environment::Specs;
 pub use fetch::{Reference, Source};
 pub use lock::{Declared, LOCK_FILE};
 pub use manifest::{LIBRARY, natives};
-pub use packages::{Mode, Packages, Settings};
+pub use packages::{LINKS, Mode, Packages, Settings};
 pub use program::Event;
 pub use store::{Store, Usage};

@@ -17,7 +17,7 @@ use crate::update::Draft;
 
 /// The project's folder of links to its packages. Through those, a package's files have the same
 /// relative paths in every checkout, so machines share results.
-const LINKS: &str = ".packages";
+pub const LINKS: &str = ".packages";
 const HASH_DIGITS: usize = 10;
 const CHECK_MIRROR: &str = "Check your network, and the mirrors that micromamba and uv are set to use";
 

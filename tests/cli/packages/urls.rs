@@ -126,3 +126,37 @@ fn an_archive_cannot_write_or_lead_outside_its_folder() {
     assert_eq!(shell(&space, "cd .packages/lib-*; find . -type l | sort"), "./self\n./sub/link");
     assert_eq!(shell(&space, "ls ../home"), "own");
 }
+
+#[test]
+fn an_archive_may_be_compressed_by_another_program() {
+    for program in ["xz", "bzip2", "zstd"].into_iter().filter(|program| have(program)) {
+        let Some((space, server)) = project() else { return };
+        shell(&space, &format!("cd ../www; gzip -dc lib.tar.gz | {program} > whole; head -c 40 whole > cut"));
+        declare(&space, &server, "cut");
+        space.refuses("eval lib.width", &["cannot unpack"]);
+        assert_eq!(stored(&space), "");
+        declare(&space, &server, "whole");
+        assert_eq!(space.ok("eval lib.width"), "8\n");
+    }
+}
+
+#[test]
+fn a_package_is_built_only_by_name_and_never_written() {
+    let Some((space, server)) = project() else { return };
+    let run = "derive { from = verilog ./tb.sv; to = bench-log; }";
+    space.write("../lib-1.0/build.fud", format!("test theirs = {run}; target demo = {run};"));
+    space.write("../lib-1.0/tb.sv", "module tb; initial $fatal; endmodule");
+    shell(&space, "tar -C .. -czf ../www/lib.tar.gz lib-1.0");
+    declare(&space, &server, "lib.tar.gz");
+    space.write("build.fud", space.read("build.fud") + &format!("test ours = {run}; target log = {run};"));
+    space.write("tb.sv", "module tb; endmodule");
+    assert_eq!(space.ok("test --list"), "ours\n");
+    space.ok("build");
+    assert_eq!(space.ok("query affected build.fud"), "ours\nlog\n");
+    space.refuses("test lib.theirs", &["0 passed, 1 failed"]);
+    let inside = shell(&space, "echo .packages/lib-*/new.log");
+    space.refuses(&format!("tb.sv --to bench-log -o {inside}"), &["would change a fetched package"]);
+    space.refuses("tb.sv --to bench-log -o fud3.lock", &["would replace the input fud3.lock"]);
+    let reads = space.ok("query reads lib.theirs");
+    assert!(reads.lines().any(|path| path.starts_with(".packages/lib-") && path.ends_with("/tb.sv")), "{reads}");
+}
