@@ -17,6 +17,6 @@ circuit Top : %[[
     printf(clock, reset, "%0d\n", seven.y)
     ; > 7
     intrinsic(circt_chisel_ifelsefatal<format = "Assertion failed\n">, clock, reset, UInt<1>(1)) @[Top.scala 38:9]
-    ; > FATAL: recent-chisel.fir:17: Assertion failed (from Top.scala 38:9)
+    ; > FATAL: recent-chisel.fir:19: Assertion failed (from Top.scala 38:9)
     ; >        Time: 3  Scope: tb.top
     ; error: Assertion failed (from Top.scala 38:9)
