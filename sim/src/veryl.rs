@@ -50,7 +50,8 @@ fn compile(
 
     let needed = project.needed();
     trees.retain(|(source, _)| source.role != Role::Dependency || needed.contains(&source.path));
-    let (mut context, mut ir) = (Context::default(), Ir::default());
+    let mut context = Context::default();
+    let mut ir = Ir::default();
     for (source, tree) in &trees {
         context.set_project_name(&source.project);
         findings.take(analyzer.analyze_pass2(tree, &mut context, Some(&mut ir)))?;

@@ -50,7 +50,8 @@ impl Edits {
     }
 
     fn generator(&mut self, instance: &ComponentInstantiation, declarations: &str) {
-        let (token, module) = (&instance.identifier.identifier_token.token, instance.scoped_identifier.identifier());
+        let token = &instance.identifier.identifier_token.token;
+        let module = instance.scoped_identifier.identifier();
         self.instead(&module.token, format!("{declarations} __veryl_generator"));
         self.replace(token, &name(token), format!("{}__generator", name(token)));
     }
@@ -69,7 +70,8 @@ impl Edits {
 
     /// `var r: $tb::random::<T>;` becomes the state of a SplitMix64, which the simulator's seed starts.
     pub fn random(&mut self, variable: &Token, ty: &Token, element: &[Token], prefix: &str) {
-        let (r, element) = (name(variable), element.iter().map(name).collect::<String>());
+        let r = name(variable);
+        let element = element.iter().map(name).collect::<String>();
         let t = match element.split_at_checked(1) {
             Some(("u" | "p", bits @ ("8" | "16" | "32" | "64"))) => format!("bit [{bits}-1:0]"),
             Some(("i", bits @ ("8" | "16" | "32" | "64"))) => format!("bit signed [{bits}-1:0]"),

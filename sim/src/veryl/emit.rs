@@ -76,7 +76,8 @@ pub(super) fn generate(
         survey.included.iter().filter_map(|path| Some((path, read(&Disk, path).ok()?))).collect();
     let ends = anchors.iter().skip(1).map(|&(start, _)| start).chain([emitted.len()]);
     for ((start, token), end) in anchors.iter().zip(ends) {
-        let (piece, stem) = (survey.edits.apply(token, &emitted[*start..end]), span(source.file, token));
+        let piece = survey.edits.apply(token, &emitted[*start..end]);
+        let stem = span(source.file, token);
         let at = generated.text.len();
         generated.stems.push((at as u32, stem));
         // Embedded and included SystemVerilog is copied, with no anchors inside it.

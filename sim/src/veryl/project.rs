@@ -70,7 +70,8 @@ impl Project {
             [] => find_manifest(&named, files)?,
             [only] => (only.path.clone(), only.text.clone()),
             [first, second, ..] => {
-                let (first, second) = (first.path.display(), second.path.display());
+                let first = first.path.display();
+                let second = second.path.display();
                 let both = Diagnostic::unplaced(format!("{first} and {second} are two Veryl projects"));
                 return Err(both.help("make one a dependency of the other"));
             }
@@ -114,7 +115,8 @@ impl Project {
 
     /// Each of its modules but the tests, by its name in Veryl and in SystemVerilog.
     pub fn modules(&self) -> Vec<(String, String)> {
-        let (project, prefix) = (&self.metadata.project, prefix(&self.metadata));
+        let project = &self.metadata.project;
+        let prefix = prefix(&self.metadata);
         let modules = symbol_table::get_all().into_iter().filter(|symbol| {
             matches!(&symbol.kind, SymbolKind::Module(it) if it.test.is_none())
                 && symbol.namespace.to_string() == project.name

@@ -94,9 +94,10 @@ impl VerylGrammarTrait for Surveyor<'_> {
         let attributes = group.description_group_list.iter().map(|it| tokens(|to| to.attribute(&it.attribute)));
         let attributes: Vec<_> = attributes.collect();
         let test = attributes.iter().find(|it| spells(it, &["#[", "test", "("])).and_then(|it| it.get(3));
-        let Some(test) = test.filter(|_| self.is_entering && self.source.role != Role::Dependency) else {
+        let Some(test) = test else { return Ok(()) };
+        if !self.is_entering || self.source.role == Role::Dependency {
             return Ok(());
-        };
+        }
         let tokens = tokens(|it| it.description_group(group));
         let [first, last] = [&tokens[0], &tokens[tokens.len() - 1]].map(|token| span(self.source.file, token));
         let define = format!("__veryl_test_{}_{test}__", self.metadata.project.name);
@@ -178,8 +179,8 @@ impl VerylGrammarTrait for Surveyor<'_> {
         if !self.is_entering {
             return Ok(());
         }
-        let (edits, target) =
-            (&mut self.survey.edits, tokens(|it| it.expression_identifier(&statement.expression_identifier)));
+        let edits = &mut self.survey.edits;
+        let target = tokens(|it| it.expression_identifier(&statement.expression_identifier));
         if let ast::IdentifierStatementGroup::FunctionCall(call) = &*statement.identifier_statement_group {
             match &target[..] {
                 [callee] if matches!(&*name(callee), "$assert" | "$assert_continue") => {
@@ -199,7 +200,8 @@ impl VerylGrammarTrait for Surveyor<'_> {
 
     fn concatenation_assignment(&mut self, statement: &ast::ConcatenationAssignment) -> Visited {
         if self.is_entering && self.may_wait {
-            let (first, last) = (&statement.l_brace.l_brace_token, &statement.semicolon.semicolon_token);
+            let first = &statement.l_brace.l_brace_token;
+            let last = &statement.semicolon.semicolon_token;
             self.survey.edits.settle(&first.token, &last.token);
         }
         Ok(())
@@ -216,7 +218,8 @@ struct Timeless {
 
 impl Timeless {
     fn of(module: &ast::ModuleDeclaration) -> FxHashSet<String> {
-        let (mut this, mut names) = (Self::default(), FxHashSet::default());
+        let mut this = Self::default();
+        let mut names = FxHashSet::default();
         this.module_declaration(module);
         while let Some(name) = this.pending.pop() {
             if names.insert(name.clone()) {

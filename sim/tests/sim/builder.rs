@@ -8,7 +8,8 @@ use crate::{ENGINES, compile, run_on_both};
 fn operators_agree_with_those_of_rust() {
     type Model = fn(u8, u8) -> u64;
     let builder = Builder::new("alu");
-    let (a, b) = (builder.input("a", 8), builder.input("b", 8));
+    let a = builder.input("a", 8);
+    let b = builder.input("b", 8);
     let outputs: [(_, Model); 20] = [
         (a + b, |a, b| a.wrapping_add(b).into()),
         (a - b, |a, b| a.wrapping_sub(b).into()),

@@ -41,9 +41,12 @@ fn every_move_ends_in_the_right_cycle_with_the_right_values() {
         let design = compile(&format!("{bench} wire [3:0] top = x[7:4]; endmodule")).unwrap();
         let mut debugger = Debugger::open(&design, Settings::new().engine(engine), &Options::default()).unwrap();
         debugger.start().unwrap();
-        let (mut random, mut pokes, mut now) = (fastrand::Rng::with_seed(8), Vec::new(), 0);
+        let mut random = fastrand::Rng::with_seed(8);
+        let mut pokes = Vec::new();
+        let mut now = 0;
         for round in 0..120 {
-            let (values, other) = (trace(&pokes), random.u64(0..=LAST));
+            let values = trace(&pokes);
+            let other = random.u64(0..=LAST);
             let (text, trigger) =
                 [("top == 5", Trigger::IsTrue), ("x < 9", Trigger::BecomesTrue), ("top[3:2]", Trigger::Changes)]
                     [round / 40];
@@ -72,7 +75,8 @@ fn every_move_ends_in_the_right_cycle_with_the_right_values() {
                 _ => {
                     pokes.retain(|poke| poke.0 <= now);
                     pokes.push((now, other as u8));
-                    let (place, value) = (term(&debugger, "x"), term(&debugger, &(other as u8).to_string()));
+                    let place = term(&debugger, "x");
+                    let value = term(&debugger, &(other as u8).to_string());
                     debugger.poke(&place, &value).map(|poked| poked.0)
                 }
             };

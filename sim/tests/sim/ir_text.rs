@@ -110,7 +110,8 @@ fn mutate(text: &str, seed: u64) -> String {
 
 /// A mutant may well loop for ever, as a user's design may, and is then cancelled as a user would cancel it.
 fn run_briefly(design: &Design, settings: Settings) {
-    let (cancel, folder) = (Arc::new(AtomicBool::new(false)), tempfile::tempdir().unwrap());
+    let cancel = Arc::new(AtomicBool::new(false));
+    let folder = tempfile::tempdir().unwrap();
     let settings = settings.stdout(std::io::sink()).stderr(std::io::sink()).folder(folder.path());
     // Whatever file it names, it gets this one.
     let file = folder.path().join("file.vcd");
@@ -129,7 +130,8 @@ fn a_mutated_text_is_refused_or_runs_on_both_engines() {
     let texts = [crate::compile(PIPELINE).unwrap().to_ir(), EVERYTHING.to_owned()];
     let cases: Vec<_> = language_cases().iter().map(|(_, design)| design.to_ir()).collect();
     let seeds = seeds(0..400);
-    let (mut accepted, mut panicked) = (0, Vec::new());
+    let mut accepted = 0;
+    let mut panicked = Vec::new();
     for &seed in &seeds {
         let text = mutate(texts.get(seed as usize % 4).unwrap_or(&cases[seed as usize / 4 % cases.len()]), seed);
         let run = |design| ENGINES.map(|engine| run_briefly(&design, Settings::new().engine(engine)));

@@ -131,7 +131,8 @@ fn constants_fold_and_literals_widen_nothing() {
 
 #[test]
 fn long_chains_are_shallow() {
-    let (mut choice, mut any) = (String::new(), String::new());
+    let mut choice = String::new();
+    let mut any = String::new();
     for n in 0..3000 {
         write!(choice, "a == {n} ? {} : ", 2 * n).unwrap();
         write!(any, "a == {} | ", 3 * n).unwrap();
@@ -150,7 +151,8 @@ fn a_damaged_design_is_refused_or_well_formed() {
     let rounds = std::env::var("MUTATIONS").map_or(8, |rounds| rounds.parse().unwrap());
     let mut paths: Vec<_> = std::fs::read_dir("tests/cases/language").unwrap().map(|it| it.unwrap().path()).collect();
     paths.sort();
-    let (mut random, mut accepted) = (fastrand::Rng::with_seed(1800), 0);
+    let mut random = fastrand::Rng::with_seed(1800);
+    let mut accepted = 0;
     for path in paths {
         let source = std::fs::read_to_string(path).unwrap();
         let code = source.lines().filter(|line| !line.starts_with("//")).collect::<Vec<_>>().join("\n");

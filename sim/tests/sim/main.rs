@@ -56,7 +56,8 @@ struct Run {
 
 /// Runs a design to its end, in a folder of its own.
 fn run(design: &Design, settings: Settings) -> Run {
-    let (out, folder) = (Captured::default(), tempfile::tempdir().unwrap());
+    let out = Captured::default();
+    let folder = tempfile::tempdir().unwrap();
     let settings = settings.stdout(out.clone()).stderr(std::io::sink()).folder(folder.path());
     let ended = design.start(settings).and_then(|mut simulation| simulation.run());
     Run { printed: out.take(), error: ended.err().map(|error| error.to_string()) }

@@ -13,7 +13,8 @@ fn pieces(text: &str) -> Vec<&str> {
 
 fn mutate(text: &str, rng: &mut Rng) -> String {
     let mut pieces = if rng.u8(..4) == 0 { text.split_inclusive('\n').collect() } else { pieces(text) };
-    let (at, other) = (rng.usize(..pieces.len()), rng.usize(..pieces.len()));
+    let at = rng.usize(..pieces.len());
+    let other = rng.usize(..pieces.len());
     let begins_alike = |a: &str, b: &str| {
         [char::is_alphabetic, char::is_numeric].iter().any(|&class| a.starts_with(class) && b.starts_with(class))
     };

@@ -166,7 +166,9 @@ fn both_engines_agree_with_icarus() {
     if !crate::have("iverilog") {
         return;
     }
-    let (seeds, mut faults, mut compared) = (seeds(60..85), Faults::default(), 0);
+    let seeds = seeds(60..85);
+    let mut faults = Faults::default();
+    let mut compared = 0;
     for batch in seeds.chunks(BATCH) {
         let theirs = icarus_by_seed(batch);
         compared += theirs.len();

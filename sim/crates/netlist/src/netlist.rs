@@ -232,7 +232,8 @@ fn gather(partition: &Partition, drivers: &Drivers, graph: &mut Graph, scratch: 
         let observed = partition.is_observed(partition.owners.of(word));
         for (_, driver) in drivers.iter().filter(|(_, driver)| observed || driver.holds) {
             let width = graph.width(driver.value);
-            let (bits, holds) = (driver.bits, driver.holds);
+            let bits = driver.bits;
+            let holds = driver.holds;
             let net = graph.add(Op::Net(word), width, &[]);
             let value = Write::part(graph, Slot::State(word), net, bits).value;
             outputs.push(Output { word, bits, value, holds });

@@ -25,12 +25,15 @@ struct Lock {
 impl Gatherer<'_> {
     /// Adds their sources, and gives the table through which the analyzer finds them.
     pub(super) fn add_dependencies(&mut self, root: &Manifest) -> Result<Lockfile> {
-        let (mut lockfile, mut locks) = (Lockfile::default(), Vec::new());
+        let mut lockfile = Lockfile::default();
+        let mut locks = Vec::new();
         self.require(root, &root.metadata.project.name, &mut locks)?;
         let direct = locks.len();
         for next in 0.. {
             let Some(Lock { name, folder, properties }) = locks.get(next) else { break };
-            let (name, folder, given) = (name.clone(), folder.clone(), properties.clone());
+            let name = name.clone();
+            let folder = folder.clone();
+            let given = properties.clone();
             let path = folder.join(MANIFEST);
             let manifest = self.manifest(&path, read(self.files, &path)?)?;
             for path in folders::sources(&manifest, self.files)? {

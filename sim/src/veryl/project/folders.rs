@@ -32,7 +32,8 @@ pub(super) fn sources(manifest: &Manifest, files: &dyn Files) -> Result<Vec<Path
         if build.source.as_os_str().is_empty() { &build.sources[..] } else { std::slice::from_ref(&build.source) };
     let [home, examples] = ["", "examples"].map(|name| normal(&manifest.folder.join(name)));
     let mut pending: Vec<_> = roots.iter().map(|root| (normal(&home.join(root)), 0)).collect();
-    let (mut found, mut entries) = (Vec::new(), 0);
+    let mut found = Vec::new();
+    let mut entries = 0;
     while let Some((folder, depth)) = pending.pop() {
         let refuse = |problem: String| Diagnostic::unplaced(format!("cannot list {}: {problem}", folder.display()));
         let names = files.list(&folder).map_err(|error| refuse(error.to_string()))?;

@@ -21,8 +21,13 @@ fn random(rng: &mut Rng, width: u32, signed: bool) -> i128 {
 
 /// Each expression over `a`, `b` and the 3-bit `n`, with its value and its width.
 fn results(a: Number, b: Number, n: i128, signed: bool) -> Vec<(String, i128, u32)> {
-    let (x, y, v, w, sign) = (a.value, b.value, a.width, b.width, u32::from(signed));
-    let (raw, half) = (|it: Number| it.value & ((1 << it.width) - 1), v / 2);
+    let x = a.value;
+    let y = b.value;
+    let v = a.width;
+    let w = b.width;
+    let sign = u32::from(signed);
+    let raw = |it: Number| it.value & ((1 << it.width) - 1);
+    let half = v / 2;
     let mut all = vec![
         ("add(a, b)".into(), x + y, v.max(w) + 1),
         ("sub(a, b)".into(), x - y, v.max(w) + 1),
@@ -65,14 +70,17 @@ fn results(a: Number, b: Number, n: i128, signed: bool) -> Vec<(String, i128, u3
 
 fn check(seed: u64) {
     let rng = &mut Rng::with_seed(seed);
-    let (signed, v, w) = (seed % 2 == 1, WIDTHS[seed as usize / 2 % WIDTHS.len()], WIDTHS[rng.usize(..WIDTHS.len())]);
+    let signed = seed % 2 == 1;
+    let v = WIDTHS[seed as usize / 2 % WIDTHS.len()];
+    let w = WIDTHS[rng.usize(..WIDTHS.len())];
     let kind = if signed { "SInt" } else { "UInt" };
     let mut circuit = format!(
         "FIRRTL version 4.0.0\ncircuit Top :\n  public module Top :\n    input clock : Clock\n    input reset : UInt<1>
     reg n : UInt<3>, clock\n    connect n, add(n, UInt(1))\n    wire rows : {{ a : {kind}<{v}>, b : {kind}<{w}> }}[{ROUNDS}]
     node a = rows[n].a\n    node b = rows[n].b\n"
     );
-    let (mut expected, mut prints) = (Vec::new(), String::new());
+    let mut expected = Vec::new();
+    let mut prints = String::new();
     for n in 0..ROUNDS {
         let [a, b] = [v, w].map(|width| Number { value: random(rng, width, signed), width });
         writeln!(circuit, "    connect rows[{n}].a, {kind}({})\n    connect rows[{n}].b, {kind}({})", a.value, b.value)

@@ -56,8 +56,9 @@ impl Builder {
     }
 
     fn finish(&mut self, ty: &str) {
-        let (number, parameters, connections) =
-            (self.cells.len(), self.parameters.join(", "), self.connections.join(", "));
+        let number = self.cells.len();
+        let parameters = self.parameters.join(", ");
+        let connections = self.connections.join(", ");
         self.cells.push(format!(
             r#""${number}": {{"type": "${ty}", "parameters": {{{parameters}}}, "connections": {{{connections}}}}}"#
         ));
@@ -120,7 +121,8 @@ impl Builder {
         self.parameters.extend(pairs.map(|(name, value)| format!(r#""{name}": "{value}""#)));
         self.random("INIT", 8).random("RD_INIT_VALUE", 6).random("RD_ARST_VALUE", 6).random("RD_SRST_VALUE", 6);
         // A port may have one kind of reset only.
-        let (bits, never) = (self.bits(3), || "\"0\"".to_owned());
+        let bits = self.bits(3);
+        let never = || "\"0\"".to_owned();
         self.connect("RD_EN", [0, 1, 1].map(|at| bits[at].clone()).into());
         self.connect("RD_SRST", vec![never(), bits[2].clone(), bits[2].clone()]);
         self.connect("RD_ARST", vec!["3".into(), never(), never()]);

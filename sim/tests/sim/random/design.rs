@@ -20,7 +20,8 @@ pub fn design(seed: u64) -> String {
 /// The same, with a delay in some or all of its non-blocking assignments. It may have races.
 pub fn with_delays(seed: u64) -> String {
     let mut rng = Rng::with_seed(!seed);
-    let (usual, percent) = (*pick(&mut rng, &[1, 1, 1, 3, 9, 10, 25]), *pick(&mut rng, &[100, 100, 90, 50, 10]));
+    let usual = *pick(&mut rng, &[1, 1, 1, 3, 9, 10, 25]);
+    let percent = *pick(&mut rng, &[100, 100, 90, 50, 10]);
     let mut operator = || match rng.u32(..100) {
         0 => "<= #2".to_owned(),
         roll if roll < percent => format!("<= #{usual}"),
@@ -161,7 +162,8 @@ impl Writer {
     }
 
     fn memory(&mut self) -> (String, u32) {
-        let (memory, words) = (self.signal("m"), self.rng.u32(1..20));
+        let memory = self.signal("m");
+        let words = self.rng.u32(1..20);
         self.lines.push(format!("{} [0:{}];", memory.declaration(), words - 1));
         (memory.name, words)
     }
@@ -191,8 +193,10 @@ impl Writer {
             3 => self.instance(&wire, scope),
             4 if wire.width > 1 => {
                 // A loop as a whole, though not bit by bit.
-                let (split, top) = (self.rng.u32(1..wire.width), wire.width - 1);
-                let (low, mask) = (format!("part_{name}[{}:0]", split - 1), scope.expr(&mut self.rng, 1));
+                let split = self.rng.u32(1..wire.width);
+                let top = wire.width - 1;
+                let low = format!("part_{name}[{}:0]", split - 1);
+                let mask = scope.expr(&mut self.rng, 1);
                 let parts = format!(
                     "assign part_{name}[{top}:{split}] = {low} + {mask}, {low} = {};",
                     scope.expr(&mut self.rng, 2)
@@ -294,7 +298,8 @@ impl Writer {
                 format!("{}{part} {assign} {}; ", target.name, scope.expr(&mut self.rng, 2))
             }
             8 => {
-                let (rounds, bit) = (target.width.min(self.rng.u32(1..9)), scope.expr(&mut self.rng, 1));
+                let rounds = target.width.min(self.rng.u32(1..9));
+                let bit = scope.expr(&mut self.rng, 1);
                 format!("for (int i = 0; i < {rounds}; i++) {}[i] {assign} ^({bit} >> i); ", target.name)
             }
             _ => format!("{} {assign} {}; ", target.name, scope.value(&mut self.rng)),

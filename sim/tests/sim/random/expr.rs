@@ -146,8 +146,10 @@ impl Scope {
         let risky = match rng.u8(..16) {
             0 | 1 => format!("{a} {} {}", pick(rng, &["/", "%"]), self.expr(rng, 1)),
             2 => {
-                let (signal, index) = (self.signal(rng), self.index(rng));
-                let (direction, width) = (pick(rng, &["+", "-"]), rng.u32(1..70));
+                let signal = self.signal(rng);
+                let index = self.index(rng);
+                let direction = pick(rng, &["+", "-"]);
+                let width = rng.u32(1..70);
                 // Simulators differ on which way the range [0:0] runs.
                 format!("{}[{index} {direction}: {}]", signal.name, if signal.width == 1 { 1 } else { width })
             }

@@ -7,7 +7,8 @@ pub fn reduce(mut text: String, fails: impl Fn(&str) -> bool) -> String {
     loop {
         let before = text.len();
         for edits in [lines, statements, operands] {
-            let (mut candidates, mut next) = (edits(&text), 0);
+            let mut candidates = edits(&text);
+            let mut next = 0;
             while let Some((range, replacement)) = candidates.get(next) {
                 let mut smaller = text.clone();
                 smaller.replace_range(range.clone(), replacement);

@@ -9,7 +9,8 @@ const END: u64 = 1000;
 
 /// The design less its threads, and the name and half period of each clock that they drove.
 fn without_bench(text: &str) -> (String, Vec<(String, u64)>) {
-    let (mut rest, mut clocks) = (String::new(), Vec::new());
+    let mut rest = String::new();
+    let mut clocks = Vec::new();
     for line in text.lines().filter(|line| !line.starts_with("initial #")) {
         let (kept, clock) = line.split_once("always #").unwrap_or((line, ""));
         if let [half, name, ..] = clock.split(' ').collect::<Vec<_>>()[..] {
@@ -23,15 +24,18 @@ fn without_bench(text: &str) -> (String, Vec<(String, u64)>) {
 /// On the interpreter and on WebAssembly: all that was printed, and each change of every signal and memory word.
 pub fn histories(text: &str) -> fud3_sim::Result<[Vec<String>; 2]> {
     let (text, clocks) = without_bench(text);
-    let (design, printed) = (compile(&text)?, Captured::default());
+    let design = compile(&text)?;
+    let printed = Captured::default();
     let mut module = Module::new(&design.to_wasm(Settings::new())?);
     let mut reference = design.start(Settings::new().engine(Engine::Interpreter).stdout(printed.clone()))?;
-    let (top, names) = (module.top(), module.names());
+    let top = module.top();
+    let names = module.names();
 
     let mut histories = [History::new(&names), History::new(&names)];
     for time in 1..=END {
         for (clock, half) in clocks.iter().filter(|(_, half)| time.is_multiple_of(*half)) {
-            let (clock, level) = (format!("{top}.{clock}"), time / half % 2);
+            let clock = format!("{top}.{clock}");
+            let level = time / half % 2;
             reference.poke(&clock, level)?;
             module.poke(&clock, level);
             histories[0].note(time, printed.take(), |name| reference.peek_wide(name).unwrap());

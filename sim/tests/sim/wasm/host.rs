@@ -48,7 +48,8 @@ fn render(message: &Value, memory: &[u8]) -> String {
 }
 
 fn vectors(interface: &Value) -> BTreeMap<String, (usize, usize)> {
-    let (mut paths, mut vectors) = (Vec::<String>::new(), BTreeMap::new());
+    let mut paths = Vec::<String>::new();
+    let mut vectors = BTreeMap::new();
     for scope in items(&interface["scopes"]) {
         let above = scope["parent"].as_u64().map_or("", |parent| &paths[parent as usize]);
         let path = format!("{above}{}.", scope["name"].as_str().unwrap());
@@ -58,7 +59,8 @@ fn vectors(interface: &Value) -> BTreeMap<String, (usize, usize)> {
                 let indices = number(&dimension[0])..number(&dimension[0]) + number(&dimension[1]);
                 names = names.iter().flat_map(|name| indices.clone().map(move |n| format!("{name}[{n}]"))).collect();
             }
-            let (address, width) = (number(&signal["address"]), number(&signal["width"]));
+            let address = number(&signal["address"]);
+            let width = number(&signal["width"]);
             vectors.extend(names.into_iter().zip((address..).step_by(8 * width.div_ceil(64)).map(|at| (at, width))));
         }
         paths.push(path);
@@ -72,7 +74,8 @@ impl Module {
         let module = wasmi::Module::new(&engine, bytes).unwrap();
         let section = module.custom_sections().find(|section| section.name() == "fud3").unwrap();
         let interface: Value = serde_json::from_slice(section.data()).unwrap();
-        let (mut store, mut linker) = (Store::new(&engine, String::new()), Linker::new(&engine));
+        let mut store = Store::new(&engine, String::new());
+        let mut linker = Linker::new(&engine);
         let messages = interface["messages"].clone();
         let report = move |mut caller: Caller<'_, String>, number: i32| {
             let memory = caller.get_export("memory").and_then(Extern::into_memory).unwrap();
@@ -81,7 +84,8 @@ impl Module {
         };
         linker.func_wrap("fud3", "report", report).unwrap();
         let instance = linker.instantiate_and_start(&mut store, &module).unwrap();
-        let (memory, step) = (instance.get_memory(&store, "memory"), instance.get_typed_func(&store, "step"));
+        let memory = instance.get_memory(&store, "memory");
+        let step = instance.get_typed_func(&store, "step");
         Self { vectors: vectors(&interface), interface, store, memory: memory.unwrap(), step: step.unwrap() }
     }
 

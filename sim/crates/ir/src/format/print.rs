@@ -166,7 +166,7 @@ impl Printer<'_> {
             Some(digits) => ("-", digits),
             None => (if spec.plus { "+" } else { "" }, text),
         };
-        let width = spec.width.filter(|_| spec.zero && !spec.left).unwrap_or(0) as usize;
+        let width = if spec.zero && !spec.left { spec.width.unwrap_or(0) as usize } else { 0 };
         let zeros = "0".repeat(width.saturating_sub(sign.len() + digits.len()));
         self.field(spec, natural, [sign, &zeros, digits].concat().as_bytes());
     }

@@ -34,8 +34,12 @@ fn binary_operators_agree_with_integers() {
     let mut rng = Rng::with_seed(1);
     for _ in 0..1000 {
         let width = random_width(&mut rng);
-        let (a, b) = (random(&mut rng, width), random(&mut rng, width));
-        let (x, y, sx, sy) = (&integer(&a, false), &integer(&b, false), &integer(&a, true), &integer(&b, true));
+        let a = random(&mut rng, width);
+        let b = random(&mut rng, width);
+        let x = &integer(&a, false);
+        let y = &integer(&b, false);
+        let sx = &integer(&a, true);
+        let sy = &integer(&b, true);
         let amount = b.to_u64().unwrap_or(u64::MAX).min(1000);
         let unless_zero = |value: &dyn Fn() -> BigInt| if b.is_zero() { BigInt::ZERO } else { value() };
         let cases = [
@@ -74,7 +78,10 @@ fn unary_operators_agree_on_one_word_and_many() {
         let a = random(&mut rng, width);
         assert_eq!(integer(&Not.apply(&a), false), wrapped(!integer(&a, false), width));
         assert_eq!(integer(&Negate.apply(&a), false), wrapped(-integer(&a, false), width));
-        for op in [Not, Negate, Any, All, Parity, CountOnes].into_iter().filter(|_| width <= 64) {
+        if width > 64 {
+            continue;
+        }
+        for op in [Not, Negate, Any, All, Parity, CountOnes] {
             assert_eq!(op.apply_word(a.low_word(), width), op.apply(&a).low_word(), "{op:?} of {a}");
         }
     }
@@ -93,12 +100,16 @@ fn a_negative_exponent_leaves_only_one_and_minus_one() {
 fn slices_take_and_put_the_same_bits() {
     let mut rng = Rng::with_seed(3);
     for _ in 0..1000 {
-        let (width, size) = (random_width(&mut rng), random_width(&mut rng));
-        let (a, part, offset) = (random(&mut rng, width), random(&mut rng, size), rng.i64(-320..320));
+        let width = random_width(&mut rng);
+        let size = random_width(&mut rng);
+        let a = random(&mut rng, width);
+        let part = random(&mut rng, size);
+        let offset = rng.i64(-320..320);
         let shifted = if offset < 0 { integer(&a, false) << -offset } else { integer(&a, false) >> offset };
         assert_eq!(integer(&a.select(offset, size), false), wrapped(shifted, size));
 
-        let (mut changed, offset) = (a.clone(), offset.unsigned_abs() as u32);
+        let mut changed = a.clone();
+        let offset = offset.unsigned_abs() as u32;
         changed.set_slice(offset, &part);
         let expected = |at: u32| if (offset..offset + size).contains(&at) { part.bit(at - offset) } else { a.bit(at) };
         assert!((0..width).all(|at| changed.bit(at) == expected(at)) && changed.significant_bits() <= width);

@@ -84,7 +84,8 @@ pub(super) fn compute(callee: &Builtin, arguments: &mut Arguments<'_>, ty: &Type
 }
 
 fn join(parts: impl IntoIterator<Item = Value>, ty: &Type) -> Result<Value, String> {
-    let (mut text, mut items) = (Vec::new(), VecDeque::new());
+    let mut text = Vec::new();
+    let mut items = VecDeque::new();
     for part in parts {
         match part {
             Value::Items(more) => items.extend(more),
@@ -126,7 +127,8 @@ pub(super) fn change_container(
     mut arguments: Arguments<'_>,
     ty: &Type,
 ) -> Result<Value, RunError> {
-    let (mut result, mut length) = (None, 0);
+    let mut result = None;
+    let mut length = 0;
     let Some((address, container)) = arguments.places.pop() else { return Ok(Value::zero(ty)) };
     let index = usize::try_from(arguments.int(0)).unwrap_or(usize::MAX);
     cx.store.modify(cx.program, &address, |container| {

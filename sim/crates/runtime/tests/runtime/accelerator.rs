@@ -131,7 +131,8 @@ fn threads_that_only_count_edges_leave_the_clock_free() {
             "(assign %0 32'd{count}) (while (slt 32'd0 %0) (assign %0 (sub %0 32'd1)) (await ({edge} clk#0))) (show NOW) (show n#1)"
         )
     };
-    let (rises, falls) = (repeat(1500, "rise"), repeat(700, "fall"));
+    let rises = repeat(1500, "rise");
+    let falls = repeat(700, "fall");
     let bench = format!("{CLOCK} (process thread (locals 32) {rises} {FINISH}) (process thread (locals 32) {falls})");
     assert!(check(&bench, "7000 700 14995 1499") > 1490);
 }

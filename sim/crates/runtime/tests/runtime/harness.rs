@@ -45,7 +45,8 @@ fn expand(text: &str, opening: &str, when: &str) -> String {
 }
 
 pub fn start(text: &str, configure: impl FnOnce(&mut Options)) -> (Simulation, Output) {
-    let (mut options, output) = (Options::default(), Output::default());
+    let mut options = Options::default();
+    let output = Output::default();
     options.out = Box::new(output.clone());
     configure(&mut options);
     (Simulation::new(program(text), options), output)

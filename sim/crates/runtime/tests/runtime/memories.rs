@@ -7,7 +7,8 @@ fn read(bytes: &[u8]) -> (String, String) {
     let text = r#"(var m#0 "m" (array 8 2)) (process thread
         (eval (builtin unit (ReadMemory (radix 16 first 0)) @0:3 "m.hex" (ref m#0)))
         (show (element m#0 1'd0)) (show (element m#0 1'd1)))"#;
-    let (folder, warnings) = (tempfile::tempdir().unwrap(), Output::default());
+    let folder = tempfile::tempdir().unwrap();
+    let warnings = Output::default();
     std::fs::write(folder.path().join("m.hex"), bytes).unwrap();
     let (mut simulation, output) = start(text, |options| {
         (options.folder, options.err) = (folder.path().into(), Box::new(warnings.clone()));

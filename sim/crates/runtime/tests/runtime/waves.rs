@@ -109,7 +109,9 @@ fn a_long_run_fills_several_blocks() {
 
 #[test]
 fn the_formats_agree_on_every_width_and_after_any_wait() {
-    let (mut signals, mut vars, mut writes) = (String::new(), String::new(), String::new());
+    let mut signals = String::new();
+    let mut vars = String::new();
+    let mut writes = String::new();
     for width in 1..=128 {
         signals += &format!(r#"(variable "v{width}" v#{width})"#);
         vars += &format!(r#"(var v#{width} "v{width}" {width})"#);

@@ -67,7 +67,8 @@ impl Lowering<'_> {
     }
 
     fn comparison(&self, cell: &Cell) -> Result<Expr> {
-        let (left, right) = (cell.port("A")?, cell.port("B")?);
+        let left = cell.port("A")?;
+        let right = cell.port("B")?;
         let (a, b, signed) = self.operands(cell, left.len().max(right.len()).max(1))?;
         // No net is ever identical to an `x`.
         let is_unknown = |bits: &[Bit], at| bits.get(at) == Some(&Bit::Unknown);
@@ -94,16 +95,20 @@ impl Lowering<'_> {
         }
         let was_rounded_up =
             and(xor(sign(a.clone()), sign(b.clone())), unary(UnaryOp::Any, binary(remainder, a, b.clone())));
-        let (result, one) = (self.wiring.share(result), Expr::number(b.width(), 1));
+        let result = self.wiring.share(result);
+        let one = Expr::number(b.width(), 1);
         let floored = if is_quotient { binary(Sub, result.clone(), one) } else { binary(Add, result.clone(), b) };
         Ok(mux(was_rounded_up, floored, result))
     }
 
     /// And the power, whose second operand has a width of its own too.
     fn shift(&self, cell: &Cell, width: usize) -> Result<Expr> {
-        let (a, b) = (cell.port("A")?, cell.port("B")?);
-        let (signed, has_signed_amount) = (cell.flag("A_SIGNED") && cell.ty != "$shiftx", cell.flag("B_SIGNED"));
-        let (value, amount) = (self.homes.read_as(a, width.max(a.len()), signed), self.homes.read_all(b));
+        let a = cell.port("A")?;
+        let b = cell.port("B")?;
+        let signed = cell.flag("A_SIGNED") && cell.ty != "$shiftx";
+        let has_signed_amount = cell.flag("B_SIGNED");
+        let value = self.homes.read_as(a, width.max(a.len()), signed);
+        let amount = self.homes.read_all(b);
         Ok(match &*cell.ty {
             "$pow" => binary(Pow { signed_base: signed, signed_exponent: has_signed_amount }, value, amount),
             "$shl" | "$sshl" => binary(ShiftLeft, value, amount),
@@ -118,7 +123,9 @@ impl Lowering<'_> {
         let input = |name| self.input(cell, name, width);
         let (a, b) = match &*cell.ty {
             "$fa" => {
-                let (a, b, c) = (input("A")?, input("B")?, input("C")?);
+                let a = input("A")?;
+                let b = input("B")?;
+                let c = input("C")?;
                 let half = xor(a.clone(), b.clone());
                 return Ok(vec![xor(half.clone(), c.clone()), or(and(a, b), and(half, c))]);
             }
@@ -158,7 +165,9 @@ fn take<'a>(cell: &Cell, bits: &mut &'a [Bit], count: usize) -> Result<&'a [Bit]
 
 /// `CONFIG` has the size of its fields, and then two flags and two such fields for each summand in `A`.
 fn summands(cell: &Cell) -> Result<Vec<Summand<'_>>> {
-    let (config, mut rest, mut summands) = (cell.parameter("CONFIG")?, cell.port("A")?, Vec::new());
+    let config = cell.parameter("CONFIG")?;
+    let mut rest = cell.port("A")?;
+    let mut summands = Vec::new();
     let size = config.field(0, 4).max(1);
     let stride = 2 + 2 * size;
     for at in (0..config.len().saturating_sub(4) / stride).map(|n| 4 + n * stride) {
@@ -172,14 +181,18 @@ fn summands(cell: &Cell) -> Result<Vec<Summand<'_>>> {
 }
 
 fn summands_v2(cell: &Cell) -> Result<Vec<Summand<'_>>> {
-    let (mut a, mut b, mut c, mut summands) = (cell.port("A")?, cell.port("B")?, cell.port("C")?, Vec::new());
+    let mut a = cell.port("A")?;
+    let mut b = cell.port("B")?;
+    let mut c = cell.port("C")?;
+    let mut summands = Vec::new();
     let flag = |name, n| cell.optional(name).bit(n);
     let width = |name, n: usize| match cell.parameter(name)? {
         widths if widths.len() >= 16 * (n + 1) => Ok(widths.field(16 * n, 16)),
         _ => cell.fail(format!("has too few `{name}`")),
     };
     for n in 0..cell.number("NPRODUCTS")? {
-        let (value, factor) = (take(cell, &mut a, width("A_WIDTHS", n)?)?, take(cell, &mut b, width("B_WIDTHS", n)?)?);
+        let value = take(cell, &mut a, width("A_WIDTHS", n)?)?;
+        let factor = take(cell, &mut b, width("B_WIDTHS", n)?)?;
         let signed = flag("A_SIGNED", n) && flag("B_SIGNED", n);
         summands.push(Summand { value, factor: Some(factor), signed, is_negated: flag("PRODUCT_NEGATED", n) });
     }

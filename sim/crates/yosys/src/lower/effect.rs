@@ -20,7 +20,8 @@ impl Lowering<'_> {
                 self.wiring.add_process(ProcessKind::Comb, body);
                 continue;
             }
-            let (bits, levels) = (cell.port("TRG")?, cell.optional("TRG_POLARITY"));
+            let bits = cell.port("TRG")?;
+            let levels = cell.optional("TRG_POLARITY");
             let triggers = bits.chunks(1).enumerate().map(|(at, bit)| edge(self.homes.read(bit), levels.bit(at)));
             match bits {
                 [] => self.wiring.add_process(ProcessKind::Thread, body),
@@ -31,7 +32,8 @@ impl Lowering<'_> {
     }
 
     fn effect(&self, cell: &Cell) -> Result<Vec<Stmt>> {
-        let (location, enable) = (self.wiring.location, self.input(cell, "EN", 1)?);
+        let location = self.wiring.location;
+        let enable = self.input(cell, "EN", 1)?;
         let (mut format, values) = self.format(cell)?;
         if cell.ty == "$print" {
             let print = Builtin::Print { format: format.into(), to_file: false, when: When::Now };

@@ -45,7 +45,8 @@ impl<'a> Lowering<'a> {
 
     /// It must come after all else that drives bits, which tells the ports of unknown direction that are inputs.
     pub(super) fn place_instances(&mut self, cells: &[&'a Cell]) -> Result<Vec<Input<'a>>> {
-        let (mut inputs, mut undirected) = (Vec::new(), Vec::new());
+        let mut inputs = Vec::new();
+        let mut undirected = Vec::new();
         for &cell in cells {
             let (parent, name) = self.scope_of(&cell.name);
             let scope = self.wiring.add_scope(Some(parent), name, ScopeKind::Instance(source_name(&cell.ty).into()));
@@ -84,7 +85,8 @@ impl<'a> Lowering<'a> {
         for (name, bits) in cell.connections.iter().filter(|(_, bits)| !bits.is_empty()) {
             let Some(at) = find_port(&module.ports, name) else { return cell.fail(format!("has no port `{name}`")) };
             let port = &module.ports[at];
-            match nets[at].clone().filter(|_| bits.len() == port.bits.len()) {
+            let net = if bits.len() == port.bits.len() { nets[at].clone() } else { None };
+            match net {
                 Some(net) if port.direction == Some(Direction::Input) => inputs.push((net, bits, cell.span)),
                 Some(net) => self.homes.settle(bits, &net, cell.span)?,
                 None => {
@@ -126,7 +128,7 @@ impl<'a> Lowering<'a> {
             }
         }
         // A black box that was derived for some parameters has them as its defaults.
-        let derived = self.netlist.number(&cell.ty).filter(|_| cell.ty.starts_with("$paramod"));
+        let derived = if cell.ty.starts_with("$paramod") { self.netlist.number(&cell.ty) } else { None };
         let parameters =
             parameters(derived.map_or(&cell.parameters, |number| &self.netlist.modules[number].parameters));
         self.externals.push(External { scope, module: source_name(&cell.ty).into(), parameters, span: cell.span });

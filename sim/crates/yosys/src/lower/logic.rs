@@ -79,9 +79,11 @@ impl Lowering<'_> {
                 gates::pick(cases.map(|case| self.homes.read(case)).collect(), self.homes.read_all(select))
             }
             "$demux" => {
-                let (select, value) = (cell.port("S")?, cell.port("A")?);
+                let select = cell.port("S")?;
+                let value = cell.port("A")?;
                 cell.sized("Y", value.len() * entries(select)?)?;
-                let (index, word) = (self.homes.read_all(select), self.homes.read(value));
+                let index = self.homes.read_all(select);
+                let word = self.homes.read(value);
                 let is_at = |n| equal(index.clone(), Expr::number(index.width(), n as u64));
                 concat(
                     (0..entries(select)?)
@@ -102,7 +104,9 @@ impl Lowering<'_> {
 
     /// For each product and input, the table has one bit for "must be 0", and then one for "must be 1".
     fn sum_of_products(&self, cell: &Cell) -> Result<Expr> {
-        let (inputs, table, depth) = (cell.port("A")?, cell.parameter("TABLE")?, cell.number("DEPTH")?);
+        let inputs = cell.port("A")?;
+        let table = cell.parameter("TABLE")?;
+        let depth = cell.number("DEPTH")?;
         if inputs.is_empty() || depth == 0 {
             return Ok(gates::bit(depth > 0));
         }

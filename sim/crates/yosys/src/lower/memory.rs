@@ -19,8 +19,9 @@ impl<'a> Lowering<'a> {
         let mut nets = Vec::new();
         for port in &memory.reads {
             self.wiring.at(port.span);
-            let (net, controls, span) =
-                (self.wiring.add_net("(read)", Type::Bits(memory.width as u32)), port.controls, port.span);
+            let net = self.wiring.add_net("(read)", Type::Bits(memory.width as u32));
+            let controls = port.controls;
+            let span = port.span;
             if controls.clock.is_none() {
                 self.homes.settle(port.data, &net, span)?;
             } else {
@@ -82,7 +83,9 @@ impl<'a> Lowering<'a> {
 
     /// Each bit has an enable, but neighbours mostly share theirs.
     fn write(&self, memory: &Memory<'_>, array: &Net, port: &WritePort<'_>) -> Vec<Stmt> {
-        let (word, mut offset, mut body) = (array.place().element(self.index(memory, &port.address)), 0, Vec::new());
+        let word = array.place().element(self.index(memory, &port.address));
+        let mut offset = 0;
+        let mut body = Vec::new();
         for run in port.enables.chunk_by(|low, high| low == high) {
             let place = if run.len() == memory.width {
                 word.clone()

@@ -94,14 +94,17 @@ impl<'a> Memory<'a> {
     }
 
     fn of_cell(cell: &'a Cell) -> Result<Self> {
-        let (width, size, offset) = (cell.number("WIDTH")?, cell.number("SIZE")?, cell.number("OFFSET")? as i32);
+        let width = cell.number("WIDTH")?;
+        let size = cell.number("SIZE")?;
+        let offset = cell.number("OFFSET")? as i32;
         let mut memory = Self::new(&cell.name, cell.span, width as u64, size as u64, offset)?;
         let init = cell.optional("INIT");
         if init.is_set() {
             let words = 0..size.min(init.len().div_ceil(width));
             memory.contents = words.map(|n| (n, init.slice(n * width, width), Bits::ones(width as u32))).collect();
         }
-        let (reads, writes) = (cell.number("RD_PORTS")?, cell.number("WR_PORTS")?);
+        let reads = cell.number("RD_PORTS")?;
+        let writes = cell.number("WR_PORTS")?;
         let view = |prefix, port| PortView { cell, prefix, port, word: port, width };
         (0..writes).try_for_each(|n| memory.add_write(view("WR_", (n, writes)), n))?;
         (0..reads).try_for_each(|n| memory.add_read(view("RD_", (n, reads)), n * writes))?;
@@ -109,7 +112,8 @@ impl<'a> Memory<'a> {
     }
 
     fn add_cell(&mut self, cell: &'a Cell) -> Result<()> {
-        let (width, words) = (self.width, (cell.port("DATA")?.len() / self.width).max(1));
+        let width = self.width;
+        let words = (cell.port("DATA")?.len() / self.width).max(1);
         let mut views = (0..words).map(|n| PortView { cell, prefix: "", port: (0, 1), word: (n, words), width });
         let number = cell.optional("PORTID").to_u32().unwrap_or(0) as usize;
         match &*cell.ty {
@@ -121,7 +125,8 @@ impl<'a> Memory<'a> {
     }
 
     fn add_contents(&mut self, cell: &Cell) -> Result<()> {
-        let (address, data) = (cell.port("ADDR")?, cell.sized("DATA", cell.number("WORDS")? * self.width)?);
+        let address = cell.port("ADDR")?;
+        let data = cell.sized("DATA", cell.number("WORDS")? * self.width)?;
         let everything = vec![Bit::One; self.width];
         let given = if cell.ty == "$meminit" { &everything } else { cell.sized("EN", self.width)? };
         if !address.iter().chain(data).chain(given).all(|bit| bit.is_constant()) {
@@ -147,8 +152,10 @@ impl<'a> Memory<'a> {
                 controls.reset_needs_enable = view.flag("CE_OVER_SRST");
             }
         }
-        let (mask, sees_all) = (view.parameter("TRANSPARENCY_MASK"), view.flag("TRANSPARENT"));
-        let (address, data) = (view.address()?, view.words("DATA")?);
+        let mask = view.parameter("TRANSPARENCY_MASK");
+        let sees_all = view.flag("TRANSPARENT");
+        let address = view.address()?;
+        let data = view.words("DATA")?;
         let value = |name| view.parameter(name).slice(view.word.0 * self.width, self.width);
         let values = ["INIT_VALUE", "ARST_VALUE", "SRST_VALUE"].map(value);
         let sees = Box::new(move |write| sees_all || mask.bit(first_write + write));
@@ -159,7 +166,9 @@ impl<'a> Memory<'a> {
     fn add_write(&mut self, view: PortView<'a>, number: usize) -> Result<()> {
         self.check_ports(view.cell)?;
         let Some(clock) = view.clock()? else { return view.cell.fail("writes with no clock, which is not supported") };
-        let (address, data, enables) = (view.address()?, view.words("DATA")?, view.words("EN")?);
+        let address = view.address()?;
+        let data = view.words("DATA")?;
+        let enables = view.words("EN")?;
         self.writes.push(WritePort { number, clock, address, data, enables });
         Ok(())
     }

@@ -41,9 +41,11 @@ impl<'a> Scopes<'a> {
 impl<'a> Lowering<'a> {
     /// The scope that a name of this module belongs in, and what is left of the name.
     pub(super) fn scope_of(&mut self, path: &'a str) -> (ScopeId, &'a str) {
-        let (mut scope, mut start) = (self.wiring.scope, 0);
+        let mut scope = self.wiring.scope;
+        let mut start = 0;
         for (end, _) in path.match_indices('.').take(MAX_LEVELS) {
-            let (prefix, name) = (&path[..end], &path[start..end]);
+            let prefix = &path[..end];
+            let name = &path[start..end];
             if name.is_empty() || name.starts_with('$') || end + 1 == path.len() || self.scopes.taken.contains(prefix) {
                 break;
             }
@@ -79,7 +81,8 @@ impl<'a> Lowering<'a> {
 
 /// Gives a signal the sign and the range that the wire was declared with.
 pub(super) fn signal(wire: &Wire, plain: Signal) -> Signal {
-    let (low, high) = (wire.offset, wire.offset.checked_add(wire.bits.len() as i32 - 1));
+    let low = wire.offset;
+    let high = wire.offset.checked_add(wire.bits.len() as i32 - 1);
     let range = high.map(|high| if wire.upto == 0 { (high, low) } else { (low, high) });
     Signal { signed: wire.signed != 0, range: range.filter(|&range| range != (0, 0)).or(plain.range), ..plain }
 }
