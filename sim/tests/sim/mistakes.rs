@@ -11,7 +11,8 @@ const PARTS: &str = "
     module reader (bus port); endmodule
     module both (inout [1:0] pad); endmodule
     package one; localparam N = 1; endpackage
-    package two; localparam N = 2; endpackage";
+    package two; localparam N = 2, M = 3; endpackage
+    package relay; import two::*; export *::*; localparam TWICE = 2 * M; endpackage";
 
 fn source(items: &str) -> String {
     format!("module t;\n{items}\nendmodule{PARTS}")
@@ -172,11 +173,68 @@ fn what_other_tools_let_pass_is_an_error_that_a_flag_can_excuse() {
         ("logic [1:0] at; wire [3:0] w; assign w[at] = 1;", "NETSELECT", "must be constant"),
         ("logic [3:0] v; assign v[1:0] = 0; initial v[1] = 1;", "MULTIDRIVEN", "no statement can assign it"),
         ("logic v; assign v = 0, v = 1;", "MULTIDRIVEN", "only one continuous driver"),
+        ("logic v = 0; assign v = 1;", "MULTIDRIVEN", "cannot have a first value"),
+        ("part p (0); localparam N = p.WIDTH;", "HIERPARAM", "inside another module"),
+        ("int n; (* keep, depth = n + 1 *) wire w;", "NONSTD", "an attribute must be constant"),
+        ("task k; input [3:0] a; reg [0:3] a; endtask", "NONSTD", "another range than its port"),
+        ("logic [1:0] v; both b (v);", "NONSTD", "needs a net"),
+        ("int n; wire w = n[3:0][1];", "NONSTD", "a range has selected"),
+        ("int n; wire [1:0] w = n[1.0:0];", "NONSTD", "not a real"),
+        ("wire [1:0] w = {2.0{1'b1}};", "NONSTD", "not a real"),
+        ("initial case (1) endcase", "NONSTD", "at least one item"),
+        ("initial $display(relay::N);", "NONSTD", "`relay` never uses `N`"),
     ] {
         refuses(&[(items, wanted)]);
         let excused =
             fud3_sim::Sources::new().text("t.sv", source(items)).top("t").warning_flag(&format!("-Wno-{name}"));
         assert_eq!(excused.compile().unwrap().warnings(), [""; 0], "{items}");
+    }
+}
+
+#[test]
+fn only_a_statement_may_write_in_passing() {
+    refuses(&[
+        ("int n; wire w = n++;", "cannot write this"),
+        ("int n; wire w; assign w = (n = 1);", "cannot write this"),
+        ("int n; always @(n--);", "cannot write this"),
+        ("int n; function f(output int o); endfunction part p (f(n));", "cannot write this"),
+    ]);
+}
+
+#[test]
+fn what_stands_in_the_wrong_place() {
+    refuses(&[
+        ("(* depth = 1 + *) wire w;", "expected an expression, found `)`"),
+        ("generate generate endgenerate endgenerate", "cannot hold a `generate` region"),
+        ("initial begin input a; end", "a block cannot have ports"),
+        ("initial begin specparam S = 1; end", "cannot hold a `specparam`"),
+        ("task k; $display; input a; endtask", "after a statement"),
+        ("task k(int a); input b; endtask", "the header has the arguments"),
+        ("task k; input a = 1; reg a; endtask", "only that may give it a value"),
+        ("task k; input a [2]; reg a; endtask", "`a` is an array as a port"),
+        ("module m (inout a = 1); endmodule m u ();", "cannot have a default"),
+        ("wire [1:0] a; both b (~a);", "`~a` cannot be assigned"),
+        ("interface i; modport m (import f); endinterface i u ();", "`f` is not declared"),
+        ("function f; endfunction initial disable f;", "only a named block or a task"),
+        ("int n = void'(1);", "cannot be assigned"),
+        ("event e; initial e = 1;", "cannot be assigned to"),
+        ("real r; wire w = r ==? 1;", "does not work on a real"),
+        ("int a [2][3]; initial a = 0;", "array of 3-element arrays of 32-bit values\n"),
+    ]);
+}
+
+#[test]
+fn their_legal_neighbours_are_taken() {
+    for items in [
+        "localparam N = 2; (* depth = N + 1, keep = true, logic = 1, note = \"a = b\" *) wire w;",
+        "initial $display(relay::M);",
+        "part p (0); localparam N = $bits(p.data);",
+        "task k; input [3:0] a; reg [4 - 1:0] a; endtask",
+        "task k; input a; reg [3:0] a; input [3:0] b; reg b; endtask",
+        "function f; disable f; endfunction",
+        "int n; initial void'($cast(n, 1));",
+    ] {
+        assert_eq!(elaborate(items).unwrap().warnings(), [""; 0], "{items}");
     }
 }
 

@@ -28,14 +28,14 @@ pub(crate) fn check(body: &Body, uses: &[Uses], found: &mut Vec<Diagnostic>) {
     });
     // A statement that could not be checked may use anything.
     if !has_unchecked {
-        declared.into_iter().for_each(|&id| check_variable(&body[id], &uses[id.index()], found));
+        declared.into_iter().for_each(|&id| check_variable(body, &body[id], &uses[id.index()], found));
     }
 }
 
-fn check_variable(variable: &Variable, uses: &Uses, found: &mut Vec<Diagnostic>) {
+fn check_variable(body: &Body, variable: &Variable, uses: &Uses, found: &mut Vec<Diagnostic>) {
     let whole = BitSet::from(0..Part::size(&variable.ty));
     // As in Verilator, a name can say that a signal is left unused on purpose.
-    if !variable.name.contains("unused") {
+    if !variable.name.contains("unused") && !body.skipped.contains(&variable.name) {
         if uses.read.is_empty() {
             found.push(Lint::UnusedSignal.at(variable.span, format!("nothing reads `{}`", variable.name)));
         } else if let Some(bits) = spell(variable, &whole.without(&uses.read)) {

@@ -2,7 +2,7 @@
 //!
 //! The parser keeps no symbol table. Where only a name's meaning can tell a type from a value
 //! (`$bits(t)`, `#(.T(t))`, `t'(x)`, `x[t]`), the tree holds an [`Expr`], and the elaborator
-//! decides. Attributes but `full_case`, `specify` blocks and `min:typ:max` (the typical value stays) leave no trace.
+//! decides. Most attributes, `specify` blocks and `min:typ:max` (the typical value stays) leave no trace.
 
 mod decl;
 mod expr;

@@ -9,6 +9,7 @@
 //!    to `recovery::closer`. The parser then goes on after a mistake in it.
 
 mod assertion;
+mod attribute;
 mod decl;
 mod expr;
 mod generate;

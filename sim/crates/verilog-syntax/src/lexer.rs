@@ -7,7 +7,7 @@ mod symbol;
 
 use std::sync::LazyLock;
 
-use fud3_source::{Diagnostic, push_exact};
+use fud3_source::{Diagnostic, Span, push_exact};
 
 use self::cursor::Cursor;
 use crate::Names;
@@ -65,6 +65,17 @@ pub(crate) struct Lexer<'a> {
     pub mistakes: Vec<Diagnostic>,
     /// The tokens of the batch that have the attribute `full_case`.
     pub full_cases: Vec<usize>,
+    /// The attributes of the batch that have a value other than a string, in order.
+    pub attributes: Vec<Attributes<'a>>,
+}
+
+/// The text between `(*` and `*)`.
+#[derive(Clone, Copy)]
+pub(crate) struct Attributes<'a> {
+    /// The token of the batch that follows it.
+    pub token: usize,
+    pub text: &'a str,
+    pub span: Span,
 }
 
 impl<'a> Lexer<'a> {
@@ -83,6 +94,7 @@ impl<'a> Lexer<'a> {
             tables: Vec::new(),
             mistakes: Vec::new(),
             full_cases: Vec::new(),
+            attributes: Vec::new(),
             passed: 0,
             expansion_mistakes: &expanded.mistakes,
             open_modules: 0,
@@ -96,6 +108,7 @@ impl<'a> Lexer<'a> {
         self.literals.clear();
         self.mistakes.clear();
         self.full_cases.clear();
+        self.attributes.clear();
         loop {
             self.cursor.skip_trivia();
             let start = self.cursor.at;
@@ -258,15 +271,24 @@ impl<'a> Lexer<'a> {
 
     fn skip_attribute(&mut self) -> Result<(), String> {
         self.cursor.at += 2;
+        let whole = self.cursor.text;
         let mut end = self.cursor.at;
-        while !self.cursor.text[end..].starts_with("*)") {
-            if end == self.cursor.text.len() {
+        // A netlist has a string on each of its lines, and those need no checking.
+        let mut has_expression = false;
+        while !whole[end..].starts_with("*)") {
+            if end == whole.len() {
                 return Err(self.never_closed("this attribute is never closed"));
             }
-            end = end_of_atom(self.cursor.text, end);
+            has_expression |= whole[end..].starts_with('=') && !whole[end_of_trivia(whole, end + 1)..].starts_with('"');
+            end = end_of_atom(whole, end);
         }
-        if self.cursor.text[self.cursor.at..end].split(',').any(|attribute| attribute.trim() == "full_case") {
+        let text = &whole[self.cursor.at..end];
+        if text.split(',').any(|attribute| attribute.trim() == "full_case") {
             self.full_cases.push(self.tokens.len());
+        }
+        if has_expression {
+            let span = self.expanded.span(&mut self.piece, self.cursor.at, end);
+            self.attributes.push(Attributes { token: self.tokens.len(), text, span });
         }
         self.cursor.at = end + 2;
         Ok(())

@@ -46,6 +46,10 @@ lints! {
     WidthConcat "WIDTHCONCAT" DEFAULT,
     /// The part of a net that an assignment drives is not constant.
     NetSelect "NETSELECT" DEFAULT,
+    /// A parameter depends on one inside another module.
+    HierParam "HIERPARAM" DEFAULT,
+    /// The standard forbids something that has an evident meaning.
+    NonStd "NONSTD" DEFAULT,
     /// Some bits have several drivers.
     MultiDriven "MULTIDRIVEN" DEFAULT,
     /// `$info` at elaboration.
@@ -83,6 +87,11 @@ impl Lint {
     /// The warning. Whether it is shown is decided later, in one place.
     pub fn at(self, span: Span, message: impl Into<String>) -> Diagnostic {
         Diagnostic::warning(span, message).named(self.name())
+    }
+
+    /// An error that a flag or a waiver can excuse.
+    pub fn error(self, span: Span, message: impl Into<String>) -> Diagnostic {
+        Diagnostic::error(span, message).named(self.name())
     }
 }
 

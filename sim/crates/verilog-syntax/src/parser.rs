@@ -6,7 +6,7 @@ pub(crate) mod time_units;
 
 use fud3_source::{Diagnostic, Sources, Span};
 
-use crate::ast::{Expr, ExprKind, Ident};
+use crate::ast::{Expr, ExprKind, Ident, ModuleKind};
 use crate::lexer::{Directives, Edition, Lexer, Settings};
 use crate::preprocess::Expanded;
 use crate::token::{Kind, Token, UNSUPPORTED};
@@ -91,6 +91,14 @@ impl<'a> Parser<'a> {
         self.lexer.full_cases.contains(&self.index)
     }
 
+    /// The texts of the next token's attributes, where they have a value to check. Each ends in `)`.
+    pub fn attributes(&self) -> Vec<Expanded> {
+        let all = &self.lexer.attributes;
+        let later = &all[all.partition_point(|attributes| attributes.token < self.index)..];
+        let own = later.iter().take_while(|attributes| attributes.token == self.index);
+        own.map(|attributes| Expanded::standing_for(attributes.span, &format!("{})", attributes.text))).collect()
+    }
+
     /// The next token and those after it, at least up to a semicolon.
     pub fn upcoming(&self) -> &[Token] {
         &self.lexer.tokens[self.index..]
@@ -152,6 +160,11 @@ impl<'a> Parser<'a> {
     pub fn skip_token(&mut self, awaited: &str) -> Result<Kind> {
         match self.token.kind {
             Kind::EndOfText | Kind::Mistake | Kind::Endmodule => self.expected(&format!("`{awaited}`")),
+            Kind::Name => {
+                let name = self.word().name;
+                self.unit.skipped.insert(name);
+                Ok(Kind::Name)
+            }
             _ => Ok(self.bump().kind),
         }
     }
@@ -199,7 +212,11 @@ impl<'a> Parser<'a> {
     /// Takes the next token, a name or a keyword, as a name.
     pub fn word(&mut self) -> Ident {
         let token = self.bump();
-        Ident { name: Symbol(token.value), span: token.span }
+        let name = Symbol(token.value);
+        if self.place.container == Some(ModuleKind::Package) {
+            self.unit.mentioned.insert(name);
+        }
+        Ident { name, span: token.span }
     }
 
     /// The span from `start` to the last token taken.

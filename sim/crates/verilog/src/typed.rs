@@ -118,6 +118,8 @@ pub struct Body {
     pub variables: Vec<Variable>,
     pub subroutines: Vec<Rc<Subroutine>>,
     pub instances: Vec<Instance>,
+    /// The names in the text that the parser skipped, which may read them.
+    pub skipped: Vec<String>,
 }
 
 #[derive(Debug, Default)]

@@ -1,11 +1,13 @@
 //! Modules, packages and what they hold.
 
 use fud3_source::{Diagnostic, Span};
+use rustc_hash::FxHashSet;
 
 use super::{
     Arg, DataType, Decl, Declarator, Dimension, Direction, Expr, Ident, Import, Lifetime, NetKind, ParamDecl, PortDecl,
     Stmt, Subroutine,
 };
+use crate::Symbol;
 
 #[derive(Clone, Debug)]
 pub struct Item {
@@ -39,6 +41,8 @@ pub enum ItemKind {
     GenerateBlock(Box<GenerateBlock>),
     /// `$error(…);` and its family among the items: an [`ExprKind::SystemCall`](super::ExprKind).
     ElaborationTask(Box<Expr>),
+    /// The value of an attribute of the next item, unless it is a literal.
+    Attribute(Box<Expr>),
     /// `bind target instances;`.
     Bind(Box<Expr>, Box<Instances>),
 }
@@ -60,6 +64,10 @@ pub struct Module {
     pub params: Vec<ParamDecl>,
     pub ports: Ports,
     pub items: Vec<Item>,
+    /// Every name in the text of a package. It imports with `*`, and so can export, only what it mentions.
+    pub mentioned: FxHashSet<Symbol>,
+    /// The names in its `specify` blocks, and in the concurrent assertions that were skipped.
+    pub skipped: FxHashSet<Symbol>,
     /// Why the module cannot be elaborated: its first syntax error, or a feature that is not supported, which is an
     /// error only if the module is used. Ports, parameters and items may then be missing.
     pub refusal: Option<Box<Diagnostic>>,

@@ -4,7 +4,7 @@ use fud3_source::Diagnostic;
 
 use super::expr::{expr, target, typical};
 use super::label::end_label;
-use super::stmt::sequence;
+use super::stmt::{refuse_ports, sequence};
 use super::types::{at_any_type, at_named_type, data_type, dimensions, optional_type, starts_type};
 use crate::ast::{
     DataType, Decl, Declarator, Direction, Expr, ExprKind, ForwardKind, Import, Let, Lifetime, NetKind, ParamDecl,
@@ -230,6 +230,9 @@ pub(super) fn subroutine(p: &mut Parser<'_>) -> Result<Subroutine> {
         }
         let ports = p.before(Kind::Semicolon, subroutine_ports)?;
         let (decls, body) = sequence(p)?;
+        if !ports.is_empty() {
+            refuse_ports(p, &decls, "the header has the arguments, so the body cannot declare more");
+        }
         Ok(Subroutine { name, lifetime, returns, ports, decls, body })
     })?;
     end_label(p, Some(subroutine.name))?;

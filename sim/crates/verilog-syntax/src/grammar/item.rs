@@ -3,6 +3,7 @@
 use fud3_source::Diagnostic;
 
 use super::assertion::{at_assertion, at_skipped_declaration, skip_declaration};
+use super::attribute::attributes;
 use super::decl::{at_decl, decl, declarators, direction, imports, net_kind, subroutine, subroutine_ports};
 use super::expr::{expr, target, typical};
 use super::generate::{at_generate_block, generate_block, generate_case, generate_for, generate_if};
@@ -52,6 +53,7 @@ pub(super) fn generated_items(p: &mut Parser<'_>, end: Kind, items: &mut Vec<Ite
 pub(super) fn item(p: &mut Parser<'_>, items: &mut Vec<Item>) -> Result<()> {
     let start = p.token.span;
     check_placement(p);
+    attributes(p, items);
     match p.token.kind {
         Kind::Semicolon | Kind::Timeunit | Kind::Timeprecision => {}
         _ if p.place.container.is_some() => p.unit.time_units.is_late = true,

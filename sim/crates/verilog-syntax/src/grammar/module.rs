@@ -1,6 +1,7 @@
 //! Modules, interfaces, programs and packages, and their headers.
 
 use fud3_source::Diagnostic;
+use rustc_hash::FxHashSet;
 
 use super::decl::{at_bare_port, declarator, imports, lifetime, param_ports, port_head};
 use super::item::items;
@@ -37,6 +38,8 @@ pub(super) fn module(p: &mut Parser<'_>) -> Result<Module> {
         params: Vec::new(),
         ports: Ports::Ansi(Vec::new()),
         items: Vec::new(),
+        mentioned: FxHashSet::default(),
+        skipped: FxHashSet::default(),
         refusal: None,
     };
     p.unit.defined.insert(module.name.name);
@@ -50,8 +53,11 @@ pub(super) fn module(p: &mut Parser<'_>) -> Result<Module> {
         _ => outer.inherited(),
     };
     let place = Place { container: Some(kind), ..Place::default() };
+    let skipped_outside = std::mem::take(&mut p.unit.skipped);
     let read = p.within(place, |p| rest_of_module(p, &mut module, end));
+    module.skipped = std::mem::replace(&mut p.unit.skipped, skipped_outside);
     module.timescale = p.unit.time_units.timescale();
+    module.mentioned = std::mem::take(&mut p.unit.mentioned);
     p.unit.time_units = outer;
     read.map(|()| module)
 }

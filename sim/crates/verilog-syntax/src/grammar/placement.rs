@@ -41,7 +41,8 @@ impl Rule {
             Kind::Initial | Kind::Final => Self::inside("a process", INSTANTIABLE),
             Kind::Assert | Kind::Assume | Kind::Cover => Self::inside("an assertion", INSTANTIABLE),
             Kind::Assign => Self::inside("a continuous assignment", INSTANTIABLE),
-            Kind::Generate | Kind::Genvar | Kind::If | Kind::Case | Kind::For | Kind::Begin => {
+            Kind::Generate => Self::inside("a `generate` region", INSTANTIABLE).not_generated(),
+            Kind::Genvar | Kind::If | Kind::Case | Kind::For | Kind::Begin => {
                 Self::inside("a generate construct", INSTANTIABLE)
             }
             Kind::Defparam => Self::inside("a `defparam`", HARDWARE),

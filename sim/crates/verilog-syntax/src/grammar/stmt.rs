@@ -161,6 +161,7 @@ fn block(p: &mut Parser<'_>, label: Option<Ident>) -> Result<StmtKind> {
         let (decls, body) = sequence(p)?;
         Ok(Block { name, join: None, decls, body })
     })?;
+    refuse_ports(p, &block.decls, "a block cannot have ports");
     end_label(p, block.name)?;
     Ok(StmtKind::Block(block.into()))
 }
@@ -180,14 +181,29 @@ pub(super) fn sequence(p: &mut Parser<'_>) -> Result<(Vec<Decl>, Vec<Stmt>)> {
     let decls = decls(p)?;
     let mut body = stmts(p)?;
     if at_decl(p) {
-        body.push(spanned(p, |p| Ok(sequential(None, p.nested(sequence)?)))?);
+        body.push(spanned(p, |p| {
+            let (decls, body) = p.nested(sequence)?;
+            refuse_ports(p, &decls, "a port cannot be declared after a statement");
+            Ok(sequential(None, (decls, body)))
+        })?);
     }
     Ok((decls, body))
+}
+
+pub(super) fn refuse_ports(p: &mut Parser<'_>, decls: &[Decl], message: &str) {
+    for decl in decls {
+        if let Decl::Port(port) = decl {
+            p.report(Diagnostic::error(port.names[0].name.span, message));
+        }
+    }
 }
 
 fn decls(p: &mut Parser<'_>) -> Result<Vec<Decl>> {
     let mut decls = Vec::new();
     while at_decl(p) {
+        if p.at(Kind::Specparam) {
+            p.report(Diagnostic::error(p.token.span, "procedural code cannot hold a `specparam`"));
+        }
         recovering(p, |p| decl(p).map(|decl| decls.push(decl)))?;
         while p.eat(Kind::Semicolon) {}
     }

@@ -35,6 +35,10 @@ pub(crate) struct UnitState {
     /// The modules and the types so far. An instance may leave out its parentheses if only a module has its name.
     pub modules: FxHashSet<Symbol>,
     pub types: FxHashSet<Symbol>,
+    /// The names so far in the package being parsed.
+    pub mentioned: FxHashSet<Symbol>,
+    /// The names in what has been skipped of the module being parsed.
+    pub skipped: FxHashSet<Symbol>,
     /// Those declared outside any module, or in the module being parsed.
     pub time_units: TimeUnits,
     /// The `` `timescale`` at the first subroutine outside any module that has one.

@@ -86,7 +86,6 @@ fn nesting_is_limited() {
             ("", "struct { "),
             ("", "enum "),
             ("", "if (1) "),
-            ("", "generate "),
             ("", "module m; "),
         ] {
             refused(&format!("module t; {before}{}", open.repeat(2 * MAX_NESTING as usize)), &["levels deep"]);

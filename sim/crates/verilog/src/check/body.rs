@@ -76,7 +76,7 @@ fn check_scope(cx: Context) {
 fn connect(cx: Context, id: InstanceId) {
     let parent = cx.scope.body;
     let (site, body) = parent.instances.borrow()[id.index()];
-    let connections = port::connections(cx, site, body);
+    let connections = port::connections(cx.continuous(), site, body);
     parent.typed.borrow_mut().instances[id.index()].connections = connections;
     cx.scope.edit(|scope| scope.instances.push(id));
 }
@@ -100,7 +100,7 @@ fn check_variable<'a>(cx: Context<'a>, id: VariableId, declaration: Declaration<
                 net.delays = delays;
             }
             if let (Some(value), false) = (&syntax.declarator.init, syntax.has_default()) {
-                drive(expr::assigned(cx, value, &variable::read(cx, None, id, span).ty)?);
+                drive(expr::assigned(cx.continuous(), value, &variable::read(cx, None, id, span).ty)?);
             }
         }
         Declaration::Variable(syntax) if let (Some(value), false) = (&syntax.declarator.init, syntax.has_default()) => {
@@ -119,7 +119,7 @@ fn check_item<'a>(cx: Context<'a>, item: &'a ast::Item) {
     match &item.kind {
         ItemKind::Assign(assign) => {
             for (target, value) in &assign.assigns {
-                let sides = target::assignment(cx, target, value, Writer::Driver);
+                let sides = target::assignment(cx.continuous(), target, value, Writer::Driver);
                 if let Some(((target, value), delays)) = cx.recover(cx.both(sides, delays(cx, &assign.delays))) {
                     let span = target.span;
                     add_process(cx, ProcessKind::Driver(Driver { target, value, delays }), span);
@@ -132,13 +132,23 @@ fn check_item<'a>(cx: Context<'a>, item: &'a ast::Item) {
             add_process(cx, ProcessKind::Procedure(*kind, stmt::check(cx, body)), item.span);
         }
         ItemKind::ElaborationTask(task) => _ = cx.recover(elaboration_task(cx, task)),
+        ItemKind::Attribute(value) => check_attribute(cx, value),
         _ => {}
+    }
+}
+
+/// Tools take bare words such as `true` for values, so a name that nothing declares is let pass.
+fn check_attribute<'a>(cx: Context<'a>, syntax: &'a ast::Expr) {
+    if let Ok(value) = expr::alone(cx, syntax)
+        && !constant::is_constant(cx, &value)
+    {
+        cx.lint(Lint::NonStd.error(syntax.span, "the value of an attribute must be constant"));
     }
 }
 
 fn check_gate<'a>(cx: Context<'a>, gates: &'a ast::Gates, gate: &'a ast::Gate) -> Result<()> {
     let (_, count) = instance::copies(cx, gate.name.map_or(gate.span, |name| name.span), &gate.dimensions)?;
-    let terminals = cx.all(gate.terminals.iter().map(|terminal| expr::operand(cx, terminal)))?;
+    let terminals = cx.all(gate.terminals.iter().map(|terminal| expr::operand(cx.continuous(), terminal)))?;
     let delays = delays(cx, &gates.delays)?;
     let is_buffer = matches!(gates.kind, GateKind::Buf | GateKind::Not);
     for position in 0..count {

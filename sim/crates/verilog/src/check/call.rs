@@ -134,6 +134,9 @@ fn subroutine<'a>(cx: Context<'a>, callee: Reached<'a>, args: &'a [ast::Arg], sp
 
 fn argument<'a>(cx: Context<'a>, formal: &Formal, actual: &'a ast::Expr) -> Result<Argument> {
     let ty = &formal.ty;
+    if matches!(formal.direction, Direction::Output | Direction::Inout) {
+        target::refuse_outside_statement(cx, actual.span);
+    }
     match formal.direction {
         Direction::Input => expr::assigned(cx, actual, ty).map(Argument::Input),
         Direction::Output => {

@@ -37,6 +37,8 @@ pub(super) struct Flags {
     pub in_loop: bool,
     pub in_fork: bool,
     pub in_parameter: bool,
+    /// The expression is worked out whenever what it reads changes, as that of an `assign` or an event control is.
+    pub is_continuous: bool,
 }
 
 /// A name that holds within one expression.
@@ -75,6 +77,10 @@ impl<'a> Context<'a> {
     pub fn with(mut self, change: impl FnOnce(&mut Flags)) -> Self {
         change(&mut self.flags);
         self
+    }
+
+    pub fn continuous(self) -> Self {
+        self.with(|flags| flags.is_continuous = true)
     }
 
     pub fn bind(self, name: Symbol, bound: Bound<'a>) -> Self {

@@ -105,7 +105,13 @@ fn check_modport<'a>(cx: Context<'a>, found: Found<'a>) -> Result<()> {
         Declaration::ModportPort(port) => Some(expr::name::modport_port(cx, port)),
         _ => None,
     });
-    cx.all(ports).map(drop)
+    let ports = cx.all(ports);
+    let Declaration::Modport(modport) = found.entry().declaration else { return ports.map(drop) };
+    let imports = modport.ports.iter().filter(|port| port.direction.is_none()).map(|port| {
+        lookup::find(cx, port.name, lookup::Seeking::Anything)?
+            .map_or_else(|| lookup::undeclared(cx, port.name, Rule::Undeclared), Ok)
+    });
+    cx.both(ports, cx.all(imports)).map(drop)
 }
 
 /// A name may be imported again, but only for the same thing.

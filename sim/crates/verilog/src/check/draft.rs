@@ -247,7 +247,9 @@ impl<'a> Definition<'a> {
         };
         let name = self.name().map_or("$unit", |name| &compilation.names[name]).to_owned();
         let span = self.ident().map_or_else(Span::default, |ident| ident.span);
-        typed::Body { name, span, kind, timescale, ..typed::Body::default() }
+        let skipped = self.module().into_iter().flat_map(|module| &module.skipped);
+        let skipped = skipped.map(|&name| compilation.names[name].to_owned()).collect();
+        typed::Body { name, span, kind, timescale, skipped, ..typed::Body::default() }
     }
 }
 

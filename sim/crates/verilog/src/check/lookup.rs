@@ -1,7 +1,7 @@
 //! Finds the declaration of a name: around it in the text, in a package, or up the hierarchy.
 
-use fud3_sim_verilog_syntax::Symbol;
 use fud3_sim_verilog_syntax::ast::Ident;
+use fud3_sim_verilog_syntax::{Lint, Symbol};
 use fud3_source::Span;
 
 use super::draft::{Definition, Draft, Reached, Scope, ScopeKind};
@@ -160,7 +160,16 @@ pub(super) fn find_in_package<'a>(
             _ => own,
         }),
         None if scope.outer.is_none() => find_imported(compilation, scope, name)?,
-        None => find_exported(compilation, scope, name, &mut Vec::new())?,
+        None => {
+            let exported = find_exported(compilation, scope, name, &mut Vec::new())?;
+            if exported.is_some() && scope.body.definition.module().is_some_and(|it| !it.mentioned.contains(&name.name))
+            {
+                let [package, text] = [package_name, name].map(|it| &compilation.names[it.name]);
+                let message = format!("package `{package}` never uses `{text}`, so it does not export it");
+                compilation.report.lint(Lint::NonStd.error(name.span, message).help("export it by its name"));
+            }
+            exported
+        }
     };
     found.filter(|found| !matches!(found.entry().declaration, Declaration::Import(_))).ok_or_else(|| {
         let text = &compilation.names[name.name];

@@ -129,17 +129,18 @@ fn assignment<'a>(cx: Context<'a>, syntax: &'a ast::Assign, span: Span) -> Resul
 }
 
 fn expression<'a>(cx: Context<'a>, syntax: &'a ast::Expr) -> Result<StmtKind> {
-    let value = match &syntax.kind {
+    let mut value = match &syntax.kind {
         ast::ExprKind::Call(it) => call::statement(cx, &it.callee, &it.args, it.with.as_ref(), syntax.span)?,
         ast::ExprKind::Name(_) | ast::ExprKind::Scoped(..) | ast::ExprKind::Member(..) => {
             call::statement(cx, syntax, &[], None, syntax.span)?
         }
         _ => expr::alone(cx, syntax)?,
     };
-    let value = match value.kind {
-        ExprKind::Cast(dropped) if value.ty == Type::Void => *dropped,
-        _ => value,
-    };
+    while value.ty == Type::Void
+        && let ExprKind::Cast(dropped) = value.kind
+    {
+        value = *dropped;
+    }
     Ok(match value.kind {
         ExprKind::Assign(assign) => blocking(assign.target, assign.value),
         _ => StmtKind::Expr(value),

@@ -5,7 +5,7 @@
 use std::ops::Range;
 
 use fud3_sim_verilog_syntax::Lint;
-use fud3_source::{Diagnostic, Severity, Span};
+use fud3_source::Span;
 
 use crate::error::Report;
 use crate::typed::{
@@ -23,6 +23,13 @@ pub(super) fn check(body: &Body, report: &Report) {
     let mut writes = continuous_writes(body);
     if writes.is_empty() {
         return;
+    }
+    for (id, variable) in (0..).map(VariableId).zip(&body.variables) {
+        // A first value counts as a procedural assignment.
+        if let Some(value) = &variable.initial {
+            let part = 0..Part::size(&variable.ty);
+            writes.push(Write { variable: id, part, is_continuous: false, span: value.span });
+        }
     }
     let procedures = body.processes().filter_map(|process| match &process.kind {
         ProcessKind::Procedure(_, stmt) => Some(stmt),
@@ -43,10 +50,12 @@ pub(super) fn check(body: &Body, report: &Report) {
             let message = match (pair.iter().all(|write| write.is_continuous), body[pair[0].variable].net()) {
                 (true, Some(_)) => format!("`{name}` is a `uwire`, so it can have only one driver"),
                 (true, None) => format!("`{name}` is a variable, so it can have only one continuous driver"),
+                (false, _) if body[pair[0].variable].initial.is_some() => {
+                    format!("`{name}` is driven continuously, so it cannot have a first value")
+                }
                 (false, _) => format!("`{name}` is driven continuously, so no statement can assign it"),
             };
-            let lint = Lint::MultiDriven.at(pair[1].span, message).label(pair[0].span, "it is also driven here");
-            report.lint(Diagnostic { severity: Severity::Error, ..lint });
+            report.lint(Lint::MultiDriven.error(pair[1].span, message).label(pair[0].span, "it is also driven here"));
         }
     }
 }

@@ -202,7 +202,11 @@ impl<'a> Collector<'a> {
             | ItemKind::GenerateCase(_)
             | ItemKind::GenerateFor(_)
             | ItemKind::GenerateBlock(_) => self.generate(item),
-            ItemKind::Module(_) | ItemKind::Defparam(_) | ItemKind::ElaborationTask(_) | ItemKind::Bind(..) => {}
+            ItemKind::Module(_)
+            | ItemKind::Attribute(_)
+            | ItemKind::Defparam(_)
+            | ItemKind::ElaborationTask(_)
+            | ItemKind::Bind(..) => {}
         }
     }
 
@@ -349,6 +353,14 @@ impl<'a> Collector<'a> {
             let [port, data] = if old.direction.is_some() { [*old, new] } else { [new, *old] };
             if port.is_incomplete && data.direction.is_none() {
                 *old = VariableSyntax { direction: port.direction, port_type: Some(port.ty), ..data };
+                if let Some(value) = &port.declarator.init {
+                    let message = "this port is declared again with its type, and only that may give it a value";
+                    self.table.mistakes.push(Rule::Port.at(value.span, message));
+                }
+                if !port.declarator.unpacked.is_empty() && data.declarator.unpacked.is_empty() {
+                    let message = format!("`{}` is an array as a port, and not here", &self.names[name.name]);
+                    self.table.mistakes.push(Rule::Port.at(data.declarator.name.span, message));
+                }
                 return;
             }
         }

@@ -96,6 +96,15 @@ impl fmt::Display for Range {
 }
 
 /// Describes the type in a message.
+/// The noun of an array's description is the word before its first `of`.
+fn plural(ty: &Type) -> String {
+    let single = ty.to_string();
+    match single.split_once(" of ") {
+        Some((noun, elements)) => format!("{noun}s of {elements}"),
+        None => single + "s",
+    }
+}
+
 impl fmt::Display for Type {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
@@ -104,10 +113,10 @@ impl fmt::Display for Type {
             Self::Text => f.write_str("string"),
             Self::Event => f.write_str("event"),
             Self::Void => f.write_str("call without a result"),
-            Self::Array(element, range) => write!(f, "{}-element array of {element}s", range.size()),
-            Self::Dynamic(element) => write!(f, "dynamic array of {element}s"),
-            Self::Queue(element, _) => write!(f, "queue of {element}s"),
-            Self::Associative(element, _) => write!(f, "associative array of {element}s"),
+            Self::Array(element, range) => write!(f, "{}-element array of {}", range.size(), plural(element)),
+            Self::Dynamic(element) => write!(f, "dynamic array of {}", plural(element)),
+            Self::Queue(element, _) => write!(f, "queue of {}", plural(element)),
+            Self::Associative(element, _) => write!(f, "associative array of {}", plural(element)),
             Self::Record(_) => f.write_str("unpacked struct"),
         }
     }

@@ -137,11 +137,14 @@ pub fn range<'a>(cx: Context<'a>, left: &'a ast::Expr, right: &'a ast::Expr) -> 
 }
 
 fn bound<'a>(cx: Context<'a>, syntax: &'a ast::Expr) -> Result<i32> {
-    let value = constant::integer(cx, syntax)?;
+    as_bound(constant::integer(cx, syntax)?, syntax.span)
+}
+
+pub fn as_bound(value: i64, span: Span) -> Result<i32> {
     // `[N-1:0]` with an unsigned `N` of zero means -1, as it does in other simulators.
     match i32::try_from(value).or(u32::try_from(value).map(u32::cast_signed)) {
         Ok(bound) if value < 1 << 31 || bound > -(1 << 16) => Ok(bound),
-        _ => Rule::Limit.fail(syntax.span, format!("{TOO_LARGE}: the bound {value} does not fit in an `int`")),
+        _ => Rule::Limit.fail(span, format!("{TOO_LARGE}: the bound {value} does not fit in an `int`")),
     }
 }
 

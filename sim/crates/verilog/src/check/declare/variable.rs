@@ -15,7 +15,7 @@ use crate::check::lookup::{self, Seeking};
 use crate::error::{Result, Rule, unsupported};
 use crate::foreign;
 use crate::scope::VariableSyntax;
-use crate::typed::{Expr, ExprKind, Net, Reference, RouteId, Type, Variable, VariableId, VariableKind};
+use crate::typed::{Expr, ExprKind, Net, Range, Reference, RouteId, Type, Variable, VariableId, VariableKind};
 
 /// A variable of the scope that is being checked.
 pub fn add(cx: Context, name: &str, span: Span, ty: Type, kind: VariableKind) -> VariableId {
@@ -51,6 +51,12 @@ pub(super) fn declared<'a>(cx: Context<'a>, syntax: &VariableSyntax<'a>) -> Resu
         }
         Some(_) if !is_port_only(syntax) && !fits_net(&ty) => {
             return Rule::Type.fail(span, format!("a net cannot be a {ty}"));
+        }
+        Some(_)
+            if let (Some(Direction::Inout), Some(value)) = (syntax.direction, &syntax.declarator.init)
+                && syntax.port_type.is_none() =>
+        {
+            return Rule::Port.fail(value.span, format!("`{name}` is an `inout` port, so it cannot have a default"));
         }
         Some(kind) => net(kind),
         None if syntax.direction == Some(Direction::Inout) => {
@@ -101,8 +107,19 @@ fn type_of<'a>(cx: Context<'a>, syntax: &VariableSyntax<'a>) -> Result<Type> {
             return Err(Rule::Port.at(written.span, message).label(port.span, "the port's range").into());
         }
     }
+    if let Some(port) = ranged_port
+        && ranges(cx, port)? != ranges(cx, written)?
+    {
+        let message =
+            format!("`{}` is declared with another range than its port", cx.name(syntax.declarator.name.name));
+        cx.lint(Lint::NonStd.error(syntax.declarator.name.span, message));
+    }
     let signed = syntax.port_type.is_some_and(|port| port.signed == Some(true) || syntax.ty.signed == Some(true));
     Ok(if signed { ty.with_sign(true) } else { ty })
+}
+
+fn ranges<'a>(cx: Context<'a>, ty: &'a ast::DataType) -> Result<Vec<Range>> {
+    ty.packed.iter().map(|dimension| data_type::fixed_range(cx, dimension)).collect()
 }
 
 pub(super) fn implicit(cx: Context<'_>, name: Ident) -> Result<Entity<'_>> {
@@ -163,10 +180,10 @@ fn signal_type(cx: Context, signal: &ir::Signal) -> Type {
 pub fn initialize<'a>(cx: Context<'a>, id: VariableId, syntax: &'a ast::Expr) -> Result<()> {
     let variable = Reference { route: None, id };
     let ty = cx.variable(variable).ty.clone();
+    let value = expr::assigned(cx, syntax, &ty)?;
     if ty == Type::Event {
         return unsupported(syntax.span, "assigning one event to another");
     }
-    let value = expr::assigned(cx, syntax, &ty)?;
     // A function that only constants call starts afresh each time, so there this is left for lowering to find.
     if !cx.variable(variable).is_automatic() && cx.scope.subroutine().is_none() {
         target::refuse_automatic(cx, &value, "the first value of a static variable")?;

@@ -100,6 +100,7 @@ fn replicate<'a>(
         let part = convert::convert(cx, part, &Type::Text)?;
         return Ok(constant::fold(cx, Expr::new(Type::Text, ExprKind::Replicate(count.into(), part.into()), span)));
     }
+    constant::refuse_real(cx, &count);
     let times = constant::integer_of(cx, &count)?;
     let ty = match times {
         0 => Type::Void,

@@ -2,6 +2,7 @@
 
 use std::rc::Rc;
 
+use fud3_sim_verilog_syntax::Lint;
 use fud3_sim_verilog_syntax::ast::{self, IntBits, IntLiteral};
 use fud3_source::Span;
 
@@ -72,6 +73,15 @@ pub fn integer_of(cx: Context, expr: &Expr) -> Result<i64> {
         _ => return Rule::Type.fail(expr.span, format!("an integer is needed here, not a {}", expr.ty)),
     };
     integer.map_or_else(|| Rule::Limit.fail(expr.span, "this number is too large for a size or a bound"), Ok)
+}
+
+/// For the bound of a select and the count of a replication, which unlike a dimension are not rounded.
+pub fn refuse_real(cx: Context, expr: &Expr) {
+    if expr.ty.is_real() {
+        cx.lint(
+            Lint::NonStd.error(expr.span, "an integer is needed here, not a real").help("cast it, as in `int'(x)`"),
+        );
+    }
 }
 
 pub fn holds<'a>(cx: Context<'a>, condition: &'a ast::Expr) -> Result<bool> {

@@ -2,7 +2,7 @@
 
 use fud3_sim_ir::Bits;
 use fud3_sim_verilog_syntax::{Lint, ast};
-use fud3_source::{Diagnostic, Severity, Span};
+use fud3_source::Span;
 
 use super::constant;
 use crate::check::Context;
@@ -44,8 +44,7 @@ pub fn check_assignable(from: &Type, to: &Type, span: Span) -> Result<()> {
 pub fn assign(cx: Context, value: Expr, to: &Type) -> Result<Expr> {
     if to.enumeration().is_some() && !is_of_enum(&value, to) {
         let kind = if value.ty.enumeration().is_some() { "belongs to another enum" } else { "is no enum" };
-        let lint = Lint::EnumValue.at(value.span, format!("this {kind}, so assigning it to this enum needs a cast"));
-        cx.lint(Diagnostic { severity: Severity::Error, ..lint });
+        cx.lint(Lint::EnumValue.error(value.span, format!("this {kind}, so assigning it to this enum needs a cast")));
     }
     convert(cx, value, to)
 }
@@ -141,7 +140,7 @@ pub fn stream_width(ty: &Type, span: Span) -> Result<Option<u32>> {
 pub fn cast<'a>(cx: Context<'a>, target: &'a ast::Expr, value: &'a ast::Expr, span: Span) -> Result<Expr> {
     if let Some(ty) = data_type::as_type(cx, target)? {
         return match ty {
-            Type::Void => super::alone(cx, value),
+            Type::Void => Ok(Expr::new(Type::Void, ExprKind::Cast(super::alone(cx, value)?.into()), span)),
             _ => explicit(cx, super::operand_for(cx, value, Some(&ty))?, &ty, span),
         };
     }

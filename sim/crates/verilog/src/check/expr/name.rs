@@ -2,8 +2,8 @@
 
 use std::rc::Rc;
 
-use fud3_sim_verilog_syntax::Symbol;
 use fud3_sim_verilog_syntax::ast::{self, Direction, Ident, ModuleKind, SliceKind};
+use fud3_sim_verilog_syntax::{Lint, Symbol};
 use fud3_source::Span;
 
 use super::{constant, convert, select};
@@ -40,8 +40,8 @@ pub fn meaning<'a>(cx: Context<'a>, syntax: &'a ast::Expr) -> Result<Meaning<'a>
             Some(index) => Ok(Meaning::Value(Expr { span, ..index })),
             None => member(cx, prefix(cx, base)?, *name, span),
         },
-        ast::ExprKind::Index(base, index) => indexed(cx, meaning(cx, base), base.span, index, span),
-        ast::ExprKind::Slice(slice) => match (meaning(cx, &slice.base)?, slice.kind) {
+        ast::ExprKind::Index(base, index) => indexed(cx, selected_from(cx, base), base.span, index, span),
+        ast::ExprKind::Slice(slice) => match (selected_from(cx, &slice.base)?, slice.kind) {
             (Meaning::Type(element), SliceKind::Range) => {
                 let range = data_type::range(cx, &slice.left, &slice.right)?;
                 data_type::packed_array(element, range, span).map(Meaning::Type)
@@ -51,6 +51,15 @@ pub fn meaning<'a>(cx: Context<'a>, syntax: &'a ast::Expr) -> Result<Meaning<'a>
         },
         _ => super::operand(cx, syntax).map(Meaning::Value),
     }
+}
+
+/// The base of a select. A range must be the last select of a value (IEEE 1800-2017 A.8.4).
+fn selected_from<'a>(cx: Context<'a>, syntax: &'a ast::Expr) -> Result<Meaning<'a>> {
+    let base = meaning(cx, syntax)?;
+    if matches!((&syntax.kind, &base), (ast::ExprKind::Slice(_), Meaning::Value(_))) {
+        cx.lint(Lint::NonStd.error(syntax.span, "nothing can be selected from a part that a range has selected"));
+    }
+    Ok(base)
 }
 
 fn indexed<'a>(
@@ -183,6 +192,11 @@ fn scope_member<'a>(cx: Context<'a>, owner: Reached<'a>, name: Ident, span: Span
             && !(variable.route.is_none() && cx.home.outward().any(|scope| std::ptr::eq(scope, found.scope)))
         {
             return Rule::Lifetime.fail(span, format!("`{}` is automatic, and does not exist here", cx.text(span)));
+        }
+        let is_elsewhere = owner.route != cx.route && !owner.scope.body.definition.is(ModuleKind::Interface);
+        if cx.flags.in_parameter && is_elsewhere && matches!(&meaning, Meaning::Value(it) if it.as_constant().is_some())
+        {
+            cx.lint(Lint::HierParam.error(span, "a parameter cannot depend on a constant inside another module"));
         }
         return Ok(meaning);
     }

@@ -72,6 +72,9 @@ pub fn binary(cx: Context, op: BinaryOp, mut left: Expr, mut right: Expr, span: 
     use BinaryOp::*;
     let ty = match op {
         _ if let Some((comparison, _)) = Comparison::of(op) => {
+            if matches!(op, WildEq | WildNe) && (left.ty.is_real() || right.ty.is_real()) {
+                return Rule::Type.fail(span, "this operator does not work on a real");
+            }
             let shared = comparison_type([&left.ty, &right.ty]);
             left = comparable(cx, left, shared.as_ref(), comparison)?;
             right = comparable(cx, right, shared.as_ref(), comparison)?;

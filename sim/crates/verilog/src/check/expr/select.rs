@@ -91,7 +91,13 @@ pub fn slice<'a>(cx: Context<'a>, base: Expr, syntax: &'a ast::Slice, span: Span
 /// An index, how far from that the lowest selected index is, and how many are selected.
 fn part<'a>(cx: Context<'a>, slice: &'a ast::Slice, declared: Range, span: Span) -> Result<(Expr, i64, u32)> {
     if slice.kind == SliceKind::Range {
-        let range = data_type::range(cx, &slice.left, &slice.right)?;
+        let bound = |syntax| {
+            let value = super::operand(cx, syntax)?;
+            constant::refuse_real(cx, &value);
+            data_type::as_bound(constant::integer_of(cx, &value)?, syntax.span)
+        };
+        let (left, right) = cx.both(bound(&slice.left), bound(&slice.right))?;
+        let range = Range { left, right };
         if (range.ascends() && declared.descends()) || (range.descends() && declared.ascends()) {
             return Rule::Range.fail(span, format!("{range} runs the other way from the declared {declared}"));
         }

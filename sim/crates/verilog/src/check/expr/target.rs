@@ -2,7 +2,7 @@
 
 use fud3_sim_verilog_syntax::Lint;
 use fud3_sim_verilog_syntax::ast::{self, PatternKind, StepOp};
-use fud3_source::{Diagnostic, Severity, Span};
+use fud3_source::Span;
 
 use super::{constant, convert, operand, operator, pattern};
 use crate::check::Context;
@@ -79,7 +79,10 @@ pub fn assignment<'a>(
         return Ok((target, value));
     }
     let target = match shaped_like(cx, to, &Type::Void) {
-        Ok(target) if target.ty == Type::Event => return unsupported(to.span, "assigning one event to another"),
+        Ok(target) if target.ty == Type::Event => {
+            super::assigned(cx, value, &Type::Event)?;
+            return unsupported(to.span, "assigning one event to another");
+        }
         Ok(target) => target,
         // Without the target's type, only a value that needs none can be checked.
         Err(error) if needs_type(value) => return Err(error),
@@ -115,6 +118,7 @@ pub fn assignment_expression<'a>(
     value: &'a ast::Expr,
     span: Span,
 ) -> Result<Expr> {
+    refuse_outside_statement(cx, span);
     let (target, value) = match op {
         Some(op) => update(cx, op, to, operand(cx, value), span)?,
         None => assignment(cx, to, value, Writer::Statement)?,
@@ -124,10 +128,20 @@ pub fn assignment_expression<'a>(
 
 /// `++x`, `x--` and the like.
 pub fn step<'a>(cx: Context<'a>, op: StepOp, to: &'a ast::Expr, span: Span) -> Result<Expr> {
+    refuse_outside_statement(cx, span);
     let binary = if matches!(op, StepOp::PreIncrement | StepOp::PostIncrement) { BinaryOp::Add } else { BinaryOp::Sub };
     let one = Expr::literal(Type::int(), Logic::from_i64(32, 1), Notation::Unsized, span);
     let (target, value) = update(cx, binary, to, Ok(one), span)?;
     Ok(as_operand(target, value, matches!(op, StepOp::PostIncrement | StepOp::PostDecrement), span))
+}
+
+/// Only a statement may write a variable in passing (IEEE 1800-2017 11.3.6 and 13.4).
+pub fn refuse_outside_statement(cx: Context, span: Span) {
+    if cx.flags.is_continuous {
+        cx.lint(
+            Lint::NonStd.error(span, "a continuous assignment, a connection or an event control cannot write this"),
+        );
+    }
 }
 
 pub fn as_operand(target: Expr, value: Expr, is_postfix: bool, span: Span) -> Expr {
@@ -189,8 +203,7 @@ fn check_select(cx: Context, select: &Expr, writer: Writer) -> Result<()> {
         Writer::Statement | Writer::Nonblocking | Writer::Deposit => {}
         _ if index.as_constant().is_some() || constant::is_constant(cx, index) => {}
         Writer::Driver if is_net() => {
-            let lint = Lint::NetSelect.at(select.span, "the part of a net that is driven must be constant");
-            cx.lint(Diagnostic { severity: Severity::Error, ..lint });
+            cx.lint(Lint::NetSelect.error(select.span, "the part of a net that is driven must be constant"));
         }
         Writer::Driver => {}
         Writer::Hold | Writer::Force => {

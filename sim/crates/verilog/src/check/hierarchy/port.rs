@@ -128,9 +128,12 @@ fn connect<'a>(cx: Context<'a>, site: &Site, body: &Draft, port: &Port, written:
             Connection::Output(outside)
         }
         // A constant on an `inout` is common where that is a supply pin.
-        Direction::Inout if outside.variable().is_none() => Connection::Shared(outside),
+        Direction::Inout if constant::is_constant(cx, &outside) => Connection::Shared(outside),
         Direction::Inout => {
             target::check(cx, &outside, Writer::Deposit)?;
+            if outside.variable().is_some_and(|variable| cx.variable(variable).net().is_none()) {
+                cx.lint(Lint::NonStd.error(outside.span, "an `inout` port needs a net, and this is a variable"));
+            }
             Connection::Shared(outside)
         }
         Direction::Ref => {

@@ -141,8 +141,15 @@ pub(super) fn disable<'a>(cx: Context<'a>, target: &'a ast::Expr) -> Result<Stmt
         ast::ExprKind::Name(name) if let Some(scope) = name::lookup_scope(cx, Ident { name, span })? => scope,
         _ => name::meaning(cx, target)?,
     };
+    // Inside a function, older code disables it in order to return.
+    let is_other_function = |scope: &Scope<'a>| {
+        scope.routine().is_some_and(|routine| routine.syntax.returns.is_some())
+            && !cx.home.subroutine().is_some_and(|own| std::ptr::eq(own, scope))
+    };
     match meaning {
-        Meaning::Scope(block) if block.scope.is_procedural() => Ok(StmtKind::Disable(block.reference())),
+        Meaning::Scope(block) if block.scope.is_procedural() && !is_other_function(block.scope) => {
+            Ok(StmtKind::Disable(block.reference()))
+        }
         _ => Rule::Kind.fail(span, "only a named block or a task can be disabled"),
     }
 }

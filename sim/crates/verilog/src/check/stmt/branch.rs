@@ -1,5 +1,6 @@
 //! `if` and `case`, and the arms of them that constants rule out.
 
+use fud3_sim_verilog_syntax::Lint;
 use fud3_sim_verilog_syntax::ast::{self, CaseKind, ValueRange};
 
 use super::{check, reported};
@@ -62,6 +63,9 @@ fn decided(condition: &Expr) -> Option<bool> {
 
 pub(super) fn case<'a>(cx: Context<'a>, syntax: &'a ast::Case) -> Result<StmtKind> {
     let ast::Case { qualifier, is_full, kind, .. } = *syntax;
+    if syntax.items.is_empty() && syntax.default.is_none() {
+        cx.lint(Lint::NonStd.error(syntax.subject.span, "a `case` needs at least one item"));
+    }
     if matches!(syntax.subject.kind, ast::ExprKind::Type(_)) {
         let test = |cx, labels: &'a Vec<ValueRange>| is_type_among(cx, &syntax.subject, labels);
         return first_of(cx, qualifier, &syntax.items, syntax.default.as_ref(), test);

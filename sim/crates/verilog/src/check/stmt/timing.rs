@@ -29,6 +29,7 @@ pub fn delay<'a>(cx: Context<'a>, syntax: &'a ast::Expr) -> Result<Expr> {
 }
 
 fn event<'a>(cx: Context<'a>, term: &'a ast::EventTerm) -> Result<Event> {
+    let cx = cx.continuous();
     let iff = term.iff.as_ref().map(|guard| expr::condition(cx, guard)).transpose();
     let (value, iff) = cx.both(expr::alone(cx, &term.expr), iff)?;
     if value.ty == Type::Void || (term.edge.is_some() && !value.ty.is_packed()) {
