@@ -59,7 +59,8 @@ fn main() {
             (fud3(plain, "").seconds, stopped.seconds)
         };
         let pairs: Vec<_> = (0..ROUNDS).map(pair).collect();
-        let (plain, stopped) = (median(pairs.iter().map(|pair| pair.0)), median(pairs.iter().map(|pair| pair.1)));
+        let plain = median(pairs.iter().map(|pair| pair.0));
+        let stopped = median(pairs.iter().map(|pair| pair.1));
         let ratio = median(pairs.iter().map(|(plain, stopped)| plain / stopped));
         println!("| `{design}` | {plain:.2} s | {stopped:.2} s | {ratio:.2}× |");
     }

@@ -28,7 +28,8 @@ struct Project(tempfile::TempDir);
 
 impl Project {
     fn new(actions: usize) -> Self {
-        let (project, width) = (Self(tempfile::tempdir().unwrap()), actions / 2);
+        let project = Self(tempfile::tempdir().unwrap());
+        let width = actions / 2;
         let description = format!(
             r#"state a {{ extensions = ["a"]; }} state b {{ extensions = ["b"]; }} state c {{ extensions = ["c"]; }}
             op order (src : a) -> (out : b) {{ run = `sort ${{src}} > ${{out}}`; }}
@@ -92,7 +93,8 @@ fn race() {
         let of = |pick: fn(&(f64, f64)) -> f64| median(pairs.iter().map(pick));
         println!("| {name} | {:.3} s | {:.3} s | {:.2}× |", of(|p| p.0), of(|p| p.1), of(|p| p.1 / p.0));
     };
-    let (wide, narrow) = (Project::new(10_000), Project::new(2_000));
+    let wide = Project::new(10_000);
+    let narrow = Project::new(2_000);
     row("10,000 actions, nothing to do", &wide, &|_| {});
     row("10,000 actions, one edit", &wide, &|round| wide.write("in/7.a", &format!("round {round}\n")));
     row("2,000 actions from nothing", &narrow, &|_| narrow.clean());

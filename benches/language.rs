@@ -15,19 +15,22 @@ const ROUNDS: usize = 7;
 
 /// A graph with three ops a state, each of which reads one or two earlier states.
 fn describe(ops: usize) -> String {
-    let (states, mut random) = (ops / 3, fastrand::Rng::with_seed(1));
+    let states = ops / 3;
+    let mut random = fastrand::Rng::with_seed(1);
     let mut text = String::new();
     for state in 0..states {
         let _ = writeln!(text, "state s{state} {{ extensions = [\"s{state}\"]; }}");
     }
     for op in 0..ops {
         let made = op % (states - 1) + 1;
-        let (first, second) = (random.usize(0..made), random.usize(0..made));
+        let first = random.usize(0..made);
+        let second = random.usize(0..made);
         let (ports, files) = match first != second && random.bool() {
             true => (format!("a : s{first}, b : s{second}"), "${a} ${b}"),
             false => (format!("a : s{first}"), "${a}"),
         };
-        let (cost, run) = (random.usize(1..5), format!("`(echo op{op} v0; cat {files}) > ${{out}}`"));
+        let cost = random.usize(1..5);
+        let run = format!("`(echo op{op} v0; cat {files}) > ${{out}}`");
         let _ = writeln!(text, "op op{op} ({ports}) -> (out : s{made}) {{ cost = {cost}; run = {run}; }}");
     }
     text + &format!("target last = derive {{ from = s0 ./x.s0; to = s{}; }};\n", states - 1)
@@ -85,7 +88,8 @@ fn first_and_after_edit(description: &str) -> (f64, f64) {
     let folder = project(description);
     let start = Instant::now();
     let mut repl = fud3(folder.path()).arg("repl").stdin(Stdio::piped()).spawn().unwrap();
-    let (mut input, mut lines) = (repl.stdin.take().unwrap(), BufReader::new(repl.stdout.take().unwrap()).lines());
+    let mut input = repl.stdin.take().unwrap();
+    let mut lines = BufReader::new(repl.stdout.take().unwrap()).lines();
     let mut plan = || {
         writeln!(input, ":plan last").unwrap();
         assert!(lines.any(|line| line.unwrap().contains("out/last")), "no plan");
@@ -111,7 +115,8 @@ fn main() {
 
     let description = describe(3_000);
     let sessions: Vec<_> = (0..ROUNDS).map(|_| first_and_after_edit(&description)).collect();
-    let (first, later) = (median(sessions.iter().map(|it| it.0)), median(sessions.iter().map(|it| it.1)));
+    let first = median(sessions.iter().map(|it| it.0));
+    let later = median(sessions.iter().map(|it| it.1));
     println!(
         "REPL, 3000 ops: first answer {first:.1} ms, after an edit {later:.1} ms, {:.2} of the first",
         later / first

@@ -77,7 +77,8 @@ fn race(name: &str, job: &Job) {
     job.assert_agreement();
     let round = |seed| {
         fs::remove_dir_all(job.file("cache")).unwrap();
-        let (empty, icarus) = (job.fud3().seconds * 1000.0, job.icarus() * 1000.0);
+        let empty = job.fud3().seconds * 1000.0;
+        let icarus = job.icarus() * 1000.0;
         job.write_data(seed);
         [empty, job.fud3().seconds * 1000.0, job.fud3().seconds * 1000.0, icarus, icarus / empty]
     };

@@ -21,7 +21,8 @@ const EXECUTED: usize = 40;
 
 /// A machine with the sweep's sources and an empty cache.
 fn machine(size: usize) -> tempfile::TempDir {
-    let (folder, examples) = (tempfile::tempdir().unwrap(), Path::new(env!("CARGO_MANIFEST_DIR")).join("examples"));
+    let folder = tempfile::tempdir().unwrap();
+    let examples = Path::new(env!("CARGO_MANIFEST_DIR")).join("examples");
     fs::copy(examples.join("dot-product.futil"), folder.path().join("dot.futil")).unwrap();
     let mut data: serde_json::Value =
         serde_json::from_slice(&fs::read(examples.join("dot-product.data")).unwrap()).unwrap();
@@ -42,7 +43,8 @@ fn row(name: &str, size: usize, flags: &str) -> Vec<u8> {
     fud3.env("XDG_CACHE_HOME", machine.path().join("cache")).env("XDG_CONFIG_HOME", machine.path());
     let start = Instant::now();
     let output = fud3.output().unwrap();
-    let (seconds, said) = (start.elapsed().as_secs_f64(), String::from_utf8_lossy(&output.stderr));
+    let seconds = start.elapsed().as_secs_f64();
+    let said = String::from_utf8_lossy(&output.stderr);
     assert!(output.status.success() && said.lines().all(|line| line.starts_with('[')), "{said}");
     let compiles = said.lines().filter(|line| line.contains("native.sim-compile")).count();
     println!("| {name} | {size} | {} | {compiles} | {seconds:.2} s |", said.lines().count());

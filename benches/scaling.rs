@@ -80,7 +80,8 @@ fn measure(design: &str, engine: &str) -> Cost {
 /// The cells for time and for memory: each ratio, and the figure at the larger size.
 fn growth(empty: &Cost, small: &Cost, large: &Cost) -> String {
     let ratio = |of: fn(&Cost) -> f64| (of(large) - of(empty)) / (of(small) - of(empty));
-    let (time, memory) = (ratio(|cost| cost.seconds), ratio(|cost| cost.megabytes));
+    let time = ratio(|cost| cost.seconds);
+    let memory = ratio(|cost| cost.megabytes);
     format!("{time:.1}× ({:.2} s) | {memory:.1}× ({:.0} MB)", large.seconds, large.megabytes)
 }
 

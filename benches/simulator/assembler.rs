@@ -17,7 +17,8 @@ const STORES: &str = "sb sh sw";
 
 /// Returns the whole memory.
 pub fn assemble(source: &str) -> Vec<u32> {
-    let (mut labels, mut instructions) = (HashMap::new(), Vec::new());
+    let mut labels = HashMap::new();
+    let mut instructions = Vec::new();
     for line in source.lines() {
         let code = line.split('#').next().unwrap_or_default();
         let words: Vec<_> = code.split([' ', ',', '(', ')']).filter(|word| !word.is_empty()).collect();

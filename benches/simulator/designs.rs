@@ -117,7 +117,8 @@ impl Subject {
     }
 
     pub fn prepare(&self, length: u32) -> Design {
-        let (folder, is_calyx) = (tempfile::tempdir().unwrap(), matches!(self, Self::Calyx(_)));
+        let folder = tempfile::tempdir().unwrap();
+        let is_calyx = matches!(self, Self::Calyx(_));
         let plusarg = if is_calyx { "+DATA=.".into() } else { format!("+CYCLES={length}") };
         let mut design = Design { folder, sources: Vec::new(), plusarg, is_calyx };
         design.sources = match self {

@@ -78,7 +78,8 @@ impl Race {
                 in_turns(design, || design.simulate(&["--wave", "ours.fst"]), || verilated.run(design))
             }
             Self::Memory => {
-                let (ours, theirs) = (cold().megabytes, Verilated::new(design, false).build_megabytes);
+                let ours = cold().megabytes;
+                let theirs = Verilated::new(design, false).build_megabytes;
                 [ours, theirs, theirs / ours]
             }
             Self::Sweep => in_turns(design, || design.sweep(SWEEP_RUNS, 2), || design.sweep(SWEEP_RUNS, 1)),

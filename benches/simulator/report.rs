@@ -29,15 +29,18 @@ impl fmt::Display for Row {
 pub fn chart(rows: &[Row]) -> String {
     const LINE: usize = 20;
     let powers = || rows.iter().map(|row| row.ratio.log2());
-    let (least, most) = (powers().fold(-1.0, f64::min).floor(), powers().fold(1.0, f64::max).ceil());
+    let least = powers().fold(-1.0, f64::min).floor();
+    let most = powers().fold(1.0, f64::max).ceil();
     let x = |power: f64| 130.0 + (power - least) / (most - least) * 520.0;
-    let (mut bars, mut y) = (String::new(), LINE);
+    let mut bars = String::new();
+    let mut y = LINE;
     for group in rows.chunk_by(|a, b| a.race == b.race) {
         y += LINE * 3 / 2;
         bars += &format!("<text x='10' y='{y}' font-weight='bold'>{}</text>\n", group[0].race.title());
         for row in group {
             y += LINE;
-            let (start, end) = (x(row.ratio.log2().min(0.0)), x(row.ratio.log2().max(0.0)));
+            let start = x(row.ratio.log2().min(0.0));
+            let end = x(row.ratio.log2().max(0.0));
             let color = if row.ratio >= 1.0 { "#2a7ab9" } else { "#d9632b" };
             bars += &format!("<text x='120' y='{y}' text-anchor='end'>{}</text>", row.design);
             bars +=
@@ -46,7 +49,8 @@ pub fn chart(rows: &[Row]) -> String {
         }
     }
     let rule = |power: i32| {
-        let (at, color) = (x(power.into()), if power == 0 { "#999" } else { "#e4e4e4" });
+        let at = x(power.into());
+        let color = if power == 0 { "#999" } else { "#e4e4e4" };
         let label = format!("<text x='{at:.1}' y='18' text-anchor='middle' fill='#666'>{}×</text>", 2f64.powi(power));
         format!("<path d='M{at:.1} 24V{}' stroke='{color}'/>{label}\n", y + 8)
     };

@@ -36,7 +36,8 @@ fn a_failed_operation_is_reported_or_harmless_and_the_next_build_is_right() {
     let folder =
         add(&mut graph, &with(split, |rule| rule.outputs = vec![Output::folder("out", "out")]), vec![large.clone()]);
     let goals = [goal(large, Some("y")), goal(folder, Some("z"))];
-    let (old, new) = (format!("{:>600}", "one"), format!("{:>600}", "two"));
+    let old = format!("{:>600}", "one");
+    let new = format!("{:>600}", "two");
     let mut reported = 0;
     for n in 0.. {
         let project = Project::new();

@@ -27,7 +27,8 @@ impl Jobs {
 
     /// As in make, an explicit `-j` leaves the outer jobserver.
     pub fn outer(&self) -> Option<&Client> {
-        Self::inherited().filter(|_| self.asked.is_none())
+        let inherited = Self::inherited();
+        if self.asked.is_some() { None } else { inherited }
     }
 
     /// The jobserver to draw on and to offer to commands.

@@ -40,7 +40,8 @@ impl Engine {
         built: &[Option<Built>],
         sources: &[Arc<Path>],
     ) -> Result<bool, Error> {
-        let (goals, built) = (&goals[target.goals.clone()], &built[target.goals.clone()]);
+        let goals = &goals[target.goals.clone()];
+        let built = &built[target.goals.clone()];
         let mut others = Vec::new();
         if !target.is_whole {
             let asked: BTreeSet<_> = goals.iter().filter_map(|goal| goal.destination.as_deref()).collect();
@@ -116,12 +117,17 @@ impl Engine {
     }
 
     fn note_files(&self, target: &Path, files: &[(&Path, Node)], sources: &[Arc<Path>]) -> Result<bool, Error> {
-        let (today, mut notes, mut displaced) = (self.ledger.today, Vec::new(), Vec::new());
+        let today = self.ledger.today;
+        let mut notes = Vec::new();
+        let mut displaced = Vec::new();
         // Whether the earlier list, and the present one, reach this page.
-        let (mut had, mut has, mut number) = (true, true, 0);
+        let mut had = true;
+        let mut has = true;
+        let mut number = 0;
         while had || has {
             let page = files.get(number * PAGE..).map_or(&[][..], |rest| &rest[..rest.len().min(PAGE)]);
-            let (key, digest) = (page_key(target, number), Digest::of_value(&page));
+            let key = page_key(target, number);
+            let digest = Digest::of_value(&page);
             let mut earlier_size = page.len();
             if self.ledger.get(key) != Some((today, digest)) {
                 let earlier = had.then(|| self.ledger.get::<(u32, Digest, Vec<(PathBuf, Node)>)>(key)).flatten();

@@ -157,7 +157,8 @@ fn compare_results(argument: &Value, context: &Context<'_>) -> NativeResult {
         let name = names.next().filter(|name| !name.is_empty()).unwrap_or_else(|| context.name(file));
         Ok((name, context.read_text(file)?))
     };
-    let (first, second) = (read("first")?, read("second")?);
+    let first = read("first")?;
+    let second = read("second")?;
     compare::compare([(&first.0, &first.1), (&second.0, &second.1)])?;
     Ok(context.write(argument.field("out")?.file()?, first.1)?)
 }

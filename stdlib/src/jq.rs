@@ -61,7 +61,8 @@ fn run(argument: &Value, context: &Context<'_>) -> NativeResult {
         None => ("jq.expr".to_owned(), argument.field("filter")?.string()?.to_owned()),
     };
     let source = argument.field("src")?.file()?;
-    let (input_name, input) = (context.name(source), context.read_text(source)?);
+    let input_name = context.name(source);
+    let input = context.read_text(source)?;
     let output = apply(Named(&filter_name, &filter), Named(&input_name, &input), &flags, context.cancel())?;
     Ok(context.write(argument.field("out")?.file()?, output)?)
 }
@@ -71,7 +72,8 @@ fn apply(filter: Named<'_>, input: Named<'_>, flags: &[String], cancel: &Cancel)
         .map_err(|error| anyhow!("jq.flags: {}\nSet jq.exe to use jq itself.", crate::text::clap_reason(&error)))?;
     let (names, values): (Vec<_>, Vec<_>) = variables(&flags)?.into_iter().unzip();
     let program = compile(filter, &names)?;
-    let (mut output, mut last) = (Vec::new(), Val::Null);
+    let mut output = Vec::new();
+    let mut last = Val::Null;
     for value in inputs(input, &flags)? {
         let context = Ctx::<JustLut<Val>>::new(&program.lut, Vars::new(values.clone()));
         for result in program.id.run((context, value)) {

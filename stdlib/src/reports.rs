@@ -59,7 +59,8 @@ fn write_json(value: &impl Serialize, argument: &Value, context: &Context<'_>) -
 
 fn write_summary(reports: [NativeResult<Report>; 3], argument: &Value, context: &Context<'_>) -> NativeResult {
     let [synthesized, placed, timed] = reports;
-    let (synthesized, placed) = (synthesized?, placed?);
+    let synthesized = synthesized?;
+    let placed = placed?;
     let summary = vivado::Summary {
         synth: synthesized.parse(vivado::utilization)?,
         implementation: placed.parse(vivado::utilization)?,

@@ -26,7 +26,8 @@ endmodule
 }
 
 fn reports_what_the_design_says(simulator: &str) {
-    let (space, run) = (Space::new(), format!("d.sv --to dat --through {simulator}"));
+    let space = Space::new();
+    let run = format!("d.sv --to dat --through {simulator}");
     design(&space, r#"$display("count is %0d", count);"#);
     let said = space.run(&run);
     assert_eq!((said.stderr.trim(), &parsed(&said.stdout)["cycles"]), ("count is 1", &3.into()));

@@ -26,7 +26,8 @@ pub fn parsed(text: &str) -> Value {
 }
 
 pub fn answer() -> Value {
-    let (a, b) = ([3, 1, -4, 1, 5, -9, 2, 6], [2, 7, 1, 8, 2, -1, 1, 3]);
+    let a = [3, 1, -4, 1, 5, -9, 2, 6];
+    let b = [2, 7, 1, 8, 2, -1, 1, 3];
     let dot: i32 = a.iter().zip(b).map(|(a, b)| a * b).sum();
     // Four cycles for each product, and the store.
     json!({"cycles": 8 * 4 + 1, "memories": {"a": a, "b": b, "dot": [dot]}})

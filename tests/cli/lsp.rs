@@ -143,7 +143,8 @@ fn hover_shows_types_and_docs() {
 #[test]
 fn definitions_are_found_here_in_imports_and_in_the_library() {
     let mut editor = project();
-    let (here, common) = (editor.uri("build.fud"), editor.uri("common.fud"));
+    let here = editor.uri("build.fud");
+    let common = editor.uri("common.fud");
     let mut definition = |after| editor.ask("definition", "build.fud", after);
     assert_eq!(definition("${sr"), json!({ "uri": here, "range": range(1, 9, 12) }));
     assert_eq!(definition("${c.si"), json!({ "uri": common, "range": range(2, 4, 8) }));

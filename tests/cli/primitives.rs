@@ -12,7 +12,9 @@ type Column<'a> = (&'a str, u32, Vec<u64>);
 fn invoke(import: &str, cell: &str, inputs: &[Column<'_>], outputs: &[(&str, u32)]) -> (Vec<Vec<u64>>, u64) {
     let trials = inputs[0].2.len();
     let results: Vec<Column<'_>> = outputs.iter().map(|&(port, width)| (port, width, vec![0; trials])).collect();
-    let (mut cells, mut wires, mut data) = (String::new(), String::new(), Map::new());
+    let mut cells = String::new();
+    let mut wires = String::new();
+    let mut data = Map::new();
     for (port, width, values) in inputs.iter().chain(&results) {
         cells += &format!("@external m_{port} = comb_mem_d1({width}, {trials}, 16);\n");
         wires += &format!("m_{port}.addr0 = index.out < 16'd{trials} ? index.out;\n");
@@ -67,7 +69,8 @@ fn words(seed: u64) -> Vec<u64> {
 
 #[test]
 fn multipliers() {
-    let (left, right) = (words(1), words(2));
+    let left = words(1);
+    let right = words(2);
     let inputs = [("left", 16, left.clone()), ("right", 16, right.clone())];
     for (cell, signed, shift) in [
         ("std_mult_pipe(16)", false, 0),
@@ -84,14 +87,16 @@ fn multipliers() {
 
 #[test]
 fn dividers() {
-    let (left, right) = (words(3), words(4).iter().map(|&word| word.max(1)).collect::<Vec<_>>());
+    let left = words(3);
+    let right = words(4).iter().map(|&word| word.max(1)).collect::<Vec<_>>();
     let inputs = [("left", 16, left.clone()), ("right", 16, right.clone())];
     let divide = |cell| invoke("binary_operators", cell, &inputs, &[("out_quotient", 16), ("out_remainder", 16)]).0;
     let [unsigned, signed, fixed] =
         ["std_div_pipe(16)", "std_sdiv_pipe(16)", "std_fp_sdiv_pipe(16, 12, 4)"].map(divide);
     for (trial, (&a, &b)) in left.iter().zip(&right).enumerate() {
         assert_eq!([unsigned[0][trial], unsigned[1][trial]], [a / b, a % b], "{a} / {b}");
-        let (a, b) = (i32::from(a as i16), i32::from(b as i16));
+        let a = i32::from(a as i16);
+        let b = i32::from(b as i16);
         assert_eq!(
             [signed[0][trial], signed[1][trial]],
             [a / b, (a % b + b) % b].map(|x| u64::from(x as u16)),
@@ -114,11 +119,13 @@ fn square_roots() {
 
 /// Floats of every class, with many near the edges of their range and of rounding.
 fn floats(seed: u64, exponent_bits: u32, fraction_bits: u32) -> Vec<u64> {
-    let (top, ones) = ((1u64 << exponent_bits) - 1, (1u64 << fraction_bits) - 1);
+    let top = (1u64 << exponent_bits) - 1;
+    let ones = (1u64 << fraction_bits) - 1;
     column(seed, |random| {
         let exponents = [0, 1, top - 1, top, top / 2 - 1, top / 2, top / 2 + random.u64(..40), random.u64(..top)];
         let fractions = [0, 1, ones, ones << random.u32(..fraction_bits), random.u64(..), random.u64(..)];
-        let (exponent, fraction) = (random.choice(exponents).unwrap(), random.choice(fractions).unwrap() & ones);
+        let exponent = random.choice(exponents).unwrap();
+        let fraction = random.choice(fractions).unwrap() & ones;
         (random.u64(..2) << exponent_bits | exponent) << fraction_bits | fraction
     })
 }
@@ -163,7 +170,8 @@ fn singles_round_in_each_direction_and_raise_flags() {
         for [a, b, mode, out, flags] in operate(operator, (8, 24), column(8, |random| random.u64(..4))) {
             let trial = format!("operator {operator} on {a:x} and {b:x} in mode {mode}");
             let [a, b] = [a, b].map(|bits| f64::from(f32::from_bits(bits as u32)));
-            let (wide, out) = (exact(operator, a, b), f32::from_bits(out as u32));
+            let wide = exact(operator, a, b);
+            let out = f32::from_bits(out as u32);
             if wide.is_nan() {
                 assert_eq!(out.to_bits(), f32::NAN.to_bits(), "{trial}");
                 assert!(flags == 16 || flags == 0 && (a.is_nan() || b.is_nan()), "{trial}");
@@ -193,7 +201,8 @@ fn singles_round_in_each_direction_and_raise_flags() {
 
 #[test]
 fn comparisons_and_conversions() {
-    let (left, right) = (floats(9, 8, 23), floats(10, 8, 23));
+    let left = floats(9, 8, 23);
+    let right = floats(10, 8, 23);
     let inputs = [("left", 32, left.clone()), ("right", 32, right.clone())];
     let (order, _) = invoke(
         "float/compareFN",

@@ -41,7 +41,10 @@ pub(crate) async fn look_up(storage: Storage<'_>, key: &[u8]) -> Result<Option<P
     let found = async {
         let result = connection.ask(async || client().get_action_result(request.clone()).await).await?.into_inner();
         let (notes, files): (Vec<_>, Vec<_>) = result.output_files.into_iter().partition(|file| file.path == NOTE);
-        let note = notes.into_iter().next().filter(|_| result.exit_code == 0).ok_or(ServerError::Missing)?;
+        if result.exit_code != 0 {
+            return Err(ServerError::Missing);
+        }
+        let note = notes.into_iter().next().ok_or(ServerError::Missing)?;
         let files = files.into_iter().map(|file| Ok((file.path, hash::to_handle(file.digest)?)));
         Ok(Parcel { note: download::contents(storage, note).await?, files: files.collect::<Result<_>>()? })
     };

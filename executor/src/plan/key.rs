@@ -56,7 +56,8 @@ impl Plan<'_> {
 
     /// Hashes the rule and then each file's place and content, showing each file's share of that.
     fn walk(&self, id: ActionId, inputs: &[Node], project: &Path, mut show: impl FnMut(usize, &[u8])) -> Digest {
-        let (action, recipe) = (&self.graph[id], self.recipe(id));
+        let action = &self.graph[id];
+        let recipe = self.recipe(id);
         let bytes = &mut Vec::with_capacity(256);
         bytes.extend(recipe.digest.0);
         for (index, place) in layout::places(self.graph, action, project).iter().enumerate() {

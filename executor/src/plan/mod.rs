@@ -136,8 +136,10 @@ impl<'g> Plan<'g> {
     }
 
     fn interpreters(&self, action: &Action) -> Vec<String> {
-        let inputs = action.inputs.iter().filter(|_| recipe::starts_programs(&action.rule));
-        let interpreters = inputs.filter_map(|input| match input {
+        if !recipe::starts_programs(&action.rule) {
+            return Vec::new();
+        }
+        let interpreters = action.inputs.iter().filter_map(|input| match input {
             Artifact::Source(path) => self.scripts.get(path.as_os_str()).cloned(),
             Artifact::Literal { bytes, .. } => tools::interpreter_in(bytes),
             Artifact::Output(..) => None,

@@ -26,8 +26,8 @@ impl Link {
     /// `None` means that the action must run here after all.
     pub fn execute(&self, job: &Job, wary: bool) -> Option<Ending> {
         let Job { action, engine, plan, .. } = job;
-        let searched = action.rule.searches.iter().map(PathBuf::as_path).filter(|_| job.recipe.starts_programs);
-        let named = action.inputs.iter().filter_map(Artifact::source).chain(searched);
+        let searched = if job.recipe.starts_programs { &action.rule.searches[..] } else { &[] };
+        let named = action.inputs.iter().filter_map(Artifact::source).chain(searched.iter().map(PathBuf::as_path));
         let mut sources: Sources = named.map(|path| (path.into(), plan.source(path).clone())).collect();
         add_found(&mut sources, &history::last_found(job.keyed.id, plan, engine), job);
         let mut reads_cache = !wary && !engine.options.force_rebuild;
@@ -162,7 +162,8 @@ fn add_found(sources: &mut Sources, found: &Found, job: &Job) -> bool {
 
 /// The action with its paths made relative, after a stand-in for each action that it reads from.
 fn actions(job: &Job) -> Vec<Action> {
-    let (mut actions, mut stand_ins) = (Vec::new(), HashMap::new());
+    let mut actions = Vec::new();
+    let mut stand_ins = HashMap::new();
     let inputs = job.action.inputs.iter().map(|input| match input {
         Artifact::Source(path) => Artifact::Source(layout::from_project(path, &job.engine.options.project).into()),
         Artifact::Literal { .. } => input.clone(),

@@ -66,7 +66,8 @@ impl Link {
 
     /// A result from the server's cache, and its log.
     pub fn look_up(&self, job: &Job, wary: bool) -> Option<(Entry, Vec<u8>)> {
-        let (engine, key) = (job.engine, server_key(job.keyed.key));
+        let engine = job.engine;
+        let key = server_key(job.keyed.key);
         let parcel =
             self.call(engine, "look up a result", |server| server.look_up(&key, &engine.options.cancel)).ok()??;
         let entry = postcard::from_bytes(&parcel.note).ok()?;
@@ -104,7 +105,10 @@ impl Link {
         let is_whole = entry.outputs.len() == job.action.rule.outputs.len()
             && needed.all(|(_, node)| node.all_blobs(&mut fetch))
             && entry.log.iter().all(fetch);
-        let log = entry.log.as_ref().map_or(Some(Vec::new()), |log| engine.store.bytes(log)).filter(|_| is_whole)?;
+        if !is_whole {
+            return None;
+        }
+        let log = entry.log.as_ref().map_or(Some(Vec::new()), |log| engine.store.bytes(log))?;
         job.remember(entry).ok().map(|()| log)
     }
 
@@ -140,7 +144,9 @@ impl Link {
         }
         let mut files = Uploads::new();
         if entry.all_blobs(|blob| self.add_blob(&mut files, blob, None, engine).is_ok()) {
-            let (key, note, files) = (server_key(key), encode(entry), Vec::from_iter(files.into_values()));
+            let key = server_key(key);
+            let note = encode(entry);
+            let files = Vec::from_iter(files.into_values());
             let _ = self
                 .call(engine, "store a result", |server| server.publish(&key, &note, &files, &engine.options.cancel));
         }

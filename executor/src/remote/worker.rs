@@ -45,7 +45,8 @@ fn work(natives: Vec<Arc<dyn Native>>) -> Outcome<Reply> {
         return Ok(Reply::Unfit(format!("{name} is not the same there")));
     }
     let key = plan.key(id, &request.inputs, &engine.options.project);
-    let (keyed, signals) = (Keyed { id, key, inputs: request.inputs }, Signals::default());
+    let keyed = Keyed { id, key, inputs: request.inputs };
+    let signals = Signals::default();
     match run_in_time(&Job { spelled: &request.spelled, ..Job::new(&keyed, &signals, &plan, &engine, &natives) }) {
         Ending::Done { entry, .. } if entry.is_fleeting => Err("a file that it read changed there meanwhile".into()),
         Ending::Done { entry, .. } => {
@@ -84,7 +85,8 @@ fn set_up(root: &Path, request: &Request, natives: &[Arc<dyn Native>]) -> Outcom
     let engine =
         Engine::new(Options { path: request.path.clone(), sandbox: request.sandbox, ..options }.settings(), None)?;
     let link = &mut |blob: &Blob| {
-        let (stored, sent) = (engine.store.blob_path(blob), root.join(blob.digest.to_string()));
+        let stored = engine.store.blob_path(blob);
+        let sent = root.join(blob.digest.to_string());
         blob.inline.is_some() || stored.exists() || !sent.exists() || disk::link(&stored, &sent).is_ok()
     };
     let nodes = || request.sources.iter().map(|(_, node)| node).chain(&request.inputs);
@@ -105,7 +107,8 @@ fn difference<'a, T: PartialEq>(ours: &'a [T], theirs: &'a [T]) -> Option<&'a T>
 fn run_in_time(job: &Job) -> Ending {
     let (_running, ended) = mpsc::channel::<()>();
     std::thread::scope(move |scope| {
-        let (_running, signals) = (_running, job.signals);
+        let _running = _running;
+        let signals = job.signals;
         if let Some(timeout) = job.action.rule.timeout {
             scope.spawn(move || {
                 if ended.recv_timeout(timeout) == Err(RecvTimeoutError::Timeout) {

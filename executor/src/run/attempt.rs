@@ -263,7 +263,9 @@ impl<'a> Attempt<'a> {
     }
 
     fn collect_from_disk(&self, output: &Output) -> Result<Node, Trouble> {
-        let (store, folder, port) = (&self.job.engine.store, self.folder()?, &output.port);
+        let store = &self.job.engine.store;
+        let folder = self.folder()?;
+        let port = &output.port;
         let path = folder.join(layout::output(output));
         let Some(metadata) = disk::if_present(disk::attempt("read", &path, || path.symlink_metadata()))? else {
             return Err(Trouble::Problem(format!("it did not make its output `{port}`")));

@@ -17,8 +17,11 @@ pub(super) fn read(folder: &Path, name: &str) -> Result<Vec<PathBuf>, String> {
 /// The prerequisites of every rule, or the number of a line that is not a rule.
 fn parse(text: &[u8]) -> Result<Vec<PathBuf>, usize> {
     let mut rest = text.strip_prefix("\u{feff}".as_bytes()).unwrap_or(text);
-    let (mut paths, mut word) = (Vec::new(), Vec::new());
-    let (mut line, mut has_target, mut past_colon) = (1, false, false);
+    let mut paths = Vec::new();
+    let mut word = Vec::new();
+    let mut line = 1;
+    let mut has_target = false;
+    let mut past_colon = false;
     loop {
         let (taken, letter) = match rest {
             [b'\\', letter @ (b' ' | b'#' | b':'), ..] | [b'$', letter @ b'$', ..] => (2, Some(*letter)),

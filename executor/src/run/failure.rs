@@ -86,7 +86,8 @@ impl Attempt<'_> {
 
     /// Moves the folder under `area`, to a name that is free.
     fn keep(&self, folder: &Path, area: &Path) -> Result<PathBuf, Error> {
-        let (rule, project) = (&self.job.action.rule, &self.job.engine.options.project);
+        let rule = &self.job.action.rule;
+        let project = &self.job.engine.options.project;
         disk::make_folder(&project.join(area))?;
         let stem = rule.op.replace(|letter: char| !letter.is_alphanumeric() && letter != '-', "_");
         let mut number = 1;
@@ -132,7 +133,8 @@ impl Attempt<'_> {
 fn copy_folder(from: &Path, to: &Path) -> Result<(), Error> {
     disk::make_folder(to)?;
     for (name, kind) in disk::list(from)? {
-        let (from, to) = (from.join(&name), to.join(&name));
+        let from = from.join(&name);
+        let to = to.join(&name);
         if kind.is_dir() {
             copy_folder(&from, &to)?;
         } else if kind.is_symlink() {

@@ -47,7 +47,8 @@ impl Attempt<'_> {
     }
 
     pub(super) fn piece(&self, piece: &Piece) -> OsString {
-        let (rule, inputs) = (&self.job.action.rule, &self.job.keyed.inputs);
+        let rule = &self.job.action.rule;
+        let inputs = &self.job.keyed.inputs;
         let place = match piece {
             Piece::Text(text) => return text.into(),
             Piece::Output(index) => return layout::output(&rule.outputs[*index]).into(),

@@ -176,7 +176,8 @@ impl Sandbox {
         })?;
         let mut missing = SKELETON.iter().filter(|kept| Path::new(kept).parent() == Some(part)).count();
         for (name, kind) in disk::list(&folder)? {
-            let (part, path) = (part.join(&name), folder.join(&name));
+            let part = part.join(&name);
+            let path = folder.join(&name);
             if !kind.is_dir() {
                 disk::attempt("remove", &path, || std::fs::remove_file(&path))?;
             } else if SKELETON.iter().any(|kept| part.as_os_str() == *kept) {

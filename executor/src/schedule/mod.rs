@@ -174,7 +174,8 @@ impl Coordinator<'_, '_> {
 
     fn examine(&mut self, (id, first): Waiting) {
         let Self { plan, engine, .. } = *self;
-        let (inputs, entries) = (&plan.graph[id].inputs, &self.pass.entries);
+        let inputs = &plan.graph[id].inputs;
+        let entries = &self.pass.entries;
         for (index, input) in inputs.iter().enumerate().skip(first) {
             if let Artifact::Output(maker, _) = input
                 && entries[maker.index()].is_none()
@@ -276,7 +277,8 @@ impl Coordinator<'_, '_> {
     }
 
     fn tick(&mut self) {
-        let (now, cancelled) = (Instant::now(), self.is_cancelled());
+        let now = Instant::now();
+        let cancelled = self.is_cancelled();
         for (&action, Running { signals, deadline, .. }) in &self.running {
             if cancelled {
                 signals.cancel.cancel();

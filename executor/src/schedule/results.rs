@@ -66,8 +66,8 @@ impl Results {
         order.sort_by_key(|&id| Reverse(plan.remaining(id)));
         for level in order.chunk_by(|&a, &b| plan.remaining(a) == plan.remaining(b)) {
             let found = map_all(level, |&id| {
-                let (action, outputs) =
-                    (&plan.graph[id], |maker: ActionId| Some(&entries[maker.index()].as_ref()?.outputs[..]));
+                let action = &plan.graph[id];
+                let outputs = |maker: ActionId| Some(&entries[maker.index()].as_ref()?.outputs[..]);
                 may_be_reused(id, plan, engine).then_some(())?;
                 let inputs: Vec<_> =
                     action.inputs.iter().map(|input| plan.node(input, outputs)).collect::<Option<_>>()?;

@@ -26,7 +26,8 @@ impl<'a> Slots<'a> {
 
     /// Makes room for an action if there is any. If only tokens are lacking, it asks for them.
     pub fn claim(&mut self, cpus: usize) -> bool {
-        let (actions, cpus) = (self.actions + 1, self.cpus + cpus.clamp(1, MAX_JOBS));
+        let actions = self.actions + 1;
+        let cpus = self.cpus + cpus.clamp(1, MAX_JOBS);
         let limit = || if self.jobs.outer().is_some() { MAX_JOBS } else { self.jobs.cpus() };
         // An action that runs alone needs no token, and gets whatever there is.
         if actions > 1 && (cpus > limit() || !self.has_tokens(self.tokens_for(actions, cpus))) {

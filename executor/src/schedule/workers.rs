@@ -33,7 +33,8 @@ impl<'scope, 'env> Workers<'scope, 'env> {
     pub fn give(&mut self, work: impl FnOnce() -> Message + Send + 'env) {
         self.busy += 1;
         if self.threads < self.busy.min(self.limit) {
-            let (queue, reports) = (self.queue.1.clone(), self.reports.clone());
+            let queue = self.queue.1.clone();
+            let reports = self.reports.clone();
             let serve = move || queue.into_iter().try_for_each(|work| reports.send(work()).ok());
             let spawned = Builder::new().name("action".into()).stack_size(self.stack).spawn_scoped(self.scope, serve);
             self.threads += usize::from(spawned.is_ok());

@@ -86,7 +86,8 @@ impl Ledger {
         let map = map(&path);
         let bytes = map.as_deref().unwrap_or_default();
         let mut index = FxHashMap::with_capacity_and_hasher(bytes.len() / 128, Default::default());
-        let (mut end, mut live) = (0, 0);
+        let mut end = 0;
+        let mut live = 0;
         while let Some(batch) = batch_at(bytes, end) {
             end = batch.end;
             let mut at = batch.start;

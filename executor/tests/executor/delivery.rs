@@ -26,7 +26,8 @@ fn a_hit_keeps_executable_bits_links_and_empty_folders() {
 
 #[test]
 fn a_deleted_or_edited_output_is_written_again_from_an_unharmed_store() {
-    let (project, rule) = (Project::new(), shell("seq 1000 > $2"));
+    let project = Project::new();
+    let rule = shell("seq 1000 > $2");
     project.run_on(&rule, &["x"], Some("y")).text();
     let right = project.read("y");
     let harms: [&dyn Fn(); 2] =

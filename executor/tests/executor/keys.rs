@@ -16,7 +16,8 @@ fn settle() {
 
 #[test]
 fn only_content_matters() {
-    let (project, rule) = (Project::new(), shell(COPY));
+    let project = Project::new();
+    let rule = shell(COPY);
     assert_eq!(project.run(&rule).why, ["it has no earlier result"]);
     project.write("x", "one");
     assert!(project.run(&rule).ran.is_empty());
@@ -30,7 +31,8 @@ fn only_content_matters() {
 
 #[test]
 fn an_edit_that_keeps_size_and_time_is_seen() {
-    let (project, rule) = (Project::new(), shell(COPY));
+    let project = Project::new();
+    let rule = shell(COPY);
     let modified = project.path("x").metadata().unwrap().modified().unwrap();
     settle();
     project.run(&rule).text();
@@ -42,7 +44,8 @@ fn an_edit_that_keeps_size_and_time_is_seen() {
 
 #[test]
 fn an_input_edited_after_it_was_hashed_spoils_no_key() {
-    let (project, rule) = (Project::new(), shell(COPY));
+    let project = Project::new();
+    let rule = shell(COPY);
     let mut graph = Graph::default();
     let goals = [goal(add(&mut graph, &rule, vec![source("x")]), None)];
     let edit = |event: &Event| drop(matches!(event, Event::Started { .. }).then(|| project.write("x", "two")));
@@ -144,7 +147,8 @@ fn missing_tools_are_named_before_anything_starts() {
 
 #[test]
 fn every_change_in_an_input_folder_is_seen() {
-    let (project, rule) = (Project::new(), shell("cat $(find -L $1 -type f | sort) > $2"));
+    let project = Project::new();
+    let rule = shell("cat $(find -L $1 -type f | sort) > $2");
     let run = || project.run_on(&rule, &["lib"], None).text();
     for (name, text, wanted) in [("lib/1", "a", "a"), ("lib/sub/2", "b", "ab"), ("lib/1", "c", "cb")] {
         project.write(name, text);
@@ -183,7 +187,8 @@ fn includer() -> Rule {
 
 #[test]
 fn a_search_depends_on_its_listing_and_on_what_was_read() {
-    let (project, rule) = (Project::new(), includer());
+    let project = Project::new();
+    let rule = includer();
     project.write("second/unread", "");
     for (name, text, why) in [
         ("second/h", "1", "it has no earlier result"),
@@ -205,7 +210,8 @@ fn a_search_depends_on_its_listing_and_on_what_was_read() {
 
 #[test]
 fn checkouts_share_a_result_only_if_what_was_read_matches() {
-    let (rule, first) = (includer(), Project::new());
+    let rule = includer();
+    let first = Project::new();
     first.write("second/h", "same");
     first.run(&rule).text();
     for (header, runs) in [("other", 1), ("same", 0)] {
@@ -249,7 +255,8 @@ fn forced_and_uncached_actions_always_run() {
 fn a_cached_action_shows_its_log_again() {
     let project = Project::new();
     for script in ["echo careful >&2; touch $2", "seq 1000; touch $2"] {
-        let (first, second) = (project.run(&shell(script)), project.run(&shell(script)));
+        let first = project.run(&shell(script));
+        let second = project.run(&shell(script));
         assert!(second.ran.is_empty() && !second.said.is_empty() && first.said.contains(&second.said));
     }
 }

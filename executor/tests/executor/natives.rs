@@ -47,7 +47,8 @@ fn with_native(body: Body) -> (Project, Rule) {
 #[test]
 fn imports_and_empty_places_are_dependencies() {
     let (project, rule) = with_native(|src, out, context| {
-        let (beside, library) = (src.parent().join("lib"), File::project().join("std/lib"));
+        let beside = src.parent().join("lib");
+        let library = File::project().join("std/lib");
         let found = if context.find(&beside)?.is_some() { beside } else { library };
         Ok(context.write(out, format!("{}: {}", context.name(&found), context.read_text(&found)?))?)
     });

@@ -96,7 +96,9 @@ impl Project {
     }
 
     pub fn build_watching(&self, graph: &Graph, goals: &[Goal], mut watch: impl FnMut(&Event)) -> Outcome {
-        let (mut ran, mut reasons, mut said) = (Vec::new(), Vec::new(), String::new());
+        let mut ran = Vec::new();
+        let mut reasons = Vec::new();
+        let mut said = String::new();
         let mut observer = |event: Event| {
             watch(&event);
             match event {

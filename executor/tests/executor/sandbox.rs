@@ -105,7 +105,8 @@ fn a_folder_that_is_used_again_is_as_new() {
 fn steps_can_each_build_a_program_and_run_it() {
     let mut project = Project::new();
     project.options.jobs = Some(16);
-    let (mut graph, build) = (Graph::default(), shell("echo \"#!/bin/sh\necho $1\" > $2; chmod +x $2"));
+    let mut graph = Graph::default();
+    let build = shell("echo \"#!/bin/sh\necho $1\" > $2; chmod +x $2");
     let goals: Vec<_> = (0..40)
         .map(|n| {
             project.write(&format!("in/{n}"), "");

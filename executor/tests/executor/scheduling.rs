@@ -14,7 +14,8 @@ fn most_at_once(project: &Project, change: impl Fn(&mut Rule)) -> usize {
     let rules: Vec<_> =
         (0..6).map(|n| with(named(&n.to_string(), 1, &format!("sleep 0.2; echo {n} > $2")), &change)).collect();
     let (graph, goals) = side_by_side(&rules);
-    let (mut now, mut most) = (0, 0);
+    let mut now = 0;
+    let mut most = 0;
     let outcome = project.build_watching(&graph, &goals, |event| match event {
         Event::Started { .. } => (now, most) = (now + 1, most.max(now + 1)),
         Event::Finished { .. } => now -= 1,
@@ -61,7 +62,9 @@ fn actions_with_one_key_run_once() {
 fn nothing_runs_twice_in_a_build_that_is_planned_in_rounds() {
     let project = Project::new();
     let mut executor = Executor::new(project.options.clone()).unwrap();
-    let (mut graph, mut file, mut started) = (Graph::default(), source("x"), 0);
+    let mut graph = Graph::default();
+    let mut file = source("x");
+    let mut started = 0;
     for round in 1..=3 {
         file = add(&mut graph, &with(shell("cat $1 $1 > $2"), |rule| rule.cache = false), vec![file]);
         let mut count = |event: Event| started += usize::from(matches!(event, Event::Started { .. }));
@@ -131,7 +134,8 @@ fn a_rule_that_makes_no_sense_is_refused() {
 fn the_files_in_an_input_folder_are_among_those_to_watch() {
     let project = Project::new();
     project.write("lib/sub/file", "");
-    let (mut executor, mut graph) = (Executor::new(project.options.clone()).unwrap(), Graph::default());
+    let mut executor = Executor::new(project.options.clone()).unwrap();
+    let mut graph = Graph::default();
     let goals = [goal(add(&mut graph, &shell("false"), vec![source("lib")]), None)];
     executor.build(&graph, &goals, &mut |_| {}).unwrap_err();
     assert_eq!(executor.sources(), ["lib", "lib/sub", "lib/sub/file"].map(|name| project.path(name)));

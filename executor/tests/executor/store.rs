@@ -97,7 +97,8 @@ fn the_store_cleans_itself_least_recently_used_first() {
 #[test]
 fn builds_succeed_beside_each_other_and_while_the_store_is_emptied() {
     let project = Project::new();
-    let (grow, count) = (shell("seq $(cat $1) > $2"), named("count", 1, "grep -c . $1 > $2"));
+    let grow = shell("seq $(cat $1) > $2");
+    let count = named("count", 1, "grep -c . $1 > $2");
     let mut graph = Graph::default();
     let mut goals = Vec::new();
     for n in 1000..1012 {

@@ -155,7 +155,8 @@ impl Wires<'_> {
             }
             wire
         });
-        let (input, one) = (wire.borrow().get("in"), self.builder.add_constant(1, 1).borrow().get("out"));
+        let input = wire.borrow().get("in");
+        let one = self.builder.add_constant(1, 1).borrow().get("out");
         self.builder.build_assignment(input, one, guard)
     }
 }

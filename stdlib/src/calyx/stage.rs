@@ -55,8 +55,10 @@ struct Stage<'a> {
 impl Stage<'_> {
     /// Finds a file that `from` names, and returns what the compiler should call it.
     fn follow(&mut self, from: &File, name: &str, is_import: bool, from_user: bool) -> NativeResult<String> {
-        let libraries = self.libraries.iter().filter(|_| is_import).map(|library| (library.join(name), false));
-        let places: Vec<_> = [(from.parent().join(name), from_user)].into_iter().chain(libraries).collect();
+        let mut places = vec![(from.parent().join(name), from_user)];
+        if is_import {
+            places.extend(self.libraries.iter().map(|library| (library.join(name), false)));
+        }
         for (file, is_users) in places {
             let Some(bytes) = self.context.find(&file)? else { continue };
             let identity = path_clean::clean(self.context.name(&file));

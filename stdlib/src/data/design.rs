@@ -121,8 +121,10 @@ fn instance_shape(before: &[&str]) -> Option<Shape> {
         Some(size) => vec![size],
         None => (0..).map_while(|axis| parameter(&format!("D{axis}_SIZE"))).collect(),
     };
-    let is_memory = before[start.checked_sub(1)?].contains("mem_d");
-    Some(Shape { width: parameter("WIDTH")?.try_into().ok()?, sizes }).filter(|_| is_memory)
+    if !before[start.checked_sub(1)?].contains("mem_d") {
+        return None;
+    }
+    Some(Shape { width: parameter("WIDTH")?.try_into().ok()?, sizes })
 }
 
 /// From the tokens on each side of the name in `logic [7:0] m [0:3][2];`.

@@ -31,7 +31,8 @@ pub(super) fn quote_non_finite(text: String) -> String {
     if !text.contains("NaN") && !text.contains("Infinity") {
         return text;
     }
-    let (mut quoted, mut rest) = (String::with_capacity(text.len()), &*text);
+    let mut quoted = String::with_capacity(text.len());
+    let mut rest = &*text;
     while !rest.is_empty() {
         let word = ["NaN", "Infinity", "-Infinity"].into_iter().find(|word| rest.starts_with(word));
         let length = word.map(str::len).or_else(|| string_length(rest)).unwrap_or(rest.ceil_char_boundary(1));
@@ -116,7 +117,8 @@ impl<'a> DataFile<'a> {
                 )),
             }
         };
-        let (data, format) = (field("data")?, field("format")?);
+        let data = field("data")?;
+        let format = field("format")?;
         let parsed = serde_json::from_str(format).map_err(|error| error.to_string());
         let (format, warning) =
             parsed.and_then(|json| Format::from_json(&json)).map_err(|message| self.error(format, &name, message))?;

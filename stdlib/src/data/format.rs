@@ -53,7 +53,8 @@ impl Format {
             Some("ieee754_float") if matches!(needs_width()?, 32 | 64) => (Kind::Float, needs_width()?),
             Some("ieee754_float") => return Err("the `width` of a float must be 32 or 64".into()),
             Some("fixed_point") => {
-                let (whole, stated) = (size("int_width")?, size("frac_width")?);
+                let whole = size("int_width")?;
+                let stated = size("frac_width")?;
                 let (width, fraction) = split_point(width, whole, stated)?;
                 if stated.is_some_and(|stated| stated != fraction) {
                     warning = Some(format!("`frac_width` is ignored, since `width` less `int_width` is {fraction}"));
@@ -164,7 +165,8 @@ impl Format {
     }
 
     fn out_of_range(self) -> String {
-        let (sign, width) = (if self.signed { "signed" } else { "unsigned" }, self.width);
+        let sign = if self.signed { "signed" } else { "unsigned" };
+        let width = self.width;
         let (name, fraction) = match self.kind {
             Kind::Float => return format!("does not fit the format: {sign} {width}-bit float"),
             Kind::Fixed { fraction } => (format!("fixed point of {}.{fraction} bits", width - fraction), fraction),
@@ -202,7 +204,8 @@ impl Format {
 
     /// `None` for bits that only their hex can name, such as a NaN with a payload.
     fn print_float(self, word: &BigInt) -> Option<String> {
-        let (bits, single) = (word.to_u64()?, self.width == 32);
+        let bits = word.to_u64()?;
+        let single = self.width == 32;
         let narrow = if single { f32::from_bits(bits.try_into().ok()?) } else { 0.0 };
         let wide = if single { narrow.into() } else { f64::from_bits(bits) };
         let usual_nan = if single { f32::NAN.to_bits().into() } else { f64::NAN.to_bits() };
@@ -233,5 +236,8 @@ fn raw_bits(value: &str) -> Option<BigInt> {
         ("0b" | "0B", digits) => (2, digits),
         _ => return None,
     };
-    BigInt::parse_bytes(digits.as_bytes(), radix).filter(|_| !digits.starts_with(['-', '+']))
+    if digits.starts_with(['-', '+']) {
+        return None;
+    }
+    BigInt::parse_bytes(digits.as_bytes(), radix)
 }

@@ -32,7 +32,8 @@ pub(super) struct Printed {
 /// Fills `folder`, and returns warnings.
 pub(super) fn write_folder(design: &Design, data: Option<&DataFile<'_>>, folder: &Path) -> Result<Vec<String>> {
     fs::create_dir_all(folder)?;
-    let (mut layout, mut warnings) = (Vec::new(), Vec::new());
+    let mut layout = Vec::new();
+    let mut warnings = Vec::new();
     if let Some(data) = data {
         for (name, text) in data.members()? {
             let (printed, hex) = given(design, data, name, text, &mut warnings)?;
@@ -82,7 +83,8 @@ fn given<'a>(
     let width = shape.map_or(entry.format.width, |shape| shape.width);
     let (hex, sizes) = data.convert(&entry, width)?;
     if let Some(shape) = shape {
-        let (found, words) = (sizes.iter().product(), word_count(&entry.name, shape)?);
+        let found = sizes.iter().product();
+        let words = word_count(&entry.name, shape)?;
         if found != words {
             return Err(data.error(entry.text, &entry.name, wrong_count(found, &shape.sizes)));
         }

@@ -49,7 +49,8 @@ fn print_memory(memory: &Printed, hex: &str, json: &mut String) -> Result<Option
     let unknown = words(hex).filter(|word| !word.bytes().all(|digit| digit.is_ascii_hexdigit())).count();
     let mut rest = words(hex);
     print_nested(&sizes, 2, json, &mut |json| {
-        let (word, start) = (rest.next().unwrap_or_default(), json.len());
+        let word = rest.next().unwrap_or_default();
+        let start = json.len();
         if format.print(word, *width, json).is_none() {
             *json += &serde_json::Value::from(word).to_string();
         } else if unknown > 0 && !json.ends_with('"') {

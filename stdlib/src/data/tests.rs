@@ -14,7 +14,8 @@ use super::{load, result};
 
 /// `u8`, `s200`, `f32`, or fixed point such as `s4.4`.
 fn format_json(name: &str) -> Value {
-    let (signed, size) = (!name.starts_with('u'), |text: &str| text.parse::<u32>().unwrap());
+    let signed = !name.starts_with('u');
+    let size = |text: &str| text.parse::<u32>().unwrap();
     match name[1..].split_once('.') {
         Some((whole, fraction)) => {
             json!({"numeric_type": "fixed_point", "is_signed": signed, "int_width": size(whole), "frac_width": size(fraction)})
@@ -30,7 +31,8 @@ fn format_json(name: &str) -> Value {
 fn round_trip_in(format: &str, value: &str, width: Option<u32>) -> Result<(String, String), String> {
     let (format, _) = Format::from_json(&format_json(format))?;
     let width = width.unwrap_or(format.width);
-    let (mut hex, mut json) = (String::new(), String::new());
+    let mut hex = String::new();
+    let mut json = String::new();
     format.encode(value, width, &mut hex)?;
     format.print(hex.trim(), width, &mut json).unwrap();
     Ok((hex.trim().into(), json))

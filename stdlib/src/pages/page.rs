@@ -74,7 +74,8 @@ impl Page {
 /// at the start of a line: `import { … } from "./path.js";` and `export` before one declaration.
 fn module(path: &str, text: &str) -> String {
     let folder = path.split('/').next().unwrap_or_default();
-    let (mut body, mut exports) = (String::new(), Vec::new());
+    let mut body = String::new();
+    let mut exports = Vec::new();
     for line in text.lines() {
         if let Some(declaration) = line.strip_prefix("export ") {
             let words = declaration.trim_start_matches("async ").split([' ', '(']);

@@ -30,7 +30,8 @@ const TOO_LARGE: &str = "the waveform is too large for a page; record fewer sign
 
 pub(super) fn run(argument: &Value, context: &Context<'_>) -> NativeResult {
     let source = argument.field("src")?.file()?;
-    let (name, path) = (context.name(source), context.input_path(source)?);
+    let name = context.name(source);
+    let path = context.input_path(source)?;
     if path.metadata()?.len() > MAX_FILE {
         return Err(format!("{name}: {TOO_LARGE}").into());
     }

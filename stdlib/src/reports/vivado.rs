@@ -34,7 +34,8 @@ pub(super) fn utilization(report: &str) -> Result<Utilization<'_>, String> {
     let find = |new: &str, old: &str| {
         table::boxed(report, new).or_else(|| table::boxed(report, old)).ok_or(format!("the table \"{new}\" is missing"))
     };
-    let (logic, memory) = (find("CLB Logic", "Slice Logic")?, find("BLOCKRAM", "Memory")?);
+    let logic = find("CLB Logic", "Slice Logic")?;
+    let memory = find("BLOCKRAM", "Memory")?;
     let arithmetic = find("ARITHMETIC", "DSP")?;
     // A resource that the part lacks counts as -1.
     let used = |table: &[Row<'_>], name: &str| {
@@ -128,7 +129,8 @@ mod tests {
     #[test]
     fn utilization_of_both_families() {
         for [logic, memory, arithmetic] in [["CLB", "BLOCKRAM", "ARITHMETIC"], ["Slice", "Memory", "DSP"]] {
-            let (luts, registers) = (format!(" {logic} LUTs* | 70 "), format!(" {logic} Registers | 12 "));
+            let luts = format!(" {logic} LUTs* | 70 ");
+            let registers = format!(" {logic} Registers | 12 ");
             let report = format!("1. {logic} Logic\n2. {memory}\n3. {arithmetic}\n\n\n\n")
                 + &section(&format!("1. {logic} Logic*"), &[" Site Type | Used ", &luts, &registers, " F7 Muxes | - "])
                 + &section(&format!("2. {memory}"), &[" Site Type | Used ", " Block RAM Tile | 0.5 "])

@@ -15,7 +15,8 @@ pub(super) fn run(argument: &Value, context: &Context<'_>) -> NativeResult {
     let output = |field| -> NativeResult<_> {
         Ok(argument.get(field).map(Value::file).transpose()?.map(|file| context.output_path(file)).transpose()?)
     };
-    let (log, mut wave) = (output("log")?, output("wave")?);
+    let log = output("log")?;
+    let mut wave = output("wave")?;
     if let Some(path) = Run::read(argument)?.wave_path {
         wave = Some(context.console_folder().ok_or("only a console op may set `wave-path`")?.join(path));
     }

@@ -14,7 +14,8 @@ const NO_MAIN: &str = "there is no module `main`";
 
 pub(super) fn run(argument: &Value, context: &Context<'_>) -> NativeResult {
     let (sources, files) = sources(argument, optional_words(argument, "flags")?, context)?;
-    let (out, tests) = (argument.field("out")?.file()?, sources.compile_tests(&files)?);
+    let out = argument.field("out")?.file()?;
+    let tests = sources.compile_tests(&files)?;
     if tests.is_empty() {
         let design = match sources.compile_from(&files) {
             Err(error) if argument.get("harness").is_some() && error.to_string().contains(NO_MAIN) => {

@@ -21,7 +21,8 @@ pub(super) fn from_bench(argument: &Value, context: &Context<'_>) -> NativeResul
 /// A Calyx program has the top `main`, and its memories start as `data` says.
 pub(super) fn from_verilog(argument: &Value, context: &Context<'_>) -> NativeResult {
     let verilog = context.read(argument.field("design")?.file()?)?;
-    let (verilog, mut flags) = (String::from_utf8_lossy(&verilog), optional_words(argument, "flags")?);
+    let verilog = String::from_utf8_lossy(&verilog);
+    let mut flags = optional_words(argument, "flags")?;
     let mut settings = Settings::new();
     if verilog.contains(FROM_CALYX) {
         if !flags.iter().any(|flag| flag.starts_with("--top") || flag.starts_with("-s") && flag != "-sv") {

@@ -29,7 +29,8 @@ fn tests(bytes: &[u8]) -> Result<Vec<(&str, &[u8])>, String> {
         let length = u64::from_le_bytes(*rest.split_off(..size_of::<u64>())?.first_chunk()?);
         rest.split_off(..length.try_into().ok()?)
     }
-    let (mut rest, mut tests) = (&bytes[MAGIC.len()..], Vec::new());
+    let mut rest = &bytes[MAGIC.len()..];
+    let mut tests = Vec::new();
     while !rest.is_empty() {
         let test = field(&mut rest).and_then(|name| str::from_utf8(name).ok()).zip(field(&mut rest));
         tests.push(test.ok_or("these compiled tests are damaged; compile them again")?);
@@ -45,7 +46,8 @@ pub(super) fn refusal(bytes: &[u8]) -> String {
 
 /// Runs every test, even after one has failed, and gives each a line.
 pub(super) fn run(bytes: &[u8], out: &mut dyn Write, simulate: impl Fn(&Design) -> NativeResult) -> NativeResult {
-    let (tests, mut failed) = (tests(bytes)?, Vec::new());
+    let tests = tests(bytes)?;
+    let mut failed = Vec::new();
     for &(name, bytes) in &tests {
         let outcome = match Design::is_saved(bytes) {
             true => simulate(&Design::from_bytes(bytes)?).map_err(|error| error.to_string()),

@@ -85,7 +85,9 @@ fn command(action: &Action, command: &Command) -> String {
 
 #[test]
 fn commands() {
-    let (mut workspace, mut seen, mut snapshot) = (workspace(), HashSet::new(), String::new());
+    let mut workspace = workspace();
+    let mut seen = HashSet::new();
+    let mut snapshot = String::new();
     for line in REQUESTS {
         let (start, own) = line.split_at(line.match_indices(' ').nth(1).map_or(line.len(), |(at, _)| at));
         let goal = request(&mut workspace, &format!("{start} {OPTIONS} {own}"));

@@ -41,7 +41,8 @@ impl<'a> Browser<'a> {
         static TURN: Mutex<()> = Mutex::new(());
         let turn = have("chromium").then(|| TURN.lock().unwrap_or_else(PoisonError::into_inner))?;
         let mut process = space.command("bash").args(["-c", LAUNCH]).process_group(0).spawn().unwrap();
-        let (commands, replies) = (process.stdin.take().unwrap(), process.stdout.take().unwrap());
+        let commands = process.stdin.take().unwrap();
+        let replies = process.stdout.take().unwrap();
         let (sender, messages) = mpsc::channel();
         std::thread::spawn(move || {
             let replies = BufReader::new(replies).split(0).map_while(Result::ok);
@@ -115,7 +116,8 @@ impl<'a> Browser<'a> {
     /// Waits for an expression to be true.
     #[track_caller]
     pub fn until(&mut self, condition: &str) {
-        let (start, parameters) = (Instant::now(), json!({ "expression": condition, "returnByValue": true }));
+        let start = Instant::now();
+        let parameters = json!({ "expression": condition, "returnByValue": true });
         // While a page is being replaced, there is nothing to evaluate in.
         while !self.try_call("Runtime.evaluate", parameters.clone()).is_ok_and(|it| it["result"]["value"] == true) {
             assert!(start.elapsed() < PATIENCE, "never true: {condition}");
@@ -146,7 +148,8 @@ impl<'a> Browser<'a> {
     /// A place in the first element that matches and holds `text`, as parts of its width and height.
     #[track_caller]
     pub fn point(&mut self, selector: &str, text: &str, (across, down): Point) -> Point {
-        let (selector, text) = (json!(selector), json!(text));
+        let selector = json!(selector);
+        let text = json!(text);
         let script = format!(
             "{{ const all = [...document.querySelectorAll({selector})];
                 const box = all.find((it) => it.textContent.includes({text})).getBoundingClientRect();

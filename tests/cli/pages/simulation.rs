@@ -59,7 +59,8 @@ fn enter(browser: &mut Browser, name: &str, text: &str) {
 
 /// The list that a menu opens is not part of the page, so no click reaches it.
 fn choose(browser: &mut Browser, menu: &str, option: &str) {
-    let (menu, option) = (json!(labelled(menu)), json!(option));
+    let menu = json!(labelled(menu));
+    let option = json!(option);
     let change = "new Event('change', { bubbles: true })";
     browser
         .eval(&format!("Object.assign(document.querySelector({menu}), {{ value: {option} }}).dispatchEvent({change})"));
@@ -81,7 +82,8 @@ struct Reference {
 
 impl Reference {
     fn new(space: &Space, top: &'static str) -> Self {
-        let (design, printed) = (Sources::new().file(space.file("t.sv")).compile().unwrap(), Captured::default());
+        let design = Sources::new().file(space.file("t.sv")).compile().unwrap();
+        let printed = Captured::default();
         let settings = Settings::new().engine(Engine::Interpreter).folder(space.file("")).stdout(printed.clone());
         Self { simulation: design.start(settings).unwrap(), printed, top }
     }

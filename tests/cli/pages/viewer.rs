@@ -92,7 +92,8 @@ fn time_zooms_and_pans() {
     assert_eq!(nanoseconds_at(&mut browser, 0.4), 123.0, "the cursor stays in its place");
     browser.press("Shift+ArrowRight");
     assert_eq!(nanoseconds_at(&mut browser, 0.4), 174.0);
-    let (from, to) = (on_wave(&mut browser, 0, 0.8), on_wave(&mut browser, 0, 0.6));
+    let from = on_wave(&mut browser, 0, 0.8);
+    let to = on_wave(&mut browser, 0, 0.6);
     browser.drag(from, to);
     assert_eq!(nanoseconds_at(&mut browser, 0.4), 215.0);
 
@@ -169,7 +170,8 @@ fn drawing_a_million_changes_takes_work_by_the_pixel_and_hides_no_x() {
 
 #[test]
 fn tens_of_thousands_of_signals_put_few_rows_in_the_document() {
-    let (mut header, mut changes) = (String::new(), String::new());
+    let mut header = String::new();
+    let mut changes = String::new();
     for lane in 0..30_000 {
         writeln!(header, "$scope module lane{lane} $end $var wire 16 v{lane} data $end $upscope $end").unwrap();
         writeln!(changes, "b{lane:b} v{lane}").unwrap();

@@ -39,7 +39,8 @@ pub fn on_path(tool: &str) -> Option<PathBuf> {
 impl Farm {
     pub fn start() -> Self {
         let listen = || TcpListener::bind("127.0.0.1:0").unwrap();
-        let (proxy, folder) = (listen(), tempfile::tempdir().unwrap());
+        let proxy = listen();
+        let folder = tempfile::tempdir().unwrap();
         let address = listen().local_addr().unwrap();
         let system = ["/usr", "/bin", "/lib", "/lib64", "/etc"].into_iter().filter(|path| Path::new(path).exists());
         let mut command = Command::new("buildbox-casd");
@@ -82,11 +83,14 @@ impl Drop for Farm {
 
 /// Reading and writing have a thread each, so that a delay costs no throughput.
 fn relay(from: &TcpStream, to: &TcpStream, wire: &Arc<Wire>, counter: fn(&Wire) -> &AtomicU64) {
-    let (mut from, mut to, wire) = (from.try_clone().unwrap(), to.try_clone().unwrap(), Arc::clone(wire));
+    let mut from = from.try_clone().unwrap();
+    let mut to = to.try_clone().unwrap();
+    let wire = Arc::clone(wire);
     to.set_nodelay(true).unwrap();
     let (queue, due) = mpsc::channel::<(Instant, Vec<u8>)>();
     std::thread::spawn(move || {
-        let (mut buffer, mut total) = (vec![0; 64 << 10], 0);
+        let mut buffer = vec![0; 64 << 10];
+        let mut total = 0;
         while let Ok(size @ 1..) = from.read(&mut buffer) {
             total += size as u64;
             counter(&wire).fetch_add(size as u64, Relaxed);

@@ -49,7 +49,8 @@ fn machines_share_results_unless_they_may_only_read() {
 #[test]
 fn only_what_is_needed_crosses_the_wire_even_when_it_is_cut() {
     let Some(farm) = farm() else { return };
-    let (body, wire) = ("run = `seq 900000 > ${out}`;", &farm.wire);
+    let body = "run = `seq 900000 > ${out}`;";
+    let wire = &farm.wire;
     let build = |space: &Space, to: &str| silent(space, &format!("x.a --to {to} {}", farm.flags));
     let whole = build(&machine(body), "b");
     let size = build(&machine(body), "c");
@@ -67,7 +68,8 @@ fn only_what_is_needed_crosses_the_wire_even_when_it_is_cut() {
 #[test]
 fn an_upload_that_is_cut_is_finished() {
     let Some(farm) = farm() else { return };
-    let (body, request) = ("run = `seq 900000 > ${out}`;", format!("x.a -o y.b {}", farm.flags));
+    let body = "run = `seq 900000 > ${out}`;";
+    let request = format!("x.a -o y.b {}", farm.flags);
     farm.wire.cut_after.store(2_500_000, Relaxed);
     std::thread::scope(|scope| {
         let first = scope.spawn(|| silent(&machine(body), &request));
@@ -92,7 +94,8 @@ fn a_file_that_the_server_has_lost_or_damaged_is_made_again() {
         }
     }
     let Some(farm) = farm() else { return };
-    let (body, request) = ("run = `printf %5000s x > ${out}`;", |to| format!("x.a --to {to} {} -v", farm.flags));
+    let body = "run = `printf %5000s x > ${out}`;";
+    let request = |to| format!("x.a --to {to} {} -v", farm.flags);
     machine(body).ok(&request("c"));
     for replacement in [None, Some([b'?'; 5000])] {
         let other = machine(body);

@@ -79,7 +79,8 @@ fn only_a_known_client_with_the_token_is_let_in() {
     std::fs::write(file("token"), "\u{feff}right\r\n").unwrap();
     assert!(look_up(&settings).unwrap().is_none());
 
-    let (mut anonymous, mut trusting_another) = (settings.clone(), settings);
+    let mut anonymous = settings.clone();
+    let mut trusting_another = settings;
     anonymous.identity = None;
     trusting_another.ca_certificate = Some(file("client.pem"));
     std::thread::scope(|scope| {

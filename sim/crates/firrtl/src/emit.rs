@@ -85,7 +85,8 @@ impl Emitter<'_> {
 
     /// Makes the ports of an instance, and leaves the rest for later.
     fn instantiate(&mut self, number: usize, scope: ScopeId, span: Span) -> Vec<Option<Net>> {
-        let (module, plan) = (&self.circuit.modules[number], self.plan(number));
+        let module = &self.circuit.modules[number];
+        let plan = self.plan(number);
         let outer = std::mem::replace(&mut self.wiring.scope, scope);
         let ports: Vec<_> = (0..module.ports).map(|net| self.declare(module, &plan, net)).collect();
         self.wiring.scope = outer;
@@ -97,7 +98,8 @@ impl Emitter<'_> {
     }
 
     fn declare(&mut self, module: &Module, plan: &Plan, number: usize) -> Option<Net> {
-        let (source, name) = (&module.nets[number], &plan.nets[number]);
+        let source = &module.nets[number];
+        let name = &plan.nets[number];
         let width = Some(self.inferred.width(source.term)).filter(|&width| width > 0)?;
         self.wiring.at(source.span);
         let net = self.wiring.add_net(name, Type::Bits(width));
@@ -118,7 +120,8 @@ impl Emitter<'_> {
     }
 
     fn instance(&mut self, Pending { module: number, scope, ports }: Pending) -> Result<()> {
-        let (module, plan) = (&self.circuit.modules[number], self.plan(number));
+        let module = &self.circuit.modules[number];
+        let plan = self.plan(number);
         (self.wiring.scope, self.nets) = (scope, ports);
         for instance in &module.instances {
             self.declare_up_to(instance.first_net, module, &plan);
@@ -186,11 +189,13 @@ impl Emitter<'_> {
         for &Register { net: number, clock, reset } in &module.registers {
             let source = &module.nets[number];
             let (Some(net), Some(next)) = (self.nets[number].clone(), source.driver) else { continue };
-            let (place, width) = (net.place(), self.inferred.width(source.term));
+            let place = net.place();
+            let width = self.inferred.width(source.term);
             let mut triggers = vec![edge(self.operand(clock).to(1), true)];
             let mut body = update(&place, self.operand(next).to(width));
             if let Some((bit, value)) = reset {
-                let (signal, clear) = (self.operand(bit).to(1), update(&place, self.operand(value).to(width)));
+                let signal = self.operand(bit).to(1);
+                let clear = update(&place, self.operand(value).to(width));
                 if self.inferred.is_asynchronous(self.circuit.terms[bit].operands[0]) {
                     triggers.push(edge(signal.clone(), true));
                     // A reset that is high from the start has no edge.
@@ -208,7 +213,8 @@ impl Emitter<'_> {
         let Some(array) = self.arrays[array].clone() else { return };
         let word = array.place().element(self.operand(address).whole());
         let store = Stmt::non_blocking(word.clone(), self.operand(data).to(word.width()));
-        let (clock, enable) = (self.operand(clock).to(1), self.operand(enable).to(1));
+        let clock = self.operand(clock).to(1);
+        let enable = self.operand(enable).to(1);
         self.wiring.location = self.wiring.design.vars[array.var.index()].location;
         self.wiring.on_edges(vec![edge(clock, true)], when(enable, vec![store]));
     }

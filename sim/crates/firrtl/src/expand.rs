@@ -97,7 +97,9 @@ pub(crate) fn expand<'a>(circuit: &'a ast::Circuit<'a>) -> Result<Circuit, Vec<D
         conditions: Vec::new(),
     };
     circuit.modules.iter().try_for_each(|module| expander.add_interface(module)).map_err(|error| vec![error])?;
-    let (name, mut modules, mut errors) = (circuit.name.text.to_owned(), Vec::new(), Vec::new());
+    let name = circuit.name.text.to_owned();
+    let mut modules = Vec::new();
+    let mut errors = Vec::new();
     if !expander.numbers.contains_key(circuit.name.text) {
         errors.push(Diagnostic::error(circuit.name.span, format!("the circuit has no main module `{name}`")));
     }
@@ -132,7 +134,8 @@ impl<'a> Expander<'a> {
     }
 
     fn expand_module(&mut self, number: usize) -> Result<Module> {
-        let (source, first_term) = (self.interfaces[number].module, self.terms.all.len());
+        let source = self.interfaces[number].module;
+        let first_term = self.terms.all.len();
         self.module = Module { name: source.name.text.into(), span: source.name.span, ..Module::default() };
         (self.names, self.slots, self.drivers, self.conditions) = Default::default();
         self.ports(number)?;

@@ -43,7 +43,8 @@ pub(crate) fn infer(circuit: &Circuit) -> Result<Inferred> {
 /// Open widths start at 0 and only grow, so the first that fit are the least.
 fn widths(circuit: &Circuit) -> Result<Vec<u32>> {
     let terms = &circuit.terms.all;
-    let (mut widths, mut is_open) = (vec![0; terms.len()], vec![false; terms.len()]);
+    let mut widths = vec![0; terms.len()];
+    let mut is_open = vec![false; terms.len()];
     for (at, term) in terms.iter().enumerate() {
         widths[at] = width(term, &widths, &circuit.terms);
         is_open[at] = match term.op {

@@ -34,8 +34,10 @@ pub(crate) struct Token {
 /// The last token is an `End`.
 pub(crate) fn tokenize(file: u32, text: &str) -> Result<Vec<Token>> {
     let span = |start: usize, end: usize| Span { file, start: start as u32, end: end as u32 };
-    let (mut tokens, mut at) = (Vec::<Token>::new(), 0);
-    let (mut line_start, mut indent) = (0, None);
+    let mut tokens = Vec::<Token>::new();
+    let mut at = 0;
+    let mut line_start = 0;
+    let mut indent = None;
     while at < text.len() {
         let rest = &text.as_bytes()[at..];
         let unclosed = |what: &str| fail(span(at, at + 1), format!("this {what} is not closed"));
@@ -104,7 +106,8 @@ fn closed_by(closer: u8, text: &[u8]) -> Option<usize> {
 
 /// The length up to the end of the first square brackets, which hold JSON.
 fn bracketed(text: &[u8]) -> Option<usize> {
-    let (mut at, mut depth) = (0, 0);
+    let mut at = 0;
+    let mut depth = 0;
     loop {
         match text.get(at)? {
             b'"' => at += closed_by(b'"', &text[at..])? - 1,

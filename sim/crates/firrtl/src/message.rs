@@ -24,7 +24,9 @@ impl Message {
     /// `format` still has its escapes, since one of them keeps `{{` from beginning a substitution.
     /// Those came with version 5.
     pub fn new(format: &str, values: &[TermId], version: u64, span: Span) -> Result<Self> {
-        let (mut parts, mut rest, mut unused) = (Vec::new(), format, values.iter());
+        let mut parts = Vec::new();
+        let mut rest = format;
+        let mut unused = values.iter();
         let wrong_count = || fail(span, format!("this format does not print the {} values it is given", values.len()));
         while let Some(at) = next_placeholder(rest, version >= 5) {
             parts.push(Part::Text(unescape(&rest[..at])));

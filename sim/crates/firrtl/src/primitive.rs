@@ -113,7 +113,8 @@ impl Primitive {
 
     /// It grows with the widths of the operands, as inference needs.
     pub fn width(self, mut operands: impl Iterator<Item = u64>, signed: bool) -> u64 {
-        let (a, b) = (operands.next().unwrap_or(0), operands.next().unwrap_or(0));
+        let a = operands.next().unwrap_or(0);
+        let b = operands.next().unwrap_or(0);
         match self {
             Add | Sub => a.max(b) + 1,
             Mul | Cat => a + b + operands.sum::<u64>(),

@@ -57,7 +57,9 @@ fn find_lent(
         let mut access = Access::default();
         control::own_uses(statement, &mut |used: Use<'_>| access.add(used));
         for (name, port) in wiring::cone(access.reads.into_values(), &[continuous]) {
-            if let Some(&group) = enclosing.get(&name).filter(|_| !access.writes.contains_key(&name)) {
+            if let Some(&group) = enclosing.get(&name)
+                && !access.writes.contains_key(&name)
+            {
                 lent.entry(group).or_default().push(port);
             }
         }

@@ -155,7 +155,7 @@ impl Compiler<'_> {
 
     /// The guard for the cycles from `start` up to `end` of a group.
     fn during(&mut self, (start, end): (u64, u64), latency: u64, slot: usize) -> Guard<Nothing> {
-        let Some(counter) = self.counters[slot].as_ref().filter(|_| latency > 1) else {
+        let (Some(counter), 2..) = (&self.counters[slot], latency) else {
             return if start == 0 && end > 0 { Guard::True } else { !Guard::True };
         };
         let count = counter.register.borrow().get("out");
@@ -207,7 +207,9 @@ impl Compiler<'_> {
             assignments.push(assignment);
         }
         let is_last = self.during((group.latency - 1, group.latency), group.latency, slot);
-        if let Some(Counter { register, next }) = self.counters[slot].as_ref().filter(|_| group.latency > 1) {
+        if group.latency > 1
+            && let Some(Counter { register, next }) = &self.counters[slot]
+        {
             // With no driver in the last cycle, the count returns to 0.
             assignments.push(assign(register.borrow().get("in"), !is_last, next.clone()));
             assignments.push(assign(register.borrow().get("write_en"), Guard::True, one(&mut self.builder)));

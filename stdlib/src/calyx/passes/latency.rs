@@ -67,7 +67,10 @@ impl<'a> Timing<'a> {
         let mut signal = done.clone();
         // A longer chain is a ring.
         for _ in &group.assignments {
-            let (go, latency) = self.of_cell(&signal).filter(|_| is_done(&signal))?;
+            if !is_done(&signal) {
+                return None;
+            }
+            let (go, latency) = self.of_cell(&signal)?;
             total = total.checked_add(latency)?;
             let start = group.assignments.iter().find(|assignment| assignment.dst == go)?;
             if !start.guard.is_true() && !start.guard.is_not_done(&owner(&go)) {

@@ -307,7 +307,9 @@ impl<'a, 'b> Machine<'a, 'b> {
         let is_done = Guard::port(group.get("done"));
         let is_current = self.enter(arrival.clone());
         let mut runs = is_current.clone() & !is_done.clone();
-        if let Some(arrival) = arrival.filter(|_| self.early_transitions) {
+        if self.early_transitions
+            && let Some(arrival) = arrival
+        {
             runs |= arrival;
         }
         self.assignments.push(assign(group.get("go"), runs, one(self.builder)));

@@ -147,7 +147,10 @@ impl Promoter<'_> {
             }
             Control::While(ir::While { body, cond, attributes, .. }) => {
                 let latency = self.promote(body)?;
-                latency.checked_mul(attributes.get(NumAttr::Bound).filter(|_| cond.is_none())?)?
+                if cond.is_some() {
+                    return None;
+                }
+                latency.checked_mul(attributes.get(NumAttr::Bound)?)?
             }
             Control::Repeat(repeat) => self.promote(&mut repeat.body)?.checked_mul(repeat.num_repeats)?,
         };

@@ -80,7 +80,10 @@ fn allocate(component: &ir::Component, library: &ir::LibrarySignatures) -> ir::r
         let Some(cell) = component.find_cell(name).filter(|cell| is_shareable(&cell.borrow(), library)) else {
             continue;
         };
-        let Some(lifetime) = lifetime(&cell.borrow(), first, last, &places).filter(|_| !pinned.contains(&name)) else {
+        if pinned.contains(&name) {
+            continue;
+        }
+        let Some(lifetime) = lifetime(&cell.borrow(), first, last, &places) else {
             continue;
         };
         let pool = pools.entry((places[lifetime.start].thread, cell.borrow().prototype.clone())).or_default();

@@ -18,7 +18,8 @@ pub(super) fn is_fst(bytes: &[u8]) -> bool {
 
 pub(super) fn check(bytes: &[u8]) -> Result<()> {
     const CUT: &str = "the FST file is cut short, as when its writer is stopped";
-    let (mut rest, mut is_whole) = (bytes, false);
+    let mut rest = bytes;
+    let mut is_whole = false;
     while let Some((&kind, after)) = rest.split_first() {
         let length = number(after, 0).context(CUT)?;
         if kind == SKIP && length == 0 {
@@ -47,8 +48,9 @@ fn changes(block: &[u8]) -> Option<()> {
     let signals = varint(&mut rest)?;
 
     let trailer = block.len().checked_sub(24)?;
-    let (unpacked, packed, times) =
-        (number(block, trailer)?, number(block, trailer + 8)?, number(block, trailer + 16)?);
+    let unpacked = number(block, trailer)?;
+    let packed = number(block, trailer + 8)?;
+    let times = number(block, trailer + 16)?;
     let index_end = trailer.checked_sub(packed as usize)?.checked_sub(8)?;
     (signals <= PLAUSIBLE && times <= unpacked && number(block, index_end)? <= index_end as u64).then_some(())
 }

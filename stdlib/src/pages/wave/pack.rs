@@ -88,7 +88,8 @@ impl Index {
             .filter(|scale| scale.factor > 0)
             .and_then(|scale| Some(Timescale { factor: scale.factor, exponent: scale.unit.to_exponent()?.into() }));
         while times.last() > Some(&MAX_TIME) {
-            let scale = self.timescale.as_mut().filter(|_| times.iter().all(|time| time % 10 == 0));
+            let is_round = times.iter().all(|time| time % 10 == 0);
+            let scale = if is_round { self.timescale.as_mut() } else { None };
             scale.context("a page can hold no time past 2^53 of the shortest steps")?.exponent += 1;
             times.iter_mut().for_each(|time| *time /= 10);
         }
@@ -145,8 +146,10 @@ fn pack_signal(signal: &wellen::Signal, encoding: SignalEncoding, times: &[u64],
         SignalEncoding::String => ("text", 0),
     };
     let mut packed = Signal { kind, width, changes: 0, offset: out.len(), unknown: false, texts: Vec::new() };
-    let (mut values, mut unknown) = (Vec::new(), Vec::new());
-    let (mut then, mut before) = (0, None);
+    let mut values = Vec::new();
+    let mut unknown = Vec::new();
+    let mut then = 0;
+    let mut before = None;
     let mut changes = signal.iter_changes().map(|(time, value)| (times[time as usize], value)).peekable();
     while let Some((time, value)) = changes.next() {
         // The last value at a time is the one that counts.
@@ -183,7 +186,8 @@ fn pack_bits(bits: BitVecRef<'_>, values: &mut Vec<u8>, unknown: &mut Vec<u8>) {
     }
     values.resize(start + bits.width().div_ceil(8) as usize, 0);
     for (place, bit) in bits.iter_lsb_to_msb().enumerate() {
-        let (at, letter) = (start + place / 8, bit.as_ascii());
+        let at = start + place / 8;
+        let letter = bit.as_ascii();
         values[at] |= u8::from(matches!(letter, '1' | 'h' | 'z')) << (place % 8);
         if !matches!(letter, '0' | '1' | 'l' | 'h') {
             unknown.resize(at + 1, 0);

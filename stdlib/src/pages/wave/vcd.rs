@@ -23,7 +23,9 @@ pub(super) fn check(text: &str) -> Result<usize, Mistake> {
 }
 
 fn declarations(text: &str) -> Result<(FxHashMap<&str, Kind>, usize), Mistake> {
-    let (mut kinds, mut rest, mut depth) = (FxHashMap::default(), text, 0);
+    let mut kinds = FxHashMap::default();
+    let mut rest = text;
+    let mut depth = 0;
     loop {
         rest = rest.trim_ascii_start();
         let at = text.len() - rest.len();
@@ -68,7 +70,9 @@ fn declarations(text: &str) -> Result<(FxHashMap<&str, Kind>, usize), Mistake> {
 fn changes(text: &str, body: usize, kinds: &FxHashMap<&str, Kind>) -> Result<(), Mistake> {
     let mut words = text[body..].split_ascii_whitespace();
     let fail = |word: &str, problem: String| Err((word.as_ptr().addr() - text.as_ptr().addr(), problem));
-    let (mut now, mut size, mut open) = (0, 0, None);
+    let mut now = 0;
+    let mut size = 0;
+    let mut open = None;
     while let Some(word) = words.next() {
         let (value, id) = match word.as_bytes()[0] {
             b'#' => {
@@ -122,7 +126,10 @@ fn is_timescale(text: &str) -> bool {
 /// Some writers give a whole time as `10.0`.
 fn time(digits: &str) -> Option<u64> {
     let (whole, fraction) = digits.split_once('.').unwrap_or((digits, ""));
-    whole.parse().ok().filter(|_| fraction.bytes().all(|digit| digit == b'0'))
+    if fraction.bytes().any(|digit| digit != b'0') {
+        return None;
+    }
+    whole.parse().ok()
 }
 
 fn is_bit(letter: u8) -> bool {

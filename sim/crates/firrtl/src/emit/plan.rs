@@ -24,7 +24,8 @@ impl Plan {
         let nets = nets.collect();
         let arrays = module.arrays.iter().map(|array| names.flatten(&array.path)).collect();
 
-        let (first, mut uses) = (module.terms.start, vec![0; module.terms.len()]);
+        let first = module.terms.start;
+        let mut uses = vec![0; module.terms.len()];
         module.for_each_root(|term| uses[term.index() - first] += 1);
         for at in module.terms.clone().rev() {
             if uses[at - first] > 0 && inferred.width(TermId(at as u32)) > 0 {

@@ -15,7 +15,9 @@ impl Emitter<'_> {
         }
         let mut operands = operands.into_iter();
         let [a, b] = [(); 2].map(|()| operands.next().unwrap_or(Operand { value: None, signed: false }));
-        let (signed, own, common) = (a.signed, a.width(), a.width().max(b.width()).max(1));
+        let signed = a.signed;
+        let own = a.width();
+        let common = a.width().max(b.width()).max(1);
         let either = |unsigned, with_sign| if signed { with_sign } else { unsigned };
         match primitive {
             Add => binary(BinaryOp::Add, a.to(width), b.to(width)),
@@ -55,7 +57,8 @@ impl Emitter<'_> {
     /// It has one bit more than its operands, for the least number over -1. Dividing at their own width lets two
     /// 64-bit values be divided by the machine.
     fn signed_quotient(&mut self, dividend: Expr, divisor: Expr) -> Expr {
-        let (dividend, divisor) = (self.wiring.share(dividend), self.wiring.share(divisor));
+        let dividend = self.wiring.share(dividend);
+        let divisor = self.wiring.share(divisor);
         let quotient = self.wiring.share(binary(BinaryOp::SignedDiv, dividend.clone(), divisor.clone()));
         let is_negative = and(sign(quotient.clone()), not(and(sign(dividend), sign(divisor))));
         concat(vec![is_negative, quotient])

@@ -64,7 +64,8 @@ impl Emitter<'_> {
     pub(super) fn compute(&mut self, module: &Module, plan: &Plan) {
         self.values = Values { first: module.terms.start, entries: Vec::with_capacity(module.terms.len()) };
         for (at, &uses) in module.terms.clone().zip(&plan.uses) {
-            let (term, width) = (&self.circuit.terms.all[at], self.inferred.width(TermId(at as u32)));
+            let term = &self.circuit.terms.all[at];
+            let width = self.inferred.width(TermId(at as u32));
             if uses == 0 || width == 0 {
                 self.values.entries.push(Entry::default());
                 continue;
@@ -100,7 +101,8 @@ impl Emitter<'_> {
             }
             Op::Read(array) => bits(&self.arrays[*array]).element(next().whole()),
             Op::Delay => {
-                let (net, clock) = (self.wiring.add_net("(delay)", Type::Bits(width)), next().to(1));
+                let net = self.wiring.add_net("(delay)", Type::Bits(width));
+                let clock = next().to(1);
                 let body = when(next().to(1), vec![Stmt::non_blocking(net.place(), next().to(width))]);
                 self.wiring.on_edges(vec![edge(clock, true)], body);
                 net.read()
@@ -119,8 +121,8 @@ impl Emitter<'_> {
     }
 
     fn plusarg(&mut self, query: Query, format: &[u8], width: u32) -> Expr {
-        let (value, found) =
-            (self.wiring.add_net("(plusarg)", Type::Bits(width)), self.wiring.add_net("(found)", Type::INT));
+        let value = self.wiring.add_net("(plusarg)", Type::Bits(width));
+        let found = self.wiring.add_net("(found)", Type::INT);
         let mut arguments = vec![Argument::In(Expr::text(format))];
         arguments.extend((query != Query::IsPresent).then(|| Argument::Ref(value.place())));
         let callee = if query == Query::IsPresent { Builtin::TestPlusArg } else { Builtin::ValuePlusArg };

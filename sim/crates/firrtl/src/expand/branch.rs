@@ -75,7 +75,8 @@ impl Expander<'_> {
     ) -> Result<()> {
         let span = self.span;
         let opposite = self.logic(Primitive::Not, &[condition]);
-        let (then, mut otherwise) = (self.arm(condition, then)?, self.arm(opposite, otherwise)?);
+        let then = self.arm(condition, then)?;
+        let mut otherwise = self.arm(opposite, otherwise)?;
         self.span = span;
         for (net, driver) in then {
             let other = otherwise.remove(&net).unwrap_or(self.drivers.of(net));
@@ -88,7 +89,8 @@ impl Expander<'_> {
     }
 
     fn arm(&mut self, own: TermId, expand: impl FnOnce(&mut Self) -> Result<()>) -> Result<BTreeMap<usize, Driver>> {
-        let (mark, all) = (self.drivers.trail.len(), self.enabled(0, own));
+        let mark = self.drivers.trail.len();
+        let all = self.enabled(0, own);
         self.conditions.push(Condition { own, all });
         expand(self)?;
         let connects = self.drivers.undo(mark, self.conditions.len());

@@ -28,7 +28,8 @@ type Targets = Vec<(usize, Option<TermId>)>;
 
 impl<'a> Expander<'a> {
     pub(super) fn connect(&mut self, sink: &'a Expr<'a>, source: &'a Expr<'a>, is_partial: bool) -> Result<()> {
-        let (left, right) = (self.value(sink)?, self.value(source)?);
+        let left = self.value(sink)?;
+        let right = self.value(source)?;
         self.span = Span { end: source.span.end, ..sink.span };
         if let Shape::Probe(_) | Shape::Property = left.ty.shape {
             return fail(sink.span, format!("{} cannot be connected", left.ty.describe()));
@@ -74,7 +75,9 @@ impl<'a> Expander<'a> {
     /// Checks that a net can take a value, and tells inference that it does.
     pub(super) fn constrain(&mut self, net: usize, value: TermId) -> Result<()> {
         let net = &self.module.nets[net];
-        let (declared, wanted, given) = (self.terms[net.term].operands[0], self.kind(net.term), self.kind(value));
+        let declared = self.terms[net.term].operands[0];
+        let wanted = self.kind(net.term);
+        let given = self.kind(value);
         let is_clock_as_bit = matches!((wanted, given), (Kind::UInt, Kind::Clock) | (Kind::Clock, Kind::UInt));
         if !(wanted.fits(given) || is_clock_as_bit && self.circuit.is_from_calyx) {
             return fail(self.span, format!("`{}` is {wanted}, and cannot take {given}", net.path));
@@ -102,7 +105,8 @@ impl<'a> Expander<'a> {
     }
 
     pub(super) fn define(&mut self, probe: &'a Expr<'a>, target: &'a Expr<'a>) -> Result<()> {
-        let (left, right) = (self.probed(probe)?, self.probed(target)?);
+        let left = self.probed(probe)?;
+        let right = self.probed(target)?;
         for (to, from, _) in self.pairs(&left.ty, &right.ty, Pairing::Probed)? {
             let sink = self.slots[left.first + to].sink.filter(|&net| self.module.nets[net].role == Role::Probe);
             let Some(net) = sink.filter(|&net| self.drivers.of(net) == Driver::Missing) else {
@@ -185,7 +189,7 @@ fn pair(left: &Type<'_>, right: &Type<'_>, at: Pair, pairing: Pairing, pairs: &m
                     pairs,
                 )?;
             }
-            if let Some((extra, _)) = theirs.get(ours.len()).filter(|_| !is_partial) {
+            if !is_partial && let Some((extra, _)) = theirs.get(ours.len()) {
                 return Err(format!("only one side has the field `{}`", extra.name));
             }
         }

@@ -93,12 +93,14 @@ impl<'a> Expander<'a> {
         reset: Option<&'a (Expr<'a>, Expr<'a>)>,
     ) -> Result<()> {
         self.check_storable(name, ty)?;
-        let (clock, first) = (self.clock(clock)?, self.module.nets.len());
+        let clock = self.clock(clock)?;
+        let first = self.module.nets.len();
         // The reset value may be the register itself.
         self.sinks(name, ty, Role::Register)?;
         let reset = match reset {
             Some((signal, value)) => {
-                let (signal, value) = (self.ground(signal)?, self.value(value)?);
+                let signal = self.ground(signal)?;
+                let value = self.value(value)?;
                 Some((self.reset(signal)?, self.read_as(ty, &value)?))
             }
             None => None,
@@ -136,8 +138,11 @@ impl<'a> Expander<'a> {
             return Err(unknown(of, format!("there is no module `{}`", of.text), self.numbers.keys().copied()));
         };
         self.span = name.span;
-        let (interface, first_net) = (&self.interfaces[module], self.module.nets.len());
-        let (source, ty, declared) = (interface.module, interface.ty.clone(), interface.declared.clone());
+        let interface = &self.interfaces[module];
+        let first_net = self.module.nets.len();
+        let source = interface.module;
+        let ty = interface.ty.clone();
+        let declared = interface.declared.clone();
         self.bind(name, &ty, self.slots.len())?;
         for (leaf, declared) in ty.leaves_of(name.text).into_iter().zip(declared) {
             let driver = if leaf.is_flipped { Driver::Missing } else { Driver::Elsewhere };

@@ -96,8 +96,9 @@ impl<'a> Expander<'a> {
         let cast = |this: &mut Self, kind, value| this.ground(value).map(|term| this.term(Op::Bit, kind, &[term]));
         let term = match (name.text, arguments) {
             ("mux", [condition, then, otherwise]) => {
-                let (condition, then, otherwise) =
-                    (self.condition(condition)?, self.value(then)?, self.value(otherwise)?);
+                let condition = self.condition(condition)?;
+                let then = self.value(then)?;
+                let otherwise = self.value(otherwise)?;
                 self.span = span;
                 return self.mux(condition, &then, &otherwise);
             }

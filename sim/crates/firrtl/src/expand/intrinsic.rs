@@ -38,7 +38,8 @@ impl<'a> Expander<'a> {
         let (inputs, outputs): (Vec<usize>, Vec<usize>) =
             (first_net..self.module.nets.len()).partition(|&net| self.drivers.of(net) == Driver::Missing);
         let terms = |nets: &[usize]| nets.iter().map(|&net| self.module.nets[net].term).collect::<Vec<_>>();
-        let (operands, declared) = (terms(&inputs), terms(&outputs));
+        let operands = terms(&inputs);
+        let declared = terms(&outputs);
         for (net, result) in outputs.into_iter().zip(self.intrinsic(callee, &operands, &declared)?) {
             self.constrain(net, result)?;
             self.drivers.fix(net, Driver::Term(result));
@@ -48,7 +49,8 @@ impl<'a> Expander<'a> {
 
     /// Gives a term for each of `results`, which tell their types.
     fn intrinsic(&mut self, callee: &Reference<'_>, operands: &[TermId], results: &[TermId]) -> Result<Vec<TermId>> {
-        let (written, span) = (callee.name.text, callee.name.span);
+        let written = callee.name.text;
+        let span = callee.name.span;
         let parameter = |name: &str| callee.parameters.iter().find(|parameter| parameter.name == name);
         let plusarg = |this: &mut Self, query, result| match parameter("FORMAT") {
             Some(Parameter { value: Literal::Text(format), .. }) => {
@@ -63,7 +65,9 @@ impl<'a> Expander<'a> {
                 &[clock, holds, enable, ref values @ ..],
                 [],
             ) => {
-                let (clock, holds, enable) = (self.of_kind(Kind::Clock, clock)?, self.bit(holds)?, self.bit(enable)?);
+                let clock = self.of_kind(Kind::Clock, clock)?;
+                let holds = self.bit(holds)?;
+                let enable = self.bit(enable)?;
                 let format = parameter("format").map_or("", |format| format.written);
                 let text = Message::new(format, values, self.circuit.version, span)?;
                 let is_violated = self.violation(holds, enable);
@@ -88,7 +92,8 @@ impl<'a> Expander<'a> {
                 vec![self.term(Op::Primitive(Primitive::Not), Kind::Clock, &[self.of_kind(Kind::Clock, clock)?])]
             }
             ("clock_gate", &[clock, enable], [_]) => {
-                let (clock, enable) = (self.of_kind(Kind::Clock, clock)?, self.bit(enable)?);
+                let clock = self.of_kind(Kind::Clock, clock)?;
+                let enable = self.bit(enable)?;
                 let is_low = self.logic(Primitive::Not, &[clock]);
                 let latched = self.like(Op::Latch, &[is_low, enable]);
                 vec![self.term(Op::Primitive(Primitive::And), Kind::Clock, &[clock, latched])]
@@ -101,7 +106,9 @@ impl<'a> Expander<'a> {
                 vec![(0..halvings).fold(self.of_kind(Kind::Clock, clock)?, |clock, _| self.halve(clock))]
             }
             ("has_been_reset", &[clock, reset], [_]) => {
-                let (clock, reset, one) = (self.of_kind(Kind::Clock, clock)?, self.reset(reset)?, self.number(1, 1));
+                let clock = self.of_kind(Kind::Clock, clock)?;
+                let reset = self.reset(reset)?;
+                let one = self.number(1, 1);
                 let flag = self.flag("has_been_reset", clock, Some((reset, one)));
                 let is_over = self.logic(Primitive::Not, &[reset]);
                 vec![self.logic(Primitive::And, &[self.module.nets[flag].term, is_over])]

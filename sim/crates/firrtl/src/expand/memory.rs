@@ -55,7 +55,9 @@ impl<'a> Expander<'a> {
         let storage = Storage { memory, arrays: first..self.module.arrays.len(), level: self.conditions.len() };
         let Some(ports) = &memory.ports else { return self.names.declare(name, Meaning::Memory(storage)) };
 
-        let (first, mut fields, mut seen) = (self.slots.len(), Vec::new(), FxHashMap::default());
+        let first = self.slots.len();
+        let mut fields = Vec::new();
+        let mut seen = FxHashMap::default();
         for &(port, access) in ports {
             seen.insert(port.text, port.span).map_or(Ok(()), |earlier| Err(twice(port, earlier)))?;
             self.span = port.span;
@@ -67,7 +69,8 @@ impl<'a> Expander<'a> {
 
     /// Adds the slots of a port of a `mem`, and returns their type.
     fn declared_port(&mut self, storage: &Storage<'a>, path: &str, access: Access) -> Result<Ty<'a>> {
-        let (word, bit) = (&storage.memory.ty, Type::ground(Kind::UInt, Some(1)));
+        let word = &storage.memory.ty;
+        let bit = Type::ground(Kind::UInt, Some(1));
         let mut fields = Vec::new();
         // Unless it is given what to read, the field is a sink.
         let mut add = |this: &mut Self, name: &'static str, ty: &Ty<'a>, like: Option<Vec<TermId>>, is_read: bool| {
@@ -122,12 +125,15 @@ impl<'a> Expander<'a> {
         let Meaning::Memory(storage) = self.names.find(memory)?.clone() else {
             return fail(memory.span, format!("`{}` is not a `cmem` or an `smem`", memory.text));
         };
-        let (address, clock) = (self.unsigned(address)?, self.clock(clock)?);
+        let address = self.unsigned(address)?;
+        let clock = self.clock(clock)?;
         self.span = name.span;
         let address = self.term(Op::Field { offset: 0, width: storage.address_width() }, Kind::UInt, &[address]);
-        let (never, always) = (self.number(1, 0), self.number(1, 1));
+        let never = self.number(1, 0);
+        let always = self.number(1, 1);
         let port = Port { clock, enable: self.enabled(storage.level, always), address };
-        let (ty, mut written) = (&storage.memory.ty, Vec::new());
+        let ty = &storage.memory.ty;
+        let mut written = Vec::new();
         self.bind(name, ty, self.slots.len())?;
         self.names.keep_last();
         let leaves = ty.leaves_of(name.text).into_iter().zip(storage.arrays.clone());
@@ -164,11 +170,13 @@ impl<'a> Expander<'a> {
         Port { clock, enable, address }: Port,
         leaves: impl IntoIterator<Item = (TermId, TermId)>,
     ) -> Result<()> {
-        let (cycles, always) = (storage.memory.write_latency - 1, self.number(1, 1));
+        let cycles = storage.memory.write_latency - 1;
+        let always = self.number(1, 1);
         let address = self.delay(clock, always, address, cycles)?;
         for (array, (data, mask)) in storage.arrays.clone().zip(leaves) {
             let enable = self.logic(Primitive::And, &[enable, mask]);
-            let (enable, data) = (self.delay(clock, always, enable, cycles)?, self.delay(clock, always, data, cycles)?);
+            let enable = self.delay(clock, always, enable, cycles)?;
+            let data = self.delay(clock, always, data, cycles)?;
             self.module.writes.push(Write { array, clock, enable, address, data });
         }
         Ok(())

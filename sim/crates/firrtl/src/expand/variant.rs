@@ -100,7 +100,8 @@ impl Layout<'_, '_> {
     }
 
     fn leaves(&self, variant: usize) -> Vec<Packed> {
-        let (ty, mut leaves) = (&self.variants[variant].ty, Vec::new());
+        let ty = &self.variants[variant].ty;
+        let mut leaves = Vec::new();
         pack(ty, self.data_width - width(ty), &mut leaves);
         leaves
     }

@@ -16,7 +16,8 @@ impl<'a> Parser<'a> {
     pub(super) fn literal(&mut self, kind: Kind) -> Result<ExprKind<'a>> {
         let stated = self.width()?;
         self.expect("(")?;
-        let (written, span) = (self.peek(), self.token().span);
+        let written = self.peek();
+        let span = self.token().span;
         let value = match self.token().kind {
             TokenKind::Number => integer(written, span)?,
             TokenKind::Text => integer(self.inside(span), span)?,

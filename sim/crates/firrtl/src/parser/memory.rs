@@ -7,8 +7,12 @@ use crate::{Result, fail};
 impl<'a> Parser<'a> {
     pub(super) fn memory(&mut self, indent: u32) -> Result<Memory<'a>> {
         let name = self.name_before(":")?;
-        let (mut ty, mut depth, mut read_latency, mut write_latency) = (None, None, None, None);
-        let (mut reads_old, mut ports) = (false, Vec::new());
+        let mut ty = None;
+        let mut depth = None;
+        let mut read_latency = None;
+        let mut write_latency = None;
+        let mut reads_old = false;
+        let mut ports = Vec::new();
         while self.is_within(indent)? {
             let key = self.name_before("=>")?;
             match key.text {
@@ -55,7 +59,9 @@ impl<'a> Parser<'a> {
 
     pub(super) fn memory_port(&mut self, may_write: bool) -> Result<StmtKind<'a>> {
         self.expect("mport")?;
-        let (name, memory, address) = (self.name_before("=")?, self.name_before("[")?, self.expr()?);
+        let name = self.name_before("=")?;
+        let memory = self.name_before("[")?;
+        let address = self.expr()?;
         self.expect("]")?;
         Ok(StmtKind::MemoryPort { name, memory, address, clock: self.expr()?, may_write })
     }

@@ -89,7 +89,9 @@ impl<'a> Parser<'a> {
     }
 
     fn register(&mut self, has_reset: bool) -> Result<StmtKind<'a>> {
-        let (name, ty, clock) = (self.name_before(":")?, self.ty()?, self.expr()?);
+        let name = self.name_before(":")?;
+        let ty = self.ty()?;
+        let clock = self.expr()?;
         let mut reset = None;
         if has_reset {
             reset = Some((self.expr()?, self.expr()?).into());
@@ -123,7 +125,8 @@ impl<'a> Parser<'a> {
         self.expect(":")?;
         let mut arms = Vec::new();
         while self.is_within(indent)? {
-            let (indent, variant) = (self.token().indent, self.field_name()?);
+            let indent = self.token().indent;
+            let variant = self.field_name()?;
             let binder = if self.eat("(") { Some(self.name_before(")")?) } else { None };
             self.expect(":")?;
             arms.push(Arm { variant, binder, body: self.block(indent)? });
@@ -136,7 +139,8 @@ impl<'a> Parser<'a> {
         if !self.token().starts_line {
             return Ok(vec![self.statement()?]);
         }
-        let (mut statements, level) = (Vec::new(), self.token().indent);
+        let mut statements = Vec::new();
+        let level = self.token().indent;
         while self.is_within(indent)? {
             if self.token().indent != level {
                 return fail(self.token().span, "this line is not indented like the others of its block");

@@ -20,7 +20,8 @@ impl<'a> Parser<'a> {
     /// Keeps the last `[…]` apart, since in a `cmem` it is the depth.
     pub(super) fn element_and_length(&mut self) -> Result<(Ty<'a>, Option<u64>)> {
         let start = self.token().span;
-        let (mut ty, mut length) = (self.nested(Self::base_type)?, None);
+        let mut ty = self.nested(Self::base_type)?;
+        let mut length = None;
         while self.eat("[") {
             if let Some(inner) = length.replace(self.count()?) {
                 ty = self.vector(ty, inner, start)?;
@@ -89,7 +90,9 @@ impl<'a> Parser<'a> {
 
     /// The fields of a bundle, or the variants of an enumeration.
     fn fields(&mut self, closer: &str) -> Result<Vec<Field<'a>>> {
-        let (mut fields, mut seen, is_bundle) = (Vec::new(), FxHashSet::default(), closer == "}");
+        let mut fields = Vec::new();
+        let mut seen = FxHashSet::default();
+        let is_bundle = closer == "}";
         while !self.eat(closer) {
             let is_flipped = is_bundle && self.peek_at(1) != ":" && self.eat("flip");
             let Ok(name) = self.field_name() else { return self.expected(&format!("a name or `{closer}`")) };

@@ -376,7 +376,10 @@ impl Writer {
 
     /// A write to the memory that takes a cycle to read, and a read of it.
     fn sequential_memory(&mut self, scope: &Scope) -> Option<Statement> {
-        let register = self.register(scope).filter(|_| scope.writable.contains(&Cell::Memory(SEQ_MEMORY)))?;
+        let register = self.register(scope)?;
+        if !scope.writable.contains(&Cell::Memory(SEQ_MEMORY)) {
+            return None;
+        }
         let cell = format!("m{SEQ_MEMORY}");
         let done = format!("{cell}.done");
         let mut store = self.group(scope);
@@ -423,7 +426,8 @@ impl Writer {
             group.drive(&format!("{cell}.x"), &input.port);
             let go = if self.netlist.one_in(2) { "1'd1".to_owned() } else { format!("!{done} ? 1'd1") };
             group.drive(&format!("{cell}.go"), &go);
-            let Some(target) = self.register(scope).filter(|_| self.netlist.one_in(2)).map(Target::register) else {
+            let register = if self.netlist.one_in(2) { self.register(scope) } else { None };
+            let Some(target) = register.map(Target::register) else {
                 return Some(self.enable(group, &done, step));
             };
             target.drive(&mut group, &format!("{cell}.y"), &done);
@@ -560,7 +564,10 @@ impl Writer {
             Cell::Instance(instance) => matches!(self.instances[instance].1, Kind::Static(_)),
             _ => false,
         };
-        let callee = scope.writable.iter().copied().find(is_static).filter(|_| self.netlist.rng.bool())?;
+        let callee = scope.writable.iter().copied().find(is_static)?;
+        if self.netlist.rng.bool() {
+            return None;
+        }
         let Cell::Instance(instance) = callee else { return None };
         let Kind::Static(latency) = self.instances[instance].1 else { return None };
         let mut only_it = scope.clone();
@@ -573,7 +580,8 @@ impl Writer {
         let mut step = Step::Seq(Vec::new());
         let mut latency = 1;
         if let Some(target) = self.target(scope, &mut group) {
-            let value = match self.multiplier(scope).filter(|_| self.netlist.one_in(3)) {
+            let multiplier = if self.netlist.one_in(3) { self.multiplier(scope) } else { None };
+            let value = match multiplier {
                 Some(multiplier) => {
                     latency = 4;
                     self.multiply(&mut group, &multiplier, "%[0:3] ? 1'd1")
