@@ -103,9 +103,10 @@ impl Record {
                     state.tags.iter().map(|tag| (tag.name.clone(), tag.value.clone(), tag.is_default)).collect();
             }
         }
+        let members = build.members();
         for (index, output) in build.outputs.iter().enumerate() {
             let destination = match (goal, &output.destination) {
-                (Goal::Tests(_), _) => build.members[index].to_string(),
+                (Goal::Tests(_), _) => members[index].to_string(),
                 (_, Some(path)) => shown(path, project),
                 (_, None) => "standard output".into(),
             };

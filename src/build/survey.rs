@@ -100,11 +100,12 @@ impl Survey {
         for ((_, action), reads) in build.graph.iter().zip(reads) {
             needs_hit.push(is_hit(reads) || action.inputs.iter().any(|input| is_affected(input, &needs_hit)));
         }
-        let members = build.members.iter().zip(&build.outputs);
-        let affected = members.filter(|(_, output)| is_affected(&output.artifact, &needs_hit));
+        let members = build.members();
+        let affected =
+            members.iter().zip(&build.outputs).filter(|(_, output)| is_affected(&output.artifact, &needs_hit));
         let broken = build.broken.iter().map(|(name, _)| name.clone());
         let names: Vec<_> = affected.map(|(member, _)| member.name.clone()).chain(broken).collect();
-        let is_whole = !names.is_empty() && names.len() == build.members.len() + build.broken.len();
+        let is_whole = !names.is_empty() && names.len() == members.len() + build.broken.len();
         (!is_whole).then_some(names)
     }
 }

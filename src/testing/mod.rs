@@ -107,7 +107,8 @@ impl Case {
             log: None,
             waveform: None,
         };
-        let sound = build.members.iter().zip(&build.outputs).map(|(Member { name, options, .. }, output)| {
+        let members = build.members();
+        let sound = members.iter().zip(&build.outputs).map(|(Member { name, options, .. }, output)| {
             case(name, options, Some(output.artifact.clone()), Verdict::NotRun)
         });
         let broken = build.broken.iter().map(|(name, error)| case(name, &[], None, Verdict::Broken(error.to_string())));

@@ -62,8 +62,6 @@ pub struct Build {
     /// The action of each of [`Plan::steps`]. Empty while any file is `awaited`.
     pub steps: Vec<ActionId>,
     pub ambiguities: Vec<Ambiguity>,
-    /// For targets, tests and expressions, the name of each of `outputs`.
-    pub members: Vec<Member>,
     /// The cases of tests that could not be evaluated, by name.
     pub broken: Vec<(String, Error)>,
     pub warnings: Vec<Diagnostic>,
@@ -71,6 +69,11 @@ pub struct Build {
 }
 
 impl Build {
+    /// For targets, tests and expressions, the name of each of `outputs`.
+    pub fn members(&self) -> Vec<Member> {
+        if self.awaited.is_empty() { self.purposes.members() } else { Vec::new() }
+    }
+
     /// What an action is for, such as `sweep.3 (sim.seed = 3)`. An action of several members gets the common
     /// prefix of their names.
     pub fn purpose(&self, action: ActionId) -> Option<String> {

@@ -230,7 +230,6 @@ fn lower<'db>(lowering: &mut Lowering<'_, 'db>, mut outcome: Outcome<'db>) -> Ev
     }
     let warnings = if awaited.is_empty() { lowering.unread_settings() } else { Vec::new() };
     let purposes = Purposes::new(lowering, roots);
-    let members = if awaited.is_empty() { purposes.members() } else { Vec::new() };
     Ok(Build {
         graph: std::mem::take(&mut lowering.graph),
         outputs,
@@ -238,7 +237,6 @@ fn lower<'db>(lowering: &mut Lowering<'_, 'db>, mut outcome: Outcome<'db>) -> Ev
         awaited,
         steps,
         ambiguities: outcome.ambiguities,
-        members,
         broken: outcome.broken.unwrap_or_default(),
         warnings,
         purposes,

@@ -5,12 +5,13 @@ mod command;
 mod shell;
 mod tool;
 
+use std::hash::BuildHasher;
 use std::rc::Rc;
 use std::sync::Arc;
 
 use fud3_executor::{Action, ActionId, Artifact, Command, Graph, Output, Piece, Rule, Tool};
 use fud3_lang::Diagnostic;
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 pub(crate) use body::duration;
 use body::{Body, Dependency};
@@ -27,12 +28,14 @@ const MAX_NESTING: u32 = 1000;
 pub(crate) struct Lowering<'m, 'db> {
     pub(crate) machine: &'m mut Machine<'db>,
     pub(crate) graph: Graph,
-    status: FxHashMap<StepId, Status>,
+    /// By step.
+    status: Vec<Status>,
     /// The last body of each op that holds for any file, given the same tags: with one config, and with whichever.
     reusable: FxHashMap<(Def<'db>, Arguments, Option<ConfigId>), Rc<Body>>,
     rules: FxHashSet<Arc<Rule>>,
-    /// Steps that differ only in options which they do not read are one action. Equal rules have one address.
-    actions: FxHashMap<(*const Rule, Vec<Artifact>), ActionId>,
+    /// Steps that differ only in options which they do not read are one action. The key is a hash of the rule's address, which
+    /// equal rules share, and of the inputs, which would be slow to copy.
+    actions: FxHashMap<u64, ActionId>,
     /// The steps under way, each with its nesting and, once it is evaluated, its body.
     walk: Vec<(StepId, u32, Option<Rc<Body>>)>,
 }
@@ -90,11 +93,12 @@ impl<'m, 'db> Lowering<'m, 'db> {
     }
 
     fn status(&self, step: StepId) -> Status {
-        self.status.get(&step).copied().unwrap_or(Status::Unseen)
+        self.status.get(step.0 as usize).copied().unwrap_or(Status::Unseen)
     }
 
     fn set_status(&mut self, step: StepId, status: Status) {
-        self.status.insert(step, status);
+        self.status.resize(self.machine.files.step_count(), Status::Unseen);
+        self.status[step.0 as usize] = status;
     }
 
     fn visit(&mut self, file: FileId, nesting: u32) -> Eval<()> {
@@ -181,8 +185,16 @@ impl<'m, 'db> Lowering<'m, 'db> {
 
     /// `rule` must be [`shared`](Self::shared).
     fn add(&mut self, rule: &Arc<Rule>, inputs: Vec<Artifact>) -> ActionId {
-        let entry = self.actions.entry((Arc::as_ptr(rule), inputs));
-        *entry.or_insert_with_key(|(_, inputs)| self.graph.add(Action { rule: rule.clone(), inputs: inputs.clone() }))
+        let hash = FxBuildHasher.hash_one((Arc::as_ptr(rule), &inputs));
+        if let Some(&known) = self.actions.get(&hash)
+            && Arc::ptr_eq(&self.graph[known].rule, rule)
+            && self.graph[known].inputs == inputs
+        {
+            return known;
+        }
+        let action = self.graph.add(Action { rule: rule.clone(), inputs });
+        self.actions.insert(hash, action);
+        action
     }
 
     /// The file at an address, for which a copy takes an action.
@@ -205,7 +217,8 @@ impl<'m, 'db> Lowering<'m, 'db> {
 
     /// A warning for each option that a `set` gives to steps which do not read it.
     pub(crate) fn unread_settings(&mut self) -> Vec<Diagnostic> {
-        let built = self.status.keys().map(|&step| self.machine.files.step(step).config).collect();
+        let steps = (0..self.status.len() as u32).map(StepId).filter(|&step| self.status(step) != Status::Unseen);
+        let built = steps.map(|step| self.machine.files.step(step).config).collect();
         self.machine.options.unread(self.machine.db, &built)
     }
 

@@ -16,7 +16,7 @@ fn project(more: &str) -> Project {
 }
 
 fn members(build: &Build) -> Vec<String> {
-    build.members.iter().map(ToString::to_string).collect()
+    build.members().iter().map(ToString::to_string).collect()
 }
 
 #[test]
@@ -51,7 +51,7 @@ fn a_broken_case_stops_no_other() {
     let build = project.lower(&parse_goal("test"));
     let broken: Vec<_> = build.broken.iter().map(|(name, error)| (&**name, &*error.diagnostics()[0].message)).collect();
     assert_eq!(broken, [("t.0", "no"), ("t.1", "picky"), ("t.3", "picky")]);
-    assert_eq!(build.members[0].name, "t.2");
+    assert_eq!(build.members()[0].name, "t.2");
 }
 
 #[test]

@@ -118,7 +118,7 @@ fn the_planner_gives_a_list_port_one_file_and_parameters_their_defaults() {
 fn a_map_is_a_target_with_named_members() {
     let project = project(r#"target t = genMap run [4, 8]; target u = ["small": run 1, "n${2}": run 2];"#);
     let build = project.lower(&parse_goal("build t u.n2"));
-    let members: Vec<_> = build.members.iter().map(ToString::to_string).collect();
+    let members: Vec<_> = build.members().iter().map(ToString::to_string).collect();
     assert_eq!(members, ["t.4 (seed = 4)", "t.8 (seed = 8)", "u.n2 (seed = 2)"]);
     assert_eq!(build.outputs[0].destination.as_deref(), Some("out/t/4.c".as_ref()));
     assert_eq!(project.eval(r#"[u.small == run 1, u ? large, (["a": 1].b or 2) == 2]"#), "[true, false, true]");
