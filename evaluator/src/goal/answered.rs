@@ -71,13 +71,13 @@ pub struct Build {
 impl Build {
     /// For targets, tests and expressions, the name of each of `outputs`.
     pub fn members(&self) -> Vec<Member> {
-        if self.awaited.is_empty() { self.purposes.members() } else { Vec::new() }
+        if self.awaited.is_empty() { self.purposes.members(&self.graph) } else { Vec::new() }
     }
 
     /// What an action is for, such as `sweep.3 (sim.seed = 3)`. An action of several members gets the common
     /// prefix of their names.
     pub fn purpose(&self, action: ActionId) -> Option<String> {
-        self.purposes.of(action).map(|member| member.to_string())
+        self.purposes.of(&self.graph, action).map(|member| member.to_string())
     }
 }
 

@@ -1,8 +1,8 @@
 //! Tells which member each action is for, and which options set it apart from its like.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
-use fud3_executor::{ActionId, Artifact};
+use fud3_executor::{ActionId, Artifact, Graph};
 use fud3_lang::Name;
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -17,13 +17,20 @@ const SHOWN: usize = 40;
 pub(super) struct Purposes {
     /// The members, each with its file.
     roots: Vec<(String, Artifact)>,
+    /// Worked out when a message first needs it, which a build with nothing to do never does.
+    ownership: OnceLock<Ownership>,
     /// By action.
-    owners: Vec<Option<Owner>>,
     overrides: Vec<Option<Arc<Overrides>>>,
-    /// By root: the actions that are its alone.
-    own: Vec<Vec<ActionId>>,
     /// The options that two steps of one op do not agree on, or `None` if the build is of one member.
     varied: Option<FxHashSet<Name>>,
+}
+
+#[derive(Debug)]
+struct Ownership {
+    /// By action.
+    owners: Vec<Option<Owner>>,
+    /// By root: the actions that are its alone.
+    own: Vec<Vec<ActionId>>,
 }
 
 /// A member, or the part of its name that all the members of an action share.
@@ -36,12 +43,50 @@ struct Owner {
 
 impl Purposes {
     pub(super) fn new(lowering: &Lowering<'_, '_>, roots: Vec<(String, Artifact)>) -> Self {
-        let graph = &lowering.graph;
+        let (overrides, varied) = overrides_by_action(lowering);
+        let is_one_member = matches!(&roots[..], [(name, _)] if name.contains('.'));
+        let varied = if is_one_member && varied.is_empty() { None } else { Some(varied) };
+        Purposes { roots, ownership: OnceLock::new(), overrides, varied }
+    }
+
+    fn ownership(&self, graph: &Graph) -> &Ownership {
+        self.ownership.get_or_init(|| Ownership::new(graph, &self.roots))
+    }
+
+    pub(super) fn of(&self, graph: &Graph, action: ActionId) -> Option<Member> {
+        let Ownership { owners, own } = self.ownership(graph);
+        let owner = (*owners.get(action.index())?).filter(|owner| owner.length > 0)?;
+        let mut options = self.options(&[action]);
+        if options.is_empty() && owner.is_alone {
+            options = self.options(&own[owner.root]);
+        }
+        Some(Member { name: self.roots[owner.root].0[..owner.length].into(), options })
+    }
+
+    pub(super) fn members(&self, graph: &Graph) -> Vec<Member> {
+        let member =
+            |((name, _), own): (&(String, _), &Vec<_>)| Member { name: name.clone(), options: self.options(own) };
+        self.roots.iter().zip(&self.ownership(graph).own).map(member).collect()
+    }
+
+    /// The varied options that `actions` have, where they agree.
+    fn options(&self, actions: &[ActionId]) -> Vec<(String, String)> {
+        let all = actions.iter().filter_map(|action| self.overrides[action.index()].as_deref()).flatten();
+        let mut values = std::collections::BTreeMap::new();
+        for (name, value) in all.filter(|(name, _)| self.varied.as_ref().is_none_or(|varied| varied.contains(*name))) {
+            values.entry(name).or_insert(Some(value)).take_if(|first| *first != value);
+        }
+        values.into_iter().filter_map(|(name, value)| Some((name.to_string(), shortened(value?.to_string())))).collect()
+    }
+}
+
+impl Ownership {
+    fn new(graph: &Graph, roots: &[(String, Artifact)]) -> Self {
         let mut owners = vec![None; graph.len()];
         let claim = |owners: &mut [Option<Owner>], artifact: &Artifact, new: Owner| {
             let Artifact::Output(action, _) = artifact else { return };
             let owner = &mut owners[action.index()];
-            *owner = Some(owner.map_or(new, |old| old.shared_with(new, &roots)));
+            *owner = Some(owner.map_or(new, |old| old.shared_with(new, roots)));
         };
         for (root, (name, artifact)) in roots.iter().enumerate() {
             claim(&mut owners, artifact, Owner { root, length: name.len(), is_alone: true });
@@ -54,34 +99,7 @@ impl Purposes {
                 own[owner.root].push(id);
             }
         }
-        let (overrides, varied) = overrides_by_action(lowering);
-        let is_one_member = matches!(&roots[..], [(name, _)] if name.contains('.'));
-        Purposes { roots, owners, overrides, own, varied: (!is_one_member || !varied.is_empty()).then_some(varied) }
-    }
-
-    pub(super) fn of(&self, action: ActionId) -> Option<Member> {
-        let owner = (*self.owners.get(action.index())?).filter(|owner| owner.length > 0)?;
-        let mut options = self.options(&[action]);
-        if options.is_empty() && owner.is_alone {
-            options = self.options(&self.own[owner.root]);
-        }
-        Some(Member { name: self.roots[owner.root].0[..owner.length].into(), options })
-    }
-
-    pub(super) fn members(&self) -> Vec<Member> {
-        let member =
-            |((name, _), own): (&(String, _), &Vec<_>)| Member { name: name.clone(), options: self.options(own) };
-        self.roots.iter().zip(&self.own).map(member).collect()
-    }
-
-    /// The varied options that `actions` have, where they agree.
-    fn options(&self, actions: &[ActionId]) -> Vec<(String, String)> {
-        let all = actions.iter().filter_map(|action| self.overrides[action.index()].as_deref()).flatten();
-        let mut values = std::collections::BTreeMap::new();
-        for (name, value) in all.filter(|(name, _)| self.varied.as_ref().is_none_or(|varied| varied.contains(*name))) {
-            values.entry(name).or_insert(Some(value)).take_if(|first| *first != value);
-        }
-        values.into_iter().filter_map(|(name, value)| Some((name.to_string(), shortened(value?.to_string())))).collect()
+        Ownership { owners, own }
     }
 }
 

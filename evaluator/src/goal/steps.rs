@@ -16,11 +16,8 @@ pub(super) fn evaluate(machine: &mut Machine<'_>, steps: &Steps, outcome: &mut O
         let op = declared::op(machine.db, def)?;
         let arguments = arguments(op, call)?;
         let inputs = call.inputs.iter().map(|&it| file(machine, it, &outcome.inputs, &made)).collect::<Eval<_>>()?;
-        made.push(machine.checked_step(Step {
-            choices: choices(op, call)?,
-            arguments,
-            ..Step::new(def, ConfigId::BASE, inputs)
-        })?);
+        let step = Step { choices: choices(op, call)?, ..Step::new(def, ConfigId::BASE, inputs) };
+        made.push(machine.checked_step(step.with_arguments(arguments))?);
     }
     for output in &steps.outputs {
         outcome.outputs.push((file(machine, output.file, &outcome.inputs, &made)?, output.path.clone()));

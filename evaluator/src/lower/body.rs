@@ -103,7 +103,7 @@ impl<'db> Draft<'_, 'db> {
         self.rule.cache = self.scalar("cache")?.unwrap_or(self.rule.cache);
         self.rule.console = self.scalar("console")?.unwrap_or(self.rule.console);
         self.rule.cpus = self.field("cpus", |_, cpus| processors(cpus.cast()?))?.unwrap_or(self.rule.cpus);
-        let timeout = match self.machine.files.step(self.step).arguments.time_limit {
+        let timeout = match self.machine.files.step(self.step).arguments().time_limit {
             None => self.field("timeout", |_, seconds| duration(seconds.cast()?))?,
             limit => limit,
         };

@@ -25,13 +25,16 @@ use crate::machine::{Arguments, ConfigId, Eval, FileId, Machine, Step, StepId, S
 /// How deeply the steps that an op's body makes may make further steps.
 const MAX_NESTING: u32 = 1000;
 
+/// An op with its arguments, and a config if the body reads one.
+type BodyKey<'db> = (Def<'db>, Option<Rc<Arguments>>, Option<ConfigId>);
+
 pub(crate) struct Lowering<'m, 'db> {
     pub(crate) machine: &'m mut Machine<'db>,
     pub(crate) graph: Graph,
     /// By step.
     status: Vec<Status>,
     /// The last body of each op that holds for any file, given the same tags: with one config, and with whichever.
-    reusable: FxHashMap<(Def<'db>, Arguments, Option<ConfigId>), Rc<Body>>,
+    reusable: FxHashMap<BodyKey<'db>, Rc<Body>>,
     rules: FxHashSet<Arc<Rule>>,
     /// Steps that differ only in options which they do not read are one action. The key is a hash of the rule's address, which
     /// equal rules share, and of the inputs, which would be slow to copy.

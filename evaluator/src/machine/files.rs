@@ -2,6 +2,7 @@
 
 use std::hash::{Hash, Hasher};
 use std::ops::Range;
+use std::rc::Rc;
 use std::time::Duration;
 
 use indexmap::{IndexMap, IndexSet};
@@ -47,12 +48,22 @@ pub(crate) struct Step<'db> {
     pub(crate) inputs: SmallVec<[FileId; 2]>,
     /// The `any` tags that a consumer has settled, sorted.
     pub(crate) choices: Vec<(PortTag, Constant)>,
-    pub(crate) arguments: Arguments,
+    /// Behind a pointer, since a sweep has many steps and few of them have any.
+    pub(crate) arguments: Option<Rc<Arguments>>,
 }
 
 impl<'db> Step<'db> {
     pub(crate) fn new(op: Def<'db>, config: ConfigId, inputs: SmallVec<[FileId; 2]>) -> Self {
-        Step { op, config, inputs, choices: Vec::new(), arguments: Arguments::default() }
+        Step { op, config, inputs, choices: Vec::new(), arguments: None }
+    }
+
+    pub(crate) fn with_arguments(self, arguments: Arguments) -> Self {
+        let arguments = if arguments == NO_ARGUMENTS { None } else { Some(Rc::new(arguments)) };
+        Step { arguments, ..self }
+    }
+
+    pub(crate) fn arguments(&self) -> &Arguments {
+        self.arguments.as_deref().unwrap_or(&NO_ARGUMENTS)
     }
 }
 
@@ -66,6 +77,8 @@ pub(crate) struct Arguments {
     /// Takes the place of the op's `timeout`.
     pub(crate) time_limit: Option<Duration>,
 }
+
+static NO_ARGUMENTS: Arguments = Arguments { lengths: Vec::new(), values: Vec::new(), time_limit: None };
 
 impl Arguments {
     /// Where a port's files are among the step's inputs and then its outputs.
@@ -139,7 +152,7 @@ impl<'db> Files<'db> {
         match file {
             FileId::Given(given) => self.given(given).state,
             FileId::Made(step, port) => &self.op(step).outputs[port as usize].state,
-            FileId::Port(step, slot) => &self.op(step).port(self.step(step).arguments.port_at(slot as usize)).state,
+            FileId::Port(step, slot) => &self.op(step).port(self.step(step).arguments().port_at(slot as usize)).state,
         }
     }
 
@@ -196,7 +209,7 @@ impl<'db> Files<'db> {
                 continue;
             }
             step.inputs.iter().for_each(|&input| need(&mut needed, input));
-            step.arguments.values.iter().for_each(|(_, value)| self.mark_makers(value, &mut needed));
+            step.arguments().values.iter().for_each(|(_, value)| self.mark_makers(value, &mut needed));
             if !self.addressed.is_empty() && configs.insert(step.config) {
                 options[step.config].overrides.values().for_each(|value| self.mark_makers(value, &mut needed));
             }

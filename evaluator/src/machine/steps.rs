@@ -40,7 +40,7 @@ impl<'db> Machine<'db> {
         let lengths = files.iter().map(Vec::len).enumerate().filter(|&(_, length)| length != 1).collect();
         let arguments = Arguments { lengths, values: values?, time_limit: None };
         let inputs = files.into_iter().flatten().map(|file| self.files.identify(file)).collect();
-        let step = self.checked_step(Step { arguments, ..Step::new(def, config, inputs) })?;
+        let step = self.checked_step(Step::new(def, config, inputs).with_arguments(arguments))?;
         let outputs = op.outputs.iter().zip(0..);
         Ok(Record::new(outputs.map(|(port, index)| (port.name.clone(), FileId::Made(step, index).into()))).into())
     }
@@ -55,8 +55,9 @@ impl<'db> Machine<'db> {
     /// Adds a step that the planner did not choose, so its demands and its `when` are still to be met.
     pub(crate) fn checked_step(&mut self, mut step: Step<'db>) -> Eval<StepId> {
         let op = declared::op(self.db, step.op)?;
-        for (slot, input) in step.inputs.iter_mut().enumerate() {
-            let port = &op.inputs[step.arguments.port_at(slot)];
+        for slot in 0..step.inputs.len() {
+            let port = &op.inputs[step.arguments().port_at(slot)];
+            let input = &mut step.inputs[slot];
             let found = self.files.state(*input);
             if found.base != port.state.base {
                 let op = &op.name;
@@ -99,7 +100,7 @@ impl<'db> Machine<'db> {
             (Flow::Any, Err(position)) if *wanted != op.outputs[at.port].state.tags[tag].1 => {
                 step.choices.insert(position, (at, wanted.clone()));
             }
-            (&Flow::Carried(port), _) if let Some(input) = step.arguments.slots(port).next() => {
+            (&Flow::Carried(port), _) if let Some(input) = step.arguments().slots(port).next() => {
                 step.inputs[input] = self.deeper(|m| m.demand(step.inputs[input], tag, wanted))?;
             }
             _ => return Ok(file),
@@ -114,14 +115,14 @@ impl<'db> Machine<'db> {
             return Ok(FileId::Made(limited, port));
         }
         let mut step = self.files.step(id).clone();
-        step.arguments.time_limit = Some(limit);
+        let mut arguments = Arguments { time_limit: Some(limit), ..step.arguments().clone() };
         for input in &mut step.inputs {
             *input = self.deeper(|m| m.time_limited(*input, limit))?;
         }
-        for (_, value) in &mut step.arguments.values {
+        for (_, value) in &mut arguments.values {
             *value = self.deeper(|m| m.time_limited_value(value, limit))?;
         }
-        let limited = self.files.add_step(step, self.files.op(id));
+        let limited = self.files.add_step(step.with_arguments(arguments), self.files.op(id));
         self.time_limited.insert((id, limit), limited);
         Ok(FileId::Made(limited, port))
     }
@@ -147,8 +148,8 @@ impl<'db> Machine<'db> {
     /// The frame of a step's body, which holds its ports and its parameters.
     pub(crate) fn step_scope(&self, step: StepId) -> Eval<Scope<'db>> {
         let op = self.files.op(step);
-        let Step { config, arguments, .. } = self.files.step(step);
-        let outer = self.enter(op.base, *config)?;
+        let arguments = self.files.step(step).arguments();
+        let outer = self.enter(op.base, self.files.step(step).config)?;
         let file = |slot: usize| FileId::Port(step, slot as u32);
         let ports = op.inputs.iter().chain(&op.outputs).enumerate().map(|(index, port)| match arguments.slots(index) {
             slots if port.is_list => Value::list(slots.map(file)).into(),
@@ -201,7 +202,7 @@ impl<'db> Machine<'db> {
     fn made_tag(&mut self, step: StepId, op: &'db Op<'db>, at: PortTag) -> Eval<Constant> {
         match op.flow(at) {
             Flow::Fixed(value) => Ok(value.clone()),
-            &Flow::Carried(port) if let Some(input) = self.files.step(step).arguments.slots(port).next() => {
+            &Flow::Carried(port) if let Some(input) = self.files.step(step).arguments().slots(port).next() => {
                 self.tag(self.files.step(step).inputs[input], at.tag)
             }
             Flow::Any => {

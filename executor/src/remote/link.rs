@@ -104,7 +104,7 @@ impl Link {
         let mut fetch = |blob: &Blob| (wary && engine.store.hold(blob)) || self.fetch(blob, engine, wary);
         let is_whole = entry.outputs.len() == job.action.rule.outputs.len()
             && needed.all(|(_, node)| node.all_blobs(&mut fetch))
-            && entry.log.iter().all(fetch);
+            && entry.log.as_deref().is_none_or(fetch);
         if !is_whole {
             return None;
         }

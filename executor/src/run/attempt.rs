@@ -224,7 +224,7 @@ impl<'a> Attempt<'a> {
         }
         let browsed = mirror.browsed(footprint);
         if !browsed.is_empty() {
-            entry.browsed = Some(engine.store.put_bytes(&encode(&browsed))?);
+            entry.browsed = Some(engine.store.put_bytes(&encode(&browsed))?.into());
         }
         if recipe.is_cached() {
             let outputs = action.rule.outputs.iter().map(|output| folder.join(layout::output(output)));
@@ -244,7 +244,7 @@ impl<'a> Attempt<'a> {
         }
         let outputs = self.store_outputs()?;
         let log = self.log.take();
-        let stored_log = (!log.is_empty()).then(|| self.job.engine.store.put_bytes(&log)).transpose()?;
+        let stored_log = (!log.is_empty()).then(|| self.job.engine.store.put_bytes(&log)).transpose()?.map(Box::new);
         Ok((Entry { outputs, log: stored_log, found: std::mem::take(&mut lock(&self.found)), ..entry }, log))
     }
 

@@ -51,16 +51,16 @@ const INLINE: usize = 512;
 /// How many results one key holds, for differing dependencies found by running.
 const VARIANTS: usize = 8;
 
-/// What an action gave.
+/// What an action gave. A large build holds one for each action, so the rare parts are boxed.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Entry {
     pub outputs: Vec<Node>,
-    pub log: Option<Blob>,
+    pub log: Option<Box<Blob>>,
     pub found: Found,
     /// What its commands saw outside their folder.
     pub trace: Option<Blob>,
     /// What they [browsed](crate::look::Browsed). The key covers that, so it is read only before a delivery there.
-    pub browsed: Option<Blob>,
+    pub browsed: Option<Box<Blob>>,
     /// Set if some of the trace changed while they ran, so that the result is good for this build only.
     #[serde(skip)]
     pub is_fleeting: bool,
@@ -68,7 +68,7 @@ pub(crate) struct Entry {
 
 impl Entry {
     pub fn all_blobs(&self, mut test: impl FnMut(&Blob) -> bool) -> bool {
-        self.log.iter().chain(&self.trace).chain(&self.browsed).all(&mut test)
+        [self.log.as_deref(), self.trace.as_ref(), self.browsed.as_deref()].into_iter().flatten().all(&mut test)
             && self.outputs.iter().all(|node| node.all_blobs(&mut test))
     }
 }
