@@ -7,8 +7,9 @@ mod trace;
 use std::collections::HashSet;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, OnceLock, PoisonError, RwLock};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
+use crossbeam_utils::sync::ShardedLock;
 pub(crate) use loader::{Start, start_of};
 use rustc_hash::FxHashMap;
 pub(crate) use trace::{BYTECODE, Check, Sightings};
@@ -70,8 +71,8 @@ pub(crate) struct Toolchain {
     unobserved: Vec<PathBuf>,
     library_index: OnceLock<Vec<u8>>,
     answers: Mutex<FxHashMap<Question, Option<Digest>>>,
-    /// Whether each trace that has been met holds.
-    verdicts: RwLock<FxHashMap<Digest, bool>>,
+    /// Whether each trace that has been met holds. All cores ask at once, for each step.
+    verdicts: ShardedLock<FxHashMap<Digest, bool>>,
     stored: Mutex<HashSet<Digest>>,
     /// The files, other than the system's, in the traces that hold.
     read: Mutex<HashSet<PathBuf>>,
@@ -117,7 +118,7 @@ impl Toolchain {
             unobserved: pinned.chain(licences.cloned()).collect(),
             library_index: OnceLock::new(),
             answers: Mutex::default(),
-            verdicts: RwLock::default(),
+            verdicts: ShardedLock::default(),
             stored: Mutex::default(),
             read: Mutex::default(),
         }

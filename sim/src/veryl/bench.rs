@@ -13,7 +13,7 @@ use super::emit::{Edits, tokens};
 use crate::sources::translation::Generated;
 
 /// Holds the parameters of a clock or a reset, with Veryl's defaults.
-const GENERATOR: &str = "module __veryl_generator #(period = 2, cycles = 3) (input clk); endmodule";
+const GENERATOR: &str = "module __veryl_generator #(period = 2, cycles = 3) (input clk = 0); endmodule";
 
 pub(super) fn generator() -> Generated {
     Generated { name: "$tb".into(), text: GENERATOR.into(), stems: Vec::new(), is_library: true }
