@@ -247,3 +247,17 @@ fn a_choice_among_very_many_arms_nests_shallowly() {
     let [reference, compiled] = crate::ENGINES.map(|engine| crate::run(&design, Settings::new().engine(engine)));
     assert_eq!(compiled, reference);
 }
+
+#[test]
+fn a_unique_case_counts_its_matches_only_if_its_labels_overlap() {
+    let counts = |labels: &str| {
+        let text = format!(
+            "module t (input clk, input [3:0] a, output int y); always @(posedge clk) unique casez (a) {labels} endcase endmodule"
+        );
+        crate::compile(&text).unwrap().dump("kernels", &Settings::new()).unwrap().contains("CountOnes")
+    };
+    assert!(!counts("1, 1: y <= 1; 2: y <= 2; 3: y <= 3;"));
+    assert!(!counts("4'b1???: y <= 1; 4'b01??: y <= 2; 4'b00?1: y <= 3;"));
+    assert!(counts("4'b1???: y <= 1; 4'b01??: y <= 2; 4'b?0?1: y <= 3;"));
+    assert!(counts("1: y <= 1; 2: y <= 2; 1: y <= 3;"));
+}

@@ -107,24 +107,48 @@ pub(super) fn check_branches(
 ) -> Vec<ir::Expr> {
     let tests: Vec<_> = tests.into_iter().map(|test| f.shared(test, out)).collect();
     let all = build::concat(tests.iter().cloned().chain([build::boolean(false)]).collect());
-    let (word, class) = match qualifier {
-        Qualifier::Unique => ("unique", 32),
-        Qualifier::Unique0 => ("unique0", 64),
-        Qualifier::Priority => ("priority", 128),
-    };
     let mut violations = Vec::new();
     if qualifier != Qualifier::Unique0 && !has_default {
         let none = build::not(build::unary(UnaryOp::Any, all.clone()));
-        violations.push((none, vec![failure(f, &format!("`{word}` is violated: no branch matches"), span)]));
+        violations.push((none, vec![violation(f, qualifier, NO_MATCH, span)]));
     }
     if qualifier != Qualifier::Priority {
         let several = build::binary(BinaryOp::Less, build::int(1), build::unary(UnaryOp::CountOnes, all));
-        violations.push((several, vec![failure(f, &format!("`{word}` is violated: several branches match"), span)]));
+        violations.push((several, vec![violation(f, qualifier, "several branches match", span)]));
     }
     let mut check = Vec::new();
     build::branch(violations, Vec::new(), &mut check);
-    out.extend(switched(switches(f, [class, -1], span), Switch::Check, check));
+    out.extend(switched_violations(f, qualifier, check, span));
     tests
+}
+
+/// What stands in for the missing `default` of a qualified `case`.
+pub(super) fn no_match(f: &mut Frame, qualifier: Qualifier, span: Span) -> Vec<Stmt> {
+    if qualifier == Qualifier::Unique0 {
+        return Vec::new();
+    }
+    let check = vec![violation(f, qualifier, NO_MATCH, span)];
+    switched_violations(f, qualifier, check, span)
+}
+
+const NO_MATCH: &str = "no branch matches";
+
+fn violation(f: &mut Frame, qualifier: Qualifier, how: &str, span: Span) -> Stmt {
+    let word = match qualifier {
+        Qualifier::Unique => "unique",
+        Qualifier::Unique0 => "unique0",
+        Qualifier::Priority => "priority",
+    };
+    failure(f, &format!("`{word}` is violated: {how}"), span)
+}
+
+fn switched_violations(f: &mut Frame, qualifier: Qualifier, check: Vec<Stmt>, span: Span) -> Vec<Stmt> {
+    let class = match qualifier {
+        Qualifier::Unique => 32,
+        Qualifier::Unique0 => 64,
+        Qualifier::Priority => 128,
+    };
+    switched(switches(f, [class, -1], span), Switch::Check, check)
 }
 
 /// The switches of a new check, if anything may set them.

@@ -2,6 +2,7 @@
 
 use fud3_sim_ir::{self as ir, BinaryOp, Bits, Pattern, Stmt};
 use fud3_source::Span;
+use rustc_hash::FxHashMap;
 
 use crate::lower::expr::compare::{self, Operand};
 use crate::lower::frame::Frame;
@@ -52,8 +53,10 @@ pub(super) fn case(f: &mut Frame, case: &Case, span: Span, out: &mut Vec<Stmt>) 
             let labels: Vec<_> = labels.collect();
             let subject = subject.sized(f, size);
             let is_table = !build::is_constant(&subject) && labels.iter().flatten().all(|it| build::is_constant(&it.0));
-            if is_table && checked(f, case.qualifier).is_none() {
-                return out.push(table(f, case, subject, labels));
+            // A table takes the first arm that matches, and cannot tell whether another does.
+            let must_be_unique = matches!(checked(f, case.qualifier), Some(Qualifier::Unique | Qualifier::Unique0));
+            if is_table && !(must_be_unique && may_overlap(&labels)) {
+                return out.push(table(f, case, subject, labels, span));
             }
             let subject = f.shared(subject, out);
             let test = |(label, care)| compare::matches(subject.clone(), label, care);
@@ -83,7 +86,30 @@ fn sized_labels(
         .collect()
 }
 
-fn table(f: &mut Frame, case: &Case, subject: ir::Expr, labels: Vec<Vec<(ir::Expr, Bits)>>) -> Stmt {
+/// Whether one value could match two arms.
+fn may_overlap(arms: &[Vec<(ir::Expr, Bits)>]) -> bool {
+    let cares = arms.iter().flatten().map(|(_, care)| care.clone());
+    let Some(common) = cares.reduce(|all, care| BinaryOp::And.apply(&all, &care)) else { return false };
+    // Labels that differ in a bit which all of them test need no comparing.
+    let mut groups: FxHashMap<Bits, Vec<(usize, &Bits, &Bits)>> = FxHashMap::default();
+    for (arm, labels) in arms.iter().enumerate() {
+        for (label, care) in labels {
+            let Some(value) = label.as_bits() else { return true };
+            let group = groups.entry(BinaryOp::And.apply(value, &common)).or_default();
+            for &(other_arm, other_value, other_care) in group.iter() {
+                let tested = BinaryOp::And.apply(care, other_care);
+                if other_arm != arm && BinaryOp::And.apply(value, &tested) == BinaryOp::And.apply(other_value, &tested)
+                {
+                    return true;
+                }
+            }
+            group.push((arm, value, care));
+        }
+    }
+    false
+}
+
+fn table(f: &mut Frame, case: &Case, subject: ir::Expr, labels: Vec<Vec<(ir::Expr, Bits)>>, span: Span) -> Stmt {
     // An unsized label has made the subject 32 bits wide, which it need not be.
     let subject = match subject.kind {
         ir::ExprKind::ZeroExtend(narrow) => *narrow,
@@ -102,5 +128,9 @@ fn table(f: &mut Frame, case: &Case, subject: ir::Expr, labels: Vec<Vec<(ir::Exp
             arms.push((patterns, super::body(f, arm)));
         }
     }
-    Stmt::Case { subject, arms, otherwise: super::body(f, &case.default) }
+    let otherwise = match checked(f, case.qualifier) {
+        Some(qualifier) if case.default.is_none() => assertion::no_match(f, qualifier, span),
+        _ => super::body(f, &case.default),
+    };
+    Stmt::Case { subject, arms, otherwise }
 }
