@@ -88,6 +88,9 @@ pub enum Builtin {
     /// `(&int seed, int, [int]) -> int`: `$dist_uniform` and its family.
     Distribution(Distribution),
 
+    /// A call into C, or a part of one.
+    Foreign(Box<crate::foreign::Foreign>),
+
     /// `(text name)`.
     DumpFile,
     /// `([int depth])`: shows these scopes, and the signals that have these variables in these scopes. With
@@ -293,6 +296,7 @@ impl Builtin {
         use Builtin::*;
         match self {
             Format(format) => !format.may_print_time(),
+            Foreign(_) => false,
             Time | TimeFormat | Print { .. } | SetMonitor(_) | Report(..) | Finish | Stop => false,
             Open | Close | Flush | GetChar | UngetChar | PutChar | GetLine | ReadBytes { .. } | Seek | Tell => false,
             AtEnd | FileError | Scan { .. } | ReadMemory { .. } | WriteMemory { .. } => false,

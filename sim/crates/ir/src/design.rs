@@ -14,6 +14,8 @@ pub struct Design {
     /// What the instances are of. A flat design has neither.
     pub modules: Vec<Module>,
     pub instances: Vec<Instance>,
+    /// The functions that cross between the design and C, one for each name.
+    pub prototypes: Vec<crate::foreign::Prototype>,
     /// The source files that each [`Location`] refers to.
     pub files: Vec<String>,
     /// One tick of time is 10 to this power, in seconds.

@@ -36,6 +36,7 @@ impl Design {
     /// Changes every location, but those in the modules.
     pub fn relocate(&mut self, mut change: impl FnMut(&mut Location)) {
         self.instances.iter_mut().for_each(|instance| change(&mut instance.location));
+        self.prototypes.iter_mut().for_each(|prototype| change(&mut prototype.location));
         self.vars.iter_mut().for_each(|var| change(&mut var.location));
         self.routines.iter_mut().for_each(|routine| change(&mut routine.location));
         self.processes.iter_mut().for_each(|process| change(&mut process.location));

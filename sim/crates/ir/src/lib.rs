@@ -10,6 +10,7 @@ mod design;
 mod edit;
 mod expr;
 mod field;
+pub mod foreign;
 mod form;
 mod format;
 mod hierarchy;

@@ -5,6 +5,7 @@
 
 mod builtin;
 mod code;
+mod foreign;
 mod hierarchy;
 
 use std::fmt;

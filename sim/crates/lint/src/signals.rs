@@ -17,7 +17,7 @@ pub(crate) fn check(body: &Body, uses: &[Uses], found: &mut Vec<Diagnostic>) {
         return;
     }
     let mut declared: Vec<_> = body.scopes.iter().flat_map(|scope| &scope.variables).collect();
-    declared.extend(body.subroutines.iter().flat_map(|subroutine| &subroutine.formals));
+    declared.extend(body.subroutines.iter().filter(|it| it.import.is_none()).flat_map(|it| &it.formals));
     let mut has_unchecked = false;
     walk::roots(body, &mut |root| {
         root.walk(&mut |node| match node {

@@ -98,6 +98,7 @@ fn action(builtin: &Builtin) -> &'static str {
         UnsignedRandom => "calls `$urandom`",
         RandomRange => "calls `$urandom_range`",
         Distribution(_) => "draws from a `$dist_` function",
+        Foreign(_) => "calls C",
         Shell => "calls `$system`",
         DumpFile | DumpVars { .. } | SetDump(_) | DumpAll | DumpFlush | DumpLimit => "calls a `$dump` task",
         CeilLog2 => "calls `$clog2`",

@@ -109,6 +109,7 @@ impl<'a> Filler<'a> {
         renumber::times(&mut part, module.has_timescale, self.design.precision);
 
         self.add_scopes(module, part.scopes, &scopes, home);
+        self.design.prototypes.append(&mut part.prototypes);
         self.design.vars.append(&mut part.vars);
         self.design.routines.append(&mut part.routines);
         self.design.processes.append(&mut part.processes);

@@ -11,6 +11,7 @@
 mod assertion;
 mod attribute;
 mod decl;
+mod dpi;
 mod expr;
 mod generate;
 mod instance;

@@ -82,7 +82,7 @@ kinds! {
     }
     SystemVerilog {
         AlwaysComb "always_comb" AlwaysFf "always_ff" AlwaysLatch "always_latch" Assert "assert"
-        Assume "assume" Bind "bind" Bit "bit" Break "break" Byte "byte" Const "const"
+        Assume "assume" Bind "bind" Bit "bit" Break "break" Byte "byte" Chandle "chandle" Const "const"
         Continue "continue" Cover "cover" Do "do" Endinterface "endinterface"
         Endpackage "endpackage" Endprogram "endprogram" Enum "enum" Export "export" Final "final"
         Foreach "foreach" Iff "iff" Import "import" Inside "inside" Int "int"
@@ -111,7 +111,6 @@ pub(crate) const UNSUPPORTED: &[(&str, Edition, &str)] = &[
     ("concurrent assertions", Edition::SystemVerilog, "property sequence restrict expect checker"),
     ("clocking blocks", Edition::SystemVerilog, "clocking"),
     ("coverage groups", Edition::SystemVerilog, "covergroup"),
-    ("DPI handles", Edition::SystemVerilog, "chandle"),
     ("random cases and sequences", Edition::SystemVerilog, "randcase randsequence"),
     ("tagged unions", Edition::SystemVerilog, "tagged matches"),
     ("user-defined nets", Edition::SystemVerilog, "nettype interconnect"),

@@ -16,6 +16,7 @@ mod call;
 mod compilation;
 mod context;
 mod declare;
+mod dpi;
 mod draft;
 mod expr;
 mod hierarchy;

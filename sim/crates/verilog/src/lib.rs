@@ -42,6 +42,8 @@ pub struct Options {
     /// Keeps the variables of named blocks for a waveform, though the design would run faster without them.
     /// A design that calls `$dumpvars` keeps them anyway.
     pub traced: bool,
+    /// Lets C call exported subroutines from outside any import, as a harness does.
+    pub serves_exports: bool,
     pub imported: Imported,
     /// Makes a broken promise of `unique` or `priority` a failed assertion.
     pub checks_qualifiers: bool,

@@ -9,6 +9,7 @@ mod assertion;
 mod black_box;
 mod build;
 mod call;
+mod dpi;
 mod expr;
 mod frame;
 mod instances;
@@ -40,6 +41,7 @@ struct Lowering<'d> {
     instances: Instances<'d>,
     storage: storage::Storage,
     routines: routine::Routines,
+    exports: dpi::Exports<'d>,
     processes: Vec<process::Notes>,
     assertions: assertion::Switches,
     labels: stmt::Labels,
@@ -64,6 +66,7 @@ pub fn lower(typed: &Design, sources: &Sources, options: &Options) -> Result<Ela
         storage: storage::Storage::new(&instances),
         instances,
         routines: routine::Routines::default(),
+        exports: dpi::Exports::default(),
         processes: Vec::new(),
         assertions: assertion::Switches::default(),
         labels: stmt::Labels::default(),
@@ -71,6 +74,10 @@ pub fn lower(typed: &Design, sources: &Sources, options: &Options) -> Result<Ela
     let roots = lowering.instances.roots();
     roots.iter().for_each(|&root| storage::declare(&mut lowering, root));
     black_box::place_all(&mut lowering);
+    dpi::declare(&mut lowering, typed);
+    if options.serves_exports {
+        dpi::serve_outside(&mut lowering);
+    }
     roots.iter().for_each(|&root| process::lower_scope(&mut lowering, root));
     storage::initialize(&mut lowering);
     if !lowering.report.has_errors() {

@@ -3,6 +3,7 @@
 //! Names are resolved, generate constructs are unrolled and parameters are constants. Instances with equal parameters
 //! share one [`Body`], so a body never knows which instance it is: it reaches whatever lies outside it by a [`Route`].
 
+mod dpi;
 mod expr;
 mod part;
 mod stmt;
@@ -19,6 +20,7 @@ pub use fud3_sim_verilog_syntax::ast::{
 };
 use fud3_source::Span;
 
+pub use self::dpi::{Export, Import};
 pub use self::expr::*;
 pub use self::part::Part;
 pub use self::stmt::*;
@@ -117,6 +119,7 @@ pub struct Body {
     pub scopes: Vec<Scope>,
     pub variables: Vec<Variable>,
     pub subroutines: Vec<Rc<Subroutine>>,
+    pub exports: Vec<Export>,
     pub instances: Vec<Instance>,
     /// The names in the text that the parser skipped, which may read them.
     pub skipped: Vec<String>,
@@ -288,6 +291,7 @@ pub struct Subroutine {
     pub formals: Vec<VariableId>,
     /// The variable that has the name of the function, unless that is `void`.
     pub result: Option<VariableId>,
+    pub import: Option<Import>,
     /// A [`Block`] whose scope is that of the subroutine.
     pub body: Stmt,
 }

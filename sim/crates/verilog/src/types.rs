@@ -45,6 +45,8 @@ pub enum Shape {
     /// A struct or a union.
     Record(Rc<Record>),
     Enum(Rc<Enum>),
+    /// A `chandle`, which is kept as 64 bits.
+    Handle,
 }
 
 #[derive(Debug)]
@@ -148,6 +150,8 @@ impl Range {
 impl Type {
     /// `logic`.
     pub const BIT: Self = Self::Packed(Packed { width: 1, signed: false, two_state: false, shape: Shape::Scalar });
+
+    pub const CHANDLE: Self = Self::Packed(Packed { width: 64, signed: false, two_state: true, shape: Shape::Handle });
 
     /// `logic [width-1:0]`.
     pub fn vector(width: u32, signed: bool) -> Self {
@@ -368,7 +372,7 @@ impl Packed {
             Shape::Vector(range) => (bit, *range),
             Shape::Array(element, range) => (Type::clone(element), *range),
             Shape::Enum(enumeration) if let Type::Packed(base) = &enumeration.base => base.dimension(),
-            Shape::Scalar | Shape::Record(_) | Shape::Enum(_) => (bit, Range::down_from(self.width)),
+            Shape::Scalar | Shape::Record(_) | Shape::Enum(_) | Shape::Handle => (bit, Range::down_from(self.width)),
         }
     }
 

@@ -177,6 +177,7 @@ fn declarations(items: &mut Items<'_>) -> Parsed<Design> {
                     design.precision = items.next()?.read("a power of ten from -15 to 2", exponent)?;
                 }
                 "file" => design.files.push(items.string()?),
+                "import" | "export" => design.prototypes.push(prototype(items, head == "export")?),
                 "scope" => design.scopes.push(items.own_id(design.scopes.len()).and_then(|()| scope(items))?),
                 "var" => design.vars.push(items.own_id(design.vars.len()).and_then(|()| var(items, &vars))?),
                 "routine" => {
@@ -191,6 +192,13 @@ fn declarations(items: &mut Items<'_>) -> Parsed<Design> {
         })?;
     }
     Ok(design)
+}
+
+fn prototype(items: &mut Items<'_>, is_export: bool) -> Parsed<crate::foreign::Prototype> {
+    let location = items.location()?;
+    let item = items.next()?;
+    let function = serde_json::from_value(json(item)?).or_else(|_| item.expected("a function of C"))?;
+    Ok(crate::foreign::Prototype { function, is_export, location })
 }
 
 fn module(items: &mut Items<'_>) -> Parsed<Module> {

@@ -31,6 +31,11 @@ fn instance(instance: &Instance) -> Tree {
         .and(instance.stand_ins.iter().map(|(own, given)| pair("stand-in", own.0, given.0)))
 }
 
+fn prototype(prototype: &crate::foreign::Prototype) -> Tree {
+    let function = serde_json::to_value(&prototype.function).unwrap_or_default();
+    list(if prototype.is_export { "export" } else { "import" }, location(prototype.location)).and([json(&function)])
+}
+
 fn parameter(parameter: &Parameter) -> Tree {
     list("parameter", [text(&parameter.name), value(&parameter.value)])
         .and(parameter.signed.then(|| list("signed", [])))
@@ -42,6 +47,7 @@ fn declarations(design: &Design, has_timescale: bool) -> impl Iterator<Item = Tr
     precision
         .into_iter()
         .chain(design.files.iter().map(|file| list("file", [text(file)])))
+        .chain(design.prototypes.iter().map(prototype))
         .chain(design.scopes.iter().enumerate().map(move |(index, scope)| printer.scope(index, scope)))
         .chain((0..design.vars.len() as u32).map(move |var| printer.var_item(VarId(var))))
         .chain(design.routines.iter().enumerate().map(move |(index, routine)| printer.routine(index, routine)))

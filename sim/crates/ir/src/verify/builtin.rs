@@ -54,6 +54,8 @@ pub(super) fn check(call: &Call<Builtin>, result: &Type) -> Check {
         Builtin::Print { format, to_file, .. } => given.len() == format.value_count() + usize::from(*to_file),
         Builtin::Format(format) | Builtin::Report(_, format) => given.len() == format.value_count(),
         Builtin::ReadMemory { radix, .. } | Builtin::WriteMemory { radix, .. } => matches!(radix, 2 | 16),
+        Builtin::Foreign(callee) if super::foreign::accepts(callee, &call.arguments, result) => return Ok(()),
+        Builtin::Foreign(_) => false,
         Builtin::ParseInteger { radix } => (2..=36).contains(radix),
         _ => true,
     };
@@ -132,6 +134,7 @@ fn signature(builtin: &Builtin) -> (&'static [Parameter], Shape) {
         B::ValuePlusArg => (&[In(Text), Ref(Scalar)], Int),
         B::Random | B::UnsignedRandom => (&[Optional, Ref(Vector)], Int),
         B::Distribution(_) => (&[Ref(Vector), In(Int), Optional, In(Int)], Int),
+        B::Foreign(_) => (&[], Any),
         B::DumpFile => (&[In(Text)], Unit),
         B::Equal => (&[In(Any), In(Same)], Bit),
         B::CeilLog2 => (&[In(Vector)], Int),

@@ -39,6 +39,7 @@ fn is_effect(call: &Call<Builtin>) -> bool {
     match &call.callee {
         Builtin::Time | Builtin::Format(_) => false,
         Builtin::Distribution(_) => true,
+        Builtin::Foreign(callee) => !callee.is_pure(),
         Builtin::Push(_) | Builtin::Pop(_) | Builtin::Insert | Builtin::Remove => {
             let mut is_static = false;
             if let Some(Argument::Ref(container)) = call.arguments.first() {

@@ -26,6 +26,9 @@ pub(super) fn ids(part: &mut Design, numbers: Numbers<'_>) {
         NodeMut::Stmt(Stmt::Call(call)) => call.callee.0 += numbers.routines,
         NodeMut::Expr(Expr { kind: ExprKind::Call(call), .. }) => call.callee.0 += numbers.routines,
         NodeMut::Expr(Expr { kind: ExprKind::Builtin(call), .. }) => {
+            if let Builtin::Foreign(callee) = &mut call.callee {
+                callee.for_each_scope(place);
+            }
             if let Builtin::DumpVars { scopes, signals } = &mut call.callee {
                 scopes.iter_mut().chain(signals.iter_mut().map(|(scope, _)| scope)).for_each(place);
             }

@@ -32,6 +32,7 @@ pub enum TypeKind {
     ShortReal,
     String,
     Event,
+    Chandle,
     Void,
     /// `name` or `package::name`.
     Named(Option<Ident>, Ident),
@@ -206,4 +207,22 @@ pub struct Subroutine {
     pub ports: Vec<PortDecl>,
     pub decls: Vec<Decl>,
     pub body: Vec<Stmt>,
+    /// An imported one has no declarations and no body.
+    pub import: Option<DpiImport>,
+}
+
+/// What `import "DPI-C"` says of a subroutine.
+#[derive(Clone, Copy, Debug)]
+pub struct DpiImport {
+    pub c_name: Ident,
+    pub is_pure: bool,
+    pub is_context: bool,
+}
+
+/// `export "DPI-C" c_name = function name;`
+#[derive(Clone, Copy, Debug)]
+pub struct DpiExport {
+    pub name: Ident,
+    pub c_name: Ident,
+    pub is_task: bool,
 }

@@ -26,6 +26,7 @@ pub enum ItemKind {
     Subroutine(Box<Subroutine>),
     /// `export package::name`; empty for `export *::*`.
     Export(Vec<Import>),
+    DpiExport(super::DpiExport),
     Assign(Box<ContinuousAssign>),
     /// A deferred assertion among the items is an `always_comb` around it.
     Process(ProcessKind, Box<Stmt>),

@@ -187,7 +187,7 @@ fn interface_type(p: &mut Parser<'_>) -> Result<DataType> {
 /// An `import` or an `export`, to its semicolon.
 pub(super) fn imports(p: &mut Parser<'_>) -> Result<Vec<Import>> {
     if p.peek(1) == Kind::Literal {
-        return p.refuse("DPI functions");
+        return fail(p.token.span, "a DPI declaration belongs among the items of a module, an interface or a package");
     }
     let exports = p.bump().kind == Kind::Export;
     p.before(Kind::Semicolon, |p| {
@@ -233,7 +233,7 @@ pub(super) fn subroutine(p: &mut Parser<'_>) -> Result<Subroutine> {
         if !ports.is_empty() {
             refuse_ports(p, &decls, "the header has the arguments, so the body cannot declare more");
         }
-        Ok(Subroutine { name, lifetime, returns, ports, decls, body })
+        Ok(Subroutine { name, lifetime, returns, ports, decls, body, import: None })
     })?;
     end_label(p, Some(subroutine.name))?;
     Ok(subroutine)

@@ -5,6 +5,7 @@ use fud3_source::Diagnostic;
 use super::assertion::{at_assertion, at_skipped_declaration, skip_declaration};
 use super::attribute::attributes;
 use super::decl::{at_decl, decl, declarators, direction, imports, net_kind, subroutine, subroutine_ports};
+use super::dpi::{at_dpi, dpi};
 use super::expr::{expr, target, typical};
 use super::generate::{at_generate_block, generate_block, generate_case, generate_for, generate_if};
 use super::instance::{at_instances, bind, gate_kind, gates, instances};
@@ -71,6 +72,7 @@ pub(super) fn item(p: &mut Parser<'_>, items: &mut Vec<Item>) -> Result<()> {
             return p.nested(|p| generated_items(p, Kind::Endgenerate, items));
         }
         Kind::Unsupported | Kind::Default if at_skipped_declaration(p) => return skip_declaration(p),
+        _ if at_dpi(p) => dpi(p)?,
         _ if at_instances(p) => ItemKind::Instances(instances(p)?.into()),
         _ if at_decl(p) => ItemKind::Decl(item_decl(p)?.into()),
         _ => p.nested(other_item)?,

@@ -26,6 +26,7 @@ fn builtin(kind: Kind) -> Option<TypeKind> {
         Kind::Shortreal => TypeKind::ShortReal,
         Kind::String => TypeKind::String,
         Kind::Event => TypeKind::Event,
+        Kind::Chandle => TypeKind::Chandle,
         Kind::Void => TypeKind::Void,
         _ => return None,
     })
@@ -105,7 +106,7 @@ pub(super) fn data_type(p: &mut Parser<'_>) -> Result<DataType> {
 fn checked(p: &mut Parser<'_>, ty: DataType) -> DataType {
     use TypeKind::*;
     let is_unpacked_struct = matches!(&ty.kind, Struct(members) if !members.packed);
-    let is_integral = !is_unpacked_struct && !matches!(ty.kind, Real | ShortReal | String | Event | Void);
+    let is_integral = !is_unpacked_struct && !matches!(ty.kind, Real | ShortReal | String | Event | Chandle | Void);
     let has_own_width = matches!(ty.kind, Byte | ShortInt | Int | LongInt | Integer | Time);
     let is_open = |dimension: &&Dimension| !matches!(dimension.kind, DimensionKind::Range(..) | DimensionKind::Size(_));
     if ty.signed.is_some() && !is_integral {

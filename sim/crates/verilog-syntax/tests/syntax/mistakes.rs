@@ -73,7 +73,6 @@ fn unsupported_features_are_refused_by_name() {
         ("assert property (@(posedge clk) a |-> b);", "concurrent assertions"),
         ("always @(posedge clk) named: cover property (a);", "concurrent assertions"),
         ("sequence s; a ##1 b; endsequence", "concurrent assertions"),
-        ("import \"DPI-C\" function int f();", "DPI"),
         ("bufif1 (y, a, e);", "tri-state"),
         ("assign (weak0, weak1) a = b;", "strengths"),
         ("and (strong0, pull1) (y, a, b);", "strengths"),

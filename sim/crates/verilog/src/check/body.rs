@@ -132,6 +132,7 @@ fn check_item<'a>(cx: Context<'a>, item: &'a ast::Item) {
             add_process(cx, ProcessKind::Procedure(*kind, stmt::check(cx, body)), item.span);
         }
         ItemKind::ElaborationTask(task) => _ = cx.recover(elaboration_task(cx, task)),
+        ItemKind::DpiExport(export) => _ = cx.recover(super::dpi::export(cx, export)),
         ItemKind::Attribute(value) => check_attribute(cx, value),
         _ => {}
     }

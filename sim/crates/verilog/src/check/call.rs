@@ -15,6 +15,7 @@ use fud3_source::Span;
 use super::Context;
 use super::context::{Binding, Bound};
 use super::declare::data_type;
+use super::dpi;
 use super::draft::Reached;
 use super::expr;
 use super::expr::name::{self, Meaning};
@@ -117,8 +118,10 @@ pub(super) fn function<'a>(cx: Context<'a>, callee: Reached<'a>, args: &'a [ast:
 fn subroutine<'a>(cx: Context<'a>, callee: Reached<'a>, args: &'a [ast::Arg], span: Span) -> Result<Expr> {
     let name = name_of(cx, callee);
     let signature = subroutine::signature(cx.compilation, callee.scope)?;
+    let is_import = callee.scope.routine().is_some_and(|routine| routine.syntax.import.is_some());
     let actuals = actuals(cx, name, signature.formals.iter().map(|formal| formal.name), args)?;
     let arguments = signature.formals.iter().zip(actuals).map(|(formal, actual)| match (actual, formal.default) {
+        (Some(actual), _) if is_import && dpi::is_open(&formal.ty) => dpi::open_argument(cx, formal, actual),
         (Some(actual), _) => argument(cx, formal, actual),
         (None, Some(default)) => {
             let scope = callee.scope.outer.unwrap_or(callee.scope);

@@ -15,7 +15,7 @@ use fud3_source::Span;
 
 use super::declare::data_type::check_width;
 use super::{Context, call};
-use crate::error::{Result, Rule, unsupported};
+use crate::error::{Result, Rule};
 use crate::typed::{BinaryOp, Expr, ExprKind, Logic, Notation, Type, Value};
 
 /// An operand, which what stands around it may still widen.
@@ -43,7 +43,7 @@ pub(super) fn operand_for<'a>(cx: Context<'a>, syntax: &'a ast::Expr, target: Op
         Syntax::Dollar => last_index(cx, span)?,
         Syntax::Null => match target {
             Some(ty @ Type::Dynamic(_)) => Expr::constant(ty.clone(), Value::default_of(ty), span),
-            _ => return unsupported(span, "`null`"),
+            _ => Expr::constant(Type::CHANDLE, Value::default_of(&Type::CHANDLE), span),
         },
         Syntax::Unary(op, inner) => operator::unary(cx, *op, operand(cx, inner)?, span)?,
         Syntax::Binary(op, left, right) => operator::binary_syntax(cx, *op, left, right, span)?,

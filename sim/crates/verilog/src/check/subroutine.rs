@@ -125,6 +125,7 @@ pub(super) fn try_definition<'a>(compilation: &'a Compilation<'a>, scope: &'a Sc
             is_task: syntax.returns.is_none(),
             formals: signature.formals.iter().map(|formal| formal.variable).collect(),
             result: signature.result.as_ref().map(|&(variable, _)| variable),
+            import: super::dpi::import(context(compilation, scope), syntax, &signature),
             body: stmt::block::subroutine_body(context(compilation, scope), syntax),
         }))
     };

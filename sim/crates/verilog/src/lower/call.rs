@@ -10,7 +10,7 @@ use super::expr::{self, convert};
 use super::frame::Frame;
 use super::stmt::assign;
 use super::types::{is_stored_like, stored};
-use super::{build, routine};
+use super::{build, dpi, routine};
 use crate::typed::{Argument, Call, Expr, ExprKind, Type};
 
 /// The statements around a call that convert the arguments whose types are not those of its parameters.
@@ -100,8 +100,18 @@ fn routine_call(f: &mut Frame, call: &Call, whole: &Expr, copies: &mut Copies) -
     (ir::Call { callee, arguments, location: f.lw.location(whole.span) }, behaviour.suspends)
 }
 
+/// The call, if it is of an import. None of its arguments is a `ref`, so none needs the type of its formal.
+fn imported(f: &mut Frame, call: &Call, whole: &Expr, copies: &mut Copies) -> Option<ir::Expr> {
+    let callee = dpi::callee(f, call)?;
+    let arguments = call.arguments.iter().map(|argument| copies.pass(f, argument, &Type::Void)).collect();
+    Some(dpi::call(f, callee, call, arguments, whole, &mut copies.before))
+}
+
 pub(super) fn statement(f: &mut Frame, call: &Call, whole: &Expr, out: &mut Vec<Stmt>) {
     let mut copies = Copies::default();
+    if let Some(value) = imported(f, call, whole, &mut copies) {
+        return out.extend(copies.before.into_iter().chain([Stmt::Eval(value)]).chain(copies.after));
+    }
     let (call, suspends) = routine_call(f, call, whole, &mut copies);
     out.append(&mut copies.before);
     if suspends {
@@ -115,6 +125,9 @@ pub(super) fn statement(f: &mut Frame, call: &Call, whole: &Expr, out: &mut Vec<
 
 pub(super) fn function(f: &mut Frame, call: &Call, whole: &Expr) -> ir::Expr {
     let mut copies = Copies::default();
+    if let Some(value) = imported(f, call, whole, &mut copies) {
+        return copies.around(f, value);
+    }
     let (call, _) = routine_call(f, call, whole, &mut copies);
     copies.around(f, ir::Expr::new(stored(&whole.ty), ir::ExprKind::Call(call.into())))
 }

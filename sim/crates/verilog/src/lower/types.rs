@@ -58,6 +58,7 @@ fn form_within(packed: &Packed, room: &mut usize) -> Option<Arc<Form>> {
     *room = room.checked_sub(1)?;
     let parts = match &packed.shape {
         Shape::Scalar => Parts::Bits(0, 0),
+        Shape::Handle => Parts::Bits(63, 0),
         Shape::Vector(range) => Parts::Bits(range.left, range.right),
         Shape::Array(element, range) => Parts::Elements(range.left, range.right, form_within(element.packed()?, room)?),
         Shape::Record(record) => {

@@ -112,6 +112,10 @@ impl<'d> Waits<'d> {
         let id = subroutine.route.map_or(from, |route| design[route].body);
         // After an error that stops the check, a body may lack its subroutines.
         let Some(callee) = design[id].subroutines.get(subroutine.id.index()) else { return sought == Sought::Progress };
+        // C may wait in an exported task, or end the run.
+        if callee.import.is_some() {
+            return sought == Sought::Progress && callee.is_task;
+        }
         let key = (id, subroutine.id, sought);
         if let Some(&is_found) = self.tasks.get(&key) {
             return is_found;

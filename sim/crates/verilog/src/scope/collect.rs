@@ -205,6 +205,7 @@ impl<'a> Collector<'a> {
             ItemKind::Module(_)
             | ItemKind::Attribute(_)
             | ItemKind::Defparam(_)
+            | ItemKind::DpiExport(_)
             | ItemKind::ElaborationTask(_)
             | ItemKind::Bind(..) => {}
         }

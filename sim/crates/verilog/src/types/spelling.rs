@@ -47,6 +47,7 @@ impl Packed {
         match &inner.shape {
             Shape::Record(record) => record.spelling(&format!(" packed{sign}")) + &dimensions,
             Shape::Enum(enumeration) => enumeration.spelling() + &dimensions,
+            Shape::Handle => "chandle".to_owned(),
             Shape::Vector(_) if let Some(keyword) = self.keyword() => keyword.to_owned(),
             Shape::Vector(range) => format!("{bit}{sign}{dimensions}{range}"),
             Shape::Scalar | Shape::Array(..) => format!("{bit}{sign}{dimensions}"),
@@ -108,6 +109,7 @@ fn plural(ty: &Type) -> String {
 impl fmt::Display for Type {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
+            Self::Packed(Packed { shape: Shape::Handle, .. }) => f.write_str("chandle"),
             Self::Packed(packed) => write!(f, "{}-bit value", packed.width),
             Self::Real => f.write_str("real"),
             Self::Text => f.write_str("string"),

@@ -52,6 +52,7 @@ pub fn data_type<'a>(cx: Context<'a>, syntax: &'a ast::DataType) -> Result<Type>
         TypeKind::Real | TypeKind::ShortReal => Type::Real,
         TypeKind::String => Type::Text,
         TypeKind::Event => Type::Event,
+        TypeKind::Chandle => Type::CHANDLE,
         TypeKind::Void => Type::Void,
         TypeKind::Named(package, name) => named(cx, *package, *name)?,
         TypeKind::InInterface(interface, name) => {

@@ -185,6 +185,9 @@ fn require_constant<'a>(
             let route = call.subroutine.route.or(route);
             let callee = scope_of(cx, Reference { route, ..call.subroutine });
             let definition = subroutine::try_definition(cx.compilation, callee)?;
+            if definition.import.is_some() {
+                return Err(not_constant(cx, expr.span));
+            }
             let check = || require_constant(cx, route, Some(callee), Node::Stmt(&definition.body));
             callee.routine().and_then(|routine| routine.constancy.get_or_init(check)).transpose()?;
         }

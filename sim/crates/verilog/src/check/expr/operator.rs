@@ -20,7 +20,7 @@ pub fn truth(cx: Context, value: Expr) -> Result<Expr> {
 
 fn expect_integral(operand: &Expr, span: Span) -> Result<()> {
     match &operand.ty {
-        Type::Packed(_) => Ok(()),
+        Type::Packed(_) if operand.ty != Type::CHANDLE => Ok(()),
         ty => Rule::Type.fail(span, format!("this operator does not work on a {ty}")),
     }
 }
