@@ -4,7 +4,7 @@ mod apply;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Format, ScopeId, VarId};
+use crate::{Format, ObjectOp, ScopeId, ThreadOp, VarId};
 
 /// Each is documented as `(arguments) -> result`.
 ///
@@ -19,7 +19,11 @@ pub enum Builtin {
     TimeFormat,
 
     /// `([int file], values…)`. The file is there if `to_file` is. A line's end is part of the format.
-    Print { format: Box<Format>, to_file: bool, when: When },
+    Print {
+        format: Box<Format>,
+        to_file: bool,
+        when: When,
+    },
     /// `(values…) -> text`.
     Format(Box<Format>),
     /// `()`: `$monitoron` and `$monitoroff`.
@@ -46,7 +50,9 @@ pub enum Builtin {
     /// `(&bits or &text, int file) -> int`: the number of bytes read.
     GetLine,
     /// `(&bits or &array, int file, [int start, [int count]]) -> int`: `$fread`. Element 0 has index `first`.
-    ReadBytes { first: i32 },
+    ReadBytes {
+        first: i32,
+    },
     /// `(int file, int offset, int origin) -> int`.
     Seek,
     /// `(int file) -> int`.
@@ -56,7 +62,10 @@ pub enum Builtin {
     /// `(int file, &bits or &text) -> int`: `$ferror`.
     FileError,
     /// `(text or int file, text format, &bits or &real or &text…) -> int`: `$sscanf` and `$fscanf`.
-    Scan { scope: String, time_unit: i8 },
+    Scan {
+        scope: String,
+        time_unit: i8,
+    },
     /// `(text name, &array or &list or &map, [int start, [int finish]])`, in radix 2 or 16. Element 0 has index
     /// `first`. Addresses count the outermost dimension. With `signed_keys`, a map's key is the address with its top
     /// bit flipped, which is how signed numbers keep their order there.
@@ -95,7 +104,10 @@ pub enum Builtin {
     DumpFile,
     /// `([int depth])`: shows these scopes, and the signals that have these variables in these scopes. With
     /// neither, shows everything.
-    DumpVars { scopes: Vec<ScopeId>, signals: Vec<(ScopeId, VarId)> },
+    DumpVars {
+        scopes: Vec<ScopeId>,
+        signals: Vec<(ScopeId, VarId)>,
+    },
     /// `()`: `$dumpon` and `$dumpoff`.
     SetDump(bool),
     /// `()`.
@@ -119,7 +131,9 @@ pub enum Builtin {
     /// `(real, real) -> 1 bit`.
     RealLessOrEqual,
     /// `(bits) -> real`.
-    RealFromInteger { signed: bool },
+    RealFromInteger {
+        signed: bool,
+    },
     /// `(real) -> bits`: the nearest integer, halves away from zero.
     RealToInteger,
     /// `(64 or 32 bits) -> real`: from IEEE 754.
@@ -132,7 +146,9 @@ pub enum Builtin {
     /// `(text) -> bits`: the last byte is the least significant.
     TextToBits,
     /// `(text, text) -> int`: negative, zero or positive.
-    Compare { ignore_case: bool },
+    Compare {
+        ignore_case: bool,
+    },
     /// `(text, int index) -> 8 bits`: 0 out of range.
     Byte,
     /// `(text, int index, 8 bits) -> text`: unchanged out of range, or for a zero byte.
@@ -144,7 +160,9 @@ pub enum Builtin {
     /// `(text) -> text`.
     ToLower,
     /// `(text) -> bits`: the leading digits, as `atoi` and its family read them.
-    ParseInteger { radix: u32 },
+    ParseInteger {
+        radix: u32,
+    },
     /// `(text) -> real`.
     ParseReal,
 
@@ -169,7 +187,9 @@ pub enum Builtin {
     /// `(list or array) -> the same`.
     Reverse,
     /// `(list or array) -> the same`, ascending. Tuples compare field by field.
-    Sort { signed: bool },
+    Sort {
+        signed: bool,
+    },
     /// `(list or array) -> the same`.
     Shuffle,
     /// `(map, key) -> int`.
@@ -189,6 +209,8 @@ pub enum Builtin {
     /// `(text name) -> int`: the descriptor of a file that all who name it write together. The first call makes the
     /// file, and fails the run if it cannot.
     OpenShared,
+    Object(ObjectOp),
+    Thread(ThreadOp),
 }
 
 /// When the values of a [`Builtin::Print`] are taken.
@@ -302,6 +324,8 @@ impl Builtin {
             AtEnd | FileError | Scan { .. } | ReadMemory { .. } | WriteMemory { .. } => false,
             TestPlusArg | ValuePlusArg | Random | UnsignedRandom | RandomRange | Shuffle | Shell | OpenShared => false,
             DumpFile | DumpVars { .. } | SetDump(_) | DumpAll | DumpFlush | DumpLimit => false,
+            Object(op) => matches!(op, ObjectOp::IsA(_) | ObjectOp::Serial),
+            Thread(_) => false,
             _ => true,
         }
     }

@@ -145,6 +145,11 @@ impl Place {
         let kind = match &self.kind {
             PlaceKind::Var(var) => ExprKind::Var(*var),
             PlaceKind::Local(local) => ExprKind::Local(*local),
+            PlaceKind::Member(member) => ExprKind::Member(member.clone()),
+            PlaceKind::Choose(arms, otherwise) => {
+                let arms = arms.iter().map(|(condition, place)| (condition.clone(), place.to_expr()));
+                ExprKind::Choose(arms.collect(), otherwise.to_expr().into())
+            }
             PlaceKind::Element(base, index) => ExprKind::Element(base.to_expr().into(), index.clone()),
             PlaceKind::Field(base, field) => ExprKind::Field(base.to_expr().into(), *field),
             PlaceKind::Slice(base, offset) => ExprKind::Slice(base.to_expr().into(), *offset),

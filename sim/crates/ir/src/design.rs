@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Expr, Instance, Module, Stmt, Trigger, Type, Value};
+use crate::{Class, Expr, Instance, Module, Stmt, Trigger, Type, Value};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Design {
@@ -10,6 +10,8 @@ pub struct Design {
     /// Where several are ready at once, they run in this order.
     pub processes: Vec<Process>,
     pub routines: Vec<Routine>,
+    #[serde(default)]
+    pub classes: Vec<Class>,
     pub scopes: Vec<Scope>,
     /// What the instances are of. A flat design has neither.
     pub modules: Vec<Module>,
@@ -42,7 +44,7 @@ ids! {
     ProcessId,
     RoutineId,
     ScopeId,
-    ModuleId,
+    ModuleId, ClassId,
     /// A variable in the frame of the running process or routine.
     LocalId,
     /// Names a [`Stmt::Block`]. Unique in the design.
@@ -132,6 +134,10 @@ pub struct Routine {
     pub locals: Vec<Type>,
     /// The local that holds a function's result.
     pub result: Option<LocalId>,
+    /// Makes it virtual: where the first argument is an object of one of these classes, the routine beside the class
+    /// runs in this one's place. In the order of the classes.
+    #[serde(default)]
+    pub overrides: Vec<(ClassId, RoutineId)>,
     pub body: Vec<Stmt>,
     pub location: Location,
 }

@@ -21,9 +21,14 @@ impl Design {
         for signal in self.scopes.iter_mut().flat_map(|scope| &mut scope.signals) {
             signal.var = new(signal.var);
         }
+        for property in self.classes.iter_mut().flat_map(|class| &mut class.properties) {
+            property.changes = new(property.changes);
+        }
         self.rewrite(&mut |node| match node {
             NodeMut::Expr(Expr { kind: ExprKind::Var(var), .. })
             | NodeMut::Place(Place { kind: PlaceKind::Var(var), .. }) => *var = new(*var),
+            NodeMut::Expr(Expr { kind: ExprKind::Member(member), .. })
+            | NodeMut::Place(Place { kind: PlaceKind::Member(member), .. }) => member.changes = new(member.changes),
             NodeMut::Expr(Expr { kind: ExprKind::Builtin(call), .. }) => {
                 if let Builtin::DumpVars { signals, .. } = &mut call.callee {
                     signals.iter_mut().for_each(|(_, var)| *var = new(*var));
@@ -42,7 +47,9 @@ impl Design {
         self.processes.iter_mut().for_each(|process| change(&mut process.location));
         self.rewrite(&mut |node| match node {
             NodeMut::Stmt(Stmt::While { location, .. }) => change(location),
-            NodeMut::Stmt(Stmt::Call(call)) => change(&mut call.location),
+            NodeMut::Stmt(Stmt::Call(call) | Stmt::Spawn(call)) => change(&mut call.location),
+            NodeMut::Expr(Expr { kind: ExprKind::Member(member), .. })
+            | NodeMut::Place(Place { kind: PlaceKind::Member(member), .. }) => change(&mut member.location),
             NodeMut::Expr(Expr { kind: ExprKind::Call(call), .. }) => change(&mut call.location),
             NodeMut::Expr(Expr { kind: ExprKind::Builtin(call), .. }) => change(&mut call.location),
             _ => {}

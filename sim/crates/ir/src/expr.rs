@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Builtin, LocalId, Location, RoutineId, Stmt, Type, Value, VarId};
+use crate::{Builtin, LocalId, Location, Member, RoutineId, Stmt, Type, Value, VarId};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Expr {
@@ -20,6 +20,7 @@ pub enum ExprKind {
     /// not there reads as zero, or empty.
     Element(Box<Expr>, Box<Expr>),
     Field(Box<Expr>, u32),
+    Member(Box<Member>),
     /// The bits from this offset up, all of which exist.
     Slice(Box<Expr>, u32),
     /// The bits from a signed offset of any width up. Those that do not exist read as 0.
@@ -114,7 +115,9 @@ pub enum PlaceKind {
     Local(LocalId),
     Element(Box<Place>, Box<Expr>),
     Field(Box<Place>, u32),
+    Member(Box<Member>),
     Slice(Box<Place>, u32),
     Select(Box<Place>, Box<Expr>),
     Concat(Vec<Place>),
+    Choose(Vec<(Expr, Place)>, Box<Place>),
 }

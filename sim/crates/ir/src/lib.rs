@@ -5,6 +5,7 @@
 
 mod bits;
 mod builtin;
+mod class;
 mod construct;
 mod design;
 mod edit;
@@ -27,6 +28,7 @@ pub mod words;
 
 pub use bits::Bits;
 pub use builtin::*;
+pub use class::*;
 pub use design::*;
 pub use expr::*;
 pub use field::{Field, FieldKind, Justify, Notation};

@@ -52,6 +52,8 @@ pub enum Stmt {
     /// The branches share the frame of the thread that forks them, but for the listed locals: they share a copy of
     /// those, made now. Only a thread or a task may fork.
     Fork(Vec<Vec<Stmt>>, Join, Vec<LocalId>),
+    /// Starts a child thread that makes this call, and goes on. Any code may do so. The arguments are taken now.
+    Spawn(Call<RoutineId>),
     WaitFork,
     DisableFork,
     /// Holds the place at the value of the expression, over every other assignment, until it is released.

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use crate::Bits;
+use crate::{Bits, Handle};
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Type {
@@ -23,6 +23,8 @@ pub enum Type {
     Map(Arc<Type>, Arc<Type>),
     /// Fields that do not pack into bits. With none, the type of a call that returns nothing.
     Tuple(Arc<[Type]>),
+    /// Names an object of any class, or is null.
+    Handle,
 }
 
 /// Storage starts as zero, or empty.
@@ -34,6 +36,7 @@ pub enum Value {
     /// An array, a list or a tuple.
     Items(VecDeque<Value>),
     Map(BTreeMap<Key, Value>),
+    Handle(Handle),
 }
 
 /// A value in the order of a map's keys, which is unsigned.
@@ -70,6 +73,15 @@ impl Type {
         }
     }
 
+    /// Whether a value of it can keep an object alive.
+    pub fn has_handles(&self) -> bool {
+        match self {
+            Self::Map(key, element) => key.has_handles() || element.has_handles(),
+            Self::Tuple(fields) => fields.iter().any(Self::has_handles),
+            _ => *self == Self::Handle || self.element().is_some_and(Self::has_handles),
+        }
+    }
+
     /// The words that it takes in a [`Layout`](crate::Layout), if it is bits or an array of any depth of them.
     #[inline]
     pub fn words(&self) -> Option<usize> {
@@ -88,6 +100,7 @@ impl Value {
             Type::Bits(width) => Self::Bits(Bits::zero(*width)),
             Type::Real => Self::Real(0.0),
             Type::Text => Self::Text(Vec::new()),
+            Type::Handle => Self::Handle(Handle::NULL),
             Type::Array(element, length) => Self::Items(vec![Self::zero(element); *length as usize].into()),
             Type::List(_) => Self::Items(VecDeque::new()),
             Type::Map(..) => Self::Map(BTreeMap::new()),
@@ -103,6 +116,15 @@ impl Value {
         }
     }
 
+    /// Null, unless it is a handle.
+    #[inline]
+    pub fn handle(&self) -> Handle {
+        match self {
+            Self::Handle(handle) => *handle,
+            _ => Handle::NULL,
+        }
+    }
+
     /// Orders values of one type. Items compare one by one.
     pub fn compare(&self, other: &Self, signed: bool) -> Ordering {
         match (self, other) {
@@ -112,6 +134,7 @@ impl Value {
             }
             (Self::Real(a), Self::Real(b)) => a.total_cmp(b),
             (Self::Text(a), Self::Text(b)) => a.cmp(b),
+            (Self::Handle(a), Self::Handle(b)) => a.cmp(b),
             (Self::Items(a), Self::Items(b)) => {
                 let difference = a.iter().zip(b).map(|(a, b)| a.compare(b, signed)).find(|order| order.is_ne());
                 difference.unwrap_or(a.len().cmp(&b.len()))
@@ -127,6 +150,7 @@ impl Value {
         match (self, ty) {
             (Self::Bits(bits), Type::Bits(width)) => bits.width() == *width,
             (Self::Real(_), Type::Real) | (Self::Text(_), Type::Text) => true,
+            (Self::Handle(_), Type::Handle) => true,
             (Self::Items(items), Type::Array(_, length)) if items.len() != *length as usize => false,
             (Self::Items(items), Type::Array(element, _) | Type::List(element)) => {
                 items.iter().all(|item| item.has_type(element))

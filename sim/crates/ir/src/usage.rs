@@ -2,7 +2,9 @@
 
 use rustc_hash::FxHashSet;
 
-use crate::{Argument, Design, Edge, Expr, ExprKind, Node, Place, PlaceKind, Process, RoutineId, Stmt, Trigger, VarId};
+use crate::{
+    Argument, Design, Edge, Expr, ExprKind, Node, Place, PlaceKind, Process, RoutineId, Stmt, Trigger, Type, VarId,
+};
 
 /// What some code does with static variables, itself or through calls. Each list is sorted, without repeats.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -42,6 +44,11 @@ impl Design {
         let mut callers = vec![Vec::new(); self.routines.len()];
         let mut found = Vec::new();
         for (index, routine) in self.routines.iter().enumerate() {
+            for (_, target) in &routine.overrides {
+                if let Some(callers) = callers.get_mut(target.index()) {
+                    callers.push(index);
+                }
+            }
             crate::walk(&routine.body, &mut |node| match node {
                 Node::Stmt(stmt) if is_target(stmt) => found.push(index),
                 Node::Stmt(Stmt::Call(call)) if let Some(callers) = callers.get_mut(call.callee.index()) => {
@@ -72,6 +79,10 @@ impl Trigger {
                 Node::Expr(value @ Expr { kind: ExprKind::Var(var), .. }) if seen.insert(*var) => {
                     triggers.push(Trigger::change(value.clone()));
                 }
+                Node::Expr(Expr { kind: ExprKind::Member(member), .. }) if seen.insert(member.changes) => {
+                    triggers.push(Trigger::change(Expr::var(member.changes, Type::INT)));
+                    visit(Node::Expr(&member.object), seen, triggers);
+                }
                 _ => node.for_each_child(&mut |child| visit(child, seen, triggers)),
             }
         }
@@ -96,6 +107,11 @@ impl Place {
         match &self.kind {
             PlaceKind::Var(var) => f(*var),
             PlaceKind::Local(_) => {}
+            PlaceKind::Member(member) => f(member.changes),
+            PlaceKind::Choose(arms, otherwise) => {
+                arms.iter().for_each(|(_, place)| place.for_each_var(f));
+                otherwise.for_each_var(f);
+            }
             PlaceKind::Element(base, _)
             | PlaceKind::Field(base, _)
             | PlaceKind::Slice(base, _)
@@ -128,12 +144,16 @@ impl<'a> Collector<'a> {
                 place.for_each_var(&mut |var| self.usage.forced.push(var));
                 waiting = true;
             }
-            Node::Stmt(Stmt::Call(call)) => self.call(Some(call.callee), &call.arguments, waiting),
+            Node::Stmt(Stmt::Call(call) | Stmt::Spawn(call)) => self.call(Some(call.callee), &call.arguments, waiting),
             Node::Stmt(_) => {}
             Node::Expr(expr) => match &expr.kind {
                 ExprKind::Var(var) => {
                     self.usage.reads.push(*var);
                     self.usage.waits.extend(waiting.then_some(var));
+                }
+                ExprKind::Member(member) => {
+                    self.usage.reads.push(member.changes);
+                    self.usage.waits.extend(waiting.then_some(member.changes));
                 }
                 ExprKind::Call(call) => self.call(Some(call.callee), &call.arguments, waiting),
                 ExprKind::Builtin(call) => {
@@ -143,6 +163,7 @@ impl<'a> Collector<'a> {
                 _ => {}
             },
             Node::Place(Place { kind: PlaceKind::Var(var), .. }) => self.usage.writes.push(*var),
+            Node::Place(Place { kind: PlaceKind::Member(member), .. }) => self.usage.writes.push(member.changes),
             Node::Place(_) => {}
         }
         node.for_each_child(&mut |child| self.visit(child, waiting));
@@ -168,7 +189,9 @@ impl<'a> Collector<'a> {
 
     fn finish(mut self) -> Usage {
         while let Some((routine, waiting)) = self.pending.pop() {
-            for stmt in &self.design.routines[routine.index()].body {
+            let routine = &self.design.routines[routine.index()];
+            routine.overrides.iter().for_each(|&(_, target)| self.call(Some(target), &[], waiting));
+            for stmt in &routine.body {
                 self.visit(Node::Stmt(stmt), waiting);
             }
         }

@@ -10,12 +10,12 @@ mod hierarchy;
 
 use std::fmt;
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use self::code::Checker;
 use crate::{
-    Bits, Design, Edge, Instance, Label, Location, Module, Node, Process, ProcessKind, Routine, Scope, ScopeId, Stmt,
-    Type, Var,
+    Bits, Class, Design, Edge, Instance, Label, Location, Module, Node, Process, ProcessKind, Routine, Scope, ScopeId,
+    Stmt, Type, Var, VarId,
 };
 
 /// The first thing found wrong with a design.
@@ -54,16 +54,25 @@ struct Verifier<'a> {
     suspends: Vec<bool>,
     /// Those that have been defined.
     labels: FxHashSet<Label>,
+    /// The position and the type of each property, by the variable that stands for it.
+    properties: FxHashMap<VarId, (u32, &'a Type)>,
 }
 
 impl<'a> Verifier<'a> {
     fn new(design: &'a Design, modules: &'a [Module]) -> Self {
-        Self { design, modules, suspends: design.routines_reaching(Stmt::is_timing), labels: FxHashSet::default() }
+        Self {
+            design,
+            modules,
+            suspends: design.routines_reaching(Stmt::is_timing),
+            labels: FxHashSet::default(),
+            properties: FxHashMap::default(),
+        }
     }
 
     fn all(&mut self) -> Result<(), Malformed> {
         let design = self.design;
         self.each("scope", &design.scopes, |_| None, Self::scope)?;
+        self.each("class", &design.classes, |_| None, Self::class)?;
         self.each("variable", &design.vars, |var| Some(var.location), Self::var)?;
         self.each("routine", &design.routines, |routine| Some(routine.location), Self::routine)?;
         self.each("process", &design.processes, |process| Some(process.location), Self::process)?;
@@ -106,6 +115,18 @@ impl<'a> Verifier<'a> {
         if scope.0 == 0 { Ok(()) } else { find(&self.design.scopes, scope.0, "scope").map(drop) }
     }
 
+    fn class(&mut self, class: &'a Class) -> Check {
+        class.bases.iter().try_for_each(|base| find(&self.design.classes, base.0, "class").map(drop))?;
+        for (index, property) in (0..).zip(&class.properties) {
+            check_type(&property.ty)?;
+            let changes = find(&self.design.vars, property.changes.0, "variable")?;
+            require(changes.ty == Type::INT, "the variable of a property does not have 32 bits")?;
+            let first = *self.properties.entry(property.changes).or_insert((index, &property.ty));
+            require(first == (index, &property.ty), "one variable stands for two properties")?;
+        }
+        Ok(())
+    }
+
     fn var(&mut self, var: &'a Var) -> Check {
         self.scope_id(var.scope)?;
         check_type(&var.ty)?;
@@ -114,6 +135,18 @@ impl<'a> Verifier<'a> {
 
     fn routine(&mut self, routine: &'a Routine) -> Check {
         routine.result.map_or(Ok(()), |result| find(&routine.locals, result.0, "local").map(drop))?;
+        require(
+            routine.overrides.is_sorted_by(|a, b| a.0 < b.0),
+            "its overrides are not in the order of their classes",
+        )?;
+        let result_of = |routine: &'a Routine| routine.locals.get(routine.result?.index());
+        for (class, target) in &routine.overrides {
+            find(&self.design.classes, class.0, "class")?;
+            let target = find(&self.design.routines, target.0, "routine")?;
+            require(routine.locals.first() == Some(&Type::Handle), "a virtual routine takes no handle")?;
+            let fits = target.locals.starts_with(&routine.locals) && result_of(target) == result_of(routine);
+            require(fits && target.overrides.is_empty(), "an override is virtual, or lacks the locals of its routine")?;
+        }
         Checker::new(self, &routine.locals, true)?.body(&routine.body)
     }
 
@@ -140,7 +173,7 @@ impl<'a> Verifier<'a> {
 
 fn check_type(ty: &Type) -> Check {
     match ty {
-        Type::Bits(1..=Bits::MAX_WIDTH) | Type::Real | Type::Text => Ok(()),
+        Type::Bits(1..=Bits::MAX_WIDTH) | Type::Real | Type::Text | Type::Handle => Ok(()),
         Type::Bits(width) => Err(format!("a vector has {width} bits")),
         Type::Array(_, 0) => Err("an array has no elements".into()),
         Type::Array(element, _) | Type::List(element) => check_type(element),

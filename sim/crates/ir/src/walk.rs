@@ -60,7 +60,7 @@ macro_rules! node {
                         Self::body(body, f);
                     }
                     Stmt::Block(_, body) => Self::body(body, f),
-                    Stmt::Call(call) => Self::arguments(call, f),
+                    Stmt::Call(call) | Stmt::Spawn(call) => Self::arguments(call, f),
                     Stmt::Await(triggers) => {
                         for Trigger { value, guard, .. } in triggers {
                             f(Self::Expr(value));
@@ -82,6 +82,7 @@ macro_rules! node {
             fn expr_children(expr: &'a $($mut)? Expr, f: &mut impl FnMut(Self)) {
                 match &$($mut)? expr.kind {
                     ExprKind::Const(_) | ExprKind::Var(_) | ExprKind::Local(_) => {}
+                    ExprKind::Member(member) => f(Self::Expr(&$($mut)? member.object)),
                     ExprKind::Field(a, _)
                     | ExprKind::Slice(a, _)
                     | ExprKind::Repeat(a)
@@ -116,6 +117,14 @@ macro_rules! node {
             fn place_children(place: &'a $($mut)? Place, f: &mut impl FnMut(Self)) {
                 match &$($mut)? place.kind {
                     PlaceKind::Var(_) | PlaceKind::Local(_) => {}
+                    PlaceKind::Member(member) => f(Self::Expr(&$($mut)? member.object)),
+                    PlaceKind::Choose(arms, otherwise) => {
+                        for (condition, place) in arms {
+                            f(Self::Expr(condition));
+                            f(Self::Place(place));
+                        }
+                        f(Self::Place(otherwise));
+                    }
                     PlaceKind::Field(base, _) | PlaceKind::Slice(base, _) => f(Self::Place(base)),
                     PlaceKind::Element(base, index) | PlaceKind::Select(base, index) => {
                         f(Self::Place(base));

@@ -42,7 +42,7 @@ fn parameter(ir::Parameter { name, value, signed }: ir::Parameter) -> Parameter 
         Value::Bits(bits) => Literal::Integer { bits, signed },
         Value::Real(real) => Literal::Real(real),
         Value::Text(text) => Literal::Text(text),
-        Value::Items(_) | Value::Map(_) => unreachable!("the text has no such parameter"),
+        Value::Items(_) | Value::Map(_) | Value::Handle(_) => unreachable!("the text has no such parameter"),
     };
     Parameter { name, value }
 }

@@ -58,6 +58,7 @@ fn kind(ty: &Type) -> &'static str {
         Type::Real => "is a real",
         Type::Text => "is a string",
         Type::List(_) => "is a queue or a dynamic array",
+        Type::Handle => "is a handle",
         Type::Map(..) => "is an associative array",
         _ => "holds more than plain bits",
     }

@@ -104,7 +104,8 @@ impl<'a> Filler<'a> {
             None => *location = Location::default(),
         });
         let routines = self.design.routines.len() as u32;
-        renumber::ids(&mut part, Numbers { scopes: &scopes, routines, label: &mut self.label });
+        let classes = self.design.classes.len() as u32;
+        renumber::ids(&mut part, Numbers { scopes: &scopes, routines, classes, label: &mut self.label });
         renumber::paths(&mut part, &module.design.scopes[root.index()].name, || self.design.scope_path(home));
         renumber::times(&mut part, module.has_timescale, self.design.precision);
 
@@ -112,6 +113,7 @@ impl<'a> Filler<'a> {
         self.design.prototypes.append(&mut part.prototypes);
         self.design.vars.append(&mut part.vars);
         self.design.routines.append(&mut part.routines);
+        self.design.classes.append(&mut part.classes);
         self.design.processes.append(&mut part.processes);
 
         // Nothing is connected to the inputs of a top, so they start as the module says.

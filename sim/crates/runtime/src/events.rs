@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 
 use crate::WordWrite;
 use crate::program::Program;
-use crate::store::{Address, Store, Ticket};
+use crate::store::{Address, Marks, Store, Ticket};
 use crate::threads::Threads;
 
 /// The most work that one time step may queue without doing any, in words of non-blocking assignments.
@@ -216,6 +216,24 @@ impl EventQueue {
         true
     }
 
+    /// Marks the objects that the pending writes keep alive.
+    pub fn mark(&self, marks: &mut Marks) {
+        let later = self.events.iter().filter_map(|timed| match &timed.event {
+            Event::Update(update) => Some(&**update),
+            _ => None,
+        });
+        for update in self.updates.iter().chain(later) {
+            if let Update::Other(write) = update {
+                marks.address(&write.0);
+                marks.value(&write.1);
+            }
+        }
+        for drive in self.drives.values() {
+            marks.address(&drive.address);
+            marks.value(&drive.value);
+        }
+    }
+
     fn is_pending(&self, driver: usize, serial: u64) -> bool {
         self.drives.get(&driver).is_some_and(|drive| drive.serial == serial)
     }
@@ -254,7 +272,7 @@ impl Eq for Timed {}
 fn size(value: &Value) -> usize {
     match value {
         Value::Bits(bits) => bits.words().len(),
-        Value::Real(_) => 1,
+        Value::Real(_) | Value::Handle(_) => 1,
         Value::Text(text) => text.len() / 8,
         Value::Items(items) => items.iter().map(|item| 1 + size(item)).sum(),
         Value::Map(entries) => entries.values().map(|item| 2 + size(item)).sum(),

@@ -5,7 +5,9 @@
 
 mod call;
 mod expr;
+mod object;
 mod stmt;
+mod thread;
 
 use fud3_sim_ir::{Label, Location, Process, Routine, Type, Value};
 
@@ -31,6 +33,10 @@ pub(crate) struct Interpreter<'a> {
     /// The open blocks of the statements that are being walked.
     labels: Vec<Label>,
     call_depth: u32,
+    /// How many expressions are waiting for the running code, with operands that the collector cannot see.
+    open_expressions: u32,
+    /// How many calls the error that is unwinding has named, if it asks for them.
+    traced_calls: Option<u32>,
     unwinding: Reason,
 }
 
@@ -66,6 +72,8 @@ impl<'a> Interpreter<'a> {
             is_constant: false,
             labels: Vec::new(),
             call_depth: 0,
+            open_expressions: 0,
+            traced_calls: None,
             unwinding: Reason::default(),
         }
     }

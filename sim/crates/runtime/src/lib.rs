@@ -20,6 +20,7 @@ mod budget;
 mod constant;
 mod error;
 mod events;
+mod generator;
 mod host;
 mod interpreter;
 mod monitors;

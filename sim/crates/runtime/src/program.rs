@@ -4,6 +4,7 @@ mod code;
 mod footprint;
 mod lists;
 mod logic;
+mod sharing;
 mod table;
 
 use std::ops::Range;

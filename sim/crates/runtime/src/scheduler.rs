@@ -143,6 +143,7 @@ impl<'a> Scheduler<'a> {
         }
         self.acceleration.end_step(&mut self.interpreter)?;
         postponed::run(&mut self.interpreter)?;
+        self.interpreter.offer_collection();
         self.interpreter.state.events.end_step();
         self.interpreter.budget.begin_step();
         self.interpreter.spend(1).map(drop)

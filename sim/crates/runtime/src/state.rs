@@ -22,6 +22,23 @@ pub(crate) struct State {
 
 impl State {
     pub fn new(program: &Program, seed: u32) -> Self {
-        Self { store: Store::new(program), system: SystemState::new(seed), ..Self::default() }
+        Self {
+            store: Store::new(program),
+            threads: Threads::new(seed),
+            system: SystemState::new(seed),
+            ..Self::default()
+        }
+    }
+
+    /// Frees the objects that nothing here can reach.
+    #[cold]
+    pub fn collect_garbage(&mut self) {
+        let values = &mut self.store.values;
+        let mut marks = values.heap.marks();
+        values.objects.iter().for_each(|value| marks.value(value));
+        values.frames.mark(&mut marks);
+        self.threads.mark(&mut marks);
+        self.events.mark(&mut marks);
+        values.heap.collect(marks);
     }
 }

@@ -5,6 +5,7 @@
 mod address;
 mod forces;
 mod frames;
+mod heap;
 mod inputs;
 mod journal;
 mod pulses;
@@ -20,6 +21,7 @@ pub(crate) use self::address::{Address, FrameId, Root, Step, Window, follow};
 pub(crate) use self::forces::Force;
 use self::forces::Forces;
 pub(crate) use self::frames::{Frame, Frames, Outputs};
+pub(crate) use self::heap::Marks;
 pub(crate) use self::inputs::{Inputs, Role, Unsettled};
 use self::journal::Journal;
 use self::settling::Settling;
@@ -111,7 +113,16 @@ impl Store {
         let Address::Object { root, path, .. } = address else { return };
         let is_journalled = matches!(self.writer, Writer::Comb { journal: true, .. });
         let stored = match *root {
-            Root::Local(frame, local) => &mut self.values.frames[frame].values[local.index()],
+            Root::Local(frame, local) => match self.values.frames[frame].values.get_mut(local.index()) {
+                Some(stored) => stored,
+                None => return,
+            },
+            Root::Property { object, index, .. } => {
+                match self.values.heap.get_mut(object).and_then(|object| object.properties.get_mut(index as usize)) {
+                    Some(stored) => stored,
+                    None => return,
+                }
+            }
             Root::Var(var, _) if self.forces.holds_object(var) => return,
             Root::Var(var, slot) => {
                 let stored = &mut self.values.objects[slot as usize];
@@ -123,11 +134,27 @@ impl Store {
         };
         let mut grew = false;
         let changed = follow_to_write(stored, path, &mut grew).is_some_and(change);
+        if let Root::Property { changes, .. } = *root
+            && (changed || grew)
+        {
+            self.count_change(program, changes);
+        }
         if let Root::Var(var, _) = *root
             && (changed || grew)
             && !is_journalled
         {
             self.announce_all(program, var);
+        }
+    }
+
+    /// Tells whoever is sensitive to a property that it has changed in some object.
+    #[inline]
+    pub fn count_change(&mut self, program: &Program, changes: VarId) {
+        let is_watched =
+            !program.lists.of_var[changes.index()].is_empty() || program.logic.readers(changes).next().is_some();
+        if is_watched && let Home::Words(at) = program.homes[changes.index()] {
+            let count = self.values.words[at as usize] + 1;
+            self.write_word(program, changes, at as usize, u32::MAX.into(), count);
         }
     }
 

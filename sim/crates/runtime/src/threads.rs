@@ -1,11 +1,15 @@
 //! The threads of a run: where each stands, what it waits for, and which forked it.
 
+mod control;
+
 use std::collections::VecDeque;
 
-use fud3_sim_ir::{Join, Label, Location};
+use fud3_sim_ir::{Join, Label, Location, ThreadState};
 
+use self::control::Control;
+use crate::generator::Generator;
 use crate::program::{Code, FreeClock, ListId, Program};
-use crate::store::{FrameId, Frames, Outputs, Store, ThreadId, Ticket, Writer};
+use crate::store::{Address, FrameId, Frames, Outputs, Store, ThreadId, Ticket, Writer};
 
 /// The most threads that may be alive at once.
 pub(crate) const MAX_THREADS: usize = 1 << 22;
@@ -17,6 +21,12 @@ pub(crate) struct Threads {
     ready: VecDeque<Ticket>,
     /// The last rise of a free clock, from which an accelerator may count whole cycles.
     pub last_rise: Option<Rise>,
+    /// How each thread ended whose object has yet to be told.
+    pub ended: Vec<(Address, ThreadState)>,
+    /// Stands in for a thread where none is running. It seeds the threads that nothing forked.
+    outside: Control,
+    /// How many threads there have been.
+    serial: u32,
 }
 
 #[derive(Clone, Copy)]
@@ -41,6 +51,7 @@ struct Thread {
     running_children: u32,
     /// How many of its children are running or kept.
     children: u32,
+    control: Control,
 }
 
 /// A thread's own body, or a task that it has called.
@@ -103,7 +114,11 @@ impl Threads {
         loop {
             let ticket = self.ready.pop_front()?;
             if self.is_valid(ticket) {
-                return Some(ticket.thread);
+                let control = &mut self.all[ticket.thread as usize].control;
+                if !control.is_suspended {
+                    return Some(ticket.thread);
+                }
+                control.is_due = true;
             }
         }
     }
@@ -172,6 +187,40 @@ impl Threads {
 
 /// Forking and ending.
 impl Threads {
+    pub fn new(seed: u32) -> Self {
+        let mut threads = Self::default();
+        threads.outside.random = Generator(seed.into());
+        threads
+    }
+
+    /// Starts a thread that makes a call. It is a child of the running thread, if any is.
+    pub fn start_call(&mut self, program: &Program, running: Writer, call: Activation) {
+        let child = match running {
+            Writer::Thread(id) => {
+                let parent = &mut self.all[id as usize];
+                parent.children += 1;
+                parent.running_children += 1;
+                // The ticket is one that the parent never waits with.
+                self.spawn(call, Some(Ticket { thread: id, turn: u64::MAX }), self.open_blocks(program, id))
+            }
+            _ => self.start(call),
+        };
+        self.wake(self.ticket(child));
+    }
+
+    /// The blocks that a thread is in, or that its ancestors were in when they forked.
+    fn open_blocks(&self, program: &Program, id: ThreadId) -> Vec<Label> {
+        let thread = &self.all[id as usize];
+        let mut within = thread.within.clone();
+        for call in &thread.stack {
+            let open = call.code(program).blocks.iter().filter(|(_, ops)| call.is_in(ops));
+            within.extend(open.map(|(label, _)| *label));
+        }
+        within.sort_unstable();
+        within.dedup();
+        within
+    }
+
     pub fn start(&mut self, body: Activation) -> ThreadId {
         self.spawn(body, None, Vec::new())
     }
@@ -194,15 +243,8 @@ impl Threads {
         frame: FrameId,
         frames: &mut Frames,
     ) -> bool {
-        let thread = &self.all[id as usize];
-        let mut within = thread.within.clone();
-        for call in &thread.stack {
-            let open = call.code(program).blocks.iter().filter(|(_, ops)| call.is_in(ops));
-            within.extend(open.map(|(label, _)| *label));
-        }
-        within.sort_unstable();
-        within.dedup();
-        let code = thread.stack.last().map_or(0, |top| top.code);
+        let within = self.open_blocks(program, id);
+        let code = self.all[id as usize].stack.last().map_or(0, |top| top.code);
         let wait = match (join, branches.len()) {
             (Join::None, _) | (_, 0) => Wait::Nothing,
             (Join::Any, _) => Wait::Join(1),
@@ -255,6 +297,7 @@ impl Threads {
 
     pub fn kill(&mut self, id: ThreadId, store: &mut Store) {
         if !self.all[id as usize].stack.is_empty() {
+            self.note_end(id, ThreadState::Killed);
             self.abandon(id, 0, store);
             self.bury(id);
         }
@@ -275,7 +318,10 @@ impl Threads {
             self.all.push(Thread::default());
             self.all.len() as ThreadId - 1
         });
+        self.serial = self.serial.wrapping_add(1).max(1);
+        let random = self.control(parent.map_or(Writer::Other, |parent| Writer::Thread(parent.thread))).random.split();
         let thread = &mut self.all[id as usize];
+        thread.control = Control { serial: self.serial, random, ..Control::default() };
         thread.stack.push(start);
         thread.parent = parent;
         thread.within = within;

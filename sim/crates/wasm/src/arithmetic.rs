@@ -54,7 +54,14 @@ fn routine(op: BinaryOp, left: u32, right: u32) -> Routine {
     writer.start(value);
     let Writer { locals, body } = writer;
     let location = Location::default();
-    Routine { name: format!("{op:?}"), result: Some(LocalId(locals.len() as u32 - 1)), locals, body, location }
+    Routine {
+        name: format!("{op:?}"),
+        result: Some(LocalId(locals.len() as u32 - 1)),
+        overrides: Vec::new(),
+        locals,
+        body,
+        location,
+    }
 }
 
 #[derive(Default)]

@@ -1,6 +1,6 @@
 //! What the builtins on reals and text compute, for a front end's constants and for a run alike.
 
-use crate::{BinaryOp, Bits, Builtin, RealBinary, RealUnary, Type, UnaryOp, Value};
+use crate::{BinaryOp, Bits, Builtin, ObjectOp, RealBinary, RealUnary, Type, UnaryOp, Value};
 
 impl Builtin {
     /// The result of a comparison, or of an operation on reals or text that cannot fail. `ty` gives the width of a
@@ -11,6 +11,7 @@ impl Builtin {
         let index = |bits: &Bits| usize::try_from(bits.low_word() as i32).ok();
         Some(match (self, arguments) {
             (Self::Equal, [a, b]) => Bits::from_bool(a == b).into(),
+            (Self::Object(ObjectOp::Serial), [object]) => Bits::from_u64(64, object.handle().serial()).into(),
             (Self::CeilLog2, [Vector(bits)]) if bits.is_zero() => int(0),
             (Self::CeilLog2, [Vector(bits)]) => {
                 int(BinaryOp::Sub.apply(bits, &Bits::from_u64(bits.width(), 1)).significant_bits() as i32)

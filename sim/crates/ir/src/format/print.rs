@@ -72,7 +72,9 @@ impl Printer<'_> {
 
     fn value(&mut self, spec: Spec, value: &Value) {
         match (spec.conversion.to_ascii_lowercase(), value) {
-            ('p', _) | (_, Value::Items(_) | Value::Map(_)) => self.field(spec, 0, &pattern(value, spec.signed)),
+            ('p', _) | (_, Value::Items(_) | Value::Map(_) | Value::Handle(_)) => {
+                self.field(spec, 0, &pattern(value, spec.signed))
+            }
             (_, Value::Text(text)) if spec.bare => self.out.extend_from_slice(text),
             (_, Value::Real(real)) if spec.bare => self.out.extend(general(*real, 6, true).bytes()),
             ('s', Value::Text(text)) => self.field(spec, 0, text),
@@ -249,6 +251,8 @@ fn pattern(value: &Value, signed: bool) -> Vec<u8> {
         Value::Real(real) => general(*real, 6, false).into(),
         Value::Text(text) => [b"\"", &text[..], b"\""].concat(),
         Value::Items(items) => list(items.iter().map(|item| pattern(item, signed)).collect()),
+        Value::Handle(handle) if handle.is_null() => b"null".to_vec(),
+        Value::Handle(handle) => format!("@{}", handle.serial()).into_bytes(),
         Value::Map(entries) => list(
             (entries.iter().filter(|(key, _)| **key != Key::DEFAULT))
                 .map(|(key, value)| [pattern(&key.0, false), pattern(value, signed)].join(&b':'))

@@ -9,8 +9,9 @@ use super::parse_code::Parser;
 use super::tree::{Kind, Tree};
 use super::{Keyword, ParseError, VERSION};
 use crate::{
-    Bits, Builtin, Design, Field, Format, Instance, Key, LocalId, Location, Module, ModuleId, Parameter, Piece,
-    Process, ProcessKind, Routine, Scope, ScopeId, ScopeKind, Sensitivity, Signal, Spec, Type, Value, Var, VarId,
+    Bits, Builtin, Class, ClassId, Design, Field, Format, Handle, Instance, Key, LocalId, Location, Module, ModuleId,
+    Parameter, Piece, Process, ProcessKind, Property, Routine, RoutineId, Scope, ScopeId, ScopeKind, Sensitivity,
+    Signal, Spec, Type, Value, Var, VarId,
 };
 
 pub(super) type Parsed<T> = Result<T, ParseError>;
@@ -106,6 +107,7 @@ impl<'t> Items<'t> {
         match item.as_word() {
             Some("real") => Ok(Type::Real),
             Some("text") => Ok(Type::Text),
+            Some("handle") => Ok(Type::Handle),
             Some("unit") => Ok(Type::unit()),
             Some(_) => {
                 item.read("a type", |word| word.parse().ok().filter(|&width| width <= Bits::MAX_WIDTH).map(Type::Bits))
@@ -183,6 +185,7 @@ fn declarations(items: &mut Items<'_>) -> Parsed<Design> {
                 "routine" => {
                     design.routines.push(items.own_id(design.routines.len()).and_then(|()| routine(items, &vars))?)
                 }
+                "class" => design.classes.push(items.own_id(design.classes.len()).and_then(|()| class(items))?),
                 "process" => design.processes.push(process(items, &vars)?),
                 "module" => design.modules.push(items.own_id(design.modules.len()).and_then(|()| module(items))?),
                 "instance" => design.instances.push(instance(items)?),
@@ -225,7 +228,7 @@ pub(super) fn parameter(items: &mut Items<'_>) -> Parsed<Parameter> {
     let name = items.string()?;
     let item = items.next()?;
     match value(item)? {
-        Value::Items(_) | Value::Map(_) => item.expected("a number or a string"),
+        Value::Items(_) | Value::Map(_) | Value::Handle(_) => item.expected("a number or a string"),
         value => Ok(Parameter { name, value, signed: items.optional("signed", |_| Ok(()))?.is_some() }),
     }
 }
@@ -279,13 +282,28 @@ fn var(items: &mut Items<'_>, vars: &[Type]) -> Parsed<Var> {
     })
 }
 
+fn class(items: &mut Items<'_>) -> Parsed<Class> {
+    let name = items.string()?;
+    let bases = items.optional("is", |items| items.all(|items| items.number().map(ClassId)))?.unwrap_or_default();
+    let properties = items.repeated("property", |items| {
+        Ok(Property {
+            name: items.string()?,
+            ty: items.ty()?,
+            changes: VarId(items.next()?.read("a variable", id)?),
+            signed: items.optional("signed", |_| Ok(()))?.is_some(),
+        })
+    })?;
+    Ok(Class { name, bases, properties })
+}
+
 fn routine(items: &mut Items<'_>, vars: &[Type]) -> Parsed<Routine> {
     let name = items.string()?;
     let location = items.location()?;
     let locals = items.locals()?;
     let result = items.optional("result", |items| items.number().map(LocalId))?;
+    let overrides = items.repeated("override", |items| Ok((ClassId(items.number()?), RoutineId(items.number()?))))?;
     let body = Parser { vars, locals: &locals }.body(items)?;
-    Ok(Routine { name, locals, result, body, location })
+    Ok(Routine { name, locals, result, overrides, body, location })
 }
 
 fn process(items: &mut Items<'_>, vars: &[Type]) -> Parsed<Process> {
@@ -327,6 +345,7 @@ pub(super) fn bits(word: &str) -> Option<Bits> {
 pub(super) fn value(item: &Tree) -> Parsed<Value> {
     let next = |items: &mut Items<'_>| value(items.next()?);
     match &item.kind {
+        Kind::Word(word) if word == "null" => Ok(Value::Handle(Handle::NULL)),
         Kind::Word(_) => item.read("a value that fits its width", bits).map(Value::Bits),
         Kind::Text(bytes) => Ok(Value::Text(bytes.clone())),
         Kind::List(_) => item.open("a value", |head, items| match head {

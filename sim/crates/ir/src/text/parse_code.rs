@@ -4,8 +4,8 @@ use super::Keyword;
 use super::parse::{self, Items, Parsed};
 use super::tree::{Kind, Tree};
 use crate::{
-    Argument, Bits, Call, Expr, ExprKind, Label, LocalId, Pattern, Place, PlaceKind, RoutineId, Stmt, Trigger, Type,
-    Value, VarId,
+    Argument, Bits, Call, Expr, ExprKind, Label, LocalId, Member, Pattern, Place, PlaceKind, RoutineId, Stmt, Trigger,
+    Type, Value, VarId,
 };
 
 /// Knows the types that the text leaves out.
@@ -61,6 +61,7 @@ impl Parser<'_> {
                 "exit" => Stmt::Exit(Label(items.number()?)),
                 "disable" => Stmt::Disable(Label(items.number()?)),
                 "run" => Stmt::Call(self.call(RoutineId(items.number()?), items)?),
+                "spawn" => Stmt::Spawn(self.call(RoutineId(items.number()?), items)?),
                 "delay" => Stmt::Delay(self.expr(items)?),
                 "await" => Stmt::Await(self.triggers(items)?),
                 "wait" => Stmt::Wait(self.expr(items)?),
@@ -112,6 +113,7 @@ impl Parser<'_> {
             _ => Ok(match parse::value(item)? {
                 Value::Bits(bits) => Expr::bits(bits),
                 real @ Value::Real(_) => Expr::constant(Type::Real, real),
+                null @ Value::Handle(_) => Expr::constant(Type::Handle, null),
                 text => Expr::constant(Type::Text, text),
             }),
         }
@@ -122,6 +124,16 @@ impl Parser<'_> {
             "const" => Expr::constant(items.ty()?, parse::value(items.next()?)?),
             "element" => self.expr(items)?.element(self.expr(items)?),
             "field" => self.expr(items)?.field(items.number()?),
+            "member" => {
+                let ty = items.ty()?;
+                let member = Member {
+                    location: items.location()?,
+                    object: self.expr(items)?,
+                    index: items.number()?,
+                    changes: VarId(items.next()?.read("a variable", parse::id)?),
+                };
+                Expr::new(ty, ExprKind::Member(member.into()))
+            }
             "slice" => Expr::new(items.ty()?, ExprKind::Slice(self.operand(items)?, items.number()?)),
             "select" => Expr::new(items.ty()?, ExprKind::Select(self.operand(items)?, self.operand(items)?)),
             "concat" => Expr::concat(items.all(|items| self.expr(items))?),
@@ -174,6 +186,11 @@ fn into_place(expr: Expr) -> Option<Place> {
     let kind = match expr.kind {
         ExprKind::Var(var) => PlaceKind::Var(var),
         ExprKind::Local(local) => PlaceKind::Local(local),
+        ExprKind::Member(member) => PlaceKind::Member(member),
+        ExprKind::Choose(arms, otherwise) => {
+            let arms = arms.into_iter().map(|(condition, arm)| Some((condition, into_place(arm)?)));
+            PlaceKind::Choose(arms.collect::<Option<_>>()?, into_place(*otherwise)?.into())
+        }
         ExprKind::Element(base, index) => PlaceKind::Element(into_place(*base)?.into(), index),
         ExprKind::Field(base, field) => PlaceKind::Field(into_place(*base)?.into(), field),
         ExprKind::Slice(base, offset) => PlaceKind::Slice(into_place(*base)?.into(), offset),

@@ -6,8 +6,8 @@ use super::print_code::Printer;
 use super::tree::{Tree, list, text, word};
 use super::{Keyword, VERSION};
 use crate::{
-    Builtin, Design, Format, Instance, Location, Module, Node, Parameter, Piece, Process, ProcessKind, Routine, Scope,
-    ScopeId, ScopeKind, Sensitivity, Signal, Spec, Stmt, Type, Value, VarId,
+    Builtin, Class, Design, Format, Instance, Location, Module, Node, Parameter, Piece, Process, ProcessKind, Routine,
+    Scope, ScopeId, ScopeKind, Sensitivity, Signal, Spec, Stmt, Type, Value, VarId,
 };
 
 pub(super) fn design(design: &Design) -> impl Iterator<Item = Tree> {
@@ -50,6 +50,7 @@ fn declarations(design: &Design, has_timescale: bool) -> impl Iterator<Item = Tr
         .chain(design.prototypes.iter().map(prototype))
         .chain(design.scopes.iter().enumerate().map(move |(index, scope)| printer.scope(index, scope)))
         .chain((0..design.vars.len() as u32).map(move |var| printer.var_item(VarId(var))))
+        .chain(design.classes.iter().enumerate().map(move |(index, class)| printer.class(index, class)))
         .chain(design.routines.iter().enumerate().map(move |(index, routine)| printer.routine(index, routine)))
         .chain(design.processes.iter().map(move |process| printer.process(process)))
         .chain(design.instances.iter().map(instance))
@@ -94,11 +95,22 @@ impl Printer<'_> {
             .and(var.initial.as_ref().map(|initial| list("init", [self.expr(initial)])))
     }
 
+    fn class(self, index: usize, class: &Class) -> Tree {
+        let properties = class.properties.iter().map(|property| {
+            list("property", [text(&property.name), ty(&property.ty), self.var(property.changes)])
+                .and(property.signed.then(|| list("signed", [])))
+        });
+        list("class", [word(format!("#{index}")), text(&class.name)])
+            .and(unless_empty("is", class.bases.iter().map(|base| word(base.0))))
+            .and(properties)
+    }
+
     fn routine(self, index: usize, routine: &Routine) -> Tree {
         list("routine", [word(format!("#{index}")), text(&routine.name)])
             .and(location(routine.location))
             .and(unless_empty("locals", routine.locals.iter().map(ty)))
             .and(routine.result.map(|result| list("result", [word(result.0)])))
+            .and(routine.overrides.iter().map(|(class, target)| list("override", [word(class.0), word(target.0)])))
             .and(self.body(&routine.body))
     }
 
@@ -142,6 +154,7 @@ pub(super) fn ty(of: &Type) -> Tree {
         Type::Bits(width) => word(width),
         Type::Real => word("real"),
         Type::Text => word("text"),
+        Type::Handle => word("handle"),
         Type::Array(element, length) => list("array", [ty(element), word(length)]),
         Type::List(element) => list("list", [ty(element)]),
         Type::Map(key, element) => list("map", [ty(key), ty(element)]),
@@ -156,6 +169,8 @@ pub(super) fn value(of: &Value) -> Tree {
         Value::Real(real) if real.is_nan() => list("nan", [word(real.to_bits())]),
         Value::Real(real) => list("real", [word(format!("{real:?}"))]),
         Value::Text(bytes) => text(bytes),
+        // No object exists before the run, so a constant is null.
+        Value::Handle(_) => word("null"),
         Value::Items(items) => list("items", items.iter().map(value)),
         Value::Map(entries) => list("entries", entries.iter().flat_map(|(key, item)| [value(&key.0), value(item)])),
     }

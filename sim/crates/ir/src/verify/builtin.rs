@@ -1,7 +1,7 @@
 //! The signatures of the builtins.
 
 use super::Check;
-use crate::{Argument, Builtin, Call, Type};
+use crate::{Argument, Builtin, Call, ObjectOp, ThreadOp, Type};
 
 /// What an argument or a result may be.
 #[derive(Clone, Copy)]
@@ -15,6 +15,7 @@ enum Shape {
     Real,
     Text,
     TextOrInt,
+    Handle,
     /// What a system task can read into.
     Scalar,
     /// An array or a list.
@@ -96,6 +97,7 @@ impl Shape {
             | (Self::Byte, Type::Bits(8))
             | (Self::Int | Self::TextOrInt | Self::Key, Type::Bits(32))
             | (Self::Long, Type::Bits(64))
+            | (Self::Handle, Type::Handle)
             | (Self::Vector | Self::Scalar, Type::Bits(_))
             | (Self::Real | Self::Scalar, Type::Real)
             | (Self::Text | Self::TextOrInt | Self::Scalar | Self::Container, Type::Text)
@@ -113,6 +115,17 @@ fn signature(builtin: &Builtin) -> (&'static [Parameter], Shape) {
     use Shape::*;
     match builtin {
         B::Time => (&[], Long),
+        B::Object(ObjectOp::New(_)) | B::Thread(ThreadOp::Object) => (&[], Handle),
+        B::Object(ObjectOp::Copy) => (&[In(Handle)], Handle),
+        B::Object(ObjectOp::IsA(_)) => (&[In(Handle)], Bit),
+        B::Object(ObjectOp::Serial) => (&[In(Handle)], Long),
+        B::Object(ObjectOp::Describe) => (&[In(Handle)], Text),
+        B::Object(ObjectOp::Fail) => (&[In(Text)], Unit),
+        B::Thread(ThreadOp::Adopt) => (&[In(Handle), Ref(Int)], Long),
+        B::Thread(ThreadOp::State) => (&[In(Long)], Int),
+        B::Thread(ThreadOp::Kill | ThreadOp::Suspend | ThreadOp::Resume) => (&[In(Long)], Unit),
+        B::Thread(ThreadOp::RandomState) => (&[In(Long)], Long),
+        B::Thread(ThreadOp::SetRandomState) => (&[In(Long), In(Long)], Unit),
         B::TimeFormat => (&[Optional, In(Int), In(Int), In(Text), In(Int)], Unit),
         B::Print { to_file: true, .. } => (&[In(Int), Many, In(Any)], Unit),
         B::Print { .. } | B::Report(..) => (&[Many, In(Any)], Unit),

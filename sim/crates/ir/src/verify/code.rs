@@ -2,8 +2,8 @@
 
 use super::{Check, Verifier, builtin, check_type, find, require};
 use crate::{
-    Argument, Builtin, Call, Edge, Expr, ExprKind, Label, Node, Pattern, Place, PlaceKind, RoutineId, Stmt, Trigger,
-    Type,
+    Argument, Builtin, Call, Edge, Expr, ExprKind, Label, Member, Node, ObjectOp, Pattern, Place, PlaceKind, RoutineId,
+    Stmt, Trigger, Type,
 };
 
 pub(super) struct Checker<'v, 'a> {
@@ -94,6 +94,7 @@ impl<'v, 'a> Checker<'v, 'a> {
             Stmt::While { condition: test, .. } | Stmt::Wait(test) => condition(test),
             Stmt::Exit(label) => require(self.open.contains(label), "an exit is outside its block"),
             Stmt::Call(call) => self.call(call, self.may_suspend).map(drop),
+            Stmt::Spawn(call) => self.call(call, true).map(drop),
             Stmt::Delay(ticks) => delay(ticks),
             Stmt::Await(triggers) => triggers.iter().try_for_each(trigger),
             Stmt::Fork(_, _, own) => own.iter().try_for_each(|local| find(self.locals, local.0, "local").map(drop)),
@@ -114,6 +115,7 @@ impl<'v, 'a> Checker<'v, 'a> {
             ExprKind::Local(local) => is(find(self.locals, local.0, "local")?),
             ExprKind::Element(base, index) => is(element(&base.ty, &index.ty)?),
             ExprKind::Field(base, index) => is(field(&base.ty, *index)?),
+            ExprKind::Member(member) => is(self.member(member)?),
             ExprKind::Slice(base, offset) => slice(&base.ty, *offset, &expr.ty),
             ExprKind::Select(base, offset) => vector(&base.ty).and(vector(&offset.ty)).and(vector(&expr.ty)).map(drop),
             ExprKind::Concat(parts) => is(&concatenation(parts.iter().map(|part| &part.ty))?),
@@ -149,11 +151,24 @@ impl<'v, 'a> Checker<'v, 'a> {
             PlaceKind::Local(local) => is(find(self.locals, local.0, "local")?),
             PlaceKind::Element(base, index) => is(element(&base.ty, &index.ty)?),
             PlaceKind::Field(base, index) => is(field(&base.ty, *index)?),
+            PlaceKind::Member(member) => is(self.member(member)?),
+            PlaceKind::Choose(arms, otherwise) => {
+                arms.iter().try_for_each(|(test, arm)| condition(test).and(is(&arm.ty))).and(is(&otherwise.ty))
+            }
             PlaceKind::Slice(base, offset) => slice(&base.ty, *offset, &place.ty),
             PlaceKind::Select(base, offset) => {
                 vector(&base.ty).and(vector(&offset.ty)).and(vector(&place.ty)).map(drop)
             }
             PlaceKind::Concat(parts) => is(&concatenation(parts.iter().map(|part| &part.ty))?),
+        }
+    }
+
+    /// Returns the type of the property.
+    fn member(&self, member: &Member) -> Result<&Type, String> {
+        same(&member.object.ty, &Type::Handle, "an object")?;
+        match self.verifier.properties.get(&member.changes) {
+            Some(&(index, ty)) if index == member.index => Ok(ty),
+            _ => Err("no class has this property".into()),
         }
     }
 
@@ -181,13 +196,17 @@ impl<'v, 'a> Checker<'v, 'a> {
             scopes.try_for_each(|&scope| self.verifier.scope_id(scope))?;
             signals.iter().try_for_each(|(_, var)| find(&self.verifier.design.vars, var.0, "variable").map(drop))?;
         }
+        if let Builtin::Object(ObjectOp::New(class) | ObjectOp::IsA(class)) = call.callee {
+            find(&self.verifier.design.classes, class.0, "class")?;
+        }
         builtin::check(call, result)
     }
 }
 
 fn is_local(place: &Place) -> bool {
     match &place.kind {
-        PlaceKind::Var(_) => false,
+        PlaceKind::Var(_) | PlaceKind::Member(_) => false,
+        PlaceKind::Choose(arms, otherwise) => is_local(otherwise) || arms.iter().any(|(_, arm)| is_local(arm)),
         PlaceKind::Local(_) => true,
         PlaceKind::Element(base, _)
         | PlaceKind::Field(base, _)

@@ -58,6 +58,7 @@ impl Lowering<'_, '_> {
                 self.statements(statements)?;
                 self.value(value)?
             }
+            ExprKind::Member(_) => return Err(Refusal::Other("uses an object")),
             ExprKind::Builtin(call) => return Err(Refusal::call(call)),
             ExprKind::Var(_) | ExprKind::Local(_) | ExprKind::Field(..) | ExprKind::Items(_) => return Err(NOT_BITS),
         })

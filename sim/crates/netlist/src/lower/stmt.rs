@@ -75,7 +75,7 @@ impl Lowering<'_, '_> {
             Stmt::Inertial { .. } => Err(Refusal::Other("is a continuous assignment with a delay")),
             Stmt::Force(..) | Stmt::Release(..) => Err(Refusal::Other("forces or releases a signal")),
             Stmt::Disable(_) | Stmt::DisableFork => Err(Refusal::Other("disables a block that a thread may be in")),
-            Stmt::Delay(_) | Stmt::Await(_) | Stmt::Wait(_) | Stmt::Fork(..) | Stmt::WaitFork => {
+            Stmt::Delay(_) | Stmt::Await(_) | Stmt::Wait(_) | Stmt::Fork(..) | Stmt::Spawn(_) | Stmt::WaitFork => {
                 Err(Refusal::Other("waits or forks"))
             }
         }

@@ -28,7 +28,9 @@ impl Effects {
 
 fn has_own_effect(body: &[Stmt]) -> bool {
     let is_effect = &mut |node| match node {
-        Node::Stmt(stmt) => matches!(stmt, Stmt::Disable(_) | Stmt::DisableFork | Stmt::Force(..) | Stmt::Release(..)),
+        Node::Stmt(stmt) => {
+            matches!(stmt, Stmt::Disable(_) | Stmt::Spawn(_) | Stmt::DisableFork | Stmt::Force(..) | Stmt::Release(..))
+        }
         Node::Expr(Expr { kind: ExprKind::Builtin(call), .. }) => is_effect(call),
         _ => false,
     };

@@ -2,12 +2,14 @@
 
 use rustc_hash::FxHashMap;
 
-use fud3_sim_ir::{BinaryOp, Builtin, Design, Expr, ExprKind, Label, NodeMut, ScopeId, Stmt};
+use fud3_sim_ir::{BinaryOp, Builtin, Design, Expr, ExprKind, Label, NodeMut, ObjectOp, ScopeId, Stmt};
 
 pub(super) struct Numbers<'a> {
     pub scopes: &'a [ScopeId],
     /// How many routines come before the module's.
     pub routines: u32,
+    /// How many classes do.
+    pub classes: u32,
     /// The first that is free.
     pub label: &'a mut Label,
 }
@@ -17,17 +19,25 @@ pub(super) fn ids(part: &mut Design, numbers: Numbers<'_>) {
     part.scopes.iter_mut().flat_map(|scope| &mut scope.parent).for_each(place);
     part.vars.iter_mut().for_each(|var| place(&mut var.scope));
     part.processes.iter_mut().for_each(|process| place(&mut process.scope));
+    part.classes.iter_mut().flat_map(|class| &mut class.bases).for_each(|base| base.0 += numbers.classes);
+    for (class, target) in part.routines.iter_mut().flat_map(|routine| &mut routine.overrides) {
+        class.0 += numbers.classes;
+        target.0 += numbers.routines;
+    }
     let mut labels = FxHashMap::default();
     part.rewrite(&mut |node| match node {
         NodeMut::Stmt(Stmt::Block(label, _) | Stmt::Exit(label) | Stmt::Disable(label)) => {
             let fresh = Label(numbers.label.0 + labels.len() as u32);
             *label = *labels.entry(*label).or_insert(fresh);
         }
-        NodeMut::Stmt(Stmt::Call(call)) => call.callee.0 += numbers.routines,
+        NodeMut::Stmt(Stmt::Call(call) | Stmt::Spawn(call)) => call.callee.0 += numbers.routines,
         NodeMut::Expr(Expr { kind: ExprKind::Call(call), .. }) => call.callee.0 += numbers.routines,
         NodeMut::Expr(Expr { kind: ExprKind::Builtin(call), .. }) => {
             if let Builtin::Foreign(callee) = &mut call.callee {
                 callee.for_each_scope(place);
+            }
+            if let Builtin::Object(ObjectOp::New(class) | ObjectOp::IsA(class)) = &mut call.callee {
+                class.0 += numbers.classes;
             }
             if let Builtin::DumpVars { scopes, signals } = &mut call.callee {
                 scopes.iter_mut().chain(signals.iter_mut().map(|(scope, _)| scope)).for_each(place);

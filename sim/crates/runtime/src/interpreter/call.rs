@@ -16,14 +16,32 @@ const MAX_CALL_DEPTH: u32 = 20_000;
 impl Interpreter<'_> {
     /// Calls a routine that does not suspend.
     pub(super) fn call(&mut self, call: &Call<RoutineId>) -> Flow<Value> {
-        let Some(routine) = self.routines.get(call.callee.index()) else {
+        if call.callee.index() >= self.routines.len() {
             return Err(self.fail_at(call.location, "this function is called before it is defined"));
-        };
+        }
         self.check_depth(self.call_depth, call)?;
-        let (frame, outputs) = self.enter(call)?;
+        let (callee, frame, outputs) = self.enter(call)?;
+        self.run_entered(call, callee, frame, outputs)
+    }
+
+    /// Runs a routine that does not suspend, in the frame that [`enter`](Self::enter) has made.
+    pub fn run_entered(
+        &mut self,
+        call: &Call<RoutineId>,
+        callee: RoutineId,
+        frame: FrameId,
+        outputs: Outputs,
+    ) -> Flow<Value> {
+        let routine = &self.routines[callee.index()];
+        let holds_addresses = u32::from(!outputs.is_empty());
+        self.open_expressions += holds_addresses;
         self.call_depth += 1;
         let ran = stacker::maybe_grow(1 << 20, 32 << 20, || self.in_frame(frame, |this| this.body(&routine.body)));
         self.call_depth -= 1;
+        self.open_expressions -= holds_addresses;
+        if ran.is_err() {
+            self.trace(call, &routine.name);
+        }
         let result = ran.map(|()| match routine.result {
             Some(result) => self.frames()[frame].values[result.index()].clone(),
             None => unit(),
@@ -40,8 +58,8 @@ impl Interpreter<'_> {
         self.spend_at(call.location)
     }
 
-    /// Makes the callee's frame, with the arguments in it.
-    pub fn enter(&mut self, call: &Call<RoutineId>) -> Flow<(FrameId, Outputs)> {
+    /// Makes the callee's frame, with the arguments in it. Also gives the routine to run, which may be an override.
+    pub fn enter(&mut self, call: &Call<RoutineId>) -> Flow<(RoutineId, FrameId, Outputs)> {
         let locals = &self.routines[call.callee.index()].locals;
         let frame = self.frames().open();
         let mut outputs = Outputs::new();
@@ -67,8 +85,15 @@ impl Interpreter<'_> {
             };
             self.frames()[frame].values.push(value);
         }
+        let mut callee = call.callee;
+        if !self.routines[callee.index()].overrides.is_empty()
+            && let Some(object) = self.values().frames[frame].values.first()
+        {
+            callee = self.dispatch(callee, object);
+        }
+        let locals = &self.routines[callee.index()].locals;
         self.fill_frame(frame, &locals[call.arguments.len().min(locals.len())..])?;
-        Ok((frame, outputs))
+        Ok((callee, frame, outputs))
     }
 
     pub fn leave(&mut self, frame: FrameId, outputs: Outputs) {
@@ -94,6 +119,24 @@ impl Interpreter<'_> {
                 self.state.monitors.add_monitor(&self.program.design, print, &mut self.state.store.values.frames);
             }
             (Builtin::SetMonitor(is_on), _) => self.state.monitors.switch(*is_on),
+            (Builtin::Equal, [Argument::In(a), Argument::In(b)]) if a.ty == Type::Handle => {
+                return Ok(Bits::from_bool(self.handle(a)? == self.handle(b)?).into());
+            }
+            (Builtin::Object(op), given) => {
+                let arguments = self.arguments(given, call)?;
+                return self.object_builtin(*op, &arguments);
+            }
+            (Builtin::Thread(op), given) => {
+                let arguments = self.arguments(given, call)?;
+                return self.thread_builtin(*op, arguments);
+            }
+            // Without classes there is one stream, which gives the numbers that Icarus Verilog does.
+            (Builtin::UnsignedRandom | Builtin::RandomRange | Builtin::Shuffle, given)
+                if !self.program.design.classes.is_empty() =>
+            {
+                let arguments = self.arguments(given, call)?;
+                return Ok(self.draw(&call.callee, arguments));
+            }
             // A query asks a small question of what may be large, so its subject is not copied.
             (callee, [Argument::In(subject), rest @ ..]) if system::is_query(callee) => {
                 let arguments = self.arguments(rest, call)?;

@@ -115,6 +115,7 @@ impl Interpreter<'_> {
             ExprKind::Local(local) if self.locals().alias(*local).is_none() => {
                 self.locals().values[local.index()].as_bits().map_or(0, Bits::low_word)
             }
+            ExprKind::Member(member) => self.property(member)?.as_bits().map_or(0, Bits::low_word),
             ExprKind::Element(base, index)
                 if let Some(at) = self.first_word(base)
                     && let Type::Array(_, length) = base.ty =>
@@ -182,15 +183,16 @@ impl Interpreter<'_> {
             | ExprKind::Local(_)
             | ExprKind::Element(..)
             | ExprKind::Field(..) => self.inspect(expr, Value::clone),
+            ExprKind::Member(member) => self.property(member).cloned(),
             ExprKind::Choose(arms, otherwise) => {
                 let chosen = self.choose(arms, otherwise)?;
                 self.value(chosen)
             }
             ExprKind::Items(items) => Ok(Value::Items(items.iter().map(|item| self.value(item)).collect::<Flow<_>>()?)),
-            ExprKind::Call(call) => self.call(call),
+            ExprKind::Call(call) => self.within_expression(|this| this.call(call)),
             ExprKind::Builtin(call) => self.builtin(call, &expr.ty),
             ExprKind::After(body, value) => {
-                self.body(body)?;
+                self.within_expression(|this| this.body(body))?;
                 self.value(value)
             }
             _ => Ok(Value::Bits(self.any_bits(expr)?)),
@@ -198,7 +200,7 @@ impl Interpreter<'_> {
     }
 
     #[inline(always)]
-    fn choose<'e>(&mut self, arms: &'e [(Expr, Expr)], otherwise: &'e Expr) -> Flow<&'e Expr> {
+    pub(super) fn choose<'e, T>(&mut self, arms: &'e [(Expr, T)], otherwise: &'e T) -> Flow<&'e T> {
         for (condition, value) in arms {
             if self.holds(condition)? {
                 return Ok(value);
@@ -257,6 +259,11 @@ impl Interpreter<'_> {
                 let source = self.source(base, path)?;
                 path.push(Step::Index(*field as usize));
                 source
+            }
+            ExprKind::Member(member) => Source::Stored(self.property_root(member)?),
+            ExprKind::Choose(arms, otherwise) => {
+                let chosen = self.choose(arms, otherwise)?;
+                self.source(chosen, path)?
             }
             _ => Source::Value(Cow::Owned(self.value(expr)?)),
         })

@@ -1,7 +1,7 @@
 //! Statements that do not suspend, and the places that they assign.
 
 use fud3_sim_ir::words::mask;
-use fud3_sim_ir::{Expr, Hold, Label, Location, Place, PlaceKind, Stmt, Type, Value, VarId};
+use fud3_sim_ir::{Expr, ExprKind, Hold, Label, Location, Place, PlaceKind, Stmt, Type, Value, VarId};
 
 use super::{Flow, Interpreter, Reason, Unwind};
 use crate::RunError;
@@ -43,7 +43,7 @@ impl Interpreter<'_> {
     fn rarer_stmt(&mut self, stmt: &Stmt) -> Flow {
         match stmt {
             Stmt::Assign(place, value) => {
-                let value = self.value(value)?;
+                let value = self.outermost(value)?;
                 self.assign(place, value)?;
             }
             Stmt::NonBlocking { place, value, delay } => {
@@ -60,7 +60,7 @@ impl Interpreter<'_> {
                 let time = self.word(delay)?.checked_add(self.state.time);
                 self.state.events.drive_at(time, std::ptr::from_ref(stmt).addr(), address, value);
             }
-            Stmt::Eval(expr) => drop(self.value(expr)?),
+            Stmt::Eval(expr) => drop(self.outermost(expr)?),
             Stmt::If { .. } => self.stmt(stmt)?,
             Stmt::Case { subject, arms, otherwise } => {
                 let body = self.matching(subject, arms)?.unwrap_or(otherwise);
@@ -72,6 +72,7 @@ impl Interpreter<'_> {
             Stmt::Disable(label) => self.disable(*label)?,
             Stmt::DisableFork => self.state.threads.disable_fork(&mut self.state.store),
             Stmt::Call(call) => drop(self.call(call)?),
+            Stmt::Spawn(call) => self.spawn(call)?,
             Stmt::Force(place, value, hold) => self.force(place, value, *hold)?,
             Stmt::Release(place, hold) => self.release(place, *hold)?,
             Stmt::Delay(_) | Stmt::Await(_) | Stmt::Wait(_) | Stmt::Fork(..) | Stmt::WaitFork => {
@@ -79,6 +80,15 @@ impl Interpreter<'_> {
             }
         }
         Ok(())
+    }
+
+    /// The value of an expression that is no operand of another, so that garbage can be collected within it.
+    #[inline]
+    fn outermost(&mut self, expr: &Expr) -> Flow<Value> {
+        match &expr.kind {
+            ExprKind::Call(call) => self.call(call),
+            _ => self.value(expr),
+        }
     }
 
     fn assign(&mut self, place: &Place, value: Value) -> Flow {
@@ -110,6 +120,7 @@ impl Interpreter<'_> {
         while self.holds(condition)? {
             self.body(body)?;
             self.spend_at(location)?;
+            self.offer_collection();
         }
         Ok(())
     }
@@ -186,6 +197,11 @@ impl Interpreter<'_> {
                 Some(address) => address.clone(),
                 None => Address::object(Root::Local(self.frame, *local), &place.ty),
             },
+            PlaceKind::Member(member) => Address::object(self.property_root(member)?, &place.ty),
+            PlaceKind::Choose(arms, otherwise) => {
+                let chosen = self.choose(arms, otherwise)?;
+                self.address(chosen)?
+            }
             PlaceKind::Element(base, index) => self.address(base)?.step(self.step_to(&base.ty, index)?, &place.ty),
             PlaceKind::Field(base, field) => self.address(base)?.step(Some(Step::Index(*field as usize)), &place.ty),
             PlaceKind::Slice(base, offset) => self.address(base)?.select((*offset).into(), place.width()),

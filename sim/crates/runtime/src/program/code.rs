@@ -11,6 +11,7 @@ use fud3_sim_ir::{
 
 use super::FreeClock;
 use super::lists::{self, ListId};
+use super::sharing::Sharing;
 
 pub(crate) struct Codes {
     pub all: Vec<Code>,
@@ -65,7 +66,9 @@ impl Codes {
         let suspends = &Reach::new(design, Stmt::is_timing);
         let forces = &Reach::new(design, |stmt| matches!(stmt, Stmt::Force(..)));
         let mut all = Vec::new();
-        let mut add = |body: &[Stmt], locals: &[Type], location, clock| {
+        let sharing = Sharing::of(design);
+        let mut add = |routine, body: &[Stmt], locals: &[Type], location, clock| {
+            lists.shared_locals = Some(sharing.shared_locals(routine, body));
             let code = Code { locals: locals.to_vec(), location, ..Code::default() };
             all.push(
                 Flattener { code, lists: &mut *lists, shared: lists::Shared::default(), suspends, forces }
@@ -73,9 +76,12 @@ impl Codes {
             );
             all.len() as u32 - 1
         };
-        let routines = design.routines.iter().zip(&suspends.routines);
+        let is_flat = |index: usize| suspends.routines[index] || sharing.is_spawned[index];
+        let routines = design.routines.iter().enumerate();
         let of_routine = routines
-            .map(|(task, &suspends)| suspends.then(|| add(&task.body, &task.locals, task.location, None)))
+            .map(|(index, task)| {
+                is_flat(index).then(|| add(Some(index), &task.body, &task.locals, task.location, None))
+            })
             .collect();
 
         let mut threads = Vec::new();
@@ -83,8 +89,10 @@ impl Codes {
         for (index, process) in design.processes.iter().enumerate() {
             let id = ProcessId(index as u32);
             match process.kind {
-                ProcessKind::Thread => threads
-                    .push((id, add(&process.body, &process.locals, process.location, FreeClock::of(&process.body)))),
+                ProcessKind::Thread => threads.push((
+                    id,
+                    add(None, &process.body, &process.locals, process.location, FreeClock::of(&process.body)),
+                )),
                 _ => has_static_force |= process.body.iter().any(|stmt| forces.by(stmt)),
             }
         }

@@ -98,7 +98,7 @@ impl<'a> Footprints<'a> {
                 }
             }
             Stmt::Exit(label) | Stmt::Disable(label) => self.exits.push(*label),
-            Stmt::Call(call) => self.call(Some(call.callee), &call.arguments),
+            Stmt::Call(call) | Stmt::Spawn(call) => self.call(Some(call.callee), &call.arguments),
             _ => {
                 self.children(Node::Stmt(stmt));
                 self.forget(mark);
@@ -149,6 +149,10 @@ impl<'a> Footprints<'a> {
                 self.expr(index);
                 return Some(self.name_expr(base)?.element(index, &expr.ty));
             }
+            ExprKind::Member(member) => {
+                self.expr(&member.object);
+                return Some(whole(member.changes, &Type::INT).blurred());
+            }
             ExprKind::Const(_) => {}
             ExprKind::Call(call) => self.call(Some(call.callee), &call.arguments),
             ExprKind::Builtin(call) => self.call(None, &call.arguments),
@@ -166,6 +170,14 @@ impl<'a> Footprints<'a> {
         match &place.kind {
             PlaceKind::Var(var) => Some(whole(*var, &place.ty)),
             PlaceKind::Local(_) => None,
+            PlaceKind::Member(member) => {
+                self.expr(&member.object);
+                Some(whole(member.changes, &Type::INT).blurred())
+            }
+            PlaceKind::Choose(..) => {
+                self.children(Node::Place(place));
+                None
+            }
             PlaceKind::Slice(base, offset) => Some(self.name_place(base)?.bits(Some((*offset).into()), &place.ty)),
             PlaceKind::Field(base, _) => Some(self.name_place(base)?.blurred()),
             PlaceKind::Select(base, offset) => {

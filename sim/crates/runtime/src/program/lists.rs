@@ -1,6 +1,8 @@
 //! The sensitivity lists that clocked processes and threads wait for.
 
-use fud3_sim_ir::{Design, Edge, Expr, ExprKind, Layout, Node, ProcessId, ProcessKind, Stmt, Trigger, Usage, VarId};
+use fud3_sim_ir::{
+    Design, Edge, Expr, ExprKind, Layout, LocalId, Node, ProcessId, ProcessKind, Stmt, Trigger, Usage, VarId,
+};
 use fud3_sim_passes::Poll;
 use rustc_hash::FxHashMap;
 
@@ -46,6 +48,8 @@ pub(super) struct Builder<'a> {
     design: &'a Design,
     layout: &'a Layout,
     all: Vec<SensitivityList>,
+    /// The locals of the present code that may change while it waits. `None` stands for all.
+    pub shared_locals: Option<Vec<LocalId>>,
     of_var: Vec<(usize, ListId)>,
     polled: Vec<ListId>,
 }
@@ -60,7 +64,8 @@ impl SensitivityList {
 impl<'a> Builder<'a> {
     /// Starts with the lists of the clocked processes.
     pub fn new(design: &'a Design, layout: &'a Layout) -> Self {
-        let mut builder = Self { design, layout, all: Vec::new(), of_var: Vec::new(), polled: Vec::new() };
+        let mut builder =
+            Self { design, layout, shared_locals: None, all: Vec::new(), of_var: Vec::new(), polled: Vec::new() };
         let mut shared = Shared::default();
         for (index, process) in design.processes.iter().enumerate() {
             let ProcessKind::Clocked(triggers) = &process.kind else { continue };
@@ -82,7 +87,13 @@ impl<'a> Builder<'a> {
         let id = self.all.len() as ListId;
         let values = triggers.iter().map(|trigger| Node::Expr(&trigger.value));
         self.of_var.extend(Usage::of(self.design, values).reads.iter().map(|var| (var.index(), id)));
-        if triggers.iter().any(|trigger| reads_locals(&trigger.value)) {
+        let is_shared = &mut |node| match node {
+            Node::Expr(Expr { kind: ExprKind::Local(local), .. }) => {
+                self.shared_locals.as_ref().is_none_or(|shared| shared.contains(local))
+            }
+            _ => false,
+        };
+        if triggers.iter().any(|trigger| Node::Expr(&trigger.value).any(is_shared)) {
             self.polled.push(id);
         }
         let plain = self.plain(&triggers);

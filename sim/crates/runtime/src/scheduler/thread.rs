@@ -45,6 +45,7 @@ impl Running<'_, '_> {
         let rising = threads.free_clock(program, self.id).filter(|clock| !store.values.is_high(program, clock.var));
         store.writer = Writer::Thread(self.id);
         let ran = self.run_ops();
+        self.interpreter.publish_ends();
         let State { store, threads, time, .. } = &mut self.interpreter.state;
         store.writer = Writer::Other;
         if let Some(clock) = rising {
@@ -67,7 +68,7 @@ impl Running<'_, '_> {
                 Err(Unwind) => match *self.interpreter.reason() {
                     Reason::Exit(label) if let Some(block) = code.block(label) => self.jump(block.end),
                     Reason::Disabled => {}
-                    Reason::Error(_) => return Err(Unwind),
+                    Reason::Error(_) => return Err(self.trace_calls()),
                     Reason::Exit(_) | Reason::EndProcess => self.end(),
                 },
             }
@@ -89,6 +90,7 @@ impl Running<'_, '_> {
             }
             Op::Repeat(target, location) => {
                 interpreter.spend_at(*location)?;
+                interpreter.offer_collection();
                 self.jump(*target);
             }
             Op::Switch(subject, arms) => {
@@ -134,14 +136,33 @@ impl Running<'_, '_> {
 
     fn end(&mut self) {
         let State { threads, store, .. } = &mut self.interpreter.state;
-        threads.kill(self.id, store);
+        threads.finish(self.id, store);
+    }
+
+    /// Lets an error name the tasks that the thread is in.
+    #[cold]
+    fn trace_calls(&mut self) -> Unwind {
+        let program = self.interpreter.program;
+        while let Some(inner) = self.interpreter.state.threads.pop_call(self.id)
+            && let Some(outer) = self.interpreter.state.threads.top(self.id)
+        {
+            if let Op::Call(call) = &program.codes.all[outer.code as usize].ops[outer.next as usize - 1]
+                && let Some(callee) = program.codes.of_routine.iter().position(|&code| code == Some(inner.code))
+            {
+                self.interpreter.trace(call, &program.design.routines[callee].name);
+            }
+        }
+        Unwind
     }
 
     fn call_task(&mut self, call: &Call<RoutineId>) -> Flow {
         let interpreter = &mut *self.interpreter;
         interpreter.check_depth(interpreter.state.threads.depth(self.id), call)?;
-        let (frame, outputs) = interpreter.enter(call)?;
-        let code = interpreter.program.codes.of_routine[call.callee.index()].unwrap_or_default();
+        let (callee, frame, outputs) = interpreter.enter(call)?;
+        // One override of a task may wait where another does not.
+        let Some(code) = interpreter.program.codes.of_routine[callee.index()] else {
+            return interpreter.run_entered(call, callee, frame, outputs).map(drop);
+        };
         interpreter.state.threads.push_call(self.id, Activation::new(code, frame, outputs));
         Ok(())
     }

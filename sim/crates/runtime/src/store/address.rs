@@ -1,6 +1,6 @@
 //! Places whose indices have been evaluated.
 
-use fud3_sim_ir::{Bits, Key, LocalId, Type, Value, VarId, words};
+use fud3_sim_ir::{Bits, Handle, Key, LocalId, Type, Value, VarId, words};
 
 pub(crate) type FrameId = u32;
 
@@ -24,10 +24,11 @@ pub(crate) enum Address {
 }
 
 /// A [`Value`] that is stored.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(crate) enum Root {
     Var(VarId, u32),
     Local(FrameId, LocalId),
+    Property { object: Handle, index: u32, changes: VarId },
 }
 
 /// The way from a value to one of its items.

@@ -3,6 +3,7 @@
 use fud3_sim_ir::{LocalId, Type, Value};
 
 use super::address::{Address, FrameId, Root};
+use super::heap::Marks;
 
 /// Frames outlive their calls when a forked thread still uses them, so they are counted, and not stacked.
 #[derive(Clone, Default)]
@@ -67,6 +68,21 @@ impl Frames {
             let parent = frame.parent.take();
             self.free.push(id);
             parent.inspect(|&parent| self.release(parent));
+        }
+    }
+
+    /// Keeps the frame of a caller alive for as long as this one, if any local here stands for a local.
+    pub fn keep_caller(&mut self, id: FrameId, caller: FrameId) {
+        let is_local = |address: &Address| matches!(address, Address::Object { root: Root::Local(..), .. });
+        if self[id].aliases.iter().any(|(_, address)| is_local(address)) {
+            self[id].parent = Some(self.share(caller));
+        }
+    }
+
+    pub fn mark(&self, marks: &mut Marks) {
+        for frame in &self.all {
+            frame.values.iter().for_each(|value| marks.value(value));
+            frame.aliases.iter().for_each(|(_, address)| marks.address(address));
         }
     }
 

@@ -1,10 +1,14 @@
 //! What every variable and local holds.
 
-use fud3_sim_ir::{Bits, Type, Value, VarId};
+use fud3_sim_ir::{Bits, Handle, Type, Value, VarId};
 
 use super::address::{Address, Root, follow};
 use super::frames::Frames;
+use super::heap::Heap;
 use crate::program::{Home, Program};
+
+/// What a reference reads once it has outlived its variable.
+static GONE: Value = Value::Handle(Handle::NULL);
 
 #[derive(Clone, Default)]
 pub(crate) struct Values {
@@ -13,13 +17,14 @@ pub(crate) struct Values {
     /// The variables that the layout has no room for.
     pub objects: Vec<Value>,
     pub frames: Frames,
+    pub heap: Heap,
 }
 
 impl Values {
     pub fn new(program: &Program) -> Self {
         let vars = program.design.vars.iter().zip(&program.homes);
         let objects = vars.filter(|(_, home)| matches!(home, Home::Object(_))).map(|(var, _)| Value::zero(&var.ty));
-        Self { words: vec![0; program.layout().words()], objects: objects.collect(), frames: Frames::default() }
+        Self { words: vec![0; program.layout().words()], objects: objects.collect(), ..Self::default() }
     }
 
     #[inline]
@@ -70,7 +75,10 @@ impl Values {
     pub fn root(&self, root: Root) -> &Value {
         match root {
             Root::Var(_, slot) => &self.objects[slot as usize],
-            Root::Local(frame, local) => &self.frames[frame].values[local.index()],
+            Root::Local(frame, local) => self.frames[frame].values.get(local.index()).unwrap_or(&GONE),
+            Root::Property { object, index, .. } => {
+                self.heap.get(object).and_then(|object| object.properties.get(index as usize)).unwrap_or(&GONE)
+            }
         }
     }
 }

@@ -13,7 +13,10 @@ use crate::program::{MAX_ITEMS, items};
 const MAX_TEXT: usize = 1 << 30;
 
 pub(crate) fn is_query(callee: &Builtin) -> bool {
-    matches!(callee, Builtin::Length | Builtin::Byte | Builtin::Contains | Builtin::EndKey(_) | Builtin::NextKey(_))
+    matches!(
+        callee,
+        Builtin::Length | Builtin::Keys | Builtin::Byte | Builtin::Contains | Builtin::EndKey(_) | Builtin::NextKey(_)
+    )
 }
 
 /// The entries of a map, without its default.
@@ -33,6 +36,9 @@ pub(crate) fn query(callee: &Builtin, subject: &Value, argument: Option<&Value>)
         (Builtin::Byte, Value::Text(text), Some(Value::Bits(index))) => {
             let byte = text.get(index.low_word() as usize).copied().unwrap_or(0);
             (Bits::from_u64(8, byte.into()).into(), None)
+        }
+        (Builtin::Keys, Value::Map(entries), _) => {
+            (Value::Items(entries_of(entries).map(|(key, _)| key.0.clone()).collect()), None)
         }
         (Builtin::Contains, Value::Map(entries), Some(key)) => answer(entries.contains_key(&Key(key.clone())).into()),
         (_, Value::Map(entries), Some(key)) => {
@@ -75,7 +81,7 @@ pub(super) fn compute(callee: &Builtin, arguments: &mut Arguments<'_>, ty: &Type
             items.make_contiguous().sort_by(|a, b| a.compare(b, *signed));
             items
         }
-        (Builtin::Keys, Value::Map(entries)) => entries_of(&entries).map(|(key, _)| key.0.clone()).collect(),
+
         (Builtin::Values, Value::Map(entries)) => entries_of(&entries).map(|(_, value)| value.clone()).collect(),
         (Builtin::EmptyMap, default) => return Ok(Value::Map([(Key::DEFAULT, default)].into())),
         _ => return Err(format!("{callee:?} was called with the wrong arguments")),

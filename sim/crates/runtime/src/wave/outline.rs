@@ -218,7 +218,7 @@ impl Builder<'_> {
                 let bits = Bits::from_bytes(8 * text.len().clamp(1, Bits::MAX_WIDTH as usize / 8) as u32, text);
                 (Shape::Vector(bits.width()), bits.words().to_vec())
             }
-            Value::Items(_) | Value::Map(_) => return,
+            Value::Items(_) | Value::Map(_) | Value::Handle(_) => return,
         };
         let source = Source::Constant(self.outline.constants.len());
         self.outline.constants.extend(words);

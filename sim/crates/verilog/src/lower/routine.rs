@@ -29,7 +29,14 @@ pub(super) struct Notes {
 /// Adds a routine that has nothing in it yet.
 pub(super) fn add(lw: &mut Lowering, name: String, span: Span) -> RoutineId {
     let location = lw.location(span);
-    lw.design.routines.push(ir::Routine { name, locals: Vec::new(), result: None, body: Vec::new(), location });
+    lw.design.routines.push(ir::Routine {
+        name,
+        locals: Vec::new(),
+        result: None,
+        overrides: Vec::new(),
+        body: Vec::new(),
+        location,
+    });
     RoutineId(lw.design.routines.len() as u32 - 1)
 }
 
