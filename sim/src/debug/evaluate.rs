@@ -121,6 +121,8 @@ impl Scalar {
         match value {
             Value::Bits(bits) => self.write(bits, radix),
             Value::Real(real) => format!("{real:?}"),
+            Value::Handle(handle) if handle.is_null() => "null".to_owned(),
+            Value::Handle(handle) => format!("@{}", handle.serial()),
             Value::Text(text) => format!("{:?}", String::from_utf8_lossy(text)),
             Value::Items(items) => {
                 list(items.iter().take(limit).map(write).collect(), items.len().saturating_sub(limit))

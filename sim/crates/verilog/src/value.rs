@@ -102,7 +102,7 @@ impl Value {
             ir::Value::Bits(bits) => bits.into(),
             ir::Value::Real(real) => Self::Real(real),
             ir::Value::Text(text) => Self::Text(text),
-            ir::Value::Items(_) | ir::Value::Map(_) => Self::VOID,
+            ir::Value::Items(_) | ir::Value::Map(_) | ir::Value::Handle(_) => Self::VOID,
         }
     }
 
