@@ -88,9 +88,11 @@ pub enum ObjectOp {
 /// thread once its own has ended. Code that runs outside any thread counts as thread 0, which never ends.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum ThreadOp {
+    /// `() -> thread`: the running one.
+    Current,
     /// `() -> handle`: the object that stands for the running thread, or null.
     Object,
-    /// `(handle, &int state) -> thread`: makes the object stand for the running thread. When that ends, `state`
+    /// `(handle, &int state)`: makes the object stand for the running thread. When that ends, `state`
     /// becomes a [`ThreadState`].
     Adopt,
     /// `(thread) -> int`: its [`ThreadState`], which is `Finished` for any that has ended.

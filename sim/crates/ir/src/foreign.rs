@@ -118,7 +118,9 @@ pub struct SystemCall {
 /// What is written as an argument of a [`SystemCall`].
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Operand {
-    Value { signed: bool },
+    Value {
+        signed: bool,
+    },
     /// A string literal, which is a vector too.
     Literal,
     /// A whole signal, by its scope and its name.

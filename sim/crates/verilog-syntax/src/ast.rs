@@ -4,11 +4,13 @@
 //! (`$bits(t)`, `#(.T(t))`, `t'(x)`, `x[t]`), the tree holds an [`Expr`], and the elaborator
 //! decides. Most attributes, `specify` blocks and `min:typ:max` (the typical value stays) leave no trace.
 
+mod class;
 mod decl;
 mod expr;
 mod item;
 mod stmt;
 
+pub use class::*;
 pub use decl::*;
 pub use expr::*;
 pub use item::*;

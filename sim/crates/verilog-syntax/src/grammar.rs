@@ -10,6 +10,8 @@
 
 mod assertion;
 mod attribute;
+mod class;
+mod constraint;
 mod decl;
 mod dpi;
 mod expr;
@@ -18,6 +20,7 @@ mod instance;
 mod item;
 mod label;
 mod module;
+mod path;
 mod placement;
 mod primary;
 mod primitive;

@@ -82,7 +82,9 @@ kinds! {
     }
     SystemVerilog {
         AlwaysComb "always_comb" AlwaysFf "always_ff" AlwaysLatch "always_latch" Assert "assert"
-        Assume "assume" Bind "bind" Bit "bit" Break "break" Byte "byte" Chandle "chandle" Const "const"
+        Assume "assume" Bind "bind" Bit "bit" Break "break" Byte "byte" Class "class" Constraint "constraint" Endclass "endclass" Extends "extends" Extern "extern"
+        Randcase "randcase" Super "super" This "this" Virtual "virtual" WaitOrder "wait_order"
+        Chandle "chandle" Const "const"
         Continue "continue" Cover "cover" Do "do" Endinterface "endinterface"
         Endpackage "endpackage" Endprogram "endprogram" Enum "enum" Export "export" Final "final"
         Foreach "foreach" Iff "iff" Import "import" Inside "inside" Int "int"
@@ -106,17 +108,13 @@ pub(crate) const UNSUPPORTED: &[(&str, Edition, &str)] = &[
     ),
     ("drive strengths", Edition::Verilog1995, "highz0 highz1 pull0 pull1 weak0 weak1"),
     ("configurations", Edition::SystemVerilog, "config"),
-    ("classes", Edition::SystemVerilog, "class endclass extends super this constraint"),
-    ("classes and virtual interfaces", Edition::SystemVerilog, "virtual"),
     ("concurrent assertions", Edition::SystemVerilog, "property sequence restrict expect checker"),
     ("clocking blocks", Edition::SystemVerilog, "clocking"),
     ("coverage groups", Edition::SystemVerilog, "covergroup"),
-    ("random cases and sequences", Edition::SystemVerilog, "randcase randsequence"),
+    ("random sequences", Edition::SystemVerilog, "randsequence"),
     ("tagged unions", Edition::SystemVerilog, "tagged matches"),
     ("user-defined nets", Edition::SystemVerilog, "nettype interconnect"),
     ("net aliases", Edition::SystemVerilog, "alias"),
-    ("`extern` declarations", Edition::SystemVerilog, "extern"),
-    ("ordered waits", Edition::SystemVerilog, "wait_order"),
 ];
 
 /// Every reserved word, in the order of their symbols.

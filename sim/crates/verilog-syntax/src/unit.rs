@@ -141,8 +141,21 @@ impl Unit<'_> {
         let given = self.parsed.tree.items.len();
         self.options.library_files.iter().try_for_each(|path| self.add_file(path))?;
         self.add_missing_modules()?;
+        self.add_std()?;
         self.mark_library(given);
         Ok(())
+    }
+
+    /// Adds the built-in package, if the sources have a word that may name one of its classes.
+    fn add_std(&mut self) -> Result<()> {
+        let names = &self.parsed.tree.names;
+        let is_wanted = ["mailbox", "semaphore", "process"].iter().any(|class| names.find(class).is_some());
+        if !is_wanted || names.find("std").is_some_and(|std| self.state.defined.contains(&std)) {
+            return Ok(());
+        }
+        let path = Path::new("<std>");
+        let text = self.preprocessor.expand(path, include_str!("std.sv").into())?;
+        self.add_text(path, &text)
     }
 
     fn add_file(&mut self, path: &Path) -> Result<()> {

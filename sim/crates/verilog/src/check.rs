@@ -13,6 +13,7 @@
 
 mod body;
 mod call;
+mod class;
 mod compilation;
 mod context;
 mod declare;
@@ -40,11 +41,15 @@ pub(crate) fn design(tree: &SyntaxTree, sources: &Sources, options: &Options) ->
     let survey = Survey::of(tree);
     let mut private = FxHashSet::default();
     let mut newly_private = survey.reaching.clone();
+    // A plain event is a variable, which can be compiled and traced. The phase starts again if that will not do.
+    let has_event_handles = std::cell::Cell::new(survey.has_classes);
     loop {
         survey.add_with_ancestors(newly_private, &mut private);
         let report = Report::default();
-        let (design, wrongly_shared) = attempt(&Compilation::new(tree, sources, options, &survey, &private, &report));
-        if wrongly_shared.is_empty() {
+        let had_event_handles = has_event_handles.get();
+        let (design, wrongly_shared) =
+            attempt(&Compilation::new(tree, sources, options, &survey, &private, &has_event_handles, &report));
+        if wrongly_shared.is_empty() && had_event_handles == has_event_handles.get() {
             return (design, report);
         }
         newly_private = wrongly_shared;
@@ -57,6 +62,8 @@ fn attempt<'a>(compilation: &'a Compilation<'a>) -> (Design, Vec<Symbol>) {
     let packages = hierarchy::build(compilation);
     // Checking a body may open another.
     let drafts = (0..).map_while(|index| compilation.draft_at(index)).take_while(|_| !compilation.has_stopped());
-    drafts.for_each(|draft| body::check(compilation, draft));
+    let checked: Vec<_> = drafts.inspect(|draft| body::check(compilation, draft)).collect();
+    // One body may add to another, by giving a class there new parameters.
+    checked.into_iter().for_each(|draft| body::complete(compilation, draft));
     (compilation.finish(&packages), compilation.wrongly_shared())
 }

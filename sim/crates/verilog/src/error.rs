@@ -51,6 +51,8 @@ rules! {
     Port "PORT",
     Parameter "PARAMETER",
     Hierarchy "HIERARCHY",
+    /// A rule of inheritance or of protection is broken.
+    Class "CLASS",
     Timing "TIMING",
     Jump "JUMP",
     /// An automatic variable is used where it may no longer exist.

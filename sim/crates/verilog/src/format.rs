@@ -101,7 +101,12 @@ pub(crate) fn needs_type(ty: &Type) -> bool {
     match ty {
         Type::Array(_, range) if range.descends() => true,
         Type::Associative(_, key) if key.is_signed() || needs_type(key) => true,
-        _ => ty.enumeration().is_some() || ty.record().is_some() || ty.element().is_some_and(needs_type),
+        _ => {
+            ty.class().is_some()
+                || ty.enumeration().is_some()
+                || ty.record().is_some()
+                || ty.element().is_some_and(needs_type)
+        }
     }
 }
 

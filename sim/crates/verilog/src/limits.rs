@@ -32,3 +32,8 @@ pub(crate) const CALLS: u32 = 10_000;
 
 /// The errors reported at once.
 pub(crate) const ERRORS: usize = 100;
+
+/// The classes of a whole design, counting each set of parameter values.
+pub(crate) const CLASSES: usize = 1 << 16;
+/// The length of a class's name, with those of its parameters.
+pub(crate) const CLASS_NAME: usize = 1 << 10;

@@ -9,6 +9,7 @@ mod assertion;
 mod black_box;
 mod build;
 mod call;
+mod class;
 mod dpi;
 mod expr;
 mod frame;
@@ -33,6 +34,7 @@ use crate::{Elaborated, Options};
 
 /// What is being made, and what the parts of this phase keep between one process and the next.
 struct Lowering<'d> {
+    typed: &'d Design,
     sources: &'d Sources,
     options: &'d Options,
     uses: &'d Uses,
@@ -41,6 +43,7 @@ struct Lowering<'d> {
     instances: Instances<'d>,
     storage: storage::Storage,
     routines: routine::Routines,
+    classes: class::Classes,
     exports: dpi::Exports<'d>,
     processes: Vec<process::Notes>,
     assertions: assertion::Switches,
@@ -58,6 +61,8 @@ pub fn lower(typed: &Design, sources: &Sources, options: &Options) -> Result<Ela
     let mut design = ir::Design { files, precision, ..ir::Design::default() };
     let instances = Instances::unfold(typed, &mut design);
     let mut lowering = Lowering {
+        typed,
+        classes: class::Classes::default(),
         sources,
         options,
         uses: &Uses::of(typed),
@@ -71,6 +76,7 @@ pub fn lower(typed: &Design, sources: &Sources, options: &Options) -> Result<Ela
         assertions: assertion::Switches::default(),
         labels: stmt::Labels::default(),
     };
+    class::event::declare(&mut lowering);
     let roots = lowering.instances.roots();
     roots.iter().for_each(|&root| storage::declare(&mut lowering, root));
     black_box::place_all(&mut lowering);
@@ -80,6 +86,9 @@ pub fn lower(typed: &Design, sources: &Sources, options: &Options) -> Result<Ela
     }
     roots.iter().for_each(|&root| process::lower_scope(&mut lowering, root));
     storage::initialize(&mut lowering);
+    while class::add_overrides(&mut lowering) {
+        storage::initialize(&mut lowering);
+    }
     if !lowering.report.has_errors() {
         lowering.assertions.connect(&mut lowering.design);
         statics::settle(&mut lowering);

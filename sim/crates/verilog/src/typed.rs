@@ -3,6 +3,7 @@
 //! Names are resolved, generate constructs are unrolled and parameters are constants. Instances with equal parameters
 //! share one [`Body`], so a body never knows which instance it is: it reaches whatever lies outside it by a [`Route`].
 
+mod class;
 mod dpi;
 mod expr;
 mod part;
@@ -20,13 +21,14 @@ pub use fud3_sim_verilog_syntax::ast::{
 };
 use fud3_source::Span;
 
+pub use self::class::*;
 pub use self::dpi::{Export, Import};
 pub use self::expr::*;
 pub use self::part::Part;
 pub use self::stmt::*;
 pub use self::system::*;
 pub use self::walk::Node;
-pub use crate::types::{Enum, Field, Packed, Range, Record, Shape, Type};
+pub use crate::types::{ClassType, Enum, Field, InterfaceType, Packed, Range, Record, Referent, Shape, Type};
 pub use crate::value::{Logic, Value};
 
 #[derive(Debug, Default)]
@@ -36,6 +38,11 @@ pub struct Design {
     pub packages: Vec<BodyId>,
     pub tops: Vec<BodyId>,
     pub routes: Vec<Route>,
+    pub classes: Vec<Class>,
+    /// The virtual interfaces that routes begin at.
+    pub selectors: Vec<Expr>,
+    /// Whether its events are [handles](Referent::Event).
+    pub has_event_handles: bool,
     /// Whether anything may ask an event whether it is `triggered`.
     pub asks_triggered: bool,
 }
@@ -65,6 +72,7 @@ macro_rules! ids {
 ids! {
     BodyId indexes Design.bodies: Body;
     RouteId indexes Design.routes: Route;
+    ClassId indexes Design.classes: Class;
     ScopeId indexes Body.scopes: Scope;
     VariableId indexes Body.variables: Variable;
     SubroutineId indexes Body.subroutines: Subroutine;
@@ -95,8 +103,11 @@ pub struct Route {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Step {
-    /// To a package or a top, which is the only instance of its body.
+    /// To the only instance of a body: a package, a top, or a module that declares a class.
     Root,
+    /// To the instance that one of the design's [selectors](Design::selectors) names. Its body has the signature of
+    /// the route's, and may not be that very one.
+    Virtual(u32),
     Parent,
     Child(InstanceId),
     /// To what is connected to an interface port. The elements of an array count from the left.
@@ -123,6 +134,8 @@ pub struct Body {
     pub instances: Vec<Instance>,
     /// The names in the text that the parser skipped, which may read them.
     pub skipped: Vec<String>,
+    /// The [signature](InterfaceType::signature) of an interface, if the design has virtual ones.
+    pub signature: Option<u32>,
 }
 
 #[derive(Debug, Default)]
@@ -196,6 +209,8 @@ pub enum VariableKind {
     Net(Net),
     Static,
     Automatic,
+    /// Each object of its class has one.
+    Property,
 }
 
 #[derive(Debug)]
@@ -287,6 +302,8 @@ pub struct Subroutine {
     pub span: Span,
     pub scope: ScopeId,
     pub is_task: bool,
+    /// It is a method that takes an object, before its formals.
+    pub has_this: bool,
     /// Each variable has its direction.
     pub formals: Vec<VariableId>,
     /// The variable that has the name of the function, unless that is `void`.
@@ -297,6 +314,15 @@ pub struct Subroutine {
 }
 
 impl Design {
+    /// The virtual interface that a route begins at, if it begins at one.
+    pub fn selector(&self, route: Option<RouteId>) -> Option<&Expr> {
+        let route = self[route?];
+        match route.step {
+            Step::Virtual(selector) => Some(&self.selectors[selector as usize]),
+            _ => self.selector(route.from),
+        }
+    }
+
     /// The body that a reference in `from` leads to.
     pub fn reach<'d>(&'d self, from: &'d Body, route: Option<RouteId>) -> &'d Body {
         route.map_or(from, |route| &self[self[route].body])

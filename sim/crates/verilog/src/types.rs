@@ -1,11 +1,13 @@
 //! SystemVerilog's data types, and how they compare (IEEE 1800-2017 6.22).
 
+mod handle;
 mod spelling;
 
 use std::cell::OnceCell;
 use std::hash::{Hash, Hasher};
 use std::rc::Rc;
 
+pub use self::handle::{ClassType, InterfaceType, Referent};
 use crate::value::{Logic, Value};
 
 /// Two types are equal if they match.
@@ -25,6 +27,7 @@ pub enum Type {
     Associative(Rc<Type>, Rc<Type>),
     /// An unpacked struct.
     Record(Rc<Record>),
+    Handle(Referent),
 }
 
 /// An integral type.
@@ -64,6 +67,7 @@ pub struct Field {
     /// The lowest bit in a packed record, and the position in an unpacked one.
     pub offset: u32,
     pub default: Option<Value>,
+    pub randomness: Option<fud3_sim_verilog_syntax::ast::Randomness>,
 }
 
 #[derive(Debug)]
@@ -352,10 +356,11 @@ impl Type {
         }
     }
 
-    /// Whether a struct in it gives a member a first value.
+    /// Whether a struct in it gives a member a first value, or it has an event that must be made.
     pub fn has_defaults(&self) -> bool {
         match self {
             Self::Array(element, _) => element.has_defaults(),
+            Self::Handle(Referent::Event) => true,
             Self::Record(record) => {
                 record.fields.iter().any(|field| field.default.is_some() || field.ty.has_defaults())
             }

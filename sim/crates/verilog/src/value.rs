@@ -47,7 +47,7 @@ impl Value {
                 Self::Items(record.fields.iter().map(first).collect())
             }
             Type::Associative(..) => Self::Map(Box::default()),
-            Type::Dynamic(_) | Type::Queue(..) | Type::Event | Type::Void => Self::VOID,
+            Type::Dynamic(_) | Type::Queue(..) | Type::Event | Type::Handle(_) | Type::Void => Self::VOID,
         }
     }
 
@@ -80,6 +80,9 @@ impl Value {
             (Self::Bits(bits), _) => ir::Value::Bits(bits.ones().clone()),
             (Self::Real(real), _) => ir::Value::Real(*real),
             (Self::Text(text), _) => ir::Value::Text(text.clone()),
+            // The only constant handle is null. A virtual interface is stored as the number of its instance.
+            (_, Type::Handle(_)) if ty.interface().is_some() => ir::Value::Bits(Bits::zero(32)),
+            (_, Type::Handle(_)) => ir::Value::Handle(ir::Handle::NULL),
             (Self::Items(_), Type::Event) => ir::Value::Bits(Bits::zero(EVENT_WIDTH)),
             (Self::Items(items), Type::Record(record)) => {
                 ir::Value::Items(items.iter().zip(&record.fields).map(|(item, field)| item.to_ir(&field.ty)).collect())

@@ -31,6 +31,7 @@ fn has_own_effect(body: &[Stmt]) -> bool {
         Node::Stmt(stmt) => {
             matches!(stmt, Stmt::Disable(_) | Stmt::Spawn(_) | Stmt::DisableFork | Stmt::Force(..) | Stmt::Release(..))
         }
+        Node::Place(place) => matches!(place.kind, fud3_sim_ir::PlaceKind::Member(_)),
         Node::Expr(Expr { kind: ExprKind::Builtin(call), .. }) => is_effect(call),
         _ => false,
     };

@@ -45,8 +45,8 @@ impl Interpreter<'_> {
             (ThreadOp::Adopt, _) => {
                 let object = arguments.take(0).handle();
                 threads.control(running).object = arguments.places.pop().map(|(address, _)| (object, address));
-                return Ok(Bits::from_u64(64, threads.name(running)).into());
             }
+            (ThreadOp::Current, _) => return Ok(Bits::from_u64(64, threads.name(running)).into()),
             (ThreadOp::State, Some(Writer::Thread(id))) => return Ok(state(threads.state(id, running))),
             (ThreadOp::State, Some(_)) => return Ok(state(ThreadState::Running)),
             (ThreadOp::State, None) => return Ok(state(ThreadState::Finished)),

@@ -36,6 +36,9 @@ pub enum TypeKind {
     Void,
     /// `name` or `package::name`.
     Named(Option<Ident>, Ident),
+    /// A name with `#(…)` in it, or with more than one `::`.
+    Path(Box<Expr>),
+    Virtual(Box<super::VirtualInterface>),
     /// `port.name`: a type inside an interface, which only a `typedef` may name.
     InInterface(Box<Expr>, Ident),
     Struct(Box<Struct>),
@@ -52,6 +55,8 @@ pub struct Struct {
     /// A packed union whose members may differ in width.
     pub soft: bool,
     pub members: Vec<(DataType, Vec<Declarator>)>,
+    /// One for each of those.
+    pub randomness: Vec<Option<super::Randomness>>,
 }
 
 #[derive(Clone, Debug)]
@@ -115,6 +120,7 @@ pub enum ForwardKind {
     Enum,
     Struct,
     Union,
+    Class,
 }
 
 /// `let name(formals) = value;`

@@ -30,6 +30,16 @@ pub enum ExprKind {
     Name(Symbol),
     /// `package::name`; the package may be `$unit`.
     Scoped(Ident, Ident),
+    /// `class::name`, where the class is more than a name.
+    InClass(Box<Expr>, Ident),
+    /// `class #(params)`.
+    Specialized(Box<Expr>, Vec<Arg>),
+    This,
+    Super,
+    New(Box<super::New>),
+    /// `new object`.
+    Copy(Box<Expr>),
+    Constrained(Box<super::Constrained>),
     /// `$root`, the start of an absolute hierarchical name.
     Root,
     /// `$`: the last index of a queue, or an open bound.

@@ -24,6 +24,8 @@ pub enum ItemKind {
     Net(Box<NetDecl>),
     Genvar(Vec<Ident>),
     Subroutine(Box<Subroutine>),
+    Class(Box<super::Class>),
+    OutOfBlock(Box<super::OutOfBlock>),
     /// `export package::name`; empty for `export *::*`.
     Export(Vec<Import>),
     DpiExport(super::DpiExport),

@@ -32,6 +32,10 @@ pub enum StmtKind {
     Timed(Timing, Box<Stmt>),
     Wait(Expr, Box<Stmt>),
     WaitFork,
+    WaitOrder(Box<super::WaitOrder>),
+    Constraint(Box<super::Constraint>),
+    /// Each arm has its weight.
+    RandCase(Vec<(Expr, Stmt)>),
     /// `-> event`.
     Trigger(Expr),
     /// `->> timing event`.

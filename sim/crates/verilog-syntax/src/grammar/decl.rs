@@ -7,8 +7,8 @@ use super::label::end_label;
 use super::stmt::{refuse_ports, sequence};
 use super::types::{at_any_type, at_named_type, data_type, dimensions, optional_type, starts_type};
 use crate::ast::{
-    DataType, Decl, Declarator, Direction, Expr, ExprKind, ForwardKind, Import, Let, Lifetime, NetKind, ParamDecl,
-    PortDecl, Subroutine, TypeKind, VarDecl,
+    DataType, Decl, Declarator, Direction, Expr, ExprKind, ForwardKind, Ident, Import, Let, Lifetime, NetKind,
+    ParamDecl, PortDecl, Subroutine, TypeKind, VarDecl,
 };
 use crate::parser::Parser;
 use crate::parser::recovery::enclosed;
@@ -42,6 +42,8 @@ pub(super) fn net_kind(kind: Kind) -> Option<NetKind> {
 pub(super) fn at_decl(p: &Parser<'_>) -> bool {
     match p.token.kind {
         Kind::Parameter | Kind::Localparam | Kind::Specparam | Kind::Typedef | Kind::Import => true,
+        Kind::Virtual => super::class::at_virtual_interface(p),
+        Kind::Static if p.peek(1) == Kind::Constraint => false,
         Kind::Var | Kind::Static | Kind::Automatic | Kind::Const | Kind::Let => true,
         Kind::Name | Kind::SystemName => at_named_type(p),
         kind => direction(kind).is_some() || starts_type(kind) && p.peek(1) != Kind::Tick,
@@ -140,7 +142,11 @@ pub(super) fn param_ports(p: &mut Parser<'_>) -> Result<Vec<ParamDecl>> {
 
 fn typedef(p: &mut Parser<'_>) -> Result<Decl> {
     p.bump();
+    if p.at(Kind::Interface) && p.peek(1) == Kind::Class {
+        p.bump();
+    }
     let promised = match p.token.kind {
+        Kind::Class => Some(ForwardKind::Class),
         Kind::Enum => Some(ForwardKind::Enum),
         Kind::Struct => Some(ForwardKind::Struct),
         Kind::Union => Some(ForwardKind::Union),
@@ -155,9 +161,7 @@ fn typedef(p: &mut Parser<'_>) -> Result<Decl> {
     }
     let in_interface = p.at(Kind::Name) && p.peek(p.past_brackets(1)) == Kind::Dot;
     let ty = if in_interface { interface_type(p)? } else { data_type(p)? };
-    if p.at(Kind::Hash) {
-        return p.refuse("classes");
-    }
+
     let name = Declarator { name: p.name()?, unpacked: dimensions(p)?, init: None };
     p.expect(Kind::Semicolon)?;
     p.unit.types.insert(name.name.name);
@@ -219,24 +223,34 @@ pub(super) fn port_head(p: &mut Parser<'_>, inherited: Direction) -> Result<Port
     Ok(PortDecl { direction, net, var, explicit_var, constant, ty: optional_type(p)?, names: Vec::new() })
 }
 
-pub(super) fn subroutine(p: &mut Parser<'_>) -> Result<Subroutine> {
+/// A function or a task, and the class that its name begins with.
+pub(super) fn subroutine(p: &mut Parser<'_>) -> Result<(Option<Ident>, Subroutine)> {
     let is_task = p.bump().kind == Kind::Task;
-    let subroutine = enclosed(p, if is_task { Kind::Endtask } else { Kind::Endfunction }, |p| {
-        let lifetime = lifetime(p);
-        let returns = if is_task { None } else { Some(optional_type(p)?) };
-        let name = p.name()?;
-        if p.at(Kind::ColonColon) {
-            return p.refuse("classes");
-        }
-        let ports = p.before(Kind::Semicolon, subroutine_ports)?;
+    let (class, subroutine) = enclosed(p, if is_task { Kind::Endtask } else { Kind::Endfunction }, |p| {
+        let (class, header) = method_header(p, is_task)?;
         let (decls, body) = sequence(p)?;
-        if !ports.is_empty() {
+        if !header.ports.is_empty() {
             refuse_ports(p, &decls, "the header has the arguments, so the body cannot declare more");
         }
-        Ok(Subroutine { name, lifetime, returns, ports, decls, body, import: None })
+        Ok((class, Subroutine { decls, body, ..header }))
     })?;
     end_label(p, Some(subroutine.name))?;
-    Ok(subroutine)
+    Ok((class, subroutine))
+}
+
+/// What follows `function` or `task`, to the semicolon.
+pub(super) fn method_header(p: &mut Parser<'_>, is_task: bool) -> Result<(Option<Ident>, Subroutine)> {
+    let lifetime = lifetime(p);
+    let mut returns = if is_task { None } else { Some(optional_type(p)?) };
+    let (class, name) = super::class::method_name(p)?;
+    if &p.names()[name.name] == "new" {
+        match &mut returns {
+            Some(DataType { kind: kind @ TypeKind::Implicit, .. }) => *kind = TypeKind::Void,
+            _ => return fail(name.span, "a constructor is a function without a type"),
+        }
+    }
+    let ports = p.before(Kind::Semicolon, subroutine_ports)?;
+    Ok((class, Subroutine { name, lifetime, returns, ports, decls: Vec::new(), body: Vec::new(), import: None }))
 }
 
 pub(super) fn subroutine_ports(p: &mut Parser<'_>) -> Result<Vec<PortDecl>> {

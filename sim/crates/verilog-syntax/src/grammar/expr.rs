@@ -95,7 +95,7 @@ fn implication(p: &mut Parser<'_>) -> Result<Expr> {
 }
 
 #[inline]
-fn conditional(p: &mut Parser<'_>) -> Result<Expr> {
+pub(super) fn conditional(p: &mut Parser<'_>) -> Result<Expr> {
     let mut arms = Vec::new();
     let mut start = p.token.span;
     let mut last = binary(p, 0)?;

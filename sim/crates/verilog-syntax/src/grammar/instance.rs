@@ -6,7 +6,7 @@ use super::primary::{arg, call_args};
 use super::timing::{bare_delay, delays, path};
 use super::types::dimensions;
 use crate::ast::{Arg, Gate, GateKind, Gates, Ident, Instance, Instances, ItemKind};
-use crate::parser::{Parser, refusal};
+use crate::parser::Parser;
 use crate::token::Kind;
 use crate::{Result, Symbol, fail};
 
@@ -27,7 +27,8 @@ pub(super) fn gate_kind(kind: Kind) -> Option<GateKind> {
 pub(super) fn at_instances(p: &Parser<'_>) -> bool {
     p.at(Kind::Name)
         && match p.peek(1) {
-            Kind::Hash | Kind::LParen => true,
+            Kind::Hash => at_module_name(p) || !super::class::at_object_declaration(p),
+            Kind::LParen => true,
             Kind::Name => p.peek(p.past_brackets(2)) == Kind::LParen || at_module_name(p),
             _ => false,
         }
@@ -52,12 +53,6 @@ pub(super) fn instances(p: &mut Parser<'_>) -> Result<Instances> {
     })?;
     let params = params.unwrap_or_default();
     check_unmixed(&params)?;
-    let name = &p.names()[module.name];
-    if p.peek(1) == Kind::Eq && p.peek(2) == Kind::New
-        || name == "mailbox" && matches!(p.peek(1), Kind::Eq | Kind::Semicolon)
-    {
-        return Err(refusal(module.span, &format!("classes (`{name}`)")));
-    }
     let instances = p.before(Kind::Semicolon, |p| p.list(|p| instance(p, is_module)))?;
     Ok(Instances { module, params, instances })
 }

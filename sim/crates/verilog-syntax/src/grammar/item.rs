@@ -4,7 +4,8 @@ use fud3_source::Diagnostic;
 
 use super::assertion::{at_assertion, at_skipped_declaration, skip_declaration};
 use super::attribute::attributes;
-use super::decl::{at_decl, decl, declarators, direction, imports, net_kind, subroutine, subroutine_ports};
+use super::class::{at_class, class, outer_constraint, subroutine_item};
+use super::decl::{at_decl, decl, declarators, direction, imports, net_kind, subroutine_ports};
 use super::dpi::{at_dpi, dpi};
 use super::expr::{expr, target, typical};
 use super::generate::{at_generate_block, generate_block, generate_case, generate_for, generate_if};
@@ -73,6 +74,7 @@ pub(super) fn item(p: &mut Parser<'_>, items: &mut Vec<Item>) -> Result<()> {
         }
         Kind::Unsupported | Kind::Default if at_skipped_declaration(p) => return skip_declaration(p),
         _ if at_dpi(p) => dpi(p)?,
+        _ if at_class(p) => p.nested(class)?,
         _ if at_instances(p) => ItemKind::Instances(instances(p)?.into()),
         _ if at_decl(p) => ItemKind::Decl(item_decl(p)?.into()),
         _ => p.nested(other_item)?,
@@ -111,7 +113,9 @@ fn other_item(p: &mut Parser<'_>) -> Result<ItemKind> {
             ItemKind::Module(module(p)?.into())
         }
         Kind::Primitive => primitive(p)?,
-        Kind::Function | Kind::Task => ItemKind::Subroutine(subroutine(p)?.into()),
+        Kind::Function | Kind::Task => subroutine_item(p)?,
+        Kind::Constraint | Kind::Static => outer_constraint(p)?,
+        Kind::Extern => return p.refuse("`extern` modules and the `extern` methods of an interface"),
         Kind::Export => ItemKind::Export(imports(p)?),
         Kind::Genvar => ItemKind::Genvar(keyword_list(p, |p| p.name())?),
         Kind::Modport => ItemKind::Modport(keyword_list(p, modport)?),

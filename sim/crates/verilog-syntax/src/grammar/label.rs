@@ -9,7 +9,7 @@ use crate::token::Kind;
 
 /// Checks the `: name` that may follow the keyword that ends something.
 pub(super) fn end_label(p: &mut Parser<'_>, name: Option<Ident>) -> Result<()> {
-    let Some(label) = p.after(Kind::Colon, Parser::name)? else {
+    let Some(label) = p.after(Kind::Colon, super::class::name_or_new)? else {
         return Ok(());
     };
     let text = &p.names()[label.name];

@@ -75,7 +75,7 @@ fn rest_of_module(p: &mut Parser<'_>, module: &mut Module, end: Kind) -> Result<
         if !refusal.is_unsupported() || !skip_module(p, end) {
             return Err(refusal);
         }
-        p.unit.has_refusal = true;
+
         module.refusal = Some(refusal);
     }
     end_label(p, Some(module.name))?;

@@ -66,6 +66,7 @@ impl Rule {
 /// Reports the item that begins here if it may not.
 pub(super) fn check_placement(p: &mut Parser<'_>) {
     let rule = match p.token.kind {
+        _ if super::class::at_class(p) => None,
         _ if at_instances(p) => Some(Rule::inside("an instance", HARDWARE)),
         Kind::Name if p.peek(1) == Kind::Colon => Rule::of(p.peek(2)),
         Kind::Export if p.peek(1) != Kind::Literal => Some(Rule::inside("an `export`", &[Package]).or_alone()),

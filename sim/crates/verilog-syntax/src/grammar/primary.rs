@@ -1,20 +1,23 @@
 //! Operands: literals, names, selections, calls, casts, and whatever is in brackets.
 
 use super::expr::{assignment_op, expr, typical};
-use super::label::package_name;
+use super::path::{at_final_params, at_path, path, specialized};
 use super::types::{data_type, starts_type};
+use crate::Result;
 use crate::ast::{
     Arg, Call, Expr, ExprKind, Ident, Pattern, PatternKey, PatternKind, Slice, SliceKind, StepOp, Stream,
 };
 use crate::parser::Parser;
 use crate::token::Kind;
-use crate::{Result, fail};
 
 pub(super) fn postfix(p: &mut Parser<'_>) -> Result<Expr> {
     let start = p.token.span;
     let mut expr = primary(p)?;
     loop {
-        let is_name = matches!(expr.kind, ExprKind::Name(_) | ExprKind::Scoped(..) | ExprKind::Member(..));
+        let is_name = matches!(
+            expr.kind,
+            ExprKind::Name(_) | ExprKind::Scoped(..) | ExprKind::InClass(..) | ExprKind::Member(..)
+        );
         let kind = match p.token.kind {
             Kind::LBracket => selection(p, expr)?,
             Kind::Dot => {
@@ -22,6 +25,7 @@ pub(super) fn postfix(p: &mut Parser<'_>) -> Result<Expr> {
                 ExprKind::Member(expr.into(), member_name(p)?)
             }
             Kind::LParen | Kind::With if is_name => call(p, expr)?,
+            Kind::Hash if is_name && at_final_params(p) => specialized(p, expr)?,
             Kind::Tick => ExprKind::Cast(expr.into(), cast_operand(p)?),
             Kind::TickBrace if is_name || matches!(expr.kind, ExprKind::Type(_)) => pattern(p, Some(expr))?,
             Kind::PlusPlus | Kind::MinusMinus => {
@@ -39,7 +43,7 @@ pub(super) fn postfix(p: &mut Parser<'_>) -> Result<Expr> {
 pub(super) fn primary(p: &mut Parser<'_>) -> Result<Expr> {
     let start = p.token.span;
     let kind = match p.token.kind {
-        Kind::Name | Kind::SystemName if p.peek(1) == Kind::ColonColon => ExprKind::Scoped(package_name(p), p.name()?),
+        _ if at_path(p) => return path(p),
         Kind::Name => ExprKind::Name(p.word().name),
         Kind::Literal => p.literal(),
         Kind::LParen => return p.parenthesized(within_parentheses),
@@ -69,16 +73,11 @@ fn rarer_primary(p: &mut Parser<'_>) -> Result<ExprKind> {
             let initial = p.after(Kind::LParen, |p| p.before(Kind::RParen, expr))?;
             Ok(ExprKind::NewArray(size.into(), initial.map(Box::new)))
         }
-        Kind::New if may_have_classes(p) => p.refuse("classes (`new`)"),
-        Kind::New => fail(p.token.span, "no class is declared for `new` to make; an array takes `new[SIZE]`"),
+        Kind::New => super::class::new(p),
+        Kind::This | Kind::Super => Ok(if p.bump().kind == Kind::This { ExprKind::This } else { ExprKind::Super }),
         kind if starts_type(kind) => Ok(ExprKind::Type(data_type(p)?.into())),
         _ => p.expected("an expression"),
     }
-}
-
-/// Whether a class may be hidden in something that was refused, or one of the package `std` is named.
-fn may_have_classes(p: &Parser<'_>) -> bool {
-    p.unit.has_refusal || ["mailbox", "semaphore"].iter().any(|class| p.names().find(class).is_some())
 }
 
 fn within_parentheses(p: &mut Parser<'_>) -> Result<Expr> {
@@ -98,7 +97,7 @@ fn cast_operand(p: &mut Parser<'_>) -> Result<Box<Expr>> {
 /// Some methods of arrays are named by keywords.
 fn member_name(p: &mut Parser<'_>) -> Result<Ident> {
     match p.token.kind {
-        Kind::And | Kind::Or | Kind::Xor | Kind::Unique => Ok(p.word()),
+        Kind::And | Kind::Or | Kind::Xor | Kind::Unique | Kind::New | Kind::Super => Ok(p.word()),
         _ => p.name(),
     }
 }
@@ -120,8 +119,16 @@ pub(super) fn selection(p: &mut Parser<'_>, base: Expr) -> Result<ExprKind> {
 
 fn call(p: &mut Parser<'_>, callee: Expr) -> Result<ExprKind> {
     let args = call_args(p)?;
+    let last_name = match callee.kind {
+        ExprKind::Name(name) => Some(name),
+        ExprKind::Scoped(_, name) | ExprKind::Member(_, name) => Some(name.name),
+        _ => None,
+    };
+    if last_name.is_some_and(|name| &p.names()[name] == "randomize") && p.eat(Kind::With) {
+        return super::constraint::constrained(p, Call { callee, args, with: None });
+    }
     if p.at(Kind::With) && p.peek(1) != Kind::LParen {
-        return p.refuse(if p.peek(1) == Kind::LBrace { "constraints" } else { "ranges in a stream (`with [`)" });
+        return p.refuse("ranges in a stream (`with [`)");
     }
     let with = p.after(Kind::With, |p| p.parenthesized(expr))?;
     Ok(ExprKind::Call(Box::new(Call { callee, args, with })))

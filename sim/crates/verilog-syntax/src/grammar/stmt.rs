@@ -44,7 +44,7 @@ pub(super) fn stmt(p: &mut Parser<'_>) -> Result<Stmt> {
     spanned(p, |p| p.nested(labelled_stmt))
 }
 
-fn spanned(p: &mut Parser<'_>, parse: impl FnOnce(&mut Parser<'_>) -> Result<StmtKind>) -> Result<Stmt> {
+pub(super) fn spanned(p: &mut Parser<'_>, parse: impl FnOnce(&mut Parser<'_>) -> Result<StmtKind>) -> Result<Stmt> {
     let start = p.token.span;
     Ok(Stmt { kind: parse(p)?, span: p.since(start) })
 }
@@ -77,7 +77,9 @@ fn unlabelled_stmt(p: &mut Parser<'_>) -> Result<StmtKind> {
         _ if qualifier.is_some() => p.expected("`if` or `case`"),
         Kind::Begin | Kind::Fork => block(p, None),
         Kind::For => for_stmt(p),
-        Kind::Foreach => foreach_stmt(p),
+        Kind::Foreach => foreach_stmt(p, stmt),
+        Kind::Randcase => super::constraint::rand_case(p),
+        Kind::WaitOrder => super::class::wait_order(p),
         _ if at_assertion_keyword(p, 0) => assertion(p),
         Kind::While | Kind::Repeat | Kind::Forever => loop_stmt(p),
         Kind::Wait if p.peek(1) != Kind::Fork => {
@@ -131,7 +133,7 @@ pub(super) fn target_and_value(p: &mut Parser<'_>) -> Result<(Expr, Expr)> {
 fn assignment_or_call(p: &mut Parser<'_>) -> Result<StmtKind> {
     match p.token.kind {
         Kind::Name | Kind::SystemName | Kind::LBrace | Kind::TickBrace => {}
-        Kind::PlusPlus | Kind::MinusMinus | Kind::Void => {}
+        Kind::PlusPlus | Kind::MinusMinus | Kind::Void | Kind::This | Kind::Super => {}
         kind if starts_type(kind) => {
             return fail(p.token.span, "a declaration cannot stand here; put it in a `begin … end` block");
         }
@@ -332,12 +334,12 @@ fn loop_variables(p: &mut Parser<'_>) -> Result<Vec<VarDecl>> {
     }
 }
 
-fn foreach_stmt(p: &mut Parser<'_>) -> Result<StmtKind> {
+pub(super) fn foreach_stmt(p: &mut Parser<'_>, body: fn(&mut Parser<'_>) -> Result<Stmt>) -> Result<StmtKind> {
     p.bump();
     p.expect(Kind::LParen)?;
     let mut array = p.measured(|p| path(p, false))?;
     // In `a[i][j]`, only the last brackets hold the loop's variables.
-    while p.at(Kind::LBracket) && p.peek(2) == Kind::RBracket && p.peek(3) == Kind::LBracket {
+    while p.at(Kind::LBracket) && past_first_brackets(p) == Kind::LBracket {
         let start = array.span;
         let kind = selection(p, array)?;
         p.lengthen_chain()?;
@@ -346,11 +348,32 @@ fn foreach_stmt(p: &mut Parser<'_>) -> Result<StmtKind> {
     p.expect(Kind::LBracket)?;
     let indices = p.list_until(Kind::RBracket, |p| Ok(p.at(Kind::Name).then(|| p.word())))?;
     p.expect(Kind::RParen)?;
-    Ok(StmtKind::Foreach(Box::new(Foreach { array, indices, body: stmt(p)? })))
+    Ok(StmtKind::Foreach(Box::new(Foreach { array, indices, body: body(p)? })))
+}
+
+/// What follows the `[…]` that comes next.
+fn past_first_brackets(p: &Parser<'_>) -> Kind {
+    let mut depth = 0;
+    let is_inside = |token: &&crate::token::Token| {
+        depth += i32::from(token.kind == Kind::LBracket) - i32::from(token.kind == Kind::RBracket);
+        depth > 0
+    };
+    p.peek(p.upcoming().iter().take_while(is_inside).count() + 1)
 }
 
 /// Whether an expression may stand as a statement.
 fn has_effect(expr: &Expr) -> bool {
-    use ExprKind::{Call, Cast, Member, Name, Scoped, Step, SystemCall};
-    matches!(expr.kind, Name(_) | Scoped(..) | Member(..) | Call(_) | SystemCall(..) | Cast(..) | Step(..))
+    use ExprKind::{Call, Cast, Constrained, InClass, Member, Name, Scoped, Step, SystemCall};
+    matches!(
+        expr.kind,
+        Name(_)
+            | Scoped(..)
+            | InClass(..)
+            | Constrained(_)
+            | Member(..)
+            | Call(_)
+            | SystemCall(..)
+            | Cast(..)
+            | Step(..)
+    )
 }

@@ -4,8 +4,10 @@ use fud3_source::Diagnostic;
 
 use super::decl::declarators;
 use super::expr::expr;
-use super::label::package_name;
-use crate::ast::{DataType, Declarator, Dimension, DimensionKind, Enum, EnumMember, Struct, TypeKind};
+use super::path;
+use crate::ast::{
+    DataType, Declarator, Dimension, DimensionKind, Enum, EnumMember, ExprKind, Ident, Randomness, Struct, TypeKind,
+};
 use crate::lexer::Edition;
 use crate::parser::recovery::{at_end_of_list, enclosed, recovering};
 use crate::parser::{MAX_NESTING, Parser};
@@ -34,14 +36,14 @@ fn builtin(kind: Kind) -> Option<TypeKind> {
 
 /// Whether a keyword begins a type.
 pub(super) fn starts_type(kind: Kind) -> bool {
-    builtin(kind).is_some() || matches!(kind, Kind::Struct | Kind::Union | Kind::Enum | Kind::Type)
+    builtin(kind).is_some() || matches!(kind, Kind::Struct | Kind::Union | Kind::Enum | Kind::Type | Kind::Virtual)
 }
 
 /// Whether a type's name comes next: one that another name follows.
 pub(super) fn at_named_type(p: &Parser<'_>) -> bool {
     let length = match (p.token.kind, p.peek(1)) {
         _ if p.edition() != Edition::SystemVerilog => return false,
-        (Kind::Name | Kind::SystemName, Kind::ColonColon) => 3,
+        (Kind::Name, Kind::Hash) | (Kind::Name | Kind::SystemName, Kind::ColonColon) => path::length(p),
         (Kind::Name, _) => 1,
         _ => return false,
     };
@@ -76,7 +78,9 @@ pub(super) fn data_type(p: &mut Parser<'_>) -> Result<DataType> {
             let soft = union && p.eat_word("soft");
             let packed = p.eat(Kind::Packed) || soft;
             signed = signing(p);
-            let aggregate = Struct { union, packed, soft, members: p.nested(members)? };
+            let mut randomness = Vec::new();
+            let members = p.nested(|p| members(p, &mut randomness))?;
+            let aggregate = Struct { union, packed, soft, members, randomness };
             check_defaults(p, &aggregate);
             TypeKind::Struct(Box::new(aggregate))
         }
@@ -85,10 +89,15 @@ pub(super) fn data_type(p: &mut Parser<'_>) -> Result<DataType> {
             p.bump();
             TypeKind::TypeOf(p.parenthesized(expr)?.into())
         }
-        Kind::Name | Kind::SystemName if p.peek(1) == Kind::ColonColon => {
-            TypeKind::Named(Some(package_name(p)), p.name()?)
+        Kind::Virtual => super::class::virtual_interface(p)?,
+        kind if kind == Kind::Name || path::at_path(p) => {
+            let path = path::type_path(p)?;
+            match path.kind {
+                ExprKind::Name(name) => TypeKind::Named(None, Ident { name, span: path.span }),
+                ExprKind::Scoped(package, name) => TypeKind::Named(Some(package), name),
+                _ => TypeKind::Path(path.into()),
+            }
         }
-        Kind::Name => TypeKind::Named(None, p.word()),
         _ => {
             let Some(kind) = p.eat_as(builtin) else {
                 return p.expected("a type");
@@ -134,7 +143,7 @@ fn signing(p: &mut Parser<'_>) -> Option<bool> {
     p.eat_as(|kind| matches!(kind, Kind::Signed | Kind::Unsigned).then_some(kind == Kind::Signed))
 }
 
-fn members(p: &mut Parser<'_>) -> Result<Vec<(DataType, Vec<Declarator>)>> {
+fn members(p: &mut Parser<'_>, randomness: &mut Vec<Option<Randomness>>) -> Result<Vec<(DataType, Vec<Declarator>)>> {
     p.expect(Kind::LBrace)?;
     enclosed(p, Kind::RBrace, |p| {
         if p.at(Kind::RBrace) {
@@ -143,9 +152,13 @@ fn members(p: &mut Parser<'_>) -> Result<Vec<(DataType, Vec<Declarator>)>> {
         let mut members = Vec::new();
         while !at_end_of_list(p) {
             recovering(p, |p| {
-                // These matter only to a class's `randomize`.
-                p.eat_any(&[Kind::Rand, Kind::Randc]);
+                let qualifier = p.eat_as(|kind| match kind {
+                    Kind::Rand => Some(Randomness::Uniform),
+                    Kind::Randc => Some(Randomness::Cyclic),
+                    _ => None,
+                });
                 members.push((data_type(p)?, declarators(p)?));
+                randomness.push(qualifier);
                 Ok(())
             })?;
         }

@@ -34,7 +34,7 @@ fn closer(kind: Kind) -> Option<Kind> {
     use Kind::*;
     match kind {
         Join | JoinAny | JoinNone => Some(Join),
-        End | Endcase | Endfunction | Endtask | Endgenerate | RBrace => Some(kind),
+        End | Endcase | Endclass | Endfunction | Endtask | Endgenerate | RBrace => Some(kind),
         Endmodule | Endinterface | Endprogram | Endpackage | Endprimitive => Some(kind),
         _ => None,
     }

@@ -45,8 +45,7 @@ pub(crate) struct UnitState {
     pub subroutine_timescale: Option<Timescale>,
     /// Numbers the instances that were given no name.
     pub unnamed: u32,
-    /// Whether part of some module has been skipped.
-    pub has_refusal: bool,
+
     pub assertions: Assertions,
 }
 

@@ -11,7 +11,7 @@ use super::expr::target::{self, Writer};
 use super::expr::{self, constant, convert};
 use super::hierarchy::{Share, instance, port};
 use super::lookup::Found;
-use super::{Compilation, Context, call, stmt, subroutine};
+use super::{Compilation, Context, call, class, stmt, subroutine};
 use crate::error::{Result, Rule};
 use crate::scope::{Declaration, VariableSyntax};
 use crate::typed::{
@@ -25,10 +25,17 @@ pub(super) fn check<'a>(compilation: &'a Compilation<'a>, draft: &'a Draft<'a>) 
     if let Definition::Foreign(foreign) = draft.definition {
         foreign.lowered.module.warnings.iter().for_each(|warning| cx.lint(warning.clone()));
     }
+    class::check_pending(compilation);
+    draft.typed.borrow_mut().ports = ports;
+}
+
+/// Completes a body, once all have been checked.
+pub(super) fn complete<'a>(compilation: &'a Compilation<'a>, draft: &'a Draft<'a>) {
+    let signature = class::interface::signature_if_needed(compilation, draft);
     let scopes = draft.subroutines.borrow().clone();
     let subroutines = scopes.into_iter().map(|scope| subroutine::definition(compilation, scope)).collect();
     let typed = &mut *draft.typed.borrow_mut();
-    typed.ports = ports;
+    typed.signature = signature;
     typed.subroutines = subroutines;
 }
 
@@ -38,6 +45,9 @@ fn check_scope(cx: Context) {
     let mut blocks = Vec::new();
     for (slot, entry) in scope.table.entries.iter().enumerate() {
         use Declaration::*;
+        if let Class(syntax) = entry.declaration {
+            class::check_declared(cx, syntax);
+        }
         if !matches!(
             entry.declaration,
             Variable(_)
@@ -66,6 +76,7 @@ fn check_scope(cx: Context) {
         }
     }
     scope.table.items.iter().for_each(|item| check_item(cx, item));
+    class::check_out_of_block(cx);
     blocks.extend(scope.bound.borrow().iter());
     for block in blocks {
         scope.edit(|scope| scope.blocks.push(block.id));

@@ -12,7 +12,6 @@ use fud3_sim_verilog_syntax::Symbol;
 use fud3_sim_verilog_syntax::ast::{self, Direction, Ident};
 use fud3_source::Span;
 
-use super::Context;
 use super::context::{Binding, Bound};
 use super::declare::data_type;
 use super::dpi;
@@ -21,13 +20,15 @@ use super::expr;
 use super::expr::name::{self, Meaning};
 use super::expr::target::{self, Writer};
 use super::subroutine::{self, Formal};
+use super::{Context, class};
 use crate::error::{Result, Rule};
-use crate::typed::{Argument, Call, Expr, ExprKind, Reference, SystemCall, Type};
+use crate::typed::{Argument, Call, Expr, ExprKind, ObjectExpr, Reference, SystemCall, Type};
 
 enum Callee<'a> {
     Subroutine(Reached<'a>),
     Let(&'a ast::Let, Reached<'a>),
     Method(Expr, Ident),
+    OfObject(Box<class::method::Bound<'a>>),
     /// `item.index()`.
     Value(Expr),
 }
@@ -39,14 +40,27 @@ fn callee<'a>(cx: Context<'a>, syntax: &'a ast::Expr) -> Result<Callee<'a>> {
         ast::ExprKind::Member(base, name) if let Some(index) = name::iterator_index(cx, base, *name) => {
             return Ok(Callee::Value(index));
         }
-        ast::ExprKind::Member(base, name) => match name::prefix(cx, base)? {
-            Meaning::Value(object) => return Ok(Callee::Method(object, *name)),
+        ast::ExprKind::Member(base, name) if !class::object::is_super(cx, base) => match name::prefix(cx, base)? {
+            value @ (Meaning::Value(_) | Meaning::Method(_)) => match name::value_of(cx, value, base.span)? {
+                object if object.ty.class().is_some() || object.ty.interface().is_some() => {
+                    name::member(cx, Meaning::Value(object), *name, span)?
+                }
+                object => return Ok(Callee::Method(object, *name)),
+            },
+            Meaning::Scope(function) if function.scope.routine().is_some() => {
+                let object = self::function(cx, function, &[], base.span)?;
+                if object.ty.class().is_none() {
+                    return Ok(Callee::Method(object, *name));
+                }
+                class::object::member(cx, object, *name, span)?
+            }
             other => name::member(cx, other, *name, span)?,
         },
         _ => name::meaning(cx, syntax)?,
     };
     match meaning {
         Meaning::Scope(subroutine) if subroutine.scope.routine().is_some() => Ok(Callee::Subroutine(subroutine)),
+        Meaning::Method(method) => Ok(Callee::OfObject(method)),
         Meaning::Let(syntax, owner) => Ok(Callee::Let(syntax, owner)),
         _ => Rule::Kind.fail(span, format!("`{}` is not a function or a task", cx.text(span))),
     }
@@ -73,15 +87,23 @@ pub(super) fn statement<'a>(
 ) -> Result<Expr> {
     match callee(cx, syntax)? {
         Callee::Subroutine(task) if is_task(task) => {
-            let in_function = cx.home.subroutine().is_some_and(|scope| !is_task(Reached { scope, route: None }));
-            if in_function && !cx.flags.in_fork {
-                return Rule::Timing
-                    .fail(span, format!("`{}` is a task, so a function cannot call it", cx.text(syntax.span)));
-            }
+            check_task_call(cx, syntax.span)?;
             subroutine(cx, task, args, span)
+        }
+        Callee::OfObject(method) if is_task(method.callee) => {
+            check_task_call(cx, syntax.span)?;
+            class::method::invoke(cx, *method, args, span)
         }
         other => of(cx, other, args, with, span),
     }
+}
+
+fn check_task_call(cx: Context, callee: Span) -> Result<()> {
+    let in_function = cx.home.subroutine().is_some_and(|scope| !is_task(Reached { scope, route: None }));
+    if in_function && !cx.flags.in_fork {
+        return Rule::Timing.fail(callee, format!("`{}` is a task, so a function cannot call it", cx.text(callee)));
+    }
+    Ok(())
 }
 
 fn of<'a>(
@@ -95,12 +117,13 @@ fn of<'a>(
         (Callee::Method(object, name), _) => method::call(cx, object, name, args, with, span),
         (_, Some(with)) => Rule::Argument.fail(with.span, "only a method of an array takes a `with` clause"),
         (Callee::Subroutine(callee), None) => function(cx, callee, args, span),
+        (Callee::OfObject(method), None) => class::method::function(cx, *method, args, span),
         (Callee::Let(syntax, owner), None) => expand_let(cx, syntax, owner, args, span),
         (Callee::Value(value), None) => Ok(value),
     }
 }
 
-fn is_task(subroutine: Reached) -> bool {
+pub(super) fn is_task(subroutine: Reached) -> bool {
     subroutine.scope.routine().is_some_and(|routine| routine.syntax.returns.is_none())
 }
 
@@ -116,6 +139,21 @@ pub(super) fn function<'a>(cx: Context<'a>, callee: Reached<'a>, args: &'a [ast:
 }
 
 fn subroutine<'a>(cx: Context<'a>, callee: Reached<'a>, args: &'a [ast::Arg], span: Span) -> Result<Expr> {
+    let (call, ty) = with_arguments(cx, callee, None, args, span)?;
+    if cx.compilation.is_virtual(callee.route) {
+        return Ok(ObjectExpr::InterfaceCall(call).typed(ty, span));
+    }
+    Ok(Expr::new(ty, ExprKind::Call(call.into()), span))
+}
+
+/// A call, and the type of its result. The default of an argument may read the `object` of a method.
+pub(super) fn with_arguments<'a>(
+    cx: Context<'a>,
+    callee: Reached<'a>,
+    object: Option<&Expr>,
+    args: &'a [ast::Arg],
+    span: Span,
+) -> Result<(Call, Type)> {
     let name = name_of(cx, callee);
     let signature = subroutine::signature(cx.compilation, callee.scope)?;
     let is_import = callee.scope.routine().is_some_and(|routine| routine.syntax.import.is_some());
@@ -125,14 +163,16 @@ fn subroutine<'a>(cx: Context<'a>, callee: Reached<'a>, args: &'a [ast::Arg], sp
         (Some(actual), _) => argument(cx, formal, actual),
         (None, Some(default)) => {
             let scope = callee.scope.outer.unwrap_or(callee.scope);
-            let expand = || argument(cx.at(Reached { scope, ..callee }), formal, default);
+            let declared = cx.at(Reached { scope, ..callee });
+            let declared = object.map_or(declared, |object| class::object::with_this(declared, object.clone()));
+            let expand = || argument(declared, formal, default);
             formal.expanding(expand).unwrap_or_else(|| circular(name, default.span))
         }
         (None, None) => no_actual(cx, name, formal.name, span),
     });
     let call = Call { subroutine: Reference { route: callee.route, id: signature.id }, arguments: cx.all(arguments)? };
     let ty = signature.result.as_ref().map_or(Type::Void, |(_, ty)| ty.clone());
-    Ok(Expr::new(ty, ExprKind::Call(call.into()), span))
+    Ok((call, ty))
 }
 
 fn argument<'a>(cx: Context<'a>, formal: &Formal, actual: &'a ast::Expr) -> Result<Argument> {

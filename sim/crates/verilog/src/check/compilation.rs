@@ -7,6 +7,7 @@ use fud3_source::{Diagnostic, Sources, Span};
 use rustc_hash::{FxHashMap, FxHashSet};
 use typed_arena::Arena;
 
+use super::class::Classes;
 use super::context::Binding;
 use super::draft::{Draft, Scope, Site};
 use super::hierarchy::Key;
@@ -23,7 +24,9 @@ pub(super) struct Compilation<'a> {
     pub survey: &'a Survey<'a>,
     /// The modules whose instances have a body each.
     pub private: &'a FxHashSet<Symbol>,
+    pub has_event_handles: &'a Cell<bool>,
     pub report: &'a Report,
+    pub classes: Classes<'a>,
     pub arenas: Arenas<'a>,
     pub roots: Roots<'a>,
     /// The bodies that equal instances share.
@@ -62,6 +65,7 @@ impl<'a> Compilation<'a> {
         options: &'a Options,
         survey: &'a Survey<'a>,
         private: &'a FxHashSet<Symbol>,
+        has_event_handles: &'a Cell<bool>,
         report: &'a Report,
     ) -> Self {
         Self {
@@ -71,7 +75,9 @@ impl<'a> Compilation<'a> {
             options,
             survey,
             private,
+            has_event_handles,
             report,
+            classes: Classes::default(),
             arenas: Arenas::default(),
             roots: Roots::default(),
             shared: RefCell::default(),
@@ -128,6 +134,13 @@ impl<'a> Compilation<'a> {
         }))
     }
 
+    /// Whether a route begins at a virtual interface.
+    pub fn is_virtual(&self, route: Option<RouteId>) -> bool {
+        let routes = &self.routes.borrow().0;
+        std::iter::successors(route, |route| routes[route.index()].from)
+            .any(|route| matches!(routes[route.index()].step, Step::Virtual(_)))
+    }
+
     pub fn end_of(&self, route: RouteId) -> &'a Draft<'a> {
         self.drafts.borrow()[self.routes.borrow().0[route.index()].body.index()]
     }
@@ -161,16 +174,20 @@ impl<'a> Compilation<'a> {
         wrong.filter_map(|draft| draft.definition.name()).collect()
     }
 
-    pub fn finish(&self, packages: &[&'a Scope<'a>]) -> Design {
+    pub fn finish(&'a self, packages: &[&'a Scope<'a>]) -> Design {
         let ids = |roots: &[&'a Scope<'a>]| roots.iter().map(|root| self.id_of(root.body)).collect();
         let packages = ids(packages);
         let tops = ids(&self.roots.tops.borrow());
+        let classes = self.classes.take_typed();
         let bodies = self.drafts.borrow().iter().map(|draft| draft.typed.take()).collect();
         Design {
             bodies,
             packages,
             tops,
             routes: self.routes.take().0,
+            classes,
+            selectors: self.classes.interfaces.selectors.take(),
+            has_event_handles: self.has_event_handles.get(),
             asks_triggered: self.names.find("triggered").is_some(),
         }
     }

@@ -46,7 +46,7 @@ fn declare(cx: Context<'_>, slot: usize) -> Result<Entity<'_>> {
         Declaration::Typedef(ty, declarator) => data_type::defined(cx, ty, declarator).map(Entity::Type),
         Declaration::EnumMember(syntax) => enumeration::member(cx, slot, syntax),
         Declaration::Genvar | Declaration::Counter => Ok(Entity::Genvar),
-        Declaration::Subroutine(syntax) => subroutine::open(cx, syntax).map(local),
+        Declaration::Subroutine(syntax) => subroutine::open(cx, syntax, slot).map(local),
         Declaration::Block(block) => stmt::block::open(cx, block, entry.span).map(local),
         Declaration::Instance(instances, syntax) => instance::declared(cx, instances, syntax),
         Declaration::Nested(module) => instance::nested(cx, module),
@@ -56,13 +56,15 @@ fn declare(cx: Context<'_>, slot: usize) -> Result<Entity<'_>> {
         Declaration::InterfacePort(port) => interface::port(cx, port),
         Declaration::Modport(modport) => {
             let table = cx.compilation.table(modport, |collector| collector.modport(modport));
-            let scope = Scope { id: cx.scope.id, ..cx.scope.inner(ScopeKind::Modport, table) };
+            let scope = Scope { id: cx.scope.id, name: entry.name, ..cx.scope.inner(ScopeKind::Modport, table) };
             scope.add(cx.compilation, None, entry.span).map(local)
         }
         // A use of one of these goes straight to what it stands for.
-        Declaration::Import(_) | Declaration::Let(_) | Declaration::ModportPort(_) | Declaration::Gate => {
-            Ok(Entity::Absent)
-        }
+        Declaration::Import(_)
+        | Declaration::Class(_)
+        | Declaration::Let(_)
+        | Declaration::ModportPort(_)
+        | Declaration::Gate => Ok(Entity::Absent),
     }
 }
 
@@ -152,11 +154,17 @@ fn check_export(cx: Context, package: Ident, name: Ident) -> Result<()> {
 fn check_forward_typedef(cx: Context, kind: Option<ForwardKind>, name: Ident) -> Result<()> {
     let text = cx.name(name.name);
     let found = lookup::find(cx, name, lookup::Seeking::Anything)?;
+    if found.is_some_and(|found| matches!(found.entry().declaration, Declaration::Class(_)))
+        && matches!(kind, None | Some(ForwardKind::Class))
+    {
+        return Ok(());
+    }
     let Some(Entity::Type(ty)) = found.map(|found| resolve(cx.compilation, found)).transpose()? else {
         return Rule::Declaration.fail(name.span, format!("the type `{text}` is never defined"));
     };
     let promised = match kind {
         Some(ForwardKind::Enum) if ty.enumeration().is_none() => "an enum",
+        Some(ForwardKind::Class) if ty.class().is_none() => "a class",
         Some(ForwardKind::Struct) if ty.record().is_none_or(|record| record.is_union) => "a struct",
         Some(ForwardKind::Union) if ty.record().is_none_or(|record| !record.is_union) => "a union",
         _ => return Ok(()),

@@ -9,6 +9,7 @@ use fud3_source::Span;
 use rustc_hash::FxHashMap;
 
 use super::Compilation;
+use super::class::Class;
 use super::hierarchy::Share;
 use super::subroutine::Routine;
 use crate::error::{Result, Rule};
@@ -105,6 +106,7 @@ pub(super) enum ScopeKind<'a> {
     /// A block of statements.
     Block,
     Subroutine(Box<Routine<'a>>),
+    Class(Box<Class<'a>>),
 }
 
 #[derive(Clone, Copy)]
@@ -346,7 +348,7 @@ impl<'a> Scope<'a> {
             ScopeKind::Modport => return Ok(compilation.arenas.scopes.alloc(self)),
             ScopeKind::Root => typed::ScopeKind::Root,
             ScopeKind::Generate => typed::ScopeKind::Generate,
-            ScopeKind::Block => typed::ScopeKind::Block,
+            ScopeKind::Block | ScopeKind::Class(_) => typed::ScopeKind::Block,
             ScopeKind::Subroutine(_) => typed::ScopeKind::Subroutine,
         };
         let body = self.body;
@@ -390,6 +392,13 @@ impl<'a> Scope<'a> {
     pub fn routine(&self) -> Option<&Routine<'a>> {
         match &self.kind {
             ScopeKind::Subroutine(routine) => Some(routine),
+            _ => None,
+        }
+    }
+
+    pub fn class(&self) -> Option<&Class<'a>> {
+        match &self.kind {
+            ScopeKind::Class(class) => Some(class),
             _ => None,
         }
     }

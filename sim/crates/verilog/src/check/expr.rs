@@ -14,7 +14,7 @@ use fud3_sim_verilog_syntax::ast::{self, Fill, IntBits};
 use fud3_source::Span;
 
 use super::declare::data_type::check_width;
-use super::{Context, call};
+use super::{Context, call, class};
 use crate::error::{Result, Rule};
 use crate::typed::{BinaryOp, Expr, ExprKind, Logic, Notation, Type, Value};
 
@@ -34,15 +34,22 @@ pub(super) fn operand_for<'a>(cx: Context<'a>, syntax: &'a ast::Expr, target: Op
         Syntax::Time(value, unit) => Expr::constant(Type::Real, Value::Real(time(cx, *value, *unit)), span),
         Syntax::Str(text) => check_width(8 * text.len() as u64, span).map(|_| Expr::string_literal(text, span))?,
         Syntax::Name(_)
+        | Syntax::InClass(..)
+        | Syntax::Specialized(..)
         | Syntax::Scoped(..)
         | Syntax::Root
         | Syntax::Member(..)
         | Syntax::Index(..)
         | Syntax::Slice(_)
         | Syntax::Type(_) => name::value_of(cx, name::meaning(cx, syntax)?, span)?,
+        Syntax::This => class::object::this(cx, span)?,
+        Syntax::Super => return Rule::Class.fail(span, "`super` must be followed by a dot and a member"),
+        Syntax::New(it) => class::object::new(cx, it, target, span)?,
+        Syntax::Copy(object) => class::object::copy(cx, object, span)?,
+        Syntax::Constrained(_) => return crate::error::unsupported(span, "`randomize`"),
         Syntax::Dollar => last_index(cx, span)?,
         Syntax::Null => match target {
-            Some(ty @ Type::Dynamic(_)) => Expr::constant(ty.clone(), Value::default_of(ty), span),
+            Some(ty @ (Type::Dynamic(_) | Type::Handle(_))) => Expr::constant(ty.clone(), Value::default_of(ty), span),
             _ => Expr::constant(Type::CHANDLE, Value::default_of(&Type::CHANDLE), span),
         },
         Syntax::Unary(op, inner) => operator::unary(cx, *op, operand(cx, inner)?, span)?,
@@ -61,6 +68,9 @@ pub(super) fn operand_for<'a>(cx: Context<'a>, syntax: &'a ast::Expr, target: Op
         Syntax::Assign(op, to, value) => target::assignment_expression(cx, *op, to, value, span)?,
         Syntax::Step(op, to) => target::step(cx, *op, to, span)?,
     };
+    if !expr.ty.is_packed() {
+        class::link_pending(cx.compilation);
+    }
     Ok(if expr.is_sized_by_context() { expr } else { constant::fold(cx, expr) })
 }
 

@@ -5,8 +5,8 @@ use fud3_sim_verilog_syntax::{Lint, Symbol};
 use fud3_source::Span;
 
 use super::draft::{Definition, Draft, Reached, Scope, ScopeKind};
-use super::{Compilation, Context};
-use crate::error::{Result, Rule, unsupported};
+use super::{Compilation, Context, class};
+use crate::error::{Result, Rule};
 use crate::scope::{Declaration, Entry};
 use crate::typed::Step;
 
@@ -64,6 +64,9 @@ impl Seeking {
 pub(super) fn find<'a>(cx: Context<'a>, name: Ident, seeking: Seeking) -> Result<Option<Found<'a>>> {
     let mut fallback: Option<Found> = None;
     for scope in cx.scope.outward() {
+        if let Some(member) = class::find(cx.compilation, scope, name.name).filter(|&found| seeking.admits(found)) {
+            return Ok(Some(member));
+        }
         let own = Found::in_scope(scope, name.name);
         let declared = own.map(|own| through_import(cx.compilation, own, name)).transpose()?;
         let declared = declared.filter(|&found| seeking.admits(found));
@@ -82,7 +85,9 @@ pub(super) fn find<'a>(cx: Context<'a>, name: Ident, seeking: Seeking) -> Result
             _ => {}
         }
     }
-    Ok(fallback)
+    Ok(fallback.or_else(|| {
+        Found::in_scope(cx.compilation.roots.packages.borrow().get(&cx.compilation.survey.std?)?, name.name)
+    }))
 }
 
 /// What the first name of a hierarchical one stands for above the current body (IEEE 1800-2017 23.8).
@@ -116,6 +121,9 @@ pub(super) fn pin<'a>(body: &'a Draft<'a>) {
 
 /// The way to a package, to a top, or to a scope of the current body or of one above it.
 pub(super) fn reach<'a>(cx: Context<'a>, scope: &'a Scope<'a>) -> Reached<'a> {
+    if scope.class().is_some() {
+        return reach_root(cx, scope);
+    }
     let mut body = cx.scope.body;
     let mut route = cx.route;
     while !std::ptr::eq(body, scope.body) {
@@ -193,7 +201,7 @@ pub(super) fn package<'a>(compilation: &'a Compilation<'a>, name: Ident) -> Resu
     let module = match (packages.get(&name.name), &compilation.names[name.name]) {
         (Some(module), _) => module,
         (None, "$unit") => return Ok(compilation.unit()),
-        (None, text @ ("std" | "process")) => return unsupported(name.span, &format!("the built-in `{text}::`")),
+
         (None, text) => {
             let missing = Rule::Undeclared.at(name.span, format!("there is no package `{text}`"));
             return Err(missing.suggest(text, packages.keys().map(|&name| &compilation.names[name])).into());
@@ -267,9 +275,7 @@ pub(super) fn imports_are_sound(cx: Context) -> Result<()> {
 /// The error for a name that nothing declares.
 pub(super) fn undeclared<T>(cx: Context, name: Ident, rule: Rule) -> Result<T> {
     let text = cx.name(name.name);
-    if text == "randomize" {
-        return unsupported(name.span, "`randomize`");
-    }
+
     imports_are_sound(cx)?;
     let known = cx.scope.outward().flat_map(|scope| names_in(cx.compilation, scope));
     Err(rule.at(name.span, format!("`{text}` is not declared")).suggest(text, known).into())

@@ -2,6 +2,7 @@
 
 pub(super) mod block;
 mod branch;
+pub(super) mod build;
 pub(super) mod timing;
 
 use fud3_sim_ir::Hold;
@@ -9,7 +10,7 @@ use fud3_sim_verilog_syntax::ast::{self, AssignKind};
 use fud3_source::Span;
 
 use super::expr::target::{self, Writer};
-use super::{Context, call, expr, subroutine};
+use super::{Context, call, class, expr, subroutine};
 use crate::error::{Result, Rule};
 use crate::typed::{Assert, Assign, Expr, ExprKind, Loop, Stmt, StmtKind, Timing, Type};
 
@@ -78,6 +79,8 @@ fn kind<'a>(cx: Context<'a>, syntax: &'a ast::Stmt) -> Result<StmtKind> {
             StmtKind::Wait(condition?, body.into())
         }
         Syntax::WaitFork => StmtKind::WaitFork,
+        Syntax::WaitOrder(it) => class::event::wait_order(cx, it, span)?,
+        Syntax::Constraint(_) | Syntax::RandCase(_) => return crate::error::unsupported(span, "randomization"),
         Syntax::DisableFork => StmtKind::DisableFork,
         Syntax::Trigger(event) => timing::trigger(cx, event, false, None)?,
         Syntax::NonblockingTrigger(control, event) => timing::trigger(cx, event, true, control.as_deref())?,
@@ -130,12 +133,19 @@ fn assignment<'a>(cx: Context<'a>, syntax: &'a ast::Assign, span: Span) -> Resul
 
 fn expression<'a>(cx: Context<'a>, syntax: &'a ast::Expr) -> Result<StmtKind> {
     let mut value = match &syntax.kind {
+        _ if let Some(args) = class::method::as_super_new(cx, syntax) => {
+            class::method::initialize(cx, Some(args), syntax.span)?
+        }
         ast::ExprKind::Call(it) => call::statement(cx, &it.callee, &it.args, it.with.as_ref(), syntax.span)?,
-        ast::ExprKind::Name(_) | ast::ExprKind::Scoped(..) | ast::ExprKind::Member(..) => {
+        ast::ExprKind::Name(_) | ast::ExprKind::Scoped(..) | ast::ExprKind::InClass(..) | ast::ExprKind::Member(..) => {
             call::statement(cx, syntax, &[], None, syntax.span)?
         }
         _ => expr::alone(cx, syntax)?,
     };
+    if matches!(syntax.kind, ast::ExprKind::SystemCall(name, _) if cx.name(name) == "$cast") {
+        let failure = build::error("the value does not fit the target of `$cast`", syntax.span);
+        return Ok(build::if_else(value, Stmt { kind: StmtKind::Empty, span: syntax.span }, Some(failure)).kind);
+    }
     while value.ty == Type::Void
         && let ExprKind::Cast(dropped) = value.kind
     {

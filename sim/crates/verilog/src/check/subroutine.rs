@@ -7,13 +7,17 @@ use fud3_sim_verilog_syntax::Symbol;
 use fud3_sim_verilog_syntax::ast::{self, Direction, Lifetime};
 
 use super::draft::{Lazy, Scope, ScopeKind};
-use super::{Compilation, Context, declare, expr, stmt};
+use super::{Compilation, Context, class, declare, expr, stmt};
 use crate::error::{Result, Rule};
 use crate::scope::{Declaration, PortTarget};
 use crate::typed::{Reference, Subroutine, SubroutineId, Type, VariableId};
 
 pub(super) struct Routine<'a> {
     pub syntax: &'a ast::Subroutine,
+    /// How its class declares it, if its body is elsewhere. Otherwise the same as `syntax`.
+    pub prototype: &'a ast::Subroutine,
+    /// `None` outside a class.
+    pub qualifiers: Option<ast::Qualifiers>,
     signature: Lazy<Rc<Signature<'a>>>,
     definition: Lazy<Rc<Subroutine>>,
     /// Whether a constant may call it.
@@ -36,6 +40,18 @@ pub(super) struct Formal<'a> {
     is_expanding: Cell<bool>,
 }
 
+impl<'a> Routine<'a> {
+    /// Whether it is a method that takes an object.
+    pub fn has_this(&self) -> bool {
+        self.qualifiers.is_some_and(|it| !it.is_static || it.is_constraint)
+    }
+
+    fn default_of(&self, formal: &'a ast::Declarator) -> Option<&'a ast::Expr> {
+        let mut declared = self.prototype.ports.iter().flat_map(|port| &port.names);
+        declared.find(|it| it.name.name == formal.name.name).unwrap_or(formal).init.as_ref()
+    }
+}
+
 impl Formal<'_> {
     /// Checks its default for one call, unless that is inside the default itself.
     pub fn expanding<T>(&self, check: impl FnOnce() -> T) -> Option<T> {
@@ -48,10 +64,18 @@ impl Formal<'_> {
     }
 }
 
-pub(super) fn open<'a>(cx: Context<'a>, syntax: &'a ast::Subroutine) -> Result<&'a Scope<'a>> {
+pub(super) fn open<'a>(cx: Context<'a>, prototype: &'a ast::Subroutine, slot: usize) -> Result<&'a Scope<'a>> {
+    let qualifiers = cx.scope.table.qualifiers.get(slot).copied();
+    let syntax = class::method::body_of(cx, prototype, qualifiers);
     let table = cx.compilation.table(syntax, |collector| collector.subroutine(syntax));
-    let routine =
-        Routine { syntax, signature: Lazy::default(), definition: Lazy::default(), constancy: Lazy::default() };
+    let routine = Routine {
+        syntax,
+        prototype,
+        qualifiers,
+        signature: Lazy::default(),
+        definition: Lazy::default(),
+        constancy: Lazy::default(),
+    };
     let mut scope = cx.scope.inner(ScopeKind::Subroutine(Box::new(routine)), table);
     scope.automatic = syntax.lifetime.map_or(scope.automatic, |lifetime| lifetime == Lifetime::Automatic);
     scope.add(cx.compilation, Some(cx.name(syntax.name.name).to_owned()), syntax.name.span)
@@ -99,7 +123,7 @@ pub(super) fn signature<'a>(compilation: &'a Compilation<'a>, scope: &'a Scope<'
                 direction: if ty == Type::Event { Direction::Ref } else { port.direction },
                 is_const: syntax.constant,
                 ty,
-                default: syntax.declarator.init.as_ref(),
+                default: routine(scope).default_of(syntax.declarator),
                 variable,
                 is_expanding: Cell::new(false),
             }))
@@ -123,10 +147,14 @@ pub(super) fn try_definition<'a>(compilation: &'a Compilation<'a>, scope: &'a Sc
             span: syntax.name.span,
             scope: scope.id,
             is_task: syntax.returns.is_none(),
+            has_this: routine(scope).has_this(),
             formals: signature.formals.iter().map(|formal| formal.variable).collect(),
             result: signature.result.as_ref().map(|&(variable, _)| variable),
             import: super::dpi::import(context(compilation, scope), syntax, &signature),
-            body: stmt::block::subroutine_body(context(compilation, scope), syntax),
+            body: class::method::completed(
+                context(compilation, scope),
+                stmt::block::subroutine_body(context(compilation, scope), syntax),
+            ),
         }))
     };
     definition.get_or_init(work_out).unwrap_or_else(|| circular(compilation, scope))

@@ -17,6 +17,7 @@ pub(super) fn value(m: &mut Machine, expr: &Expr) -> Outcome<Value> {
     match &expr.kind {
         ExprKind::Constant(constant) => Ok(constant.value.clone()),
         ExprKind::Current => m.frame.current.clone().ok_or(Failure::NotConstant(expr.span)),
+        ExprKind::Object(_) => Err(Failure::NotConstant(expr.span)),
         ExprKind::Variable(_)
         | ExprKind::Element(..)
         | ExprKind::Slice(_)

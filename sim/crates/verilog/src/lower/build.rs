@@ -247,6 +247,11 @@ pub(super) fn place(expr: &Expr) -> Option<Place> {
     let kind = match &expr.kind {
         ExprKind::Var(var) => PlaceKind::Var(*var),
         ExprKind::Local(local) => PlaceKind::Local(*local),
+        ExprKind::Member(member) => PlaceKind::Member(member.clone()),
+        ExprKind::Choose(arms, otherwise) => {
+            let arms = arms.iter().map(|(condition, arm)| Some((condition.clone(), place(arm)?)));
+            PlaceKind::Choose(arms.collect::<Option<_>>()?, base(otherwise)?)
+        }
         ExprKind::Element(array, index) => PlaceKind::Element(base(array)?, index.clone()),
         ExprKind::Field(record, position) => PlaceKind::Field(base(record)?, *position),
         ExprKind::Slice(vector, offset) => PlaceKind::Slice(base(vector)?, *offset),

@@ -5,9 +5,10 @@ mod pattern;
 pub(super) mod system;
 
 use fud3_sim_ir::{self as ir, Builtin, Place, RoutineId, Stmt};
+use fud3_source::Span;
 
 use super::expr::{self, convert};
-use super::frame::Frame;
+use super::frame::{Behaviour, Frame};
 use super::stmt::assign;
 use super::types::{is_stored_like, stored};
 use super::{build, dpi, routine};
@@ -121,6 +122,34 @@ pub(super) fn statement(f: &mut Frame, call: &Call, whole: &Expr, out: &mut Vec<
         out.push(Stmt::Eval(ir::Expr::new(stored(&whole.ty), ir::ExprKind::Call(call.into()))));
     }
     out.append(&mut copies.after);
+}
+
+/// A call of a routine that has been found, on an object or none. Its value is to be discarded if it may suspend.
+pub(super) fn of_routine(
+    f: &mut Frame,
+    callee: RoutineId,
+    behaviour: Behaviour,
+    object: Option<ir::Expr>,
+    call: &Call,
+    span: Span,
+) -> ir::Expr {
+    f.behaviour.effects |= behaviour.effects;
+    let body = f.lw.typed.reach(f.body(), call.subroutine.route);
+    let subroutine = &body[call.subroutine.id];
+    let mut copies = Copies::default();
+    let given = call
+        .arguments
+        .iter()
+        .zip(&subroutine.formals)
+        .map(|(argument, &formal)| copies.pass(f, argument, &body[formal].ty));
+    let arguments = object.map(ir::Argument::In).into_iter().chain(given).collect();
+    let call = ir::Call { callee, arguments, location: f.lw.location(span) };
+    if behaviour.suspends {
+        f.suspend(span);
+        return expr::void(copies.before.into_iter().chain([Stmt::Call(call)]).chain(copies.after).collect());
+    }
+    let ty = subroutine.result.map_or_else(ir::Type::unit, |result| stored(&body[result].ty));
+    copies.around(f, ir::Expr::new(ty, ir::ExprKind::Call(call.into())))
 }
 
 pub(super) fn function(f: &mut Frame, call: &Call, whole: &Expr) -> ir::Expr {

@@ -12,7 +12,7 @@ pub(super) use self::operator::{condition, sized, truth};
 use super::frame::Frame;
 use super::stmt::{self, assign};
 use super::types::{is_stored_backwards, stored};
-use super::{build, call, storage};
+use super::{build, call, class, storage};
 use crate::error::Rule;
 use crate::limits;
 use crate::operator::Size;
@@ -61,6 +61,7 @@ pub(super) fn value(f: &mut Frame, expr: &Expr) -> ir::Expr {
         ExprKind::Method(it) => call::method::call(f, it, expr),
         ExprKind::Builtin(callee, arguments) => call::builtin(f, Builtin::clone(callee), arguments, expr),
         ExprKind::System(it) => call::system::call(f, it, expr),
+        ExprKind::Object(it) => class::object::value(f, it, expr),
         ExprKind::Assign(it) => assign::operand(f, it),
     }
 }
@@ -114,6 +115,9 @@ fn chosen(expr: &Expr) -> &Expr {
 }
 
 fn variable(f: &mut Frame, Reference { route, id }: Reference<VariableId>, expr: &Expr) -> ir::Expr {
+    if let Some(chosen) = class::interface::variable(f, Reference { route, id }, expr) {
+        return chosen;
+    }
     let instance = f.lw.instances.follow(f.at.instance, route);
     let is_automatic = f.lw.instances[instance].body[id].is_automatic();
     match f.bound.get(&id) {
@@ -192,6 +196,7 @@ fn uniform(each: ir::Expr, ty: &Type, location: Location) -> ir::Expr {
 /// The value of a variable that has not been assigned.
 pub(super) fn default_of(ty: &Type, location: Location) -> ir::Expr {
     match ty {
+        _ if let Some(events) = class::event::first_value(ty, location) => events,
         Type::Array(element, _) if ty.words() > limits::CONSTANT_WORDS => {
             uniform(default_of(element, location), ty, location)
         }

@@ -27,6 +27,10 @@ pub(super) struct Frame<'f, 'd> {
     pub round_start: Option<usize>,
     /// The target of the assignment whose value is being lowered.
     pub current: Option<ir::Expr>,
+    /// The object of a method.
+    pub this: Option<ir::Expr>,
+    /// It is a function or a task.
+    pub is_routine: bool,
 }
 
 /// What a body does, itself or through its calls, besides plain assignment.
@@ -67,6 +71,8 @@ impl<'f, 'd> Frame<'f, 'd> {
             jumps: Jumps::default(),
             round_start: None,
             current: None,
+            this: None,
+            is_routine: false,
         }
     }
 

@@ -28,7 +28,7 @@ pub(super) struct Instance<'d> {
 pub(super) struct Instances<'d> {
     design: &'d Design,
     all: Vec<Instance<'d>>,
-    /// The packages and the tops.
+    /// An instance of each body.
     roots: FxHashMap<BodyId, InstanceId>,
 }
 
@@ -56,7 +56,6 @@ impl<'d> Instances<'d> {
         let mut this = Self { design, all: Vec::new(), roots: FxHashMap::default() };
         for &id in design.packages.iter().chain(&design.tops) {
             let instance = this.add(id, None);
-            this.roots.insert(id, instance);
             // An empty `$unit` would be clutter in a waveform.
             if Some(&id) != design.packages.last() {
                 this.level(instance.root(), output);
@@ -69,6 +68,7 @@ impl<'d> Instances<'d> {
     fn add(&mut self, id: BodyId, site: Option<(At, &'d typed::Instance)>) -> InstanceId {
         let body = &self.design[id];
         let instance = InstanceId(self.all.len() as u32);
+        self.roots.insert(id, instance);
         let children = vec![instance; body.instances.len()];
         self.all.push(Instance { id, body, site, children, levels: vec![None; body.scopes.len()] });
         instance
@@ -113,7 +113,7 @@ impl<'d> Instances<'d> {
         let Some(route) = route.map(|route| self.design[route]) else { return start };
         let from = self.follow(start, route.from);
         match (route.step, self[from].site) {
-            (Step::Root, _) => self.roots[&route.body],
+            (Step::Root, _) => self.only(route.body),
             (Step::Child(id), _) => self.child(from, id),
             (Step::Parent, Some((above, _))) => above.instance,
             (Step::Interface { port, element }, Some((above, site)))
@@ -122,6 +122,37 @@ impl<'d> Instances<'d> {
                 self.follow(above.instance, routes[element as usize])
             }
             _ => unreachable!("the checker has found this route"),
+        }
+    }
+
+    /// The instance of a body that has just one.
+    pub fn only(&self, body: BodyId) -> InstanceId {
+        self.roots[&body]
+    }
+
+    /// The end of a route that begins at a virtual interface, if that names `start`. The instances on the way may have
+    /// other bodies than the route knows.
+    pub fn follow_by_name(&self, start: InstanceId, route: RouteId) -> Option<InstanceId> {
+        let typed::Route { from, step, .. } = self.design[route];
+        let Some(from) = from else { return Some(start) };
+        let model = &self.design[self.design[from].body];
+        let from = self.follow_by_name(start, from)?;
+        match (step, self[from].site) {
+            (Step::Child(id), _) => {
+                let is_twin = |it: &typed::Instance| it.name == model[id].name && it.span == model[id].span;
+                let twin = if std::ptr::eq(model, self[from].body) {
+                    id.index()
+                } else {
+                    self[from].body.instances.iter().position(is_twin)?
+                };
+                Some(self[from].children[twin])
+            }
+            (Step::Interface { port, element }, Some((above, site)))
+                if let Connection::Interfaces(routes) = &site.connections[port as usize] =>
+            {
+                Some(self.follow(above.instance, routes[element as usize]))
+            }
+            (_, site) => site.map(|(above, _)| above.instance),
         }
     }
 

@@ -111,12 +111,14 @@ pub(super) fn of(f: &mut Frame, callee: Reference<SubroutineId>) -> (RoutineId, 
 
 fn lower_body(f: &mut Frame, subroutine: &Subroutine) -> Vec<Stmt> {
     f.may_wait = subroutine.is_task;
+    f.is_routine = true;
+    f.this = subroutine.has_this.then(|| f.add_local(ir::Type::Handle).to_expr());
     subroutine.formals.iter().for_each(|&formal| drop(f.bind(formal)));
     let mut body = Vec::new();
     if let Some(result) = subroutine.result {
         let ty = &f.body()[result].ty;
         let place = f.bind(result);
-        if ty.has_defaults() {
+        if ty.has_defaults() && !ty.is_handle() {
             body.push(Stmt::Assign(place.clone(), expr::default_of(ty, f.lw.location(subroutine.span))));
         }
         f.jumps.result = Some(place);

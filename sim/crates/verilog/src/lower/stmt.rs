@@ -3,6 +3,7 @@
 pub(super) mod assign;
 mod branch;
 pub(super) mod loops;
+mod spawn;
 pub(super) mod timing;
 
 use fud3_sim_ir::{self as ir, Label, LocalId, PlaceKind, Stmt};
@@ -63,6 +64,7 @@ pub(super) fn lower(f: &mut Frame, stmt: &typed::Stmt, out: &mut Vec<Stmt>) {
             out.push(Stmt::Wait(f.watching(|f| expr::condition(f, condition))));
             lower(f, body, out);
         }
+        StmtKind::DisableFork if !f.may_wait => out.push(Stmt::DisableFork),
         StmtKind::WaitFork | StmtKind::DisableFork => {
             f.suspend(span);
             out.push(if matches!(stmt.kind, StmtKind::WaitFork) { Stmt::WaitFork } else { Stmt::DisableFork });
@@ -122,6 +124,7 @@ fn block_body(f: &mut Frame, block: &Block, span: Span, out: &mut Vec<Stmt>) {
         None => return block.body.iter().for_each(|stmt| lower(f, stmt, out)),
         Some(Join::All) => ir::Join::All,
         Some(Join::Any) => ir::Join::Any,
+        Some(Join::None) if !f.may_wait => return spawn::branches(f, block, first, span, out),
         Some(Join::None) => ir::Join::None,
     };
     f.suspend(span);

@@ -242,7 +242,7 @@ fn whole_variable(
     }
     match &outside.kind {
         ExprKind::Convert(inner) | ExprKind::Cast(inner) => whole_variable(lw, above, port, inner),
-        ExprKind::Variable(variable) => {
+        ExprKind::Variable(variable) if lw.typed.selector(variable.route).is_none() => {
             let instance = lw.instances.follow(above.instance, variable.route);
             place(lw, instance, variable.id);
             Some((lw.storage.existing(instance, variable.id)?, instance, variable.id))

@@ -17,6 +17,8 @@ pub(super) fn stored(ty: &Type) -> ir::Type {
         Type::Real => ir::Type::Real,
         Type::Text => ir::Type::Text,
         Type::Event => ir::Type::Bits(EVENT_WIDTH),
+        Type::Handle(_) if ty.interface().is_some() => ir::Type::INT,
+        Type::Handle(_) => ir::Type::Handle,
         Type::Void => ir::Type::unit(),
         Type::Array(element, range) => ir::Type::array(stored(element), range.size() as u32),
         Type::Dynamic(element) | Type::Queue(element, _) => list_of(element),
@@ -37,6 +39,7 @@ pub(super) fn is_stored_backwards(ty: &Type) -> bool {
 pub(super) fn is_stored_like(a: &Type, b: &Type) -> bool {
     match (a, b) {
         (Type::Packed(a), Type::Packed(b)) => a.width == b.width,
+        (Type::Handle(_), Type::Handle(_)) => (*a == Type::MESSAGE) == (*b == Type::MESSAGE),
         (Type::Array(a, x), Type::Array(b, y)) => {
             x.size() == y.size() && x.descends() == y.descends() && is_stored_like(a, b)
         }

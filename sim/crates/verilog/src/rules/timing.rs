@@ -100,6 +100,8 @@ impl<'d> Waits<'d> {
     fn is_in_call(&mut self, from: BodyId, call: &Expr, sought: Sought) -> bool {
         let subroutine = match &call.kind {
             ExprKind::Call(call) => call.subroutine,
+            // Which method runs is known only in the run.
+            ExprKind::Object(object) => return sought == Sought::Progress && object.call().is_some(),
             ExprKind::Builtin(callee, _) => {
                 return sought == Sought::Progress && matches!(**callee, Builtin::Finish | Builtin::Stop);
             }

@@ -133,6 +133,20 @@ impl<'a> Collector<'a> {
         }
     }
 
+    /// The parameters of a class, which are its first entries.
+    pub fn class_header(&mut self, class: &'a ast::Class) {
+        class.params.iter().for_each(|decl| self.parameters(decl));
+    }
+
+    pub fn class(&mut self, class: &'a ast::Class) {
+        self.class_header(class);
+        self.table.qualifiers.resize(self.table.entries.len(), ast::Qualifiers::default());
+        for (qualifiers, item) in &class.members {
+            self.item(item);
+            self.table.qualifiers.resize(self.table.entries.len(), *qualifiers);
+        }
+    }
+
     pub fn modport(&mut self, modport: &'a ast::Modport) {
         for port in modport.ports.iter().filter(|port| port.direction.is_some()) {
             self.declare(port.name, Declaration::ModportPort(port));
@@ -153,6 +167,8 @@ impl<'a> Collector<'a> {
             StmtKind::If(it) => it.arms.iter().map(|(_, arm)| arm).chain(&it.otherwise).for_each(visit),
             StmtKind::Case(it) => it.items.iter().map(|(_, arm)| arm).chain(&it.default).for_each(visit),
             StmtKind::Assert(it) => it.pass.iter().chain(&it.fail).for_each(visit),
+            StmtKind::RandCase(arms) => arms.iter().map(|(_, arm)| arm).for_each(visit),
+            StmtKind::WaitOrder(it) => it.pass.iter().chain(&it.fail).for_each(visit),
             StmtKind::For(it) if it.decls.is_empty() => self.named_blocks(&it.body),
             StmtKind::While(_, body)
             | StmtKind::DoWhile(body, _)
@@ -186,6 +202,13 @@ impl<'a> Collector<'a> {
             ItemKind::Subroutine(routine) => {
                 routine.returns.iter().for_each(|ty| self.enum_members(ty));
                 self.declare(routine.name, Declaration::Subroutine(routine));
+            }
+            ItemKind::Class(class) => _ = self.declare(class.name, Declaration::Class(class)),
+            ItemKind::OutOfBlock(outer) => {
+                let name = outer.subroutine.name;
+                if let Some(first) = self.table.out_of_block.insert((outer.class.name, name.name), &outer.subroutine) {
+                    self.table.mistakes.push(declared_twice(&self.names[name.name], name.span, first.name.span));
+                }
             }
             ItemKind::Export(exports) => self.table.exports.push(exports),
             ItemKind::Assign(assign) => assign.assigns.iter().for_each(|(target, _)| self.connect(target)),

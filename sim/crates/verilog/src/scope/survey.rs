@@ -18,12 +18,16 @@ pub(crate) struct Survey<'a> {
     pub parents: FxHashMap<Symbol, FxHashSet<Symbol>>,
     /// The instances that `bind` adds, by the name of their target.
     pub binds: FxHashMap<Symbol, Vec<&'a Instances>>,
-    /// The modules with a `defparam` or a `bind` that reaches through the hierarchy.
+    /// The modules with a `defparam` or a `bind` that reaches through the hierarchy, and those that declare a class,
+    /// which is another type in each instance.
     pub reaching: Vec<Symbol>,
     /// The names on the paths of those.
     pub addressed: FxHashSet<Symbol>,
     /// The names of modules that an instance or a generate block has too.
     pub shadowed: FxHashSet<Symbol>,
+    pub has_classes: bool,
+    /// The name of the built-in package, if the sources have it.
+    pub std: Option<Symbol>,
     pub mistakes: Vec<Diagnostic>,
 }
 
@@ -44,6 +48,7 @@ impl<'a> Survey<'a> {
                 _ => drop(defined.insert(name.name, module)),
             }
         }
+        survey.std = tree.names.find("std").filter(|std| survey.packages.contains_key(std));
         survey.items(&tree.items, None);
         survey
     }
@@ -75,7 +80,13 @@ impl<'a> Survey<'a> {
         }
         for item in items {
             match &item.kind {
+                // Its classes come with a mere mention of their names.
+                ItemKind::Module(module) if Some(module.name.name) == self.std => {}
                 ItemKind::Module(module) => self.items(&module.items, Some(module.name.name)),
+                ItemKind::Class(_) => {
+                    self.has_classes = true;
+                    self.reaching.extend(within);
+                }
                 ItemKind::Instances(instances) => self.instances(instances, within),
                 ItemKind::Bind(target, instances) => match self.bound_module(target) {
                     Some(host) => {

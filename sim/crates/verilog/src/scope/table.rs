@@ -29,6 +29,10 @@ pub(crate) struct Table<'a> {
     /// The targets and the values of the other `defparam`s.
     pub defparams: Vec<(&'a ast::Expr, &'a ast::Expr)>,
     pub forward_typedefs: Vec<(Option<ast::ForwardKind>, ast::Ident)>,
+    /// Those of each entry of a class.
+    pub qualifiers: Vec<ast::Qualifiers>,
+    /// The bodies of methods and constraints that stand here, by the names of their class and of themselves.
+    pub out_of_block: FxHashMap<(Symbol, Symbol), &'a ast::Subroutine>,
     pub mistakes: Vec<Diagnostic>,
 }
 
@@ -56,6 +60,7 @@ pub(crate) enum Declaration<'a> {
     Genvar,
     Subroutine(&'a ast::Subroutine),
     Block(&'a ast::Block),
+    Class(&'a ast::Class),
     Let(&'a ast::Let),
     Instance(&'a ast::Instances, &'a ast::Instance),
     /// A module inside another, which has no ports and is not instantiated, and so is its own instance.

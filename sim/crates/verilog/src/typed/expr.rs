@@ -68,6 +68,7 @@ pub enum ExprKind {
     Builtin(Box<Builtin>, Vec<Argument>),
     System(Box<SystemCall>),
     Assign(Box<AssignExpr>),
+    Object(Box<super::ObjectExpr>),
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -319,6 +320,7 @@ impl Expr {
         Node::Expr(self).any(&mut |node| match node {
             Node::Expr(expr) => match &expr.kind {
                 ExprKind::Call(_) | ExprKind::Assign(_) => true,
+                ExprKind::Object(object) => !object.is_pure(),
                 ExprKind::Method(call) => call.method.changes_object() || call.method.finds_key(),
                 ExprKind::Builtin(callee, _) => !callee.is_pure() || matches!(**callee, Builtin::Distribution(_)),
                 ExprKind::System(call) => matches!(**call, SystemCall::Cast { .. } | SystemCall::Scan(_)),

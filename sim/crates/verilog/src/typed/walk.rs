@@ -88,6 +88,10 @@ fn expr_children<'t>(expr: &'t Expr, part: fn(&'t Expr) -> Node<'t>, visit: &mut
                 call.arguments.iter().map(Node::Target).for_each(visit);
             }
         }
+        ExprKind::Object(object) => {
+            object.for_each_operand(visit);
+            object.call().into_iter().for_each(|call| pass(&call.arguments, visit));
+        }
         ExprKind::System(call) => system_children(call, visit),
         ExprKind::Assign(assign) => {
             visit(Node::Expr(&assign.value));

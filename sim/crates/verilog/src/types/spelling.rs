@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use super::{Enum, Packed, Range, Record, Shape, Type};
+use super::{Enum, Packed, Range, Record, Referent, Shape, Type};
 
 impl Type {
     /// As a declaration would have it, with `$` in place of the name of an unpacked array.
@@ -19,6 +19,7 @@ impl Type {
         let (element, dimension) = match self {
             Self::Packed(packed) => return whole(packed.spelling()),
             Self::Record(record) => return whole(record.spelling("")),
+            Self::Handle(referent) => return whole(referent.spelling()),
             Self::Void => return whole("void".to_owned()),
             Self::Real | Self::Text | Self::Event => return whole(self.to_string()),
             Self::Array(element, range) => (element, range.to_string()),
@@ -114,6 +115,9 @@ impl fmt::Display for Type {
             Self::Real => f.write_str("real"),
             Self::Text => f.write_str("string"),
             Self::Event => f.write_str("event"),
+            Self::Handle(Referent::Class(class)) => write!(f, "`{}` handle", class.name),
+            Self::Handle(Referent::Interface(_)) => write!(f, "`{}`", self.spelling()),
+            Self::Handle(referent) => f.write_str(&referent.spelling()),
             Self::Void => f.write_str("call without a result"),
             Self::Array(element, range) => write!(f, "{}-element array of {}", range.size(), plural(element)),
             Self::Dynamic(element) => write!(f, "dynamic array of {}", plural(element)),

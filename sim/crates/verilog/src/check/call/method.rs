@@ -5,11 +5,11 @@ use fud3_sim_verilog_syntax::ast::{self, Ident};
 use fud3_source::Span;
 
 use super::{Plain, print};
-use crate::check::Context;
 use crate::check::context::Bound;
 use crate::check::declare::variable;
 use crate::check::expr::target::{self, Writer};
 use crate::check::expr::{self, constant, convert, operator, select};
+use crate::check::{Context, class};
 use crate::error::{Result, Rule, unsupported};
 use crate::typed::{
     BinaryOp, End, Enum, Expr, ExprKind, Method, MethodCall, Notation, Search, Type, VariableKind, With,
@@ -23,6 +23,7 @@ pub fn call<'a>(
     with: Option<&'a ast::Expr>,
     span: Span,
 ) -> Result<Expr> {
+    let object = class::event::plain(object);
     let call = Plain { name: cx.name(name.name), args, span };
     let ty = object.ty.clone();
     if let (Some(_), Some(method)) = (ty.element(), iterating(call.name)) {
@@ -197,7 +198,7 @@ fn over_elements<'a>(
         Method::Sort { .. } => target::check_reference(cx, &whole.object, array).map(|()| Type::Void)?,
         Method::Locate { search, indices } => {
             match (search, &whole.with) {
-                (Search::Unique, _) if !key.is_packed() && !key.is_text() => {
+                (Search::Unique, _) if key.holds(&|ty| matches!(ty, Type::Associative(..))) => {
                     return unsupported(span, &format!("`unique` by a {key}"));
                 }
                 (Search::Unique | Search::Min | Search::Max, _) => {}

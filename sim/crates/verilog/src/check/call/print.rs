@@ -145,7 +145,9 @@ fn printed<'a>(cx: Context<'a>, args: &'a [ast::Arg]) -> Result<Vec<Option<Expr>
     let value = |syntax: &'a ast::Expr| {
         let value = expr::alone(cx, syntax)?;
         match value.ty {
-            Type::Void | Type::Event => Rule::Type.fail(syntax.span, format!("a {} cannot be printed", value.ty)),
+            Type::Void | Type::Event | Type::Handle(crate::typed::Referent::Event) => {
+                Rule::Type.fail(syntax.span, format!("a {} cannot be printed", value.ty))
+            }
             _ => Ok(value),
         }
     };

@@ -1,5 +1,6 @@
 //! System tasks and functions. Each family passes on the names that are not its own.
 
+mod built_in;
 mod direct;
 mod math;
 mod scopes;
@@ -32,7 +33,7 @@ const COMMON: &str = "$display $write $strobe $monitor $fdisplay $fwrite $fstrob
 
 pub fn call<'a>(cx: Context<'a>, name: &'a str, args: &'a [ast::Arg], span: Span) -> Result<Expr> {
     let call = Plain { name, args, span };
-    for family in [math::call, query::call, print::call, direct::call, scopes::call] {
+    for family in [math::call, query::call, print::call, direct::call, scopes::call, built_in::call] {
         if let Some(value) = family(cx, call)? {
             return Ok(value);
         }

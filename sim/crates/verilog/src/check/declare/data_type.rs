@@ -10,7 +10,7 @@ use rustc_hash::FxHashMap;
 use super::enumeration;
 use crate::check::expr::name::{self, Meaning};
 use crate::check::expr::{self, constant};
-use crate::check::{Context, lookup};
+use crate::check::{Context, class, lookup};
 use crate::error::{Result, Rule, declared_twice, unsupported};
 use crate::limits;
 use crate::typed::{Field, Packed, Range, Record, Shape, Type};
@@ -51,7 +51,13 @@ pub fn data_type<'a>(cx: Context<'a>, syntax: &'a ast::DataType) -> Result<Type>
         TypeKind::Time => Type::vector(64, false),
         TypeKind::Real | TypeKind::ShortReal => Type::Real,
         TypeKind::String => Type::Text,
+        TypeKind::Event if cx.compilation.has_event_handles.get() => Type::EVENT_HANDLE,
         TypeKind::Event => Type::Event,
+        TypeKind::Virtual(interface) => class::interface::virtual_type(cx, interface)?,
+        TypeKind::Path(path) => match as_type(cx, path)? {
+            Some(ty) => ty,
+            None => return Rule::Kind.fail(path.span, format!("`{}` is not a type", cx.text(path.span))),
+        },
         TypeKind::Chandle => Type::CHANDLE,
         TypeKind::Void => Type::Void,
         TypeKind::Named(package, name) => named(cx, *package, *name)?,
@@ -102,8 +108,11 @@ pub fn type_of<'a>(cx: Context<'a>, syntax: &'a ast::Expr) -> Result<Type> {
 
 /// The type that an expression names, if it names one.
 pub fn as_type<'a>(cx: Context<'a>, syntax: &'a ast::Expr) -> Result<Option<Type>> {
-    use ast::ExprKind::{Member, Name, Scoped, Slice};
-    if !matches!(syntax.kind, Name(_) | Scoped(..) | Member(..) | Slice(_) | ast::ExprKind::Type(_)) {
+    use ast::ExprKind::{InClass, Member, Name, Scoped, Slice, Specialized};
+    if !matches!(
+        syntax.kind,
+        Name(_) | Scoped(..) | InClass(..) | Specialized(..) | Member(..) | Slice(_) | ast::ExprKind::Type(_)
+    ) {
         return Ok(None);
     }
     Ok(match name::meaning(cx, syntax)? {
@@ -119,7 +128,7 @@ fn named(cx: Context, package: Option<ast::Ident>, name: ast::Ident) -> Result<T
     };
     match (meaning, cx.name(name.name)) {
         (Some(meaning), _) => expect_type(cx, meaning, name),
-        (None, text @ ("mailbox" | "semaphore" | "process")) => unsupported(name.span, &format!("the class `{text}`")),
+
         (None, text) if cx.compilation.survey.modules.contains_key(&name.name) => Rule::Kind
             .fail(name.span, format!("`{text}` is not a type: an instance of it needs parentheses after its name")),
         (None, _) => lookup::undeclared(cx, name, Rule::Undeclared),
@@ -176,7 +185,7 @@ pub fn unpacked<'a>(cx: Context<'a>, mut ty: Type, dimensions: &'a [ast::Dimensi
             },
             DimensionKind::Wildcard => Type::Associative(element, Rc::new(Type::vector(64, false))),
             DimensionKind::Size(key) if let Some(key) = as_type(cx, key)? => {
-                if !key.is_packed() && !key.is_text() {
+                if key.holds(&|ty| matches!(ty, Type::Associative(..) | Type::Event | Type::Void)) {
                     return unsupported(dimension.span, &format!("an associative array whose key is a {key}"));
                 }
                 Type::Associative(element, Rc::new(key))
@@ -201,6 +210,9 @@ fn record_type<'a>(cx: Context<'a>, syntax: &'a ast::Struct, span: Span) -> Resu
     }
     let fields = (0..).zip(members).map(|(offset, (ty, declarator))| field(cx, syntax, offset, ty, declarator));
     let mut fields = cx.all(fields)?;
+    let randomness =
+        syntax.members.iter().zip(&syntax.randomness).flat_map(|((_, names), it)| names.iter().map(move |_| *it));
+    fields.iter_mut().zip(randomness).for_each(|(field, randomness)| field.randomness = randomness);
     let record = |fields| Rc::new(Record { fields, is_union: syntax.union, name: OnceCell::new() });
     // An unpacked union of vectors behaves as a packed one does.
     if !syntax.packed && !syntax.union {
@@ -257,7 +269,7 @@ fn field<'a>(
         Some(init) => Some(constant::value(cx, &expr::assigned(cx, init, &ty)?)?),
         None => None,
     };
-    Ok(Field { name: cx.name(name.name).to_owned(), ty, offset, default })
+    Ok(Field { name: cx.name(name.name).to_owned(), ty, offset, default, randomness: None })
 }
 
 pub fn check_width(width: u64, span: Span) -> Result<u32> {

@@ -12,7 +12,7 @@ use crate::check::Context;
 use crate::check::draft::{Definition, Entity};
 use crate::check::expr::{self, target};
 use crate::check::lookup::{self, Seeking};
-use crate::error::{Result, Rule, unsupported};
+use crate::error::{Result, Rule};
 use crate::foreign;
 use crate::scope::VariableSyntax;
 use crate::typed::{Expr, ExprKind, Net, Range, Reference, RouteId, Type, Variable, VariableId, VariableKind};
@@ -44,6 +44,7 @@ pub(super) fn declared<'a>(cx: Context<'a>, syntax: &VariableSyntax<'a>) -> Resu
     let is_reference = syntax.direction.is_some_and(|direction| direction == Direction::Ref || ty == Type::Event);
     let is_automatic = syntax.lifetime.map_or(cx.scope.automatic, |lifetime| lifetime == Lifetime::Automatic);
     let kind = match syntax.net {
+        _ if cx.scope.class().is_some() && syntax.lifetime.is_none() => VariableKind::Property,
         _ if cx.scope.is_procedural() && (is_automatic || is_reference) => VariableKind::Automatic,
         _ if cx.scope.is_procedural() => VariableKind::Static,
         _ if syntax.lifetime == Some(Lifetime::Automatic) => {
@@ -181,9 +182,7 @@ pub fn initialize<'a>(cx: Context<'a>, id: VariableId, syntax: &'a ast::Expr) ->
     let variable = Reference { route: None, id };
     let ty = cx.variable(variable).ty.clone();
     let value = expr::assigned(cx, syntax, &ty)?;
-    if ty == Type::Event {
-        return unsupported(syntax.span, "assigning one event to another");
-    }
+
     // A function that only constants call starts afresh each time, so there this is left for lowering to find.
     if !cx.variable(variable).is_automatic() && cx.scope.subroutine().is_none() {
         target::refuse_automatic(cx, &value, "the first value of a static variable")?;

@@ -117,7 +117,11 @@ fn has_constant_operands(expr: &Expr) -> bool {
 pub fn fold(cx: Context, expr: Expr) -> Expr {
     let may_fold = match &expr.kind {
         ExprKind::Constant(_) | ExprKind::Variable(_) | ExprKind::Current => false,
-        ExprKind::Call(_) | ExprKind::Assign(_) | ExprKind::Stream(_) | ExprKind::NewArray(..) => false,
+        ExprKind::Call(_)
+        | ExprKind::Object(_)
+        | ExprKind::Assign(_)
+        | ExprKind::Stream(_)
+        | ExprKind::NewArray(..) => false,
         ExprKind::System(call) => matches!(**call, SystemCall::CountBits { .. } | SystemCall::IsUnknown(_)),
         ExprKind::Builtin(callee, _) => callee.is_pure(),
         _ => true,
@@ -166,6 +170,7 @@ fn require_constant<'a>(
         };
     };
     match &expr.kind {
+        ExprKind::Object(_) => return Err(not_constant(cx, expr.span)),
         // A system task is skipped.
         ExprKind::System(_) | ExprKind::Builtin(..) if expr.ty == Type::Void => return Ok(()),
         // The evaluator refuses any variable but those of the clause.

@@ -5,8 +5,8 @@ use fud3_sim_verilog_syntax::{Lint, ast};
 use fud3_source::Span;
 
 use super::constant;
-use crate::check::Context;
 use crate::check::declare::data_type::{self, check_width};
+use crate::check::{Context, class};
 use crate::error::{Result, Rule, unsupported};
 use crate::limits;
 use crate::typed::{Expr, ExprKind, Notation, Type, Value};
@@ -15,10 +15,12 @@ pub fn is_assignable(from: &Type, to: &Type) -> bool {
     match (from, to) {
         (Type::Packed(_) | Type::Real, Type::Packed(_) | Type::Real) | (Type::Packed(_), Type::Text) => true,
         (Type::Void, _) => false,
+        _ if *from == Type::MESSAGE || *to == Type::MESSAGE => true,
+        (Type::Handle(from), Type::Handle(to)) => from.fits(to),
         (Type::Associative(..), _) | (_, Type::Associative(..)) => from.is_equivalent(to),
         (Type::Array(_, a), Type::Array(_, b)) if a.size() != b.size() => false,
         _ => match (from.element(), to.element()) {
-            (Some(from), Some(to)) if from.element().is_some() => is_assignable(from, to),
+            (Some(from), Some(to)) if from.element().is_some() || from.is_handle() => is_assignable(from, to),
             (Some(from), Some(to)) => from.is_equivalent(to),
             _ => from == to,
         },
@@ -62,6 +64,8 @@ fn is_of_enum(value: &Expr, ty: &Type) -> bool {
 
 /// The value that an assignment to this type takes.
 pub fn convert(cx: Context, value: Expr, to: &Type) -> Result<Expr> {
+    let value = class::object::null_as(value, to);
+    class::event::need_handles_for(cx, to);
     if matches!(value.kind, ExprKind::Stream(_)) && !to.is_real() {
         return pour(cx, value, to);
     }
@@ -126,7 +130,7 @@ pub fn stream_width(ty: &Type, span: Span) -> Result<Option<u32>> {
         Type::Text => return Ok(None),
         Type::Dynamic(element) | Type::Queue(element, _) => return stream_width(element, span).map(|_| None),
         Type::Associative(..) => return unsupported(span, &format!("streaming a {ty}")),
-        Type::Real | Type::Event | Type::Void => {
+        Type::Real | Type::Event | Type::Handle(_) | Type::Void => {
             return Rule::Type.fail(span, format!("a {ty} is not a stream of bits"));
         }
     };
@@ -158,6 +162,7 @@ pub fn cast<'a>(cx: Context<'a>, target: &'a ast::Expr, value: &'a ast::Expr, sp
 }
 
 pub fn explicit(cx: Context, value: Expr, to: &Type, span: Span) -> Result<Expr> {
+    let value = class::object::null_as(value, to);
     let is_bytes = value.notation() == Some(Notation::Text) && to.element().is_some_and(|it| it.width() == 8);
     if matches!(value.kind, ExprKind::Stream(_)) || is_bytes {
         return convert(cx, value, to);

@@ -11,7 +11,7 @@ use crate::check::context::Bound;
 use crate::check::declare::{data_type, resolve, variable};
 use crate::check::draft::{Entity, Reached, ScopeArray, ScopeKind};
 use crate::check::lookup::{self, Above, Found, Seeking};
-use crate::check::{Context, call};
+use crate::check::{Context, call, class};
 use crate::error::{Result, Rule};
 use crate::scope::Declaration;
 use crate::typed::{Expr, ExprKind, Range, RouteId, Type};
@@ -27,6 +27,8 @@ pub enum Meaning<'a> {
     Let(&'a ast::Let, Reached<'a>),
     /// `$root`.
     Root,
+    /// One that takes an object.
+    Method(Box<class::method::Bound<'a>>),
 }
 
 pub fn meaning<'a>(cx: Context<'a>, syntax: &'a ast::Expr) -> Result<Meaning<'a>> {
@@ -34,6 +36,13 @@ pub fn meaning<'a>(cx: Context<'a>, syntax: &'a ast::Expr) -> Result<Meaning<'a>
     match &syntax.kind {
         &ast::ExprKind::Name(name) => simple(cx, Ident { name, span }),
         ast::ExprKind::Scoped(package, name) => in_package(cx, *package, *name, span),
+        ast::ExprKind::InClass(owner, name) => class::path::in_class(cx, owner, *name, span),
+        ast::ExprKind::Specialized(generic, args) => {
+            class::path::specialized(cx, generic, args, span).map(Meaning::Type)
+        }
+        ast::ExprKind::Member(base, name) if class::object::is_super(cx, base) => {
+            class::object::in_parent(cx, *name, span)
+        }
         ast::ExprKind::Root => Ok(Meaning::Root),
         ast::ExprKind::Type(ty) => data_type::data_type(cx, ty).map(Meaning::Type),
         ast::ExprKind::Member(base, name) => match iterator_index(cx, base, *name) {
@@ -152,6 +161,9 @@ pub fn lookup_scope(cx: Context<'_>, name: Ident) -> Result<Option<Meaning<'_>>>
 
 /// `package::name`.
 pub fn in_package(cx: Context<'_>, package: Ident, name: Ident, span: Span) -> Result<Meaning<'_>> {
+    if let Some(member) = class::path::in_named_class(cx, package, name, span)? {
+        return Ok(member);
+    }
     let found = lookup::find_in_package(cx.compilation, package, name)?;
     let meaning = of_slot(cx, found, lookup::reach_root(cx, found.scope).route, name.name, span)?;
     meaning.map_or_else(|| lookup::undeclared(cx, name, Rule::Undeclared), Ok)
@@ -178,7 +190,13 @@ pub fn member<'a>(cx: Context<'a>, base: Meaning<'a>, name: Ident, span: Span) -
             Some(top) => Ok(Meaning::Scope(lookup::reach_root(cx, top))),
             None => Rule::Hierarchy.fail(name.span, format!("`{text}` is not a top module")),
         },
-        other => select::member(cx, value_of(cx, other, span)?, name, span).map(Meaning::Value),
+        other => match value_of(cx, other, span)? {
+            object if object.ty.class().is_some() => class::object::member(cx, object, name, span),
+            handle if handle.ty.interface().is_some() => {
+                scope_member(cx, class::interface::selected(cx, handle)?, name, span)
+            }
+            value => select::member(cx, value, name, span).map(Meaning::Value),
+        },
     }
 }
 
@@ -228,7 +246,23 @@ pub fn modport_port<'a>(cx: Context<'a>, port: &'a ast::ModportPort) -> Result<E
 }
 
 /// `None` for a generate construct that chose no block of this name.
-fn of_slot<'a>(
+pub fn of_slot<'a>(
+    cx: Context<'a>,
+    found: Found<'a>,
+    route: Option<RouteId>,
+    name: Symbol,
+    span: Span,
+) -> Result<Option<Meaning<'a>>> {
+    if found.scope.class().is_some()
+        && let Some(member) = class::object::of_this(cx, found, span)?
+    {
+        return Ok(Some(member));
+    }
+    of_declaration(cx, found, route, name, span)
+}
+
+/// As [`of_slot`], for what needs no object.
+pub fn of_declaration<'a>(
     cx: Context<'a>,
     found: Found<'a>,
     route: Option<RouteId>,
@@ -238,6 +272,7 @@ fn of_slot<'a>(
     let owner = Reached { scope: found.scope, route };
     match found.entry().declaration {
         Declaration::Let(syntax) => return Ok(Some(Meaning::Let(syntax, owner))),
+        Declaration::Class(syntax) => return Ok(Some(Meaning::Type(class::named(cx, found.scope, syntax, span)?))),
         Declaration::Gate => return Rule::Kind.fail(span, "a gate has no value and nothing inside it"),
         Declaration::ModportPort(port) => {
             let interface = Reached { scope: found.scope.outer.unwrap_or(found.scope), route };
@@ -284,7 +319,7 @@ pub fn as_scopes<'a>(cx: Context<'a>, meaning: &Meaning<'a>) -> Option<Vec<Reach
         Meaning::Scope(scope) => vec![*scope],
         Meaning::Scopes(array, route) => scopes_of(cx, &Entity::Scopes(Rc::clone(array)), *route),
         Meaning::Root => cx.compilation.roots.tops.borrow().iter().map(|top| lookup::reach_root(cx, top)).collect(),
-        Meaning::Value(_) | Meaning::Type(_) | Meaning::Let(..) => return None,
+        Meaning::Value(_) | Meaning::Type(_) | Meaning::Let(..) | Meaning::Method(_) => return None,
     })
 }
 
@@ -296,6 +331,8 @@ pub fn value_of<'a>(cx: Context<'a>, meaning: Meaning<'a>, span: Span) -> Result
             return call::function(cx, function, &[], span);
         }
         Meaning::Let(syntax, owner) => return call::expand_let(cx, syntax, owner, &[], span),
+        Meaning::Method(method) => return class::method::function(cx, *method, &[], span),
+        _ if let Some(interface) = class::interface::value(cx, &meaning, span)? => return Ok(interface),
         Meaning::Type(_) => "a type",
         Meaning::Scope(_) | Meaning::Scopes(..) | Meaning::Root => "an instance or a block",
     };

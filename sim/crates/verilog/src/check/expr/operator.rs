@@ -4,16 +4,18 @@ use fud3_sim_verilog_syntax::ast::{self, ValueRange};
 use fud3_source::Span;
 
 use super::{constant, convert, operand, operand_for};
-use crate::check::Context;
 use crate::check::declare::data_type;
+use crate::check::{Context, class};
 use crate::error::{Result, Rule};
 use crate::operator::{self, Comparison, Matching};
 use crate::typed::{BinaryOp, Expr, ExprKind, Label, Notation, Type, UnaryOp};
 
 /// A value that is tested for being other than zero.
 pub fn truth(cx: Context, value: Expr) -> Result<Expr> {
+    class::event::need_handles_for(cx, &value.ty);
     match &value.ty {
-        Type::Packed(_) | Type::Real | Type::Text => Ok(constant::fold(cx, value)),
+        Type::Handle(_) if value.as_constant().is_some() => Ok(Expr::constant(Type::BIT, false, value.span)),
+        Type::Packed(_) | Type::Real | Type::Text | Type::Handle(_) => Ok(constant::fold(cx, value)),
         ty => Rule::Type.fail(value.span, format!("a {ty} is neither true nor false")),
     }
 }
@@ -116,6 +118,12 @@ fn comparable(cx: Context, value: Expr, shared: Option<&Type>, comparison: Compa
     if !matches!(comparison, Comparison::Equal(_)) && !ty.is_real() && !ty.is_text() {
         return Rule::Type.fail(value.span, format!("a {ty} is neither greater nor less than another"));
     }
+    // Any two handles may name one object, by way of an interface class.
+    if value.ty.class().is_some() && ty.class().is_some()
+        || value.ty.interface().zip(ty.interface()).is_some_and(|(a, b)| a.signature == b.signature)
+    {
+        return Ok(convert::implicit(cx, value, ty));
+    }
     convert::convert(cx, value, ty)
 }
 
@@ -137,6 +145,7 @@ pub fn conditional<'a>(cx: Context<'a>, mut syntax: &'a ast::Expr, target: Optio
         return Ok(last);
     }
     let ty = comparison_type(arms.iter().map(|(_, arm)| &arm.ty).chain([&last.ty])).unwrap_or(Type::Void);
+    let ty = class::object::common_type(ty, arms.iter().map(|(_, arm)| &arm.ty).chain([&last.ty]), target);
     let arms = cx.all(arms.into_iter().map(|(condition, arm)| Ok((condition, convert::convert(cx, arm, &ty)?))))?;
     let last = convert::convert(cx, last, &ty)?;
     Ok(Expr::new(ty, ExprKind::Conditional(arms, last.into()), span))

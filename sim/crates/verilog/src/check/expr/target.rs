@@ -6,7 +6,7 @@ use fud3_source::Span;
 
 use super::{constant, convert, operand, operator, pattern};
 use crate::check::Context;
-use crate::error::{Result, Rule, unsupported};
+use crate::error::{Result, Rule};
 use crate::typed::{AssignExpr, BinaryOp, Expr, ExprKind, Logic, Node, Notation, Type};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -79,10 +79,6 @@ pub fn assignment<'a>(
         return Ok((target, value));
     }
     let target = match shaped_like(cx, to, &Type::Void) {
-        Ok(target) if target.ty == Type::Event => {
-            super::assigned(cx, value, &Type::Event)?;
-            return unsupported(to.span, "assigning one event to another");
-        }
         Ok(target) => target,
         // Without the target's type, only a value that needs none can be checked.
         Err(error) if needs_type(value) => return Err(error),
@@ -94,7 +90,7 @@ pub fn assignment<'a>(
 
 fn needs_type(value: &ast::Expr) -> bool {
     use ast::ExprKind::*;
-    matches!(value.kind, Pattern(_) | Concat(_) | Conditional(_) | NewArray(..) | Null)
+    matches!(value.kind, Pattern(_) | Concat(_) | Conditional(_) | NewArray(..) | New(_) | Null)
 }
 
 /// The target and the value of `target op= value`.
@@ -158,6 +154,9 @@ pub fn check(cx: Context, target: &Expr, writer: Writer) -> Result<()> {
         ExprKind::Concat(parts) | ExprKind::Items(parts) if !parts.is_empty() => &parts[..],
         ExprKind::Stream(stream) => &stream.items,
         ExprKind::Variable(_) => return check_variable(cx, target, writer),
+        ExprKind::Object(_) if target.is_stored() => {
+            return crate::check::class::object::check_target(cx, target, writer);
+        }
         _ if let Some(base) = target.base() => {
             check(cx, base, writer)?;
             return check_select(cx, target, writer);
@@ -217,7 +216,7 @@ fn check_select(cx: Context, select: &Expr, writer: Writer) -> Result<()> {
 /// Checks what is passed for a `ref` of this type.
 pub fn check_reference(cx: Context, actual: &Expr, ty: &Type) -> Result<()> {
     check_equivalent(actual, ty)?;
-    if actual.variable().is_none() {
+    if !actual.is_stored() {
         let message = format!("`{}` must be a variable here, or part of one", cx.text(actual.span));
         return Rule::Assignment.fail(actual.span, message);
     }

@@ -147,6 +147,12 @@ pub(super) fn disable<'a>(cx: Context<'a>, target: &'a ast::Expr) -> Result<Stmt
             && !cx.home.subroutine().is_some_and(|own| std::ptr::eq(own, scope))
     };
     match meaning {
+        Meaning::Scope(block) if cx.compilation.is_virtual(block.route) => {
+            crate::error::unsupported(span, "disabling a block through a virtual interface")
+        }
+        Meaning::Method(method) if !is_other_function(method.callee.scope) => {
+            Ok(StmtKind::Disable(method.callee.reference()))
+        }
         Meaning::Scope(block) if block.scope.is_procedural() && !is_other_function(block.scope) => {
             Ok(StmtKind::Disable(block.reference()))
         }

@@ -2,9 +2,9 @@
 
 use fud3_sim_verilog_syntax::ast;
 
-use crate::check::Context;
 use crate::check::expr;
 use crate::check::expr::target::{self, Writer};
+use crate::check::{Context, class};
 use crate::error::{Result, Rule};
 use crate::typed::{Event, Expr, StmtKind, Timing, Trigger, Type};
 
@@ -32,6 +32,7 @@ fn event<'a>(cx: Context<'a>, term: &'a ast::EventTerm) -> Result<Event> {
     let cx = cx.continuous();
     let iff = term.iff.as_ref().map(|guard| expr::condition(cx, guard)).transpose();
     let (value, iff) = cx.both(expr::alone(cx, &term.expr), iff)?;
+    let value = class::event::plain(value);
     if value.ty == Type::Void || (term.edge.is_some() && !value.ty.is_packed()) {
         return Rule::Type.fail(value.span, format!("a {} has no edges", value.ty));
     }
@@ -44,7 +45,13 @@ pub(super) fn trigger<'a>(
     is_nonblocking: bool,
     timing: Option<&'a ast::Timing>,
 ) -> Result<StmtKind> {
-    let event = target::target(cx, event, if is_nonblocking { Writer::Nonblocking } else { Writer::Statement })?;
+    let event = match expr::operand(cx, event)? {
+        handle if handle.ty == Type::EVENT_HANDLE => class::event::plain(handle),
+        event => {
+            target::check(cx, &event, if is_nonblocking { Writer::Nonblocking } else { Writer::Statement })?;
+            event
+        }
+    };
     if event.ty != Type::Event {
         return Rule::Type.fail(event.span, format!("only an event can be triggered, not a {}", event.ty));
     }

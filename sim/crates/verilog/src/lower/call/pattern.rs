@@ -13,6 +13,9 @@ use crate::typed::Type;
 
 /// The text of a value as an assignment pattern.
 pub(super) fn text(f: &mut Frame, value: ir::Expr, ty: &Type, span: Span) -> ir::Expr {
+    if ty.class().is_some() {
+        return crate::lower::class::builtin(f, ir::Type::Text, ir::ObjectOp::Describe, [value], span);
+    }
     if !format::needs_type(ty) {
         return f.builtin(ir::Type::Text, Builtin::Format(format::plain_pattern(ty).into()), [value], span);
     }

@@ -10,7 +10,7 @@ use crate::lower::expr::{self, stream};
 use crate::lower::frame::Frame;
 use crate::lower::instances::At;
 use crate::lower::stmt::assign;
-use crate::lower::{assertion, build, storage};
+use crate::lower::{assertion, build, class, storage};
 use crate::operator::{Comparison, Matching};
 use crate::typed::{Clock, Expr, Logic, Print, Reference, ScopeId, Sink, SystemCall};
 
@@ -56,6 +56,10 @@ fn print(f: &mut Frame, print: &Print, span: Span) -> ir::Expr {
     let values = |f: &mut Frame| {
         let value = |role| match role {
             Role::Format(_) | Role::Fixed => None,
+            Role::Value(argument) if argument.ty.class().is_some() => {
+                let object = expr::value(f, argument);
+                Some(class::builtin(f, ir::Type::Bits(64), ir::ObjectOp::Serial, [object], span))
+            }
             Role::Value(argument) => Some(expr::value(f, argument)),
             Role::Pattern(argument) => {
                 let value = expr::value(f, argument);
@@ -112,7 +116,9 @@ fn print_timescale(f: &mut Frame, scope: Reference<ScopeId>, span: Span) -> ir::
 
 /// The variables of the IR behind a name, each with the scope in which that name finds it.
 fn signals(f: &mut Frame, name: &Expr) -> Vec<(ir::ScopeId, ir::VarId)> {
-    let Some(Reference { route, id }) = name.variable() else { return Vec::new() };
+    let Some(Reference { route, id }) = name.variable().filter(|it| f.lw.typed.selector(it.route).is_none()) else {
+        return Vec::new();
+    };
     let instance = f.lw.instances.follow(f.at.instance, route);
     let variable = &f.lw.instances[instance].body[id];
     if variable.is_automatic() {
@@ -159,6 +165,10 @@ fn checked_cast(f: &mut Frame, target: &Expr, value: &Expr, span: Span) -> ir::E
         };
         compare::any_of(enumeration.members.iter().map(is_member).collect())
     });
+    let fits = match target.ty.class() {
+        Some(wanted) => class::object::fits(f, source.clone(), wanted.id, span),
+        None => fits,
+    };
     let fits = f.shared(fits, &mut before);
     let mut write = Vec::new();
     assign::assign_from(f, target, source, &value.ty, &mut write);

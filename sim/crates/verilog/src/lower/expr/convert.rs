@@ -25,6 +25,8 @@ pub fn convert(f: &mut Frame, value: ir::Expr, from: &Type, to: &Type, span: Spa
         (Type::Packed(from), Type::Packed(to)) => return build::resize(value, to.width, from.signed),
         _ if from == to => return value,
         (_, Type::Void) => return void(vec![ir::Stmt::Eval(value)]),
+        _ if *to == Type::MESSAGE => return crate::lower::class::message::pack(f, value, span),
+        _ if *from == Type::MESSAGE => return crate::lower::class::message::unpack(f, value, to, span),
         (Type::Packed(from), Type::Real) => Builtin::RealFromInteger { signed: from.signed },
         (Type::Packed(_), Type::Text) => Builtin::TextFromBits,
         (Type::Real, Type::Packed(_)) => Builtin::RealToInteger,

@@ -127,7 +127,7 @@ fn logical(f: &mut Frame, op: BinaryOp, left: &Expr, right: &Expr) -> ir::Expr {
     let mut joined = Vec::new();
     let mut arms = Vec::new();
     for (position, operand) in chain(op, left, right).enumerate() {
-        if position > 0 && operand.has_side_effects() {
+        if position > 0 && (operand.has_side_effects() || crate::lower::class::object::may_fail(f, operand)) {
             let so_far = build::chain(join, std::mem::take(&mut joined));
             arms.push((if decisive { so_far } else { build::not(so_far) }, build::boolean(decisive)));
         }

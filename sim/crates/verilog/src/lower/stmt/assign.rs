@@ -71,6 +71,7 @@ fn pin_indices(f: &mut Frame, target: &mut ir::Expr, out: &mut Vec<Stmt>) {
             }
         }
         ir::ExprKind::Field(base, _) | ir::ExprKind::Slice(base, _) => pin_indices(f, base, out),
+        ir::ExprKind::Member(member) => member.object = f.temporary(member.object.clone(), out).to_expr(),
         ir::ExprKind::Concat(parts) => parts.iter_mut().for_each(|part| pin_indices(f, part, out)),
         _ => {}
     }

@@ -5,7 +5,7 @@ use fud3_source::Span;
 
 use super::{assign, loops};
 use crate::lower::frame::Frame;
-use crate::lower::{build, expr};
+use crate::lower::{build, class, expr};
 use crate::typed::{self, Edge, Event, Expr, Timing, Trigger};
 use crate::value::EVENT_WIDTH;
 
@@ -30,7 +30,7 @@ pub(super) fn waiting(f: &mut Frame, control: &Timing, span: Span, now: &mut Vec
     f.suspend(span);
     match control {
         Timing::Delay(time) => Stmt::Delay(delay(f, time)),
-        Timing::Event(events) => Stmt::Await(triggers(f, events)),
+        Timing::Event(events) => Stmt::Await(class::event::triggers(f, events, now)),
         Timing::Implicit => unreachable!("`@*` stands only before a statement"),
         Timing::Repeat(count, events) => {
             let (left, condition) = loops::countdown(f, count, now);

@@ -37,7 +37,15 @@ pub(super) fn call<'a>(cx: Context<'a>, call: Plain<'a>) -> Result<Option<Expr>>
         "$cast" => {
             let [to, from] = call.exactly()?;
             let (target, value) = cx.both(target::target(cx, to, Writer::Statement), expr::alone(cx, from))?;
-            convert::check_assignable(&value.ty, &target.ty, from.span)?;
+            let value = crate::check::class::object::null_as(value, &target.ty);
+            match (&value.ty, &target.ty) {
+                (from, to) if from.class().is_some() && to.class().is_some() => {}
+                // Code with a type for a parameter may ask whatever that is.
+                (from, to) if (from.is_handle() || to.is_handle()) && !convert::is_assignable(from, to) => {
+                    return Ok(Some(Expr::int(0, span)));
+                }
+                (from_type, to) => convert::check_assignable(from_type, to, from.span)?,
+            }
             call.system(Type::int(), SystemCall::Cast { target, value })
         }
         "$deposit" => {
