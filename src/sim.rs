@@ -25,7 +25,7 @@ Sources, spelled as for Verilator and Icarus:
   -v <FILE>                Take from this file only the modules that are needed
       --timescale <1ns/1ps>  The timescale of modules that come before any other
       --no-assert-case       Let `unique` and `priority` be violated
-  -gsupported-assertions     Skip concurrent assertions; -gno-assertions skips all
+      --no-assert            Check no assertion; also -gno-assertions
   -Wall                      Show all warnings; also -Wno-NAME, -Werror-NAME and -Werror
 
 Any other word that starts with + is a plusarg for the design.";

@@ -145,7 +145,7 @@ fn a_bench_that_is_taken_for_calyx_is_shown_its_way_to_a_waveform() {
 }
 
 #[test]
-fn assertions_are_skipped_on_request() {
+fn assertions_are_dropped_on_request() {
     let space = bench(
         "logic clk = 0, a = 1; initial #1 clk = 1;
         default clocking edges @(posedge clk); endclocking : edges
@@ -156,7 +156,7 @@ fn assertions_are_skipped_on_request() {
         if (1) cover sequence (twice(a)); else restrict property (a |-> s_eventually !a);
         always @(posedge clk) if (!a) assume property (a [=2]); else assert (!a) else $display(\"immediate\");",
     );
-    space.refuses("sim t.sv", &["t.sv:3", "concurrent assertions", "-gsupported-assertions"]);
+    assert_eq!(space.ok("sim t.sv"), "immediate\n");
     assert_eq!(space.ok("sim t.sv -gsupported-assertions"), "immediate\n");
     assert_eq!(space.ok("sim -gno-assertions t.sv"), "");
     bench("property open; a;").refuses("sim t.sv -gno-assertions", &["expected `endproperty`"]);

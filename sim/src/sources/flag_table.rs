@@ -116,8 +116,7 @@ const FLAGS: &[(&str, Flag)] = &[
 /// The first spelling of a switch is the one that is written back. A `*` stands for the rest of the word.
 const SWITCHES: &[(Switch, &str)] = &[
     (Switch::Trace, "--trace --trace-vcd --trace-fst"),
-    (Switch::Assertions(Assertions::All), "-gassertions"),
-    (Switch::Assertions(Assertions::Immediate), "-gsupported-assertions"),
+    (Switch::Assertions(Assertions::All), "-gassertions -gsupported-assertions"),
     (Switch::Assertions(Assertions::None), "-gno-assertions --no-assert"),
     (Switch::Qualifiers(true), "--assert --assert-case"),
     (Switch::Qualifiers(false), "--no-assert-case"),

@@ -200,10 +200,10 @@ fn a_warning_is_shown_only_when_asked_for_and_the_design_has_no_error() {
 }
 
 #[test]
-fn a_skipped_assertion_counts_as_a_reader() {
+fn a_dropped_assertion_counts_as_a_reader() {
     let text = "module t (input clk, valid, spare); assert property (@(posedge clk) valid |=> !valid); endmodule";
     let mut sources = Sources::new().text("t.sv", text).warning_flag("-Wall");
-    sources.read_flags(&["-gsupported-assertions".to_owned()], &fud3_sim::Disk, &|_| None).unwrap();
+    sources.read_flags(&["-gno-assertions".to_owned()], &fud3_sim::Disk, &|_| None).unwrap();
     let found: Vec<_> = sources.lint().into_iter().map(|it| it.message).collect();
     assert_eq!(found, ["nothing reads `spare`"]);
 }

@@ -117,6 +117,8 @@ pub enum Builtin {
     /// `(int bytes)`.
     DumpLimit,
 
+    Verification(Box<crate::Verification>),
+
     /// `(any, the same) -> 1 bit`.
     Equal,
     /// `(bits) -> int`: `$clog2`.
@@ -320,6 +322,7 @@ impl Builtin {
             Format(format) => !format.may_print_time(),
             Foreign(_) => false,
             Time | TimeFormat | Print { .. } | SetMonitor(_) | Report(..) | Finish | Stop => false,
+            Verification(_) => false,
             Open | Close | Flush | GetChar | UngetChar | PutChar | GetLine | ReadBytes { .. } | Seek | Tell => false,
             AtEnd | FileError | Scan { .. } | ReadMemory { .. } | WriteMemory { .. } => false,
             TestPlusArg | ValuePlusArg | Random | UnsignedRandom | RandomRange | Shuffle | Shell | OpenShared => false,

@@ -90,6 +90,8 @@ pub enum ProcessKind {
     Clocked(Vec<Trigger>),
     /// Starts at time 0 and runs once.
     Thread,
+    /// Runs when a time step has ended. An engine may leave out a step in which nothing that it reads has changed.
+    Postponed,
     /// Runs when the simulation has ended.
     Final,
 }

@@ -22,6 +22,7 @@ mod stmt;
 mod text;
 mod types;
 mod usage;
+mod verification;
 mod verify;
 mod walk;
 pub mod words;
@@ -41,6 +42,7 @@ pub use stmt::*;
 pub use text::{External, ParseError, Text};
 pub use types::*;
 pub use usage::Usage;
+pub use verification::{LateRegion, Verification};
 pub use verify::Malformed;
 pub use walk::{Node, NodeMut, walk};
 

@@ -15,8 +15,13 @@ pub enum Region {
     Inactive,
     /// Non-blocking assignments take effect, in the order in which they were made.
     NonBlocking,
+    /// The threads that sample for clocking blocks and assertions become ready.
+    Observed,
+    /// So do those of programs, and of the action blocks of assertions.
+    Reactive,
 }
 
 impl Region {
-    pub const ORDER: [Self; 5] = [Self::Threads, Self::Logic, Self::Edges, Self::Inactive, Self::NonBlocking];
+    pub const ORDER: [Self; 7] =
+        [Self::Threads, Self::Logic, Self::Edges, Self::Inactive, Self::NonBlocking, Self::Observed, Self::Reactive];
 }

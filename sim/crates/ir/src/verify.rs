@@ -165,7 +165,7 @@ impl<'a> Verifier<'a> {
                 let has_any = process.body.iter().any(|stmt| Node::Stmt(stmt).any(is_non_blocking));
                 require(!has_any, "combinational logic has a non-blocking assignment")?;
             }
-            ProcessKind::Clocked(_) | ProcessKind::Thread | ProcessKind::Final => {}
+            ProcessKind::Clocked(_) | ProcessKind::Thread | ProcessKind::Postponed | ProcessKind::Final => {}
         }
         checker.body(&process.body)
     }

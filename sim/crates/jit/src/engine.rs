@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use fud3_sim_ir::{Bits, ProcessId, Value, VarId};
-use fud3_sim_netlist::scratch::{FAILING, STATUS, Status};
+use fud3_sim_netlist::scratch::{FAILING, HIGH_TIME, PERIOD, STATUS, Status, TIME};
 use fud3_sim_runtime::{Accelerator, Effect, WordWrite};
 
 use crate::call::Buffers;
@@ -97,6 +97,16 @@ impl Accelerator for Engine {
                 self.raised.push(pulse.flag);
             }
         }
+    }
+
+    fn set_time(&mut self, time: u64) {
+        self.buffers.scratch[TIME as usize] = time;
+    }
+
+    fn set_waveform(&mut self, rise: u64, high: u64, period: u64) {
+        self.set_time(rise);
+        self.buffers.scratch[HIGH_TIME as usize] = high;
+        self.buffers.scratch[PERIOD as usize] = period;
     }
 
     fn trigger(&mut self, state: &mut [u64]) {

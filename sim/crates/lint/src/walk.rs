@@ -6,7 +6,7 @@ use fud3_sim_verilog::typed::{BinaryOp, Body, Connection, Expr, ExprKind, Node, 
 pub(crate) fn roots<'t>(body: &'t Body, visit: &mut impl FnMut(Node<'t>)) {
     for process in body.processes() {
         let (targets, values, delays) = match &process.kind {
-            ProcessKind::Procedure(_, stmt) => {
+            ProcessKind::Procedure(_, stmt) | ProcessKind::Service(stmt) => {
                 visit(Node::Stmt(stmt));
                 continue;
             }

@@ -7,7 +7,7 @@ use crate::action::{self, Action, Target, Write, when};
 use crate::graph::{Graph, Memory, NodeId, Op, Rewriter, Slot, deep};
 use crate::kernel::{Kernel, Timing};
 use crate::netlist::Netlist;
-use crate::scratch::{STATUS, Status};
+use crate::scratch::{HIGH_TIME, PERIOD, STATUS, Status, TIME};
 use crate::transition::{changes, fires};
 
 /// A fall and then a rise of a clock, from just after the commit of a rise. That includes its delayed writes.
@@ -135,16 +135,29 @@ impl<'a> CycleBuilder<'a> {
             }
         }
 
+        self.pass_time(graph, HIGH_TIME);
         let mut actions = self.edge(graph, false);
         self.commit(graph, &mut actions);
         self.settle_after_commit(graph, false);
+        let time = self.pass_time(graph, PERIOD);
         actions.extend(self.edge(graph, true));
+        actions.extend(time.map(Action::Write));
 
         actions.extend(self.latches.iter().map(|&(write, _)| Action::Write(write)));
         for ((signal, &now), start) in signals.iter().zip(&self.signals).zip(at_start) {
             actions.extend((now != start).then(|| Action::from(Write::word(graph, signal.seen, now))));
         }
         actions
+    }
+
+    /// Moves the time, if anything reads it, to so many ticks after the last rise. Returns the write that keeps it.
+    fn pass_time(&mut self, graph: &mut Graph, ticks: u32) -> Option<Write> {
+        let slot = Slot::Scratch(TIME);
+        self.netlist.graph.ids().find(|&id| self.netlist.graph[id].op == Op::Word(slot))?;
+        let [rise, ticks] = [slot, Slot::Scratch(ticks)].map(|slot| graph.word(slot, 64));
+        let now = graph.binary(Op::Add, rise, ticks);
+        self.words.insert(slot, now);
+        Some(Write::word(graph, slot, now))
     }
 
     /// An edge that a commit brings is for the scheduler, as is a failure.
@@ -165,7 +178,7 @@ impl<'a> CycleBuilder<'a> {
             match region {
                 // The clock's own thread is the only one that runs, and it waits for no `#0`.
                 Region::Threads => _ = self.words.insert(self.clock, graph.flag(level)),
-                Region::Inactive => {}
+                Region::Inactive | Region::Observed | Region::Reactive => {}
                 Region::Logic => view = self.settle(graph),
                 Region::Edges => actions = self.trigger(graph, &before, &mut view),
                 Region::NonBlocking => self.update(graph, level, &mut actions),

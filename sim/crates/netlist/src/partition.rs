@@ -127,12 +127,13 @@ impl<'a> Partition<'a> {
         let comb = process.kind.is_logic();
         let clocked = matches!(process.kind, ProcessKind::Clocked(_));
         self.refused.extend((comb || clocked).then_some((id, reason)));
-        let lasts = comb || clocked || process.kind == ProcessKind::Thread && self.reaches(process, &usage, waits);
+        let postponed = process.kind == ProcessKind::Postponed;
+        let lasts = comb || clocked || postponed || process.kind == ProcessKind::Thread && self.reaches(process, &usage, waits);
         for var in &usage.reads {
             let interest = &mut self.interest[var.index()];
             interest.needed = true;
             interest.read |= lasts;
-            interest.watched |= comb;
+            interest.watched |= comb || postponed;
         }
         usage.waits.iter().for_each(|var| self.interest[var.index()].watched = true);
         self.polled(process, &usage).iter().for_each(|var| self.interest[var.index()].watched = true);

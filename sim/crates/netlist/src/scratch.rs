@@ -8,6 +8,11 @@ pub const FAILING: u32 = 1;
 pub const LOG: u32 = 2;
 /// Which specialized version ran last.
 pub const LAST_VERSION: u32 = 3;
+/// The time of the present step. A run of cycles keeps it up to date, if anything reads it.
+pub const TIME: u32 = 4;
+/// For a run of cycles: the ticks from a rise of its clock to the fall, and to the next rise.
+pub const HIGH_TIME: u32 = 5;
+pub const PERIOD: u32 = 6;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Status {
@@ -30,7 +35,7 @@ pub(crate) struct Scratch {
 
 impl Default for Scratch {
     fn default() -> Self {
-        Self { words: LAST_VERSION + 1 }
+        Self { words: PERIOD + 1 }
     }
 }
 

@@ -10,6 +10,7 @@ mod copies;
 mod counters;
 mod flatten;
 mod logic;
+mod sampling;
 mod sensitivity;
 
 use std::fmt;
@@ -46,6 +47,7 @@ pub const PASSES: &[Pass] = &[
     Pass { name: "logic", role: Role::Optimization, run: logic::convert },
     Pass { name: "show-counters", role: Role::Ordering, run: counters::show },
     Pass { name: "copies", role: Role::Ordering, run: copies::merge },
+    Pass { name: "sampling", role: Role::Lowering, run: sampling::resolve },
 ];
 
 /// Which passes run, and what for.

@@ -43,6 +43,12 @@ pub trait Accelerator: Send {
     /// must fire each list of [plain](fud3_sim_ir::Trigger::plain_bits) triggers that has one of them.
     fn pulse(&mut self, word: usize, bits: u64);
 
+    /// Gives the time of the present step, before [`trigger`](Self::trigger).
+    fn set_time(&mut self, _time: u64) {}
+
+    /// Before [`run_cycles`](Self::run_cycles): when the clock rose, how long it stays high, and its period.
+    fn set_waveform(&mut self, _rise: u64, _high: u64, _period: u64) {}
+
     /// Once all combinational logic has settled: runs the clocked processes whose edges have come since the
     /// last call. Their writes wait for [`commit`](Self::commit).
     fn trigger(&mut self, state: &mut [u64]);

@@ -16,6 +16,7 @@
 //! | `scheduler` | Goes through the [regions](fud3_sim_ir::Region) of each time step, with an accelerator beside it |
 
 mod accelerator;
+mod assertions;
 mod budget;
 mod constant;
 mod error;
@@ -23,6 +24,7 @@ mod events;
 mod generator;
 mod host;
 mod interpreter;
+mod late;
 mod monitors;
 mod program;
 mod scheduler;
@@ -34,6 +36,7 @@ mod threads;
 mod wave;
 
 pub use accelerator::{Accelerator, Effect, WordWrite};
+pub use assertions::FailedAttempt;
 pub use constant::evaluate_constant;
 pub use error::RunError;
 pub use host::{Locate, Options, Progress};

@@ -33,6 +33,8 @@ pub struct Program {
     pub(crate) logic: Logic,
     pub(crate) codes: Codes,
     pub(crate) lists: SensitivityLists,
+    /// The positions of the postponed processes.
+    postponed: Vec<usize>,
 }
 
 /// Where a variable's value is kept.
@@ -72,6 +74,10 @@ impl Program {
         &self.layout
     }
 
+    pub(crate) fn postponed(&self) -> impl Iterator<Item = &Process> {
+        self.postponed.iter().map(|&at| &self.design.processes[at])
+    }
+
     /// Whether each variable lives in the same words in both.
     pub(crate) fn has_layout_of(&self, other: &Self) -> bool {
         let is_in_place = |var| self.layout.offset(VarId(var)) == other.layout.offset(VarId(var));
@@ -102,7 +108,8 @@ impl Program {
         (0..logic.ranked.len()).flat_map(|rank| &logic.outputs[rank]).for_each(|var| is_driven[var.index()] = true);
         let may_be_register = |at| at < layout.register_words() || at >= layout.vector_words();
         let lists = lists.finish(|var| is_driven[var.index()] || layout.offset(var).is_some_and(may_be_register));
-        Self { design, layout, homes, logic, codes, lists }
+        let postponed = (0..design.processes.len()).filter(|&at| design.processes[at].kind == ProcessKind::Postponed);
+        Self { postponed: postponed.collect(), design, layout, homes, logic, codes, lists }
     }
 }
 

@@ -8,7 +8,7 @@ mod start;
 mod thread;
 mod triggers;
 
-use fud3_sim_ir::{ProcessKind, Region, Type, Value, VarId};
+use fud3_sim_ir::{LateRegion, ProcessKind, Region, Type, Value, VarId};
 
 pub(crate) use self::acceleration::Acceleration;
 use crate::interpreter::{Flow, Interpreter, Unwind};
@@ -19,6 +19,9 @@ use crate::{RunError, Status};
 
 /// What one round of the scheduler costs, beside the processes that it runs.
 const ROUND_COST: u64 = 8;
+
+/// `$finish` lets its time step end, but does not wait for ever for one that never would.
+const MAX_ROUNDS_AFTER_FINISH: u32 = 10_000;
 
 /// Says after a time step whether to pause.
 pub(crate) type Stop<'f, 'a> = &'f mut dyn FnMut(&mut Scheduler<'a>) -> Flow<bool>;
@@ -136,7 +139,9 @@ impl<'a> Scheduler<'a> {
     /// Finishes the present time step.
     fn step(&mut self) -> Flow {
         self.interpreter.budget.begin_step();
-        while self.round()? {
+        let mut rounds_after_finish = 0;
+        while rounds_after_finish < MAX_ROUNDS_AFTER_FINISH && self.round()? {
+            rounds_after_finish += u32::from(self.interpreter.state.system.is_finishing);
             if self.interpreter.spend(ROUND_COST)? {
                 return Err(time_never_passes(&mut self.interpreter));
             }
@@ -186,10 +191,15 @@ impl<'a> Scheduler<'a> {
             }
             Region::Inactive => self.release_due(),
             Region::NonBlocking => {
-                let State { store, events, .. } = &mut interpreter.state;
+                let State { store, events, threads, .. } = &mut interpreter.state;
+                threads.late.close();
                 let accelerated = self.acceleration.commit(program, store);
                 events.commit(program, store) || accelerated
             }
+            // After `$finish` no assertion is judged, and no program goes on.
+            Region::Observed | Region::Reactive if interpreter.state.system.is_finishing => false,
+            Region::Observed => interpreter.state.threads.open(LateRegion::Observed),
+            Region::Reactive => interpreter.state.threads.open(LateRegion::Reactive),
         })
     }
 

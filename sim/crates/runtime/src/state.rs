@@ -1,5 +1,6 @@
 //! All that a snapshot holds.
 
+use crate::assertions::Assertions;
 use crate::events::EventQueue;
 use crate::monitors::Monitors;
 use crate::program::Program;
@@ -17,6 +18,7 @@ pub(crate) struct State {
     pub events: EventQueue,
     pub threads: Threads,
     pub monitors: Monitors,
+    pub assertions: Assertions,
     pub system: SystemState,
 }
 

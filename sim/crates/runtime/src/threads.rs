@@ -4,10 +4,11 @@ mod control;
 
 use std::collections::VecDeque;
 
-use fud3_sim_ir::{Join, Label, Location, ThreadState};
+use fud3_sim_ir::{Join, Label, LateRegion, Location, ThreadState};
 
 use self::control::Control;
 use crate::generator::Generator;
+use crate::late::LateQueues;
 use crate::program::{Code, FreeClock, ListId, Program};
 use crate::store::{Address, FrameId, Frames, Outputs, Store, ThreadId, Ticket, Writer};
 
@@ -19,6 +20,7 @@ pub(crate) struct Threads {
     all: Vec<Thread>,
     free: Vec<ThreadId>,
     ready: VecDeque<Ticket>,
+    pub late: LateQueues,
     /// The last rise of a free clock, from which an accelerator may count whole cycles.
     pub last_rise: Option<Rise>,
     /// How each thread ended whose object has yet to be told.
@@ -43,6 +45,8 @@ struct Thread {
     stack: Vec<Activation>,
     turn: u64,
     wait: Wait,
+    /// Where it resumes, unless that is with the design.
+    region: Option<LateRegion>,
     /// The parent's ticket for the fork that made it.
     parent: Option<Ticket>,
     /// The blocks that its ancestors were in when they forked.
@@ -100,8 +104,18 @@ impl Threads {
     pub fn wake(&mut self, ticket: Ticket) {
         if self.is_valid(ticket) {
             let ticket = self.suspend(ticket.thread, Wait::Nothing);
-            self.ready.push_back(ticket);
+            self.late.queue(self.all[ticket.thread as usize].region).unwrap_or(&mut self.ready).push_back(ticket);
         }
+    }
+
+    pub fn resume_in(&mut self, id: ThreadId, region: LateRegion) {
+        self.all[id as usize].region = Some(region);
+    }
+
+    /// Makes the threads that wait for a region ready. Returns whether there were any.
+    #[inline]
+    pub fn open(&mut self, region: LateRegion) -> bool {
+        self.late.open(region, &mut self.ready)
     }
 
     #[inline]
@@ -319,9 +333,11 @@ impl Threads {
             self.all.len() as ThreadId - 1
         });
         self.serial = self.serial.wrapping_add(1).max(1);
+        let region = parent.and_then(|parent| self.all[parent.thread as usize].region);
         let random = self.control(parent.map_or(Writer::Other, |parent| Writer::Thread(parent.thread))).random.split();
         let thread = &mut self.all[id as usize];
         thread.control = Control { serial: self.serial, random, ..Control::default() };
+        thread.region = region;
         thread.stack.push(start);
         thread.parent = parent;
         thread.within = within;

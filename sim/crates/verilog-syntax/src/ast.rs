@@ -9,12 +9,14 @@ mod decl;
 mod expr;
 mod item;
 mod stmt;
+mod verification;
 
 pub use class::*;
 pub use decl::*;
 pub use expr::*;
 pub use item::*;
 pub use stmt::*;
+pub use verification::*;
 
 use fud3_source::Span;
 

@@ -156,6 +156,14 @@ impl<'a> Parser<'a> {
         self.at(Kind::Name) && &self.lexer.names[Symbol(self.token.value)] == word && self.eat(Kind::Name)
     }
 
+    /// The text of a name, or the spelling of any other token.
+    pub fn spelling(&self, token: Token) -> &str {
+        match token.kind {
+            Kind::Name | Kind::Unsupported => &self.lexer.names[Symbol(token.value)],
+            kind => kind.spelling(),
+        }
+    }
+
     /// Takes any token that may come before `awaited` in the same module.
     pub fn skip_token(&mut self, awaited: &str) -> Result<Kind> {
         match self.token.kind {
@@ -371,9 +379,6 @@ impl<'a> Parser<'a> {
                 let feature = UNSUPPORTED.iter().find(|(.., words)| words.split_whitespace().any(|w| w == word));
                 return refusal(span, &format!("{} (`{word}`)", feature.map_or("these", |feature| feature.0)));
             }
-            Kind::HashHash => {
-                return refusal(span, "concurrent assertions and cycle delays (`##`)");
-            }
             Kind::EndOfText => {
                 return Diagnostic::error(self.previous, format!("expected {wanted}, but the file ends")).into();
             }
@@ -394,9 +399,5 @@ impl<'a> Parser<'a> {
 }
 
 pub(crate) fn refusal(span: Span, feature: &str) -> Box<Diagnostic> {
-    let mut refusal = Diagnostic::unsupported(span, format!("{feature} are not supported"));
-    if feature.contains("concurrent assertions") {
-        refusal.labels = vec![(span, "`-gsupported-assertions` skips concurrent assertions".to_owned())];
-    }
-    refusal.into()
+    Diagnostic::unsupported(span, format!("{feature} are not supported")).into()
 }

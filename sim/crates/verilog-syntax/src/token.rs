@@ -55,7 +55,7 @@ kinds! {
         AmpAmp "&&" BarBar "||" Shl "<<" Shr ">>" ArithShr ">>>" Lt "<" Le "<=" Gt ">" Ge ">="
         EqEq "==" Ne "!=" CaseEq "===" CaseNe "!==" WildEq "==?" WildNe "!=?" Eq "="
         PlusEq "+=" MinusEq "-=" StarEq "*=" SlashEq "/=" PercentEq "%=" AmpEq "&=" BarEq "|=" CaretEq "^="
-        ShlEq "<<=" ShrEq ">>=" ArithShrEq ">>>="
+        ShlEq "<<=" ShrEq ">>=" ArithShrEq ">>>=" BarArrow "|->" BarFatArrow "|=>"
     }
     Verilog1995 {
         Always "always" And "and" Assign "assign" Begin "begin" Buf "buf" Case "case"
@@ -81,6 +81,9 @@ kinds! {
         Uwire "uwire"
     }
     SystemVerilog {
+        Checker "checker" Clocking "clocking" Endchecker "endchecker" Endclocking "endclocking"
+        Endproperty "endproperty" Endsequence "endsequence" Expect "expect" Property "property"
+        Restrict "restrict" Sequence "sequence"
         AlwaysComb "always_comb" AlwaysFf "always_ff" AlwaysLatch "always_latch" Assert "assert"
         Assume "assume" Bind "bind" Bit "bit" Break "break" Byte "byte" Class "class" Constraint "constraint" Endclass "endclass" Extends "extends" Extern "extern"
         Randcase "randcase" Super "super" This "this" Virtual "virtual" WaitOrder "wait_order"
@@ -108,8 +111,6 @@ pub(crate) const UNSUPPORTED: &[(&str, Edition, &str)] = &[
     ),
     ("drive strengths", Edition::Verilog1995, "highz0 highz1 pull0 pull1 weak0 weak1"),
     ("configurations", Edition::SystemVerilog, "config"),
-    ("concurrent assertions", Edition::SystemVerilog, "property sequence restrict expect checker"),
-    ("clocking blocks", Edition::SystemVerilog, "clocking"),
     ("coverage groups", Edition::SystemVerilog, "covergroup"),
     ("random sequences", Edition::SystemVerilog, "randsequence"),
     ("tagged unions", Edition::SystemVerilog, "tagged matches"),

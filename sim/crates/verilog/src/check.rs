@@ -11,9 +11,12 @@
 //! - A name that is found further up the hierarchy, and `%m` in a constant, depend on where the instance stands. That
 //!   shows only as a body is checked. If the body turns out to be shared, the phase starts again with it private.
 
+mod assertion;
 mod body;
 mod call;
 mod class;
+mod checker;
+mod clocking;
 mod compilation;
 mod context;
 mod declare;

@@ -37,3 +37,6 @@ pub(crate) const ERRORS: usize = 100;
 pub(crate) const CLASSES: usize = 1 << 16;
 /// The length of a class's name, with those of its parameters.
 pub(crate) const CLASS_NAME: usize = 1 << 10;
+
+/// The ticks that `$past` may look back.
+pub(crate) const PAST: i64 = 1 << 16;

@@ -10,13 +10,16 @@ mod black_box;
 mod build;
 mod call;
 mod class;
+mod concurrent;
 mod dpi;
 mod expr;
 mod frame;
 mod instances;
 mod nets;
 mod process;
+mod program;
 mod routine;
+mod sampled;
 mod statics;
 mod stmt;
 mod storage;
@@ -47,6 +50,9 @@ struct Lowering<'d> {
     exports: dpi::Exports<'d>,
     processes: Vec<process::Notes>,
     assertions: assertion::Switches,
+    clocks: concurrent::Clocks,
+    histories: sampled::Histories,
+    programs: program::Programs,
     labels: stmt::Labels,
 }
 
@@ -74,6 +80,9 @@ pub fn lower(typed: &Design, sources: &Sources, options: &Options) -> Result<Ela
         exports: dpi::Exports::default(),
         processes: Vec::new(),
         assertions: assertion::Switches::default(),
+        clocks: concurrent::Clocks::default(),
+        histories: sampled::Histories::default(),
+        programs: program::Programs::default(),
         labels: stmt::Labels::default(),
     };
     class::event::declare(&mut lowering);
@@ -89,6 +98,8 @@ pub fn lower(typed: &Design, sources: &Sources, options: &Options) -> Result<Ela
     while class::add_overrides(&mut lowering) {
         storage::initialize(&mut lowering);
     }
+    concurrent::finish(&mut lowering);
+    program::finish(&mut lowering);
     if !lowering.report.has_errors() {
         lowering.assertions.connect(&mut lowering.design);
         statics::settle(&mut lowering);
@@ -114,6 +125,13 @@ impl Lowering<'_> {
     fn path(&mut self, at: At) -> String {
         let level = self.level(at);
         self.design.scope_path(level)
+    }
+
+    /// A variable that no source names, and that starts as zero.
+    fn hidden(&mut self, at: At, name: &str, ty: ir::Type, span: Span) -> ir::Place {
+        let initial = Some(build::zero(ty.clone()));
+        let var = ir::Var { name: name.to_owned(), scope: self.level(at), ty: ty.clone(), initial, location: self.location(span) };
+        ir::Place::var(self.storage.add(&mut self.design, var), ty)
     }
 
     fn refuse(&self, span: Span, what: &str) {

@@ -9,6 +9,7 @@ mod expr;
 mod part;
 mod stmt;
 mod system;
+mod verification;
 mod walk;
 
 use std::rc::Rc;
@@ -27,6 +28,7 @@ pub use self::expr::*;
 pub use self::part::Part;
 pub use self::stmt::*;
 pub use self::system::*;
+pub use self::verification::*;
 pub use self::walk::Node;
 pub use crate::types::{ClassType, Enum, Field, InterfaceType, Packed, Range, Record, Referent, Shape, Type};
 pub use crate::value::{Logic, Value};
@@ -272,6 +274,8 @@ pub struct Process {
 pub enum ProcessKind {
     /// `initial`, `final`, or one of the `always` family. An event control at its start is part of the statement.
     Procedure(ProcedureKind, Stmt),
+    /// A thread that the language implies, such as one of a clocking block.
+    Service(Stmt),
     Driver(Driver),
     Gate(Gate),
 }

@@ -47,6 +47,7 @@ fn scan(design: &Design, process: &Process, refuse: &mut impl FnMut(Location, &'
         ProcessKind::Thread => Context::Start,
         ProcessKind::Comb | ProcessKind::Level(_) | ProcessKind::Always(_) => Context::Comb,
         ProcessKind::Clocked(_) => Context::Clocked,
+        ProcessKind::Postponed => return refuse(process.location, "a sampled value"),
         ProcessKind::Final if only_saves_memories(process) => return,
         ProcessKind::Final => return refuse(process.location, "a `final` block"),
     };
@@ -97,6 +98,7 @@ fn builtin(call: &Call<Builtin>, context: Context) -> Option<&'static str> {
     Some(match &call.callee {
         Print { when: When::Monitor, .. } => "`$monitor`",
         Print { when: When::Strobe, .. } => "`$strobe`",
+        Verification(_) => "a concurrent assertion, a clocking block or a program",
         TimeFormat => "`$timeformat`",
         _ if context == Context::Start => return None,
         Report(..) | Time => return None,

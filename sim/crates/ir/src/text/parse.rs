@@ -320,6 +320,7 @@ fn process(items: &mut Items<'_>, vars: &[Type]) -> Parsed<Process> {
         (_, Some("always")) => ProcessKind::Always(Sensitivity::List(triggers()?)),
         (_, Some("level")) => ProcessKind::Level(triggers()?),
         (Some("thread"), _) => ProcessKind::Thread,
+        (Some("postponed"), _) => ProcessKind::Postponed,
         (Some("final"), _) => ProcessKind::Final,
         (_, Some("clocked")) => ProcessKind::Clocked(triggers()?),
         _ => return kind.expected("a kind of process"),

@@ -123,6 +123,7 @@ impl Printer<'_> {
             ProcessKind::Always(Sensitivity::List(triggers)) => list("always", self.triggers(triggers)),
             ProcessKind::Level(triggers) => list("level", self.triggers(triggers)),
             ProcessKind::Thread => word("thread"),
+            ProcessKind::Postponed => word("postponed"),
             ProcessKind::Final => word("final"),
         };
         list("process", location(process.location))

@@ -57,6 +57,8 @@ pub(super) fn check(call: &Call<Builtin>, result: &Type) -> Check {
         Builtin::ReadMemory { radix, .. } | Builtin::WriteMemory { radix, .. } => matches!(radix, 2 | 16),
         Builtin::Foreign(callee) if super::foreign::accepts(callee, &call.arguments, result) => return Ok(()),
         Builtin::Foreign(_) => false,
+        Builtin::Verification(callee) if callee.accepts(&call.arguments, result) => return Ok(()),
+        Builtin::Verification(_) => false,
         Builtin::ParseInteger { radix } => (2..=36).contains(radix),
         _ => true,
     };
@@ -149,6 +151,7 @@ fn signature(builtin: &Builtin) -> (&'static [Parameter], Shape) {
         B::Random | B::UnsignedRandom => (&[Optional, Ref(Vector)], Int),
         B::Distribution(_) => (&[Ref(Vector), In(Int), Optional, In(Int)], Int),
         B::Foreign(_) => (&[], Any),
+        B::Verification(_) => (&[], Any),
         B::DumpFile => (&[In(Text)], Unit),
         B::Equal => (&[In(Any), In(Same)], Bit),
         B::CeilLog2 => (&[In(Vector)], Int),

@@ -190,7 +190,7 @@ impl Interpreter<'_> {
         Ok(())
     }
 
-    pub(super) fn address(&mut self, place: &Place) -> Flow<Address> {
+    pub fn address(&mut self, place: &Place) -> Flow<Address> {
         Ok(match &place.kind {
             PlaceKind::Var(var) => self.var_address(*var, &place.ty)?,
             PlaceKind::Local(local) => match self.locals().alias(*local) {

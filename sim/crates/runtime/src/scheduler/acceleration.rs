@@ -13,6 +13,7 @@ use crate::interpreter::{Flow, Interpreter};
 use crate::program::Program;
 use crate::state::State;
 use crate::store::{Inputs, Store, Unsettled};
+use crate::threads::Rise;
 
 /// The most time steps to wait before attaching again.
 const MAX_BACKOFF: u32 = 1 << 12;
@@ -149,6 +150,7 @@ impl Acceleration {
         self.needs_commit = true;
         let State { store, events, time, .. } = &mut interpreter.state;
         store.inputs.take_pulses().for_each(|(word, bits)| engine.accelerator.pulse(word, bits));
+        engine.accelerator.set_time(*time);
         engine.accelerator.trigger(&mut store.values.words);
         if engine.delay > 0
             && let writes = engine.accelerator.take_delayed()
@@ -171,11 +173,12 @@ impl Acceleration {
         is_busy
     }
 
-    /// Runs at most `limit` whole cycles, and returns how many it ran.
+    /// Runs at most `limit` whole cycles of a clock that next falls at this time, and returns how many it ran.
     #[inline]
-    pub(super) fn run_cycles(&mut self, store: &mut Store, clock: VarId, limit: u64) -> u64 {
+    pub(super) fn run_cycles(&mut self, store: &mut Store, rise: Rise, fall: u64, limit: u64) -> u64 {
         let Some(engine) = &mut self.engine else { return 0 };
-        let cycles = engine.accelerator.run_cycles(&mut store.values.words, clock, limit);
+        engine.accelerator.set_waveform(rise.time, fall - rise.time, rise.clock.period);
+        let cycles = engine.accelerator.run_cycles(&mut store.values.words, rise.clock.var, limit);
         if cycles > 0 {
             store.inputs.unsettled = Unsettled::Any;
             self.age = self.age.saturating_add(cycles as u32);

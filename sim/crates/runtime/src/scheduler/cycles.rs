@@ -40,7 +40,7 @@ pub(super) fn run(
     if limit == 0 {
         return Ok(false);
     }
-    let cycles = acceleration.run_cycles(&mut interpreter.state.store, clock.var, limit);
+    let cycles = acceleration.run_cycles(&mut interpreter.state.store, rise, next_event, limit);
     if cycles == 0 {
         return Ok(false);
     }

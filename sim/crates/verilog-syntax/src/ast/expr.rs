@@ -75,6 +75,8 @@ pub enum ExprKind {
     NewArray(Box<Expr>, Option<Box<Expr>>),
     /// `(target = value)`, or `(target += value)` with its operator.
     Assign(Option<BinaryOp>, Box<Expr>, Box<Expr>),
+    /// A sequence or a property.
+    Temporal(Box<super::Temporal>),
     /// `++x`, `x--` and the like.
     Step(StepOp, Box<Expr>),
 }

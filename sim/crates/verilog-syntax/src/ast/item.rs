@@ -46,6 +46,7 @@ pub enum ItemKind {
     ElaborationTask(Box<Expr>),
     /// The value of an attribute of the next item, unless it is a literal.
     Attribute(Box<Expr>),
+    Verification(Box<super::VerificationItem>),
     /// `bind target instances;`.
     Bind(Box<Expr>, Box<Instances>),
 }
@@ -69,7 +70,7 @@ pub struct Module {
     pub items: Vec<Item>,
     /// Every name in the text of a package. It imports with `*`, and so can export, only what it mentions.
     pub mentioned: FxHashSet<Symbol>,
-    /// The names in its `specify` blocks, and in the concurrent assertions that were skipped.
+    /// The names in its `specify` blocks, and in the assertions that a flag has dropped.
     pub skipped: FxHashSet<Symbol>,
     /// Why the module cannot be elaborated: its first syntax error, or a feature that is not supported, which is an
     /// error only if the module is used. Ports, parameters and items may then be missing.
@@ -196,7 +197,7 @@ pub struct Modport {
 
 #[derive(Clone, Debug)]
 pub struct ModportPort {
-    /// `None` for an imported function or task.
+    /// `None` for an imported function or task, and for a clocking block.
     pub direction: Option<Direction>,
     pub name: Ident,
     /// The expression of `.name(expression)`.

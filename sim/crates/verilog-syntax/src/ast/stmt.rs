@@ -49,6 +49,7 @@ pub enum StmtKind {
     ProceduralAssign(Box<[Expr; 2]>),
     Deassign(Expr),
     Assert(Box<Assert>),
+    Concurrent(Box<super::Concurrent>),
 }
 
 #[derive(Clone, Debug)]
@@ -141,6 +142,8 @@ pub struct Foreach {
 pub enum Timing {
     Delay(Expr),
     Event(Vec<EventTerm>),
+    /// `##count`.
+    Cycles(Expr),
     /// `@*`.
     Implicit,
     /// `repeat (count) @(…)`, within an assignment.

@@ -53,7 +53,8 @@ pub(super) fn instances(p: &mut Parser<'_>) -> Result<Instances> {
     })?;
     let params = params.unwrap_or_default();
     check_unmixed(&params)?;
-    let instances = p.before(Kind::Semicolon, |p| p.list(|p| instance(p, is_module)))?;
+    let place = crate::parser::Place { in_property: p.unit.checkers.contains(&module.name), ..p.place };
+    let instances = p.within(place, |p| p.before(Kind::Semicolon, |p| p.list(|p| instance(p, is_module))))?;
     Ok(Instances { module, params, instances })
 }
 

@@ -2,7 +2,7 @@
 
 use fud3_source::Diagnostic;
 
-use super::assertion::{at_assertion, at_skipped_declaration, skip_declaration};
+use super::assertion::{assertion_item, at_assertion, at_verification_item, verification_item};
 use super::attribute::attributes;
 use super::class::{at_class, class, outer_constraint, subroutine_item};
 use super::decl::{at_decl, decl, declarators, direction, imports, net_kind, subroutine_ports};
@@ -72,7 +72,7 @@ pub(super) fn item(p: &mut Parser<'_>, items: &mut Vec<Item>) -> Result<()> {
             p.bump();
             return p.nested(|p| generated_items(p, Kind::Endgenerate, items));
         }
-        Kind::Unsupported | Kind::Default if at_skipped_declaration(p) => return skip_declaration(p),
+        _ if at_verification_item(p) => p.nested(verification_item)?,
         _ if at_dpi(p) => dpi(p)?,
         _ if at_class(p) => p.nested(class)?,
         _ if at_instances(p) => ItemKind::Instances(instances(p)?.into()),
@@ -125,11 +125,8 @@ fn other_item(p: &mut Parser<'_>) -> Result<ItemKind> {
         Kind::Case => generate_case(p)?,
         Kind::For => generate_for(p)?,
         _ if at_generate_block(p) => ItemKind::GenerateBlock(generate_block(p)?.into()),
-        _ if at_assertion(p) => ItemKind::Process(ProcessKind::AlwaysComb, stmt(p)?.into()),
+        _ if at_assertion(p) => assertion_item(p)?,
         Kind::SystemName => ItemKind::ElaborationTask(p.before(Kind::Semicolon, primary)?.into()),
-        Kind::Default if matches!(p.peek(1), Kind::Unsupported | Kind::Disable) => {
-            return p.refuse("default clocking and concurrent assertions");
-        }
         Kind::Name => return stray_name(p),
         _ => return p.expected("a declaration, an instance or a process"),
     })
@@ -211,7 +208,7 @@ fn modport(p: &mut Parser<'_>) -> Result<Modport> {
     let ports = p.list_until(Kind::RParen, |p| {
         if let Some(direction) = p.eat_as(direction) {
             current = Some(direction);
-        } else if p.eat(Kind::Import) {
+        } else if p.eat_any(&[Kind::Import, Kind::Clocking]) {
             current = None;
         } else if p.at(Kind::Export) {
             return p.refuse("exported subroutines");

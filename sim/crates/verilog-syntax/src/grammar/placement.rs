@@ -39,7 +39,9 @@ impl Rule {
                 Self::inside("an `always` block", HARDWARE)
             }
             Kind::Initial | Kind::Final => Self::inside("a process", INSTANTIABLE),
-            Kind::Assert | Kind::Assume | Kind::Cover => Self::inside("an assertion", INSTANTIABLE),
+            Kind::Assert | Kind::Assume | Kind::Cover | Kind::Restrict => Self::inside("an assertion", INSTANTIABLE),
+            Kind::Clocking => Self::inside("a clocking block", INSTANTIABLE),
+            Kind::Default => Self::inside("a default", INSTANTIABLE),
             Kind::Assign => Self::inside("a continuous assignment", INSTANTIABLE),
             Kind::Generate => Self::inside("a `generate` region", INSTANTIABLE).not_generated(),
             Kind::Genvar | Kind::If | Kind::Case | Kind::For | Kind::Begin => {
@@ -67,6 +69,7 @@ impl Rule {
 pub(super) fn check_placement(p: &mut Parser<'_>) {
     let rule = match p.token.kind {
         _ if super::class::at_class(p) => None,
+        Kind::Name if p.unit.checkers.contains(&crate::Symbol(p.token.value)) => None,
         _ if at_instances(p) => Some(Rule::inside("an instance", HARDWARE)),
         Kind::Name if p.peek(1) == Kind::Colon => Rule::of(p.peek(2)),
         Kind::Export if p.peek(1) != Kind::Literal => Some(Rule::inside("an `export`", &[Package]).or_alone()),

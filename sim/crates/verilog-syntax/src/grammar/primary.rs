@@ -2,6 +2,7 @@
 
 use super::expr::{assignment_op, expr, typical};
 use super::path::{at_final_params, at_path, path, specialized};
+use super::temporal;
 use super::types::{data_type, starts_type};
 use crate::Result;
 use crate::ast::{
@@ -19,7 +20,7 @@ pub(super) fn postfix(p: &mut Parser<'_>) -> Result<Expr> {
             ExprKind::Name(_) | ExprKind::Scoped(..) | ExprKind::InClass(..) | ExprKind::Member(..)
         );
         let kind = match p.token.kind {
-            Kind::LBracket => selection(p, expr)?,
+            Kind::LBracket if !temporal::at_repetition(p) => selection(p, expr)?,
             Kind::Dot => {
                 p.bump();
                 ExprKind::Member(expr.into(), member_name(p)?)
@@ -46,6 +47,7 @@ pub(super) fn primary(p: &mut Parser<'_>) -> Result<Expr> {
         _ if at_path(p) => return path(p),
         Kind::Name => ExprKind::Name(p.word().name),
         Kind::Literal => p.literal(),
+        Kind::LParen if p.place.in_property => return p.parenthesized(temporal::parenthesized),
         Kind::LParen => return p.parenthesized(within_parentheses),
         _ => rarer_primary(p)?,
     };
@@ -162,6 +164,9 @@ pub(super) fn arg(p: &mut Parser<'_>) -> Result<Arg> {
 }
 
 fn optional_value(p: &mut Parser<'_>) -> Result<Option<Expr>> {
+    if p.at(Kind::At) || p.place.in_property && !p.at(Kind::Comma) && !p.at(Kind::RParen) {
+        return temporal::actual(p).map(Some);
+    }
     if p.at(Kind::Comma) || p.at(Kind::RParen) { Ok(None) } else { typical(p).map(Some) }
 }
 

@@ -7,7 +7,7 @@ use crate::parser::Parser;
 use crate::token::Kind;
 use crate::{Result, fail};
 
-fn edge(kind: Kind) -> Option<Edge> {
+pub(super) fn edge(kind: Kind) -> Option<Edge> {
     match kind {
         Kind::Posedge => Some(Edge::Pos),
         Kind::Negedge => Some(Edge::Neg),
@@ -21,6 +21,9 @@ pub(super) fn timing(p: &mut Parser<'_>) -> Result<Option<Timing>> {
     if p.eat(Kind::Hash) {
         let delay = if p.at(Kind::LParen) { p.parenthesized(typical)? } else { bare_delay(p)? };
         return Ok(Some(Timing::Delay(delay)));
+    }
+    if p.eat(Kind::HashHash) {
+        return primary(p).map(|count| Some(Timing::Cycles(count)));
     }
     p.after(Kind::At, |p| {
         if p.eat(Kind::Star) {
@@ -84,7 +87,7 @@ pub(super) fn path(p: &mut Parser<'_>, indexed: bool) -> Result<Expr> {
 }
 
 /// What follows `@`.
-fn events(p: &mut Parser<'_>) -> Result<Vec<EventTerm>> {
+pub(super) fn events(p: &mut Parser<'_>) -> Result<Vec<EventTerm>> {
     let mut terms = Vec::new();
     if p.at(Kind::LParen) {
         event_group(p, &mut terms)?;

@@ -57,6 +57,8 @@ pub(super) fn symbol(rest: &[u8]) -> Option<(Kind, usize)> {
         [b'&', b'&', ..] => (AmpAmp, 2),
         [b'&', b'=', ..] => (AmpEq, 2),
         [b'&', ..] => (Amp, 1),
+        [b'|', b'-', b'>', ..] => (BarArrow, 3),
+        [b'|', b'=', b'>', ..] => (BarFatArrow, 3),
         [b'|', b'|', ..] => (BarBar, 2),
         [b'|', b'=', ..] => (BarEq, 2),
         [b'|', ..] => (Bar, 1),

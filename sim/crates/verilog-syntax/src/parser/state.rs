@@ -9,10 +9,8 @@ use crate::ast::{ModuleKind, Timescale};
 /// The assertions that count. The rest are read and dropped.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Assertions {
-    /// A concurrent one is then refused.
     #[default]
     All,
-    Immediate,
     None,
 }
 
@@ -23,6 +21,8 @@ pub(crate) struct Place {
     pub container: Option<ModuleKind>,
     pub in_generate: bool,
     pub in_fork: bool,
+    /// Parentheses and arguments may hold sequences and properties.
+    pub in_property: bool,
     /// The module's header has parameters, which makes those of its body local.
     pub params_are_local: bool,
 }
@@ -35,6 +35,8 @@ pub(crate) struct UnitState {
     /// The modules and the types so far. An instance may leave out its parentheses if only a module has its name.
     pub modules: FxHashSet<Symbol>,
     pub types: FxHashSet<Symbol>,
+    /// The checkers so far, whose arguments may be sequences and properties.
+    pub checkers: FxHashSet<Symbol>,
     /// The names so far in the package being parsed.
     pub mentioned: FxHashSet<Symbol>,
     /// The names in what has been skipped of the module being parsed.

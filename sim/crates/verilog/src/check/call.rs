@@ -208,7 +208,7 @@ fn inout<'a>(cx: Context<'a>, actual: &'a ast::Expr, ty: &Type) -> Result<Argume
 }
 
 /// The expression for each formal, by position or by name.
-fn actuals<'a>(
+pub(super) fn actuals<'a>(
     cx: Context<'a>,
     callee: &str,
     formals: impl Iterator<Item = Symbol> + Clone,
@@ -236,7 +236,7 @@ fn actuals<'a>(
     Ok(actuals)
 }
 
-fn no_actual<T>(cx: Context, callee: &str, formal: Symbol, span: Span) -> Result<T> {
+pub(super) fn no_actual<T>(cx: Context, callee: &str, formal: Symbol, span: Span) -> Result<T> {
     Rule::Argument.fail(span, format!("this call of `{callee}` gives no value for `{}`", cx.name(formal)))
 }
 

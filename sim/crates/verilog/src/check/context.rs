@@ -55,6 +55,8 @@ pub(super) enum Bound<'a> {
     Iterator(Expr, Expr),
     /// A formal of a `let`: its argument, which is checked wherever the formal stands, and the type to cast that to.
     Actual(&'a ast::Expr, Context<'a>, Option<Type>),
+    /// Marks the inside of a sequence or a property, and keeps the bindings of its user.
+    Temporal(&'a ast::NamedTemporal, Option<&'a Binding<'a>>),
     /// Marks the inside of a `let`, and keeps the bindings of its caller.
     Expansion(&'a ast::Let, Option<&'a Binding<'a>>),
 }

@@ -10,9 +10,9 @@ use fud3_sim_verilog_syntax::ast::{ForwardKind, Ident};
 use super::draft::{Entity, Scope, ScopeKind};
 use super::hierarchy::{generate, instance, interface};
 use super::lookup::{self, Found};
-use super::{Compilation, Context, expr, stmt, subroutine};
+use super::{Compilation, Context, checker, clocking, expr, stmt, subroutine};
 use crate::error::{Result, Rule, declared_twice};
-use crate::scope::Declaration;
+use crate::scope::{Declaration, Verification};
 use crate::typed::{Parameter, VariableId};
 
 /// What a slot stands for, worked out now if this is the first time of asking.
@@ -48,6 +48,8 @@ fn declare(cx: Context<'_>, slot: usize) -> Result<Entity<'_>> {
         Declaration::Genvar | Declaration::Counter => Ok(Entity::Genvar),
         Declaration::Subroutine(syntax) => subroutine::open(cx, syntax, slot).map(local),
         Declaration::Block(block) => stmt::block::open(cx, block, entry.span).map(local),
+        Declaration::Verification(it) => clocking::declared(cx, it),
+        Declaration::Instance(all, one) if let Some(it) = checker::find(cx, all.module) => checker::open(cx, it, all, one),
         Declaration::Instance(instances, syntax) => instance::declared(cx, instances, syntax),
         Declaration::Nested(module) => instance::nested(cx, module),
         Declaration::External(external) => instance::external(cx, external),
@@ -85,6 +87,7 @@ pub(super) fn check_all(cx: Context) {
             }
             Declaration::Typedef(..) => _ = optional.recover(resolve(cx.compilation, found)),
             Declaration::InterfacePort(_) => _ = cx.recover(resolve(cx.compilation, found)),
+            Declaration::Verification(Verification::Clocking(_)) => _ = cx.recover(clocking::check(cx, found)),
             Declaration::Modport(_) => _ = cx.recover(check_modport(cx, found)),
             Declaration::Import(_) => _ = optional.recover(check_import(cx, found)),
             _ => {}

@@ -35,6 +35,7 @@ pub(super) struct Draft<'a> {
     pub subroutines: RefCell<Vec<&'a Scope<'a>>>,
     pub instances: RefCell<Vec<(&'a Site<'a>, &'a Draft<'a>)>>,
     pub ports: OnceCell<Vec<typed::Port>>,
+    pub clockvars: super::clocking::Clockvars,
 }
 
 #[derive(Clone, Copy)]
@@ -103,6 +104,7 @@ pub(super) enum ScopeKind<'a> {
     Generate,
     /// The view of an interface through a modport. It has the id of the interface's own scope.
     Modport,
+    Clocking(&'a ast::Clocking),
     /// A block of statements.
     Block,
     Subroutine(Box<Routine<'a>>),
@@ -276,6 +278,7 @@ impl<'a> Draft<'a> {
             subroutines: RefCell::default(),
             instances: RefCell::default(),
             ports: OnceCell::new(),
+            clockvars: Default::default(),
         });
         let span = site.map_or(body.typed.borrow().span, |site| site.span);
         let scope = Scope {
@@ -347,8 +350,8 @@ impl<'a> Scope<'a> {
         let kind = match self.kind {
             ScopeKind::Modport => return Ok(compilation.arenas.scopes.alloc(self)),
             ScopeKind::Root => typed::ScopeKind::Root,
-            ScopeKind::Generate => typed::ScopeKind::Generate,
             ScopeKind::Block | ScopeKind::Class(_) => typed::ScopeKind::Block,
+            ScopeKind::Generate | ScopeKind::Clocking(_) => typed::ScopeKind::Generate,
             ScopeKind::Subroutine(_) => typed::ScopeKind::Subroutine,
         };
         let body = self.body;

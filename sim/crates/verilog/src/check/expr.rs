@@ -66,6 +66,7 @@ pub(super) fn operand_for<'a>(cx: Context<'a>, syntax: &'a ast::Expr, target: Op
         Syntax::Pattern(it) => pattern::pattern(cx, it, target, span)?,
         Syntax::NewArray(size, first) => pattern::new_array(cx, size, first.as_deref(), target, span)?,
         Syntax::Assign(op, to, value) => target::assignment_expression(cx, *op, to, value, span)?,
+        Syntax::Temporal(_) => return Rule::Kind.fail(span, "a value is needed here, not a sequence or an event"),
         Syntax::Step(op, to) => target::step(cx, *op, to, span)?,
     };
     if !expr.ty.is_packed() {

@@ -179,6 +179,10 @@ fn gather<'a>(compilation: &'a Compilation<'a>, scope: &'a Scope<'a>, pending: &
                 pending.blocks.push_back(found);
                 continue;
             }
+            Declaration::Instance(all, _) if super::checker::find(Context::new(compilation, scope), all.module).is_some() => {
+                pending.blocks.push_back(found);
+                continue;
+            }
             Declaration::Instance(all, one) => (all.module, one.name, !one.dimensions.is_empty()),
             Declaration::Nested(module) => (module.name, module.name, false),
             Declaration::External(external) => (external.module, external.name, false),

@@ -89,6 +89,7 @@ fn kind<'a>(cx: Context<'a>, syntax: &'a ast::Stmt) -> Result<StmtKind> {
         Syntax::ProceduralAssign(sides) => hold(cx, sides, Hold::Assign)?,
         Syntax::Release(held) => StmtKind::Release(Hold::Force, target::target(cx, held, Writer::Force)?),
         Syntax::Deassign(held) => StmtKind::Release(Hold::Assign, target::target(cx, held, Writer::Hold)?),
+        Syntax::Concurrent(assertion) => super::assertion::check(cx, assertion, span)?,
         Syntax::Assert(assert) => {
             let condition = reported(cx, expr::condition(cx, &assert.condition));
             let [pass, fail] = [&assert.pass, &assert.fail].map(|action| action.as_ref().map(|it| check(cx, it)));
@@ -110,12 +111,16 @@ fn blocking(target: Expr, value: Expr) -> StmtKind {
 fn assignment<'a>(cx: Context<'a>, syntax: &'a ast::Assign, span: Span) -> Result<StmtKind> {
     let writer = match syntax.kind {
         AssignKind::Blocking => Writer::Statement,
+        AssignKind::Nonblocking if let Some(drive) = super::clocking::drive(cx, syntax, span) => return drive,
         AssignKind::Nonblocking => Writer::Nonblocking,
         AssignKind::Compound(op) => {
             let (target, value) = target::update(cx, op, &syntax.target, expr::operand(cx, &syntax.value), span)?;
             return Ok(blocking(target, value));
         }
     };
+    if matches!(syntax.timing, Some(ast::Timing::Cycles(_))) {
+        return Rule::Timing.fail(span, "only a drive of a clocking block's output can have `##` within it");
+    }
     let is_nonblocking = writer == Writer::Nonblocking;
     let sides = target::assignment(cx, &syntax.target, &syntax.value, writer);
     let ((target, value), timing) =

@@ -169,10 +169,11 @@ fn system(m: &mut Machine, call: &SystemCall, whole: &Expr) -> Outcome<Value> {
             }
             Ok(Value::int(fits.into()))
         }
-        SystemCall::Scan(_) | SystemCall::Time(_) => Err(Failure::NotConstant(whole.span)),
+        SystemCall::Scan(_) | SystemCall::Time(_) | SystemCall::Sampling(_) => Err(Failure::NotConstant(whole.span)),
         SystemCall::PrintTimescale(_)
         | SystemCall::Deposit { .. }
         | SystemCall::DumpVars { .. }
+        | SystemCall::Exit
         | SystemCall::AssertControl(_) => Ok(Value::VOID),
     }
 }

@@ -6,10 +6,11 @@ use rustc_hash::FxHashMap;
 
 use super::frame::Frame;
 use super::{build, expr, routine, stmt};
-use crate::typed::{Assert, AssertControl, AssertKind, Qualifier, Switch};
+use crate::typed::{Assert, AssertControl, AssertKind, ControlAction, Qualifier, Switch};
 
-/// A bit for each [`Switch`], which is set while that is off.
-const SWITCHES: ir::Type = ir::Type::Bits(3);
+/// A bit for each [`Switch`], which is set while that is off, and above those the number of kills.
+const SWITCHES: ir::Type = ir::Type::Bits(KILLS + 32);
+const KILLS: u32 = 8;
 
 /// The checks that may be switched, and the calls that switch them.
 #[derive(Default)]
@@ -36,8 +37,7 @@ impl Switches {
                 for (routine, control) in self.controls.get(&above).into_iter().flatten() {
                     let is_of_class = control.classes.iter().zip(check.class).all(|(mask, bit)| mask & bit != 0);
                     if is_of_class && (control.levels == 0 || level <= control.levels) {
-                        let bit = Place::var(check.switches, SWITCHES).slice(control.switch as u32, 1);
-                        design.routines[routine.index()].body.push(Stmt::Assign(bit, build::boolean(control.off)));
+                        design.routines[routine.index()].body.extend(apply(control.action, check.switches));
                     }
                 }
                 let Some(scope) = above.map(|scope| &design.scopes[scope.index()]) else { break };
@@ -46,6 +46,26 @@ impl Switches {
             }
         }
     }
+}
+
+fn apply(action: ControlAction, var: VarId) -> Vec<Stmt> {
+    let part = |offset, width| Place::var(var, SWITCHES).slice(offset, width);
+    let set = |switch: Switch, off| Stmt::Assign(part(switch as u32, 1), build::boolean(off));
+    let writes = match action {
+        ControlAction::Set { switches: [Switch::Control], off } => return vec![set(Switch::Control, off)],
+        ControlAction::Set { switches, off } => switches.iter().map(|&switch| set(switch, off)).collect(),
+        ControlAction::Kill => vec![set(Switch::Check, true), build::increment(&part(KILLS, 32), 1)],
+    };
+    switched(Some(var), Switch::Control, writes)
+}
+
+/// How often a check has been killed.
+pub(super) fn kills(switches: VarId) -> ir::Expr {
+    ir::Expr::var(switches, SWITCHES).slice(KILLS, 32)
+}
+
+pub(super) fn is_on(switches: Option<VarId>, switch: Switch) -> ir::Expr {
+    switches.map_or(build::boolean(true), |var| build::not(ir::Expr::var(var, SWITCHES).slice(switch as u32, 1)))
 }
 
 /// A call of a routine that gets its body once all checks are known.
@@ -152,7 +172,7 @@ fn switched_violations(f: &mut Frame, qualifier: Qualifier, check: Vec<Stmt>, sp
 }
 
 /// The switches of a new check, if anything may set them.
-fn switches(f: &mut Frame, class: [i64; 2], span: Span) -> Option<VarId> {
+pub(super) fn switches(f: &mut Frame, class: [i64; 2], span: Span) -> Option<VarId> {
     if !f.lw.uses.switches_assertions {
         return None;
     }
@@ -165,11 +185,9 @@ fn switches(f: &mut Frame, class: [i64; 2], span: Span) -> Option<VarId> {
 }
 
 /// The statements, unless that switch is off.
-fn switched(switches: Option<VarId>, switch: Switch, body: Vec<Stmt>) -> Vec<Stmt> {
+pub(super) fn switched(switches: Option<VarId>, switch: Switch, body: Vec<Stmt>) -> Vec<Stmt> {
     match switches {
-        Some(var) if !body.is_empty() => {
-            vec![Stmt::if_else(build::not(ir::Expr::var(var, SWITCHES).slice(switch as u32, 1)), body, Vec::new())]
-        }
+        Some(_) if !body.is_empty() => vec![Stmt::if_else(is_on(switches, switch), body, Vec::new())],
         _ => body,
     }
 }

@@ -31,6 +31,7 @@ pub(super) struct Frame<'f, 'd> {
     pub this: Option<ir::Expr>,
     /// It is a function or a task.
     pub is_routine: bool,
+    pub sampling: super::sampled::Context,
 }
 
 /// What a body does, itself or through its calls, besides plain assignment.
@@ -73,6 +74,7 @@ impl<'f, 'd> Frame<'f, 'd> {
             current: None,
             this: None,
             is_routine: false,
+            sampling: Default::default(),
         }
     }
 

@@ -33,6 +33,7 @@ pub(super) fn lower_scope(lw: &mut Lowering, at: At) {
         let span = process.span;
         match &process.kind {
             ProcessKind::Procedure(kind, stmt) => add(lw, at, span, |f| procedure(f, *kind, stmt, span)),
+            ProcessKind::Service(stmt) => add(lw, at, span, |f| super::program::service(f, stmt)),
             ProcessKind::Driver(it) => continuous(lw, at, span, |f, out| driver(f, it, out)),
             ProcessKind::Gate(it) => {
                 it.outputs.iter().for_each(|output| continuous(lw, at, span, |f, out| gate(f, it, output, out)));
@@ -41,7 +42,7 @@ pub(super) fn lower_scope(lw: &mut Lowering, at: At) {
     }
 }
 
-fn add(lw: &mut Lowering, at: At, span: Span, lower: impl FnOnce(&mut Frame) -> (ir::ProcessKind, Vec<Stmt>)) {
+pub(super) fn add(lw: &mut Lowering, at: At, span: Span, lower: impl FnOnce(&mut Frame) -> (ir::ProcessKind, Vec<Stmt>)) {
     let mut frame = Frame::new(lw, at);
     let (kind, body) = lower(&mut frame);
     if body.is_empty() {
@@ -67,7 +68,7 @@ fn continuous(lw: &mut Lowering, at: At, span: Span, lower: impl FnOnce(&mut Fra
 fn procedure(f: &mut Frame, kind: ProcedureKind, stmt: &typed::Stmt, span: Span) -> (ir::ProcessKind, Vec<Stmt>) {
     f.may_wait = matches!(kind, ProcedureKind::Initial | ProcedureKind::Always | ProcedureKind::AlwaysFf);
     let kind = match kind {
-        ProcedureKind::Initial => ir::ProcessKind::Thread,
+        ProcedureKind::Initial => return (ir::ProcessKind::Thread, super::program::initial(f, stmt)),
         ProcedureKind::Final => ir::ProcessKind::Final,
         ProcedureKind::AlwaysComb | ProcedureKind::AlwaysLatch => ir::ProcessKind::Always(Sensitivity::Inferred),
         ProcedureKind::Always | ProcedureKind::AlwaysFf => return always(f, stmt, span),
@@ -81,7 +82,9 @@ fn always(f: &mut Frame, stmt: &typed::Stmt, span: Span) -> (ir::ProcessKind, Ve
     f.round_start = Some(0);
     let (triggers, inner) = match &stmt.kind {
         StmtKind::Timed(control, inner) if let Timing::Event(events) = &**control => {
-            (Some(timing::triggers(f, events)), inner)
+            let triggers = timing::triggers(f, events);
+            f.sampling.clock = super::sampled::inferred_clock(events, &triggers, inner);
+            (Some(triggers), inner)
         }
         StmtKind::Timed(control, inner) if matches!(**control, Timing::Implicit) => (None, inner),
         _ => {

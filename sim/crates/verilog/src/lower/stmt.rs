@@ -23,7 +23,7 @@ pub(super) struct Labels {
 }
 
 impl Labels {
-    fn fresh(&mut self) -> Label {
+    pub fn fresh(&mut self) -> Label {
         self.count += 1;
         Label(self.count - 1)
     }
@@ -77,6 +77,7 @@ pub(super) fn lower(f: &mut Frame, stmt: &typed::Stmt, out: &mut Vec<Stmt>) {
             out.extend(place.map(|place| Stmt::Force(place, value, *hold)));
         }
         StmtKind::Release(hold, target) => out.extend(assign::held_place(f, target).map(|it| Stmt::Release(it, *hold))),
+        StmtKind::Concurrent(assertion) => super::concurrent::assertion(f, assertion, span, out),
         StmtKind::Assert(assert) => assertion::assertion(f, assert, span, out),
     }
 }

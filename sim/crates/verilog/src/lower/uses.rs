@@ -42,7 +42,7 @@ impl Uses {
             StmtKind::Disable(block) => _ = self.disabled.insert((body_at(block.route), block.id)),
             StmtKind::Expr(call) if let ExprKind::System(call) = &call.kind => {
                 self.dumps_variables |= matches!(**call, SystemCall::DumpVars { .. });
-                self.switches_assertions |= matches!(&**call, SystemCall::AssertControl(control) if control.off);
+                self.switches_assertions |= matches!(&**call, SystemCall::AssertControl(_));
             }
             _ => Node::Stmt(stmt).for_each_child(&mut |child| {
                 if let Node::Stmt(inner) = child {

@@ -67,7 +67,7 @@ fn continuous_writes(body: &Body) -> Vec<Write> {
         match &process.kind {
             ProcessKind::Driver(driver) => drive(&driver.target),
             ProcessKind::Gate(gate) => gate.outputs.iter().for_each(&mut drive),
-            ProcessKind::Procedure(..) => {}
+            ProcessKind::Procedure(..) | ProcessKind::Service(_) => {}
         }
     }
     for connection in body.instances.iter().flat_map(|instance| &instance.connections) {

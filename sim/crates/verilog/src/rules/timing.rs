@@ -79,6 +79,9 @@ impl<'d> Waits<'d> {
                 _ => false,
             },
             StmtKind::Trigger(trigger) => trigger.timing.is_some() && sought == Sought::Threads,
+            StmtKind::Concurrent(assertion) => {
+                return (assertion.directive == crate::typed::Directive::Expect).then_some(stmt.span);
+            }
             StmtKind::DisableFork => sought == Sought::Threads,
             StmtKind::Block(block) => match (block.join, sought) {
                 (None, _) => false,

@@ -37,7 +37,7 @@ impl<'a> Collector<'a> {
         self.table
     }
 
-    fn push(&mut self, name: Option<Symbol>, span: Span, declaration: Declaration<'a>) -> usize {
+    pub(super) fn push(&mut self, name: Option<Symbol>, span: Span, declaration: Declaration<'a>) -> usize {
         self.table.entries.push(Entry { name, span, declaration });
         self.table.entries.len() - 1
     }
@@ -169,6 +169,7 @@ impl<'a> Collector<'a> {
             StmtKind::Assert(it) => it.pass.iter().chain(&it.fail).for_each(visit),
             StmtKind::RandCase(arms) => arms.iter().map(|(_, arm)| arm).for_each(visit),
             StmtKind::WaitOrder(it) => it.pass.iter().chain(&it.fail).for_each(visit),
+            StmtKind::Concurrent(it) => it.pass.iter().chain(&it.fail).for_each(visit),
             StmtKind::For(it) if it.decls.is_empty() => self.named_blocks(&it.body),
             StmtKind::While(_, body)
             | StmtKind::DoWhile(body, _)
@@ -220,6 +221,7 @@ impl<'a> Collector<'a> {
                     gate.terminals.iter().for_each(|terminal| self.connect(terminal));
                 }
             }
+            ItemKind::Verification(it) => super::verification::item(self, it, item.span),
             ItemKind::Modport(all) => all.iter().for_each(|it| _ = self.declare(it.name, Declaration::Modport(it))),
             ItemKind::GenerateIf(_)
             | ItemKind::GenerateCase(_)

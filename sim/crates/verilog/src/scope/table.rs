@@ -33,6 +33,7 @@ pub(crate) struct Table<'a> {
     pub qualifiers: Vec<ast::Qualifiers>,
     /// The bodies of methods and constraints that stand here, by the names of their class and of themselves.
     pub out_of_block: FxHashMap<(Symbol, Symbol), &'a ast::Subroutine>,
+    pub defaults: super::Defaults<'a>,
     pub mistakes: Vec<Diagnostic>,
 }
 
@@ -62,6 +63,7 @@ pub(crate) enum Declaration<'a> {
     Block(&'a ast::Block),
     Class(&'a ast::Class),
     Let(&'a ast::Let),
+    Verification(super::Verification<'a>),
     Instance(&'a ast::Instances, &'a ast::Instance),
     /// A module inside another, which has no ports and is not instantiated, and so is its own instance.
     Nested(&'a ast::Module),
@@ -127,6 +129,7 @@ impl Declaration<'_> {
             self,
             Subroutine(_)
                 | Let(_)
+                | Verification(super::Verification::Clocking(_) | super::Verification::Checker(_))
                 | Nested(_)
                 | Block(_)
                 | Instance(..)

@@ -48,6 +48,7 @@ pub enum StmtKind {
     /// `release` or `deassign`.
     Release(Hold, Expr),
     Assert(Box<Assert>),
+    Concurrent(Box<super::Concurrent>),
 }
 
 #[derive(Clone, Debug)]

@@ -34,6 +34,9 @@ pub enum SystemCall {
         variables: Vec<Expr>,
     },
     AssertControl(AssertControl),
+    Sampling(super::Sampling),
+    /// `$exit`.
+    Exit,
 }
 
 /// `$display` and its family, the tasks with a severity, and `$sformatf`.
@@ -71,8 +74,7 @@ pub enum Clock {
 /// `$assertcontrol`, or one of the tasks that stand for it (IEEE 1800-2017 20.12).
 #[derive(Clone, Debug)]
 pub struct AssertControl {
-    pub switch: Switch,
-    pub off: bool,
+    pub action: ControlAction,
     /// The masks of the assertion types and of the directive types that it applies to.
     pub classes: [i64; 2],
     /// How many levels of instances it reaches; 0 for all.
@@ -82,8 +84,20 @@ pub struct AssertControl {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ControlAction {
+    /// Turns these switches off, or else on.
+    Set { switches: &'static [Switch], off: bool },
+    /// Turns checking off, and drops the attempts that are open.
+    Kill,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Switch {
     Check,
+    /// The action on a success that is not vacuous.
     Pass,
+    VacuousPass,
     Fail,
+    /// While this is off, no other can be changed.
+    Control,
 }

@@ -116,6 +116,8 @@ fn system_children<'t>(call: &'t SystemCall, visit: &mut dyn FnMut(Node<'t>)) {
             visit(Node::Target(target));
         }
         SystemCall::DumpVars { depth, variables, .. } => read(depth.iter().chain(variables), visit),
+        SystemCall::Sampling(sampling) => sampling.for_each_child(visit),
+        SystemCall::Exit => {}
         SystemCall::Time(_) | SystemCall::PrintTimescale(_) | SystemCall::AssertControl(_) => {}
     }
 }
@@ -178,6 +180,7 @@ fn stmt_children<'t>(stmt: &'t Stmt, visit: &mut dyn FnMut(Node<'t>)) {
             visit(Node::Target(&sides[0]));
         }
         Release(_, target) => visit(Node::Target(target)),
+        Concurrent(assertion) => assertion.for_each_child(visit),
         Assert(assert) => {
             visit(Node::Expr(&assert.condition));
             run(assert.pass.iter().chain(&assert.fail), visit);

@@ -58,7 +58,7 @@ impl Scheduler<'_> {
         for region in Region::ORDER {
             match region {
                 // A module has no threads and no delays.
-                Region::Threads | Region::Inactive => {}
+                Region::Threads | Region::Inactive | Region::Observed | Region::Reactive => {}
                 Region::Logic => self.settle_logic(code),
                 Region::Edges => self.run_edges(code),
                 Region::NonBlocking => _ = code.call(self.commit).br_if(0),

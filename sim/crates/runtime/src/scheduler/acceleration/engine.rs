@@ -42,6 +42,9 @@ impl Engine {
         let lists = (0..).zip(&program.lists.all).filter(|(_, list)| is_owned(&list.processes));
 
         let clocks = program.codes.all.iter().filter_map(|code| Some(code.clock?.0.var));
+        let sampled = program.postponed().flat_map(|process| Usage::of_process(&program.design, process).reads);
+        let sampled: Vec<VarId> = sampled.collect();
+        let clocks = clocks.filter(|clock| !sampled.contains(clock));
         let is_compiled = |rank: u32| owns[logic.ranked[rank as usize].process.index()];
         Self {
             roles: roles(accelerator.inputs(), &owns, program),

@@ -3,6 +3,7 @@
 mod built_in;
 mod direct;
 mod math;
+mod sampled;
 mod scopes;
 
 use fud3_sim_verilog_syntax::ast;
@@ -14,9 +15,8 @@ use crate::error::{Result, Rule, unsupported};
 use crate::typed::Expr;
 
 /// The standard's, and those of Icarus Verilog and Verilator, that are not built.
-const UNBUILT: &str = "$changed $changing_gclk $changed_gclk $falling_gclk $fell $fell_gclk $future_gclk $global_clock \
-    $inferred_clock $inferred_disable $past $past_gclk $rising_gclk $rose $rose_gclk $sampled $stable $stable_gclk \
-    $steady_gclk $coverage_control $coverage_get $coverage_get_max $coverage_merge $coverage_save $get_coverage \
+const UNBUILT: &str = "\
+    $coverage_control $coverage_get $coverage_get_max $coverage_merge $coverage_save $get_coverage \
     $load_coverage_db $set_coverage_db_name $q_add $q_exam $q_full $q_initialize $q_remove $sdf_annotate $dumpports \
     $dumpportsall $dumpportsflush $dumpportslimit $dumpportsoff $dumpportson $countdrivers $getpattern $incsave $input \
     $key $list $log $nokey $nolog $reset $reset_count $reset_value $restart $save $scale $scope $showscopes $showvars \
@@ -33,7 +33,7 @@ const COMMON: &str = "$display $write $strobe $monitor $fdisplay $fwrite $fstrob
 
 pub fn call<'a>(cx: Context<'a>, name: &'a str, args: &'a [ast::Arg], span: Span) -> Result<Expr> {
     let call = Plain { name, args, span };
-    for family in [math::call, query::call, print::call, direct::call, scopes::call, built_in::call] {
+    for family in [math::call, query::call, print::call, direct::call, sampled::call, scopes::call, built_in::call] {
         if let Some(value) = family(cx, call)? {
             return Ok(value);
         }

@@ -11,9 +11,9 @@ use crate::check::context::Bound;
 use crate::check::declare::{data_type, resolve, variable};
 use crate::check::draft::{Entity, Reached, ScopeArray, ScopeKind};
 use crate::check::lookup::{self, Above, Found, Seeking};
-use crate::check::{Context, call, class};
+use crate::check::{Context, assertion, call, checker, class};
 use crate::error::{Result, Rule};
-use crate::scope::Declaration;
+use crate::scope::{Declaration, Verification};
 use crate::typed::{Expr, ExprKind, Range, RouteId, Type};
 
 /// What a piece of expression syntax turns out to be.
@@ -25,6 +25,8 @@ pub enum Meaning<'a> {
     Scopes(Rc<ScopeArray<'a>>, Option<RouteId>),
     /// With the scope that declares it.
     Let(&'a ast::Let, Reached<'a>),
+    /// A sequence or a property, with the scope that declares it.
+    Temporal(&'a ast::NamedTemporal, Reached<'a>),
     /// `$root`.
     Root,
     /// One that takes an object.
@@ -45,6 +47,9 @@ pub fn meaning<'a>(cx: Context<'a>, syntax: &'a ast::Expr) -> Result<Meaning<'a>
         }
         ast::ExprKind::Root => Ok(Meaning::Root),
         ast::ExprKind::Type(ty) => data_type::data_type(cx, ty).map(Meaning::Type),
+        ast::ExprKind::Member(base, name) if let Some(method) = assertion::method(cx, base, *name, span) => {
+            method.map(Meaning::Value)
+        }
         ast::ExprKind::Member(base, name) => match iterator_index(cx, base, *name) {
             Some(index) => Ok(Meaning::Value(Expr { span, ..index })),
             None => member(cx, prefix(cx, base)?, *name, span),
@@ -137,7 +142,7 @@ pub fn lookup(cx: Context<'_>, name: Ident) -> Result<Option<Meaning<'_>>> {
                     None => meaning(*caller, actual)?,
                 }
             }
-            Bound::Expansion(..) => continue,
+            Bound::Expansion(..) | Bound::Temporal(..) => continue,
         }));
     }
     let Some(found) = lookup::find(cx, name, Seeking::Anything)? else { return Ok(None) };
@@ -273,6 +278,9 @@ pub fn of_declaration<'a>(
     match found.entry().declaration {
         Declaration::Let(syntax) => return Ok(Some(Meaning::Let(syntax, owner))),
         Declaration::Class(syntax) => return Ok(Some(Meaning::Type(class::named(cx, found.scope, syntax, span)?))),
+        Declaration::Verification(Verification::Named(syntax)) => return Ok(Some(Meaning::Temporal(syntax, owner))),
+        Declaration::Verification(Verification::Formal(_)) => return checker::formal(cx, found, route, span).map(Some),
+        Declaration::Verification(Verification::Checker(_)) => return Rule::Kind.fail(span, "a checker has no value"),
         Declaration::Gate => return Rule::Kind.fail(span, "a gate has no value and nothing inside it"),
         Declaration::ModportPort(port) => {
             let interface = Reached { scope: found.scope.outer.unwrap_or(found.scope), route };
@@ -319,7 +327,7 @@ pub fn as_scopes<'a>(cx: Context<'a>, meaning: &Meaning<'a>) -> Option<Vec<Reach
         Meaning::Scope(scope) => vec![*scope],
         Meaning::Scopes(array, route) => scopes_of(cx, &Entity::Scopes(Rc::clone(array)), *route),
         Meaning::Root => cx.compilation.roots.tops.borrow().iter().map(|top| lookup::reach_root(cx, top)).collect(),
-        Meaning::Value(_) | Meaning::Type(_) | Meaning::Let(..) | Meaning::Method(_) => return None,
+        Meaning::Value(_) | Meaning::Type(_) | Meaning::Let(..) | Meaning::Method(_) | Meaning::Temporal(..) => return None,
     })
 }
 
@@ -333,6 +341,7 @@ pub fn value_of<'a>(cx: Context<'a>, meaning: Meaning<'a>, span: Span) -> Result
         Meaning::Let(syntax, owner) => return call::expand_let(cx, syntax, owner, &[], span),
         Meaning::Method(method) => return class::method::function(cx, *method, &[], span),
         _ if let Some(interface) = class::interface::value(cx, &meaning, span)? => return Ok(interface),
+        Meaning::Temporal(..) => "a sequence or a property",
         Meaning::Type(_) => "a type",
         Meaning::Scope(_) | Meaning::Scopes(..) | Meaning::Root => "an instance or a block",
     };

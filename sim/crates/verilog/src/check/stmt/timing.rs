@@ -2,17 +2,18 @@
 
 use fud3_sim_verilog_syntax::ast;
 
-use crate::check::expr;
+use crate::check::assertion::arguments;
 use crate::check::expr::target::{self, Writer};
-use crate::check::{Context, class};
+use crate::check::{Context, class, clocking, expr};
 use crate::error::{Result, Rule};
 use crate::typed::{Event, Expr, StmtKind, Timing, Trigger, Type};
 
 pub(super) fn control<'a>(cx: Context<'a>, syntax: &'a ast::Timing) -> Result<Timing> {
-    let events = |terms: &'a [ast::EventTerm]| cx.all(terms.iter().map(|term| event(cx, term)));
+    let events = |terms: &'a [ast::EventTerm]| events(cx, terms);
     match syntax {
         ast::Timing::Delay(time) => delay(cx, time).map(Timing::Delay),
         ast::Timing::Event(terms) => events(terms).map(Timing::Event),
+        ast::Timing::Cycles(count) => clocking::cycles(cx, count),
         ast::Timing::Implicit => Ok(Timing::Implicit),
         ast::Timing::Repeat(count, terms) => {
             cx.both(expr::integral(cx, count), events(terms)).map(|(count, events)| Timing::Repeat(count, events))
@@ -26,6 +27,11 @@ pub fn delay<'a>(cx: Context<'a>, syntax: &'a ast::Expr) -> Result<Expr> {
         Type::Packed(_) | Type::Real => Ok(delay),
         ty => Rule::Type.fail(syntax.span, format!("a delay must be a number, not a {ty}")),
     }
+}
+
+pub fn events<'a>(cx: Context<'a>, terms: &'a [ast::EventTerm]) -> Result<Vec<Event>> {
+    let each = |term| arguments::events(cx, term).unwrap_or_else(|| event(cx, term).map(|event| vec![event]));
+    Ok(cx.all(terms.iter().map(each))?.concat())
 }
 
 fn event<'a>(cx: Context<'a>, term: &'a ast::EventTerm) -> Result<Event> {

@@ -42,6 +42,8 @@ pub fn call(f: &mut Frame, call: &SystemCall, whole: &Expr) -> ir::Expr {
             let signals = variables.iter().flat_map(|variable| signals(f, variable)).collect();
             task(f, Builtin::DumpVars { scopes, signals }, depth, span)
         }
+        SystemCall::Sampling(sampling) => crate::lower::sampled::call(f, sampling, span),
+        SystemCall::Exit => crate::lower::program::exit(f, span),
         SystemCall::AssertControl(control) => assertion::control(f, control, span),
     }
 }

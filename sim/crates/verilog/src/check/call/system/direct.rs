@@ -36,7 +36,7 @@ impl Direct {
         let unsigned =
             |callee, parameters, required| Self { callee, parameters, required, result: Type::int().with_sign(false) };
         Some(match name {
-            "$finish" | "$exit" => task(Finish, &[Int], 0),
+            "$finish" => task(Finish, &[Int], 0),
             "$stop" => task(Stop, &[Int], 0),
             "$timeformat" => task(TimeFormat, &[Int, Int, Text, Int], 0),
             "$monitoron" | "$monitoroff" => task(SetMonitor(name == "$monitoron"), &[], 0),

@@ -7,11 +7,12 @@ use crate::check::call::Plain;
 use crate::check::draft::Reached;
 use crate::check::expr::name::{self, Meaning};
 use crate::check::expr::{constant, convert};
-use crate::error::{Result, Rule, unsupported};
-use crate::typed::{AssertControl, Expr, Switch, SystemCall, Type, Value};
+use crate::error::{Result, Rule};
+use crate::typed::{AssertControl, ControlAction, Expr, Switch, SystemCall, Type};
 
 pub(super) fn call<'a>(cx: Context<'a>, call: Plain<'a>) -> Result<Option<Expr>> {
     Ok(Some(match call.name {
+        "$exit" => call.arguments(0..=0).map(|_| call.system(Type::Void, SystemCall::Exit))?,
         "$dumpvars" => dump_variables(cx, call)?,
         "$printtimescale" => call.system(Type::Void, SystemCall::PrintTimescale(named_scope(cx, call)?.reference())),
         "$timeunit" => Expr::int(named_scope(cx, call)?.scope.body.timescale().unit.into(), call.span),
@@ -66,13 +67,15 @@ fn shorthand(name: &str) -> Option<(i64, i64)> {
 
 /// `rest` are the levels and the scopes.
 fn control<'a>(cx: Context<'a>, call: Plain<'a>, action: i64, classes: [i64; 2], rest: &'a [ast::Arg]) -> Result<Expr> {
-    let (switch, off) = match action {
-        1 | 2 => return unsupported(call.span, "locking assertions"),
-        3..=5 => (Switch::Check, action != 3),
-        6 | 7 | 10 => (Switch::Pass, action == 7),
-        8 | 9 => (Switch::Fail, action == 9),
-        // No immediate assertion is vacuous.
-        11 => return Ok(Expr::constant(Type::Void, Value::VOID, call.span)),
+    let set = |switches, off| ControlAction::Set { switches, off };
+    let action = match action {
+        1 | 2 => set(&[Switch::Control], action == 1),
+        3 | 4 => set(&[Switch::Check], action == 4),
+        5 => ControlAction::Kill,
+        6 | 7 => set(&[Switch::Pass, Switch::VacuousPass], action == 7),
+        8 | 9 => set(&[Switch::Fail], action == 9),
+        10 => set(&[Switch::Pass], false),
+        11 => set(&[Switch::VacuousPass], true),
         _ => return Rule::Argument.fail(call.span, "`$assertcontrol` needs a control type from 1 to 11"),
     };
     let levels = setting(cx, rest.first(), 0)?;
@@ -83,7 +86,7 @@ fn control<'a>(cx: Context<'a>, call: Plain<'a>, action: i64, classes: [i64; 2],
             None => return Rule::Kind.fail(name.span, "this must name an instance, a block or an assertion"),
         }
     }
-    Ok(call.system(Type::Void, SystemCall::AssertControl(AssertControl { switch, off, classes, levels, scopes })))
+    Ok(call.system(Type::Void, SystemCall::AssertControl(AssertControl { action, classes, levels, scopes })))
 }
 
 /// A constant argument, which may be left out.

@@ -1,0 +1,201 @@
+//! Replaces each sampled value with plain reads (IEEE 1800-2017 16.5.1).
+//!
+//! A sampled value is the one from before the time step. Most readers are clocked by a bench's own clock and read
+//! registers, which cannot have changed yet: they read the variables themselves, and cost nothing. What could have
+//! changed gets a shadow, which a postponed process brings up to date when each step ends.
+
+use fud3_sim_ir::{
+    Design, Expr, ExprKind, Location, Node, NodeMut, Place, Process, ProcessKind, ScopeId, Stmt, Trigger, Usage, Var,
+    VarId, walk,
+};
+use rustc_hash::FxHashMap;
+
+use crate::clocks::free_clocks;
+use crate::{Context, Error};
+
+pub(crate) fn resolve(design: &mut Design, _: &mut Context) -> Result<(), Error> {
+    let mut is_needed = false;
+    design.rewrite(&mut |node| is_needed |= matches!(node, NodeMut::Expr(expr) if expr.as_sampled().is_some()));
+    if !is_needed {
+        return Ok(());
+    }
+    let timing = Timing::of(design);
+    let mut shadows = Shadows { first: design.vars.len(), all: Vec::new(), by_var: FxHashMap::default() };
+    let is_prompt: Vec<bool> = design.processes.iter().map(|process| timing.is_prompt(design, process)).collect();
+    for (process, _) in design.processes.iter_mut().zip(is_prompt).filter(|(_, is_prompt)| *is_prompt) {
+        for stmt in &mut process.body {
+            NodeMut::Stmt(stmt).rewrite(&mut |node| shadows.replace(node, &|var| timing.is_early(var)));
+        }
+    }
+    let first = shadows.first;
+    design.rewrite(&mut |node| shadows.replace(node, &|var| var.index() < first));
+    shadows.add_to(design);
+    Ok(())
+}
+
+/// When in a time step each variable may change.
+struct Timing {
+    /// Before the first edges of the step have been acted on.
+    early: Vec<bool>,
+    /// After those edges. A clock that does is no first edge.
+    late: Vec<bool>,
+}
+
+impl Timing {
+    fn of(design: &Design) -> Self {
+        let mut early = Vec::new();
+        let mut late = Vec::new();
+        let mut logic = Vec::new();
+        let has_one_clock = free_clocks(design).len() <= 1;
+        for process in &design.processes {
+            let usage = Usage::of_process(design, process);
+            let routines = usage.routines.iter().flat_map(|routine| &design.routines[routine.index()].body);
+            let code = || process.body.iter().chain(routines.clone());
+            let has = |test: fn(&Stmt) -> bool| {
+                code().any(|stmt| Node::Stmt(stmt).any(&mut |node| matches!(node, Node::Stmt(stmt) if test(stmt))))
+            };
+            match &process.kind {
+                ProcessKind::Clocked(triggers) => {
+                    code().for_each(|stmt| blocking_writes(stmt, &mut early));
+                    early.extend(usage.writes.iter().filter(|var| usage.non_blocking.binary_search(var).is_err()));
+                    early.extend(read_by(design, triggers).into_iter().filter(|_| triggers.len() == 1));
+                    late.extend(usage.writes);
+                }
+                ProcessKind::Thread if has(|stmt| matches!(stmt, Stmt::Await(_) | Stmt::Wait(_))) => {
+                    early.extend(&usage.writes);
+                    late.extend(usage.writes);
+                }
+                ProcessKind::Thread if has(is_delayed) => {
+                    early.extend(usage.writes);
+                    // Another clock's registers may change along with one that is made by `<=`.
+                    late.extend(usage.non_blocking.into_iter().filter(|_| !has_one_clock));
+                }
+                ProcessKind::Comb | ProcessKind::Level(_) if has(is_delayed) => early.extend(usage.writes),
+                ProcessKind::Comb | ProcessKind::Level(_) => logic.push((usage, is_latch(&process.body))),
+                _ => {}
+            }
+        }
+        // The latch of a clock gate is closed while its clock is high, so a register makes no edge through it.
+        let gates = logic.iter().filter(|(_, is_latch)| !is_latch).map(|(usage, _)| usage);
+        Self { early: spread(design, early, logic.iter().map(|(usage, _)| usage)), late: spread(design, late, gates) }
+    }
+
+    fn is_early(&self, var: VarId) -> bool {
+        self.early.get(var.index()) == Some(&true)
+    }
+
+    /// Whether it runs only at the first edges of a time step.
+    fn is_prompt(&self, design: &Design, process: &Process) -> bool {
+        let ProcessKind::Clocked(triggers) = &process.kind else { return false };
+        read_by(design, triggers).iter().all(|var| !self.late[var.index()])
+    }
+}
+
+fn read_by(design: &Design, triggers: &[Trigger]) -> Vec<VarId> {
+    Usage::of(design, triggers.iter().map(|trigger| Node::Expr(&trigger.value))).reads
+}
+
+fn blocking_writes(stmt: &Stmt, vars: &mut Vec<VarId>) {
+    walk(std::slice::from_ref(stmt), &mut |node| {
+        if let Node::Stmt(Stmt::Assign(place, _) | Stmt::Force(place, ..)) = node {
+            place.for_each_var(&mut |var| vars.push(var));
+        }
+    });
+}
+
+fn is_delayed(stmt: &Stmt) -> bool {
+    matches!(stmt, Stmt::Delay(_) | Stmt::Inertial { .. } | Stmt::NonBlocking { delay: Some(_), .. })
+}
+
+fn is_latch(body: &[Stmt]) -> bool {
+    matches!(body, [Stmt::If { otherwise, .. }] if otherwise.is_empty())
+}
+
+/// For each variable, whether it is one of these or follows from one through this logic.
+fn spread<'u>(design: &Design, mut pending: Vec<VarId>, logic: impl Iterator<Item = &'u Usage>) -> Vec<bool> {
+    let mut outputs = Vec::new();
+    let mut readers = vec![Vec::new(); design.vars.len()];
+    for usage in logic {
+        usage.reads.iter().for_each(|var| readers[var.index()].push(outputs.len()));
+        outputs.push(&usage.writes[..]);
+    }
+    let mut reached = vec![false; design.vars.len()];
+    while let Some(var) = pending.pop() {
+        reached[var.index()] = true;
+        for reader in std::mem::take(&mut readers[var.index()]) {
+            pending.extend(std::mem::take(&mut outputs[reader]));
+        }
+    }
+    reached
+}
+
+struct Shadows {
+    /// The id of the first.
+    first: usize,
+    /// What each is the sampled value of, and where that is first asked for.
+    all: Vec<(Expr, Location)>,
+    /// Their positions, by the first variable that each reads.
+    by_var: FxHashMap<VarId, Vec<usize>>,
+}
+
+impl Shadows {
+    fn replace(&mut self, node: NodeMut<'_>, may_have_changed: &impl Fn(VarId) -> bool) {
+        if let NodeMut::Expr(expr) = node
+            && let (Some(value), ExprKind::Builtin(call)) = (expr.as_sampled(), &expr.kind)
+        {
+            let location = call.location;
+            *expr = value.clone();
+            self.shade(NodeMut::Expr(expr), may_have_changed, location);
+        }
+    }
+
+    /// Shadows the largest parts that read only variables, so that one word of a memory is not a copy of all.
+    fn shade(&mut self, node: NodeMut<'_>, may_have_changed: &impl Fn(VarId) -> bool, location: Location) {
+        match node {
+            NodeMut::Expr(expr) if expr.only_reads_vars() && !self.is_read_by(expr) => {
+                if let Some(var) = first_var(expr, may_have_changed) {
+                    *expr = Expr::var(self.shadow(expr, var, location), expr.ty.clone());
+                }
+            }
+            node => node.for_each_child(&mut |child| self.shade(child, may_have_changed, location)),
+        }
+    }
+
+    /// A shadow holds its value all through a step, so a copy of it would be a step too old.
+    fn is_read_by(&self, expr: &Expr) -> bool {
+        first_var(expr, &|var| var.index() >= self.first).is_some()
+    }
+
+    fn shadow(&mut self, value: &Expr, var: VarId, location: Location) -> VarId {
+        let known = self.by_var.entry(var).or_default();
+        let position = known.iter().copied().find(|&position| self.all[position].0 == *value).unwrap_or_else(|| {
+            known.push(self.all.len());
+            self.all.push((value.clone(), location));
+            self.all.len() - 1
+        });
+        VarId((self.first + position) as u32)
+    }
+
+    fn add_to(self, design: &mut Design) {
+        let Some(&(_, location)) = self.all.first() else { return };
+        let scope = ScopeId(0);
+        let mut body = Vec::new();
+        for (value, location) in self.all {
+            let ty = value.ty.clone();
+            body.push(Stmt::Assign(Place::var(VarId(design.vars.len() as u32), ty.clone()), value.clone()));
+            design.vars.push(Var { name: "$sampled".to_owned(), scope, ty, initial: Some(value), location });
+        }
+        design.processes.push(Process { kind: ProcessKind::Postponed, locals: Vec::new(), body, scope, location });
+    }
+}
+
+fn first_var(expr: &Expr, test: &impl Fn(VarId) -> bool) -> Option<VarId> {
+    let mut first = None;
+    Node::Expr(expr).any(&mut |node| {
+        if let Node::Expr(&Expr { kind: ExprKind::Var(var), .. }) = node {
+            first = test(var).then_some(var);
+        }
+        first.is_some()
+    });
+    first
+}
