@@ -66,6 +66,7 @@ pub use plugins::Plugins;
 /// again to launch commands.
 pub fn main(plugins: Plugins) -> ExitCode {
     fud3_executor::run_helper_if_asked();
+    sim::host::run_if_asked();
     fud3_executor::remote::work_if_asked(|| plugins.natives());
     let outcome = args::parse(std::env::args_os().collect()).and_then(|cli| commands::run(cli, &plugins));
     let Err(error) = outcome else {

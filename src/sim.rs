@@ -1,17 +1,23 @@
 //! `fud3 sim`: compiles a test bench as a cached action, and runs it on the user's terminal.
 
+mod build;
+mod c;
+mod cocotb;
+mod foreign;
+mod harness;
+pub(crate) mod host;
+
 use std::ffi::OsString;
 
-use anyhow::{Result, bail};
+use anyhow::{Result, bail, ensure};
 use clap::{Command, Parser, ValueHint};
-use fud3_executor::{Artifact, Event, Executor, Failure, Goal, Graph, Options};
+use fud3_executor::{Artifact, Goal};
 use fud3_sim::{Diagnostic, Disk, Sources, Word};
-use fud3_stdlib::{Run, compile_step};
-use rustix::event::{PollFd, PollFlags, Timespec, poll};
+use fud3_stdlib::{Run, calls_c};
 
-use crate::config::Config;
+use self::build::Build;
 use crate::report::{self, Exit};
-use crate::{Plugins, files, guard, interrupt};
+use crate::{Plugins, guard, interrupt};
 
 const SOURCE_FLAGS: &str = "\
 Sources, spelled as for Verilator and Icarus:
@@ -27,6 +33,11 @@ Sources, spelled as for Verilator and Icarus:
       --no-assert-case       Let `unique` and `priority` be violated
       --no-assert            Check no assertion; also -gno-assertions
   -Wall                      Show all warnings; also -Wno-NAME, -Werror-NAME and -Werror
+
+C and C++ files may stand among the sources:
+  -CFLAGS <FLAGS>          Flags for the compiler; -LDFLAGS for the linker
+  -sv_lib <LIBRARY>        Load a library of DPI functions; -m loads a VPI module
+      --cc --exe --build   Make obj_dir/Vtop of a harness that is written for Verilator
 
 Any other word that starts with + is a plusarg for the design.";
 
@@ -44,6 +55,9 @@ pub(crate) struct Args {
     /// Record every signal, in a .vcd or .fst file
     #[arg(long, value_name = "FILE", value_parser = waveform, value_hint = ValueHint::FilePath)]
     wave: Option<String>,
+    /// Run the cocotb tests of a Python module, or of a .py file
+    #[arg(long, value_name = "MODULE", value_delimiter = ',')]
+    cocotb: Vec<String>,
     /// What runs the design [default: auto, which interprets until machine code is ready]
     #[arg(long, value_parser = ["auto", "jit", "interp"])]
     engine: Option<String>,
@@ -94,6 +108,8 @@ pub(crate) fn own_flags_first(words: Vec<OsString>, grammar: &Command) -> Vec<Os
             list.extend(words.next());
         }
     }
+    // Without this, clap would take `-CFLAGS` for its own `-C`.
+    own.extend((!others.is_empty()).then(|| "--".into()));
     [own, others].concat()
 }
 
@@ -102,6 +118,12 @@ pub(crate) fn run(args: Args, plugins: &Plugins) -> Result<()> {
     let plusargs = sources.read_flags(&args.words, &Disk, &|name| std::env::var(name).ok())?;
     if let Some(unknown) = plusargs.iter().find(|word| Word::of(word) == Word::Unknown) {
         bail!("unknown flag `{unknown}`; `fud3 sim --help` lists the flags");
+    }
+    // These are what cocotb's makefiles and Verilator give a module that has no timescale.
+    if !args.cocotb.is_empty() {
+        sources = sources.default_timescale("1ns/1ps");
+    } else if sources.c().harness.is_wanted {
+        sources = sources.default_timescale("1ps/1ps");
     }
     if args.lint_only {
         return tell(&sources.lint());
@@ -113,6 +135,7 @@ pub(crate) fn run(args: Args, plugins: &Plugins) -> Result<()> {
         guard::claim(path.as_ref(), guard::Kind::Waveform)?;
         sources = sources.traced(true);
     }
+    let harness = sources.c().harness.clone();
     let run = Run {
         plusargs,
         seed: args.seed.unwrap_or(0),
@@ -124,21 +147,23 @@ pub(crate) fn run(args: Args, plugins: &Plugins) -> Result<()> {
         wave_path: args.wave,
         ..Run::default()
     };
-    let mut graph = Graph::default();
-    let compile = graph.add(compile_step(&sources, report::color()));
-    let run = graph.add(run.on_console(Artifact::Output(compile, 0)));
-
-    let mut options = Options::new(files::current_folder()?);
-    options.natives = plugins.natives();
-    options.force_rebuild = args.force_rebuild;
-    (options.cache, options.cache_limit) = Config::load(&[])?.cache()?;
-    options.cancel = interrupt::cancel();
     let _catching = interrupt::catch()?;
-    let goal = Goal { artifact: Artifact::Output(run, 0), destination: None };
-    match Executor::new(options)?.build(&graph, &[goal], &mut show) {
-        Err(fud3_executor::Error::Failed(failures)) => bail!(Exit(failures.iter().map(explain).max().unwrap_or(1))),
-        built => Ok(built.map(drop)?),
+    let build = &mut Build::new(plugins, args.force_rebuild);
+    if harness.is_wanted {
+        ensure!(args.cocotb.is_empty(), "`--cc` builds a C++ harness, which cocotb needs none of");
+        return harness::make(&sources, run, build);
     }
+    ensure!(!harness.builds && harness.program.is_none(), "`--build` and `-o` make a C++ harness, and need `--cc`");
+    let has_code = !args.cocotb.is_empty() || !sources.c().is_empty() || !sources.c().linker_flags.is_empty();
+    let is_run = run.dump.is_none();
+    if foreign::given_bench(&sources).is_none() && !(has_code && is_run) {
+        let (mut graph, bench, bytes) = build.compile(&sources)?;
+        if !(is_run && calls_c(&bytes)) {
+            let done = Artifact::Output(graph.add(run.on_console(bench)), 0);
+            return build.run(&graph, &[Goal { artifact: done, destination: None }]).map(drop);
+        }
+    }
+    foreign::run(sources, &foreign::Request { run, cocotb: args.cocotb, seed: args.seed }, build)
 }
 
 /// Shows diagnostics, and fails if one is an error.
@@ -148,35 +173,4 @@ fn tell(diagnostics: &[Diagnostic]) -> Result<()> {
         bail!(Exit(1));
     }
     Ok(())
-}
-
-/// Shows the compiler's warnings, which the cache keeps too.
-fn show(event: Event<'_>) {
-    match event {
-        Event::Cached { log, .. } | Event::Finished { log, .. } if !log.is_empty() => {
-            report::line(String::from_utf8_lossy(log).trim_end());
-        }
-        Event::Warning(warning) => report::warning(warning),
-        _ => {}
-    }
-}
-
-/// Tells of a failure as a simulator would, with no word of ops, and gives the exit code.
-fn explain(failure: &Failure) -> u8 {
-    if failure.op != Run::OP {
-        report::line(&failure.problem);
-    } else if is_stdout_closed() {
-        return 141;
-    } else {
-        report::line(format_args!("error: {}", failure.problem));
-    }
-    1
-}
-
-/// Whether the reader of the design's output has had enough, as `head` does.
-fn is_stdout_closed() -> bool {
-    let stdout = std::io::stdout();
-    let mut polled = [PollFd::new(&stdout, PollFlags::empty())];
-    poll(&mut polled, Some(&Timespec::default())).is_ok()
-        && polled[0].revents().intersects(PollFlags::ERR | PollFlags::HUP)
 }

@@ -103,6 +103,15 @@ impl Engine {
         Ok(*self.program.get_or_init(|| identity))
     }
 
+    pub fn memo(&self) -> Result<crate::Memo, Error> {
+        Ok(crate::Memo {
+            cache: self.store.cache.clone(),
+            program: self.program()?,
+            limit: self.options.cache_limit,
+            readable: !self.options.force_rebuild && !self.options.check_determinism,
+        })
+    }
+
     /// Tells the user, once however often it is said.
     pub fn warn(&self, warning: impl Into<String>) {
         lock(&self.warnings).entry(warning.into()).or_insert(false);

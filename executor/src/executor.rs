@@ -55,6 +55,11 @@ impl Executor {
         built
     }
 
+    /// What [`Context::memo`](crate::Context::memo) gives a native, for work that is done outside one.
+    pub fn memo(&self) -> Result<crate::Memo, Error> {
+        self.engine.memo()
+    }
+
     /// Changes [`Options::keep_going`] for the calls of [`build`](Self::build) that follow.
     pub fn set_keep_going(&mut self, keep_going: bool) {
         self.engine.options.keep_going = keep_going;

@@ -40,6 +40,8 @@ mod engine;
 mod error;
 mod executable;
 mod explain;
+#[doc(hidden)]
+pub mod foreign;
 mod hierarchy;
 mod instrument;
 mod saved;

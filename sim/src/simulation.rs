@@ -64,7 +64,7 @@ impl Simulation {
     }
 
     fn ask_for_machine_code(&mut self) -> Result<()> {
-        self.supplier.recipe.waves = self.run.is_recording();
+        self.supplier.recipe.waves |= self.run.is_recording();
         self.supplier.supply()?;
         let _ = self.hand_over.send(self.supplier.clone());
         Ok(())

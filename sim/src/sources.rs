@@ -1,5 +1,6 @@
 //! What to compile, and the way from there to a design.
 
+pub(crate) mod c_sources;
 mod compile;
 mod flag_table;
 mod flags;
@@ -35,6 +36,10 @@ pub struct Sources {
     traced: bool,
     /// Lets `unique` and `priority` be violated.
     ignores_qualifiers: bool,
+    /// Lets VPI modules define system tasks, and the functions among them that do not give an `integer`.
+    has_vpi: bool,
+    system_functions: Vec<(String, fud3_sim_ir::foreign::Returns)>,
+    c: c_sources::CSources,
     warnings: Warnings,
     color: bool,
 }
@@ -102,6 +107,23 @@ impl Sources {
     /// The files so far, in order, without those of libraries.
     pub fn files(&self) -> &[PathBuf] {
         &self.syntax.files
+    }
+
+    /// Gives a timescale, such as `1ns/1ps`, to the modules that come before any other, unless a flag has.
+    pub fn default_timescale(mut self, timescale: impl Into<String>) -> Self {
+        self.timescale.get_or_insert_with(|| timescale.into());
+        self
+    }
+
+    /// The top modules that have been named.
+    pub fn tops(&self) -> &[String] {
+        &self.tops
+    }
+
+    /// What the flags have said about C, which is no part of a compiled design.
+    #[doc(hidden)]
+    pub fn c(&self) -> &c_sources::CSources {
+        &self.c
     }
 
     /// Reads the files from the disk, and compiles them.

@@ -5,6 +5,7 @@
 mod activity;
 mod builtin;
 mod calyx;
+pub mod cocotb;
 mod data;
 mod jq;
 mod pages;
@@ -22,7 +23,7 @@ pub use pages::{is_page, report_page};
 
 pub use activity::{Activity, Frame, MAIN};
 pub use data::{Memories, MemoryNotation};
-pub use sim::{PlannedRun, Run, compile_step};
+pub use sim::{CLibrary, MachineCode, PlannedRun, Run, calls_c, compile_step, explanation};
 
 macro_rules! library {
     ($($name:literal),* $(,)?) => {
@@ -68,6 +69,7 @@ pub const FILES: &[(&str, &str)] = library![
 pub fn natives() -> Vec<Arc<dyn Native>> {
     let builtins = [
         calyx::NATIVES,
+        cocotb::NATIVES,
         data::NATIVES,
         jq::NATIVES,
         pages::NATIVES,

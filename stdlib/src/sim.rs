@@ -1,6 +1,7 @@
 //! The natives of the built-in simulator.
 
 mod bench;
+mod c;
 mod compile;
 mod designs;
 mod harness;
@@ -16,6 +17,8 @@ use std::sync::Arc;
 use fud3_executor::{Context, Memo, NativeResult, Value};
 use fud3_sim::{CodeCache, Settings};
 
+pub use self::bench::explanation;
+pub use self::c::{CLibrary, calls_c};
 pub use self::steps::{PlannedRun, Run, compile_step};
 use crate::builtin::{Builtin, words};
 
@@ -40,6 +43,12 @@ pub(crate) const NATIVES: &[Builtin] = &[
         doc: "Writes the intermediate representation of a compiled bench.",
         signature: "{ bench : Readable; out : File; } -> Command",
         run: compile::print,
+    },
+    Builtin {
+        name: "sim-headers",
+        doc: "Writes the headers that the C of a compiled bench may include, in a folder.",
+        signature: "{ bench : Readable; class? : String; out : File; } -> Command",
+        run: c::write_headers,
     },
     Builtin {
         name: "sim-run",
@@ -92,7 +101,8 @@ fn settings(argument: &Value, context: &Context<'_>) -> NativeResult<Settings> {
     Run::read(argument)?.apply(settings.code_cache(Arc::new(MachineCode(context.memo()))))
 }
 
-struct MachineCode(Memo);
+/// Keeps machine code in a build's cache.
+pub struct MachineCode(pub Memo);
 
 impl CodeCache for MachineCode {
     fn get(&self, key: &str) -> Option<Vec<u8>> {

@@ -202,13 +202,7 @@ impl<'a> Context<'a> {
     }
 
     pub fn memo(&self) -> Memo {
-        let engine = self.attempt.job.engine;
-        Memo {
-            cache: engine.store.cache.clone(),
-            program: engine.program().expect("it is in the key of the native that asks"),
-            limit: engine.options.cache_limit,
-            readable: !engine.options.force_rebuild && !engine.options.check_determinism,
-        }
+        self.attempt.job.engine.memo().expect("the program is in the key of the native that asks")
     }
 
     fn place(&self, file: &File) -> Place<'a> {

@@ -166,6 +166,9 @@ impl<'a> Compiler<'a> {
         let Sources { syntax, parameters, traced, ignores_qualifiers, .. } = self.sources;
         let checks_qualifiers = !ignores_qualifiers && syntax.assertions != Assertions::None;
         let mut options = verilog::Options { tops, traced: *traced, checks_qualifiers, imported, ..Default::default() };
+        options.has_vpi = self.sources.has_vpi;
+        options.system_functions.clone_from(&self.sources.system_functions);
+        options.serves_exports = self.sources.c.harness.is_wanted;
         self.translation.choose_tops(&mut parsed.tree, test, texts);
         for (name, value) in parameters {
             let value = syntax::parse_expr(&format!("-G {name}"), value, &mut parsed.tree.names, texts);

@@ -53,6 +53,17 @@ pub(super) enum Flag {
     List,
     /// A list whose paths start from its own folder.
     LocalList,
+    CompilerFlags,
+    LinkerFlags,
+    /// A shared library of C, or a VPI module.
+    CLibrary,
+    CLibraryDir,
+    /// What a system function of a VPI module gives.
+    SystemFunction,
+    /// Where a harness is built, its design's class, and its program.
+    HarnessDir,
+    HarnessClass,
+    HarnessProgram,
     /// Tunes how Verilator builds.
     Idle,
     /// Idle too. Verilator lets its number be left out, and a file must not then be taken for it.
@@ -68,6 +79,9 @@ pub(super) enum Switch {
     /// Whether `unique` and `priority` are checked.
     Qualifiers(bool),
     Warning,
+    Vpi,
+    Harness,
+    BuildHarness,
     /// Other simulators need it for what is always so here, or for their own tuning.
     Idle,
     /// It changes results in its own tool, in a way that is not built here.
@@ -103,7 +117,26 @@ const FLAGS: &[(&str, Flag)] = &[
     ("-F", Flag::LocalList),
     ("-j", Flag::Jobs),
     ("--threads", Flag::Idle),
-    ("--Mdir", Flag::Idle),
+    ("-CFLAGS", Flag::CompilerFlags),
+    ("--CFLAGS", Flag::CompilerFlags),
+    ("-LDFLAGS", Flag::LinkerFlags),
+    ("--LDFLAGS", Flag::LinkerFlags),
+    ("-sv_lib", Flag::CLibrary),
+    ("-m", Flag::CLibrary),
+    ("--system-function", Flag::SystemFunction),
+    ("--Mdir", Flag::HarnessDir),
+    ("-Mdir", Flag::HarnessDir),
+    ("--prefix", Flag::HarnessClass),
+    ("-o", Flag::HarnessProgram),
+    ("-MAKEFLAGS", Flag::Idle),
+    ("-sv_root", Flag::CLibraryDir),
+    ("-M", Flag::CLibraryDir),
+    ("--build-jobs", Flag::Jobs),
+    ("--output-split", Flag::Idle),
+    ("--trace-depth", Flag::Idle),
+    ("--trace-threads", Flag::Idle),
+    ("--trace-max-array", Flag::Idle),
+    ("--trace-max-width", Flag::Idle),
     ("--unroll-count", Flag::Idle),
     ("--error-limit", Flag::Idle),
     ("--default-language", Flag::Idle),
@@ -121,6 +154,10 @@ const SWITCHES: &[(Switch, &str)] = &[
     (Switch::Qualifiers(true), "--assert --assert-case"),
     (Switch::Qualifiers(false), "--no-assert-case"),
     (Switch::Warning, "-W*"),
+    (Switch::Vpi, "--vpi"),
+    (Switch::Harness, "--cc -cc"),
+    (Switch::BuildHarness, "--build"),
+    (Switch::Idle, "--exe --public-flat-rw --trace-params --trace-underscore"),
     (Switch::Idle, "-sv --sv -sverilog --timing --binary +librescan +notimingchecks +typdelays -g20* -g19*"),
     (Switch::Idle, "-gstrict-expr-width -gno-specify -O0 -O1 -O2 -O3 --autoflush --trace-structs"),
     (Switch::Idle, "+systemverilogext+* +1800-20* +verilog1995ext+* +verilog2001ext+* +1364-*"),
@@ -136,6 +173,10 @@ pub(super) fn recognize(word: &str) -> Option<Recognized<'_>> {
     }
     if let Some(&(switch, _)) = SWITCHES.iter().find(|(_, spellings)| spellings.split(' ').any(is_spelt)) {
         return Some(Recognized::Switch(switch));
+    }
+    // A whole spelling comes first: `-CFLAGS` and `-Mdir` are not letters with their values joined on.
+    if let Some(&(_, flag)) = FLAGS.iter().find(|&&(spelling, _)| spelling == word && !word.ends_with('+')) {
+        return Some(Recognized::Valued(flag, None));
     }
     FLAGS.iter().find_map(|&(spelling, flag)| {
         let joins = spelling == "-y" || spelling.len() == 2 && spelling.ends_with(|c: char| c.is_ascii_uppercase());

@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use fud3_sim_ir::foreign::Returns;
 use fud3_sim_verilog_syntax::{Assertions, Files};
 use fud3_source::decode;
 
@@ -30,11 +31,11 @@ impl Sources {
         Ok(reader.others)
     }
 
-    /// The words from which [`read_flags`](Self::read_flags) would make these sources, but for any that are texts.
+    /// The words from which [`read_flags`](Self::read_flags) would make these sources, but for texts and C.
     pub fn to_flags(&self) -> Vec<String> {
         let paths = |paths: &[PathBuf]| paths.iter().map(|path| path.display().to_string()).collect();
         let pairs = |pairs: &[(String, String)]| pairs.iter().map(|(name, value)| format!("{name}={value}")).collect();
-        let values: [(&str, Vec<String>); 8] = [
+        let values: [(&str, Vec<String>); _] = [
             ("--top", self.tops.clone()),
             ("-I", paths(&self.syntax.include_dirs)),
             ("-D", pairs(&self.syntax.defines)),
@@ -44,10 +45,13 @@ impl Sources {
             ("-v", paths(&self.syntax.library_files)),
             ("-Y", self.syntax.library_extensions.clone()),
             ("--timescale", Vec::from_iter(self.timescale.clone())),
+            ("--system-function", self.system_functions.iter().map(|(name, it)| format!("{name}={it}")).collect()),
         ];
         let flags = values.into_iter().flat_map(|(flag, values)| values.into_iter().flat_map(|v| [flag.to_owned(), v]));
         let switches = [
             (self.traced, Switch::Trace),
+            (self.has_vpi, Switch::Vpi),
+            (self.c.harness.is_wanted, Switch::Harness),
             (self.ignores_qualifiers, Switch::Qualifiers(false)),
             (self.syntax.assertions != Assertions::All, Switch::Assertions(self.syntax.assertions)),
         ];
@@ -95,7 +99,14 @@ impl Reader<'_> {
                 self.set(flag, &rest.next().ok_or(format!("`{word}` needs a value"))?, base)?;
             }
             Some(Recognized::Switch(switch)) => match switch {
-                Switch::Trace => self.sources.traced = true,
+                Switch::Trace => {
+                    self.sources.traced = true;
+                    self.sources.c.harness.traces = true;
+                    self.sources.c.harness.traces_fst |= word.ends_with("fst");
+                }
+                Switch::Vpi => self.sources.has_vpi = true,
+                Switch::Harness => self.sources.c.harness.is_wanted = true,
+                Switch::BuildHarness => self.sources.c.harness.builds = true,
                 Switch::Assertions(which) => self.sources.syntax.assertions = which,
                 Switch::Qualifiers(checked) => self.sources.ignores_qualifiers = !checked,
                 Switch::Warning => self.sources.warnings.read_flag(&word),
@@ -111,14 +122,16 @@ impl Reader<'_> {
 
     /// Lists often name a file twice, through other lists.
     fn add_file(&mut self, path: PathBuf) {
-        let files = &mut self.sources.syntax.files;
+        let c_files = self.sources.c.list_for(&path);
+        self.sources.has_vpi |= c_files.is_some();
+        let files = c_files.unwrap_or(&mut self.sources.syntax.files);
         if !files.iter().any(|known| known.as_os_str() == path.as_os_str()) {
             files.push(path);
         }
     }
 
     fn set(&mut self, flag: Flag, value: &str, base: &Path) -> Result<(), String> {
-        let Sources { syntax, tops, parameters, timescale, .. } = &mut *self.sources;
+        let Sources { syntax, tops, parameters, timescale, c, has_vpi, system_functions, .. } = &mut *self.sources;
         match flag {
             Flag::Top => tops.push(value.to_owned()),
             Flag::IncludeDir => syntax.include_dirs.push(base.join(value)),
@@ -140,6 +153,21 @@ impl Reader<'_> {
             Flag::LibraryFile => syntax.library_files.push(base.join(value)),
             Flag::LibraryExtension => syntax.library_extensions.push(value.to_owned()),
             Flag::Timescale => *timescale = Some(value.to_owned()),
+            Flag::CompilerFlags => c.compiler_flags.push(value.to_owned()),
+            Flag::LinkerFlags => c.linker_flags.push(value.to_owned()),
+            Flag::CLibrary => {
+                c.libraries.push(base.join(value));
+                *has_vpi = true;
+            }
+            Flag::CLibraryDir => c.library_folders.push(base.join(value)),
+            Flag::SystemFunction => {
+                let parsed = value.split_once('=').and_then(|(name, it)| Some((name.to_owned(), Returns::parse(it)?)));
+                system_functions
+                    .push(parsed.ok_or(format!("`{value}` should be $NAME=real, $NAME=WIDTH or $NAME=sWIDTH"))?);
+            }
+            Flag::HarnessDir => c.harness.folder = Some(base.join(value)),
+            Flag::HarnessClass => c.harness.class = Some(value.to_owned()),
+            Flag::HarnessProgram => c.harness.program = Some(value.into()),
             Flag::List | Flag::LocalList => self.list(base.join(value), flag == Flag::LocalList)?,
             Flag::Jobs if value.parse::<u32>().is_err() => return Err(format!("`-j` needs a number, not `{value}`")),
             Flag::Idle | Flag::Jobs | Flag::Only(_) => {}

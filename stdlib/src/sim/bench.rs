@@ -68,7 +68,7 @@ fn run_design(
     }
     let run = Run::read(argument)?;
     if run.explain {
-        explain(design, &settings, context)?;
+        context.warn(explanation(design, &settings)?);
     }
     let simulate = |settings: Settings| match run.dump.as_deref() {
         None => Ok(design.start(settings)?.run()?),
@@ -82,13 +82,13 @@ fn run_design(
     }
 }
 
-fn explain(design: &Design, settings: &Settings, context: &Context<'_>) -> NativeResult {
+/// What `--explain` says.
+pub fn explanation(design: &Design, settings: &Settings) -> NativeResult<String> {
     let lines = design.explain(settings)?;
-    context.warn(match lines.len() {
+    Ok(match lines.len() {
         0 => "All combinational and clocked logic runs as machine code.".to_owned(),
         _ => format!("These stay in the interpreter:\n  {}", lines.join("\n  ")),
-    });
-    Ok(())
+    })
 }
 
 /// Only a run shows which versions are worth compiling, and it waits for each so that the same ones always are.

@@ -10,7 +10,7 @@ use fud3_sim::{Settings, Sources};
 use super::{optional_words, private_files};
 
 /// All that is said about a run, besides its design and where its output goes.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub struct Run {
     pub plusargs: Vec<String>,
     pub seed: u32,
@@ -138,7 +138,7 @@ pub fn compile_step(sources: &Sources, color: bool) -> Action {
     Action { rule: Arc::new(native_rule("compile-bench", "sim-compile", fields)), inputs: Vec::new() }
 }
 
-fn native_rule(op: &str, native: &str, fields: Vec<(&str, Value)>) -> Rule {
+pub(super) fn native_rule(op: &str, native: &str, fields: Vec<(&str, Value)>) -> Rule {
     let argument = Value::Record(fields.into_iter().map(|(name, value)| (name.to_owned(), value)).collect());
     let mut rule = Rule::new(op);
     rule.commands.push(Command::Native { name: native.to_owned(), argument });

@@ -57,14 +57,28 @@ pub enum Property {
     Implies(Box<Self>, Box<Self>),
     Iff(Box<Self>, Box<Self>),
     /// `|->`, or else `|=>`.
-    Implication { antecedent: Sequence, overlaps: bool, consequent: Box<Self> },
+    Implication {
+        antecedent: Sequence,
+        overlaps: bool,
+        consequent: Box<Self>,
+    },
     /// `#-#`, or else `#=#`.
-    FollowedBy { antecedent: Sequence, overlaps: bool, consequent: Box<Self> },
+    FollowedBy {
+        antecedent: Sequence,
+        overlaps: bool,
+        consequent: Box<Self>,
+    },
     If(Condition, Condition, Box<Self>, Option<Box<Self>>),
     /// `nexttime [n]` is `always [n:n]`.
     Always(Condition, Bounds, Strength, Box<Self>),
     Eventually(Condition, Bounds, Strength, Box<Self>),
-    Until { clock: Condition, left: Box<Self>, right: Box<Self>, strength: Strength, overlaps: bool },
+    Until {
+        clock: Condition,
+        left: Box<Self>,
+        right: Box<Self>,
+        strength: Strength,
+        overlaps: bool,
+    },
     Abort(Abort, Box<Self>),
     Recursion(u32),
 }

@@ -59,7 +59,9 @@ impl<L: Clone + Ord> Term<L> {
         match sequence {
             &Sequence::Tick(clock) => Self::ticks(clock, Bounds::exactly(1)),
             &Sequence::Boolean(clock, test) => boolean(clock, test, true),
-            Sequence::Delay(clock, left, bounds, right) => Self::delay(*clock, Self::of(left), *bounds, Self::of(right)),
+            Sequence::Delay(clock, left, bounds, right) => {
+                Self::delay(*clock, Self::of(left), *bounds, Self::of(right))
+            }
             Sequence::Repeat(each, bounds) => Self::repeat(Self::of(each), *bounds),
             &Sequence::Goto(clock, test, bounds) => goto(clock, test, bounds),
             &Sequence::Nonconsecutive(clock, test, bounds) => {
@@ -177,7 +179,10 @@ impl<L: Clone + Ord> Term<L> {
     }
 }
 
-pub(crate) fn step_all<T: Letter>(threads: &Threads<T::Locals>, letter: &mut T) -> Result<Progress<T::Locals>, T::Error> {
+pub(crate) fn step_all<T: Letter>(
+    threads: &Threads<T::Locals>,
+    letter: &mut T,
+) -> Result<Progress<T::Locals>, T::Error> {
     let mut progress = Progress::default();
     for (term, locals) in threads {
         progress.add(term.step(locals, letter)?);

@@ -152,11 +152,29 @@ pub struct Scope {
     pub kind: ScopeKind,
     pub signals: Vec<Signal>,
     pub parameters: Vec<Parameter>,
+    /// The text of a design leaves it out.
+    pub origin: ScopeOrigin,
+}
+
+/// What the VPI tells of a scope besides.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct ScopeOrigin {
+    /// Its unit and precision, as powers of ten of a second.
+    pub timescale: Option<(i8, i8)>,
+    /// It is a block of statements or a task, and so not a generate block or a function.
+    pub is_procedural: bool,
 }
 
 impl Scope {
     pub fn new(name: impl Into<String>, parent: Option<ScopeId>, kind: ScopeKind) -> Self {
-        Self { name: name.into(), parent, kind, signals: Vec::new(), parameters: Vec::new() }
+        Self {
+            name: name.into(),
+            parent,
+            kind,
+            signals: Vec::new(),
+            parameters: Vec::new(),
+            origin: ScopeOrigin::default(),
+        }
     }
 }
 
@@ -166,6 +184,8 @@ pub struct Parameter {
     pub name: String,
     pub value: Value,
     pub signed: bool,
+    /// It is a vector that was written as a string. The text of a design leaves this out.
+    pub is_text: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -189,6 +209,8 @@ pub struct Signal {
     pub first_indices: Vec<i32>,
     /// That of each of its vectors, unless they are plain. The text of a design leaves it out.
     pub form: Option<std::sync::Arc<crate::Form>>,
+    /// What the fields above do not say of its type. The text leaves it out too.
+    pub declared: Option<std::sync::Arc<crate::Declared>>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Location, ScopeId};
+use crate::{Builtin, Call, Expr, ExprKind, Location, Node, ScopeId, Type};
 
 /// A function of C that the sources import, or one of their own that they export, whether or not anything calls it.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -96,6 +96,8 @@ pub struct Import {
     pub scope: ScopeId,
     /// Its result follows from its arguments, and it does nothing else.
     pub is_pure: bool,
+    /// It may ask for its scope and the time, and use the VPI.
+    pub is_context: bool,
 }
 
 /// An exported function or task of one instance.
@@ -111,8 +113,12 @@ pub struct SystemCall {
     /// With its `$`.
     pub name: String,
     pub scope: ScopeId,
+    /// Tells it from the other calls in its scope.
+    pub number: u32,
     /// Those that are values have one of the call's arguments each.
     pub operands: Vec<Operand>,
+    /// How the sources were compiled to take its result.
+    pub returns: Returns,
 }
 
 /// What is written as an argument of a [`SystemCall`].
@@ -127,6 +133,51 @@ pub enum Operand {
     Signal(ScopeId, String),
     Scope(ScopeId),
     Empty,
+}
+
+/// The result of a system function. It is written as `real`, or as a width with `s` before it if it is signed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Returns {
+    Real,
+    Vector { width: u32, signed: bool },
+}
+
+impl Returns {
+    pub const INTEGER: Self = Self::Vector { width: 32, signed: true };
+
+    pub fn parse(text: &str) -> Option<Self> {
+        if text == "real" {
+            return Some(Self::Real);
+        }
+        let width = text.strip_prefix('s').unwrap_or(text).parse().ok()?;
+        (1..=crate::Bits::MAX_WIDTH).contains(&width).then_some(Self::Vector { width, signed: text.starts_with('s') })
+    }
+}
+
+impl std::fmt::Display for Returns {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match self {
+            Self::Real => f.write_str("real"),
+            Self::Vector { width, signed } => write!(f, "{}{width}", if *signed { "s" } else { "" }),
+        }
+    }
+}
+
+impl crate::Design {
+    /// Visits each call into C, with the type of its result.
+    pub fn for_each_foreign_call<'d>(&'d self, mut visit: impl FnMut(&'d Foreign, &'d Call<Builtin>, &'d Type)) {
+        let mut look = |node| {
+            if let Node::Expr(Expr { kind: ExprKind::Builtin(call), ty }) = node
+                && let Builtin::Foreign(callee) = &call.callee
+            {
+                visit(callee, call, ty);
+            }
+        };
+        let triggers = self.processes.iter().flat_map(|process| process.kind.triggers());
+        let watched = triggers.flat_map(|trigger| [&trigger.value].into_iter().chain(&trigger.guard));
+        self.vars.iter().flat_map(|var| &var.initial).chain(watched).for_each(|it| Node::Expr(it).walk(&mut look));
+        self.bodies().for_each(|body| crate::walk(body, &mut look));
+    }
 }
 
 impl Foreign {

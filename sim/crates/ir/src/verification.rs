@@ -43,7 +43,8 @@ impl Verification {
     /// Whether these are its arguments and its result.
     pub(crate) fn accepts(&self, arguments: &[Argument], result: &Type) -> bool {
         let is_local = |argument: &Argument| matches!(argument, Argument::Ref(_));
-        let is_condition = |it: &Argument| matches!(it, Argument::In(it) if it.ty == Type::BIT || it.ty == Type::unit());
+        let is_condition =
+            |it: &Argument| matches!(it, Argument::In(it) if it.ty == Type::BIT || it.ty == Type::unit());
         let gives_unit = *result == Type::unit();
         match (self, arguments) {
             (Self::Sampled, [Argument::In(value)]) => value.ty == *result,
@@ -80,7 +81,8 @@ impl Expr {
 
     /// Whether its value follows from static variables alone, so that any process could work it out.
     pub fn only_reads_vars(&self) -> bool {
-        let is_local = &mut |node| matches!(node, Node::Expr(Self { kind: ExprKind::Local(_) | ExprKind::Member(_), .. }));
+        let is_local =
+            &mut |node| matches!(node, Node::Expr(Self { kind: ExprKind::Local(_) | ExprKind::Member(_), .. }));
         self.only_reads() && !Node::Expr(self).any(is_local)
     }
 

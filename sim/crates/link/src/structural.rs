@@ -55,7 +55,16 @@ impl Net {
         let width = self.ty.element().unwrap_or(&self.ty).width().unwrap_or(1);
         let range = (width > 1).then_some((width as i32 - 1, 0));
         let first_indices = self.ty.element().map(|_| 0).into_iter().collect();
-        Signal { name: name.into(), var: self.var, kind, signed: false, range, first_indices, form: None }
+        Signal {
+            name: name.into(),
+            var: self.var,
+            kind,
+            signed: false,
+            range,
+            first_indices,
+            form: None,
+            declared: None,
+        }
     }
 }
 

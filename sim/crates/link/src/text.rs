@@ -37,7 +37,7 @@ pub fn parse_text(file: u32, sources: &Sources) -> Result<Box<dyn Unit>, Vec<Dia
     Ok(Box::new(File { definition, module: Module { design, externals, has_timescale, ..Module::default() } }))
 }
 
-fn parameter(ir::Parameter { name, value, signed }: ir::Parameter) -> Parameter {
+fn parameter(ir::Parameter { name, value, signed, .. }: ir::Parameter) -> Parameter {
     let value = match value {
         Value::Bits(bits) => Literal::Integer { bits, signed },
         Value::Real(real) => Literal::Real(real),

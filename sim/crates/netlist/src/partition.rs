@@ -128,7 +128,8 @@ impl<'a> Partition<'a> {
         let clocked = matches!(process.kind, ProcessKind::Clocked(_));
         self.refused.extend((comb || clocked).then_some((id, reason)));
         let postponed = process.kind == ProcessKind::Postponed;
-        let lasts = comb || clocked || postponed || process.kind == ProcessKind::Thread && self.reaches(process, &usage, waits);
+        let lasts =
+            comb || clocked || postponed || process.kind == ProcessKind::Thread && self.reaches(process, &usage, waits);
         for var in &usage.reads {
             let interest = &mut self.interest[var.index()];
             interest.needed = true;

@@ -100,7 +100,9 @@ fn action(builtin: &Builtin) -> &'static str {
         RandomRange => "calls `$urandom_range`",
         Distribution(_) => "draws from a `$dist_` function",
         Foreign(_) => "calls C",
-        Verification(_) => "checks an assertion that has local variables or very many states, or that a statement starts,",
+        Verification(_) => {
+            "checks an assertion that has local variables or very many states, or that a statement starts,"
+        }
         Shell => "calls `$system`",
         DumpFile | DumpVars { .. } | SetDump(_) | DumpAll | DumpFlush | DumpLimit => "calls a `$dump` task",
         CeilLog2 => "calls `$clog2`",

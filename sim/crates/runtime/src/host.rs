@@ -37,6 +37,8 @@ pub struct Options {
     pub stop_ok: bool,
     /// How many loop rounds and process runs one time step may take before it counts as endless.
     pub step_limit: u64,
+    /// The C that the design calls, or that drives it.
+    pub foreign: Option<std::sync::Arc<dyn crate::ForeignCode>>,
     /// Called several times a second. To break is to interrupt the run.
     pub on_progress: Box<dyn FnMut(Progress) -> ControlFlow<()> + Send>,
 }
@@ -70,6 +72,7 @@ impl Default for Options {
             announce_finish: true,
             stop_ok: false,
             step_limit: 1 << 27,
+            foreign: None,
             on_progress: Box::new(|_| ControlFlow::Continue(())),
         }
     }
@@ -103,6 +106,13 @@ impl Host {
         self.options.out.flush()?;
         self.options.err.write_all(text)?;
         self.options.err.flush()
+    }
+
+    /// Closes whatever can be closed.
+    pub fn salvage(&mut self, time: u64) {
+        let _ = self.options.out.flush();
+        let _ = self.files.close_all();
+        let _ = self.waves.close(time);
     }
 
     /// The file that the design means by this name.

@@ -13,6 +13,7 @@
 //! | `threads`, `events`, `monitors` | What waits: suspended threads, the event queue, `$strobe` and `$monitor` |
 //! | `system` | System tasks, on arguments that have been evaluated |
 //! | `interpreter` | Runs one process, or one statement of a thread |
+//! | `foreign` | Lets C be called, and watch and drive a run |
 //! | `scheduler` | Goes through the [regions](fud3_sim_ir::Region) of each time step, with an accelerator beside it |
 
 mod accelerator;
@@ -21,6 +22,7 @@ mod budget;
 mod constant;
 mod error;
 mod events;
+mod foreign;
 mod generator;
 mod host;
 mod interpreter;
@@ -39,6 +41,7 @@ pub use accelerator::{Accelerator, Effect, WordWrite};
 pub use assertions::FailedAttempt;
 pub use constant::evaluate_constant;
 pub use error::RunError;
+pub use foreign::{Access, ForeignCall, ForeignCode, Point};
 pub use host::{Locate, Options, Progress};
 pub use program::Program;
-pub use simulation::{Checkpoint, Simulation, Snapshot, Status};
+pub use simulation::{Checkpoint, Simulation, Snapshot, Status, Trace};

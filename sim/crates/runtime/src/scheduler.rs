@@ -11,6 +11,7 @@ mod triggers;
 use fud3_sim_ir::{LateRegion, ProcessKind, Region, Type, Value, VarId};
 
 pub(crate) use self::acceleration::Acceleration;
+use crate::foreign::{self, Point};
 use crate::interpreter::{Flow, Interpreter, Unwind};
 use crate::state::State;
 use crate::store::{Address, Role};
@@ -38,22 +39,21 @@ impl<'a> Scheduler<'a> {
     pub fn run(&mut self, until: u64, mut stop: Option<Stop<'_, 'a>>, skips: bool) -> Flow<Status> {
         self.ensure_started()?;
         loop {
-            let state = &mut self.interpreter.state;
-            if state.system.is_finishing {
+            if self.interpreter.state.system.is_finishing {
                 return Ok(Status::Finished);
             }
             if self.interpreter.budget.is_interrupted() {
                 return Ok(Status::Interrupted);
             }
-            let Some(time) = state.events.next_live_time(&state.threads) else { return Ok(Status::Idle) };
+            let Some(time) = foreign::next_time(&mut self.interpreter) else { return Ok(Status::Idle) };
             if time > until {
-                state.time = state.time.max(until);
+                self.interpreter.state.time = self.interpreter.state.time.max(until);
                 return Ok(Status::Paused);
             }
             self.acceleration.review(&mut self.interpreter)?;
-            if !skips || !cycles::run(&mut self.interpreter, self.acceleration, time, until)? {
-                self.interpreter.state.time = time;
-                self.release_due();
+            match foreign::unwatched_until(&self.interpreter, until) {
+                Some(until) if skips && cycles::run(&mut self.interpreter, self.acceleration, time, until)? => {}
+                _ => self.begin_step(time),
             }
             self.step()?;
             if let Some(stop) = &mut stop
@@ -63,6 +63,20 @@ impl<'a> Scheduler<'a> {
                 return Ok(if is_finishing { Status::Finished } else { Status::Paused });
             }
         }
+    }
+
+    /// Runs the time steps before `time`, and then one at it, unless the run has finished.
+    pub fn evaluate_at(&mut self, time: u64) -> Flow {
+        self.ensure_started()?;
+        if time > self.interpreter.state.time {
+            self.run(time - 1, None, true)?;
+        }
+        if self.interpreter.state.is_ended {
+            return Ok(());
+        }
+        self.acceleration.review(&mut self.interpreter)?;
+        self.begin_step(time.max(self.interpreter.state.time));
+        self.step()
     }
 
     /// Writes a variable from outside, and lets all that follows from that happen at the present time.
@@ -136,11 +150,27 @@ impl<'a> Scheduler<'a> {
         Ok(())
     }
 
+    #[inline]
+    fn begin_step(&mut self, time: u64) {
+        self.interpreter.state.time = time;
+        foreign::reach(&mut self.interpreter, Point::NewTime);
+        self.release_due();
+    }
+
+    /// Lets C write, once the design has nothing more to do. Returns whether it may have.
+    #[inline]
+    fn let_foreign_write(&mut self) -> Flow<bool> {
+        if foreign::needs_interpreter(&self.interpreter) {
+            self.detach()?;
+        }
+        Ok(foreign::reach(&mut self.interpreter, Point::ReadWrite))
+    }
+
     /// Finishes the present time step.
     fn step(&mut self) -> Flow {
         self.interpreter.budget.begin_step();
         let mut rounds_after_finish = 0;
-        while rounds_after_finish < MAX_ROUNDS_AFTER_FINISH && self.round()? {
+        while rounds_after_finish < MAX_ROUNDS_AFTER_FINISH && (self.round()? || self.let_foreign_write()?) {
             rounds_after_finish += u32::from(self.interpreter.state.system.is_finishing);
             if self.interpreter.spend(ROUND_COST)? {
                 return Err(time_never_passes(&mut self.interpreter));
@@ -148,6 +178,7 @@ impl<'a> Scheduler<'a> {
         }
         self.acceleration.end_step(&mut self.interpreter)?;
         postponed::run(&mut self.interpreter)?;
+        foreign::reach(&mut self.interpreter, Point::ReadOnly);
         self.interpreter.offer_collection();
         self.interpreter.state.events.end_step();
         self.interpreter.budget.begin_step();
@@ -179,7 +210,7 @@ impl<'a> Scheduler<'a> {
                 if interpreter.state.store.is_careful() {
                     start::resolve_outputs(interpreter);
                 }
-                false
+                foreign::reach(interpreter, Point::Settled)
             }
             Region::Edges => {
                 let sampled = triggers::check_alerted(interpreter);

@@ -1,6 +1,7 @@
 //! One run of a program, as its caller sees it.
 
 mod debug;
+mod harness;
 
 use std::sync::Arc;
 use std::sync::mpsc::{self, Sender};
@@ -8,6 +9,7 @@ use std::sync::mpsc::{self, Sender};
 use fud3_sim_ir::{Type, Value, VarId, with_stack};
 
 pub use self::debug::Checkpoint;
+pub use self::harness::Trace;
 use crate::host::{Host, Options};
 use crate::interpreter::{Flow, Interpreter};
 use crate::scheduler::{Acceleration, Scheduler};
@@ -238,7 +240,6 @@ impl Simulation {
 /// A waveform is unreadable until it has been closed.
 impl Drop for Simulation {
     fn drop(&mut self) {
-        let _ = self.host.files.close_all();
-        let _ = self.host.waves.close(self.state.time);
+        self.salvage();
     }
 }

@@ -85,7 +85,6 @@ pub(crate) fn call(cx: &mut Context<'_>, callee: &Builtin, arguments: Arguments<
         Random | UnsignedRandom | RandomRange | Distribution(_) => {
             return Ok(int(random::random(cx, callee, &arguments)));
         }
-        Foreign(_) => return Err(cx.error(arguments.location, "this run has no C code to call").into()),
         Shuffle => return Ok(random::shuffle(cx, arguments)),
         Shell => return Ok(int(shell::shell(cx, &arguments)?)),
         DumpFile | DumpVars { .. } | SetDump(_) | DumpAll | DumpFlush | DumpLimit => {

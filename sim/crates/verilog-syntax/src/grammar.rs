@@ -11,8 +11,8 @@
 mod assertion;
 mod attribute;
 mod class;
-mod constraint;
 mod clocking;
+mod constraint;
 mod decl;
 mod dpi;
 mod expr;

@@ -14,8 +14,8 @@
 mod assertion;
 mod body;
 mod call;
-mod class;
 mod checker;
+mod class;
 mod clocking;
 mod compilation;
 mod context;

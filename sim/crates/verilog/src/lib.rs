@@ -44,6 +44,10 @@ pub struct Options {
     pub traced: bool,
     /// Lets C call exported subroutines from outside any import, as a harness does.
     pub serves_exports: bool,
+    /// Takes an unknown system task or function for one that a VPI module defines.
+    pub has_vpi: bool,
+    /// Those of the functions that give something other than an `integer`.
+    pub system_functions: Vec<(String, fud3_sim_ir::foreign::Returns)>,
     pub imported: Imported,
     /// Makes a broken promise of `unique` or `priority` a failed assertion.
     pub checks_qualifiers: bool,

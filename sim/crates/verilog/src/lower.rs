@@ -25,6 +25,7 @@ mod stmt;
 mod storage;
 mod types;
 mod uses;
+mod vpi;
 
 use fud3_sim_ir as ir;
 use fud3_source::{Diagnostic, Sources, Span};
@@ -48,6 +49,8 @@ struct Lowering<'d> {
     routines: routine::Routines,
     classes: class::Classes,
     exports: dpi::Exports<'d>,
+    /// How many calls of VPI modules there are so far.
+    system_calls: u32,
     processes: Vec<process::Notes>,
     assertions: assertion::Switches,
     clocks: concurrent::Clocks,
@@ -78,6 +81,7 @@ pub fn lower(typed: &Design, sources: &Sources, options: &Options) -> Result<Ela
         instances,
         routines: routine::Routines::default(),
         exports: dpi::Exports::default(),
+        system_calls: 0,
         processes: Vec::new(),
         assertions: assertion::Switches::default(),
         clocks: concurrent::Clocks::default(),
@@ -130,7 +134,13 @@ impl Lowering<'_> {
     /// A variable that no source names, and that starts as zero.
     fn hidden(&mut self, at: At, name: &str, ty: ir::Type, span: Span) -> ir::Place {
         let initial = Some(build::zero(ty.clone()));
-        let var = ir::Var { name: name.to_owned(), scope: self.level(at), ty: ty.clone(), initial, location: self.location(span) };
+        let var = ir::Var {
+            name: name.to_owned(),
+            scope: self.level(at),
+            ty: ty.clone(),
+            initial,
+            location: self.location(span),
+        };
         ir::Place::var(self.storage.add(&mut self.design, var), ty)
     }
 

@@ -202,6 +202,8 @@ pub struct Variable {
     /// That of a port or of an argument.
     pub direction: Option<Direction>,
     pub is_const: bool,
+    /// It, or its element, is declared as `integer`, `int` or their like, which the VPI tells from a vector.
+    pub is_integer: bool,
     /// The value in a variable's declaration. That in a net's is a [`Driver`].
     pub initial: Option<Rc<Expr>>,
 }

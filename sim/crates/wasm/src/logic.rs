@@ -78,6 +78,7 @@ fn show(design: &mut Design, vars: impl Iterator<Item = VarId>) {
         range: None,
         first_indices: Vec::new(),
         form: None,
+        declared: None,
     };
     let signals = vars.map(signal).collect();
     design.scopes.push(Scope { signals, ..Scope::new("", None, ScopeKind::Block) });

@@ -229,7 +229,7 @@ pub(super) fn parameter(items: &mut Items<'_>) -> Parsed<Parameter> {
     let item = items.next()?;
     match value(item)? {
         Value::Items(_) | Value::Map(_) | Value::Handle(_) => item.expected("a number or a string"),
-        value => Ok(Parameter { name, value, signed: items.optional("signed", |_| Ok(()))?.is_some() }),
+        value => Ok(Parameter { name, value, signed: items.optional("signed", |_| Ok(()))?.is_some(), is_text: false }),
     }
 }
 
@@ -255,7 +255,14 @@ fn scope(items: &mut Items<'_>) -> Parsed<Scope> {
     };
     let parent = items.scope_id()?;
     let parameters = items.repeated("parameter", parameter)?;
-    Ok(Scope { name, kind, parent, parameters, signals: items.all(|items| signal(items.next()?))? })
+    Ok(Scope {
+        name,
+        kind,
+        parent,
+        parameters,
+        signals: items.all(|items| signal(items.next()?))?,
+        origin: crate::ScopeOrigin::default(),
+    })
 }
 
 fn signal(item: &Tree) -> Parsed<Signal> {
@@ -268,6 +275,7 @@ fn signal(item: &Tree) -> Parsed<Signal> {
             range: items.optional("range", |items| Ok((items.number()?, items.number()?)))?,
             first_indices: items.optional("from", |items| items.all(Items::number))?.unwrap_or_default(),
             form: None,
+            declared: None,
         })
     })
 }

@@ -119,6 +119,7 @@ impl Interpreter<'_> {
                 self.state.monitors.add_monitor(&self.program.design, print, &mut self.state.store.values.frames);
             }
             (Builtin::Verification(callee), _) => return crate::assertions::call(self, callee, call),
+            (Builtin::Foreign(callee), _) => return crate::foreign::call(self, callee, call, ty),
             (Builtin::SetMonitor(is_on), _) => self.state.monitors.switch(*is_on),
             (Builtin::Equal, [Argument::In(a), Argument::In(b)]) if a.ty == Type::Handle => {
                 return Ok(Bits::from_bool(self.handle(a)? == self.handle(b)?).into());

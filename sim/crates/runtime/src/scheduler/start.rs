@@ -21,6 +21,9 @@ pub(super) fn start(interpreter: &mut Interpreter<'_>) -> Flow {
         logic::settle(interpreter, |_| {})?;
     }
     resolve_outputs(interpreter);
+    if crate::foreign::reach(interpreter, crate::Point::Start) {
+        logic::settle(interpreter, |_| {})?;
+    }
     start_processes(interpreter, false)
 }
 

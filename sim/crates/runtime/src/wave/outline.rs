@@ -135,7 +135,12 @@ impl Outline {
         tops.into_iter().for_each(|top| builder.scope(top, selection.depth(None)));
         if builder.outline.tracks.is_empty() {
             // Viewers refuse a file that declares nothing.
-            builder.parameter(&Parameter { name: "no_signals".into(), value: Bits::zero(1).into(), signed: false });
+            builder.parameter(&Parameter {
+                name: "no_signals".into(),
+                value: Bits::zero(1).into(),
+                signed: false,
+                is_text: false,
+            });
         }
         builder.outline
     }

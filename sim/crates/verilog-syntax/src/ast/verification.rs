@@ -73,7 +73,12 @@ pub enum Temporal {
     Prefix(PrefixOp, Option<Count>, Expr),
     If(Expr, Expr, Option<Expr>),
     Case(Expr, Vec<(Vec<Expr>, Expr)>, Option<Expr>),
-    Abort { accepts: bool, is_synchronous: bool, condition: Expr, operand: Expr },
+    Abort {
+        accepts: bool,
+        is_synchronous: bool,
+        condition: Expr,
+        operand: Expr,
+    },
     Clocked(Vec<EventTerm>, Expr),
     /// `disable iff (condition) operand`.
     Disabled(Expr, Expr),

@@ -12,8 +12,8 @@ use super::temporal::{actual, in_property, is_operator, property};
 use super::timing::bare_delay;
 use super::types::{dimensions, optional_type};
 use crate::ast::{
-    Assert, AssertKind, Checker, Concurrent, Decl, Declarator, Direction, Directive, Expr, ExprKind, Formal,
-    IntBits, IntLiteral, ItemKind, ModuleKind, NamedTemporal, ProcessKind, Stmt, StmtKind, VerificationItem,
+    Assert, AssertKind, Checker, Concurrent, Decl, Declarator, Direction, Directive, Expr, ExprKind, Formal, IntBits,
+    IntLiteral, ItemKind, ModuleKind, NamedTemporal, ProcessKind, Stmt, StmtKind, VerificationItem,
 };
 use crate::parser::recovery::enclosed;
 use crate::parser::{Assertions, Parser, Place};
@@ -171,9 +171,8 @@ fn formals(p: &mut Parser<'_>) -> Result<Vec<Formal>> {
         if !at_bare_port(p) {
             let is_local = p.spelling(p.token) == "local" && p.eat(p.token.kind);
             let direction = p.eat_as(direction).unwrap_or(Direction::Input);
-            let is_untyped = p.eat_any(&[Kind::Sequence, Kind::Property, Kind::Event])
-                || p.eat_word("untyped")
-                || at_bare_port(p);
+            let is_untyped =
+                p.eat_any(&[Kind::Sequence, Kind::Property, Kind::Event]) || p.eat_word("untyped") || at_bare_port(p);
             kind = (is_local, direction, if is_untyped { None } else { Some(optional_type(p)?) });
         }
         let name = p.name()?;

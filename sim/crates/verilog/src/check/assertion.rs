@@ -54,7 +54,8 @@ pub(super) fn method<'a>(cx: Context<'a>, base: &'a ast::Expr, name: Ident, span
     Some(cx.both(end_point(cx, base), clocking::default_events(cx)).and_then(|(value, default)| {
         let ty = value.ty.clone();
         let now = sampling(ty.clone(), Sampling::Sampled(value.clone()), span);
-        let before = sampling(ty, Sampling::Past { value, ticks: 1, gate: None, clock: Clocking::Inferred(default) }, span);
+        let before =
+            sampling(ty, Sampling::Past { value, ticks: 1, gate: None, clock: Clocking::Inferred(default) }, span);
         operator::binary(cx, BinaryOp::Ne, now, before, span)
     }))
 }

@@ -19,16 +19,18 @@ use fud3_sim_verilog_syntax::ast;
 use fud3_source::Span;
 use rustc_hash::FxHashMap;
 
+use super::Context;
 use super::declare::{self, resolve, variable};
 use super::draft::{Entity, Reached, Scope, ScopeKind};
 use super::expr::name::{self, Meaning};
 use super::expr::{self, convert, operator};
 use super::lookup::{self, Found};
 use super::stmt::timing;
-use super::Context;
 use crate::error::{Result, Rule};
 use crate::scope::{DefaultClocking, Verification};
-use crate::typed::{BinaryOp, Event, Expr, ExprKind, Logic, Reference, StmtKind, Timing, Type, VariableId, VariableKind};
+use crate::typed::{
+    BinaryOp, Event, Expr, ExprKind, Logic, Reference, StmtKind, Timing, Type, VariableId, VariableKind,
+};
 
 /// The hidden variables of a body's clocking blocks.
 #[derive(Default)]
@@ -53,7 +55,10 @@ pub(super) fn declared<'a>(cx: Context<'a>, declaration: Verification<'a>) -> Re
         Verification::Clocking(block) => {
             let table = cx.compilation.table(block, |collector| collector.clocking(block));
             let name = block.name.map(|name| cx.name(name.name).to_owned());
-            Entity::Scope(cx.scope.inner(ScopeKind::Clocking(block), table).add(cx.compilation, name, block.span)?, None)
+            Entity::Scope(
+                cx.scope.inner(ScopeKind::Clocking(block), table).add(cx.compilation, name, block.span)?,
+                None,
+            )
         }
         Verification::ClockingEvent => Entity::Variable(threads::start(cx)?),
         Verification::ClockingSignal(signal) => {
@@ -120,7 +125,8 @@ fn event_of<'a>(cx: Context<'a>, block: Reached<'a>, span: Span) -> Result<Expr>
 
 fn default(cx: Context<'_>) -> Result<Option<Reached<'_>>> {
     let cx = Context::new(cx.compilation, cx.home);
-    let Some((scope, default)) = cx.home.outward().find_map(|scope| Some((scope, scope.table.defaults.clocking?.0))) else {
+    let Some((scope, default)) = cx.home.outward().find_map(|scope| Some((scope, scope.table.defaults.clocking?.0)))
+    else {
         return Ok(None);
     };
     let owner = lookup::reach(cx, scope);

@@ -49,7 +49,9 @@ fn declare(cx: Context<'_>, slot: usize) -> Result<Entity<'_>> {
         Declaration::Subroutine(syntax) => subroutine::open(cx, syntax, slot).map(local),
         Declaration::Block(block) => stmt::block::open(cx, block, entry.span).map(local),
         Declaration::Verification(it) => clocking::declared(cx, it),
-        Declaration::Instance(all, one) if let Some(it) = checker::find(cx, all.module) => checker::open(cx, it, all, one),
+        Declaration::Instance(all, one) if let Some(it) = checker::find(cx, all.module) => {
+            checker::open(cx, it, all, one)
+        }
         Declaration::Instance(instances, syntax) => instance::declared(cx, instances, syntax),
         Declaration::Nested(module) => instance::nested(cx, module),
         Declaration::External(external) => instance::external(cx, external),

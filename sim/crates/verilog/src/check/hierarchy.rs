@@ -179,7 +179,9 @@ fn gather<'a>(compilation: &'a Compilation<'a>, scope: &'a Scope<'a>, pending: &
                 pending.blocks.push_back(found);
                 continue;
             }
-            Declaration::Instance(all, _) if super::checker::find(Context::new(compilation, scope), all.module).is_some() => {
+            Declaration::Instance(all, _)
+                if super::checker::find(Context::new(compilation, scope), all.module).is_some() =>
+            {
                 pending.blocks.push_back(found);
                 continue;
             }

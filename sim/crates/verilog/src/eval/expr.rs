@@ -170,6 +170,7 @@ fn system(m: &mut Machine, call: &SystemCall, whole: &Expr) -> Outcome<Value> {
             Ok(Value::int(fits.into()))
         }
         SystemCall::Scan(_) | SystemCall::Time(_) | SystemCall::Sampling(_) => Err(Failure::NotConstant(whole.span)),
+        SystemCall::User(..) => Err(Failure::NotConstant(whole.span)),
         SystemCall::PrintTimescale(_)
         | SystemCall::Deposit { .. }
         | SystemCall::DumpVars { .. }

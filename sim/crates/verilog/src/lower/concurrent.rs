@@ -79,7 +79,8 @@ pub(super) fn assertion(f: &mut Frame, assertion: &Concurrent, span: Span, out: 
             is_abandoned = build::binary(BinaryOp::Or, is_abandoned, differs(kills.clone(), seen.to_expr()));
             body.push(Stmt::non_blocking(seen, kills));
         }
-        let is_enabled = if assertion.is_static { assertion::is_on(switches, Switch::Check) } else { build::boolean(false) };
+        let is_enabled =
+            if assertion.is_static { assertion::is_on(switches, Switch::Check) } else { build::boolean(false) };
         let control = Control { is_enabled, is_abandoned: is_abandoned.clone(), queue };
         let monitor = monitor(f, formula, &steps, &locals, control, &mut body);
         let site = actions::Site { assertion, steps: &steps, switches, is_disabled, is_abandoned, span };
@@ -190,12 +191,22 @@ fn bind(f: &mut Frame, variables: &[VariableId]) -> Vec<Place> {
     variables.iter().map(place).collect()
 }
 
-fn call(f: &Frame, callee: Verification, handle: &Place, locals: &[Place], rest: Vec<ir::Expr>, span: Span) -> ir::Expr {
+fn call(
+    f: &Frame,
+    callee: Verification,
+    handle: &Place,
+    locals: &[Place],
+    rest: Vec<ir::Expr>,
+    span: Span,
+) -> ir::Expr {
     let gives_verdicts = matches!(callee, Verification::Advance(_) | Verification::Conclude);
     let places = [handle].into_iter().chain(locals).cloned().map(Argument::Ref);
     let arguments = places.chain(rest.into_iter().map(Argument::In)).collect();
     let call = ir::Call { callee: callee.into(), arguments, location: f.lw.location(span) };
-    ir::Expr::new(if gives_verdicts { Verification::verdicts() } else { ir::Type::unit() }, ir::ExprKind::Builtin(call.into()))
+    ir::Expr::new(
+        if gives_verdicts { Verification::verdicts() } else { ir::Type::unit() },
+        ir::ExprKind::Builtin(call.into()),
+    )
 }
 
 impl Verdicts {

@@ -79,7 +79,8 @@ pub(super) fn call(
     }
     f.behaviour.effects |= !import.is_pure;
     let with_tasks = function.is_task && f.may_wait && f.lw.exports.all.iter().any(|(_, it)| it.function.is_task);
-    let callee = foreign::Import { function, scope: f.lw.level(home), is_pure: import.is_pure };
+    let Import { is_pure, is_context, .. } = *import;
+    let callee = foreign::Import { function, scope: f.lw.level(home), is_pure, is_context };
     let location = f.lw.location(whole.span);
     let ty = stored(&whole.ty);
     if !import.is_context || f.lw.exports.all.is_empty() {

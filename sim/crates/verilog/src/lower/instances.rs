@@ -182,7 +182,12 @@ impl<'d> Instances<'d> {
         let parameters =
             scope.parameters.iter().filter(|it| !it.value.ty.is_aggregate()).filter_map(parameter).collect();
         let level = ir::ScopeId(output.scopes.len() as u32);
-        output.scopes.push(ir::Scope { parameters, ..ir::Scope::new(name, parent, kind) });
+        let is_task = || body.subroutines.iter().any(|it| it.scope == at.scope && it.is_task);
+        let origin = ir::ScopeOrigin {
+            timescale: Some((body.timescale().unit, body.timescale().precision)),
+            is_procedural: scope.kind == ScopeKind::Block || scope.kind == ScopeKind::Subroutine && is_task(),
+        };
+        output.scopes.push(ir::Scope { parameters, origin, ..ir::Scope::new(name, parent, kind) });
         self.all[at.instance.index()].levels[at.scope.index()] = Some(level);
         level
     }
@@ -190,5 +195,6 @@ impl<'d> Instances<'d> {
 
 fn parameter(typed::Parameter { name, value }: &typed::Parameter) -> Option<ir::Parameter> {
     let signed = value.ty.is_signed();
-    Some(ir::Parameter { name: name.clone(), value: value.as_constant()?.value.to_ir(&value.ty), signed })
+    let is_text = value.notation() == Some(typed::Notation::Text);
+    Some(ir::Parameter { name: name.clone(), value: value.as_constant()?.value.to_ir(&value.ty), signed, is_text })
 }

@@ -42,7 +42,12 @@ pub(super) fn lower_scope(lw: &mut Lowering, at: At) {
     }
 }
 
-pub(super) fn add(lw: &mut Lowering, at: At, span: Span, lower: impl FnOnce(&mut Frame) -> (ir::ProcessKind, Vec<Stmt>)) {
+pub(super) fn add(
+    lw: &mut Lowering,
+    at: At,
+    span: Span,
+    lower: impl FnOnce(&mut Frame) -> (ir::ProcessKind, Vec<Stmt>),
+) {
     let mut frame = Frame::new(lw, at);
     let (kind, body) = lower(&mut frame);
     if body.is_empty() {

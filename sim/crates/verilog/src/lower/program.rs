@@ -74,7 +74,8 @@ fn of<'p>(f: &'p mut Frame, span: Span) -> &'p mut Program {
 /// Gives the routines their bodies, now that all `initial` blocks are known.
 pub(super) fn finish(lw: &mut Lowering) {
     let programs = &lw.programs.0;
-    let has_ended = |it: &Program| build::binary(BinaryOp::Equal, it.ended.to_expr(), build::int(it.labels.len() as i64));
+    let has_ended =
+        |it: &Program| build::binary(BinaryOp::Equal, it.ended.to_expr(), build::int(it.labels.len() as i64));
     for program in programs.values() {
         let exit: Vec<_> = program.labels.iter().map(|&label| Stmt::Disable(label)).collect();
         lw.design.routines[program.exit.index()].body = exit.clone();
@@ -83,7 +84,11 @@ pub(super) fn finish(lw: &mut Lowering) {
         on_end.body = vec![
             build::increment(&program.ended, 1),
             Stmt::if_else(has_ended(program), exit, Vec::new()),
-            Stmt::if_else(have_ended, vec![Stmt::builtin(Builtin::Finish, [build::int(0)], on_end.location)], Vec::new()),
+            Stmt::if_else(
+                have_ended,
+                vec![Stmt::builtin(Builtin::Finish, [build::int(0)], on_end.location)],
+                Vec::new(),
+            ),
         ];
     }
 }

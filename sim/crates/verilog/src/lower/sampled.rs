@@ -82,7 +82,8 @@ pub(super) fn call(f: &mut Frame, sampling: &Sampling, span: Span) -> ir::Expr {
         }
         Sampling::Future(value, _) => {
             if f.sampling.prelude.is_none() {
-                f.lw.report.error(Rule::Timing.at(span, "only a property can look at the next tick of the global clock"));
+                f.lw.report
+                    .error(Rule::Timing.at(span, "only a property can look at the next tick of the global clock"));
             }
             let value = expr::value(f, value).sampled(location);
             unsampled(f, value)
@@ -131,7 +132,8 @@ pub(super) fn delay(f: &mut Frame, node: NodeMut<'_>, clock: &[Trigger], gate: &
     match node {
         NodeMut::Expr(value) if build::is_constant(value) => {}
         NodeMut::Expr(value) if !has_locals(value) => {
-            *value = register(f, Source { value: value.clone(), clock: clock.to_vec(), gate: gate.clone() }, ticks, span);
+            *value =
+                register(f, Source { value: value.clone(), clock: clock.to_vec(), gate: gate.clone() }, ticks, span);
         }
         node => node.for_each_child(&mut |child| delay(f, child, clock, gate, ticks, span)),
     }

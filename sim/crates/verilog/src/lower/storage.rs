@@ -180,8 +180,9 @@ fn add_signal(lw: &mut Lowering, at: At, variable: &Variable, var: VarId) {
             (Some((ty.width() as i32 - 1, 0)), form.clone())
         }
     };
-    let signal =
-        ir::Signal { name: variable.name.clone(), var, kind, signed: ty.is_signed(), range, first_indices, form };
+    let name = variable.name.clone();
+    let declared = super::vpi::declared(variable);
+    let signal = ir::Signal { name, var, kind, signed: ty.is_signed(), range, first_indices, form, declared };
     let level = lw.level(at);
     lw.design.scopes[level.index()].signals.push(signal);
 }

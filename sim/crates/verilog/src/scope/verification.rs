@@ -59,7 +59,8 @@ pub(super) fn item<'a>(collector: &mut Collector<'a>, item: &'a VerificationItem
         }
         _ => return,
     };
-    let twice = |first| Rule::Redeclared.at(span, format!("this scope has a second `{what}`")).label(first, "the first");
+    let twice =
+        |first| Rule::Redeclared.at(span, format!("this scope has a second `{what}`")).label(first, "the first");
     collector.table.mistakes.extend(first.map(twice));
 }
 

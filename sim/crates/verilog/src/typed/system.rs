@@ -37,6 +37,15 @@ pub enum SystemCall {
     Sampling(super::Sampling),
     /// `$exit`.
     Exit,
+    /// One that a VPI module defines.
+    User(String, Vec<UserOperand>),
+}
+
+#[derive(Clone, Debug)]
+pub enum UserOperand {
+    Value(Expr),
+    Scope(Reference<ScopeId>),
+    Empty,
 }
 
 /// `$display` and its family, the tasks with a severity, and `$sformatf`.

@@ -50,7 +50,12 @@ pub enum Clocking {
 #[derive(Clone, Debug)]
 pub enum Sampling {
     Sampled(Expr),
-    Past { value: Expr, ticks: u32, gate: Option<Expr>, clock: Clocking },
+    Past {
+        value: Expr,
+        ticks: u32,
+        gate: Option<Expr>,
+        clock: Clocking,
+    },
     /// The value at the next tick of this, the global clock.
     Future(Expr, Vec<Event>),
     /// A number that changes when the sequence matches.
@@ -81,7 +86,11 @@ impl Formula {
 impl Clocking {
     fn for_each_child<'t>(&'t self, visit: &mut dyn FnMut(Node<'t>)) {
         if let Self::Stated(events) | Self::Inferred(Some(events)) = self {
-            events.iter().flat_map(|event| [&event.value].into_iter().chain(&event.iff)).map(Node::Expr).for_each(visit);
+            events
+                .iter()
+                .flat_map(|event| [&event.value].into_iter().chain(&event.iff))
+                .map(Node::Expr)
+                .for_each(visit);
         }
     }
 }

@@ -118,6 +118,13 @@ fn system_children<'t>(call: &'t SystemCall, visit: &mut dyn FnMut(Node<'t>)) {
         SystemCall::DumpVars { depth, variables, .. } => read(depth.iter().chain(variables), visit),
         SystemCall::Sampling(sampling) => sampling.for_each_child(visit),
         SystemCall::Exit => {}
+        SystemCall::User(_, operands) => {
+            for operand in operands {
+                if let super::UserOperand::Value(value) = operand {
+                    visit(Node::Expr(value));
+                }
+            }
+        }
         SystemCall::Time(_) | SystemCall::PrintTimescale(_) | SystemCall::AssertControl(_) => {}
     }
 }

@@ -137,9 +137,12 @@ impl<'a> Builder<'a> {
     }
 
     fn temporal(&mut self, cx: Context<'a>, syntax: &'a Temporal, span: Span) -> Result<Operand> {
-        self.is_outermost &= matches!(syntax, Temporal::Clocked(..) | Temporal::Disabled(..) | Temporal::Parenthesized(..));
+        self.is_outermost &=
+            matches!(syntax, Temporal::Clocked(..) | Temporal::Disabled(..) | Temporal::Parenthesized(..));
         Ok(match syntax {
-            Temporal::Parenthesized(inner, items) if items.is_empty() => self.enclosed(|this| this.operand(cx, inner))?,
+            Temporal::Parenthesized(inner, items) if items.is_empty() => {
+                self.enclosed(|this| this.operand(cx, inner))?
+            }
             Temporal::Parenthesized(inner, items) => Operand::Sequence(self.enclosed(|this| {
                 let inner = this.sequence(cx, inner)?;
                 this.with_items(cx, inner, items.iter().map(|item| stmt::check(cx, item)).collect(), span)
@@ -178,7 +181,9 @@ impl<'a> Builder<'a> {
                 let otherwise = otherwise.as_ref().map(|otherwise| self.branch(cx, otherwise)).transpose()?;
                 Operand::Property(Property::If(self.tick(), test, then, otherwise))
             }
-            Temporal::Case(subject, items, default) => Operand::Property(self.case(cx, subject, items, default.as_ref())?),
+            Temporal::Case(subject, items, default) => {
+                Operand::Property(self.case(cx, subject, items, default.as_ref())?)
+            }
             &Temporal::Abort { accepts, is_synchronous, ref condition, ref operand } => {
                 let operand = self.property(cx, operand)?;
                 let condition = expr::condition(cx.continuous(), condition)?;
@@ -195,11 +200,21 @@ impl<'a> Builder<'a> {
         self.enclosed(|this| this.property(cx, syntax).map(Box::new))
     }
 
-    fn binary(&mut self, cx: Context<'a>, op: TemporalOp, left: &'a ast::Expr, right: &'a ast::Expr) -> Result<Operand> {
+    fn binary(
+        &mut self,
+        cx: Context<'a>,
+        op: TemporalOp,
+        left: &'a ast::Expr,
+        right: &'a ast::Expr,
+    ) -> Result<Operand> {
         Ok(Operand::Property(match op {
             TemporalOp::Throughout => {
                 let test = self.test(cx, left)?;
-                return Ok(Operand::Sequence(Sequence::Throughout(self.tick(), test, self.sequence(cx, right)?.into())));
+                return Ok(Operand::Sequence(Sequence::Throughout(
+                    self.tick(),
+                    test,
+                    self.sequence(cx, right)?.into(),
+                )));
             }
             TemporalOp::Within | TemporalOp::Intersect | TemporalOp::And | TemporalOp::Or => {
                 return self.parallel(cx, op, left, right);
@@ -213,17 +228,27 @@ impl<'a> Builder<'a> {
                 strength: strength(is_strong),
                 overlaps,
             },
-            TemporalOp::Implication { overlaps } => {
-                Property::Implication { antecedent: self.sequence(cx, left)?, overlaps, consequent: self.branch(cx, right)? }
-            }
-            TemporalOp::FollowedBy { overlaps } => {
-                Property::FollowedBy { antecedent: self.sequence(cx, left)?, overlaps, consequent: self.branch(cx, right)? }
-            }
+            TemporalOp::Implication { overlaps } => Property::Implication {
+                antecedent: self.sequence(cx, left)?,
+                overlaps,
+                consequent: self.branch(cx, right)?,
+            },
+            TemporalOp::FollowedBy { overlaps } => Property::FollowedBy {
+                antecedent: self.sequence(cx, left)?,
+                overlaps,
+                consequent: self.branch(cx, right)?,
+            },
         }))
     }
 
     /// The operators whose operands start together. `and` and `or` make a sequence only of two sequences.
-    fn parallel(&mut self, cx: Context<'a>, op: TemporalOp, left: &'a ast::Expr, right: &'a ast::Expr) -> Result<Operand> {
+    fn parallel(
+        &mut self,
+        cx: Context<'a>,
+        op: TemporalOp,
+        left: &'a ast::Expr,
+        right: &'a ast::Expr,
+    ) -> Result<Operand> {
         let first = self.enclosed(|this| this.operand(cx, left))?;
         let mark = self.assigned.len();
         let second = self.enclosed(|this| this.operand(cx, right))?;
@@ -237,7 +262,10 @@ impl<'a> Builder<'a> {
             }),
             (first, second) if matches!(op, TemporalOp::And | TemporalOp::Or) => {
                 let join = if op == TemporalOp::And { Property::And } else { Property::Or };
-                Operand::Property(join(self.as_property(first, left.span)?.into(), self.as_property(second, right.span)?.into()))
+                Operand::Property(join(
+                    self.as_property(first, left.span)?.into(),
+                    self.as_property(second, right.span)?.into(),
+                ))
             }
             _ => return Rule::Kind.fail(left.span, "`intersect` and `within` join sequences, and not properties"),
         })
@@ -273,9 +301,12 @@ impl<'a> Builder<'a> {
                 let window = window.unwrap_or(Bounds::exactly(1));
                 Property::Always(self.tick(), window, strength(is_strong), self.branch(cx, operand)?)
             }
-            PrefixOp::Always { is_strong } => {
-                Property::Always(self.tick(), window.unwrap_or(Bounds::ANY), strength(is_strong), self.branch(cx, operand)?)
-            }
+            PrefixOp::Always { is_strong } => Property::Always(
+                self.tick(),
+                window.unwrap_or(Bounds::ANY),
+                strength(is_strong),
+                self.branch(cx, operand)?,
+            ),
             PrefixOp::Eventually { is_strong } => {
                 let window = window.unwrap_or(Bounds::ANY);
                 Property::Eventually(self.tick(), window, strength(is_strong), self.branch(cx, operand)?)
@@ -336,7 +367,9 @@ impl<'a> Builder<'a> {
         let (_, definition) = self.open.pop().expect("it has just been pushed");
         Ok(match body? {
             Operand::Sequence(body) if !named.is_property && on_exit.is_empty() => Operand::Sequence(body),
-            Operand::Sequence(body) if !named.is_property => Operand::Sequence(self.with_items(cx, body, on_exit, span)?),
+            Operand::Sequence(body) if !named.is_property => {
+                Operand::Sequence(self.with_items(cx, body, on_exit, span)?)
+            }
             Operand::Property(_) if !named.is_property => {
                 return Rule::Kind.fail(named.body.span, "the body of a sequence cannot be a property");
             }
@@ -363,7 +396,9 @@ impl<'a> Builder<'a> {
         self.clock = self.clocks.iter().position(|(_, tick)| *tick == Some(clock)).unwrap_or(self.clock);
         let start = self.with_items(cx, Sequence::Tick(clock), items, body.span)?;
         Ok(match operand {
-            Operand::Sequence(it) => Operand::Sequence(Sequence::Delay(clock, start.into(), Bounds::exactly(0), it.into())),
+            Operand::Sequence(it) => {
+                Operand::Sequence(Sequence::Delay(clock, start.into(), Bounds::exactly(0), it.into()))
+            }
             Operand::Property(it) => {
                 Operand::Property(Property::Implication { antecedent: start, overlaps: true, consequent: it.into() })
             }
@@ -371,9 +406,15 @@ impl<'a> Builder<'a> {
     }
 
     /// A property within itself goes back to its start, which is right only if it is given what it had.
-    fn recursion(&mut self, cx: Context<'a>, Instance { named, args, .. }: Instance<'a>, span: Span) -> Result<Operand> {
+    fn recursion(
+        &mut self,
+        cx: Context<'a>,
+        Instance { named, args, .. }: Instance<'a>,
+        span: Span,
+    ) -> Result<Operand> {
         let name = cx.name(named.name.name);
-        let Some(position) = self.open.iter().rposition(|(open, _)| named.is_property && std::ptr::eq(*open, named)) else {
+        let Some(position) = self.open.iter().rposition(|(open, _)| named.is_property && std::ptr::eq(*open, named))
+        else {
             return Rule::Circular.fail(span, format!("`{name}` is defined in terms of itself"));
         };
         let formals = named.formals.iter().map(|formal| formal.declarator.name.name);
@@ -397,7 +438,12 @@ struct Expansion<'a> {
     on_exit: Vec<Stmt>,
 }
 
-fn expand<'a>(cx: Context<'a>, instance: Instance<'a>, locals: &mut Vec<VariableId>, span: Span) -> Result<Expansion<'a>> {
+fn expand<'a>(
+    cx: Context<'a>,
+    instance: Instance<'a>,
+    locals: &mut Vec<VariableId>,
+    span: Span,
+) -> Result<Expansion<'a>> {
     let Instance { named, owner, args } = instance;
     let name = cx.name(named.name.name);
     let given = call::actuals(cx, name, named.formals.iter().map(|formal| formal.declarator.name.name), args)?;

@@ -5,6 +5,7 @@ mod direct;
 mod math;
 mod sampled;
 mod scopes;
+mod user;
 
 use fud3_sim_verilog_syntax::ast;
 use fud3_source::Span;
@@ -41,6 +42,9 @@ pub fn call<'a>(cx: Context<'a>, name: &'a str, args: &'a [ast::Arg], span: Span
     let is_logic_array = name.starts_with("$async$") || name.starts_with("$sync$");
     if is_logic_array || UNBUILT.split_whitespace().any(|unbuilt| unbuilt == name) {
         return unsupported(span, &format!("the system task or function `{name}`"));
+    }
+    if cx.compilation.options.has_vpi {
+        return user::call(cx, call);
     }
     let unknown = Rule::UnknownTask.at(span, format!("`{name}` is an unknown system task or function"));
     Err(unknown.suggest(name, COMMON.split_whitespace()).into())

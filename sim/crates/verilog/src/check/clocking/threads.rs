@@ -13,8 +13,8 @@ use crate::check::expr::{self, constant, convert, operator};
 use crate::check::stmt::timing;
 use crate::error::{Result, Rule};
 use crate::typed::{
-    Assign, BinaryOp, Block, Clock, Driver, Edge, Event, Expr, ExprKind, If, Logic, Loop, Process,
-    ProcessKind, Sampling, Stmt, StmtKind, SystemCall, Timing, Trigger, Type, UnaryOp, VariableId,
+    Assign, BinaryOp, Block, Clock, Driver, Edge, Event, Expr, ExprKind, If, Logic, Loop, Process, ProcessKind,
+    Sampling, Stmt, StmtKind, SystemCall, Timing, Trigger, Type, UnaryOp, VariableId,
 };
 
 /// Adds the threads of the block that is the current scope, and gives its event.
@@ -55,7 +55,8 @@ pub(super) fn start(cx: Context<'_>) -> Result<VariableId> {
 pub(super) fn stamp(cx: Context<'_>, span: Span) -> Result<Expr> {
     let ty = Type::vector(64, false).with_two_states(true);
     let now = Expr::new(ty.clone(), ExprKind::System(SystemCall::Time(Clock::Ticks).into()), span);
-    let next = operator::binary(cx, BinaryOp::Add, now, Expr::constant(ty.clone(), Logic::from_i64(64, 1), span), span)?;
+    let next =
+        operator::binary(cx, BinaryOp::Add, now, Expr::constant(ty.clone(), Logic::from_i64(64, 1), span), span)?;
     convert::assign(cx, next, &ty)
 }
 
@@ -68,7 +69,8 @@ fn input<'a>(cx: Context<'a>, signal: &'a ast::ClockingSignal, skew: &'a Skew, c
     let span = signal.signal.span;
     let value = expr::alone(outside(cx), &signal.signal)?;
     let ty = value.ty.clone();
-    let sampled = Expr::new(ty.clone(), ExprKind::System(SystemCall::Sampling(Sampling::Sampled(value.clone())).into()), span);
+    let sampled =
+        Expr::new(ty.clone(), ExprKind::System(SystemCall::Sampling(Sampling::Sampled(value.clone())).into()), span);
     let copy = || hidden(cx, &format!("{}$skewed", cx.name(signal.name.name)), ty.clone(), None, span);
     let (copy, round) = match skew {
         Skew::Unstated | Skew::Step => return Ok(sampled),
@@ -124,7 +126,8 @@ fn output<'a>(
     let target = target::target(outside(cx), &signal.signal, Writer::Deposit)?;
     let mut is_net = false;
     target.for_each_part(&mut |part| is_net |= part.variable().is_some_and(|it| cx.variable(it).net().is_some()));
-    let floating = (is_net && ty.is_packed()).then(|| Logic::new(Bits::zero(ty.width()), Bits::zero(ty.width()), Bits::ones(ty.width())));
+    let floating = (is_net && ty.is_packed())
+        .then(|| Logic::new(Bits::zero(ty.width()), Bits::zero(ty.width()), Bits::ones(ty.width())));
     let value = hidden(cx, &format!("{name}$value"), ty.clone(), floating.clone(), span);
     let mask_type = if ty.is_packed() { ty.clone() } else { Type::BIT };
     let none = Logic::from(Bits::zero(mask_type.width()));
@@ -180,7 +183,10 @@ fn waiting(events: Vec<Event>, then: Stmt) -> Stmt {
 }
 
 fn when(condition: Expr, then: Stmt) -> Stmt {
-    Stmt { span: then.span, kind: StmtKind::If(If { qualifier: None, arms: vec![(condition, then)], otherwise: None }.into()) }
+    Stmt {
+        span: then.span,
+        kind: StmtKind::If(If { qualifier: None, arms: vec![(condition, then)], otherwise: None }.into()),
+    }
 }
 
 pub(super) fn sequence(body: impl IntoIterator<Item = Stmt>, span: Span) -> Stmt {
@@ -189,7 +195,10 @@ pub(super) fn sequence(body: impl IntoIterator<Item = Stmt>, span: Span) -> Stmt
 }
 
 fn assign(target: Expr, value: Expr) -> Stmt {
-    Stmt { span: target.span, kind: StmtKind::Assign(Assign { target, value, is_nonblocking: false, timing: None }.into()) }
+    Stmt {
+        span: target.span,
+        kind: StmtKind::Assign(Assign { target, value, is_nonblocking: false, timing: None }.into()),
+    }
 }
 
 pub(super) fn update(target: Expr, value: Expr, timing: Option<Timing>) -> Stmt {

@@ -24,7 +24,17 @@ pub fn add(cx: Context, name: &str, span: Span, ty: Type, kind: VariableKind) ->
 
 fn plain(cx: Context, name: &str, span: Span, ty: Type, kind: VariableKind) -> Variable {
     let name = name.to_owned();
-    Variable { name, span, scope: cx.home.id, ty, kind, direction: None, is_const: false, initial: None }
+    Variable {
+        name,
+        span,
+        scope: cx.home.id,
+        ty,
+        kind,
+        direction: None,
+        is_const: false,
+        is_integer: false,
+        initial: None,
+    }
 }
 
 pub fn net(kind: NetKind) -> VariableKind {
@@ -65,8 +75,16 @@ pub(super) fn declared<'a>(cx: Context<'a>, syntax: &VariableSyntax<'a>) -> Resu
         }
         None => VariableKind::Static,
     };
-    let variable =
-        Variable { direction: syntax.direction, is_const: syntax.constant, ..plain(cx, name, span, ty, kind) };
+    let is_integer = matches!(
+        syntax.ty.kind,
+        TypeKind::Byte | TypeKind::ShortInt | TypeKind::Int | TypeKind::LongInt | TypeKind::Integer
+    );
+    let variable = Variable {
+        direction: syntax.direction,
+        is_const: syntax.constant,
+        is_integer,
+        ..plain(cx, name, span, ty, kind)
+    };
     Ok(cx.home.body.add_variable(variable))
 }
 

@@ -327,7 +327,9 @@ pub fn as_scopes<'a>(cx: Context<'a>, meaning: &Meaning<'a>) -> Option<Vec<Reach
         Meaning::Scope(scope) => vec![*scope],
         Meaning::Scopes(array, route) => scopes_of(cx, &Entity::Scopes(Rc::clone(array)), *route),
         Meaning::Root => cx.compilation.roots.tops.borrow().iter().map(|top| lookup::reach_root(cx, top)).collect(),
-        Meaning::Value(_) | Meaning::Type(_) | Meaning::Let(..) | Meaning::Method(_) | Meaning::Temporal(..) => return None,
+        Meaning::Value(_) | Meaning::Type(_) | Meaning::Let(..) | Meaning::Method(_) | Meaning::Temporal(..) => {
+            return None;
+        }
     })
 }
 

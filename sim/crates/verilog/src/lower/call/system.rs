@@ -44,6 +44,7 @@ pub fn call(f: &mut Frame, call: &SystemCall, whole: &Expr) -> ir::Expr {
         }
         SystemCall::Sampling(sampling) => crate::lower::sampled::call(f, sampling, span),
         SystemCall::Exit => crate::lower::program::exit(f, span),
+        SystemCall::User(name, operands) => crate::lower::vpi::call(f, name, operands, whole),
         SystemCall::AssertControl(control) => assertion::control(f, control, span),
     }
 }

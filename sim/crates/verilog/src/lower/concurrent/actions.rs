@@ -36,7 +36,12 @@ struct Action {
 }
 
 /// Adds the statements that hand a step's verdicts to the actions.
-pub(super) fn deliver(f: &mut Frame, site: &Site, Monitor { verdicts, conclusion, is_compiled }: Monitor, out: &mut Vec<Stmt>) {
+pub(super) fn deliver(
+    f: &mut Frame,
+    site: &Site,
+    Monitor { verdicts, conclusion, is_compiled }: Monitor,
+    out: &mut Vec<Stmt>,
+) {
     let &Site { assertion, switches, span, .. } = site;
     let is_cover = matches!(assertion.directive, Directive::CoverProperty | Directive::CoverSequence);
     let mut captures = Captures::default();
@@ -45,7 +50,8 @@ pub(super) fn deliver(f: &mut Frame, site: &Site, Monitor { verdicts, conclusion
     if !is_cover {
         let action = action(f, site, &mut captures, |f| failing(f, assertion, span));
         let began = captures.keep(f, verdicts.began, span);
-        let values = shown(f, &assertion.formula).into_iter().map(|(name, value)| (name, captures.keep(f, value, span)));
+        let values =
+            shown(f, &assertion.formula).into_iter().map(|(name, value)| (name, captures.keep(f, value, span)));
         let values = values.collect();
         let mut report = announce(f, began, "", values, span);
         let count = captures.keep(f, verdicts.failures.clone(), span);
@@ -75,9 +81,17 @@ fn conclude(f: &mut Frame, site: &Site, action: Action, (mut body, verdicts): (V
     let span = site.span;
     let mut report = announce(f, verdicts.began, ", and the run ended before it did", Vec::new(), span);
     // Nothing can wait any more, so an action that would is not run.
-    let action = if action.suspends { self::action(f, site, &mut Captures::default(), |f| default_failure(f, site.assertion, span)) } else { action };
+    let action = if action.suspends {
+        self::action(f, site, &mut Captures::default(), |f| default_failure(f, site.assertion, span))
+    } else {
+        action
+    };
     report.push(run(f, action, verdicts.failures.clone(), span));
-    body.push(Stmt::if_else(any(verdicts.failures), assertion::switched(site.switches, Switch::Fail, report), Vec::new()));
+    body.push(Stmt::if_else(
+        any(verdicts.failures),
+        assertion::switched(site.switches, Switch::Fail, report),
+        Vec::new(),
+    ));
     let mut last = Vec::new();
     build::branch([(build::not(site.is_abandoned.clone()), body)], Vec::new(), &mut last);
     process::add(f.lw, f.at, span, |_| (ProcessKind::Final, last));
@@ -134,7 +148,10 @@ fn announce(f: &mut Frame, began: ir::Expr, ending: &str, values: Vec<(String, i
     }
     let arguments = [began.clone()].into_iter().chain(values.into_iter().map(|(_, value)| value));
     let text = ir::Expr::builtin(ir::Type::Text, Builtin::Format(format.into()), arguments, location);
-    vec![Stmt::Assign(clocks::attempt_text(f, span), text), Stmt::builtin(Verification::Failed.into(), [began], location)]
+    vec![
+        Stmt::Assign(clocks::attempt_text(f, span), text),
+        Stmt::builtin(Verification::Failed.into(), [began], location),
+    ]
 }
 
 fn conversion(conversion: char) -> Piece {
@@ -178,7 +195,8 @@ fn action(f: &mut Frame, site: &Site, captures: &mut Captures, lower: impl FnOnc
     // A sampled value that the monitor takes needs no shadow.
     round.iter_mut().for_each(|stmt| captures.take_samples(&mut frame, NodeMut::Stmt(stmt), span));
     if suspends {
-        round = vec![Stmt::Fork(vec![round], ir::Join::None, (1..frame.locals.len() as u32).map(ir::LocalId).collect())];
+        round =
+            vec![Stmt::Fork(vec![round], ir::Join::None, (1..frame.locals.len() as u32).map(ir::LocalId).collect())];
     }
     round.push(build::increment(&count, -1));
     let body = vec![frame.while_loop(any(count.to_expr()), round, span)];
@@ -191,7 +209,11 @@ fn action(f: &mut Frame, site: &Site, captures: &mut Captures, lower: impl FnOnc
 
 fn run(f: &Frame, action: Action, count: ir::Expr, span: Span) -> Stmt {
     let call = ir::Call { callee: action.routine, arguments: vec![Argument::In(count)], location: f.lw.location(span) };
-    if action.suspends { Stmt::Call(call) } else { Stmt::Eval(ir::Expr::new(ir::Type::unit(), ir::ExprKind::Call(call.into()))) }
+    if action.suspends {
+        Stmt::Call(call)
+    } else {
+        Stmt::Eval(ir::Expr::new(ir::Type::unit(), ir::ExprKind::Call(call.into())))
+    }
 }
 
 impl Captures {

@@ -69,9 +69,14 @@ pub(super) fn lower(
     }
 
     let open = later.iter().zip(&registers).filter(|(state, _)| state.fails_at_end);
-    let open: Vec<_> = open.map(|(_, (count, began))| Group { count: count.to_expr(), began: began.to_expr() }).collect();
+    let open: Vec<_> =
+        open.map(|(_, (count, began))| Group { count: count.to_expr(), began: began.to_expr() }).collect();
     let conclusion = (!open.is_empty()).then(|| conclude(f, &open, span));
-    Monitor { verdicts: verdicts(&sinks.failures, sinks.passes.count.to_expr(), sinks.vacuous.count.to_expr()), conclusion, is_compiled: true }
+    Monitor {
+        verdicts: verdicts(&sinks.failures, sinks.passes.count.to_expr(), sinks.vacuous.count.to_expr()),
+        conclusion,
+        is_compiled: true,
+    }
 }
 
 fn conclude(f: &mut Frame, open: &[Group], span: Span) -> (Vec<Stmt>, Verdicts) {
@@ -114,7 +119,8 @@ impl Sink {
             return began.map(|(_, note)| note).into_iter().chain([arrive]).collect();
         }
         let note_if_oldest = began.map(|(began, note)| {
-            let has_older = both(any(self.count.to_expr()), build::binary(BinaryOp::Less, began.to_expr(), group.began.clone()));
+            let has_older =
+                both(any(self.count.to_expr()), build::binary(BinaryOp::Less, began.to_expr(), group.began.clone()));
             Stmt::if_else(build::not(has_older), vec![note], Vec::new())
         });
         let sum = build::binary(BinaryOp::Add, self.count.to_expr(), build::resize(group.count.clone(), 64, false));

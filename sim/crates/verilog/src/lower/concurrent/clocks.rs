@@ -53,7 +53,8 @@ fn clock<'c>(f: &'c mut Frame, triggers: &[Trigger], span: Span) -> &'c mut Cloc
         let ticks = f.lw.hidden(f.at, "$ticks", COUNT, span);
         let count = Stmt::non_blocking(ticks.clone(), next(ticks.to_expr()));
         process::add(f.lw, f.at, span, |_| (ProcessKind::Clocked(triggers.to_vec()), vec![count]));
-        let clock = Clock { triggers: triggers.to_vec(), ticks: ticks.to_expr(), latches: Vec::new(), groups: Vec::new() };
+        let clock =
+            Clock { triggers: triggers.to_vec(), ticks: ticks.to_expr(), latches: Vec::new(), groups: Vec::new() };
         f.lw.clocks.all.push(clock);
         f.lw.clocks.all.len() - 1
     });

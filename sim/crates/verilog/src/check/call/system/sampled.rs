@@ -77,6 +77,8 @@ pub(super) fn call<'a>(cx: Context<'a>, call: Plain<'a>) -> Result<Option<Expr>>
 fn distance<'a>(cx: Context<'a>, syntax: &'a ast::Expr) -> Result<u32> {
     match constant::integer(cx, syntax)? {
         ticks @ 1..=limits::PAST => Ok(ticks as u32),
-        ticks => Rule::Range.fail(syntax.span, format!("`$past` looks from 1 to {} ticks back, not {ticks}", limits::PAST)),
+        ticks => {
+            Rule::Range.fail(syntax.span, format!("`$past` looks from 1 to {} ticks back, not {ticks}", limits::PAST))
+        }
     }
 }

@@ -1,0 +1,6 @@
+// Verilator's class for a waveform in VCD.
+#pragma once
+
+#include "verilated.h"
+
+class VerilatedVcdC : public VerilatedTraceBaseC {};
