@@ -32,6 +32,8 @@ pub(crate) enum Kind {
     Golden,
     Ninja,
     Waveform,
+    Bench,
+    Library,
 }
 
 impl Kind {
@@ -45,6 +47,8 @@ impl Kind {
             Kind::Golden => ("`--update`", "a golden file"),
             Kind::Ninja => ("`-m gen`", "exported by fud3 or fud2"),
             Kind::Waveform => ("`--wave`", "a waveform"),
+            Kind::Bench => ("`-o`", "a compiled design"),
+            Kind::Library => ("`-o`", "a library"),
         }
     }
 
@@ -58,6 +62,8 @@ impl Kind {
             // A description names a golden file on purpose, and any content is possible.
             Kind::Golden => true,
             Kind::Ninja => text.starts_with(crate::export::ninja::HEADER) || text.contains("build-tool = "),
+            Kind::Bench => fud3_sim::Design::is_saved(start),
+            Kind::Library => start.starts_with(b"\x7fELF"),
             // An FST file opens with its header block, or with the block that wraps a compressed one.
             Kind::Waveform => text.trim_start().starts_with('$') || matches!(start, [0 | 254, 0, 0, 0, ..]),
         }

@@ -49,6 +49,12 @@ pub(crate) struct Args {
     /// Report errors and warnings, and run nothing
     #[arg(long)]
     lint_only: bool,
+    /// Compile the design and its C, and run nothing; `-o NAME.bench` keeps the result
+    #[arg(long)]
+    compile_only: bool,
+    /// Run as a step of a build, which has no cache or settings of its own
+    #[arg(long, hide = true)]
+    as_step: bool,
     /// Print the sources with their macros and includes expanded, and run nothing
     #[arg(short = 'E', conflicts_with = "lint_only")]
     preprocess: bool,
@@ -153,7 +159,10 @@ pub(crate) fn run(args: Args, plugins: &Plugins) -> Result<()> {
         ensure!(args.cocotb.is_empty(), "`--cc` builds a C++ harness, which cocotb needs none of");
         return harness::make(&sources, run, build);
     }
-    ensure!(!harness.builds && harness.program.is_none(), "`--build` and `-o` make a C++ harness, and need `--cc`");
+    ensure!(!harness.builds, "`--build` makes a C++ harness, and needs `--cc`");
+    if args.compile_only || harness.program.is_some() {
+        return foreign::compile(&sources, harness.program.as_deref(), build);
+    }
     let has_code = !args.cocotb.is_empty() || !sources.c().is_empty() || !sources.c().linker_flags.is_empty();
     let is_run = run.dump.is_none();
     if foreign::given_bench(&sources).is_none() && !(has_code && is_run) {
@@ -163,7 +172,8 @@ pub(crate) fn run(args: Args, plugins: &Plugins) -> Result<()> {
             return build.run(&graph, &[Goal { artifact: done, destination: None }]).map(drop);
         }
     }
-    foreign::run(sources, &foreign::Request { run, cocotb: args.cocotb, seed: args.seed }, build)
+    let request = foreign::Request { run, cocotb: args.cocotb, seed: args.seed, is_step: args.as_step };
+    foreign::run(sources, &request, build)
 }
 
 /// Shows diagnostics, and fails if one is an error.

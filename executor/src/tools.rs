@@ -17,9 +17,16 @@ use crate::{Cancel, Error, Tool, disk, lock};
 const PROBE_TIMEOUT: Duration = Duration::from_secs(60);
 
 impl Tool {
+    /// The [`program`](Self::program) that stands for the one which is running.
+    pub const THIS_PROGRAM: &str = "@self";
+
     /// The executable that this tool stands for, given `PATH` and the project's folder.
     pub fn locate(&self, path: &OsStr, project: &Path) -> Option<PathBuf> {
-        locate(&self.program, path, project)
+        if self.program == Self::THIS_PROGRAM {
+            std::env::current_exe().ok()
+        } else {
+            locate(&self.program, path, project)
+        }
     }
 }
 

@@ -1,6 +1,6 @@
 //! Runs a design that has C or a cocotb bench: builds what is missing, and watches the process that runs it.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use anyhow::{Context, Result, bail, ensure};
 use fud3_executor::{Artifact, Goal, Graph};
@@ -10,6 +10,7 @@ use fud3_stdlib::Run;
 use super::build::Build;
 use super::host::Launch;
 use super::{c, cocotb};
+use crate::guard;
 use crate::report::Exit;
 
 /// What the command line asks for, besides the sources.
@@ -17,6 +18,8 @@ pub(super) struct Request {
     pub run: Run,
     pub cocotb: Vec<String>,
     pub seed: Option<u32>,
+    /// Whether it runs in the sandbox of a build's step.
+    pub is_step: bool,
 }
 
 /// A compiled design that is given in place of sources. With no C to compile, it needs no cache.
@@ -34,6 +37,7 @@ pub(super) fn run(mut sources: Sources, request: &Request, build: &mut Build) ->
     loop {
         let search = (!request.cocotb.is_empty()).then(cocotb::Search::start).transpose()?;
         let mut launch = prepare(&sources, folder.path(), build)?;
+        launch.is_cached = !request.is_step;
         launch.run = request.run.clone();
         launch.more_flags = (!is_last_try).then(|| more_flags.clone());
         let tests = search.map(|search| {
@@ -56,6 +60,23 @@ pub(super) fn run(mut sources: Sources, request: &Request, build: &mut Build) ->
     }
 }
 
+/// Builds all that a run needs. With `out`, the design is left there, and the library of its C beside it.
+pub(super) fn compile(sources: &Sources, out: Option<&Path>, build: &mut Build) -> Result<()> {
+    let is_bench = |out: &Path| out.extension().is_some_and(|extension| extension == "bench");
+    ensure!(out.is_none_or(is_bench), "without `--cc`, `-o` names a compiled design, which should end in .bench");
+    let (mut graph, bench, _) = build.compile(sources)?;
+    let library = c::library(sources.c(), &[std::env::current_dir()?])?.add(&mut graph, bench.clone());
+    let mut goals = Vec::new();
+    let made = [(Some(bench), "bench", guard::Kind::Bench), (library, "bench.so", guard::Kind::Library)];
+    for (artifact, extension, kind) in made {
+        let Some(artifact) = artifact else { continue };
+        let destination = out.map(|out| out.with_extension(extension));
+        destination.iter().try_for_each(|path| guard::claim(path, kind))?;
+        goals.push(Goal { artifact, destination });
+    }
+    build.run(&graph, &goals).map(drop)
+}
+
 /// Puts in `folder` whatever has to be built.
 fn prepare(sources: &Sources, folder: &Path, build: &mut Build) -> Result<Launch> {
     let mut launch = Launch { libraries: c::prebuilt(sources.c())?, ..Launch::default() };
@@ -69,15 +90,13 @@ fn prepare(sources: &Sources, folder: &Path, build: &mut Build) -> Result<Launch
         None => {
             let (graph, bench, bytes) = build.compile(sources)?;
             launch.bench = folder.join("design.bench");
-            launch.is_cached = true;
             std::fs::write(&launch.bench, bytes)?;
             (graph, bench)
         }
     };
-    if !library.files.is_empty() || !library.linker_flags.is_empty() {
-        let headers = library.add_headers(&mut graph, bench);
-        let goal = Goal { artifact: library.add(&mut graph, &headers), destination: None };
-        let path: PathBuf = folder.join("library.so");
+    if let Some(artifact) = library.add(&mut graph, bench) {
+        let goal = Goal { artifact, destination: None };
+        let path = folder.join("library.so");
         std::fs::write(&path, build.run(&graph, &[goal])?.concat())?;
         launch.libraries.push(path);
     }

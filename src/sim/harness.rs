@@ -6,10 +6,10 @@ use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
-use fud3_executor::{Artifact, Goal, Graph, quote};
+use fud3_executor::{Artifact, Goal, quote};
 use fud3_sim::foreign::{self, CSources};
 use fud3_sim::{Design, Sources};
-use fud3_stdlib::{CLibrary, Run};
+use fud3_stdlib::Run;
 
 use super::build::Build;
 use super::c;
@@ -42,7 +42,11 @@ pub(super) fn make(sources: &Sources, run: Run, build: &mut Build) -> Result<()>
         return write(&folder.join(own("mk")), &makefile(&program)?);
     }
     ensure!(!files.is_empty(), "`--build` needs the C++ file that has `main`");
-    let goals = goals(&mut graph, &library, bench, [own("bench"), own("so")].map(|name| folder.join(name)));
+    let made = [(Some(bench.clone()), "bench"), (library.add(&mut graph, bench), "so")];
+    let goal = |(artifact, extension): (Option<Artifact>, _)| {
+        Some(Goal { artifact: artifact?, destination: Some(folder.join(own(extension))) })
+    };
+    let goals: Vec<_> = made.into_iter().filter_map(goal).collect();
     build.run(&graph, &goals)?;
     let libraries = [c::prebuilt(sources.c())?, vec![own("so")]].concat();
     let is_traced = harness.traces;
@@ -52,12 +56,6 @@ pub(super) fn make(sources: &Sources, run: Run, build: &mut Build) -> Result<()>
     std::fs::write(&launch_file, serde_json::to_vec(&launch)?)?;
     write(&program, &script(&launch_file)?)?;
     Ok(std::fs::set_permissions(&program, std::fs::Permissions::from_mode(0o755))?)
-}
-
-fn goals(graph: &mut Graph, library: &CLibrary, bench: Artifact, destinations: [PathBuf; 2]) -> Vec<Goal> {
-    let headers = library.add_headers(graph, bench.clone());
-    let artifacts = [bench, library.add(graph, &headers)];
-    artifacts.into_iter().zip(destinations).map(|(artifact, path)| Goal { artifact, destination: Some(path) }).collect()
 }
 
 fn quoted(path: &Path) -> String {

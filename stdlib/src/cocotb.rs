@@ -9,13 +9,13 @@ pub(crate) const NATIVES: &[Builtin] = &[
     Builtin {
         name: "cocotb-names",
         doc: "Lists the tests in cocotb's results that were not skipped, one to a line.",
-        signature: "{ results : Readable; out : File; } -> Command",
+        signature: "{ run : Readable; out : File; } -> Command",
         run: names,
     },
     Builtin {
         name: "cocotb-verdict",
         doc: "Writes what one test of a cocotb run printed, and fails if the test did.",
-        signature: "{ results : Readable; log : Readable; name : String; out : File; } -> Command",
+        signature: "{ run : Readable; name : String; out : File; } -> Command",
         run: verdict,
     },
 ];
@@ -59,7 +59,7 @@ pub fn cases(results: &str) -> Result<Vec<Case>, String> {
 }
 
 fn read_cases(argument: &Value, context: &Context<'_>) -> NativeResult<Vec<Case>> {
-    Ok(cases(&context.read_text(argument.field("results")?.file()?)?)?)
+    Ok(cases(&context.read_text(&argument.field("run")?.file()?.join("results.xml"))?)?)
 }
 
 fn names(argument: &Value, context: &Context<'_>) -> NativeResult {
@@ -70,7 +70,7 @@ fn names(argument: &Value, context: &Context<'_>) -> NativeResult {
 fn verdict(argument: &Value, context: &Context<'_>) -> NativeResult {
     let name = argument.field("name")?.string()?;
     let case = read_cases(argument, context)?.into_iter().find(|case| case.name == name);
-    let log = context.read_text(argument.field("log")?.file()?)?;
+    let log = context.read_text(&argument.field("run")?.file()?.join("log"))?;
     let printed = part_of(&log, name);
     match case.ok_or_else(|| format!("cocotb has run no test `{name}`"))?.failure {
         None => Ok(context.write(argument.field("out")?.file()?, printed)?),

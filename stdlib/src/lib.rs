@@ -40,6 +40,7 @@ pub const FILES: &[(&str, &str)] = library![
     "calyx.fud",
     "simulate.fud",
     "sim.fud",
+    "foreign.fud",
     "lint.fud",
     "testing.fud",
     "verilator.fud",
@@ -60,6 +61,7 @@ pub const FILES: &[(&str, &str)] = library![
     "hls.fud",
     "xilinx.fud",
     "tb.sv",
+    "cc.sh",
     "default.xdc",
     "synth.tcl",
     "package.tcl"

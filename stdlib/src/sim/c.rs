@@ -35,7 +35,7 @@ impl CLibrary {
     pub const OP: &str = "compile-c";
 
     /// Adds the step that writes the headers of a compiled bench, in a folder.
-    pub fn add_headers(&self, graph: &mut Graph, bench: Artifact) -> Artifact {
+    fn add_headers(&self, graph: &mut Graph, bench: Artifact) -> Artifact {
         let mut fields = vec![("bench", Value::File(File::input(0))), ("out", Value::File(File::output(0)))];
         fields.extend(self.class.clone().map(|class| ("class", Value::String(class))));
         let mut rule = super::steps::native_rule("c-headers", "sim-headers", fields);
@@ -43,14 +43,18 @@ impl CLibrary {
         Artifact::Output(graph.add(Action { rule: Arc::new(rule), inputs: vec![bench] }), 0)
     }
 
-    /// Adds the steps that compile and link, and gives the library.
-    pub fn add(&self, graph: &mut Graph, headers: &Artifact) -> Artifact {
+    /// Adds the steps that compile and link for a bench, and gives the library, unless it would be empty.
+    pub fn add(&self, graph: &mut Graph, bench: Artifact) -> Option<Artifact> {
+        if self.files.is_empty() && self.linker_flags.is_empty() {
+            return None;
+        }
+        let headers = self.add_headers(graph, bench);
         let mut compile = |file: &PathBuf| Artifact::Output(graph.add(self.compile(file, headers.clone())), 0);
         let objects: Vec<_> = self.files.iter().map(&mut compile).collect();
         let mut words: Vec<Word> = (0..objects.len()).map(|input| vec![Piece::Input(input)]).collect();
         words.extend(self.linker_flags.iter().map(text));
         let rule = rule("link", words, Output::file("out", "library.so"));
-        Artifact::Output(graph.add(Action { rule: Arc::new(rule), inputs: objects }), 0)
+        Some(Artifact::Output(graph.add(Action { rule: Arc::new(rule), inputs: objects }), 0))
     }
 
     fn compile(&self, file: &Path, headers: Artifact) -> Action {

@@ -17,9 +17,9 @@ documentation or fud2's, and are only compared with a snapshot.
 ";
 
 /// The tools that the tests run.
-const RUN: [&str; 7] = ["verilator", "iverilog", "vvp", "yosys", "nextpnr-ice40", "icepack", "icetime"];
+const RUN: [&str; 9] = ["cc", "cxx", "verilator", "iverilog", "vvp", "yosys", "nextpnr-ice40", "icepack", "icetime"];
 /// The tools that stand in for built-in ones only on request, or only run what another op built.
-const OPTIONAL: [&str; 5] = ["calyx", "yxi", "jq", "vcdump", "vvp"];
+const OPTIONAL: [&str; 6] = ["fud3", "calyx", "yxi", "jq", "vcdump", "vvp"];
 
 fn code<T: std::fmt::Display>(items: impl IntoIterator<Item = T>) -> String {
     items.into_iter().map(|item| format!("`{item}`")).join(", ")
