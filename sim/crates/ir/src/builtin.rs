@@ -4,7 +4,7 @@ mod apply;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Format, ObjectOp, ScopeId, ThreadOp, VarId};
+use crate::{Format, ObjectOp, RandomOp, ScopeId, ThreadOp, VarId};
 
 /// Each is documented as `(arguments) -> result`.
 ///
@@ -213,6 +213,7 @@ pub enum Builtin {
     OpenShared,
     Object(ObjectOp),
     Thread(ThreadOp),
+    Randomize(RandomOp),
 }
 
 /// When the values of a [`Builtin::Print`] are taken.
@@ -328,7 +329,7 @@ impl Builtin {
             TestPlusArg | ValuePlusArg | Random | UnsignedRandom | RandomRange | Shuffle | Shell | OpenShared => false,
             DumpFile | DumpVars { .. } | SetDump(_) | DumpAll | DumpFlush | DumpLimit => false,
             Object(op) => matches!(op, ObjectOp::IsA(_) | ObjectOp::Serial),
-            Thread(_) => false,
+            Thread(_) | Randomize(_) => false,
             _ => true,
         }
     }

@@ -26,6 +26,13 @@ pub struct Property {
     pub changes: VarId,
 }
 
+impl Property {
+    /// Whether the front end has added it for its own use, and has said so by a space in its name.
+    pub fn is_hidden(&self) -> bool {
+        self.name.contains(' ')
+    }
+}
+
 /// A property of one object. If the handle is null, the run fails.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Member {

@@ -83,12 +83,16 @@ pub(crate) struct Host {
     pub options: Options,
     pub files: Files,
     pub waves: Waves,
+    /// Its caches change no result.
+    pub solver: fud3_sim_solver::Solver,
+    /// The calls of `randomize` that have failed, each with the reason that has been given.
+    pub warned: rustc_hash::FxHashSet<(fud3_sim_ir::Location, String)>,
 }
 
 impl Host {
     pub fn new(mut options: Options) -> Self {
         let files = Files::new(std::mem::replace(&mut options.input, Box::new(io::empty())));
-        Self { options, files, waves: Waves::default() }
+        Self { options, files, ..Self::default() }
     }
 
     /// Writes to a file descriptor, or to a set of channels.

@@ -6,6 +6,7 @@
 mod call;
 mod expr;
 mod object;
+mod random;
 mod stmt;
 mod thread;
 
@@ -37,6 +38,10 @@ pub(crate) struct Interpreter<'a> {
     open_expressions: u32,
     /// How many calls the error that is unwinding has named, if it asks for them.
     traced_calls: Option<u32>,
+    /// What the innermost call of `randomize` has been told so far.
+    declared: random::Declared,
+    /// How many calls of `randomize` are building terms, which must then be kept.
+    open_solvers: u32,
     unwinding: Reason,
 }
 
@@ -74,6 +79,8 @@ impl<'a> Interpreter<'a> {
             call_depth: 0,
             open_expressions: 0,
             traced_calls: None,
+            declared: random::Declared::default(),
+            open_solvers: 0,
             unwinding: Reason::default(),
         }
     }

@@ -23,7 +23,7 @@ mod constant;
 mod error;
 mod events;
 mod foreign;
-mod generator;
+
 mod host;
 mod interpreter;
 mod late;

@@ -3,6 +3,7 @@
 mod arguments;
 mod containers;
 mod context;
+mod describe;
 mod dump;
 mod failures;
 mod io;
@@ -19,6 +20,7 @@ pub(crate) use self::arguments::{Arguments, unit};
 use self::arguments::{Datum, int, text_of};
 pub(crate) use self::containers::{is_query, query};
 pub(crate) use self::context::{Context, check_output};
+pub(crate) use self::describe::describe;
 use self::failures::Failures;
 use self::memory::MemoryFormat;
 pub(crate) use self::print::report;

@@ -5,9 +5,10 @@ mod control;
 use std::collections::VecDeque;
 
 use fud3_sim_ir::{Join, Label, LateRegion, Location, ThreadState};
+use fud3_sim_solver::Generator;
 
 use self::control::Control;
-use crate::generator::Generator;
+
 use crate::late::LateQueues;
 use crate::program::{Code, FreeClock, ListId, Program};
 use crate::store::{Address, FrameId, Frames, Outputs, Store, ThreadId, Ticket, Writer};

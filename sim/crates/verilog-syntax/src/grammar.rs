@@ -25,6 +25,7 @@ mod path;
 mod placement;
 mod primary;
 mod primitive;
+mod rand_sequence;
 mod stmt;
 mod temporal;
 mod time_units;

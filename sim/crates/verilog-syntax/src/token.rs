@@ -86,7 +86,7 @@ kinds! {
         Restrict "restrict" Sequence "sequence"
         AlwaysComb "always_comb" AlwaysFf "always_ff" AlwaysLatch "always_latch" Assert "assert"
         Assume "assume" Bind "bind" Bit "bit" Break "break" Byte "byte" Class "class" Constraint "constraint" Endclass "endclass" Extends "extends" Extern "extern"
-        Randcase "randcase" Super "super" This "this" Virtual "virtual" WaitOrder "wait_order"
+        Randcase "randcase" Randsequence "randsequence" Super "super" This "this" Virtual "virtual" WaitOrder "wait_order"
         Chandle "chandle" Const "const"
         Continue "continue" Cover "cover" Do "do" Endinterface "endinterface"
         Endpackage "endpackage" Endprogram "endprogram" Enum "enum" Export "export" Final "final"
@@ -112,7 +112,6 @@ pub(crate) const UNSUPPORTED: &[(&str, Edition, &str)] = &[
     ("drive strengths", Edition::Verilog1995, "highz0 highz1 pull0 pull1 weak0 weak1"),
     ("configurations", Edition::SystemVerilog, "config"),
     ("coverage groups", Edition::SystemVerilog, "covergroup"),
-    ("random sequences", Edition::SystemVerilog, "randsequence"),
     ("tagged unions", Edition::SystemVerilog, "tagged matches"),
     ("user-defined nets", Edition::SystemVerilog, "nettype interconnect"),
     ("net aliases", Edition::SystemVerilog, "alias"),

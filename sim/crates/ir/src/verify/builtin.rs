@@ -1,7 +1,7 @@
 //! The signatures of the builtins.
 
 use super::Check;
-use crate::{Argument, Builtin, Call, ObjectOp, ThreadOp, Type};
+use crate::{Argument, Builtin, Call, ObjectOp, RandomOp, ThreadOp, Type};
 
 /// What an argument or a result may be.
 #[derive(Clone, Copy)]
@@ -118,6 +118,16 @@ fn signature(builtin: &Builtin) -> (&'static [Parameter], Shape) {
     match builtin {
         B::Time => (&[], Long),
         B::Object(ObjectOp::New(_)) | B::Thread(ThreadOp::Object) => (&[], Handle),
+        B::Randomize(RandomOp::Solve) => (&[In(Handle), In(Unit), In(Unit), In(Unit), In(Unit)], Int),
+        B::Randomize(RandomOp::Visit) => (&[In(Handle)], Bit),
+        B::Randomize(RandomOp::Variable { .. }) => (&[Ref(Vector), Optional, In(Sequence)], Unit),
+        B::Randomize(RandomOp::Length { .. }) => (&[Ref(List)], Unit),
+        B::Randomize(RandomOp::Require { .. }) => (&[In(Vector)], Unit),
+        B::Randomize(RandomOp::Dist { .. }) => (&[In(Vector), Many, In(Scalar)], Unit),
+        B::Randomize(RandomOp::Unique | RandomOp::Order(_) | RandomOp::DisableSoft) => (&[Many, In(Any)], Unit),
+        B::Randomize(RandomOp::Mode) => (&[Ref(Any), Optional, In(Bit)], Int),
+        B::Randomize(RandomOp::State) => (&[In(Handle), Optional, In(Long)], Long),
+        B::Randomize(RandomOp::Pick) => (&[Many, In(Real)], Int),
         B::Object(ObjectOp::Copy) => (&[In(Handle)], Handle),
         B::Object(ObjectOp::IsA(_)) => (&[In(Handle)], Bit),
         B::Object(ObjectOp::Serial) => (&[In(Handle)], Long),

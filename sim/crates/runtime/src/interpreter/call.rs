@@ -2,7 +2,9 @@
 
 use std::sync::Arc;
 
-use fud3_sim_ir::{Argument, Bits, Builtin, Call, Expr, Format, LocalId, RoutineId, Severity, Type, Value, When};
+use fud3_sim_ir::{
+    Argument, Bits, Builtin, Call, Expr, Format, LocalId, RandomOp, RoutineId, Severity, Type, Value, When,
+};
 
 use super::{Flow, Interpreter};
 use crate::monitors::LatePrint;
@@ -127,6 +129,11 @@ impl Interpreter<'_> {
             (Builtin::Object(op), given) => {
                 let arguments = self.arguments(given, call)?;
                 return self.object_builtin(*op, &arguments);
+            }
+            (Builtin::Randomize(RandomOp::Solve), _) => return self.randomize(call),
+            (Builtin::Randomize(op), given) => {
+                let arguments = self.arguments(given, call)?;
+                return self.random_builtin(*op, arguments);
             }
             (Builtin::Thread(op), given) => {
                 let arguments = self.arguments(given, call)?;

@@ -1,14 +1,12 @@
 //! Objects: their properties, their virtual methods, and the builtins on them.
 
-use fud3_sim_ir::{
-    Bits, Call, ClassId, Expr, ExprKind, Format, Handle, Location, Member, ObjectOp, Piece, RoutineId, Spec,
-    TimeFormat, Type, Value,
-};
+use fud3_sim_ir::{Bits, Call, ClassId, Expr, ExprKind, Handle, Location, Member, ObjectOp, RoutineId, Value};
+use fud3_sim_solver::Generator;
 
 use super::{Flow, Interpreter, Reason, Unwind};
-use crate::generator::Generator;
+
 use crate::store::Root;
-use crate::system::Arguments;
+use crate::system::{Arguments, describe};
 
 /// How many calls an error names.
 const MAX_TRACED: u32 = 40;
@@ -41,7 +39,7 @@ impl Interpreter<'_> {
     }
 
     #[cold]
-    fn null_member(&mut self, member: &Member) -> Unwind {
+    pub(super) fn null_member(&mut self, member: &Member) -> Unwind {
         let name = &self.program.design.vars[member.changes.index()].name;
         self.fail_with_calls(member.location, format!("a null handle has no `{name}`"))
     }
@@ -108,7 +106,9 @@ impl Interpreter<'_> {
             }
             (ObjectOp::Copy, Some(object)) => {
                 let object = object.clone();
-                self.allocate(object.class, object.properties, object.random, location)?
+                let copy = self.allocate(object.class, object.properties, object.random, location)?;
+                *self.state.store.values.heap.modes(copy.handle()) = object.modes;
+                copy
             }
             (ObjectOp::Copy, None) => {
                 return Err(self.fail_with_calls(location, "a null handle cannot be copied".into()));
@@ -118,7 +118,7 @@ impl Interpreter<'_> {
                 Bits::from_bool(object.is_some_and(|object| is_a(object.class))).into()
             }
             (ObjectOp::Serial, _) => Bits::from_u64(64, handle.serial()).into(),
-            (ObjectOp::Describe, _) => Value::Text(self.describe(handle)),
+            (ObjectOp::Describe, _) => Value::Text(describe(self.program, &self.values().heap, handle)),
             (ObjectOp::Fail, _) => {
                 return Err(self.fail_with_calls(location, String::from_utf8_lossy(&arguments.text(0)).into()));
             }
@@ -136,32 +136,5 @@ impl Interpreter<'_> {
             Some(handle) => Ok(Value::Handle(handle)),
             None => Err(self.fail_at(location, format!("more than {} objects are alive at once", Handle::SLOTS))),
         }
-    }
-
-    /// The objects that it has handles of are only numbered, since they may lead back to it.
-    fn describe(&self, handle: Handle) -> Vec<u8> {
-        let Some(object) = self.values().heap.get(handle) else { return b"null".to_vec() };
-        let mut format = Format::default();
-        let mut values = Vec::new();
-        format.push_text(b"'{");
-        for (property, value) in
-            self.program.design.classes[object.class.index()].properties.iter().zip(&object.properties)
-        {
-            // A name with a space is the front end's own.
-            if property.name.contains(' ') {
-                continue;
-            }
-            format.push_text(format!("{}{}:", if values.is_empty() { "" } else { ", " }, property.name).as_bytes());
-            let width = matches!(property.ty, Type::Bits(_)).then_some(0);
-            format.pieces.push(Piece::Value(Spec {
-                conversion: 'p',
-                signed: property.signed,
-                width,
-                ..Spec::default()
-            }));
-            values.push(value.clone());
-        }
-        format.push_text(b"}");
-        format.print(&values, &TimeFormat::new(self.program.design.precision))
     }
 }

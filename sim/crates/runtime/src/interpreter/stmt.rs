@@ -91,7 +91,7 @@ impl Interpreter<'_> {
         }
     }
 
-    fn assign(&mut self, place: &Place, value: Value) -> Flow {
+    pub(super) fn assign(&mut self, place: &Place, value: Value) -> Flow {
         match place.kind {
             PlaceKind::Local(local) if self.locals().alias(local).is_none() => {
                 self.state.store.values.frames[self.frame].values[local.index()] = value;

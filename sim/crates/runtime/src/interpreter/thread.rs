@@ -1,9 +1,10 @@
 //! What code that does not suspend can do to threads: start one, control one, and draw from its random numbers.
 
 use fud3_sim_ir::{Bits, Builtin, Call, Handle, RoutineId, ThreadOp, ThreadState, Value};
+use fud3_sim_solver::Generator;
 
 use super::{Flow, Interpreter, Reason};
-use crate::generator::Generator;
+
 use crate::state::State;
 use crate::store::Writer;
 use crate::system::{Arguments, unit};

@@ -1,9 +1,10 @@
 //! The objects of a run, and the collector that frees those which nothing can reach.
 
 use fud3_sim_ir::{ClassId, Handle, Value};
+use fud3_sim_solver::Generator;
 
 use super::address::{Address, Root, Step};
-use crate::generator::Generator;
+use super::modes::Modes;
 
 /// How many objects are made between two collections, at the least.
 const LEAST_GROWTH: usize = 1 << 13;
@@ -17,6 +18,8 @@ pub(crate) struct Heap {
     /// How many more may be made before a collection is due, beyond the least.
     allowance: usize,
     made_since_collection: usize,
+    /// Those of the variables that are no part of an object.
+    static_modes: Modes,
 }
 
 #[derive(Clone)]
@@ -25,6 +28,7 @@ pub(crate) struct Object {
     pub class: ClassId,
     pub properties: Box<[Value]>,
     pub random: Generator,
+    pub modes: Modes,
 }
 
 /// What a collection has found to be in use.
@@ -49,7 +53,7 @@ impl Heap {
         self.serial += 1;
         self.made_since_collection += 1;
         let handle = Handle::new(self.serial, slot);
-        self.slots[slot] = Some(Object { handle, class, properties, random });
+        self.slots[slot] = Some(Object { handle, class, properties, random, modes: Modes::default() });
         Some(handle)
     }
 
@@ -61,6 +65,14 @@ impl Heap {
     #[inline]
     pub fn get_mut(&mut self, handle: Handle) -> Option<&mut Object> {
         self.slots.get_mut(handle.slot())?.as_mut().filter(|object| object.handle == handle)
+    }
+
+    /// Those of an object, or for null of the static variables.
+    pub fn modes(&mut self, handle: Handle) -> &mut Modes {
+        match self.slots.get_mut(handle.slot()) {
+            Some(Some(object)) if object.handle == handle => &mut object.modes,
+            _ => &mut self.static_modes,
+        }
     }
 
     #[inline]

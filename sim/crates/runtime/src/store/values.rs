@@ -72,6 +72,12 @@ impl Values {
         }
     }
 
+    /// The value at an address outside the layout, where it is.
+    pub fn stored(&self, address: &Address) -> Option<&Value> {
+        let Address::Object { root, path, .. } = address else { return None };
+        follow(self.root(*root), path)
+    }
+
     pub fn root(&self, root: Root) -> &Value {
         match root {
             Root::Var(_, slot) => &self.objects[slot as usize],

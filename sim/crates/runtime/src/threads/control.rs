@@ -1,9 +1,10 @@
 //! What a design can do to a thread by name: ask for its state, suspend it, resume it and kill it.
 
 use fud3_sim_ir::{Handle, ThreadState};
+use fud3_sim_solver::Generator;
 
 use super::{Threads, Wait};
-use crate::generator::Generator;
+
 use crate::store::{Address, Marks, Store, ThreadId, Writer};
 
 /// What a thread has for its design's sake, and not the scheduler's.

@@ -12,7 +12,7 @@ pub struct Class {
     /// The arguments in `extends base(…)`.
     pub base_args: Option<Vec<Arg>>,
     pub implements: Vec<Expr>,
-    /// A class that declares no constructor has been given an empty one, unless it is an interface class.
+    /// With an empty `new`, `pre_randomize` and `post_randomize`, where it would otherwise have none.
     pub members: Vec<(Qualifiers, Item)>,
 }
 
@@ -121,4 +121,27 @@ pub struct WaitOrder {
     pub events: Vec<Expr>,
     pub pass: Option<Stmt>,
     pub fail: Option<Stmt>,
+}
+
+/// `randsequence`, as the subroutines that it amounts to. Each production is one, whose rules are a `randcase`.
+#[derive(Clone, Debug)]
+pub struct RandSequence {
+    /// The variable that `break` sets, after which every production returns.
+    pub broken: super::VarDecl,
+    pub productions: Vec<Subroutine>,
+    /// The call of the first.
+    pub start: Stmt,
+}
+
+impl RandSequence {
+    /// The name of [`broken`](Self::broken), which no source can spell.
+    pub const BROKEN: &str = "randsequence break";
+}
+
+/// `rand join (bias) …`.
+#[derive(Clone, Debug)]
+pub struct RandJoin {
+    pub bias: Option<Expr>,
+    /// For each production, the weight and the items of each of its rules.
+    pub productions: Vec<Vec<(Expr, Vec<Stmt>)>>,
 }

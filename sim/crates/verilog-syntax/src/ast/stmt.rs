@@ -36,6 +36,8 @@ pub enum StmtKind {
     Constraint(Box<super::Constraint>),
     /// Each arm has its weight.
     RandCase(Vec<(Expr, Stmt)>),
+    RandSequence(Box<super::RandSequence>),
+    RandJoin(Box<super::RandJoin>),
     /// `-> event`.
     Trigger(Expr),
     /// `->> timing event`.

@@ -56,14 +56,22 @@ fn inside(p: &mut Parser<'_>, kind: ClassKind) -> Result<Class> {
     while !at_end_of_list(p) {
         recovering(p, |p| member(p, &mut members))?;
     }
-    let new = Ident { name: p.intern("new"), span: name.span };
-    let is_constructor =
-        |(_, item): &(_, Item)| matches!(&item.kind, ItemKind::Subroutine(it) if it.name.name == new.name);
-    if kind != ClassKind::Interface && !members.iter().any(is_constructor) {
-        members.push((
-            Qualifiers::default(),
-            Item { kind: ItemKind::Subroutine(void_function(new).into()), span: name.span },
-        ));
+    let implicit: &[&str] = match kind {
+        ClassKind::Interface => &[],
+        _ if extends.is_empty() => &["new", "pre_randomize", "post_randomize"],
+        _ => &["new"],
+    };
+    for method in implicit {
+        let method = Ident { name: p.intern(method), span: name.span };
+        if !members
+            .iter()
+            .any(|(_, item)| matches!(&item.kind, ItemKind::Subroutine(it) if it.name.name == method.name))
+        {
+            members.push((
+                Qualifiers::default(),
+                Item { kind: ItemKind::Subroutine(void_function(method).into()), span: name.span },
+            ));
+        }
     }
     Ok(Class { name, kind, params, extends, base_args, implements, members })
 }

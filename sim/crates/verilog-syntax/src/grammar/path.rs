@@ -55,6 +55,7 @@ pub(super) fn specialized(p: &mut Parser<'_>, class: Expr) -> Result<ExprKind> {
 pub(super) fn path(p: &mut Parser<'_>) -> Result<Expr> {
     let start = p.token.span;
     let kind = match (p.peek(1), p.peek(2)) {
+        (Kind::ColonColon, Kind::This) => ExprKind::Scoped(package_name(p), p.word()),
         (Kind::ColonColon, next) if next != Kind::New => ExprKind::Scoped(package_name(p), p.name()?),
         _ => ExprKind::Name(p.word().name),
     };

@@ -79,6 +79,7 @@ fn unlabelled_stmt(p: &mut Parser<'_>) -> Result<StmtKind> {
         Kind::For => for_stmt(p),
         Kind::Foreach => foreach_stmt(p, stmt),
         Kind::Randcase => super::constraint::rand_case(p),
+        Kind::Randsequence => super::rand_sequence::rand_sequence(p),
         Kind::WaitOrder => super::class::wait_order(p),
         _ if at_assertion_keyword(p, 0) => assertion(p),
         Kind::While | Kind::Repeat | Kind::Forever => loop_stmt(p),

@@ -74,6 +74,9 @@ pub(super) fn value<'a>(
     with: Option<&'a ast::Expr>,
     span: Span,
 ) -> Result<Expr> {
+    if let Some(call) = class::random::call(cx, syntax, args, None, span)? {
+        return Ok(call);
+    }
     of(cx, callee(cx, syntax)?, args, with, span)
 }
 
@@ -85,6 +88,9 @@ pub(super) fn statement<'a>(
     with: Option<&'a ast::Expr>,
     span: Span,
 ) -> Result<Expr> {
+    if let Some(call) = class::random::call(cx, syntax, args, None, span)? {
+        return Ok(call);
+    }
     match callee(cx, syntax)? {
         Callee::Subroutine(task) if is_task(task) => {
             check_task_call(cx, syntax.span)?;
@@ -99,7 +105,7 @@ pub(super) fn statement<'a>(
 }
 
 fn check_task_call(cx: Context, callee: Span) -> Result<()> {
-    let in_function = cx.home.subroutine().is_some_and(|scope| !is_task(Reached { scope, route: None }));
+    let in_function = subroutine::is_in_function(cx.home);
     if in_function && !cx.flags.in_fork {
         return Rule::Timing.fail(callee, format!("`{}` is a task, so a function cannot call it", cx.text(callee)));
     }
@@ -140,6 +146,12 @@ pub(super) fn function<'a>(cx: Context<'a>, callee: Reached<'a>, args: &'a [ast:
 
 fn subroutine<'a>(cx: Context<'a>, callee: Reached<'a>, args: &'a [ast::Arg], span: Span) -> Result<Expr> {
     let (call, ty) = with_arguments(cx, callee, None, args, span)?;
+    // A production of a `randsequence` in a method has the method's object.
+    if subroutine::has_this(callee.scope) {
+        let object = class::object::this(cx, span)?;
+        let class = object.ty.class().expect("`this` is of a class").id;
+        return Ok(ObjectExpr::Invoke { object, class, call, is_virtual: false }.typed(ty, span));
+    }
     if cx.compilation.is_virtual(callee.route) {
         return Ok(ObjectExpr::InterfaceCall(call).typed(ty, span));
     }
@@ -158,18 +170,33 @@ pub(super) fn with_arguments<'a>(
     let signature = subroutine::signature(cx.compilation, callee.scope)?;
     let is_import = callee.scope.routine().is_some_and(|routine| routine.syntax.import.is_some());
     let actuals = actuals(cx, name, signature.formals.iter().map(|formal| formal.name), args)?;
-    let arguments = signature.formals.iter().zip(actuals).map(|(formal, actual)| match (actual, formal.default) {
-        (Some(actual), _) if is_import && dpi::is_open(&formal.ty) => dpi::open_argument(cx, formal, actual),
-        (Some(actual), _) => argument(cx, formal, actual),
-        (None, Some(default)) => {
-            let scope = callee.scope.outer.unwrap_or(callee.scope);
-            let declared = cx.at(Reached { scope, ..callee });
-            let declared = object.map_or(declared, |object| class::object::with_this(declared, object.clone()));
-            let expand = || argument(declared, formal, default);
-            formal.expanding(expand).unwrap_or_else(|| circular(name, default.span))
-        }
-        (None, None) => no_actual(cx, name, formal.name, span),
-    });
+    let outer = callee.scope.outer.unwrap_or(callee.scope);
+    let mut arguments: Vec<Result<Argument>> = Vec::new();
+    for (formal, actual) in signature.formals.iter().zip(actuals) {
+        arguments.push(match (actual, formal.default) {
+            (Some(actual), _) if is_import && dpi::is_open(&formal.ty) => dpi::open_argument(cx, formal, actual),
+            (Some(actual), _) => argument(cx, formal, actual),
+            (None, Some(default)) => {
+                let mut declared = cx.at(Reached { scope: outer, ..callee });
+                if let Some(object) = object {
+                    declared = class::object::with_this(declared, object.clone());
+                }
+                // A default may read the arguments before it.
+                for (earlier, given) in signature.formals.iter().zip(&arguments) {
+                    if let Ok(given) = given
+                        && !matches!(default.kind, ast::ExprKind::Int(_) | ast::ExprKind::Str(_) | ast::ExprKind::Null)
+                    {
+                        declared = declared.bind(earlier.name, Bound::Value(given.expr().clone()));
+                    }
+                }
+                formal.expanding(|| argument(declared, formal, default)).unwrap_or_else(|| circular(name, default.span))
+            }
+            (None, None) => no_actual(cx, name, formal.name, span),
+        });
+    }
+    arguments.extend(
+        signature.captures.iter().map(|&id| Ok(Argument::Ref(super::declare::variable::read(cx, None, id, span)))),
+    );
     let call = Call { subroutine: Reference { route: callee.route, id: signature.id }, arguments: cx.all(arguments)? };
     let ty = signature.result.as_ref().map_or(Type::Void, |(_, ty)| ty.clone());
     Ok((call, ty))

@@ -4,6 +4,7 @@
 //! something names it, and needs only its parameters then. Its bases are found later, since they may have it as a
 //! parameter, and its members are checked later still, from a queue.
 
+pub(super) mod constraint;
 pub(super) mod event;
 mod inheritance;
 pub(super) mod interface;
@@ -11,6 +12,7 @@ pub(super) mod method;
 pub(super) mod object;
 mod parameters;
 pub(super) mod path;
+pub(super) mod random;
 
 use std::cell::{Cell, OnceCell, RefCell};
 use std::rc::Rc;
@@ -22,6 +24,7 @@ use rustc_hash::FxHashMap;
 use self::inheritance::Bases;
 use super::declare::{self, resolve, variable};
 use super::draft::{Entity, Lazy, Scope, ScopeKind};
+use super::expr::name::Meaning;
 use super::lookup::Found;
 use super::{Compilation, Context, subroutine};
 use crate::error::{Result, Rule};
@@ -33,6 +36,8 @@ pub(super) struct Class<'a> {
     pub syntax: &'a ast::Class,
     pub ty: Rc<ClassType>,
     bases: Lazy<Rc<Bases<'a>>>,
+    /// The variable that switches each of its constraints off, made when it is first asked for.
+    switches: RefCell<FxHashMap<Symbol, VariableId>>,
 }
 
 /// The classes of one compilation.
@@ -104,7 +109,12 @@ fn specialize<'a>(
         let message = format!("`{own_name}` takes the design past {} classes", limits::CLASSES);
         return compilation.stop(Rule::Limit.at(span, message));
     }
-    let class = Class { syntax, ty: Rc::new(ClassType { id, name, bases: OnceCell::new() }), bases: Lazy::default() };
+    let class = Class {
+        syntax,
+        ty: Rc::new(ClassType { id, name, bases: OnceCell::new() }),
+        bases: Lazy::default(),
+        switches: RefCell::default(),
+    };
     let table = compilation.table(syntax, |collector| collector.class(syntax));
     let scope = Scope { automatic: true, ..outer.inner(ScopeKind::Class(class.into()), table) };
     let scope = scope.add(compilation, Some(own_name.to_owned()), syntax.name.span)?;
@@ -136,9 +146,11 @@ pub(super) fn link_pending<'a>(compilation: &'a Compilation<'a>) {
     }
 }
 
-/// Checks a class where it is declared. One with parameters is checked only as it is used.
+/// Checks a class where it is declared. One with parameters is checked only as it is used, since its defaults may not
+/// suit it and its static properties would take their first values. An interface class has none of those.
 pub(super) fn check_declared<'a>(cx: Context<'a>, syntax: &'a ast::Class) {
-    if syntax.params.is_empty() {
+    let has_defaults = syntax.params.iter().flat_map(|decl| &decl.names).all(|it| it.init.is_some());
+    if syntax.params.is_empty() || syntax.kind == ast::ClassKind::Interface && has_defaults {
         cx.recover(specialize(cx, cx.scope, syntax, &[], syntax.name.span));
     }
     if cx.scope.class().is_none() {
@@ -159,8 +171,16 @@ fn check(cx: Context) -> typed::Class {
     let Context { compilation, scope, .. } = cx;
     let parent = inheritance::parent(compilation, scope).map(|parent| class_of(parent).ty.id);
     let ty = Rc::clone(&class_of(scope).ty);
-    let mut class =
-        typed::Class { ty, body: compilation.id_of(scope.body), parent, properties: Vec::new(), methods: Vec::new() };
+    let mut class = typed::Class {
+        ty,
+        body: compilation.id_of(scope.body),
+        parent,
+        properties: Vec::new(),
+        methods: Vec::new(),
+        random: Vec::new(),
+        constraints: Vec::new(),
+    };
+    let this = ObjectExpr::This.typed(handle_type(scope), class_of(scope).syntax.name.span);
     declare::check_all(cx);
     for (slot, entry) in scope.table.entries.iter().enumerate() {
         let found = Found { scope, slot };
@@ -171,6 +191,13 @@ fn check(cx: Context) -> typed::Class {
                 if syntax.lifetime.is_none() {
                     class.properties.push(id);
                 }
+                if let Some(randomness) = qualifiers(found).randomness
+                    && let Ok(Meaning::Value(variable)) =
+                        object::unprotected(cx, this.clone(), found, syntax.declarator.name, entry.span)
+                {
+                    cx.recover(random::check_random_type(&variable.ty, entry.span));
+                    class.random.push((variable, randomness));
+                }
             }
             Declaration::Subroutine(_)
                 if let Some(Entity::Scope(routine, _)) = cx.recover(resolve(compilation, found)) =>
@@ -180,11 +207,22 @@ fn check(cx: Context) -> typed::Class {
                     && let Ok(signature) = subroutine::signature(compilation, routine)
                 {
                     class.methods.push(signature.id);
+                    if let Some(name) = entry.name.filter(|_| qualifiers(found).is_constraint) {
+                        class.constraints.push(typed::ConstraintBlock {
+                            method: signature.id,
+                            is_off: random::is_off(cx, this.clone(), scope, name),
+                        });
+                    }
                 }
             }
             _ => {}
         }
     }
+    let mut switches: Vec<_> = class_of(scope).switches.borrow().values().copied().collect();
+    switches.sort_unstable();
+    class.properties.extend(
+        switches.into_iter().filter(|&id| matches!(scope.body.typed.borrow()[id].kind, typed::VariableKind::Property)),
+    );
     inheritance::check(cx);
     class
 }

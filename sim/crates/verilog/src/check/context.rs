@@ -59,6 +59,8 @@ pub(super) enum Bound<'a> {
     Temporal(&'a ast::NamedTemporal, Option<&'a Binding<'a>>),
     /// Marks the inside of a `let`, and keeps the bindings of its caller.
     Expansion(&'a ast::Let, Option<&'a Binding<'a>>),
+    /// Marks the constraints after `randomize() with`, in which the members of the object hide other names.
+    Inline(super::class::random::Inline<'a>),
 }
 
 impl<'a> Context<'a> {

@@ -42,11 +42,11 @@ pub(super) fn operand_for<'a>(cx: Context<'a>, syntax: &'a ast::Expr, target: Op
         | Syntax::Index(..)
         | Syntax::Slice(_)
         | Syntax::Type(_) => name::value_of(cx, name::meaning(cx, syntax)?, span)?,
-        Syntax::This => class::object::this(cx, span)?,
+        Syntax::This => class::random::inline_object(cx).map_or_else(|| class::object::this(cx, span), Ok)?,
         Syntax::Super => return Rule::Class.fail(span, "`super` must be followed by a dot and a member"),
         Syntax::New(it) => class::object::new(cx, it, target, span)?,
         Syntax::Copy(object) => class::object::copy(cx, object, span)?,
-        Syntax::Constrained(_) => return crate::error::unsupported(span, "`randomize`"),
+        Syntax::Constrained(it) => class::random::constrained(cx, it, span)?,
         Syntax::Dollar => last_index(cx, span)?,
         Syntax::Null => match target {
             Some(ty @ (Type::Dynamic(_) | Type::Handle(_))) => Expr::constant(ty.clone(), Value::default_of(ty), span),

@@ -3,6 +3,7 @@
 pub(super) mod block;
 mod branch;
 pub(super) mod build;
+mod random;
 pub(super) mod timing;
 
 use fud3_sim_ir::Hold;
@@ -62,6 +63,13 @@ fn kind<'a>(cx: Context<'a>, syntax: &'a ast::Stmt) -> Result<StmtKind> {
             StmtKind::Repeat(count?, body.into())
         }
         Syntax::Forever(body) => simple_loop(None, round(cx, body)),
+        Syntax::Break
+            if !cx.flags.in_loop
+                && !cx.flags.in_fork
+                && cx.home.subroutine().is_some_and(subroutine::is_production) =>
+        {
+            random::leave_sequence(cx, span)?
+        }
         Syntax::Break | Syntax::Continue if !cx.flags.in_loop => {
             return Rule::Jump.fail(span, "this is not inside a loop of the same thread");
         }
@@ -80,7 +88,10 @@ fn kind<'a>(cx: Context<'a>, syntax: &'a ast::Stmt) -> Result<StmtKind> {
         }
         Syntax::WaitFork => StmtKind::WaitFork,
         Syntax::WaitOrder(it) => class::event::wait_order(cx, it, span)?,
-        Syntax::Constraint(_) | Syntax::RandCase(_) => return crate::error::unsupported(span, "randomization"),
+        Syntax::Constraint(it) => StmtKind::Expr(class::constraint::check(cx, it, span)?),
+        Syntax::RandCase(arms) => random::rand_case(cx, arms, span)?,
+        Syntax::RandSequence(it) => random::rand_sequence(cx, it, span)?,
+        Syntax::RandJoin(it) => random::rand_join(cx, it, span)?,
         Syntax::DisableFork => StmtKind::DisableFork,
         Syntax::Trigger(event) => timing::trigger(cx, event, false, None)?,
         Syntax::NonblockingTrigger(control, event) => timing::trigger(cx, event, true, control.as_deref())?,

@@ -6,7 +6,9 @@ use std::rc::Rc;
 use fud3_sim_verilog_syntax::Symbol;
 use fud3_sim_verilog_syntax::ast::{self, Direction, Lifetime};
 
-use super::draft::{Lazy, Scope, ScopeKind};
+use super::context::Bound;
+use super::draft::{Entity, Lazy, Scope, ScopeKind};
+use super::lookup::Found;
 use super::{Compilation, Context, class, declare, expr, stmt};
 use crate::error::{Result, Rule};
 use crate::scope::{Declaration, PortTarget};
@@ -28,6 +30,8 @@ pub(super) struct Signature<'a> {
     pub id: SubroutineId,
     pub formals: Vec<Formal<'a>>,
     pub result: Option<(VariableId, Type)>,
+    /// The automatic variables around a production of a `randsequence`, which it is given by reference after its formals.
+    pub captures: Vec<VariableId>,
 }
 
 pub(super) struct Formal<'a> {
@@ -85,6 +89,37 @@ fn routine<'a>(scope: &'a Scope<'a>) -> &'a Routine<'a> {
     scope.routine().expect("the scope is that of a subroutine")
 }
 
+/// Whether a subroutine is a production of a `randsequence`, which alone stands among statements.
+pub(super) fn is_production(scope: &Scope) -> bool {
+    scope.routine().is_some() && scope.outer.is_some_and(Scope::is_procedural)
+}
+
+/// The function or the task around a scope, which may be in a production.
+fn outermost<'a>(scope: &'a Scope<'a>) -> Option<&'a Routine<'a>> {
+    scope.outward().filter(|scope| !is_production(scope)).find_map(Scope::routine)
+}
+
+pub(super) fn is_in_function<'a>(scope: &'a Scope<'a>) -> bool {
+    outermost(scope).is_some_and(|routine| routine.syntax.returns.is_some())
+}
+
+pub(super) fn has_this<'a>(scope: &'a Scope<'a>) -> bool {
+    outermost(scope).is_some_and(Routine::has_this)
+}
+
+fn captures<'a>(compilation: &'a Compilation<'a>, scope: &'a Scope<'a>) -> Vec<VariableId> {
+    let around = scope.outward().skip(1).take_while(|outer| outer.is_procedural());
+    let slots = around.flat_map(|scope| (0..scope.slots.len()).map(move |slot| Found { scope, slot }));
+    let variables = slots.filter(|found| {
+        matches!(found.entry().declaration, Declaration::Variable(_) | Declaration::Result(_) | Declaration::Counter)
+    });
+    let automatic = |found| match declare::resolve(compilation, found) {
+        Ok(Entity::Variable(id)) if scope.body.typed.borrow()[id].is_automatic() => Some(id),
+        _ => None,
+    };
+    variables.filter_map(automatic).collect()
+}
+
 fn context<'a>(compilation: &'a Compilation<'a>, scope: &'a Scope<'a>) -> Context<'a> {
     Context::new(compilation, scope).with(|flags| flags.is_optional = true)
 }
@@ -101,9 +136,16 @@ pub(super) fn check<'a>(compilation: &'a Compilation<'a>, scope: &'a Scope<'a>) 
         // The body may have mistakes of its own.
         return drop(stmt::block::subroutine_body(cx, routine(scope).syntax));
     };
-    for formal in signature.formals.iter().filter(|formal| formal.direction == Direction::Input) {
-        let outer = cx.inside(scope.outer.unwrap_or(scope));
-        cx.recover(formal.default.map(|default| expr::assigned(outer, default, &formal.ty)).transpose());
+    let mut outer = cx.inside(scope.outer.unwrap_or(scope));
+    for formal in &signature.formals {
+        let default = formal.default.filter(|_| formal.direction == Direction::Input);
+        cx.recover(default.map(|default| expr::assigned(outer, default, &formal.ty)).transpose());
+        if signature.formals.last().is_some_and(|last| last.default.is_some()) {
+            outer = outer.bind(
+                formal.name,
+                Bound::Value(declare::variable::read(cx, None, formal.variable, routine(scope).syntax.name.span)),
+            );
+        }
     }
     cx.recover(try_definition(compilation, scope));
 }
@@ -132,7 +174,12 @@ pub(super) fn signature<'a>(compilation: &'a Compilation<'a>, scope: &'a Scope<'
         let (formals, result) = cx.both(cx.all(formals), result.map(typed).transpose())?;
         let subroutines = &mut scope.body.subroutines.borrow_mut();
         subroutines.push(scope);
-        Ok(Rc::new(Signature { id: SubroutineId(subroutines.len() as u32 - 1), formals, result }))
+        Ok(Rc::new(Signature {
+            id: SubroutineId(subroutines.len() as u32 - 1),
+            formals,
+            result,
+            captures: captures(compilation, scope),
+        }))
     };
     routine(scope).signature.get_or_init(work_out).unwrap_or_else(|| circular(compilation, scope))
 }
@@ -146,9 +193,15 @@ pub(super) fn try_definition<'a>(compilation: &'a Compilation<'a>, scope: &'a Sc
             name: compilation.names[syntax.name.name].to_owned(),
             span: syntax.name.span,
             scope: scope.id,
-            is_task: syntax.returns.is_none(),
-            has_this: routine(scope).has_this(),
-            formals: signature.formals.iter().map(|formal| formal.variable).collect(),
+            is_task: syntax.returns.is_none()
+                || is_production(scope) && signature.result.is_none() && !is_in_function(scope),
+            has_this: has_this(scope),
+            formals: signature
+                .formals
+                .iter()
+                .map(|formal| formal.variable)
+                .chain(signature.captures.iter().copied())
+                .collect(),
             result: signature.result.as_ref().map(|&(variable, _)| variable),
             import: super::dpi::import(context(compilation, scope), syntax, &signature),
             body: class::method::completed(

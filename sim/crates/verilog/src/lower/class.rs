@@ -5,6 +5,7 @@ pub(super) mod event;
 pub(super) mod interface;
 pub(super) mod message;
 pub(super) mod object;
+mod random;
 
 use fud3_sim_ir::{self as ir, Builtin, LocalId, ObjectOp, RoutineId, Stmt, VarId};
 use fud3_source::Span;
@@ -14,7 +15,7 @@ use super::frame::Frame;
 use super::instances::At;
 use super::types::stored;
 use super::{Lowering, build, routine};
-use crate::typed::{ClassId, ClassType, Reference, SubroutineId};
+use crate::typed::{ClassId, ClassType, Mode, Reference, SubroutineId};
 
 #[derive(Default)]
 pub(super) struct Classes {
@@ -23,6 +24,7 @@ pub(super) struct Classes {
     instantiated: Vec<ClassId>,
     dispatchers: Vec<Dispatcher>,
     numbers: FxHashMap<(ClassId, Slot), usize>,
+    generated: FxHashMap<(ClassId, Slot), RoutineId>,
     pub messages: message::Messages,
     /// What is read and written in the place of a variable of each type, through a null handle.
     null_vars: FxHashMap<ir::Type, VarId>,
@@ -30,9 +32,11 @@ pub(super) struct Classes {
 
 /// What a virtual routine does for an object.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(super) enum Slot {
+enum Slot {
     /// Runs the method that overrides this one.
     Method(SubroutineId),
+    Randomize(random::Phase),
+    SetMode(Mode),
 }
 
 /// A virtual routine, for objects of a class and its subclasses.
@@ -139,6 +143,9 @@ fn dispatcher(f: &mut Frame, class: ClassId, slot: Slot) -> RoutineId {
             let types: Vec<_> = method.formals.iter().chain(&method.result).map(|&it| stored(&body[it].ty)).collect();
             (&*method.name, types, method.result.is_some(), method.span)
         }
+        Slot::Randomize(_) => ("randomize", Vec::new(), false, body.span),
+        Slot::SetMode(Mode::Variables) => ("rand_mode", vec![ir::Type::BIT], false, body.span),
+        Slot::SetMode(Mode::Constraints) => ("constraint_mode", vec![ir::Type::BIT], false, body.span),
     };
     let id = routine::add(f.lw, format!("{}.{name}", typed[class].ty.name), span);
     let failure = failure(f, &format!("a null handle has no `{name}`"), span);
@@ -170,6 +177,8 @@ pub(super) fn add_overrides(lw: &mut Lowering) -> bool {
                     let name = &lw.typed[lw.typed[class].body][method].name;
                     method_named(lw, subclass, name).expect("the checker has found an implementation")
                 }
+                Slot::Randomize(phase) => generated(lw, subclass, slot, |lw| random::phase(lw, subclass, phase)),
+                Slot::SetMode(mode) => generated(lw, subclass, slot, |lw| random::mode_setter(lw, subclass, mode)),
             };
             let key = id(lw, subclass);
             let overrides = &mut lw.design.routines[routine.index()].overrides;
@@ -178,6 +187,18 @@ pub(super) fn add_overrides(lw: &mut Lowering) -> bool {
         }
     }
     any
+}
+
+/// The routine that no source has for a slot of a class, made now if this is the first time of asking.
+fn generated(
+    lw: &mut Lowering,
+    class: ClassId,
+    slot: Slot,
+    make: impl FnOnce(&mut Lowering) -> RoutineId,
+) -> RoutineId {
+    let routine = lw.classes.generated.get(&(class, slot)).copied().unwrap_or_else(|| make(lw));
+    lw.classes.generated.insert((class, slot), routine);
+    routine
 }
 
 /// The routine of a method that a class declares or inherits.

@@ -31,6 +31,9 @@ pub(super) struct Frame<'f, 'd> {
     pub this: Option<ir::Expr>,
     /// It is a function or a task.
     pub is_routine: bool,
+    /// Set while lowering what is evaluated from the start of the run, before any handle can have been assigned. A
+    /// property reads as zero through a null handle then.
+    pub is_lenient: bool,
     pub sampling: super::sampled::Context,
 }
 
@@ -74,6 +77,7 @@ impl<'f, 'd> Frame<'f, 'd> {
             current: None,
             this: None,
             is_routine: false,
+            is_lenient: false,
             sampling: Default::default(),
         }
     }

@@ -64,6 +64,7 @@ pub(super) fn add(
 
 fn continuous(lw: &mut Lowering, at: At, span: Span, lower: impl FnOnce(&mut Frame, &mut Vec<Stmt>)) {
     add(lw, at, span, |f| {
+        f.is_lenient = true;
         let mut body = Vec::with_capacity(1);
         lower(f, &mut body);
         (ir::ProcessKind::Comb, body)
@@ -78,6 +79,7 @@ fn procedure(f: &mut Frame, kind: ProcedureKind, stmt: &typed::Stmt, span: Span)
         ProcedureKind::AlwaysComb | ProcedureKind::AlwaysLatch => ir::ProcessKind::Always(Sensitivity::Inferred),
         ProcedureKind::Always | ProcedureKind::AlwaysFf => return always(f, stmt, span),
     };
+    f.is_lenient = matches!(kind, ir::ProcessKind::Always(_));
     (kind, stmt::body(f, stmt))
 }
 
@@ -85,6 +87,7 @@ fn procedure(f: &mut Frame, kind: ProcedureKind, stmt: &typed::Stmt, span: Span)
 fn always(f: &mut Frame, stmt: &typed::Stmt, span: Span) -> (ir::ProcessKind, Vec<Stmt>) {
     let forever = |f: &Frame, body| (ir::ProcessKind::Thread, vec![f.while_loop(build::boolean(true), body, span)]);
     f.round_start = Some(0);
+    f.is_lenient = true;
     let (triggers, inner) = match &stmt.kind {
         StmtKind::Timed(control, inner) if let Timing::Event(events) = &**control => {
             let triggers = timing::triggers(f, events);
@@ -93,10 +96,12 @@ fn always(f: &mut Frame, stmt: &typed::Stmt, span: Span) -> (ir::ProcessKind, Ve
         }
         StmtKind::Timed(control, inner) if matches!(**control, Timing::Implicit) => (None, inner),
         _ => {
+            f.is_lenient = false;
             let body = stmt::body(f, stmt);
             return forever(f, body);
         }
     };
+    f.is_lenient = triggers.is_none();
     let mut body = stmt::body(f, &**inner);
     if f.behaviour.suspends {
         body.insert(0, Stmt::Await(triggers.unwrap_or_else(|| Trigger::changes_in(&body))));

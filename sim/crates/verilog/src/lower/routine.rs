@@ -77,6 +77,9 @@ fn fill(lw: &mut Lowering, id: RoutineId, locals: Vec<ir::Type>, result: Option<
 
 /// The routine that a frame calls for a subroutine, and what that does.
 pub(super) fn of(f: &mut Frame, callee: Reference<SubroutineId>) -> (RoutineId, Behaviour) {
+    // A block that asks for its own process must be a thread, to have one.
+    let body = f.lw.typed.reach(f.body(), callee.route);
+    f.behaviour.suspends |= f.may_wait && !f.is_routine && body.name == "std" && body[callee.id].name == "self";
     let lw = &mut *f.lw;
     let instance = lw.instances.follow(f.at.instance, callee.route);
     let subroutine = &lw.instances[instance].body[callee.id];

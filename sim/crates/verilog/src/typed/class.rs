@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 pub use fud3_sim_verilog_syntax::ast::Randomness;
 
-use super::{BodyId, Call, ClassId, ClassType, Expr, ExprKind, Node, RouteId, SubroutineId, Type, VariableId};
+use super::{BodyId, Call, ClassId, ClassType, Expr, ExprKind, Node, RouteId, Stmt, SubroutineId, Type, VariableId};
 use fud3_source::Span;
 
 /// A class with one set of parameter values. Its members belong to the body that declares it, of which there is only
@@ -19,6 +19,35 @@ pub struct Class {
     pub properties: Vec<VariableId>,
     /// Those of its own that take an object.
     pub methods: Vec<SubroutineId>,
+    /// Its own `rand` and `randc` variables, as its methods would name them.
+    pub random: Vec<(Expr, Randomness)>,
+    pub constraints: Vec<ConstraintBlock>,
+}
+
+#[derive(Debug)]
+pub struct ConstraintBlock {
+    /// A method whose statements are the constraints.
+    pub method: SubroutineId,
+    /// The bit that is set while it is switched off, as a method would name that.
+    pub is_off: Expr,
+}
+
+/// A call of `randomize`.
+#[derive(Clone, Debug)]
+pub struct Randomize {
+    /// With the automatic variable that holds it meanwhile. `std::randomize` has none.
+    pub object: Option<(Expr, VariableId)>,
+    /// What is random in the place of the object's `rand` variables.
+    pub variables: Option<Vec<Expr>>,
+    /// Those after `with`.
+    pub constraints: Vec<Stmt>,
+}
+
+/// What `rand_mode` and `constraint_mode` switch.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Mode {
+    Variables,
+    Constraints,
 }
 
 #[derive(Clone, Debug)]
@@ -48,6 +77,13 @@ pub enum ObjectExpr {
     InterfaceCall(Call),
     /// The plain event behind a handle.
     Event(Expr),
+    Randomize(Randomize),
+    /// Switches all the variables or all the constraints of an object on or off.
+    SetMode {
+        object: Expr,
+        mode: Mode,
+        is_on: Expr,
+    },
 }
 
 impl ObjectExpr {
@@ -73,6 +109,11 @@ impl ObjectExpr {
         match self {
             Self::Property { object, .. } | Self::Invoke { object, .. } | Self::Copy(object) | Self::Event(object) => {
                 visit(Node::Expr(object))
+            }
+            Self::SetMode { object, is_on, .. } => [object, is_on].into_iter().map(Node::Expr).for_each(visit),
+            Self::Randomize(Randomize { object, variables, .. }) => {
+                object.iter().for_each(|(object, _)| visit(Node::Expr(object)));
+                variables.iter().flatten().map(Node::Target).for_each(visit);
             }
             _ => {}
         }

@@ -152,6 +152,11 @@ fn check_member(cx: Context<'_>, own: Found) -> Result<()> {
     let qualifiers = qualifiers(own);
     let entry = own.entry();
     let problem = match (class_of(cx.scope).syntax.kind, entry.declaration) {
+        (_, Declaration::Subroutine(_))
+            if entry.name.is_some_and(|name| super::random::RESERVED.contains(&cx.name(name))) =>
+        {
+            "this method is built in, and cannot be overridden"
+        }
         (ClassKind::Interface, Declaration::Variable(_) | Declaration::Class(_)) => {
             "an interface class holds only types, parameters and pure virtual methods"
         }

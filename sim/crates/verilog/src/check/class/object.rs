@@ -92,6 +92,17 @@ pub fn member(cx: Context<'_>, object: Expr, name: Ident, span: Span) -> Result<
     let class = cx.compilation.classes.scope(object.ty.class().expect("the object is of a class"));
     let found = find_member(cx, class, name)?;
     check_access(cx, found, span)?;
+    unprotected(cx, object, found, name, span)
+}
+
+/// A member of an object, whether or not the present code may name it.
+pub(super) fn unprotected<'a>(
+    cx: Context<'a>,
+    object: Expr,
+    found: Found<'a>,
+    name: Ident,
+    span: Span,
+) -> Result<Meaning<'a>> {
     if needs_object(found) { of_object(cx, object, found, span) } else { of_class(cx, found, name, span) }
 }
 

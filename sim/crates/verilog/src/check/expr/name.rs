@@ -42,6 +42,7 @@ pub fn meaning<'a>(cx: Context<'a>, syntax: &'a ast::Expr) -> Result<Meaning<'a>
         ast::ExprKind::Specialized(generic, args) => {
             class::path::specialized(cx, generic, args, span).map(Meaning::Type)
         }
+        _ if let Some(call) = class::random::call(cx, syntax, &[], None, span)? => Ok(Meaning::Value(call)),
         ast::ExprKind::Member(base, name) if class::object::is_super(cx, base) => {
             class::object::in_parent(cx, *name, span)
         }
@@ -142,8 +143,11 @@ pub fn lookup(cx: Context<'_>, name: Ident) -> Result<Option<Meaning<'_>>> {
                     None => meaning(*caller, actual)?,
                 }
             }
-            Bound::Expansion(..) | Bound::Temporal(..) => continue,
+            Bound::Inline(_) | Bound::Expansion(..) | Bound::Temporal(..) => continue,
         }));
+    }
+    if let Some(member) = class::random::inline_member(cx, name)? {
+        return Ok(Some(member));
     }
     let Some(found) = lookup::find(cx, name, Seeking::Anything)? else { return Ok(None) };
     of_slot(cx, found, lookup::reach(cx, found.scope).route, name.name, span)
@@ -151,6 +155,9 @@ pub fn lookup(cx: Context<'_>, name: Ident) -> Result<Option<Meaning<'_>>> {
 
 /// The first name of a hierarchical one, or that of a subroutine or a block (IEEE 1800-2017 23.8).
 pub fn lookup_scope(cx: Context<'_>, name: Ident) -> Result<Option<Meaning<'_>>> {
+    if let Some(member) = class::random::inline_member(cx, name)? {
+        return Ok(Some(member));
+    }
     if let Some(found) = lookup::find(cx, name, Seeking::Scope)?
         && let Some(meaning) = of_slot(cx, found, lookup::reach(cx, found.scope).route, name.name, name.span)?
     {
@@ -166,6 +173,9 @@ pub fn lookup_scope(cx: Context<'_>, name: Ident) -> Result<Option<Meaning<'_>>>
 
 /// `package::name`.
 pub fn in_package(cx: Context<'_>, package: Ident, name: Ident, span: Span) -> Result<Meaning<'_>> {
+    if cx.name(package.name) == "local" {
+        return class::random::local(cx, name, span);
+    }
     if let Some(member) = class::path::in_named_class(cx, package, name, span)? {
         return Ok(member);
     }

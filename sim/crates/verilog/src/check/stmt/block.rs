@@ -47,7 +47,11 @@ pub fn subroutine_body<'a>(cx: Context<'a>, syntax: &'a ast::Subroutine) -> Stmt
 }
 
 /// A block that is the current scope.
-fn scoped<'a>(cx: Context<'a>, join: Option<Join>, statements: impl FnOnce(Context<'a>) -> Vec<Stmt>) -> StmtKind {
+pub(super) fn scoped<'a>(
+    cx: Context<'a>,
+    join: Option<Join>,
+    statements: impl FnOnce(Context<'a>) -> Vec<Stmt>,
+) -> StmtKind {
     declare::check_all(cx);
     let mut variables = Vec::new();
     let mut body = Vec::new();

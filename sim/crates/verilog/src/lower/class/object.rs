@@ -15,7 +15,12 @@ pub fn value(f: &mut Frame, object: &ObjectExpr, whole: &Expr) -> ir::Expr {
         ObjectExpr::This => this(f, span),
         ObjectExpr::Property { object, class, variable } => {
             let object = expr::value(f, object);
-            property(f, object, *class, *variable, span)
+            if !f.is_lenient {
+                return property(f, object, *class, *variable, span);
+            }
+            let is_null = is_null(f, object.clone(), span);
+            let value = property(f, object, *class, *variable, span);
+            ir::Expr::choose(is_null, ir::Expr::var(super::null_var(f.lw, &value.ty, span), value.ty.clone()), value)
         }
         ObjectExpr::Invoke { object, class, call, is_virtual } => {
             let object = expr::value(f, object);
@@ -46,6 +51,8 @@ pub fn value(f: &mut Frame, object: &ObjectExpr, whole: &Expr) -> ir::Expr {
             let object = expr::value(f, object);
             builtin(f, ir::Type::Handle, ObjectOp::Copy, [object], span)
         }
+        ObjectExpr::Randomize(call) => super::random::randomize(f, call, span),
+        ObjectExpr::SetMode { object, mode, is_on } => super::random::set_mode(f, object, *mode, is_on, span),
         ObjectExpr::Interface(route) => interface::number(f, *route),
         ObjectExpr::InterfaceCall(call) => interface::call(f, call, whole),
         ObjectExpr::Event(handle) => {
