@@ -38,6 +38,7 @@ pub(super) fn make(sources: &Sources, run: Run, build: &mut Build) -> Result<()>
         write(&folder.join(name), &format!("// {SIGNATURE}\n{text}"))?;
     }
     let program = folder.join(harness.program.clone().unwrap_or_else(|| class.clone().into()));
+    check_replaceable(&program)?;
     if !harness.builds {
         return write(&folder.join(own("mk")), &makefile(&program)?);
     }
@@ -77,16 +78,20 @@ fn makefile(program: &Path) -> Result<String> {
     Ok(format!("# {SIGNATURE}\n.PHONY: default {name}\ndefault: {name}\n{name}:\n\t{command}\n"))
 }
 
-/// Replaces only what fud3 or Verilator has made.
+/// Only what fud3 or Verilator has made may be replaced.
+fn check_replaceable(path: &Path) -> Result<()> {
+    let Ok(old) = std::fs::read(path) else { return Ok(()) };
+    let start = String::from_utf8_lossy(&old[..old.len().min(200)]);
+    let is_made = start.contains(SIGNATURE) || start.contains("Verilated -*-") || old.starts_with(b"\x7fELF");
+    ensure!(is_made, "{} is not a file that fud3 has made, so it is left alone; move it away", path.display());
+    Ok(())
+}
+
+/// A file that is already right keeps its time, for the sake of `make`.
 fn write(path: &Path, text: &str) -> Result<()> {
-    if let Ok(old) = std::fs::read(path) {
-        let start = String::from_utf8_lossy(&old[..old.len().min(200)]);
-        let is_made = start.contains(SIGNATURE) || start.contains("Verilated -*-") || old.starts_with(b"\x7fELF");
-        ensure!(is_made, "{} is not a file that fud3 has made, so it is left alone; move it away", path.display());
-        if old == text.as_bytes() {
-            return Ok(());
-        }
-        std::fs::remove_file(path)?;
+    check_replaceable(path)?;
+    if std::fs::read(path).is_ok_and(|old| old == text.as_bytes()) {
+        return Ok(());
     }
     std::fs::write(path, text).with_context(|| format!("cannot write {}", path.display()))
 }

@@ -8,6 +8,7 @@ mod driver;
 mod examples;
 mod executor;
 mod flamegraph;
+mod foreign;
 mod front_ends;
 mod lint;
 mod lsp;

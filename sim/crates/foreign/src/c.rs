@@ -119,17 +119,24 @@ impl Write for Stdout {
     }
 }
 
+/// State that any thread of C may reach. As in every simulator, C must see to it that only one does at a time. cocotb
+/// does so: it lets a thread of Python in while the simulation's own waits.
+pub(crate) struct Global<T>(pub T);
+
+// SAFETY: see above.
+unsafe impl<T> Sync for Global<T> {}
+// SAFETY: see above.
+unsafe impl<T> Send for Global<T> {}
+
 /// Defines a function that borrows a module's state. No borrow may be held while C runs, since C calls back.
-///
-/// The state is never dropped, because the destructors of C still call in after those of a thread have run.
 macro_rules! state {
     ($(#[$doc:meta])* fn $name:ident() -> $ty:ty) => {
         $(#[$doc])*
+        #[inline]
         fn $name() -> std::cell::RefMut<'static, $ty> {
-            thread_local! {
-                static STATE: &'static std::cell::RefCell<$ty> = Box::leak(Box::default());
-            }
-            STATE.with(|state| state.borrow_mut())
+            use std::{cell::RefCell, sync::LazyLock};
+            static STATE: LazyLock<$crate::c::Global<RefCell<$ty>>> = LazyLock::new(|| $crate::c::Global(RefCell::default()));
+            STATE.0.borrow_mut()
         }
     };
 }

@@ -1,7 +1,6 @@
 //! Runs a design with C: the DPI, the VPI, and the model behind a Verilator harness.
 //!
-//! The interfaces of C are global, so a process has one [`Session`] and is good for nothing else afterwards. All of
-//! it happens on the thread that opened the session.
+//! The interfaces of C are global, so a process has one [`Session`] and is good for nothing else afterwards.
 //!
 //! Each part knows only those above it in this table.
 //!

@@ -7,11 +7,11 @@ use std::sync::{Arc, OnceLock};
 use fud3_sim_ir::{Design, ScopeId};
 use fud3_sim_runtime::Access;
 
+use crate::c::Global;
+
 static DESIGN: OnceLock<Arc<Design>> = OnceLock::new();
 
-thread_local! {
-    static LENT: Cell<Option<NonNull<Access<'static, 'static>>>> = const { Cell::new(None) };
-}
+static LENT: Global<Cell<Option<NonNull<Access<'static, 'static>>>>> = Global(Cell::new(None));
 
 pub(crate) fn begin(design: Arc<Design>) -> Result<(), String> {
     DESIGN.set(design).map_err(|_| "a process can run only one design with C".to_owned())
@@ -24,20 +24,20 @@ pub(crate) fn design() -> &'static Design {
 /// Lets whatever `call` leads to reach the simulation, through [`with_access`].
 #[inline]
 pub(crate) fn lend<T>(access: &mut Access<'_, '_>, call: impl FnOnce() -> T) -> T {
-    let outer = LENT.replace(Some(NonNull::from(access).cast()));
+    let outer = LENT.0.replace(Some(NonNull::from(access).cast()));
     let result = call();
-    LENT.set(outer);
+    LENT.0.set(outer);
     result
 }
 
 /// `None` if no simulation is waiting for this code.
 #[inline]
 pub(crate) fn with_access<T>(work: impl FnOnce(&mut Access<'_, '_>) -> T) -> Option<T> {
-    let mut access = LENT.take()?;
+    let mut access = LENT.0.take()?;
     // SAFETY: `lend` holds the only other reference, and does not use it until this has been put back. `work` must
     // accept any lifetimes, so nothing borrowed can leave it.
     let result = work(unsafe { access.as_mut() });
-    LENT.set(Some(access));
+    LENT.0.set(Some(access));
     Some(result)
 }
 

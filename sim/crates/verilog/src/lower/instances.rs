@@ -57,7 +57,7 @@ impl<'d> Instances<'d> {
         for &id in design.packages.iter().chain(&design.tops) {
             let instance = this.add(id, None);
             // An empty `$unit` would be clutter in a waveform.
-            if Some(&id) != design.packages.last() {
+            if Some(&id) != design.packages.last() || !design[id][ScopeId::ROOT].parameters.is_empty() {
                 this.level(instance.root(), output);
             }
             this.unfold_scope(instance.root(), output);
