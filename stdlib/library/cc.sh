@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# Compiles or links the C of a design: cc.sh MODE CC CXX ARGUMENT...
+# Compiles or links the C of a design: cc.sh MODE CC CXX ARGUMENT... A file to compile comes last.
 mode=$1 cc=$2 cxx=$3
 shift 3
 common=(-O2 -fPIC -pthread)
@@ -10,7 +10,8 @@ case $mode in
     # Verilator compiles a `.c` file as C++, and some that were written for it need that.
     if messages=$("$cc" "${common[@]}" -c "$@" 2>&1); then
       printf '%s' "$messages" >&2
-    elif ! "$cxx" "${common[@]}" -x c++ -c "$@" 2> /dev/null; then
+    elif ! grep -qE 'extern "C"|::|include *(<[a-z_]+>|.verilated)' -- "${!#}" ||
+      ! "$cxx" "${common[@]}" -x c++ -c "$@" 2> /dev/null; then
       printf '%s\n' "$messages" >&2
       exit 1
     fi

@@ -25,7 +25,7 @@ fn with_wheel(tool: &str) -> Option<Space> {
         # cocotb finds its makefiles from where its Python really is.
         cp -L --remove-destination "$(readlink "$own/cocotb_tools/config.py")" "$own/cocotb_tools/config.py"
         cp --remove-destination "$(readlink "$own/cocotb_tools/__init__.py")" "$own/cocotb_tools/__init__.py"
-        {{ echo "#!$PWD/../venv/bin/python"; tail -n +2 "{found}"; }} > ../venv/bin/{tool}
+        {{ echo '#!'"$PWD/../venv/bin/python"; tail -n +2 "{found}"; }} > ../venv/bin/{tool}
         chmod +x ../venv/bin/{tool}
         ln -s "{FUD3}" ../venv/bin/fud3"#,
         python = python.display(),

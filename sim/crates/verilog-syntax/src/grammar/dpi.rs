@@ -1,13 +1,13 @@
 //! `import "DPI-C"` and `export "DPI-C"` (IEEE 1800-2017 35.5.4 and 35.7).
 
 use super::decl::{at_bare_port, declarator, port_head};
-use super::types::{dimensions, optional_type};
+use super::types::{data_type, dimensions, optional_type};
 use crate::ast::{
-    Declarator, Direction, DpiExport, DpiImport, ExprKind, Ident, ItemKind, Lifetime, PortDecl, Subroutine,
+    Declarator, Direction, DpiExport, DpiImport, ExprKind, Ident, ItemKind, Lifetime, PortDecl, Subroutine, TypeKind,
 };
 use crate::parser::Parser;
 use crate::token::Kind;
-use crate::{Result, fail};
+use crate::{Result, Symbol, fail};
 
 pub(super) fn at_dpi(p: &Parser<'_>) -> bool {
     matches!(p.token.kind, Kind::Import | Kind::Export) && p.peek(1) == Kind::Literal
@@ -71,9 +71,12 @@ fn formals(p: &mut Parser<'_>) -> Result<Vec<PortDecl>> {
     p.list_until(Kind::RParen, |p| {
         let position = ports.len();
         match ports.last_mut() {
-            Some(last) if at_bare_port(p) => last.names.push(declarator(p)?),
+            Some(last) if at_bare_port(p) && !at_type_name(p) => last.names.push(declarator(p)?),
             last => {
-                let port = port_head(p, last.map_or(Direction::Input, |last| last.direction))?;
+                let mut port = port_head(p, last.map_or(Direction::Input, |last| last.direction))?;
+                if matches!(port.ty.kind, TypeKind::Implicit) && port.ty.packed.is_empty() && at_type_name(p) {
+                    port.ty = data_type(p)?;
+                }
                 let name = if p.at(Kind::Name) { declarator(p)? } else { nameless(p, position)? };
                 ports.push(PortDecl { names: vec![name], ..port });
             }
@@ -81,6 +84,10 @@ fn formals(p: &mut Parser<'_>) -> Result<Vec<PortDecl>> {
         Ok(())
     })?;
     Ok(ports)
+}
+
+fn at_type_name(p: &Parser<'_>) -> bool {
+    p.at(Kind::Name) && (p.peek(1) == Kind::ColonColon || p.unit.types.contains(&Symbol(p.token.value)))
 }
 
 fn nameless(p: &mut Parser<'_>, position: usize) -> Result<Declarator> {
