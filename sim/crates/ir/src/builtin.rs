@@ -4,7 +4,7 @@ mod apply;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Format, ObjectOp, RandomOp, ScopeId, ThreadOp, VarId};
+use crate::{Format, ObjectOp, RandomOp, ScopeId, ThreadOp, UvmOp, VarId};
 
 /// Each is documented as `(arguments) -> result`.
 ///
@@ -214,6 +214,7 @@ pub enum Builtin {
     Object(ObjectOp),
     Thread(ThreadOp),
     Randomize(RandomOp),
+    Uvm(UvmOp),
 }
 
 /// When the values of a [`Builtin::Print`] are taken.
@@ -329,7 +330,7 @@ impl Builtin {
             TestPlusArg | ValuePlusArg | Random | UnsignedRandom | RandomRange | Shuffle | Shell | OpenShared => false,
             DumpFile | DumpVars { .. } | SetDump(_) | DumpAll | DumpFlush | DumpLimit => false,
             Object(op) => matches!(op, ObjectOp::IsA(_) | ObjectOp::Serial),
-            Thread(_) | Randomize(_) => false,
+            Thread(_) | Randomize(_) | Uvm(_) => false,
             _ => true,
         }
     }

@@ -83,6 +83,7 @@ pub(crate) struct Host {
     pub options: Options,
     pub files: Files,
     pub waves: Waves,
+    pub patterns: crate::system::Patterns,
     /// Its caches change no result.
     pub solver: fud3_sim_solver::Solver,
     /// The calls of `randomize` that have failed, each with the reason that has been given.

@@ -3,6 +3,7 @@
 //! It runs one process, or one statement of a thread, to its end. What runs next is for the scheduler to say.
 //! Expressions, statements and calls recurse into one another, and each has a module here.
 
+mod backdoor;
 mod call;
 mod expr;
 mod object;

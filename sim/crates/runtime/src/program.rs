@@ -10,7 +10,9 @@ mod table;
 use std::ops::Range;
 use std::sync::Arc;
 
-use fud3_sim_ir::{Design, Layout, Process, ProcessKind, Type, VarId, with_stack};
+use fud3_sim_ir::{
+    Builtin, Design, Expr, ExprKind, Layout, Node, Process, ProcessKind, Type, UvmOp, VarId, with_stack,
+};
 
 pub(crate) use code::{Code, Codes, Op};
 pub(crate) use fud3_sim_passes::clocks::FreeClock;
@@ -33,6 +35,8 @@ pub struct Program {
     pub(crate) logic: Logic,
     pub(crate) codes: Codes,
     pub(crate) lists: SensitivityLists,
+    /// Whether it may reach any signal by its name, which machine code would not let it.
+    pub(crate) has_backdoor: bool,
     /// The positions of the postponed processes.
     postponed: Vec<usize>,
 }
@@ -109,7 +113,9 @@ impl Program {
         let may_be_register = |at| at < layout.register_words() || at >= layout.vector_words();
         let lists = lists.finish(|var| is_driven[var.index()] || layout.offset(var).is_some_and(may_be_register));
         let postponed = (0..design.processes.len()).filter(|&at| design.processes[at].kind == ProcessKind::Postponed);
-        Self { postponed: postponed.collect(), design, layout, homes, logic, codes, lists }
+        let is_backdoor = &mut |node| matches!(node, Node::Expr(Expr { kind: ExprKind::Builtin(call), .. }) if matches!(call.callee, Builtin::Uvm(UvmOp::Backdoor(_))));
+        let has_backdoor = design.bodies().flatten().any(|stmt| Node::Stmt(stmt).any(is_backdoor));
+        Self { postponed: postponed.collect(), design, layout, homes, logic, codes, lists, has_backdoor }
     }
 }
 

@@ -13,6 +13,7 @@ mod print;
 mod random;
 mod scan;
 mod shell;
+mod uvm;
 
 use fud3_sim_ir::{Builtin, TimeFormat, Type, Value};
 
@@ -24,6 +25,7 @@ pub(crate) use self::describe::describe;
 use self::failures::Failures;
 use self::memory::MemoryFormat;
 pub(crate) use self::print::report;
+pub(crate) use self::uvm::Patterns;
 use crate::RunError;
 use crate::host::STDOUT;
 
@@ -35,6 +37,8 @@ pub(crate) struct SystemState {
     pub failures: Failures,
     time_format: Option<TimeFormat>,
     random: random::Random,
+    /// How many words of the command line UVM has read.
+    next_argument: usize,
 }
 
 /// Why a call does not return.
@@ -87,6 +91,7 @@ pub(crate) fn call(cx: &mut Context<'_>, callee: &Builtin, arguments: Arguments<
         Random | UnsignedRandom | RandomRange | Distribution(_) => {
             return Ok(int(random::random(cx, callee, &arguments)));
         }
+        Uvm(op) => return Ok(uvm::call(cx, *op, &arguments, ty)),
         Shuffle => return Ok(random::shuffle(cx, arguments)),
         Shell => return Ok(int(shell::shell(cx, &arguments)?)),
         DumpFile | DumpVars { .. } | SetDump(_) | DumpAll | DumpFlush | DumpLimit => {

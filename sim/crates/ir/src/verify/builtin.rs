@@ -1,7 +1,7 @@
 //! The signatures of the builtins.
 
 use super::Check;
-use crate::{Argument, Builtin, Call, ObjectOp, RandomOp, ThreadOp, Type};
+use crate::{Argument, Backdoor, Builtin, Call, ObjectOp, RandomOp, ThreadOp, Type, UvmOp};
 
 /// What an argument or a result may be.
 #[derive(Clone, Copy)]
@@ -128,6 +128,17 @@ fn signature(builtin: &Builtin) -> (&'static [Parameter], Shape) {
         B::Randomize(RandomOp::Mode) => (&[Ref(Any), Optional, In(Bit)], Int),
         B::Randomize(RandomOp::State) => (&[In(Handle), Optional, In(Long)], Long),
         B::Randomize(RandomOp::Pick) => (&[Many, In(Real)], Int),
+        B::Uvm(UvmOp::NextArgument) => (&[In(Int)], Text),
+        B::Uvm(UvmOp::ToolName | UvmOp::ToolVersion | UvmOp::Problem) => (&[], Text),
+        B::Uvm(UvmOp::Deglob) => (&[In(Text), Optional, In(Bit)], Text),
+        B::Uvm(UvmOp::Compile) => (&[In(Text), Optional, In(Bit)], Long),
+        B::Uvm(UvmOp::Execute) => (&[In(Long), In(Text)], Int),
+        B::Uvm(UvmOp::Match) => (&[In(Text), In(Text)], Int),
+        B::Uvm(UvmOp::CompileAndExecute) => (&[In(Text), In(Text), In(Bit), Ref(Int)], Vector),
+        B::Uvm(UvmOp::Free) => (&[Many, In(Any)], Unit),
+        B::Uvm(UvmOp::Backdoor(Backdoor::Check | Backdoor::Release)) => (&[In(Text)], Int),
+        B::Uvm(UvmOp::Backdoor(Backdoor::Deposit | Backdoor::Force)) => (&[In(Text), In(Vector)], Int),
+        B::Uvm(UvmOp::Backdoor(Backdoor::Read | Backdoor::ReleaseAndRead)) => (&[In(Text), Ref(Vector)], Int),
         B::Object(ObjectOp::Copy) => (&[In(Handle)], Handle),
         B::Object(ObjectOp::IsA(_)) => (&[In(Handle)], Bit),
         B::Object(ObjectOp::Serial) => (&[In(Handle)], Long),

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use fud3_sim_ir::{
-    Argument, Bits, Builtin, Call, Expr, Format, LocalId, RandomOp, RoutineId, Severity, Type, Value, When,
+    Argument, Bits, Builtin, Call, Expr, Format, LocalId, RandomOp, RoutineId, Severity, Type, UvmOp, Value, When,
 };
 
 use super::{Flow, Interpreter};
@@ -134,6 +134,10 @@ impl Interpreter<'_> {
             (Builtin::Randomize(op), given) => {
                 let arguments = self.arguments(given, call)?;
                 return self.random_builtin(*op, arguments);
+            }
+            (Builtin::Uvm(UvmOp::Backdoor(access)), given) => {
+                let arguments = self.arguments(given, call)?;
+                return self.backdoor(*access, &arguments);
             }
             (Builtin::Thread(op), given) => {
                 let arguments = self.arguments(given, call)?;

@@ -44,6 +44,10 @@ fn constraint_kind(p: &mut Parser<'_>) -> Result<StmtKind> {
             let block = Block { name: None, join: None, decls: Vec::new(), body: constraint_block(p)? };
             return Ok(StmtKind::Block(block.into()));
         }
+        Kind::LParen if at_parenthesized_dist(p) => p.parenthesized(|p| {
+            let subject = expr(p)?;
+            expression_or_dist(p, subject, false)
+        })?,
         Kind::Foreach => return foreach_stmt(p, constraint),
         Kind::If => {
             p.bump();
@@ -107,6 +111,18 @@ fn at_concatenation(p: &Parser<'_>) -> bool {
         }
     }
     false
+}
+
+/// The standard has no `(x dist {…})`, and other simulators take it.
+fn at_parenthesized_dist(p: &Parser<'_>) -> bool {
+    let mut depth = 0;
+    let is_inside = |&ahead: &usize| {
+        depth += i32::from(p.peek(ahead) == Kind::LParen) - i32::from(p.peek(ahead) == Kind::RParen);
+        depth > 0
+    };
+    (0..p.upcoming().len())
+        .take_while(is_inside)
+        .any(|ahead| is_word(p, ahead, "dist") && p.peek(ahead + 1) == Kind::LBrace)
 }
 
 fn expression_or_dist(p: &mut Parser<'_>, subject: Expr, is_soft: bool) -> Result<Constraint> {

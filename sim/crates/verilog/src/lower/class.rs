@@ -1,9 +1,9 @@
 //! Lowers classes. Only what a run can reach is lowered: a class once something makes or reads an object of it, and
 //! an override once something both makes such an object and calls the method.
 
+pub(super) mod boxes;
 pub(super) mod event;
 pub(super) mod interface;
-pub(super) mod message;
 pub(super) mod object;
 mod random;
 
@@ -25,7 +25,7 @@ pub(super) struct Classes {
     dispatchers: Vec<Dispatcher>,
     numbers: FxHashMap<(ClassId, Slot), usize>,
     generated: FxHashMap<(ClassId, Slot), RoutineId>,
-    pub messages: message::Messages,
+    pub boxes: boxes::Boxes,
     /// What is read and written in the place of a variable of each type, through a null handle.
     null_vars: FxHashMap<ir::Type, VarId>,
 }

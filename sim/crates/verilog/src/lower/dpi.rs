@@ -71,6 +71,11 @@ pub(super) fn call(
     whole: &Expr,
     out: &mut Vec<Stmt>,
 ) -> ir::Expr {
+    if let Some(op) = ir::UvmOp::named(&import.function.name, arguments.len()) {
+        f.behaviour.effects = true;
+        let call = ir::Call { callee: Builtin::Uvm(op), arguments, location: f.lw.location(whole.span) };
+        return ir::Expr::new(stored(&whole.ty), ir::ExprKind::Builtin(call.into()));
+    }
     let mut function = import.function.clone();
     for (formal, actual) in function.formals.iter_mut().zip(&call.arguments) {
         if let CType::Open(array) = &mut formal.ty {

@@ -121,6 +121,11 @@ fn variable(f: &mut Frame, Reference { route, id }: Reference<VariableId>, expr:
     let instance = f.lw.instances.follow(f.at.instance, route);
     let is_automatic = f.lw.instances[instance].body[id].is_automatic();
     match f.bound.get(&id) {
+        _ if instance == f.at.instance
+            && let Some(property) = f.boxed.get(&id) =>
+        {
+            property.clone()
+        }
         Some(&local) if instance == f.at.instance && (is_automatic || !f.is_watched) => {
             ir::Expr::local(local, f.locals[local.index()].clone())
         }

@@ -17,6 +17,8 @@ pub(super) struct Frame<'f, 'd> {
     /// The local for each variable that it declares. A static one gets a variable of the design only once something
     /// could tell the difference, and then `statics` puts that in the local's place.
     pub bound: FxHashMap<VariableId, LocalId>,
+    /// The automatic variables that live in objects, and no longer in their locals.
+    pub boxed: FxHashMap<VariableId, ir::Expr>,
     pub behaviour: Behaviour,
     /// Set while lowering what the scheduler reads or writes later, by itself. No local will do there.
     pub is_watched: bool,
@@ -69,6 +71,7 @@ impl<'f, 'd> Frame<'f, 'd> {
             at,
             locals: Vec::new(),
             bound: FxHashMap::default(),
+            boxed: FxHashMap::default(),
             behaviour: Behaviour::default(),
             is_watched: false,
             may_wait: false,

@@ -2,6 +2,7 @@
 
 pub(super) mod assign;
 mod branch;
+mod captures;
 pub(super) mod loops;
 mod spawn;
 pub(super) mod timing;
@@ -120,7 +121,12 @@ fn block(f: &mut Frame, block: &Block, span: Span, out: &mut Vec<Stmt>) {
 
 fn block_body(f: &mut Frame, block: &Block, span: Span, out: &mut Vec<Stmt>) {
     let first = f.locals.len();
-    block.variables.iter().for_each(|&variable| start(f, variable, out));
+    for &variable in &block.variables {
+        start(f, variable, out);
+        if f.round_start.is_some() && f.body()[variable].is_automatic() && captures::is_shared(block, variable) {
+            super::class::boxes::move_to_box(f, variable, span, out);
+        }
+    }
     let join = match block.join {
         None => return block.body.iter().for_each(|stmt| lower(f, stmt, out)),
         Some(Join::All) => ir::Join::All,

@@ -1,4 +1,5 @@
-//! Lowers the messages of a mailbox without a type. An object is its own message, and any other value is boxed.
+//! Boxes, which are objects of one property. They hold the messages of a mailbox without a type, where an object is its
+//! own message, and the variables that threads share.
 
 use fud3_sim_ir::{self as ir, ObjectOp, Stmt};
 use fud3_source::Span;
@@ -8,25 +9,26 @@ use super::{add, builtin, failure, member, object, property};
 use crate::lower::build;
 use crate::lower::frame::Frame;
 use crate::lower::types::stored;
-use crate::typed::Type;
+use crate::typed::{Type, VariableId};
 
 /// The class of the box for each type.
-pub type Messages = FxHashMap<ir::Type, ir::ClassId>;
+pub type Boxes = FxHashMap<ir::Type, ir::ClassId>;
 
 fn box_class(f: &mut Frame, ty: &ir::Type, span: Span) -> ir::ClassId {
-    if let Some(&class) = f.lw.classes.messages.get(ty) {
+    if let Some(&class) = f.lw.classes.boxes.get(ty) {
         return class;
     }
-    let properties = vec![property(f.lw, "message", ty.clone(), false, span)];
-    let class = add(f.lw, ir::Class { name: "message".to_owned(), bases: Vec::new(), properties });
-    f.lw.classes.messages.insert(ty.clone(), class);
+    let properties = vec![property(f.lw, "box", ty.clone(), false, span)];
+    let class = add(f.lw, ir::Class { name: "box".to_owned(), bases: Vec::new(), properties });
+    f.lw.classes.boxes.insert(ty.clone(), class);
     class
 }
 
 pub fn pack(f: &mut Frame, value: ir::Expr, span: Span) -> ir::Expr {
-    if value.ty == ir::Type::Handle {
-        return value;
-    }
+    if value.ty == ir::Type::Handle { value } else { boxed(f, value, span) }
+}
+
+fn boxed(f: &mut Frame, value: ir::Expr, span: Span) -> ir::Expr {
     let class = box_class(f, &value.ty, span);
     let mut before = Vec::new();
     let boxed = f.temporary(builtin(f, ir::Type::Handle, ObjectOp::New(class), [], span), &mut before).to_expr();
@@ -54,4 +56,15 @@ pub fn unpack(f: &mut Frame, message: ir::Expr, to: &Type, span: Span) -> ir::Ex
         vec![failure(f, &format!("the message in the mailbox is not a {to}"), span)],
     ));
     build::after(before, value)
+}
+
+/// From here on, an automatic variable is the property of a new box.
+pub fn move_to_box(f: &mut Frame, variable: VariableId, span: Span, out: &mut Vec<Stmt>) {
+    let local = f.bound[&variable];
+    let value = ir::Expr::local(local, f.locals[local.index()].clone());
+    let class = box_class(f, &value.ty, span);
+    let handle = boxed(f, value, span);
+    let handle = f.temporary(handle, out).to_expr();
+    let property = member(f.lw, handle, class, 0, span);
+    f.boxed.insert(variable, property);
 }
