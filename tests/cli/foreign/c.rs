@@ -54,7 +54,8 @@ fn an_edit_to_a_header_or_a_flag_is_noticed() {
     if !have("cc") {
         return;
     }
-    let space = calling(IMPORT, "#include \"near.h\"\n#include <far.h>\nint f(int n) { return n + NEAR + FAR + FLAG; }");
+    let space =
+        calling(IMPORT, "#include \"near.h\"\n#include <far.h>\nint f(int n) { return n + NEAR + FAR + FLAG; }");
     let run = |near, far, flag| {
         space.write("near.h", format!("#define NEAR {near}"));
         space.write("my include/far.h", format!("#define FAR {far}"));
@@ -92,7 +93,8 @@ fn a_crash_or_an_exit_loses_no_output_and_no_waveform() {
         ("exit(3);", 3, ""),
     ];
     for (ending, code, message) in endings {
-        let code_text = format!("#include <stdio.h>\n#include <stdlib.h>\nint f(int n) {{ if (n == 2) puts(\"in C\"); {ending} }}");
+        let code_text =
+            format!("#include <stdio.h>\n#include <stdlib.h>\nint f(int n) {{ if (n == 2) puts(\"in C\"); {ending} }}");
         let space = calling(IMPORT, &code_text);
         let run = space.run("sim tb.sv f.c --wave w.vcd");
         assert_eq!((run.code, &*run.stdout), (code, "before\nin C\n"), "{ending}: {}", run.stderr);
@@ -138,7 +140,10 @@ fn a_bench_with_c_is_a_case_of_a_test() {
     }
     let space = calling(IMPORT, "#include \"k.h\"\nint f(int n) { return K * n; }");
     let set = "{ sim.c-sources = [./f.c]; sim.c-includes = [./include]; }";
-    space.write("build.fud", format!("test t = derive {{ from = verilog ./tb.sv; to = bench-log; set = {set}; }} |> must-match \"^6$\";"));
+    space.write(
+        "build.fud",
+        format!("test t = derive {{ from = verilog ./tb.sv; to = bench-log; set = {set}; }} |> must-match \"^6$\";"),
+    );
     space.write("include/k.h", "#define K 3");
     space.ok("test");
     space.write("include/k.h", "#define K 4");

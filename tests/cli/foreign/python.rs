@@ -70,7 +70,10 @@ fn each_cocotb_test_is_a_case() {
     );
     let run = space.run("test");
     assert_eq!(run.code, 1);
-    assert_names(&(run.stdout + &run.stderr), &["3 passed, 1 failed", "dut.9.test_dut.reaches_inside", "assert 9 == 8"]);
+    assert_names(
+        &(run.stdout + &run.stderr),
+        &["3 passed, 1 failed", "dut.9.test_dut.reaches_inside", "assert 9 == 8"],
+    );
 }
 
 #[test]

@@ -2,10 +2,11 @@
 
 use std::fmt::Write;
 
-use fud3_sim_ir::Design;
 use fud3_sim_ir::foreign::{CType, Direction, Formal, Function};
+use fud3_sim_ir::{Design, Scope};
 
 use crate::model::{Port, ports};
+use crate::vector::Vector;
 
 macro_rules! included {
     ($($name:literal),*) => { [$(($name, include_str!(concat!("../include/", $name)))),*] };
@@ -123,12 +124,33 @@ fn model_header(class: &str, ports: &[Port], design: &Design) -> String {
         let _ = writeln!(members, "    {} {name}{{}};", member(&port.ty));
         let _ = write!(addresses, "&this->{name}, ");
     }
+    if let Some(top) = design.top().map(|top| &design.scopes[top.index()])
+        && !top.parameters.is_empty()
+        && ports.iter().all(|port| port.name != top.name)
+    {
+        members += &parameters(top);
+    }
     let unit = design.top().and_then(|top| design.scopes[top.index()].origin.timescale).map(|(unit, _)| unit);
     include_str!("../include/design_model.h")
         .replace("Model_", class)
         .replace("/* TIMESCALE */", &format!("{}, {}", unit.unwrap_or(design.precision), design.precision))
         .replace("    /* MEMBERS */\n", &members)
         .replace("/* ADDRESSES */ ", &addresses)
+}
+
+/// Verilator lets a harness read the top's parameters as `model.top->WIDTH`.
+fn parameters(top: &Scope) -> String {
+    let mut text = String::from("\n    struct Parameters {\n");
+    for parameter in &top.parameters {
+        if let Some(value) = Vector::of(&parameter.value).filter(|value| value.width() <= 64) {
+            let ty = if value.width() <= 32 { "IData" } else { "QData" };
+            let name = identifier(&parameter.name);
+            let value = value.ones().low_word();
+            // A macro of the same name is common, since `-CFLAGS` often repeats `-G`.
+            let _ = writeln!(text, "#ifndef {name}\n        const {ty} {name} = {value}U;\n#endif");
+        }
+    }
+    text + &format!("    }} m_parameters;\n    const Parameters* const {} = &m_parameters;\n", identifier(&top.name))
 }
 
 fn member(ty: &CType) -> String {

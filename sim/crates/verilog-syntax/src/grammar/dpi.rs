@@ -71,6 +71,8 @@ fn formals(p: &mut Parser<'_>) -> Result<Vec<PortDecl>> {
     p.list_until(Kind::RParen, |p| {
         let position = ports.len();
         match ports.last_mut() {
+            // Verilator lets the list end with a comma.
+            Some(_) if p.at(Kind::RParen) => {}
             Some(last) if at_bare_port(p) && !at_type_name(p) => last.names.push(declarator(p)?),
             last => {
                 let mut port = port_head(p, last.map_or(Direction::Input, |last| last.direction))?;

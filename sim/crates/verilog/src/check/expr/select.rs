@@ -99,7 +99,8 @@ fn part<'a>(cx: Context<'a>, slice: &'a ast::Slice, declared: Range, span: Span)
         let (left, right) = cx.both(bound(&slice.left), bound(&slice.right))?;
         let range = Range { left, right };
         if (range.ascends() && declared.descends()) || (range.descends() && declared.ascends()) {
-            return Rule::Range.fail(span, format!("{range} runs the other way from the declared {declared}"));
+            let message = format!("{range} runs the other way from the declared {declared}");
+            cx.lint(fud3_sim_verilog_syntax::Lint::NonStd.error(span, message));
         }
         return Ok((Expr::int(range.low().into(), span), 0, range.size().min(i32::MAX as u64) as u32));
     }
