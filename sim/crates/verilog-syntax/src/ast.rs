@@ -28,7 +28,7 @@ pub struct SyntaxTree {
     /// Modules, packages and the declarations of `$unit`, in source order.
     pub items: Vec<Item>,
     pub names: Names,
-    /// That of `$unit`: from its `timeunit`, or else the `` `timescale`` in force at its first function or task.
+    /// That of `$unit`: from its `timeunit`, or else the `` `timescale`` in force at its first function, task or class.
     pub timescale: Option<Timescale>,
 }
 

@@ -70,7 +70,7 @@ impl Interpreter<'_> {
         Ok(unit())
     }
 
-    /// `$urandom`, `$urandom_range` and `shuffle`, from the stream of the running thread.
+    /// `$urandom`, `$urandom_range`, `$random` without a seed and `shuffle`, from the stream of the running thread.
     pub(super) fn draw(&mut self, callee: &Builtin, mut arguments: Arguments<'_>) -> Value {
         if let Some((address, ty)) = arguments.places.first() {
             *self.generator() = Generator(self.values().read(address, ty).as_bits().map_or(0, Bits::low_word));

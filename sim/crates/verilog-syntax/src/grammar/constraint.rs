@@ -44,10 +44,7 @@ fn constraint_kind(p: &mut Parser<'_>) -> Result<StmtKind> {
             let block = Block { name: None, join: None, decls: Vec::new(), body: constraint_block(p)? };
             return Ok(StmtKind::Block(block.into()));
         }
-        Kind::LParen if at_parenthesized_dist(p) => p.parenthesized(|p| {
-            let subject = expr(p)?;
-            expression_or_dist(p, subject, false)
-        })?,
+        Kind::LParen if at_parenthesized_dist(p) => return p.before(Kind::Semicolon, parenthesized_dist),
         Kind::Foreach => return foreach_stmt(p, constraint),
         Kind::If => {
             p.bump();
@@ -123,6 +120,18 @@ fn at_parenthesized_dist(p: &Parser<'_>) -> bool {
     (0..p.upcoming().len())
         .take_while(is_inside)
         .any(|ahead| is_word(p, ahead, "dist") && p.peek(ahead + 1) == Kind::LBrace)
+}
+
+/// `(x dist {…})`, `(a -> (x dist {…}))`, or a part of either.
+fn parenthesized_dist(p: &mut Parser<'_>) -> Result<StmtKind> {
+    if at_parenthesized_dist(p) {
+        return p.parenthesized(|p| p.nested(parenthesized_dist));
+    }
+    let left = p.measured(conditional)?;
+    if p.eat(Kind::Arrow) {
+        return Ok(implication((left, spanned(p, |p| p.nested(parenthesized_dist))?), None));
+    }
+    Ok(StmtKind::Constraint(expression_or_dist(p, left, false)?.into()))
 }
 
 fn expression_or_dist(p: &mut Parser<'_>, subject: Expr, is_soft: bool) -> Result<Constraint> {

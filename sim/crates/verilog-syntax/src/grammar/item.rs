@@ -59,7 +59,7 @@ pub(super) fn item(p: &mut Parser<'_>, items: &mut Vec<Item>) -> Result<()> {
     match p.token.kind {
         Kind::Semicolon | Kind::Timeunit | Kind::Timeprecision => {}
         _ if p.place.container.is_some() => p.unit.time_units.is_late = true,
-        Kind::Function | Kind::Task if p.unit.subroutine_timescale.is_none() => {
+        Kind::Function | Kind::Task | Kind::Class | Kind::Virtual if p.unit.subroutine_timescale.is_none() => {
             p.unit.subroutine_timescale = p.settings(p.token).timescale;
         }
         _ => {}

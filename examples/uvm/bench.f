@@ -1,0 +1,4 @@
+alu.sv
+alu_if.sv
+alu_tests.sv
+bench.sv
