@@ -113,10 +113,23 @@ impl Program {
         let may_be_register = |at| at < layout.register_words() || at >= layout.vector_words();
         let lists = lists.finish(|var| is_driven[var.index()] || layout.offset(var).is_some_and(may_be_register));
         let postponed = (0..design.processes.len()).filter(|&at| design.processes[at].kind == ProcessKind::Postponed);
-        let is_backdoor = &mut |node| matches!(node, Node::Expr(Expr { kind: ExprKind::Builtin(call), .. }) if matches!(call.callee, Builtin::Uvm(UvmOp::Backdoor(_))));
-        let has_backdoor = design.bodies().flatten().any(|stmt| Node::Stmt(stmt).any(is_backdoor));
+        let has_backdoor = uses_backdoor(&design);
         Self { postponed: postponed.collect(), design, layout, homes, logic, codes, lists, has_backdoor }
     }
+}
+
+/// UVM's factory brings the sequence that checks the paths of registers into every bench. It has nothing to check in one
+/// without registers, and their own methods use the back door too.
+fn uses_backdoor(design: &Design) -> bool {
+    let is_access = &mut |node| match node {
+        Node::Expr(Expr { kind: ExprKind::Builtin(call), .. }) => {
+            matches!(call.callee, Builtin::Uvm(UvmOp::Backdoor(_)))
+        }
+        _ => false,
+    };
+    let routines = design.routines.iter().filter(|routine| !routine.name.contains(".uvm_reg_mem_hdl_paths_seq."));
+    let bodies = routines.map(|routine| &routine.body).chain(design.processes.iter().map(|process| &process.body));
+    bodies.flatten().any(|stmt| Node::Stmt(stmt).any(is_access))
 }
 
 fn check_size(design: &Design, layout: &Layout) -> Result<(), RunError> {

@@ -194,6 +194,8 @@ impl<'a> Lexer<'a> {
             | Kind::Program
             | Kind::Package
             | Kind::Primitive
+            | Kind::Class
+            | Kind::Virtual
             | Kind::Function
             | Kind::Task => {
                 self.open_modules += usize::from(matches!(kind, Kind::Module | Kind::Macromodule));

@@ -76,7 +76,7 @@ impl<'a> Parser<'a> {
         self.lexer.edition
     }
 
-    /// The directives in force at a keyword that opens a module or a subroutine.
+    /// The directives in force at a keyword that opens a module, a class or a subroutine.
     pub fn settings(&self, keyword: Token) -> Settings {
         self.lexer.settings[keyword.value as usize]
     }

@@ -144,7 +144,8 @@ impl Interpreter<'_> {
                 return self.thread_builtin(*op, arguments);
             }
             // Without classes there is one stream, which gives the numbers that Icarus Verilog does.
-            (Builtin::UnsignedRandom | Builtin::RandomRange | Builtin::Shuffle, given) | (Builtin::Random, given @ [])
+            (Builtin::UnsignedRandom | Builtin::RandomRange | Builtin::Shuffle, given)
+            | (Builtin::Random, given @ [])
                 if !self.program.design.classes.is_empty() =>
             {
                 let arguments = self.arguments(given, call)?;

@@ -1,7 +1,7 @@
 //! The hierarchy, unfolded from the bodies that its instances share.
 
 use fud3_sim_ir as ir;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::typed::{self, Body, BodyId, BodyKind, Connection, Design, Reference, RouteId, ScopeId, ScopeKind, Step};
 
@@ -30,6 +30,8 @@ pub(super) struct Instances<'d> {
     all: Vec<Instance<'d>>,
     /// An instance of each body.
     roots: FxHashMap<BodyId, InstanceId>,
+    /// The scopes of tasks.
+    tasks: FxHashSet<(BodyId, ScopeId)>,
 }
 
 impl InstanceId {
@@ -53,7 +55,7 @@ impl<'d> std::ops::Index<InstanceId> for Instances<'d> {
 impl<'d> Instances<'d> {
     /// Adds a scope to the output for each package, instance and generate block.
     pub fn unfold(design: &'d Design, output: &mut ir::Design) -> Self {
-        let mut this = Self { design, all: Vec::new(), roots: FxHashMap::default() };
+        let mut this = Self { design, all: Vec::new(), roots: FxHashMap::default(), tasks: FxHashSet::default() };
         for &id in design.packages.iter().chain(&design.tops) {
             let instance = this.add(id, None);
             // An empty `$unit` would be clutter in a waveform.
@@ -68,7 +70,9 @@ impl<'d> Instances<'d> {
     fn add(&mut self, id: BodyId, site: Option<(At, &'d typed::Instance)>) -> InstanceId {
         let body = &self.design[id];
         let instance = InstanceId(self.all.len() as u32);
-        self.roots.insert(id, instance);
+        if self.roots.insert(id, instance).is_none() {
+            self.tasks.extend(body.subroutines.iter().filter(|it| it.is_task).map(|task| (id, task.scope)));
+        }
         let children = vec![instance; body.instances.len()];
         self.all.push(Instance { id, body, site, children, levels: vec![None; body.scopes.len()] });
         instance
@@ -163,7 +167,7 @@ impl<'d> Instances<'d> {
     /// The output's scope for one of an instance, made now if this is the first time of asking. A scope without a name
     /// has that of its parent.
     pub fn level(&mut self, at: At, output: &mut ir::Design) -> ir::ScopeId {
-        let Instance { body, site, ref levels, .. } = self[at.instance];
+        let Instance { id, body, site, ref levels, .. } = self[at.instance];
         if let Some(level) = levels[at.scope.index()] {
             return level;
         }
@@ -182,10 +186,10 @@ impl<'d> Instances<'d> {
         let parameters =
             scope.parameters.iter().filter(|it| !it.value.ty.is_aggregate()).filter_map(parameter).collect();
         let level = ir::ScopeId(output.scopes.len() as u32);
-        let is_task = || body.subroutines.iter().any(|it| it.scope == at.scope && it.is_task);
+
         let origin = ir::ScopeOrigin {
             timescale: Some((body.timescale().unit, body.timescale().precision)),
-            is_procedural: scope.kind == ScopeKind::Block || scope.kind == ScopeKind::Subroutine && is_task(),
+            is_procedural: scope.kind == ScopeKind::Block || self.tasks.contains(&(id, at.scope)),
         };
         output.scopes.push(ir::Scope { parameters, origin, ..ir::Scope::new(name, parent, kind) });
         self.all[at.instance.index()].levels[at.scope.index()] = Some(level);

@@ -23,7 +23,7 @@ pub fn truth(cx: Context, value: Expr) -> Result<Expr> {
 fn expect_integral(operand: &Expr, span: Span) -> Result<()> {
     match &operand.ty {
         Type::Packed(_) if operand.ty != Type::CHANDLE => Ok(()),
-Type::Packed(_) => Rule::Type.fail(span, "this operator does not work on a chandle or on `null`"),
+        Type::Packed(_) => Rule::Type.fail(span, "this operator does not work on a chandle or on `null`"),
         ty => Rule::Type.fail(span, format!("this operator does not work on a {ty}")),
     }
 }
