@@ -30,6 +30,7 @@ Sources, spelled as for Verilator and Icarus:
   -y <DIR>                 Look here for missing modules; +libext+.EXT adds an extension
   -v <FILE>                Take from this file only the modules that are needed
       --timescale <1ns/1ps>  The timescale of modules that come before any other
+      --two-state            Erase X and Z, as Verilator does; so do --x-initial and --x-assign
       --no-assert-case       Let `unique` and `priority` be violated
       --no-assert            Check no assertion; also -gno-assertions
   -Wall                      Show all warnings; also -Wno-NAME, -Werror-NAME and -Werror

@@ -103,9 +103,9 @@ fn shape(signal: &ir::Signal, mut ty: &Type) -> String {
         ty = element;
     }
     let element = match (ty, signal.range) {
-        (Type::Bits(1), _) => String::new(),
-        (Type::Bits(_), Some((left, right))) => format!("[{left}:{right}]"),
-        (Type::Bits(width), None) => format!("[{}:0]", width - 1),
+        (Type::Bits(1) | Type::Logic(1), _) => String::new(),
+        (Type::Bits(_) | Type::Logic(_), Some((left, right))) => format!("[{left}:{right}]"),
+        (Type::Bits(width) | Type::Logic(width), None) => format!("[{}:0]", width - 1),
         (Type::Real, _) => "real".into(),
         (Type::Text, _) => "string".into(),
         (Type::List(_), _) => "[$]".into(),

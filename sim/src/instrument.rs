@@ -18,7 +18,7 @@ pub(crate) fn add_alarm(design: &mut ir::Design) -> VarId {
 }
 
 pub(crate) fn process(kind: ProcessKind, body: Vec<Stmt>) -> Process {
-    Process { kind, locals: Vec::new(), body, scope: ScopeId(0), location: Location::default() }
+    Process::new(kind, Vec::new(), body, ScopeId(0), Location::default())
 }
 
 pub(crate) fn forever(body: Vec<Stmt>) -> Process {

@@ -1,4 +1,4 @@
-//! A two-state RTL simulator that compiles designs to machine code in-process.
+//! An RTL simulator that compiles designs to machine code in-process.
 //!
 //! [`Sources`] compile once into a [`Design`], which can be saved, and from which any thread can start a
 //! [`Simulation`]. A run begins in the interpreter, and moves to machine code as soon as that is ready. A

@@ -48,7 +48,11 @@ impl Settings {
     /// Adds an argument for `$test$plusargs` and `$value$plusargs`, with or without its `+`.
     pub fn plusarg(mut self, plusarg: impl AsRef<str>) -> Self {
         let plusarg = plusarg.as_ref();
-        self.options.plusargs.push(plusarg.strip_prefix('+').unwrap_or(plusarg).to_owned());
+        let plusarg = plusarg.strip_prefix('+').unwrap_or(plusarg);
+        if let Some(seed) = plusarg.strip_prefix("verilator+seed+").and_then(|seed| seed.parse().ok()) {
+            self.options.seed = seed;
+        }
+        self.options.plusargs.push(plusarg.to_owned());
         self
     }
 

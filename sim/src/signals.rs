@@ -48,7 +48,7 @@ impl Signals {
             }
         }
         match ty {
-            Type::Bits(width) => Ok(Vector { var: signal.var, index, width: *width }),
+            Type::Bits(width) | Type::Logic(width) => Ok(Vector { var: signal.var, index, width: *width }),
             Type::Array(..) => Err(Error::new(format!("`{path}` is an array; name one of its elements"))),
             _ => Err(Error::new(format!("`{path}` is not a vector of bits"))),
         }

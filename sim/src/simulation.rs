@@ -4,7 +4,7 @@ use std::ops::ControlFlow;
 use std::sync::atomic::Ordering;
 use std::sync::{Arc, mpsc};
 
-use fud3_sim_ir::{Bits, Value};
+use fud3_sim_ir::{Bits, Logic, Value};
 use fud3_sim_runtime::{self as runtime, Status};
 
 use crate::engine::Supplier;
@@ -124,7 +124,7 @@ impl Simulation {
         }
     }
 
-    /// The bits of a signal. It is an error if they do not fit.
+    /// The bits of a signal. It is an error if they do not fit, or if any is X or Z.
     pub fn peek(&mut self, signal: &str) -> Result<u64> {
         let too_wide = || Error::new(format!("the value of `{signal}` takes more than 64 bits"));
         self.peek_bits(signal)?.to_u64().ok_or_else(too_wide)
@@ -133,6 +133,21 @@ impl Simulation {
     /// The bits of a signal of any width, least significant word first.
     pub fn peek_wide(&mut self, signal: &str) -> Result<Vec<u64>> {
         Ok(self.peek_bits(signal)?.words().to_vec())
+    }
+
+    /// A character for each bit of a signal, `0`, `1`, `x` or `z`, the most significant first.
+    pub fn peek_logic(&mut self, signal: &str) -> Result<String> {
+        Ok(self.peek_vector(signal)?.to_binary())
+    }
+
+    /// As [`poke`](Self::poke), from what [`peek_logic`](Self::peek_logic) gives. An X or a Z at the top fills the
+    /// bits above it. In a signal of two states, both become 0.
+    pub fn poke_logic(&mut self, signal: &str, digits: &str) -> Result<()> {
+        let Vector { var, index, width } = self.vector(signal)?;
+        let logic = Logic::parse(width, digits, 2).filter(|_| digits.replace('_', "").len() <= width as usize);
+        let logic =
+            logic.ok_or_else(|| Error::new(format!("`{digits}` is no value for the {width} bits of `{signal}`")))?;
+        Ok(self.run.poke(var, &index, logic.into())?)
     }
 
     /// Assigns to a signal, and runs all that follows from that at the present time.
@@ -172,8 +187,13 @@ impl Simulation {
         executable.signals().vector(executable.ir(), signal)
     }
 
+    fn peek_vector(&mut self, signal: &str) -> Result<Logic> {
+        let Vector { var, index, .. } = self.vector(signal)?;
+        Ok(self.run.peek(var, &index)?.to_logic().expect("the signal is a vector"))
+    }
+
     fn peek_bits(&mut self, signal: &str) -> Result<Bits> {
-        let Vector { var, index, width } = self.vector(signal)?;
-        Ok(self.run.peek(var, &index)?.as_bits().cloned().unwrap_or_else(|| Bits::zero(width)))
+        let logic = self.peek_vector(signal)?;
+        logic.known().cloned().ok_or_else(|| Error::new(format!("`{signal}` is {logic}; `peek_logic` reads X and Z")))
     }
 }

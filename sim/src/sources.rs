@@ -10,6 +10,7 @@ pub(crate) mod translation;
 
 use std::path::PathBuf;
 
+use fud3_sim_verilog::TwoStates;
 use fud3_sim_verilog_syntax::{self as syntax, Disk, Files, Warnings};
 use fud3_source as source;
 
@@ -40,6 +41,7 @@ pub struct Sources {
     has_vpi: bool,
     system_functions: Vec<(String, fud3_sim_ir::foreign::Returns)>,
     c: c_sources::CSources,
+    two_states: Option<TwoStates>,
     warnings: Warnings,
     color: bool,
 }
@@ -89,6 +91,12 @@ impl Sources {
     /// Keeps the variables of named blocks, so that a waveform or a peek can show them.
     pub fn traced(mut self, traced: bool) -> Self {
         self.traced = traced;
+        self
+    }
+
+    /// Erases X and Z, as `--two-state` does. Storage then starts as 0, and runs are quicker.
+    pub fn two_state(mut self, two_state: bool) -> Self {
+        self.two_states = two_state.then(TwoStates::default);
         self
     }
 

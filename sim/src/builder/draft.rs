@@ -86,7 +86,7 @@ impl Draft {
     pub fn add_process(&mut self, kind: ProcessKind, stmt: Stmt, caller: &'static Caller) {
         let scope = self.scope;
         let location = self.locate(caller);
-        self.design.processes.push(Process { kind, locals: Vec::new(), body: vec![stmt], scope, location });
+        self.design.processes.push(Process::new(kind, Vec::new(), vec![stmt], scope, location));
     }
 
     pub fn add_clocked(&mut self, clock: Expr, stmt: Stmt, caller: &'static Caller) {

@@ -120,6 +120,7 @@ impl Scalar {
         let mut write = |value| self.write_any(value, radix, room);
         match value {
             Value::Bits(bits) => self.write(bits, radix),
+            Value::Logic(logic) => logic.to_string(),
             Value::Real(real) => format!("{real:?}"),
             Value::Handle(handle) if handle.is_null() => "null".to_owned(),
             Value::Handle(handle) => format!("@{}", handle.serial()),

@@ -64,6 +64,9 @@ pub(super) enum Flag {
     HarnessDir,
     HarnessClass,
     HarnessProgram,
+    /// What stands for X in constants, and in storage that has no first value. Each implies two states.
+    XAssign,
+    XInitial,
     /// Tunes how Verilator builds.
     Idle,
     /// Idle too. Verilator lets its number be left out, and a file must not then be taken for it.
@@ -75,6 +78,8 @@ pub(super) enum Flag {
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Switch {
     Trace,
+    /// Whether X and Z are erased.
+    TwoStates(bool),
     Assertions(Assertions),
     /// Whether `unique` and `priority` are checked.
     Qualifiers(bool),
@@ -140,8 +145,8 @@ const FLAGS: &[(&str, Flag)] = &[
     ("--unroll-count", Flag::Idle),
     ("--error-limit", Flag::Idle),
     ("--default-language", Flag::Idle),
-    ("--x-assign", Flag::Idle),
-    ("--x-initial", Flag::Idle),
+    ("--x-assign", Flag::XAssign),
+    ("--x-initial", Flag::XInitial),
     ("-T", Flag::Only("typ")),
     ("+integer-width+", Flag::Only("32")),
 ];
@@ -153,6 +158,8 @@ const SWITCHES: &[(Switch, &str)] = &[
     (Switch::Assertions(Assertions::None), "-gno-assertions --no-assert"),
     (Switch::Qualifiers(true), "--assert --assert-case"),
     (Switch::Qualifiers(false), "--no-assert-case"),
+    (Switch::TwoStates(true), "--two-state"),
+    (Switch::TwoStates(false), "--four-state"),
     (Switch::Warning, "-W*"),
     (Switch::Vpi, "--vpi"),
     (Switch::Harness, "--cc -cc"),

@@ -2,7 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
-use fud3_sim_ir::foreign::Returns;
+use fud3_sim_ir::foreign::{Returns};
+use fud3_sim_verilog::{StandIn};
 use fud3_sim_verilog_syntax::{Assertions, Files};
 use fud3_source::decode;
 
@@ -46,6 +47,8 @@ impl Sources {
             ("-Y", self.syntax.library_extensions.clone()),
             ("--timescale", Vec::from_iter(self.timescale.clone())),
             ("--system-function", self.system_functions.iter().map(|(name, it)| format!("{name}={it}")).collect()),
+            ("--x-initial", self.two_states.iter().map(|it| stand_in_word(it.initial)).collect()),
+            ("--x-assign", self.two_states.iter().map(|it| stand_in_word(it.assigned)).collect()),
         ];
         let flags = values.into_iter().flat_map(|(flag, values)| values.into_iter().flat_map(|v| [flag.to_owned(), v]));
         let switches = [
@@ -109,6 +112,8 @@ impl Reader<'_> {
                 Switch::BuildHarness => self.sources.c.harness.builds = true,
                 Switch::Assertions(which) => self.sources.syntax.assertions = which,
                 Switch::Qualifiers(checked) => self.sources.ignores_qualifiers = !checked,
+                Switch::TwoStates(true) => _ = self.sources.two_states.get_or_insert_default(),
+                Switch::TwoStates(false) => self.sources.two_states = None,
                 Switch::Warning => self.sources.warnings.read_flag(&word),
                 Switch::Idle => {}
                 Switch::Refused => return Err(refusal(&word)),
@@ -131,7 +136,7 @@ impl Reader<'_> {
     }
 
     fn set(&mut self, flag: Flag, value: &str, base: &Path) -> Result<(), String> {
-        let Sources { syntax, tops, parameters, timescale, c, has_vpi, system_functions, .. } = &mut *self.sources;
+        let Sources { syntax, tops, parameters, timescale, two_states, c, has_vpi, system_functions, .. } = &mut *self.sources;
         match flag {
             Flag::Top => tops.push(value.to_owned()),
             Flag::IncludeDir => syntax.include_dirs.push(base.join(value)),
@@ -168,6 +173,8 @@ impl Reader<'_> {
             Flag::HarnessDir => c.harness.folder = Some(base.join(value)),
             Flag::HarnessClass => c.harness.class = Some(value.to_owned()),
             Flag::HarnessProgram => c.harness.program = Some(value.into()),
+            Flag::XAssign => two_states.get_or_insert_default().assigned = stand_in("--x-assign", value)?,
+            Flag::XInitial => two_states.get_or_insert_default().initial = stand_in("--x-initial", value)?,
             Flag::List | Flag::LocalList => self.list(base.join(value), flag == Flag::LocalList)?,
             Flag::Jobs if value.parse::<u32>().is_err() => return Err(format!("`-j` needs a number, not `{value}`")),
             Flag::Idle | Flag::Jobs | Flag::Only(_) => {}
@@ -194,6 +201,24 @@ impl Reader<'_> {
         self.read(words, &base)?;
         self.open.pop();
         Ok(())
+    }
+}
+
+fn stand_in(flag: &str, value: &str) -> Result<StandIn, String> {
+    let takes_one = flag == "--x-assign";
+    match value {
+        "0" | "fast" => Ok(StandIn::Zero),
+        "1" if takes_one => Ok(StandIn::One),
+        "unique" => Ok(StandIn::Arbitrary),
+        _ => Err(format!("`{flag}` takes 0, {}fast or unique, not `{value}`", if takes_one { "1, " } else { "" })),
+    }
+}
+
+fn stand_in_word(stand_in: StandIn) -> String {
+    match stand_in {
+        StandIn::Zero => "0".into(),
+        StandIn::One => "1".into(),
+        StandIn::Arbitrary => "unique".into(),
     }
 }
 

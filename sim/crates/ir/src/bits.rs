@@ -31,7 +31,11 @@ impl Bits {
         Self::from_u64(width, 0)
     }
 
+    #[inline]
     pub fn ones(width: u32) -> Self {
+        if width <= 64 {
+            return Self::from_u64(width, u64::MAX);
+        }
         Self { width, words: smallvec![u64::MAX; words::count(width)] }.trimmed()
     }
 
@@ -172,7 +176,11 @@ impl Bits {
         self.words.iter().all(|&word| word == 0)
     }
 
+    #[inline]
     pub fn is_ones(&self) -> bool {
+        if self.width <= 64 {
+            return self.words[0] == words::mask(self.width);
+        }
         self.count_ones() == self.width
     }
 

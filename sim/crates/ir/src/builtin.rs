@@ -4,12 +4,13 @@ mod apply;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Format, ObjectOp, RandomOp, ScopeId, ThreadOp, UvmOp, VarId};
+use crate::{Format, ObjectOp, RandomOp, ScopeId, ThreadOp, UvmOp, VarId, StrengthOp};
 
 /// Each is documented as `(arguments) -> result`.
 ///
 /// An argument is [`In`](crate::Argument::In), unless it is marked `&`: that is a [`Ref`](crate::Argument::Ref),
-/// which the builtin may read, write or leave alone. `int` is 32 signed bits, `bits` any width, and `[x]` is
+/// which the builtin may read, write or leave alone. `int` is 32 signed bits, `bits` any width (of four
+/// states too, if it is a `&`), `vector` any width of either kind, and `[x]` is
 /// optional. Without a result, the type of the call is [`Type::unit`](crate::Type::unit).
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Builtin {
@@ -30,6 +31,8 @@ pub enum Builtin {
     SetMonitor(bool),
     /// `(values…)`: prints a message with its place and time. The format has no line's end.
     Report(Severity, Box<Format>),
+    /// `()`: warns of a check that X or Z have left open. A run shows only its first, and machine code looks for none.
+    Doubt(String),
     /// `([int verbosity])`: ends the calling process at once, and the run with this time step.
     Finish,
     /// `([int verbosity])`: as `Finish`, and the run fails unless its caller allows this.
@@ -119,9 +122,9 @@ pub enum Builtin {
 
     Verification(Box<crate::Verification>),
 
-    /// `(any, the same) -> 1 bit`.
+    /// `(any, the same) -> 1 bit`. A result of two states takes X and Z as values like any other.
     Equal,
-    /// `(bits) -> int`: `$clog2`.
+    /// `(vector) -> 32 bits`: `$clog2`.
     CeilLog2,
 
     /// `(real) -> real`.
@@ -136,12 +139,16 @@ pub enum Builtin {
     RealFromInteger {
         signed: bool,
     },
-    /// `(real) -> bits`: the nearest integer, halves away from zero.
+    /// `(real) -> vector`: the nearest integer, halves away from zero, or X if there is none.
     RealToInteger,
     /// `(64 or 32 bits) -> real`: from IEEE 754.
     RealFromBits,
     /// `(real) -> 64 or 32 bits`: to IEEE 754.
     RealToBits,
+
+    Strength(StrengthOp),
+    /// `() -> any`: what storage without a first value starts as in two states, which the run chooses.
+    Arbitrary,
 
     /// `(bits) -> text`, without the zero bytes.
     TextFromBits,
@@ -328,7 +335,7 @@ impl Builtin {
             Open | Close | Flush | GetChar | UngetChar | PutChar | GetLine | ReadBytes { .. } | Seek | Tell => false,
             AtEnd | FileError | Scan { .. } | ReadMemory { .. } | WriteMemory { .. } => false,
             TestPlusArg | ValuePlusArg | Random | UnsignedRandom | RandomRange | Shuffle | Shell | OpenShared => false,
-            DumpFile | DumpVars { .. } | SetDump(_) | DumpAll | DumpFlush | DumpLimit => false,
+            DumpFile | DumpVars { .. } | SetDump(_) | DumpAll | DumpFlush | DumpLimit | Arbitrary => false,
             Object(op) => matches!(op, ObjectOp::IsA(_) | ObjectOp::Serial),
             Thread(_) | Randomize(_) | Uvm(_) => false,
             _ => true,

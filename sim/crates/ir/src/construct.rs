@@ -1,8 +1,8 @@
 //! Constructors that work out the type of an expression or a place. None of them simplifies.
 
 use crate::{
-    Argument, BinaryOp, Bits, Builtin, Call, Expr, ExprKind, LocalId, Location, Place, PlaceKind, Stmt, Type, UnaryOp,
-    Value, VarId,
+    Argument, BinaryOp, Bits, Builtin, Call, Expr, ExprKind, LocalId, Location, Logic, Place, PlaceKind, Stmt, Type,
+    UnaryOp, Value, VarId,
 };
 
 impl Expr {
@@ -16,6 +16,17 @@ impl Expr {
 
     pub fn bits(bits: Bits) -> Self {
         Self::constant(Type::Bits(bits.width()), Value::Bits(bits))
+    }
+
+    pub fn logic(logic: Logic) -> Self {
+        Self::constant(Type::Logic(logic.width()), Value::Logic(logic))
+    }
+
+    /// An operator on vectors, which has the states of its operands.
+    pub fn vector(width: u32, kind: ExprKind) -> Self {
+        let mut expr = Self::new(Type::Bits(width), kind);
+        expr.follow_operands();
+        expr
     }
 
     pub fn number(width: u32, value: u64) -> Self {
@@ -39,19 +50,25 @@ impl Expr {
     }
 
     pub fn unary(op: UnaryOp, operand: Self) -> Self {
-        Self::new(Type::Bits(op.result_width(operand.width())), ExprKind::Unary(op, operand.into()))
+        Self::vector(op.result_width(operand.width()), ExprKind::Unary(op, operand.into()))
     }
 
     pub fn binary(op: BinaryOp, left: Self, right: Self) -> Self {
-        Self::new(Type::Bits(op.result_width(left.width())), ExprKind::Binary(op, left.into(), right.into()))
+        Self::vector(op.result_width(left.width()), ExprKind::Binary(op, left.into(), right.into()))
     }
 
     pub fn concat(parts: Vec<Self>) -> Self {
-        Self::new(Type::Bits(parts.iter().map(Self::width).fold(0, u32::saturating_add)), ExprKind::Concat(parts))
+        Self::vector(parts.iter().map(Self::width).fold(0, u32::saturating_add), ExprKind::Concat(parts))
     }
 
     pub fn choose(condition: Self, then: Self, otherwise: Self) -> Self {
-        Self::new(then.ty.clone(), ExprKind::Choose(vec![(condition, then)], otherwise.into()))
+        Self::choice(vec![(condition, then)], otherwise)
+    }
+
+    pub fn choice(arms: Vec<(Self, Self)>, otherwise: Self) -> Self {
+        let mut choice = Self::new(otherwise.ty.clone(), ExprKind::Choose(arms, otherwise.into()));
+        choice.follow_operands();
+        choice
     }
 
     /// A call whose arguments are all [`Argument::In`].
@@ -69,11 +86,11 @@ impl Expr {
     }
 
     pub fn slice(self, offset: u32, width: u32) -> Self {
-        Self::new(Type::Bits(width), ExprKind::Slice(self.into(), offset))
+        Self::vector(width, ExprKind::Slice(self.into(), offset))
     }
 
     pub fn select(self, offset: Self, width: u32) -> Self {
-        Self::new(Type::Bits(width), ExprKind::Select(self.into(), offset.into()))
+        Self::vector(width, ExprKind::Select(self.into(), offset.into()))
     }
 
     /// Cuts or extends to `width`, if it has another.
@@ -81,8 +98,8 @@ impl Expr {
         match width.cmp(&self.width()) {
             std::cmp::Ordering::Equal => self,
             std::cmp::Ordering::Less => self.slice(0, width),
-            _ if signed => Self::new(Type::Bits(width), ExprKind::SignExtend(self.into())),
-            _ => Self::new(Type::Bits(width), ExprKind::ZeroExtend(self.into())),
+            _ if signed => Self::vector(width, ExprKind::SignExtend(self.into())),
+            _ => Self::vector(width, ExprKind::ZeroExtend(self.into())),
         }
     }
 
@@ -92,7 +109,7 @@ impl Expr {
         self.ty.width().unwrap_or(0)
     }
 
-    /// The value of a constant vector.
+    /// The value of a constant vector without X or Z.
     pub fn as_bits(&self) -> Option<&Bits> {
         match &self.kind {
             ExprKind::Const(value) => value.as_bits(),
@@ -115,7 +132,8 @@ impl Place {
     }
 
     pub fn concat(parts: Vec<Self>) -> Self {
-        Self::new(Type::Bits(parts.iter().map(Self::width).fold(0, u32::saturating_add)), PlaceKind::Concat(parts))
+        let width = parts.iter().map(Self::width).fold(0, u32::saturating_add);
+        Self::new(Type::vector(width, parts.iter().any(|part| part.ty.is_logic())), PlaceKind::Concat(parts))
     }
 
     pub fn element(self, index: Expr) -> Self {
@@ -127,11 +145,11 @@ impl Place {
     }
 
     pub fn slice(self, offset: u32, width: u32) -> Self {
-        Self::new(Type::Bits(width), PlaceKind::Slice(self.into(), offset))
+        Self::new(Type::vector(width, self.ty.is_logic()), PlaceKind::Slice(self.into(), offset))
     }
 
     pub fn select(self, offset: Expr, width: u32) -> Self {
-        Self::new(Type::Bits(width), PlaceKind::Select(self.into(), offset.into()))
+        Self::new(Type::vector(width, self.ty.is_logic()), PlaceKind::Select(self.into(), offset.into()))
     }
 
     /// Zero, unless it is a vector.

@@ -67,10 +67,29 @@ pub struct Var {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Process {
     pub kind: ProcessKind,
+    pub style: Style,
     pub locals: Vec<Type>,
     pub body: Vec<Stmt>,
     pub scope: ScopeId,
     pub location: Location,
+}
+
+impl Process {
+    pub fn new(kind: ProcessKind, locals: Vec<Type>, body: Vec<Stmt>, scope: ScopeId, location: Location) -> Self {
+        Self { kind, style: Style::default(), locals, body, scope, location }
+    }
+}
+
+/// How logic was written, which decides whether it runs while nothing that it reads has changed.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Style {
+    /// It runs at the start, and when a force on its output is released.
+    #[default]
+    Continuous,
+    /// It runs at the start, as `always_comb` does.
+    Procedural,
+    /// It waits first, as `always @*` does. So it runs at the start only if something that it reads is other than X.
+    Waiting,
 }
 
 /// Only a thread may suspend. The other kinds can be scheduled statically, so front ends prefer them.

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Builtin, LocalId, Location, Member, RoutineId, Stmt, Type, Value, VarId};
+use crate::{Builtin, LocalId, Location, Member, Plane, RoutineId, Stmt, Type, Value, VarId, Wiring};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Expr {
@@ -11,19 +11,22 @@ pub struct Expr {
 }
 
 /// Operands are evaluated from left to right.
+///
+/// An operator on vectors takes those of two states and of four, and gives four if any operand has them. An index or
+/// an offset does not count: with X or Z in it, it selects what does not exist.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum ExprKind {
     Const(Value),
     Var(VarId),
     Local(LocalId),
     /// An element of an array, a list or a map, by an unsigned index of any width or by its key. One that is
-    /// not there reads as zero, or empty.
+    /// not there reads as storage starts.
     Element(Box<Expr>, Box<Expr>),
     Field(Box<Expr>, u32),
     Member(Box<Member>),
     /// The bits from this offset up, all of which exist.
     Slice(Box<Expr>, u32),
-    /// The bits from a signed offset of any width up. Those that do not exist read as 0.
+    /// The bits from a signed offset of any width up. Those that do not exist read as 0, or in four states as X.
     Select(Box<Expr>, Box<Expr>),
     /// The most significant part comes first.
     Concat(Vec<Expr>),
@@ -33,8 +36,16 @@ pub enum ExprKind {
     SignExtend(Box<Expr>),
     Unary(UnaryOp, Box<Expr>),
     Binary(BinaryOp, Box<Expr>, Box<Expr>),
+    /// A vector of two states as one of four.
+    FourState(Box<Expr>),
+    /// Which bits of a vector are in some state. The result has two.
+    Plane(Plane, Box<Expr>),
+    /// One bit of two states: whether two vectors of one width are the same, X and Z included.
+    Identical(Box<Expr>, Box<Expr>),
+    /// What a net with these two drivers carries, in four states.
+    Resolve(Wiring, Box<Expr>, Box<Expr>),
     /// The value of the first arm whose one-bit condition holds, or else the last operand. Nothing past the
-    /// chosen value is evaluated.
+    /// chosen value is evaluated. Under a condition that is X or Z, its arm is [merged](Value::merge) with the rest.
     Choose(Vec<(Expr, Expr)>, Box<Expr>),
     /// An array, a list or a tuple of these items.
     Items(Vec<Expr>),
@@ -61,7 +72,8 @@ pub enum UnaryOp {
 }
 
 /// Both operands have one width, but for the unsigned amount of a shift and the exponent of a power. A comparison
-/// gives one bit, and the rest the width of the left operand. Division by zero gives 0, as does its remainder.
+/// gives one bit, and the rest the width of the left operand. Division by zero gives 0, as does its remainder,
+/// or in four states X.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub enum BinaryOp {
     And,

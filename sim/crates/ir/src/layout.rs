@@ -2,8 +2,11 @@
 
 use crate::{Design, ProcessKind, Type, Usage, VarId};
 
-/// Holds the variables that are bits, or arrays of any depth of them. Each vector starts a word of its own, least
+/// Holds the variables that are vectors, or arrays of any depth of them. Each vector starts a word of its own, least
 /// significant word first, with zeros above its width, and the elements of an array follow one another.
+///
+/// A vector of four states is two such planes: the bits that are 1 or Z, and then those that are 0 or 1, the known
+/// plane. So memory that is still zero holds X.
 ///
 /// The vectors that clocked processes write come first, then the other vectors, then the arrays from the smallest
 /// to the largest. So what is used most lies close together, and the unused part of a memory is never touched.
@@ -12,6 +15,8 @@ pub struct Layout {
     offsets: Vec<usize>,
     /// The first word of each variable that has any, in order.
     starts: Vec<(usize, VarId)>,
+    /// By variable: how far the known plane of each of its vectors lies from the other, or 0 in two states.
+    plane_gaps: Vec<u32>,
     register_words: usize,
     vector_words: usize,
     words: usize,
@@ -32,8 +37,8 @@ impl Layout {
         let mut arrays = Vec::new();
         for (index, var) in design.vars.iter().enumerate() {
             let group = match var.ty {
-                Type::Bits(_) if is_register[index] => &mut registers,
-                Type::Bits(_) => &mut vectors,
+                Type::Bits(_) | Type::Logic(_) if is_register[index] => &mut registers,
+                Type::Bits(_) | Type::Logic(_) => &mut vectors,
                 _ => &mut arrays,
             };
             group.extend(var.ty.words().map(|words| (words, index)));
@@ -51,7 +56,8 @@ impl Layout {
             }
             end
         });
-        Self { offsets, starts, register_words, vector_words, words }
+        let plane_gaps = design.vars.iter().map(|var| var.ty.plane_gap()).collect();
+        Self { offsets, starts, plane_gaps, register_words, vector_words, words }
     }
 
     /// The variable's first word, if it lives here.
@@ -63,6 +69,18 @@ impl Layout {
     /// The variable that one of its words belongs to.
     pub fn owner(&self, word: usize) -> VarId {
         self.starts[self.starts.partition_point(|&(start, _)| start <= word) - 1].1
+    }
+
+    /// As [`Type::plane_gap`].
+    pub fn plane_gap(&self, var: VarId) -> usize {
+        self.plane_gaps[var.index()] as usize
+    }
+
+    /// The word of values that a word of this variable tells the known bits of, if it is in a known plane.
+    #[inline]
+    pub fn value_word(&self, var: VarId, word: usize) -> Option<usize> {
+        let gap = self.plane_gap(var);
+        (gap > 0 && (word - self.offsets[var.index()]) % (2 * gap) >= gap).then(|| word - gap)
     }
 
     pub fn words(&self) -> usize {

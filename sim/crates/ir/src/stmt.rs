@@ -2,9 +2,12 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Bits, Call, Expr, ExprKind, Label, LocalId, Location, Place, RoutineId, Type, VarId};
+use crate::{
+    BinaryOp, Bits, Call, Expr, ExprKind, Label, LocalId, Location, Logic, Place, Plane, RoutineId, Type, UnaryOp,
+    VarId,
+};
 
-/// A condition is one bit. A delay is 64 bits, in ticks. An assigned value has the type of its place.
+/// A condition is one bit, of two states. A delay is 64 such bits, in ticks. An assigned value has the type of its place.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Stmt {
     Assign(Place, Expr),
@@ -58,7 +61,7 @@ pub enum Stmt {
     DisableFork,
     /// Holds the place at the value of the expression, over every other assignment, until it is released.
     Force(Place, Expr, Hold),
-    /// A place that a combinational process drives takes that value again; any other keeps the forced one.
+    /// A place that a [continuous](crate::Style::Continuous) process drives takes that value again; any other keeps the forced one.
     Release(Place, Hold),
 }
 
@@ -67,12 +70,38 @@ pub enum Stmt {
 pub struct Pattern {
     pub value: Bits,
     pub care: Bits,
+    /// The bits of a subject that match anything. Any other X or Z matches nothing.
+    pub wildcards: Option<Plane>,
+}
+
+impl Pattern {
+    /// Matches only this value.
+    pub fn exact(value: Bits) -> Self {
+        Self { care: Bits::ones(value.width()), value, wildcards: None }
+    }
+
+    /// For a subject of at most 64 bits, with no X or Z.
+    #[inline]
+    pub fn matches_word(&self, subject: u64) -> bool {
+        (subject ^ self.value.low_word()) & self.care.low_word() == 0
+    }
+
+    pub fn matches(&self, subject: &Logic) -> bool {
+        let mut wrong = BinaryOp::Xor.apply(subject.ones(), &self.value);
+        if let Some(unknown) = subject.unknown_mask() {
+            wrong = BinaryOp::Or.apply(&wrong, &unknown);
+        }
+        if let Some(plane) = self.wildcards {
+            wrong = BinaryOp::And.apply(&wrong, &UnaryOp::Not.apply(&subject.plane(plane)));
+        }
+        BinaryOp::And.apply(&wrong, &self.care).is_zero()
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Trigger {
     pub edge: Edge,
-    /// One bit, but for [`Edge::Change`].
+    /// One bit, but for [`Edge::Change`]. For an edge, X and Z lie between 0 and 1.
     pub value: Expr,
     /// The trigger fires only while this holds.
     pub guard: Option<Expr>,
@@ -108,7 +137,7 @@ impl Trigger {
             _ => (&self.value, 0),
         };
         match (&base.kind, &self.guard, &self.value.ty) {
-            (ExprKind::Var(var), None, Type::Bits(_)) => Some((*var, offset)),
+            (ExprKind::Var(var), None, Type::Bits(_) | Type::Logic(_)) => Some((*var, offset)),
             _ => None,
         }
     }

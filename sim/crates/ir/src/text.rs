@@ -1,7 +1,7 @@
 //! A design as text, for people to read and for tests to write.
 //!
 //! ```text
-//! (fud3-ir 2)
+//! (fud3-ir 3)
 //! (var clk#0 "clk" 1 (init 1'h0))
 //! (var n#1 "n" 8)
 //! (process thread (while 1'h1 (delay 64'h5) (assign clk#0 (not clk#0))))
@@ -23,10 +23,13 @@ use std::fmt;
 use std::str::FromStr;
 
 pub use self::source::{External, Text};
-use crate::{BinaryOp, Design, Edge, Hold, Join, Location, Severity, SignalKind, Type, UnaryOp, When, with_stack};
+use crate::{
+    BinaryOp, Design, Edge, Hold, Join, Location, Plane, Severity, SignalKind, Style, Type, UnaryOp, When, Wiring,
+    with_stack,
+};
 
 /// What is printed. Each version has all that the last one had, so every one from 1 on is read.
-const VERSION: u32 = 2;
+const VERSION: u32 = 3;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct ParseError {
@@ -106,6 +109,9 @@ keywords! {
         "pows" => Pow { signed_base: false, signed_exponent: true },
         "spows" => Pow { signed_base: true, signed_exponent: true },
     }
+    Plane { "two-state" => Ones, "unknown" => Unknown, "floating" => Floating }
+    Wiring { "wire" => Wire, "wand" => And, "wor" => Or, "pull" => Pull }
+    Style { "continuous" => Continuous, "procedural" => Procedural, "waiting" => Waiting }
     Edge { "rise" => Rise, "fall" => Fall, "change" => Change }
     Join { "all" => All, "any" => Any, "none" => None }
     Hold { "assign" => Assign, "force" => Force }

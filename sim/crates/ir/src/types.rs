@@ -6,12 +6,14 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Bits, Handle};
+use crate::{Bits, Handle, Logic, words};
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Type {
     /// At least one bit. Signs belong to operators, not to types.
     Bits(u32),
+    /// The same in four states: each bit is 0, 1, X or Z.
+    Logic(u32),
     Real,
     /// A string of bytes.
     Text,
@@ -27,10 +29,11 @@ pub enum Type {
     Handle,
 }
 
-/// Storage starts as zero, or empty.
+/// Storage starts as zero, or empty, or in four states as X.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Value {
     Bits(Bits),
+    Logic(Logic),
     Real(f64),
     Text(Vec<u8>),
     /// An array, a list or a tuple.
@@ -52,6 +55,24 @@ impl Type {
         Self::Tuple(Arc::default())
     }
 
+    pub fn vector(width: u32, is_logic: bool) -> Self {
+        if is_logic { Self::Logic(width) } else { Self::Bits(width) }
+    }
+
+    /// Whether it is a vector of four states.
+    #[inline]
+    pub fn is_logic(&self) -> bool {
+        matches!(self, Self::Logic(_))
+    }
+
+    /// Whether a value of it may hold X or Z.
+    pub fn has_logic(&self) -> bool {
+        match self {
+            Self::Tuple(fields) => fields.iter().any(Self::has_logic),
+            _ => self.is_logic() || self.element().is_some_and(Self::has_logic),
+        }
+    }
+
     pub fn array(element: Self, length: u32) -> Self {
         Self::Array(Arc::new(element), length)
     }
@@ -60,7 +81,7 @@ impl Type {
     #[inline]
     pub fn width(&self) -> Option<u32> {
         match self {
-            Self::Bits(width) => Some(*width),
+            Self::Bits(width) | Self::Logic(width) => Some(*width),
             _ => None,
         }
     }
@@ -82,13 +103,24 @@ impl Type {
         }
     }
 
-    /// The words that it takes in a [`Layout`](crate::Layout), if it is bits or an array of any depth of them.
+    /// The words that it takes in a [`Layout`](crate::Layout), if it is a vector or an array of any depth of them.
     #[inline]
     pub fn words(&self) -> Option<usize> {
         match self {
-            Self::Bits(width) => Some(crate::words::count(*width)),
+            Self::Bits(width) => Some(words::count(*width)),
+            Self::Logic(width) => Some(2 * words::count(*width)),
             Self::Array(element, length) => Some(element.words()?.saturating_mul(*length as usize)),
             _ => None,
+        }
+    }
+
+    /// How many words the known plane of each of its vectors lies from the other there, or 0 in two states.
+    #[inline]
+    pub fn plane_gap(&self) -> u32 {
+        match self {
+            Self::Logic(width) => words::count(*width) as u32,
+            Self::Array(element, _) => element.plane_gap(),
+            _ => 0,
         }
     }
 }
@@ -98,6 +130,7 @@ impl Value {
     pub fn zero(ty: &Type) -> Self {
         match ty {
             Type::Bits(width) => Self::Bits(Bits::zero(*width)),
+            Type::Logic(width) => Self::Logic(Logic::x(*width)),
             Type::Real => Self::Real(0.0),
             Type::Text => Self::Text(Vec::new()),
             Type::Handle => Self::Handle(Handle::NULL),
@@ -108,10 +141,27 @@ impl Value {
         }
     }
 
+    /// The value that starts at the first of these words, as a [`Layout`](crate::Layout) stores it.
+    pub fn load(ty: &Type, stored: &[u64]) -> Self {
+        match *ty {
+            Type::Array(ref element, length) => {
+                let stride = element.words().unwrap_or(0);
+                Self::Items((0..length as usize).map(|index| Self::load(element, &stored[index * stride..])).collect())
+            }
+            Type::Logic(width) => {
+                let [value, known] = [0, words::count(width)].map(|at| Bits::select_words(&stored[at..], 0, width));
+                Self::Logic(Logic::from_planes(value, &known))
+            }
+            _ => Self::Bits(Bits::select_words(stored, 0, ty.width().unwrap_or(0))),
+        }
+    }
+
+    /// The bits of a vector, if none is X or Z.
     #[inline]
     pub fn as_bits(&self) -> Option<&Bits> {
         match self {
             Self::Bits(bits) => Some(bits),
+            Self::Logic(logic) => logic.known(),
             _ => None,
         }
     }
@@ -128,10 +178,10 @@ impl Value {
     /// Orders values of one type. Items compare one by one.
     pub fn compare(&self, other: &Self, signed: bool) -> Ordering {
         match (self, other) {
-            (Self::Bits(a), Self::Bits(b)) => {
-                let sign = if signed { b.is_negative().cmp(&a.is_negative()) } else { Ordering::Equal };
-                sign.then_with(|| a.words().iter().rev().cmp(b.words().iter().rev()))
-            }
+            (Self::Bits(a), Self::Bits(b)) => compare_bits(a, b, signed),
+            (Self::Logic(a), Self::Logic(b)) => compare_bits(a.ones(), b.ones(), signed).then_with(|| {
+                compare_bits(&a.x_mask(), &b.x_mask(), false).then(compare_bits(&a.z_mask(), &b.z_mask(), false))
+            }),
             (Self::Real(a), Self::Real(b)) => a.total_cmp(b),
             (Self::Text(a), Self::Text(b)) => a.cmp(b),
             (Self::Handle(a), Self::Handle(b)) => a.cmp(b),
@@ -149,6 +199,7 @@ impl Value {
     pub fn has_type(&self, ty: &Type) -> bool {
         match (self, ty) {
             (Self::Bits(bits), Type::Bits(width)) => bits.width() == *width,
+            (Self::Logic(logic), Type::Logic(width)) => logic.width() == *width,
             (Self::Real(_), Type::Real) | (Self::Text(_), Type::Text) => true,
             (Self::Handle(_), Type::Handle) => true,
             (Self::Items(items), Type::Array(_, length)) if items.len() != *length as usize => false,
@@ -164,6 +215,11 @@ impl Value {
             _ => false,
         }
     }
+}
+
+fn compare_bits(a: &Bits, b: &Bits, signed: bool) -> Ordering {
+    let sign = if signed { b.is_negative().cmp(&a.is_negative()) } else { Ordering::Equal };
+    sign.then_with(|| a.words().iter().rev().cmp(b.words().iter().rev()))
 }
 
 impl Key {
@@ -194,5 +250,11 @@ impl Eq for Key {}
 impl From<Bits> for Value {
     fn from(bits: Bits) -> Self {
         Self::Bits(bits)
+    }
+}
+
+impl From<Logic> for Value {
+    fn from(logic: Logic) -> Self {
+        Self::Logic(logic)
     }
 }

@@ -12,6 +12,7 @@ use std::fmt;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+pub(crate) use self::builtin::{admits_argument, admits_result};
 use self::code::Checker;
 use crate::{
     Bits, Class, Design, Edge, Instance, Label, Location, Module, Node, Process, ProcessKind, Routine, Scope, ScopeId,
@@ -173,8 +174,10 @@ impl<'a> Verifier<'a> {
 
 fn check_type(ty: &Type) -> Check {
     match ty {
-        Type::Bits(1..=Bits::MAX_WIDTH) | Type::Real | Type::Text | Type::Handle => Ok(()),
-        Type::Bits(width) => Err(format!("a vector has {width} bits")),
+        Type::Bits(1..=Bits::MAX_WIDTH) | Type::Logic(1..=Bits::MAX_WIDTH) | Type::Real | Type::Text | Type::Handle => {
+            Ok(())
+        }
+        Type::Bits(width) | Type::Logic(width) => Err(format!("a vector has {width} bits")),
         Type::Array(_, 0) => Err("an array has no elements".into()),
         Type::Array(element, _) | Type::List(element) => check_type(element),
         Type::Map(key, element) => check_type(key).and(check_type(element)),

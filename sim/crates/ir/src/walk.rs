@@ -88,8 +88,14 @@ macro_rules! node {
                     | ExprKind::Repeat(a)
                     | ExprKind::ZeroExtend(a)
                     | ExprKind::SignExtend(a)
+                    | ExprKind::FourState(a)
+                    | ExprKind::Plane(_, a)
                     | ExprKind::Unary(_, a) => f(Self::Expr(a)),
-                    ExprKind::Element(a, b) | ExprKind::Select(a, b) | ExprKind::Binary(_, a, b) => {
+                    ExprKind::Element(a, b)
+                    | ExprKind::Select(a, b)
+                    | ExprKind::Binary(_, a, b)
+                    | ExprKind::Identical(a, b)
+                    | ExprKind::Resolve(_, a, b) => {
                         f(Self::Expr(a));
                         f(Self::Expr(b));
                     }

@@ -1,13 +1,15 @@
 //! The specialized versions of one clock's cycle, which grow in the background while runs use them.
 
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
-use fud3_sim_netlist::{Plan, Profile, State};
+use fud3_sim_netlist::{Cycle, Knowledge, Plan, Profile, State};
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
 use crate::Error;
+use crate::code::Code;
+use crate::compiled::Model;
 use crate::shared::{Shared, on_pool, pool};
 use crate::version::{self, Compiler, Description, Version};
 
@@ -60,6 +62,10 @@ pub(crate) enum Request {
 
 pub(crate) struct Specializer {
     pub clock: usize,
+    /// What its cycle takes to be known, and the loop for that. Without it, the cycle is the model's own.
+    pub assumed: Option<(Knowledge, Code)>,
+    cycle: OnceLock<Cycle>,
+    cache_name: String,
     automaton: Mutex<Automaton>,
     /// Counts the changes of the automaton, so that runs notice one without a lock.
     edition: AtomicU64,
@@ -67,14 +73,34 @@ pub(crate) struct Specializer {
 }
 
 impl Specializer {
-    pub fn new(shared: &Shared, clock: usize) -> Self {
+    pub fn new(shared: &Shared, clock: usize, assumed: Option<(Knowledge, Code)>) -> Self {
+        let cache_name =
+            format!("versions of clock {clock}, given {:?}", assumed.as_ref().map(|(knowledge, _)| knowledge));
         let recall = || {
-            let (plan, descriptions, wanted) = shared.recall(&cache_name(clock))?;
+            let (plan, descriptions, wanted) = shared.recall(&cache_name)?;
             let mut automaton = Automaton::new(plan, wanted);
             automaton.add(descriptions).ok().map(|()| automaton)
         };
         let automaton = Mutex::new(recall().unwrap_or_default());
-        Self { clock, automaton, edition: AtomicU64::new(1), is_busy: AtomicBool::new(false) }
+        Self {
+            clock,
+            assumed,
+            cycle: OnceLock::new(),
+            cache_name,
+            automaton,
+            edition: AtomicU64::new(1),
+            is_busy: AtomicBool::new(false),
+        }
+    }
+
+    /// Only on the pool, unless it has been [built](Self::built_cycle).
+    pub fn cycle<'a>(&'a self, model: &'a Model) -> &'a Cycle {
+        let general = &model.cycles[self.clock];
+        self.assumed.as_ref().map_or(general, |(knowledge, _)| self.cycle.get_or_init(|| general.assuming(knowledge)))
+    }
+
+    pub fn built_cycle<'a>(&'a self, shared: &'a Shared) -> Option<&'a Cycle> {
+        if self.assumed.is_some() { self.cycle.get() } else { Some(&shared.built_model()?.cycles[self.clock]) }
     }
 
     pub fn automaton(&self) -> MutexGuard<'_, Automaton> {
@@ -114,7 +140,7 @@ impl Specializer {
     fn serve(&self, shared: &Arc<Shared>, request: Request) -> Result<(), Error> {
         let model = shared.model();
         let mut automaton = self.automaton().clone();
-        let cycle = &model.cycles[self.clock];
+        let cycle = self.cycle(model);
         match request {
             Request::Model => return Ok(()),
             Request::Plan(profile) => {
@@ -157,11 +183,7 @@ impl Specializer {
         self.edition.fetch_add(1, Ordering::Release);
         let descriptions: Vec<&Description> = automaton.versions.iter().map(|version| &version.description).collect();
         if let Some(plan) = &automaton.plan {
-            shared.remember(&cache_name(self.clock), &(&**plan, descriptions, &automaton.wanted));
+            shared.remember(&self.cache_name, &(&**plan, descriptions, &automaton.wanted));
         }
     }
-}
-
-fn cache_name(clock: usize) -> String {
-    format!("versions of clock {clock}")
 }

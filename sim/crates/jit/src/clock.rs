@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use fud3_sim_netlist::scratch::Status;
-use fud3_sim_netlist::{Plan, Profile};
+use fud3_sim_netlist::{Knowledge, Plan, Profile};
 
 use crate::automaton::{Request, Specializer};
 use crate::call::Buffers;
@@ -77,6 +77,12 @@ impl Clock {
         }
     }
 
+    /// What must hold of the state before it runs.
+    #[inline]
+    pub fn knowledge(&self) -> Option<&Knowledge> {
+        self.specializer.assumed.as_ref().map(|(knowledge, _)| knowledge)
+    }
+
     /// Runs until the limit or a raised status, and returns the cycles that were done.
     pub fn run(&mut self, compiled: &Compiled, buffers: &mut Buffers, state: &mut [u64], limit: u64) -> u64 {
         let mut done = 0;
@@ -121,7 +127,7 @@ impl Clock {
             }
             _ => {}
         }
-        let plain = &compiled.loops[self.specializer.clock];
+        let plain = self.specializer.assumed.as_ref().map_or(&compiled.loops[self.specializer.clock], |(_, code)| code);
         let cycles = buffers.run(plain, state, limit) - u64::from(buffers.status() == Status::Declined as u64);
         self.plain += cycles;
         cycles
@@ -152,8 +158,9 @@ impl Clock {
     }
 
     fn record(&mut self, buffers: &Buffers, state: &[u64]) {
-        let (Some(profile), Some(model)) = (&mut self.profile, self.shared.built_model()) else { return };
-        let cycle = &model.cycles[self.specializer.clock];
+        let (Some(profile), Some(cycle)) = (&mut self.profile, self.specializer.built_cycle(&self.shared)) else {
+            return;
+        };
         profile.record(cycle, state, &buffers.scratch);
         self.pause = profile.pause(cycle);
         if let Some(profile) = self.profile.take_if(|profile| profile.is_complete()) {
@@ -169,10 +176,8 @@ impl Clock {
             // Cycles say nothing about a plan while its versions are on their way.
             self.plain = if matches!(self.runner, Runner::Plain) { self.plain } else { 0 };
         } else if self.plain >= self.tolerance && self.plain > self.specialized {
-            match self.shared.built_model() {
-                Some(model) => {
-                    self.profile = Some(Profile::new(&model.cycles[self.specializer.clock], self.patience.profile))
-                }
+            match self.specializer.built_cycle(&self.shared) {
+                Some(cycle) => self.profile = Some(Profile::new(cycle, self.patience.profile)),
                 None => self.specializer.submit(&self.shared, Request::Model),
             }
         } else if let Some(plan) = self.plan.clone()

@@ -2,20 +2,20 @@
 
 use std::sync::Arc;
 
-use fud3_sim_ir::{Bits, ProcessId, Value, VarId};
+use fud3_sim_ir::{ProcessId, Value, VarId};
 use fud3_sim_netlist::scratch::{FAILING, HIGH_TIME, PERIOD, STATUS, Status, TIME};
 use fud3_sim_runtime::{Accelerator, Effect, WordWrite};
 
 use crate::call::Buffers;
-use crate::clock::Clock;
 use crate::compiled::Compiled;
 use crate::shared::Shared;
+use crate::speculation::Speculation;
 
 pub(crate) struct Engine {
     shared: Arc<Shared>,
     compiled: Arc<Compiled>,
     buffers: Buffers,
-    clocks: Vec<Clock>,
+    clocks: Vec<Speculation>,
     /// Whether a run of cycles may have changed a register that something waits for.
     has_news: bool,
     /// The flags of pulses that are set for the next trigger.
@@ -24,8 +24,9 @@ pub(crate) struct Engine {
 
 impl Engine {
     pub fn new(shared: Arc<Shared>, compiled: Arc<Compiled>) -> Self {
-        let specializers = shared.specializers(compiled.loops.len());
-        let clocks = specializers.iter().map(|specializer| Clock::new(shared.clone(), specializer.clone())).collect();
+        let speculators = shared.speculators(compiled.loops.len());
+        let clocks =
+            speculators.iter().map(|speculator| Speculation::new(shared.clone(), speculator.clone())).collect();
         Self { shared, compiled, buffers: Buffers::default(), clocks, has_news: false, raised: Vec::new() }
     }
 
@@ -131,10 +132,8 @@ impl Accelerator for Engine {
         let mut ended = None;
         for site in &self.compiled.interface.effects {
             if std::mem::take(&mut scratch[site.reached as usize]) != 0 && ended != Some(site.process) {
-                let value = |&(first, width): &(u32, u32)| {
-                    Value::Bits(Bits::from_words(width, &scratch[first as usize..][..width.div_ceil(64) as usize]))
-                };
-                let locals = site.locals.iter().map(value).collect();
+                let locals =
+                    site.locals.iter().map(|(first, ty)| Value::load(ty, &scratch[*first as usize..])).collect();
                 effects.push(Effect { process: site.process, stmt: site.stmt.clone(), locals });
                 ended = site.ends_process.then_some(site.process);
             }

@@ -16,6 +16,7 @@ mod listing;
 mod lockstep;
 mod misses;
 mod shared;
+mod speculation;
 mod version;
 
 use std::sync::Arc;
@@ -100,7 +101,7 @@ impl Jit {
         let mut text = String::new();
         for specializer in self.0.specializers_in_use() {
             let automaton = specializer.automaton().clone();
-            text += &on_pool(|| self.0.listing().versions(specializer.clock, &automaton))?;
+            text += &on_pool(|| self.0.listing().versions(&specializer, &automaton))?;
         }
         Ok(text)
     }

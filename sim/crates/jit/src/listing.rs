@@ -3,7 +3,7 @@
 use fud3_sim_ir::{Design, Type};
 use fud3_sim_netlist::{Kernel, Key, Plan, Slot, State};
 
-use crate::automaton::Automaton;
+use crate::automaton::{Automaton, Specializer};
 use crate::compiled::{Model, Role};
 use crate::version::Compiler;
 
@@ -28,9 +28,9 @@ impl Listing<'_> {
         text
     }
 
-    pub fn versions(&self, clock: usize, automaton: &Automaton) -> String {
+    pub fn versions(&self, specializer: &Specializer, automaton: &Automaton) -> String {
         let plan = automaton.plan.clone().unwrap_or_default();
-        let compiler = Compiler::new(&self.model.netlist, &self.model.cycles[clock], &plan);
+        let compiler = Compiler::new(&self.model.netlist, specializer.cycle(self.model), &plan);
         let mut states: Vec<&State> = automaton.versions.iter().map(|version| &version.description.state).collect();
         states.sort_by_key(|state| (state.lane, &state.values));
         let mut text = String::new();
@@ -40,7 +40,7 @@ impl Listing<'_> {
                 Plan::Whole(key) => ("cycle".to_owned(), key),
                 Plan::Lanes(lanes) => (format!("lane {}", state.lane), &lanes[state.lane as usize].key),
             };
-            text += &format!("{part} of {} {}:\n", self.clock(clock), self.condition(key, &state.values));
+            text += &format!("{part} of {} {}:\n", self.clock(specializer.clock), self.condition(key, &state.values));
             compiler.kernels(state).iter().for_each(|kernel| text += &self.kernel(kernel));
         }
         text
@@ -72,6 +72,8 @@ impl Listing<'_> {
         let name = self.design.var_path(var);
         match self.design.vars[var.index()].ty {
             Type::Bits(..=64) => name,
+            Type::Logic(..=64) if self.model.layout.value_word(var, word).is_some() => format!("known({name})"),
+            Type::Logic(..=64) => name,
             _ => format!("{name}[{}]", word - self.model.layout.offset(var).unwrap_or(0)),
         }
     }

@@ -11,10 +11,11 @@ use crate::automaton::Specializer;
 use crate::codegen;
 use crate::compiled::{Compiled, Model, Stored};
 use crate::listing::Listing;
+use crate::speculation::Speculator;
 use crate::{Error, Options};
 
 /// Part of every key in the cache. Code that was stored under another is simply compiled again.
-const FORMAT: &str = concat!("fud3 machine code 3 ", env!("CARGO_PKG_VERSION"));
+const FORMAT: &str = concat!("fud3 machine code 4 ", env!("CARGO_PKG_VERSION"));
 
 /// Its own, so that compiling never waits for a thread that is busy simulating.
 static POOL: LazyLock<Result<ThreadPool, String>> = LazyLock::new(|| {
@@ -35,7 +36,7 @@ pub(crate) struct Shared {
     cached: OnceLock<Option<Arc<Compiled>>>,
     compiled: OnceLock<Result<Arc<Compiled>, Error>>,
     /// One for each clock that has a loop.
-    specializers: OnceLock<Vec<Arc<Specializer>>>,
+    speculators: OnceLock<Vec<Arc<Speculator>>>,
 }
 
 impl Shared {
@@ -43,8 +44,8 @@ impl Shared {
         let model = Default::default();
         let cached = Default::default();
         let compiled = Default::default();
-        let specializers = Default::default();
-        Self { design, options, model, cached, compiled, specializers }
+        let speculators = Default::default();
+        Self { design, options, model, cached, compiled, speculators }
     }
 
     /// Only on the pool, whose stacks are deep enough.
@@ -76,13 +77,18 @@ impl Shared {
         self.compiled.get_or_init(compile).clone()
     }
 
-    pub fn specializers(&self, clocks: usize) -> &[Arc<Specializer>] {
-        self.specializers.get_or_init(|| (0..clocks).map(|clock| Arc::new(Specializer::new(self, clock))).collect())
+    pub fn speculators(&self, clocks: usize) -> &[Arc<Speculator>] {
+        self.speculators.get_or_init(|| (0..clocks).map(|clock| Arc::new(Speculator::new(self, clock))).collect())
+    }
+
+    /// Whether there is a second plane, and that is to be folded away where it stays known.
+    pub fn speculates(&self) -> bool {
+        self.options.optimizations.known && self.design.vars.iter().any(|var| var.ty.plane_gap() > 0)
     }
 
     /// The specializers that runs have asked for so far.
-    pub fn specializers_in_use(&self) -> &[Arc<Specializer>] {
-        self.specializers.get().map_or(&[], Vec::as_slice)
+    pub fn specializers_in_use(&self) -> Vec<Arc<Specializer>> {
+        self.speculators.get().into_iter().flatten().filter_map(|speculator| speculator.current()).collect()
     }
 
     /// Only on the pool.

@@ -107,7 +107,7 @@ impl<'a> Wiring<'a> {
         if !body.is_empty() {
             let scope = self.scope;
             let location = self.location;
-            self.design.processes.push(Process { kind, locals: Vec::new(), body, scope, location });
+            self.design.processes.push(Process::new(kind, Vec::new(), body, scope, location));
         }
     }
 

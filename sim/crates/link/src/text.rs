@@ -40,6 +40,7 @@ pub fn parse_text(file: u32, sources: &Sources) -> Result<Box<dyn Unit>, Vec<Dia
 fn parameter(ir::Parameter { name, value, signed, .. }: ir::Parameter) -> Parameter {
     let value = match value {
         Value::Bits(bits) => Literal::Integer { bits, signed },
+        Value::Logic(logic) => Literal::Integer { bits: logic.into_ones(), signed },
         Value::Real(real) => Literal::Real(real),
         Value::Text(text) => Literal::Text(text),
         Value::Items(_) | Value::Map(_) | Value::Handle(_) => unreachable!("the text has no such parameter"),

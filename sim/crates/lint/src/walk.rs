@@ -1,6 +1,8 @@
 //! The ways in which the checks go through a body.
 
-use fud3_sim_verilog::typed::{BinaryOp, Body, Connection, Expr, ExprKind, Node, Part, ProcessKind, Stmt, StmtKind};
+use fud3_sim_verilog::typed::{
+    BinaryOp, Body, Connection, Expr, ExprKind, GateKind, Node, Part, ProcessKind, Stmt, StmtKind,
+};
 
 /// Visits the outermost statements and expressions of a body. What is both read and written is visited as both.
 pub(crate) fn roots<'t>(body: &'t Body, visit: &mut impl FnMut(Node<'t>)) {
@@ -11,9 +13,14 @@ pub(crate) fn roots<'t>(body: &'t Body, visit: &mut impl FnMut(Node<'t>)) {
                 continue;
             }
             ProcessKind::Driver(driver) => {
-                (std::slice::from_ref(&driver.target), std::slice::from_ref(&driver.value), &driver.delays)
+                (std::slice::from_ref(&driver.target), std::slice::from_ref(&driver.value), &driver.delays[..])
             }
-            ProcessKind::Gate(gate) => (&gate.outputs[..], &gate.inputs[..], &gate.delays),
+            ProcessKind::Gate(gate) if matches!(gate.kind, GateKind::Tran { .. }) => {
+                gate.outputs.iter().for_each(|end| visit(Node::Expr(end)));
+                (&gate.outputs[..], &gate.inputs[..], &gate.delays[..])
+            }
+            ProcessKind::Alias(nets) => (&nets[..], &nets[..], &[][..]),
+            ProcessKind::Gate(gate) => (&gate.outputs[..], &gate.inputs[..], &gate.delays[..]),
         };
         values.iter().chain(delays).for_each(|value| visit(Node::Expr(value)));
         targets.iter().for_each(|target| visit(Node::Target(target)));

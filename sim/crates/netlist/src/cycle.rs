@@ -24,6 +24,8 @@ impl Cycle {
     pub fn new(netlist: &Netlist, clock: u32) -> Self {
         let mut builder = CycleBuilder::new(netlist, Slot::State(clock));
         let mut graph = netlist.graph.sibling();
+        // No cycles are asked for unless the clock is high, and a toggle keeps it known.
+        builder.words.extend(netlist.owners.known_word(clock).map(|word| (Slot::State(word), graph.flag(true))));
         let actions = builder.build(&mut graph);
         let memories = action::memories(&graph, [&actions[..]]);
         Self { declines: graph.any(builder.side_exits), actions, graph, memories }

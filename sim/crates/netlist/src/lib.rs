@@ -2,8 +2,8 @@
 //!
 //! 1. `lower` runs each combinational and clocked process symbolically, into a `graph` of word-sized values.
 //! 2. `link` joins them into a [`Netlist`]. What dataflow cannot say, `conflicts` leaves to the interpreter.
-//! 3. `transition` and `cycle` derive the steps that an engine takes, and `specialize` folds a [`Cycle`] for each
-//!    state of its control registers.
+//! 3. `transition` and `cycle` derive the steps that an engine takes, and `known` folds a [`Cycle`] for the bits that stay
+//!    known, and `specialize` for each state of its control registers.
 //! 4. `schedule` orders a step's work and puts it under branches, as a [`Kernel`] for any code generator.
 
 mod action;
@@ -14,6 +14,7 @@ mod delay;
 mod glitches;
 mod graph;
 mod kernel;
+mod known;
 mod link;
 mod liveness;
 mod lower;
@@ -29,6 +30,7 @@ mod transition;
 pub use cycle::Cycle;
 pub use graph::{Memory, Op, Slot, mask};
 pub use kernel::{Address, Kernel, Operand, Source, Step, Store, Temp, Timing};
+pub use known::{Knowledge, Survey};
 pub use lower::EffectSite;
 pub use netlist::{Netlist, Pulse};
 pub use optimizations::Optimizations;

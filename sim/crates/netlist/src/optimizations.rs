@@ -45,6 +45,8 @@ optimizations! {
     delays = "delays",
     /// Runs a free-running clock as a loop in generated code.
     clock_loop = "clock-loop",
+    /// In four states, compiles that loop again for the registers that stay known, without their second plane.
+    known = "known",
     /// Compiles a version of that loop's body for each state of the control registers that is met often.
     specialize = "specialize",
     /// Specializes the parts that run independently each by itself, so that their states do not multiply.

@@ -22,6 +22,11 @@ impl Owners {
         self.0.owner(word as usize)
     }
 
+    /// The word that tells whether this bit is known, if it has four states.
+    pub fn known_word(&self, bit: u32) -> Option<u32> {
+        (self.0.plane_gap(self.of(bit)) > 0).then_some(bit + 1)
+    }
+
     /// The variables that some nodes depend on, sorted.
     pub fn read_by(&self, graph: &Graph, roots: impl Iterator<Item = NodeId>) -> Vec<VarId> {
         let cone = graph.cone(roots);
@@ -185,8 +190,9 @@ impl<'a> Partition<'a> {
 fn waits(node: Node) -> bool {
     match node {
         Node::Stmt(Stmt::NonBlocking { delay, .. }) => delay.is_some(),
+        Node::Stmt(Stmt::Delay(delay)) => crate::delay::ticks(delay) != Some(0),
         Node::Stmt(stmt) => {
-            matches!(stmt, Stmt::Delay(_) | Stmt::Await(_) | Stmt::Wait(_) | Stmt::Inertial { .. } | Stmt::Force(..))
+            matches!(stmt, Stmt::Await(_) | Stmt::Wait(_) | Stmt::Inertial { .. } | Stmt::Force(..))
         }
         Node::Expr(expr) => matches!(&expr.kind, ExprKind::Builtin(call) if call.callee.watches_arguments()),
         Node::Place(_) => false,

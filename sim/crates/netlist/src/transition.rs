@@ -16,14 +16,14 @@ impl Netlist {
         self.settling(&vec![true; self.graph.len()])
     }
 
-    /// Settles logic that was settled until this one word of the state changed.
+    /// Settles logic that was settled until the bit in this word of the state changed.
     pub fn settle_kernel_after(&self, word: u32) -> Kernel {
         let graph = &self.graph;
-        let changed = Slot::State(word);
+        let changed = [word, self.owners.known_word(word).unwrap_or(word)].map(|word| Op::Word(Slot::State(word)));
         let mut stale = vec![!self.optimizations.reuse; graph.len()];
         for id in graph.ids() {
             stale[id.index()] |=
-                graph[id].op == Op::Word(changed) || graph[id].operands.iter().any(|operand| stale[operand.index()]);
+                changed.contains(&graph[id].op) || graph[id].operands.iter().any(|operand| stale[operand.index()]);
         }
         self.settling(&stale)
     }

@@ -185,7 +185,7 @@ impl Shadows {
             body.push(Stmt::Assign(Place::var(VarId(design.vars.len() as u32), ty.clone()), value.clone()));
             design.vars.push(Var { name: "$sampled".to_owned(), scope, ty, initial: Some(value), location });
         }
-        design.processes.push(Process { kind: ProcessKind::Postponed, locals: Vec::new(), body, scope, location });
+        design.processes.push(Process::new(ProcessKind::Postponed, Vec::new(), body, scope, location));
     }
 }
 

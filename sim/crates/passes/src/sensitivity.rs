@@ -5,8 +5,8 @@
 use std::cell::OnceCell;
 
 use fud3_sim_ir::{
-    self as ir, Design, Edge, Expr, ExprKind, Node, PlaceKind, Process, ProcessKind, Sensitivity, Stmt, Trigger, Usage,
-    VarId,
+    self as ir, Design, Edge, Expr, ExprKind, Node, PlaceKind, Process, ProcessKind, Sensitivity, Stmt, Style, Trigger,
+    Usage, VarId,
 };
 use rustc_hash::FxHashSet;
 
@@ -21,7 +21,14 @@ pub(crate) fn settle(design: &mut Design, _: &mut Context) -> Result<(), Error> 
     for (index, kind) in kinds.into_iter().enumerate() {
         match kind {
             Some(ProcessKind::Thread) => run_then_wait(design, index),
-            Some(kind) => design.processes[index].kind = kind,
+            Some(kind) => {
+                let process = &mut design.processes[index];
+                let waits = process.kind != ProcessKind::Always(Sensitivity::Inferred);
+                if kind.is_logic() {
+                    process.style = if waits { Style::Waiting } else { Style::Procedural };
+                }
+                process.kind = kind;
+            }
             None => {}
         }
     }
@@ -168,7 +175,8 @@ impl<'d> Judge<'d> {
 
     /// Whether a bench has given first values to all that a block waits for and writes. Those are no events.
     fn starts_asleep(&self, list: &[Trigger], usage: &Usage) -> bool {
-        let has_value = |var: &VarId| self.design.vars[var.index()].initial.is_some();
+        let has_value =
+            |var: &VarId| self.design.vars[var.index()].initial.as_ref().is_some_and(|it| !it.is_arbitrary());
         usage.writes.iter().all(has_value) && {
             let listed = Usage::of(self.design, list.iter().map(|it| Node::Expr(&it.value))).reads;
             listed.iter().all(|var| has_value(var) && self.writers()[var.index()].hardware == 0)

@@ -3,12 +3,12 @@
 use std::cmp::Ordering;
 use std::collections::BinaryHeap;
 
-use fud3_sim_ir::{Value, VarId};
+use fud3_sim_ir::{LogicWord, Value, VarId};
 use rustc_hash::FxHashMap;
 
 use crate::WordWrite;
 use crate::program::Program;
-use crate::store::{Address, Marks, Store, Ticket};
+use crate::store::{Address, Field, Marks, Store, Ticket};
 use crate::threads::Threads;
 
 /// The most work that one time step may queue without doing any, in words of non-blocking assignments.
@@ -31,6 +31,7 @@ pub(crate) struct EventQueue {
 #[derive(Clone)]
 enum Update {
     Word { var: VarId, at: usize, mask: u64, value: u64 },
+    Field(Field, LogicWord),
     Other(Box<(Address, Value)>),
     Words(Vec<WordWrite>),
 }
@@ -63,10 +64,18 @@ impl EventQueue {
         self.updates.push(Update::Word { var, at, mask, value });
     }
 
+    #[inline]
+    pub fn update_field(&mut self, field: Field, word: LogicWord) {
+        self.updates.push(Update::Field(field, word));
+    }
+
     pub fn update(&mut self, address: Address, value: Value) {
         match (&address, &value) {
-            (Address::Words { var, at, window }, Value::Bits(bits)) => {
+            (Address::Words { var, at, window }, Value::Bits(bits)) if window.gap == 0 => {
                 window.for_each_word(bits.words(), |word, mask, value| self.update_word(*var, at + word, mask, value));
+            }
+            (Address::Words { var, at, window }, Value::Logic(logic)) if window.gap > 0 => {
+                window.for_each_field(*var, *at, logic, |field, word| self.update_field(field, word));
             }
             _ => {
                 self.add_backlog(size(&value));
@@ -78,11 +87,6 @@ impl EventQueue {
     /// Counts work that is put off, and keeps so many words until then.
     pub fn add_backlog(&mut self, words: usize) {
         self.backlog += BOXED + words;
-    }
-
-    /// The vectors that non-blocking assignments are about to write.
-    pub fn updated_vars(&self) -> impl Iterator<Item = VarId> {
-        self.updates.iter().filter_map(|update| if let Update::Word { var, .. } = update { Some(*var) } else { None })
     }
 
     pub fn end_step(&mut self) {
@@ -202,12 +206,13 @@ impl EventQueue {
         for update in self.updates.drain(..) {
             match update {
                 Update::Word { var, at, mask, value } => store.write_word(program, var, at, mask, value),
+                Update::Field(field, word) => store.write_field(program, field, word),
                 Update::Other(update) => store.write(program, &update.0, update.1),
                 Update::Words(writes) => {
                     for WordWrite { at, mask, value } in writes {
                         // Most writes change nothing, which saves the search for their variable.
                         if (store.values.words[at] ^ value) & mask != 0 {
-                            store.write_word(program, program.layout().owner(at), at, mask, value);
+                            store.write_any_word(program, at, mask, value);
                         }
                     }
                 }
@@ -272,6 +277,7 @@ impl Eq for Timed {}
 fn size(value: &Value) -> usize {
     match value {
         Value::Bits(bits) => bits.words().len(),
+        Value::Logic(logic) => 2 * logic.ones().words().len(),
         Value::Real(_) | Value::Handle(_) => 1,
         Value::Text(text) => text.len() / 8,
         Value::Items(items) => items.iter().map(|item| 1 + size(item)).sum(),

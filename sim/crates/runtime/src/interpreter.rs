@@ -6,6 +6,7 @@
 mod backdoor;
 mod call;
 mod expr;
+mod logic;
 mod object;
 mod random;
 mod stmt;
@@ -102,6 +103,7 @@ impl<'a> Interpreter<'a> {
     pub fn run_comb(&mut self, rank: u32) -> Flow {
         let comb = self.program.logic.ranked[rank as usize];
         self.state.system.failures.forget(rank);
+        self.state.store.settling.note_run(rank);
         let outer = std::mem::replace(&mut self.state.store.writer, Writer::Comb { rank, journal: !comb.is_direct });
         let ran = self.run_process(&self.program.design.processes[comb.process.index()]);
         if !comb.is_direct {

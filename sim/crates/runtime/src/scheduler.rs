@@ -145,9 +145,7 @@ impl<'a> Scheduler<'a> {
         }
         let started = start::start(&mut self.interpreter);
         self.interpreter.end_process(started)?;
-        self.step()?;
-        self.interpreter.state.store.end_time_zero();
-        Ok(())
+        self.step()
     }
 
     #[inline]
@@ -169,6 +167,7 @@ impl<'a> Scheduler<'a> {
     /// Finishes the present time step.
     fn step(&mut self) -> Flow {
         self.interpreter.budget.begin_step();
+        self.interpreter.state.store.settling.begin_step();
         let mut rounds_after_finish = 0;
         while rounds_after_finish < MAX_ROUNDS_AFTER_FINISH && (self.round()? || self.let_foreign_write()?) {
             rounds_after_finish += u32::from(self.interpreter.state.system.is_finishing);
@@ -207,9 +206,6 @@ impl<'a> Scheduler<'a> {
             }
             Region::Logic => {
                 logic::settle(interpreter, |store| self.acceleration.settle(program, store))?;
-                if interpreter.state.store.is_careful() {
-                    start::resolve_outputs(interpreter);
-                }
                 foreign::reach(interpreter, Point::Settled)
             }
             Region::Edges => {

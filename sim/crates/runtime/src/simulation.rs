@@ -165,7 +165,9 @@ impl Simulation {
 
     /// Assigns to what [`peek`](Self::peek) reads, and runs all that follows from that at the present time.
     pub fn poke(&mut self, var: VarId, index: &[usize], value: Value) -> Result<(), RunError> {
-        if !value.has_type(self.type_of(var, index)?) {
+        let ty = self.type_of(var, index)?;
+        let value = value.with_states_of(ty);
+        if !value.has_type(ty) {
             return Err(RunError::new(format!(
                 "the value does not have the type of `{}`",
                 self.program.design.var_path(var)

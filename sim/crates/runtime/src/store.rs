@@ -11,14 +11,13 @@ mod journal;
 mod modes;
 mod pulses;
 mod settling;
-mod unknowns;
 mod values;
 mod waits;
 
-use fud3_sim_ir::{Bits, Hold, Type, Value, VarId, words};
+use fud3_sim_ir::{Bits, Hold, Logic, LogicWord, Type, Value, VarId, words};
 
 use self::address::follow_to_write;
-pub(crate) use self::address::{Address, FrameId, Root, Step, Window, follow};
+pub(crate) use self::address::{Address, Field, FrameId, Root, Step, Window, follow};
 pub(crate) use self::forces::Force;
 use self::forces::Forces;
 pub(crate) use self::frames::{Frame, Frames, Outputs};
@@ -27,7 +26,6 @@ pub(crate) use self::inputs::{Inputs, Role, Unsettled};
 use self::journal::Journal;
 pub(crate) use self::modes::Cell;
 use self::settling::Settling;
-use self::unknowns::Unknowns;
 pub(crate) use self::values::Values;
 use self::waits::Waits;
 pub(crate) use self::waits::{Sample, ThreadId, Ticket, Waiter};
@@ -42,10 +40,6 @@ pub(crate) struct Store {
     pub inputs: Inputs,
     journal: Journal,
     forces: Forces,
-    /// Only during the first time step.
-    unknowns: Option<Unknowns>,
-    /// Whether each write needs more than its usual checks: at time 0, or while anything is forced.
-    is_careful: bool,
 }
 
 /// What is running, which decides when others hear of its writes.
@@ -73,7 +67,8 @@ impl Store {
 
     pub fn write(&mut self, program: &Program, address: &Address, value: Value) {
         match (address, value) {
-            (_, Value::Bits(bits)) => self.write_bits(program, address, &bits),
+            (_, Value::Bits(bits)) => self.write_vector(program, address, &bits.into()),
+            (_, Value::Logic(logic)) => self.write_vector(program, address, &logic),
             (Address::Words { var, at, .. }, value) => drop(self.write_array(program, *var, *at, &value)),
             (Address::Object { .. }, value) => self.modify(program, address, |stored| {
                 let differs = *stored != value;
@@ -84,17 +79,19 @@ impl Store {
         }
     }
 
-    pub fn write_bits(&mut self, program: &Program, address: &Address, bits: &Bits) {
-        match address {
+    /// X and Z become 0 where there are only two states.
+    pub fn write_vector(&mut self, program: &Program, address: &Address, value: &Logic) {
+        match *address {
             Address::Nowhere => {}
-            Address::Words { var, at, window } => window.for_each_word(bits.words(), |word, mask, value| {
-                self.write_word(program, *var, at + word, mask, value)
-            }),
-            Address::Object { window, .. } => self.modify(program, address, |stored| match stored {
-                Value::Bits(stored) => window.write(stored, bits),
-                _ => false,
-            }),
-            Address::Parts(parts) => parts.iter().for_each(|part| self.write_bits(program, part, bits)),
+            Address::Words { var, at, window } if window.gap == 0 => {
+                let write = |word, mask, value| self.write_word(program, var, at + word, mask, value);
+                window.for_each_word(value.ones().words(), write);
+            }
+            Address::Words { var, at, window } => {
+                window.for_each_field(var, at, value, |field, word| self.write_field(program, field, word));
+            }
+            Address::Object { window, .. } => self.modify(program, address, |stored| window.write(stored, value)),
+            Address::Parts(ref parts) => parts.iter().for_each(|part| self.write_vector(program, part, value)),
         }
     }
 
@@ -106,6 +103,11 @@ impl Store {
                 self.write_word(program, var, at, u64::MAX, word);
                 at + 1
             }),
+            Value::Logic(logic) => {
+                let window = Window::whole(&Type::Logic(logic.width()));
+                self.write_vector(program, &Address::Words { var, at, window }, logic);
+                at + 2 * window.gap as usize
+            }
             _ => at,
         }
     }
@@ -160,40 +162,55 @@ impl Store {
         }
     }
 
-    /// Writes the bits of `mask` in one word of the layout.
+    /// Writes the bits of `mask` in one word of a vector of two states in the layout.
     #[inline(always)]
     pub fn write_word(&mut self, program: &Program, var: VarId, at: usize, mask: u64, value: u64) {
-        let word = &mut self.values.words[at];
-        let difference = (*word ^ value) & mask;
-        if self.is_careful {
-            self.flip_carefully(program, var, at, difference);
-        } else if difference != 0 {
-            *word ^= difference;
-            self.changed(program, var, at, difference);
-        }
-    }
-
-    #[cold]
-    fn flip_carefully(&mut self, program: &Program, var: VarId, at: usize, difference: u64) {
-        let difference = difference & !self.forces.held_bits(at);
-        self.values.words[at] ^= difference;
-        let is_by_logic = match self.writer {
-            Writer::Comb { .. } => true,
-            Writer::Other => program.logic.deferred.contains(&var),
-            Writer::Thread(_) => false,
-        };
-        if !is_by_logic {
-            self.make_known(program, var);
-        }
+        let difference = (self.values.words[at] ^ value) & self.unforced(at, mask);
         if difference != 0 {
-            self.changed(program, var, at, difference);
+            self.values.words[at] ^= difference;
+            self.changed(program, var, at, 0, [difference, 0]);
         }
     }
 
-    fn changed(&mut self, program: &Program, var: VarId, at: usize, difference: u64) {
-        match self.writer {
-            Writer::Comb { journal: true, .. } => self.journal.note_word(var, at, difference),
-            _ => self.announce(program, var, at, difference),
+    /// Both planes change before anyone hears of it, or a list would see an edge on the way.
+    #[inline(always)]
+    pub fn write_field(&mut self, program: &Program, Field { var, gap, at, mask }: Field, word: LogicWord) {
+        let mask = self.unforced(at, mask);
+        let known_at = at + gap as usize;
+        let words = &mut self.values.words;
+        let differences = [(words[at] ^ word.value) & mask, (words[known_at] ^ word.known) & mask];
+        if differences != [0, 0] {
+            words[at] ^= differences[0];
+            words[known_at] ^= differences[1];
+            self.changed(program, var, at, known_at, differences);
+        }
+    }
+
+    /// Writes bits of any word of the layout, of either plane.
+    pub fn write_any_word(&mut self, program: &Program, at: usize, mask: u64, value: u64) {
+        let var = program.layout().owner(at);
+        match program.layout().value_word(var, at) {
+            Some(value_at) => {
+                let field = Field { var, gap: (at - value_at) as u32, at: value_at, mask };
+                self.write_field(program, field, LogicWord { value: self.values.words[value_at], known: value });
+            }
+            None => self.write_word(program, var, at, mask, value),
+        }
+    }
+
+    #[inline(always)]
+    fn unforced(&self, at: usize, mask: u64) -> u64 {
+        if self.has_forces() { mask & !self.forces.held_bits(at) } else { mask }
+    }
+
+    /// The differences are those of a word and of its known plane.
+    fn changed(&mut self, program: &Program, var: VarId, at: usize, known_at: usize, [value, known]: [u64; 2]) {
+        if !matches!(self.writer, Writer::Comb { journal: true, .. }) {
+            return self.announce(program, var, at, value | known);
+        }
+        self.journal.note_word(var, at, value);
+        if known != 0 {
+            self.journal.note_word(var, known_at, known);
         }
     }
 
@@ -219,7 +236,7 @@ impl Store {
             let (at, var, _) = word[0];
             let difference = word.iter().fold(0, |difference, (_, _, flipped)| difference ^ flipped);
             if difference != 0 {
-                self.announce(program, var, at, difference);
+                self.announce(program, var, program.layout().value_word(var, at).unwrap_or(at), difference);
             }
         }
         flips.clear();
@@ -267,25 +284,26 @@ impl Store {
     }
 
     #[inline]
-    pub fn sample(&self, &PlainTrigger { var, at, offset, width, .. }: &PlainTrigger) -> Sample {
-        let stored = &self.values.words[at..];
-        let is_unknown = self.is_unknown(var);
+    pub fn sample(&self, &PlainTrigger { at, gap, offset, width, .. }: &PlainTrigger) -> Sample {
+        let value = &self.values.words[at..];
+        let known = (gap > 0).then(|| &value[gap as usize..]);
         if width <= 64 {
-            return Sample { word: words::window(stored, offset.into()) & words::mask(width), large: None, is_unknown };
+            let field = |plane| words::window(plane, offset.into()) & words::mask(width);
+            return Sample {
+                word: LogicWord { value: field(value), known: known.map_or(words::mask(width), field) },
+                large: None,
+            };
         }
-        Sample { word: 0, large: Some(Box::new(Bits::select_words(stored, offset.into(), width).into())), is_unknown }
+        let field = |plane| Bits::select_words(plane, offset.into(), width);
+        Sample::large(Logic::from_planes(field(value), &known.map_or_else(|| Bits::ones(width), field)).into())
     }
 }
 
-/// Forces and time 0, which both need a closer look at each write.
+/// Forces.
 impl Store {
     #[inline]
-    pub fn is_careful(&self) -> bool {
-        self.is_careful
-    }
-
-    fn review_care(&mut self) {
-        self.is_careful = self.unknowns.is_some() || !self.forces.all().is_empty();
+    pub fn has_forces(&self) -> bool {
+        !self.forces.all().is_empty()
     }
 
     pub fn forces(&self) -> &[Force] {
@@ -294,12 +312,10 @@ impl Store {
 
     pub fn add_force(&mut self, force: Force) {
         self.forces.add(force, &mut self.values.frames);
-        self.review_care();
     }
 
     pub fn release(&mut self, address: &Address, ty: &Type, hold: Hold) {
         self.forces.release(address, ty, hold, &mut self.values.frames);
-        self.review_care();
     }
 
     /// Gives the bits that a force holds their value. Returns whether any changed.
@@ -309,34 +325,5 @@ impl Store {
         self.write(program, &force.address, value);
         self.forces.relock(held);
         self.values.read(&force.address, &force.value.ty) != before
-    }
-
-    pub fn begin_time_zero(&mut self, program: &Program) {
-        self.unknowns = Some(Unknowns::new(program));
-        self.review_care();
-    }
-
-    pub fn end_time_zero(&mut self) {
-        self.unknowns = None;
-        self.waits.forget_unknowns();
-        self.review_care();
-    }
-
-    #[inline]
-    pub fn is_unknown(&self, var: VarId) -> bool {
-        self.unknowns.as_ref().is_some_and(|unknowns| unknowns.contains(var))
-    }
-
-    /// Once logic has settled: makes known the outputs of the processes whose inputs are.
-    pub fn resolve_outputs(&mut self, program: &Program) {
-        while let Some(rank) = self.unknowns.as_mut().and_then(Unknowns::take_resolved) {
-            program.logic.outputs[rank as usize].iter().for_each(|&var| self.make_known(program, var));
-        }
-    }
-
-    fn make_known(&mut self, program: &Program, var: VarId) {
-        if self.unknowns.as_mut().is_some_and(|unknowns| unknowns.remove(program, var)) {
-            self.alert_lists(program, var);
-        }
     }
 }

@@ -1,5 +1,6 @@
 //! System tasks and the other builtins, whose arguments the interpreter has evaluated.
 
+mod arbitrary;
 mod arguments;
 mod containers;
 mod context;
@@ -17,6 +18,7 @@ mod uvm;
 
 use fud3_sim_ir::{Builtin, TimeFormat, Type, Value};
 
+pub(crate) use self::arbitrary::Arbitrary;
 pub(crate) use self::arguments::{Arguments, unit};
 use self::arguments::{Datum, int, text_of};
 pub(crate) use self::containers::{is_query, query};
@@ -24,8 +26,8 @@ pub(crate) use self::context::{Context, check_output};
 pub(crate) use self::describe::describe;
 use self::failures::Failures;
 use self::memory::MemoryFormat;
-pub(crate) use self::print::report;
-pub(crate) use self::uvm::Patterns;
+pub(crate) use self::print::{report, show_doubt};
+pub(crate) use self::uvm::{Patterns};
 use crate::RunError;
 use crate::host::STDOUT;
 
@@ -72,6 +74,7 @@ pub(crate) fn call(cx: &mut Context<'_>, callee: &Builtin, arguments: Arguments<
         }
         Format(format) => return Ok(Value::Text(cx.render(format, &arguments.values))),
         Report(severity, format) => print::report_call(cx, *severity, format, &arguments)?,
+        Doubt(message) => print::doubt(cx, message, arguments.location)?,
         Finish => print::finish(cx, "$finish", &arguments)?,
         Stop => print::stop(cx, &arguments)?,
         Open | Close | Flush | GetChar | UngetChar | PutChar | GetLine | Seek | Tell | AtEnd | FileError => {
@@ -92,6 +95,7 @@ pub(crate) fn call(cx: &mut Context<'_>, callee: &Builtin, arguments: Arguments<
             return Ok(int(random::random(cx, callee, &arguments)));
         }
         Uvm(op) => return Ok(uvm::call(cx, *op, &arguments, ty)),
+        Builtin::Arbitrary => return Ok(arbitrary::value(cx, ty)),
         Shuffle => return Ok(random::shuffle(cx, arguments)),
         Shell => return Ok(int(shell::shell(cx, &arguments)?)),
         DumpFile | DumpVars { .. } | SetDump(_) | DumpAll | DumpFlush | DumpLimit => {

@@ -16,6 +16,7 @@ mod constraint;
 mod decl;
 mod dpi;
 mod expr;
+mod gate;
 mod generate;
 mod instance;
 mod item;

@@ -72,6 +72,10 @@ kinds! {
         Supply0 "supply0" Supply1 "supply1" Table "table" Task "task" Time "time" Tri "tri"
         Tri0 "tri0" Tri1 "tri1" Triand "triand" Trior "trior" Vectored "vectored" Wait "wait"
         Wand "wand" While "while" Wire "wire" Wor "wor" Xnor "xnor" Xor "xor"
+        Bufif0 "bufif0" Bufif1 "bufif1" Notif0 "notif0" Notif1 "notif1" Cmos "cmos" Nmos "nmos" Pmos "pmos"
+        Rcmos "rcmos" Rnmos "rnmos" Rpmos "rpmos" Tran "tran" Tranif0 "tranif0" Tranif1 "tranif1"
+        Rtran "rtran" Rtranif0 "rtranif0" Rtranif1 "rtranif1" Pullup "pullup" Pulldown "pulldown" Trireg "trireg"
+        Highz0 "highz0" Highz1 "highz1" Pull0 "pull0" Pull1 "pull1" Weak0 "weak0" Weak1 "weak1"
     }
     Verilog2001 {
         Automatic "automatic" Endgenerate "endgenerate" Generate "generate" Genvar "genvar"
@@ -98,23 +102,16 @@ kinds! {
         Struct "struct" Timeprecision "timeprecision" Timeunit "timeunit" Type "type"
         Typedef "typedef" Union "union" Unique "unique" Unique0 "unique0" Var "var" Void "void"
         With "with"
+        Alias "alias"
     }
 }
 
 /// The parts of the language that are refused, each with the words that give it away.
 pub(crate) const UNSUPPORTED: &[(&str, Edition, &str)] = &[
-    (
-        "tri-state gates and switches",
-        Edition::Verilog1995,
-        "bufif0 bufif1 notif0 notif1 cmos nmos pmos rcmos rnmos rpmos tran tranif0 tranif1 rtran rtranif0 \
-         rtranif1 pullup pulldown trireg",
-    ),
-    ("drive strengths", Edition::Verilog1995, "highz0 highz1 pull0 pull1 weak0 weak1"),
     ("configurations", Edition::SystemVerilog, "config"),
     ("coverage groups", Edition::SystemVerilog, "covergroup"),
     ("tagged unions", Edition::SystemVerilog, "tagged matches"),
     ("user-defined nets", Edition::SystemVerilog, "nettype interconnect"),
-    ("net aliases", Edition::SystemVerilog, "alias"),
 ];
 
 /// Every reserved word, in the order of their symbols.

@@ -23,6 +23,7 @@ mod declare;
 mod dpi;
 mod draft;
 mod expr;
+mod gate;
 mod hierarchy;
 mod lookup;
 mod stmt;

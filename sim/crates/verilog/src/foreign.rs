@@ -225,10 +225,10 @@ pub(crate) fn type_of(signal: &ir::Signal, design: &ir::Design) -> Option<Type> 
                 let range = Range { left, right: left.checked_add_unsigned(length - 1)? };
                 Type::Array(Rc::new(raise(element, signal, depth + 1)?), range)
             }
-            &ir::Type::Bits(width) => {
+            &ir::Type::Bits(width) | &ir::Type::Logic(width) => {
                 let declared = signal.range.filter(|&(left, right)| left.abs_diff(right) == width - 1);
                 let range = declared.map_or(Range::down_from(width), |(left, right)| Range { left, right });
-                Type::Packed(Packed::array(Type::BIT, range)).with_sign(signal.signed)
+                Type::Packed(Packed::array(Type::BIT.with_two_states(!ty.is_logic()), range)).with_sign(signal.signed)
             }
             ir::Type::Real => Type::Real,
             ir::Type::Text => Type::Text,

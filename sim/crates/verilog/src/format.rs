@@ -18,6 +18,8 @@ pub(crate) enum Role<'e> {
     /// A value that is passed as the text of an assignment pattern: `%p` of one whose names, order or keys the design
     /// does not keep.
     Pattern(&'e Expr),
+    /// A vector under `%v`, which is passed as the text of its strengths.
+    Strengths(&'e Expr),
 }
 
 pub(crate) fn roles(print: &Print) -> impl Iterator<Item = Role<'_>> {
@@ -33,6 +35,7 @@ pub(crate) fn roles(print: &Print) -> impl Iterator<Item = Role<'_>> {
                 Role::Format(argument)
             }
             Some(_) => Role::Fixed,
+            None if conversion == Some('v') && argument.ty.is_packed() => Role::Strengths(argument),
             None if conversion == Some('p') && (needs_type(&argument.ty) || argument.ty.is_text()) => {
                 Role::Pattern(argument)
             }

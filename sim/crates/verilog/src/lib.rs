@@ -51,6 +51,32 @@ pub struct Options {
     pub imported: Imported,
     /// Makes a broken promise of `unique` or `priority` a failed assertion.
     pub checks_qualifiers: bool,
+    /// Erases X and Z.
+    pub two_states: Option<TwoStates>,
+}
+
+/// What stands for X in a design of two states.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct TwoStates {
+    /// In storage that has no first value. It is never `One`.
+    pub initial: StandIn,
+    /// In constants.
+    pub assigned: StandIn,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum StandIn {
+    Zero,
+    One,
+    /// What each run chooses: zeros, ones or random bits.
+    Arbitrary,
+}
+
+/// As in Verilator.
+impl Default for TwoStates {
+    fn default() -> Self {
+        Self { initial: StandIn::Arbitrary, assigned: StandIn::Zero }
+    }
 }
 
 #[derive(Debug)]

@@ -4,6 +4,9 @@
 //! that is called is then lowered in a [`Frame`](frame::Frame) of its own. Last come the three things that depend on
 //! the whole design: the switches of assertions, the static variables that must outlast a run of their block, and the
 //! nets with several drivers.
+//!
+//! A lowered vector has four states only where it needs them, so a known constant has two. The conversions that places
+//! and parameters then need are put in at the very end, unless `two_state` erases X and Z altogether.
 
 mod assertion;
 mod black_box;
@@ -12,8 +15,10 @@ mod call;
 mod class;
 mod concurrent;
 mod dpi;
+mod drive;
 mod expr;
 mod frame;
+mod gates;
 mod instances;
 mod nets;
 mod process;
@@ -23,6 +28,7 @@ mod sampled;
 mod statics;
 mod stmt;
 mod storage;
+mod two_state;
 mod types;
 mod uses;
 mod vpi;
@@ -46,6 +52,7 @@ struct Lowering<'d> {
     design: ir::Design,
     instances: Instances<'d>,
     storage: storage::Storage,
+    nets: nets::Nets,
     routines: routine::Routines,
     classes: class::Classes,
     exports: dpi::Exports<'d>,
@@ -79,6 +86,7 @@ pub fn lower(typed: &Design, sources: &Sources, options: &Options) -> Result<Ela
         design,
         storage: storage::Storage::new(&instances),
         instances,
+        nets: nets::Nets::default(),
         routines: routine::Routines::default(),
         exports: dpi::Exports::default(),
         system_calls: 0,
@@ -111,6 +119,10 @@ pub fn lower(typed: &Design, sources: &Sources, options: &Options) -> Result<Ela
     }
     if lowering.report.has_errors() {
         return Err(lowering.report.take());
+    }
+    match options.two_states {
+        Some(two_states) => two_state::erase(&mut lowering.design, two_states),
+        None => lowering.design.convert_states(),
     }
     Ok(Elaborated { design: lowering.design, warnings: lowering.report.take() })
 }

@@ -18,7 +18,7 @@ use fud3_sim_ir as ir;
 use fud3_sim_link::Lowered;
 pub use fud3_sim_verilog_syntax::ast::{
     AssertKind, BinaryOp, CaseKind, Direction, Edge, GateKind, Join, NetKind, ProcessKind as ProcedureKind, Qualifier,
-    Timescale, UnaryOp,
+    Strengths, Timescale, UnaryOp,
 };
 use fud3_source::Span;
 
@@ -280,6 +280,19 @@ pub enum ProcessKind {
     Service(Stmt),
     Driver(Driver),
     Gate(Gate),
+    /// Two or more targets of one width, whose bits are the same nets.
+    Alias(Vec<Expr>),
+}
+
+impl ProcessKind {
+    /// What it drives continuously.
+    pub fn targets(&self) -> &[Expr] {
+        match self {
+            Self::Driver(driver) => std::slice::from_ref(&driver.target),
+            Self::Gate(Gate { outputs: targets, .. }) | Self::Alias(targets) => targets,
+            _ => &[],
+        }
+    }
 }
 
 /// A continuous assignment.
@@ -289,16 +302,19 @@ pub struct Driver {
     pub value: Expr,
     /// No delay, one, or those for rising, falling and turning off.
     pub delays: Vec<Expr>,
+    pub strengths: Strengths,
 }
 
 /// One gate, which may be an element of an array of them.
 #[derive(Debug)]
 pub struct Gate {
     pub kind: GateKind,
+    /// A switch that conducts both ways has both its ends here.
     pub outputs: Vec<Expr>,
     /// One bit each.
     pub inputs: Vec<Expr>,
     pub delays: Vec<Expr>,
+    pub strengths: Strengths,
 }
 
 /// A function or a task.

@@ -1,14 +1,12 @@
 //! The values of constants.
 
-mod logic;
-
 use std::cmp::Ordering;
 use std::collections::{BTreeMap, VecDeque};
 use std::hash::{Hash, Hasher};
 
+pub use fud3_sim_ir::Logic;
 use fud3_sim_ir::{self as ir, Bits};
 
-pub use self::logic::Logic;
 use crate::types::{Field, Type};
 
 /// Two values are equal if they are identical, as for `===`.
@@ -73,10 +71,11 @@ impl Value {
         self.to_ir(ty).compare(&other.to_ir(ty), ty.is_signed())
     }
 
-    /// As the design stores a value of this type: X and Z are 0, and an array starts at its lowest index.
+    /// As the design stores a value of this type: an array starts at its lowest index.
     pub(crate) fn to_ir(&self, ty: &Type) -> ir::Value {
         let element = ty.element().unwrap_or(&Type::Void);
         match (self, ty) {
+            (Self::Bits(bits), Type::Packed(packed)) if !packed.two_state => ir::Value::Logic(bits.clone()),
             (Self::Bits(bits), _) => ir::Value::Bits(bits.ones().clone()),
             (Self::Real(real), _) => ir::Value::Real(*real),
             (Self::Text(text), _) => ir::Value::Text(text.clone()),
@@ -103,6 +102,7 @@ impl Value {
     pub(crate) fn from_ir(value: ir::Value) -> Self {
         match value {
             ir::Value::Bits(bits) => bits.into(),
+            ir::Value::Logic(logic) => logic.into(),
             ir::Value::Real(real) => Self::Real(real),
             ir::Value::Text(text) => Self::Text(text),
             ir::Value::Items(_) | ir::Value::Map(_) | ir::Value::Handle(_) => Self::VOID,
@@ -111,7 +111,7 @@ impl Value {
 
     /// As a key of this type is stored: a signed one has its top bit flipped, so that the unsigned order is its own.
     pub(crate) fn to_key(&self, ty: &Type) -> ir::Key {
-        ir::Key(flip_sign(self.to_ir(ty), ty))
+        ir::Key(flip_sign(self.to_ir(&ty.clone().with_two_states(true)), ty))
     }
 
     pub(crate) fn from_key(key: &ir::Key, ty: &Type) -> Self {

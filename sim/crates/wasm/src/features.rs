@@ -80,6 +80,7 @@ fn only_saves_memories(process: &Process) -> bool {
 
 fn statement(stmt: &Stmt) -> Option<&'static str> {
     Some(match stmt {
+        Stmt::Delay(ticks) if ticks.as_bits().is_some_and(|ticks| ticks.is_zero()) => return None,
         Stmt::Delay(_) | Stmt::Inertial { .. } | Stmt::NonBlocking { delay: Some(_), .. } => "a delay (`#`)",
         Stmt::Await(_) => "waiting for an event (`@`) within a block",
         Stmt::Wait(_) => "`wait`",

@@ -44,7 +44,7 @@ impl Writer<'_> {
     }
 
     /// `locals` are as in an [`EffectSite`].
-    pub fn message(&mut self, call: &Call<Builtin>, locals: &[(u32, u32)]) -> Result<Message, Error> {
+    pub fn message(&mut self, call: &Call<Builtin>, locals: &[(u32, ir::Type)]) -> Result<Message, Error> {
         let nothing = ir::Format::default();
         let (task, format, values) = match &call.callee {
             Builtin::Print { format, to_file, .. } => ("write", &**format, &call.arguments[usize::from(*to_file)..]),
@@ -73,7 +73,7 @@ impl Writer<'_> {
         Ok(Message { task, place: self.design.describe(call.location), pieces, unit: format.time_unit })
     }
 
-    fn value(&mut self, mut spec: Spec, value: &Expr, locals: &[(u32, u32)]) -> Result<Piece, String> {
+    fn value(&mut self, mut spec: Spec, value: &Expr, locals: &[(u32, ir::Type)]) -> Result<Piece, String> {
         spec.conversion.make_ascii_lowercase();
         if !"bcdhostx".contains(spec.conversion) {
             return Err(format!("the format `%{}`", spec.conversion));
@@ -88,7 +88,7 @@ impl Writer<'_> {
     }
 
     /// The address and the width of a value.
-    fn locate(&mut self, value: &Expr, locals: &[(u32, u32)]) -> Result<(u32, u32), String> {
+    fn locate(&mut self, value: &Expr, locals: &[(u32, ir::Type)]) -> Result<(u32, u32), String> {
         Ok(match (&value.kind, value.ty.width()) {
             (ExprKind::Const(Value::Text(text)), _) => {
                 self.constant(&Bits::from_bytes(8 * text.len().max(1) as u32, text))

@@ -56,8 +56,13 @@ pub fn simulate(text: &str, args: &str) -> Result<Vec<[u8; WORDS]>, String> {
     }
     let settings = Settings::new().engine(Engine::Interpreter).folder(folder.path()).plusarg("+DATA=.");
     let simulated = || {
-        let mut simulation =
-            Sources::new().text("p.sv", verilog).text("bench.sv", bench).top("bench").compile()?.start(settings)?;
+        let mut simulation = Sources::new()
+            .text("p.sv", verilog)
+            .text("bench.sv", bench)
+            .top("bench")
+            .two_state(true)
+            .compile()?
+            .start(settings)?;
         simulation.run_for(20_000)?;
         Ok((simulation.peek("bench.finished")?, simulation.peek("bench.result")?))
     };

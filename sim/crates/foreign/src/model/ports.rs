@@ -48,6 +48,6 @@ pub fn expose(design: &mut Design) -> Result<(), String> {
     body.extend(super::server(design).map(|server| super::serve(server, 0)));
     let scope = design.top().ok_or("a harness needs a top module")?;
     let location = Location::default();
-    design.processes.push(Process { kind: ProcessKind::Thread, locals: Vec::new(), body, scope, location });
+    design.processes.push(Process::new(ProcessKind::Thread, Vec::new(), body, scope, location));
     Ok(())
 }

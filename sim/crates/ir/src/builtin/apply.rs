@@ -1,6 +1,6 @@
 //! What the builtins on reals and text compute, for a front end's constants and for a run alike.
 
-use crate::{BinaryOp, Bits, Builtin, ObjectOp, RealBinary, RealUnary, Type, UnaryOp, Value};
+use crate::{BinaryOp, Bits, Builtin, Logic, ObjectOp, RealBinary, RealUnary, Type, UnaryOp, Value};
 
 impl Builtin {
     /// The result of a comparison, or of an operation on reals or text that cannot fail. `ty` gives the width of a
@@ -10,18 +10,20 @@ impl Builtin {
         let width = ty.width().unwrap_or(0);
         let index = |bits: &Bits| usize::try_from(bits.low_word() as i32).ok();
         Some(match (self, arguments) {
+            (Self::Strength(op), _) => op.apply(arguments)?.with_states_of(ty),
+            (Self::Equal, [a, b]) if ty.is_logic() => Logic::from_truth(a.equals(b)).into(),
             (Self::Equal, [a, b]) => Bits::from_bool(a == b).into(),
             (Self::Object(ObjectOp::Serial), [object]) => Bits::from_u64(64, object.handle().serial()).into(),
-            (Self::CeilLog2, [Vector(bits)]) if bits.is_zero() => int(0),
-            (Self::CeilLog2, [Vector(bits)]) => {
-                int(BinaryOp::Sub.apply(bits, &Bits::from_u64(bits.width(), 1)).significant_bits() as i32)
+            (Self::CeilLog2, [vector]) => {
+                vector.as_bits().map_or_else(|| Value::zero(ty), ceil_log2).with_states_of(ty)
             }
             (Self::RealUnary(op), &[Real(a)]) => Real(op.apply(a)),
             (Self::RealBinary(op), &[Real(a), Real(b)]) => Real(op.apply(a, b)),
             (Self::RealLess, [Real(a), Real(b)]) => Bits::from_bool(a < b).into(),
             (Self::RealLessOrEqual, [Real(a), Real(b)]) => Bits::from_bool(a <= b).into(),
             (Self::RealFromInteger { signed }, [Vector(bits)]) => Real(bits.to_f64(*signed)),
-            (Self::RealToInteger, &[Real(a)]) => Bits::from_f64(width, a).into(),
+            (Self::RealToInteger, &[Real(a)]) if !a.is_finite() => Value::zero(ty),
+            (Self::RealToInteger, &[Real(a)]) => Vector(Bits::from_f64(width, a)).with_states_of(ty),
             (Self::RealFromBits, [Vector(bits)]) if bits.width() == 32 => {
                 Real(f32::from_bits(bits.low_word() as u32).into())
             }
@@ -60,6 +62,13 @@ impl Builtin {
 
 fn int(value: i32) -> Value {
     Bits::from_i64(32, value.into()).into()
+}
+
+fn ceil_log2(bits: &Bits) -> Value {
+    if bits.is_zero() {
+        return int(0);
+    }
+    int(BinaryOp::Sub.apply(bits, &Bits::from_u64(bits.width(), 1)).significant_bits() as i32)
 }
 
 /// Outside radix 10, an X or a Z is a digit that reads as 0.

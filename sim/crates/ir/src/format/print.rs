@@ -2,7 +2,7 @@
 
 use std::slice;
 
-use crate::{Bits, Format, Key, Piece, Spec, Value};
+use crate::{BinaryOp, Bits, Format, Key, Logic, Piece, Plane, Spec, StrengthOp, Value};
 
 /// How `%t` prints.
 #[derive(Clone, Debug)]
@@ -40,7 +40,7 @@ impl Printer<'_> {
                 Piece::Text(text) => self.out.extend_from_slice(text),
                 Piece::Value(spec) => values.next().into_iter().for_each(|value| self.value(*spec, value)),
                 Piece::Field(field) => {
-                    if let Some(Value::Bits(bits)) = values.next() {
+                    if let Some(bits) = values.next().and_then(Value::as_bits) {
                         self.out.extend(field.print(bits));
                     }
                 }
@@ -77,7 +77,7 @@ impl Printer<'_> {
             }
             (_, Value::Text(text)) if spec.bare => self.out.extend_from_slice(text),
             (_, Value::Real(real)) if spec.bare => self.out.extend(general(*real, 6, true).bytes()),
-            ('s', Value::Text(text)) => self.field(spec, 0, text),
+            ('s' | 'v', Value::Text(text)) => self.field(spec, 0, text),
             (_, Value::Text(text)) => self.bits(spec, &Bits::from_bytes(8 * text.len().max(1) as u32, text)),
             ('t', Value::Real(real)) => self.real_time(spec, *real),
             ('e' | 'f' | 'g', Value::Real(real)) => self.real(spec, *real),
@@ -86,15 +86,43 @@ impl Printer<'_> {
                 self.bits(Spec { zero: spec.zero || spec.width.is_none(), ..spec }, &Bits::from_f64(64, *real))
             }
             (_, Value::Bits(bits)) => self.bits(spec, bits),
+            (_, Value::Logic(logic)) => self.logic(spec, logic),
+        }
+    }
+
+    fn logic(&mut self, spec: Spec, logic: &Logic) {
+        let Some(unknown) = logic.unknown_digit() else { return self.bits(spec, logic.ones()) };
+        let natural = if spec.zero { 0 } else { decimal_width(logic.width(), spec.signed) };
+        match spec.conversion.to_ascii_lowercase() {
+            'b' => self.digits(spec, logic.to_digits(1)),
+            'o' => self.digits(spec, logic.to_digits(3)),
+            'h' | 'x' => self.digits(spec, logic.to_digits(4)),
+            'd' => self.number(spec, natural, &unknown.to_string()),
+            't' => self.time_field(spec, unknown.to_string()),
+            'z' => {
+                let unknown = logic.plane(Plane::Unknown);
+                let value = BinaryOp::Or.apply(logic.ones(), &logic.x_mask());
+                self.out.extend(halves(&value).zip(halves(&unknown)).flat_map(<[_; 2]>::from).flatten());
+            }
+            'v' => self.strengths(spec, logic.clone().into()),
+            _ => self.bits(spec, logic.ones()),
+        }
+    }
+
+    /// Those of a vector that is no net, and so is strong.
+    fn strengths(&mut self, spec: Spec, vector: Value) {
+        let spelt = StrengthOp::Of.apply(&[vector]).and_then(|strengths| StrengthOp::Spell.apply(&[strengths]));
+        if let Some(Value::Text(text)) = spelt {
+            self.field(spec, 0, &text);
         }
     }
 
     fn bits(&mut self, spec: Spec, bits: &Bits) {
         let natural = |width: u32| if spec.zero { 0 } else { width };
         match spec.conversion.to_ascii_lowercase() {
-            'b' => self.digits(spec, bits, 1),
-            'o' => self.digits(spec, bits, 3),
-            'h' | 'x' => self.digits(spec, bits, 4),
+            'b' => self.digits(spec, all_digits(bits, 1)),
+            'o' => self.digits(spec, all_digits(bits, 3)),
+            'h' | 'x' => self.digits(spec, all_digits(bits, 4)),
             'd' => self.number(spec, natural(decimal_width(bits.width(), spec.signed)), &bits.to_decimal(spec.signed)),
             'c' => self.zero_filled(spec, 0, &[bits.low_word() as u8]),
             's' => {
@@ -105,21 +133,16 @@ impl Printer<'_> {
             't' => self.whole_time(spec, bits),
             'u' => self.out.extend(halves(bits).flatten()),
             'z' => self.out.extend(halves(bits).flat_map(|half| [half, [0; 4]]).flatten()),
-            'v' => {
-                let strengths: Vec<_> =
-                    (0..bits.width()).rev().map(|at| if bits.bit(at) { "St1" } else { "St0" }).collect();
-                self.field(spec, 0, strengths.join("_").as_bytes());
-            }
+            'v' => self.strengths(spec, bits.clone().into()),
             _ => self.real(spec, bits.to_f64(spec.signed)),
         }
     }
 
-    /// In a radix with this many bits to a digit. Leading zeros are printed, unless a `0` asks for none.
-    fn digits(&mut self, spec: Spec, bits: &Bits, size: u32) {
+    /// Leading zeros are printed, unless a `0` asks for none.
+    fn digits(&mut self, spec: Spec, digits: String) {
         let is_trimmed = spec.zero && (spec.width.is_none() || spec.left);
-        let count = if is_trimmed { bits.significant_bits().max(1) } else { bits.width() }.div_ceil(size);
-        let digit = |at: u32| b"0123456789abcdef"[bits.slice(at * size, size).low_word() as usize];
-        self.zero_filled(spec, 0, &(0..count).rev().map(digit).collect::<Vec<_>>());
+        let first = if is_trimmed { digits.find(|digit| digit != '0').unwrap_or(digits.len() - 1) } else { 0 };
+        self.zero_filled(spec, 0, &digits.as_bytes()[first..]);
     }
 
     fn real(&mut self, spec: Spec, real: f64) {
@@ -191,6 +214,12 @@ impl Printer<'_> {
     }
 }
 
+/// In a radix with this many bits to a digit.
+fn all_digits(bits: &Bits, size: u32) -> String {
+    let digit = |at: u32| char::from(b"0123456789abcdef"[bits.slice(at, size).low_word() as usize]);
+    (0..bits.width()).step_by(size as usize).rev().map(digit).collect()
+}
+
 /// Room for the largest value, and for a sign.
 fn decimal_width(bits: u32, signed: bool) -> u32 {
     let sign = u32::from(signed);
@@ -248,6 +277,7 @@ fn pattern(value: &Value, signed: bool) -> Vec<u8> {
     let list = |items: Vec<Vec<u8>>| [b"'{", &items.join(&b", "[..])[..], b"}"].concat();
     match value {
         Value::Bits(bits) => bits.to_decimal(signed).into(),
+        Value::Logic(logic) => logic.to_decimal(signed).into(),
         Value::Real(real) => general(*real, 6, false).into(),
         Value::Text(text) => [b"\"", &text[..], b"\""].concat(),
         Value::Items(items) => list(items.iter().map(|item| pattern(item, signed)).collect()),

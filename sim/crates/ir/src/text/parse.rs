@@ -9,9 +9,9 @@ use super::parse_code::Parser;
 use super::tree::{Kind, Tree};
 use super::{Keyword, ParseError, VERSION};
 use crate::{
-    Bits, Builtin, Class, ClassId, Design, Field, Format, Handle, Instance, Key, LocalId, Location, Module, ModuleId,
-    Parameter, Piece, Process, ProcessKind, Property, Routine, RoutineId, Scope, ScopeId, ScopeKind, Sensitivity,
-    Signal, Spec, Type, Value, Var, VarId,
+    Bits, Builtin, Class, ClassId, Design, Field, Format, Handle, Instance, Key, LocalId, Location, Logic, Module,
+    ModuleId, Parameter, Piece, Process, ProcessKind, Property, Routine, RoutineId, Scope, ScopeId, ScopeKind,
+    Sensitivity, Signal, Spec, Type, Value, Var, VarId,
 };
 
 pub(super) type Parsed<T> = Result<T, ParseError>;
@@ -102,6 +102,10 @@ impl<'t> Items<'t> {
         })
     }
 
+    pub fn width(&mut self) -> Parsed<u32> {
+        self.next()?.read("a width", width)
+    }
+
     pub fn ty(&mut self) -> Parsed<Type> {
         let item = self.next()?;
         match item.as_word() {
@@ -109,14 +113,13 @@ impl<'t> Items<'t> {
             Some("text") => Ok(Type::Text),
             Some("handle") => Ok(Type::Handle),
             Some("unit") => Ok(Type::unit()),
-            Some(_) => {
-                item.read("a type", |word| word.parse().ok().filter(|&width| width <= Bits::MAX_WIDTH).map(Type::Bits))
-            }
+            Some(_) => item.read("a type", width).map(Type::Bits),
             None => item.open("a type", |head, items| match head {
                 "array" => match Type::array(items.ty()?, items.number()?) {
                     array if words(&array) <= MAX_WORDS => Ok(array),
                     _ => item.expected("an array of at most 4 GiB"),
                 },
+                "logic" => items.width().map(Type::Logic),
                 "list" => Ok(Type::List(Arc::new(items.ty()?))),
                 "map" => Ok(Type::Map(Arc::new(items.ty()?), Arc::new(items.ty()?))),
                 "tuple" => Ok(Type::Tuple(items.all(Items::ty)?.into())),
@@ -317,6 +320,7 @@ fn routine(items: &mut Items<'_>, vars: &[Type]) -> Parsed<Routine> {
 fn process(items: &mut Items<'_>, vars: &[Type]) -> Parsed<Process> {
     let location = items.location()?;
     let kind = items.next()?;
+    let style = items.optional("style", |items| items.keyword())?.unwrap_or_default();
     let scope = items.scope_id()?.unwrap_or(ScopeId(0));
     let locals = items.locals()?;
     let parser = Parser { vars, locals: &locals };
@@ -333,12 +337,23 @@ fn process(items: &mut Items<'_>, vars: &[Type]) -> Parsed<Process> {
         (_, Some("clocked")) => ProcessKind::Clocked(triggers()?),
         _ => return kind.expected("a kind of process"),
     };
-    Ok(Process { kind, body: parser.body(items)?, locals, scope, location })
+    Ok(Process { kind, style, body: parser.body(items)?, locals, scope, location })
 }
 
 /// The number in `name#3`.
 pub(super) fn id(word: &str) -> Option<u32> {
     word.rsplit_once('#')?.1.parse().ok()
+}
+
+fn width(word: &str) -> Option<u32> {
+    word.parse().ok().filter(|&width| width <= Bits::MAX_WIDTH)
+}
+
+/// In binary, a vector has four states: `4'b10xz`.
+fn vector(word: &str) -> Option<Value> {
+    let Some((size, digits)) = word.split_once("'b") else { return bits(word).map(Value::Bits) };
+    let width = width(size).filter(|&width| digits.len() <= width as usize)?;
+    Logic::parse(width, digits, 2).map(Value::Logic)
 }
 
 /// In hexadecimal or decimal: `8'h2a` or `8'd42`.
@@ -355,7 +370,7 @@ pub(super) fn value(item: &Tree) -> Parsed<Value> {
     let next = |items: &mut Items<'_>| value(items.next()?);
     match &item.kind {
         Kind::Word(word) if word == "null" => Ok(Value::Handle(Handle::NULL)),
-        Kind::Word(_) => item.read("a value that fits its width", bits).map(Value::Bits),
+        Kind::Word(_) => item.read("a value that fits its width", vector),
         Kind::Text(bytes) => Ok(Value::Text(bytes.clone())),
         Kind::List(_) => item.open("a value", |head, items| match head {
             "real" => items.number().map(Value::Real),

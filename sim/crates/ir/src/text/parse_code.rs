@@ -4,8 +4,8 @@ use super::Keyword;
 use super::parse::{self, Items, Parsed};
 use super::tree::{Kind, Tree};
 use crate::{
-    Argument, Bits, Call, Expr, ExprKind, Label, LocalId, Member, Pattern, Place, PlaceKind, RoutineId, Stmt, Trigger,
-    Type, Value, VarId,
+    Argument, Call, Expr, ExprKind, Label, LocalId, Member, Pattern, Place, PlaceKind, RoutineId, Stmt, Trigger, Type,
+    Value, VarId,
 };
 
 /// Knows the types that the text leaves out.
@@ -112,6 +112,7 @@ impl Parser<'_> {
             }
             _ => Ok(match parse::value(item)? {
                 Value::Bits(bits) => Expr::bits(bits),
+                Value::Logic(logic) => Expr::logic(logic),
                 real @ Value::Real(_) => Expr::constant(Type::Real, real),
                 null @ Value::Handle(_) => Expr::constant(Type::Handle, null),
                 text => Expr::constant(Type::Text, text),
@@ -134,16 +135,28 @@ impl Parser<'_> {
                 };
                 Expr::new(ty, ExprKind::Member(member.into()))
             }
-            "slice" => Expr::new(items.ty()?, ExprKind::Slice(self.operand(items)?, items.number()?)),
-            "select" => Expr::new(items.ty()?, ExprKind::Select(self.operand(items)?, self.operand(items)?)),
+            "slice" => Expr::vector(items.width()?, ExprKind::Slice(self.operand(items)?, items.number()?)),
+            "select" => Expr::vector(items.width()?, ExprKind::Select(self.operand(items)?, self.operand(items)?)),
             "concat" => Expr::concat(items.all(|items| self.expr(items))?),
-            "repeat" => Expr::new(items.ty()?, ExprKind::Repeat(self.operand(items)?)),
-            "zext" => Expr::new(items.ty()?, ExprKind::ZeroExtend(self.operand(items)?)),
-            "sext" => Expr::new(items.ty()?, ExprKind::SignExtend(self.operand(items)?)),
+            "repeat" => Expr::vector(items.width()?, ExprKind::Repeat(self.operand(items)?)),
+            "zext" => Expr::vector(items.width()?, ExprKind::ZeroExtend(self.operand(items)?)),
+            "sext" => Expr::vector(items.width()?, ExprKind::SignExtend(self.operand(items)?)),
             "choose" => {
                 let arms = items.repeated("when", |items| Ok((self.expr(items)?, self.expr(items)?)))?;
-                let otherwise = self.operand(items)?;
-                Expr::new(otherwise.ty.clone(), ExprKind::Choose(arms, otherwise))
+                Expr::choice(arms, self.expr(items)?)
+            }
+            "four-state" => {
+                let bits = self.operand(items)?;
+                Expr::vector(bits.width(), ExprKind::FourState(bits))
+            }
+            "identical" => Expr::vector(1, ExprKind::Identical(self.operand(items)?, self.operand(items)?)),
+            _ if let Some(plane) = Keyword::from_keyword(head) => {
+                let vector = self.operand(items)?;
+                Expr::vector(vector.width(), ExprKind::Plane(plane, vector))
+            }
+            _ if let Some(wiring) = Keyword::from_keyword(head) => {
+                let first = self.operand(items)?;
+                Expr::vector(first.width(), ExprKind::Resolve(wiring, first, self.operand(items)?))
             }
             "items" => Expr::new(items.ty()?, ExprKind::Items(items.all(|items| self.expr(items))?)),
             "call" => Expr::new(items.ty()?, ExprKind::Call(self.call(RoutineId(items.number()?), items)?.into())),
@@ -202,9 +215,15 @@ fn into_place(expr: Expr) -> Option<Place> {
 }
 
 fn patterns(item: &Tree) -> Parsed<Vec<Pattern>> {
-    let pattern = |word: &str| match word.split_once('&') {
-        Some((value, care)) => Some(Pattern { value: parse::bits(value)?, care: parse::bits(care)? }),
-        None => parse::bits(word).map(|value| Pattern { care: Bits::ones(value.width()), value }),
+    let pattern = |word: &str| {
+        let (word, wildcards) = match word.split_once('/') {
+            Some((word, plane)) => (word, Some(Keyword::from_keyword(plane)?)),
+            None => (word, None),
+        };
+        match word.split_once('&') {
+            Some((value, care)) => Some(Pattern { value: parse::bits(value)?, care: parse::bits(care)?, wildcards }),
+            None => Some(Pattern { wildcards, ..Pattern::exact(parse::bits(word)?) }),
+        }
     };
     match item.head() {
         Some("is") => item.open("patterns", |_, items| items.all(|items| items.next()?.read("a pattern", pattern))),

@@ -7,7 +7,7 @@ use super::tree::{Tree, list, text, word};
 use super::{Keyword, VERSION};
 use crate::{
     Builtin, Class, Design, Format, Instance, Location, Module, Node, Parameter, Piece, Process, ProcessKind, Routine,
-    Scope, ScopeId, ScopeKind, Sensitivity, Signal, Spec, Stmt, Type, Value, VarId,
+    Scope, ScopeId, ScopeKind, Sensitivity, Signal, Spec, Stmt, Style, Type, Value, VarId,
 };
 
 pub(super) fn design(design: &Design) -> impl Iterator<Item = Tree> {
@@ -128,6 +128,7 @@ impl Printer<'_> {
         };
         list("process", location(process.location))
             .and([kind])
+            .and((process.style != Style::Continuous).then(|| list("style", [word(process.style.keyword())])))
             .and(within(process.scope))
             .and(unless_empty("locals", process.locals.iter().map(ty)))
             .and(self.body(&process.body))
@@ -153,6 +154,7 @@ fn within(scope: ScopeId) -> Option<Tree> {
 pub(super) fn ty(of: &Type) -> Tree {
     match of {
         Type::Bits(width) => word(width),
+        Type::Logic(width) => list("logic", [word(width)]),
         Type::Real => word("real"),
         Type::Text => word("text"),
         Type::Handle => word("handle"),
@@ -167,6 +169,7 @@ pub(super) fn ty(of: &Type) -> Tree {
 pub(super) fn value(of: &Value) -> Tree {
     match of {
         Value::Bits(bits) => word(bits),
+        Value::Logic(logic) => word(logic),
         Value::Real(real) if real.is_nan() => list("nan", [word(real.to_bits())]),
         Value::Real(real) => list("real", [word(format!("{real:?}"))]),
         Value::Text(bytes) => text(bytes),

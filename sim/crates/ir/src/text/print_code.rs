@@ -71,7 +71,7 @@ impl Printer<'_> {
     }
 
     pub fn expr(self, expr: &Expr) -> Tree {
-        let sized = |head, a| list(head, [ty(&expr.ty), self.expr(a)]);
+        let sized = |head, a| list(head, [word(expr.width()), self.expr(a)]);
         let each = |parts: &[Expr]| parts.iter().map(|part| self.expr(part)).collect::<Vec<_>>();
         match &expr.kind {
             ExprKind::Const(items @ (Value::Items(_) | Value::Map(_))) => list("const", [ty(&expr.ty), value(items)]),
@@ -93,6 +93,10 @@ impl Printer<'_> {
             ExprKind::SignExtend(a) => sized("sext", a),
             ExprKind::Unary(op, a) => list(op.keyword(), [self.expr(a)]),
             ExprKind::Binary(op, a, b) => list(op.keyword(), [self.expr(a), self.expr(b)]),
+            ExprKind::FourState(a) => list("four-state", [self.expr(a)]),
+            ExprKind::Plane(plane, a) => list(plane.keyword(), [self.expr(a)]),
+            ExprKind::Identical(a, b) => list("identical", [self.expr(a), self.expr(b)]),
+            ExprKind::Resolve(wiring, a, b) => list(wiring.keyword(), [self.expr(a), self.expr(b)]),
             ExprKind::Choose(arms, otherwise) => {
                 let arms = arms.iter().map(|(test, value)| list("when", [self.expr(test), self.expr(value)]));
                 list("choose", arms).and([self.expr(otherwise)])
@@ -119,6 +123,8 @@ impl Printer<'_> {
     }
 }
 
-fn pattern(Pattern { value, care }: &Pattern) -> Tree {
-    if care.is_ones() { word(value) } else { word(format!("{value}&{care}")) }
+fn pattern(Pattern { value, care, wildcards }: &Pattern) -> Tree {
+    let care = if care.is_ones() { String::new() } else { format!("&{care}") };
+    let wildcards = wildcards.map(|plane| format!("/{}", plane.keyword())).unwrap_or_default();
+    word(format!("{value}{care}{wildcards}"))
 }

@@ -1,7 +1,7 @@
 //! The signatures of the builtins.
 
 use super::Check;
-use crate::{Argument, Backdoor, Builtin, Call, ObjectOp, RandomOp, ThreadOp, Type, UvmOp};
+use crate::{Argument, Backdoor, Builtin, Call, ObjectOp, RandomOp, ThreadOp, Type, UvmOp, STRENGTH_BITS, StrengthOp};
 
 /// What an argument or a result may be.
 #[derive(Clone, Copy)]
@@ -12,6 +12,10 @@ enum Shape {
     Int,
     Long,
     Vector,
+    /// A vector of two states or of four.
+    AnyVector,
+    /// One bit of either.
+    AnyBit,
     Real,
     Text,
     TextOrInt,
@@ -45,12 +49,8 @@ enum Parameter {
 
 pub(super) fn check(call: &Call<Builtin>, result: &Type) -> Check {
     let (parameters, returns) = signature(&call.callee);
-    let given = call.arguments.iter().map(|argument| match argument {
-        Argument::In(value) => (false, &value.ty),
-        Argument::Out(place) | Argument::InOut(place) | Argument::Ref(place) => (true, &place.ty),
-    });
-    let given: Vec<_> = given.collect();
-    let first = given.first().map_or(result, |(_, ty)| ty);
+    let given: Vec<_> = call.arguments.iter().map(passed).collect();
+    let first = first_type(call, result);
     let has_values = match &call.callee {
         Builtin::Print { format, to_file, .. } => given.len() == format.value_count() + usize::from(*to_file),
         Builtin::Format(format) | Builtin::Report(_, format) => given.len() == format.value_count(),
@@ -60,6 +60,7 @@ pub(super) fn check(call: &Call<Builtin>, result: &Type) -> Check {
         Builtin::Verification(callee) if callee.accepts(&call.arguments, result) => return Ok(()),
         Builtin::Verification(_) => false,
         Builtin::ParseInteger { radix } => (2..=36).contains(radix),
+        Builtin::Strength(op) => fits_strengths(op, first, result),
         _ => true,
     };
     if has_values && accepts(parameters, &given, first) && returns.admits(result, first) {
@@ -68,6 +69,40 @@ pub(super) fn check(call: &Call<Builtin>, result: &Type) -> Check {
     let types: Vec<_> =
         given.iter().map(|(is_place, ty)| format!("{}{ty}", if *is_place { "&" } else { "" })).collect();
     Err(format!("{:?} is called as ({}) -> {result}", call.callee, types.join(", ")))
+}
+
+fn fits_strengths(op: &StrengthOp, first: &Type, result: &Type) -> bool {
+    let given = first.width().unwrap_or(0);
+    match op {
+        StrengthOp::Drive { .. } | StrengthOp::Of => result.width() == Some(given * STRENGTH_BITS),
+        StrengthOp::Level => result.width().map(|width| width * STRENGTH_BITS) == Some(given),
+        _ => given.is_multiple_of(STRENGTH_BITS),
+    }
+}
+
+/// Whether it is a place, and its type.
+fn passed(argument: &Argument) -> (bool, &Type) {
+    match argument {
+        Argument::In(value) => (false, &value.ty),
+        Argument::Out(place) | Argument::InOut(place) | Argument::Ref(place) => (true, &place.ty),
+    }
+}
+
+fn first_type<'t>(call: &'t Call<Builtin>, result: &'t Type) -> &'t Type {
+    call.arguments.first().map_or(result, |argument| passed(argument).1)
+}
+
+pub(crate) fn admits_argument(call: &Call<Builtin>, position: usize, result: &Type) -> bool {
+    let shapes = signature(&call.callee).0.iter().filter_map(|parameter| match parameter {
+        Parameter::In(shape) | Parameter::Ref(shape) => Some(shape),
+        Parameter::Optional | Parameter::Many => None,
+    });
+    let ty = passed(&call.arguments[position]).1;
+    shapes.take(position + 1).last().is_none_or(|shape| shape.admits(ty, first_type(call, result)))
+}
+
+pub(crate) fn admits_result(call: &Call<Builtin>, result: &Type) -> bool {
+    signature(&call.callee).1.admits(result, first_type(call, result))
 }
 
 fn accepts(parameters: &[Parameter], given: &[(bool, &Type)], first: &Type) -> bool {
@@ -100,7 +135,9 @@ impl Shape {
             | (Self::Int | Self::TextOrInt | Self::Key, Type::Bits(32))
             | (Self::Long, Type::Bits(64))
             | (Self::Handle, Type::Handle)
-            | (Self::Vector | Self::Scalar, Type::Bits(_))
+            | (Self::Vector, Type::Bits(_))
+            | (Self::AnyVector | Self::Scalar, Type::Bits(_) | Type::Logic(_))
+            | (Self::AnyBit, Type::Bits(1) | Type::Logic(1))
             | (Self::Real | Self::Scalar, Type::Real)
             | (Self::Text | Self::TextOrInt | Self::Scalar | Self::Container, Type::Text)
             | (Self::Sequence | Self::Container, Type::Array(..))
@@ -154,7 +191,7 @@ fn signature(builtin: &Builtin) -> (&'static [Parameter], Shape) {
         B::Print { to_file: true, .. } => (&[In(Int), Many, In(Any)], Unit),
         B::Print { .. } | B::Report(..) => (&[Many, In(Any)], Unit),
         B::Format(_) => (&[Many, In(Any)], Text),
-        B::SetMonitor(_) | B::SetDump(_) | B::DumpAll | B::DumpFlush => (&[], Unit),
+        B::Doubt(_) | B::SetMonitor(_) | B::SetDump(_) | B::DumpAll | B::DumpFlush => (&[], Unit),
         B::Finish | B::Stop | B::Flush | B::DumpVars { .. } => (&[Optional, In(Int)], Unit),
         B::Open => (&[In(Text), Optional, In(Text)], Int),
         B::Close | B::DumpLimit => (&[In(Int)], Unit),
@@ -169,18 +206,26 @@ fn signature(builtin: &Builtin) -> (&'static [Parameter], Shape) {
         B::WriteMemory { .. } => (&[In(Text), In(Container), Optional, In(Int), Optional, In(Int)], Unit),
         B::TestPlusArg | B::Shell | B::OpenShared => (&[In(Text)], Int),
         B::ValuePlusArg => (&[In(Text), Ref(Scalar)], Int),
-        B::Random | B::UnsignedRandom => (&[Optional, Ref(Vector)], Int),
-        B::Distribution(_) => (&[Ref(Vector), In(Int), Optional, In(Int)], Int),
+        B::Random | B::UnsignedRandom => (&[Optional, Ref(AnyVector)], Int),
+        B::Distribution(_) => (&[Ref(AnyVector), In(Int), Optional, In(Int)], Int),
         B::Foreign(_) => (&[], Any),
         B::Verification(_) => (&[], Any),
         B::DumpFile => (&[In(Text)], Unit),
-        B::Equal => (&[In(Any), In(Same)], Bit),
-        B::CeilLog2 => (&[In(Vector)], Int),
+        B::Equal => (&[In(Any), In(Same)], AnyBit),
+        B::CeilLog2 => (&[In(AnyVector)], AnyVector),
+        B::Strength(StrengthOp::Drive { .. } | StrengthOp::Of) => (&[In(AnyVector)], Vector),
+        B::Strength(StrengthOp::Pass(_)) => (&[In(Vector), In(AnyBit)], Same),
+        B::Strength(StrengthOp::Combine(_)) => (&[In(Vector), In(Same)], Same),
+        B::Strength(StrengthOp::Network(_)) => (&[In(Vector), In(AnyVector)], Same),
+        B::Strength(StrengthOp::Level) => (&[In(Vector)], AnyVector),
+        B::Strength(StrengthOp::Spell) => (&[In(Vector)], Text),
+        B::Arbitrary => (&[], Any),
         B::RealUnary(_) => (&[In(Real)], Real),
         B::RealBinary(_) => (&[In(Real), In(Real)], Real),
         B::RealLess | B::RealLessOrEqual => (&[In(Real), In(Real)], Bit),
         B::RealFromInteger { .. } | B::RealFromBits => (&[In(Vector)], Real),
-        B::RealToInteger | B::RealToBits => (&[In(Real)], Vector),
+        B::RealToInteger => (&[In(Real)], AnyVector),
+        B::RealToBits => (&[In(Real)], Vector),
         B::TextFromBits => (&[In(Vector)], Text),
         B::TextToBits | B::ParseInteger { .. } => (&[In(Text)], Vector),
         B::Compare { .. } => (&[In(Text), In(Text)], Int),

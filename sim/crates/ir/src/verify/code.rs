@@ -109,6 +109,10 @@ impl<'v, 'a> Checker<'v, 'a> {
 
     fn expr(&self, expr: &Expr) -> Check {
         let is = |ty: &Type| same(&expr.ty, ty, "an expression");
+        let has_width = |width| is(&Type::vector(width, expr.ty.is_logic()));
+        if let Some(is_logic) = expr.states_of_operands() {
+            is(&Type::vector(expr.width(), is_logic))?;
+        }
         match &expr.kind {
             ExprKind::Const(value) => require(value.has_type(&expr.ty), "a constant does not have its type"),
             ExprKind::Var(var) => is(&find(&self.verifier.design.vars, var.0, "variable")?.ty),
@@ -125,17 +129,22 @@ impl<'v, 'a> Checker<'v, 'a> {
             ExprKind::ZeroExtend(a) | ExprKind::SignExtend(a) => {
                 require(vector(&a.ty)? <= vector(&expr.ty)?, "an extension makes its operand narrower")
             }
-            ExprKind::Unary(op, a) => is(&Type::Bits(op.result_width(vector(&a.ty)?))),
+            ExprKind::Unary(op, a) => has_width(op.result_width(vector(&a.ty)?)),
+            ExprKind::FourState(a) | ExprKind::Plane(_, a) => has_width(vector(&a.ty)?),
+            ExprKind::Identical(a, b) => equally_wide(a, b).and(has_width(1)),
+            ExprKind::Resolve(_, a, b) => equally_wide(a, b).and(has_width(a.width())),
             ExprKind::Binary(op, a, b) => {
                 let left = vector(&a.ty)?;
                 let right = vector(&b.ty)?;
                 if left != right && !op.takes_amount() {
                     return Err(format!("the operands of {op:?} have {left} and {right} bits"));
                 }
-                is(&Type::Bits(op.result_width(left)))
+                has_width(op.result_width(left))
             }
             ExprKind::Choose(arms, otherwise) => {
-                arms.iter().try_for_each(|(test, value)| condition(test).and(is(&value.ty))).and(is(&otherwise.ty))
+                let fits = |value: &Expr| value.ty.width().map_or_else(|| is(&value.ty), has_width);
+                let is_bit = |test: &Expr| if test.ty == Type::Logic(1) { Ok(()) } else { condition(test) };
+                arms.iter().try_for_each(|(test, value)| is_bit(test).and(fits(value))).and(fits(otherwise))
             }
             ExprKind::Items(given) => items(given, &expr.ty),
             ExprKind::Call(call) => is(&self.call(call, false)?),
@@ -146,6 +155,9 @@ impl<'v, 'a> Checker<'v, 'a> {
 
     fn place(&self, place: &Place) -> Check {
         let is = |ty: &Type| same(&place.ty, ty, "a place");
+        if let PlaceKind::Slice(base, _) | PlaceKind::Select(base, _) = &place.kind {
+            require(base.ty.is_logic() == place.ty.is_logic(), "a part has other states than its vector")?;
+        }
         match &place.kind {
             PlaceKind::Var(var) => is(&find(&self.verifier.design.vars, var.0, "variable")?.ty),
             PlaceKind::Local(local) => is(find(self.locals, local.0, "local")?),
@@ -224,6 +236,10 @@ fn vector(ty: &Type) -> Result<u32, String> {
     ty.width().ok_or_else(|| format!("{ty} is used as a vector"))
 }
 
+fn equally_wide(a: &Expr, b: &Expr) -> Check {
+    require(vector(&a.ty)? == vector(&b.ty)?, "two operands differ in width")
+}
+
 fn condition(test: &Expr) -> Check {
     same(&test.ty, &Type::BIT, "a condition")
 }
@@ -233,13 +249,14 @@ fn delay(ticks: &Expr) -> Check {
 }
 
 fn trigger(trigger: &Trigger) -> Check {
-    require(trigger.edge == Edge::Change || trigger.value.ty == Type::BIT, "an edge is taken of more than a bit")?;
+    require(trigger.edge == Edge::Change || trigger.value.width() == 1, "an edge is taken of more than a bit")?;
     trigger.guard.as_ref().map_or(Ok(()), condition)
 }
 
 fn element<'t>(base: &'t Type, index: &Type) -> Result<&'t Type, String> {
     match base {
         Type::Array(element, _) | Type::List(element) => vector(index).map(|_| &**element),
+        Type::Map(key, element) if index.is_logic() && index.width() == key.width() => Ok(element),
         Type::Map(key, element) => same(index, key, "a key").map(|()| &**element),
         _ => Err(format!("{base} has no elements")),
     }
@@ -256,8 +273,10 @@ fn slice(base: &Type, offset: u32, ty: &Type) -> Check {
     require(offset.saturating_add(vector(ty)?) <= vector(base)?, "a slice reaches past its vector")
 }
 
-fn concatenation<'t>(mut parts: impl Iterator<Item = &'t Type>) -> Result<Type, String> {
-    parts.try_fold(0u32, |width, part| Ok(width.saturating_add(vector(part)?))).map(Type::Bits)
+fn concatenation<'t>(mut parts: impl Iterator<Item = &'t Type> + Clone) -> Result<Type, String> {
+    let is_logic = parts.clone().any(Type::is_logic);
+    let width = parts.try_fold(0u32, |width, part| vector(part).map(|more| width.saturating_add(more)))?;
+    Ok(Type::vector(width, is_logic))
 }
 
 fn items(given: &[Expr], ty: &Type) -> Check {

@@ -1,6 +1,7 @@
 //! A dataflow graph of word-sized values. Equal nodes are one node, and each is simplified as it is made.
 
 mod op;
+mod planes;
 mod rewrite;
 mod simplify;
 #[cfg(test)]
@@ -15,6 +16,7 @@ use smallvec::SmallVec;
 
 pub use op::{Memory, Op, Slot, mask};
 pub(crate) use op::{arm, runs};
+pub(crate) use planes::Planes;
 pub(crate) use rewrite::Rewriter;
 pub(crate) use wide::{Words, word_widths};
 
@@ -23,6 +25,10 @@ pub(crate) use wide::{Words, word_widths};
 pub(crate) struct NodeId(u32);
 
 impl NodeId {
+    pub fn at(index: u32) -> Self {
+        Self(index)
+    }
+
     pub fn index(self) -> usize {
         self.0 as usize
     }

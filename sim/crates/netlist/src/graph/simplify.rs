@@ -118,6 +118,7 @@ impl Graph {
             Op::Pick if self.all_constant(&parts[1..]) => {
                 Some(self.map_arms(&parts, |g, arm| g.binary(Op::Equal, arm, b)))
             }
+            Op::SignExtend if self.width(parts[0]) == 1 && wanted == mask(self.width(a)) => Some(parts[0]),
             Op::Concat => self.equal_by_parts(&parts, b),
             _ => None,
         }

@@ -25,6 +25,14 @@ impl Graph {
         word_widths(width).map(|width| self.sign_extend(bit, width)).collect()
     }
 
+    /// Copies of a vector, as many as fill `width`.
+    pub fn repeat(&mut self, part: &[NodeId], width: u32) -> Words {
+        match self.wide_width(part) {
+            1 => self.fill(part[0], width),
+            each => self.pack(part.repeat((width / each) as usize)),
+        }
+    }
+
     pub fn zeros(&mut self, width: u32) -> Words {
         word_widths(width).map(|width| self.constant(0, width)).collect()
     }

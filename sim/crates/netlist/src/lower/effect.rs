@@ -3,7 +3,7 @@
 
 use std::sync::Arc;
 
-use fud3_sim_ir::{Builtin, Call, Expr, ExprKind, LocalId, Node, NodeMut, ProcessId, Stmt};
+use fud3_sim_ir::{Builtin, Call, Expr, ExprKind, LocalId, Node, NodeMut, ProcessId, Stmt, Type};
 use serde::{Deserialize, Serialize};
 
 use super::{FAILED, Lower, Lowering};
@@ -21,8 +21,8 @@ pub struct EffectSite {
     pub ends_process: bool,
     /// The scratch word that is set when the statement is reached.
     pub reached: u32,
-    /// For each of the statement's locals, its first scratch word and its width.
-    pub locals: Vec<(u32, u32)>,
+    /// For each of the statement's locals, its first scratch word and its type.
+    pub locals: Vec<(u32, Type)>,
 }
 
 /// Whether a kernel can compute it, going by its types.
@@ -34,6 +34,9 @@ fn is_computable(expr: &Expr) -> bool {
 impl Lowering<'_, '_> {
     pub(super) fn effect(&mut self, statement: &Stmt, call: &Call<Builtin>) -> Lower<()> {
         let builtin = &call.callee;
+        if matches!(builtin, Builtin::Doubt(_)) {
+            return Ok(());
+        }
         if !builtin.is_output() {
             return Err(Refusal::call(call));
         }
@@ -64,7 +67,7 @@ impl Lowering<'_, '_> {
         self.actions.push(Write::word(&mut self.cx.graph, Slot::Scratch(word), value).into());
     }
 
-    fn capture_operands(&mut self, expr: &mut Expr, locals: &mut Vec<(u32, u32)>) -> Lower<()> {
+    fn capture_operands(&mut self, expr: &mut Expr, locals: &mut Vec<(u32, Type)>) -> Lower<()> {
         let mut result = Ok(());
         NodeMut::Expr(expr).for_each_child(&mut |child| {
             result = result.and_then(|()| match child {
@@ -76,14 +79,14 @@ impl Lowering<'_, '_> {
     }
 
     /// Replaces each part that reads the design's bits with a local that the kernel fills in.
-    fn capture(&mut self, expr: &mut Expr, locals: &mut Vec<(u32, u32)>) -> Lower<()> {
+    fn capture(&mut self, expr: &mut Expr, locals: &mut Vec<(u32, Type)>) -> Lower<()> {
         match &expr.kind {
             ExprKind::Const(_) => Ok(()),
             _ if is_computable(expr) => {
                 let value = self.value(expr)?;
                 let first = self.cx.scratch.allocate(value.len() as u32);
                 (first..).zip(value).for_each(|(word, value)| self.note(word, value));
-                locals.push((first, expr.width()));
+                locals.push((first, expr.ty.clone()));
                 expr.kind = ExprKind::Local(LocalId(locals.len() as u32 - 1));
                 Ok(())
             }

@@ -8,7 +8,7 @@ use crate::graph::{NodeId, Operands, Words, deep};
 use crate::kernel::Timing;
 use crate::refusal::Refusal;
 
-const TOO_WIDE: Refusal = Refusal::Other("divides, raises, multiplies or shifts a value that is too wide");
+pub(super) const TOO_WIDE: Refusal = Refusal::Other("divides, raises, multiplies or shifts a value that is too wide");
 
 impl Lowering<'_, '_> {
     pub(super) fn condition(&mut self, expr: &Expr) -> Lower<NodeId> {
@@ -23,6 +23,11 @@ impl Lowering<'_, '_> {
     }
 
     fn compute(&mut self, expr: &Expr) -> Lower<Words> {
+        if expr.ty.is_logic()
+            && let Some(planes) = self.logic_operator(expr)?
+        {
+            return Ok(planes.into_words());
+        }
         Ok(match &expr.kind {
             ExprKind::Const(value) => self.constant(value, &expr.ty)?,
             ExprKind::Element(array, index) => self.element(array, index, &expr.ty)?,
@@ -32,10 +37,20 @@ impl Lowering<'_, '_> {
                 let parts = parts.iter().map(|part| self.value(part)).collect::<Lower<Vec<_>>>()?;
                 self.cx.graph.pack(parts.into_iter().rev().flatten())
             }
-            ExprKind::Repeat(part) => match (self.value(part)?, part.width()) {
-                (bit, 1) => self.cx.graph.fill(bit[0], expr.width()),
-                (value, width) => self.cx.graph.pack(value.repeat((expr.width() / width) as usize)),
-            },
+            ExprKind::Repeat(part) => {
+                let part = self.value(part)?;
+                self.cx.graph.repeat(&part, expr.width())
+            }
+            ExprKind::Plane(plane, vector) => {
+                let vector = self.planes(vector)?;
+                self.cx.graph.plane(*plane, &vector)
+            }
+            ExprKind::Identical(a, b) => {
+                let a = self.planes(a)?;
+                let b = self.planes(b)?;
+                [self.cx.graph.identical(&a, &b)][..].into()
+            }
+            ExprKind::FourState(_) | ExprKind::Resolve(..) => unreachable!("it has four states"),
             ExprKind::ZeroExtend(short) | ExprKind::SignExtend(short) => {
                 let short = self.value(short)?;
                 self.cx.graph.wide_resize(&short, expr.width(), matches!(expr.kind, ExprKind::SignExtend(_)))
@@ -70,6 +85,9 @@ impl Lowering<'_, '_> {
     fn constant(&mut self, value: &Value, ty: &Type) -> Lower<Words> {
         match (value, ty) {
             (Value::Bits(bits), _) => Ok(self.cx.graph.wide_constant(bits)),
+            (Value::Logic(logic), _) => {
+                Ok(logic.planes().iter().flat_map(|it| self.cx.graph.wide_constant(it)).collect())
+            }
             (Value::Items(items), Type::Array(element, _)) => {
                 let items = items.iter().map(|item| self.constant(item, element));
                 Ok(items.collect::<Lower<Vec<_>>>()?.into_iter().flatten().collect())
@@ -82,9 +100,8 @@ impl Lowering<'_, '_> {
     fn element(&mut self, array: &Expr, index: &Expr, ty: &Type) -> Lower<Words> {
         let shape = shape(ty)?;
         let array = self.value(array)?;
-        let index = self.value(index)?;
+        let index = self.index(index)?;
         let graph = &mut self.cx.graph;
-        let index = graph.saturate(&index);
         let word = |(n, &width): (usize, &u32)| {
             let column = array.iter().copied().skip(n).step_by(shape.len());
             let arms: Operands = column.chain([graph.constant(0, width)]).collect();
@@ -103,10 +120,11 @@ impl Lowering<'_, '_> {
             return self.slice(outer, below + offset, width);
         }
         if let Some(address) = self.address(whole)? {
-            return self.load_bits(address, whole.width(), offset, width);
+            return self.load_bits(address, &whole.ty, offset, width);
         }
         let value = self.value(whole)?;
-        Ok(self.cx.graph.wide_slice(&value, offset, width))
+        let planes = value.chunks(whole.width().div_ceil(64) as usize);
+        Ok(planes.flat_map(|plane| self.cx.graph.wide_slice(plane, offset, width)).collect())
     }
 
     /// The offset of a selection, if it is known (as in an unrolled loop) and every selected bit exists.
@@ -115,11 +133,15 @@ impl Lowering<'_, '_> {
         if !offset.only_reads() {
             return Ok(None);
         }
-        let offset = self.value(offset)?;
+        let (offset, is_known) = self.position(offset)?;
         let graph = &mut self.cx.graph;
         let negative = graph.sign(&offset);
         let offset = graph.saturate(&offset);
-        let known = if graph.value(negative) == Some(0) { graph.value(offset) } else { None };
+        let known = if graph.value(negative) == Some(0) && graph.value(is_known) == Some(1) {
+            graph.value(offset)
+        } else {
+            None
+        };
         Ok(known.filter(|&offset| offset + u64::from(width) <= whole.into()).map(|offset| offset as u32))
     }
 
@@ -127,14 +149,23 @@ impl Lowering<'_, '_> {
         if let Some(offset) = self.known_offset(offset, whole.width(), width)? {
             return self.slice(whole, offset, width);
         }
-        let value = self.value(whole)?;
-        let offset = self.value(offset)?;
+        let planes = self.planes(whole)?;
+        let (offset, is_known) = self.position(offset)?;
+        if whole.ty.is_logic() {
+            let selected = self.select_planes(&planes, &offset, width)?;
+            return Ok(selected.map(|plane| self.cx.graph.only_if(is_known, plane)).into_words());
+        }
+        let selected = self.select_words(&planes.value, &offset, width)?;
+        Ok(self.cx.graph.only_if(is_known, &selected))
+    }
+
+    pub(super) fn select_words(&mut self, value: &[NodeId], offset: &[NodeId], width: u32) -> Lower<Words> {
         let graph = &mut self.cx.graph;
-        let padded = graph.wide_resize(&value, whole.width().max(width), false);
-        let down = graph.shift_right(&padded, &offset, width).ok_or(TOO_WIDE)?;
-        self.unless_negative(&offset, down, |this, distance| {
+        let padded = graph.wide_resize(value, graph.wide_width(value).max(width), false);
+        let down = graph.shift_right(&padded, offset, width).ok_or(TOO_WIDE)?;
+        self.unless_negative(offset, down, |this, distance| {
             let graph = &mut this.cx.graph;
-            let low = graph.wide_resize(&value, width, false);
+            let low = graph.wide_resize(value, width, false);
             if width == 1 { Some(graph.zeros(1)) } else { graph.shift_left(&low, distance) }
         })
     }
@@ -170,6 +201,18 @@ impl Lowering<'_, '_> {
 
     fn choose(&mut self, arms: &[(Expr, Expr)], otherwise: &Expr) -> Lower<Words> {
         let Some(((condition, then), rest)) = arms.split_first() else { return self.value(otherwise) };
+        if condition.ty.is_logic() {
+            let stride = then.ty.element().and_then(Type::words).ok_or(NOT_BITS)?;
+            if !then.only_reads()
+                || !rest.iter().all(|(test, arm)| test.only_reads() && arm.only_reads())
+                || !otherwise.only_reads()
+            {
+                return Err(Refusal::Other("chooses among arrays that it calls for"));
+            }
+            let then = self.value(then)?;
+            let otherwise = self.choose(rest, otherwise)?;
+            return self.choose_elements(condition, &then, &otherwise, stride);
+        }
         let condition = self.condition(condition)?;
         let mut values = [None, None];
         self.branch(condition, 2, |this, arm| {

@@ -2,10 +2,13 @@
 
 mod effect;
 mod expr;
+mod logic;
 mod place;
 mod stmt;
 
-use fud3_sim_ir::{Design, Edge, Label, Layout, Node, ProcessId, ProcessKind, Stmt, Trigger, Type, Usage, VarId};
+use fud3_sim_ir::{
+    Design, Edge, Label, Layout, Node, Plane, ProcessId, ProcessKind, Stmt, Trigger, Type, Usage, VarId,
+};
 use rustc_hash::FxHashMap;
 
 pub use effect::EffectSite;
@@ -112,7 +115,7 @@ impl Context<'_> {
             _ => return Err(Refusal::Other("is not combinational or clocked")),
         };
         let mut lowering = Lowering::new(self, id, !triggers.is_empty());
-        let triggers = triggers.iter().map(|trigger| lowering.sense(trigger)).collect::<Lower<_>>()?;
+        let triggers = triggers.iter().map(|trigger| lowering.senses(trigger)).collect::<Lower<Vec<_>>>()?.concat();
         lowering.frame = lowering.allocate(&process.locals)?;
         lowering.block(None, &process.body)?;
         Ok(lowering.finish(triggers))
@@ -144,8 +147,8 @@ impl<'a, 'b> Lowering<'a, 'b> {
         }
     }
 
-    fn sense(&mut self, trigger: &Trigger) -> Lower<Sense> {
-        if trigger.value.ty != Type::BIT {
+    fn senses(&mut self, trigger: &Trigger) -> Lower<Vec<Sense>> {
+        if trigger.value.width() != 1 {
             let reads = Usage::of(self.cx.design, [Node::Expr(&trigger.value)]).reads;
             return Err(reads
                 .first()
@@ -155,7 +158,20 @@ impl<'a, 'b> Lowering<'a, 'b> {
             Some(guard) => self.condition(guard)?,
             None => self.cx.graph.flag(true),
         };
-        Ok(Sense { edge: trigger.edge, signal: self.condition(&trigger.value)?, guard })
+        let sense = |edge, signal| Sense { edge, signal, guard };
+        if !trigger.value.ty.is_logic() {
+            return Ok(vec![sense(trigger.edge, self.condition(&trigger.value)?)]);
+        }
+        let bit = self.planes(&trigger.value)?;
+        let graph = &mut self.cx.graph;
+        // Both follow the bit's value while it is known, and are then one signal.
+        let is_high = graph.plane(Plane::Ones, &bit)[0];
+        let is_low = graph.low_bits(&bit)[0];
+        let is_not_low = graph.not(is_low);
+        Ok(match trigger.edge {
+            Edge::Change => vec![sense(Edge::Change, bit.value[0]), sense(Edge::Change, bit.known[0])],
+            edge => vec![sense(edge, is_high), sense(edge, is_not_low)],
+        })
     }
 
     /// Cells for a frame. Locals that are not made of bits get none, and are refused when they are used.

@@ -1,11 +1,11 @@
 //! Reads and writes of variables and of their elements and bits.
 
-use fud3_sim_ir::{Expr, ExprKind, LocalId, Place, PlaceKind, Type, VarId};
+use fud3_sim_ir::{Expr, ExprKind, LocalId, Place, PlaceKind, Plane, Type, VarId};
 
 use super::{Lower, Lowering};
 use crate::action::{self, Write};
 use crate::cells::Cell;
-use crate::graph::{Memory, NodeId, Op, Operands, Slot, Words, mask, word_widths};
+use crate::graph::{Memory, NodeId, Op, Operands, Planes, Slot, Words, mask, word_widths};
 use crate::kernel::Timing;
 use crate::refusal::Refusal;
 
@@ -42,6 +42,7 @@ pub(super) fn shape(ty: &Type) -> Lower<Vec<u32>> {
     let words = ty.words().ok_or(NOT_BITS)?;
     match ty {
         Type::Bits(width) => Ok(word_widths(*width).collect()),
+        Type::Logic(width) => Ok(word_widths(*width).chain(word_widths(*width)).collect()),
         Type::Array(element, len) if words <= MAX_SCALAR_WORDS => Ok(shape(element)?.repeat(*len as usize)),
         _ => Err(TOO_LARGE),
     }
@@ -60,9 +61,8 @@ impl Lowering<'_, '_> {
 
     fn element_address(&mut self, array: Address, ty: &Type, index: &Expr) -> Lower<Address> {
         let &Type::Array(_, len @ 1..) = ty else { return Err(NOT_BITS) };
-        let index = self.value(index)?;
+        let index = self.index(index)?;
         let graph = &mut self.cx.graph;
-        let index = graph.saturate(&index);
         let pieces = array.pieces * len;
         if array.pieces == 1 && graph.value(array.index) == Some(0) {
             return Ok(Address { pieces, index, ..array });
@@ -108,16 +108,22 @@ impl Lowering<'_, '_> {
     }
 
     /// Reads no more than is asked for, since a process may be about to assign the rest.
-    pub(super) fn load_bits(&mut self, address: Address, whole: u32, offset: u32, width: u32) -> Lower<Words> {
-        let mut parts = Words::new();
-        for n in offset / 64..(offset + width).div_ceil(64) {
-            let from = offset.max(64 * n) - 64 * n;
-            let to = (offset + width - 64 * n).min(64);
-            let bits = mask(to - from) << from;
-            let word = self.load_word(address, whole.div_ceil(64), n, (whole - 64 * n).min(64), bits)?;
-            parts.push(self.cx.graph.slice(word, from, to - from));
+    pub(super) fn load_bits(&mut self, address: Address, ty: &Type, offset: u32, width: u32) -> Lower<Words> {
+        let whole = ty.width().ok_or(NOT_BITS)?;
+        let stride = ty.words().ok_or(NOT_BITS)? as u32;
+        let mut planes = Words::new();
+        for first in (0..stride).step_by(whole.div_ceil(64) as usize) {
+            let mut parts = Words::new();
+            for n in offset / 64..(offset + width).div_ceil(64) {
+                let from = offset.max(64 * n) - 64 * n;
+                let to = (offset + width - 64 * n).min(64);
+                let bits = mask(to - from) << from;
+                let word = self.load_word(address, stride, first + n, (whole - 64 * n).min(64), bits)?;
+                parts.push(self.cx.graph.slice(word, from, to - from));
+            }
+            planes.extend(self.cx.graph.pack(parts));
         }
-        Ok(self.cx.graph.pack(parts))
+        Ok(planes)
     }
 
     /// Word `n` of the `stride` that a piece has. Only `bits` of it will be used.
@@ -178,11 +184,16 @@ impl Lowering<'_, '_> {
     pub(super) fn assign(&mut self, place: &Place, value: &[NodeId], timing: Timing) -> Lower<()> {
         let graph = &mut self.cx.graph;
         let bits: Words = value.iter().map(|&word| graph.constant(u64::MAX, graph.width(word))).collect();
-        self.assign_bits(place, value, &bits, timing)
+        if matches!(place.kind, PlaceKind::Var(_) | PlaceKind::Local(_) | PlaceKind::Element(..)) {
+            let address = self.place_address(place)?;
+            return self.store_from(0, address, value.len() as u32, value, &bits, timing);
+        }
+        let planes = graph.planes(value.into(), &place.ty);
+        self.assign_bits(place, &planes, &bits[..planes.value.len()], timing)
     }
 
-    /// `value` is zero outside `bits`.
-    fn assign_bits(&mut self, place: &Place, value: &[NodeId], bits: &[NodeId], timing: Timing) -> Lower<()> {
+    /// Assigns some bits of a vector. Both planes are zero outside `bits`.
+    fn assign_bits(&mut self, place: &Place, planes: &Planes, bits: &[NodeId], timing: Timing) -> Lower<()> {
         match &place.kind {
             // Only the words that it touches, since each of many instances may drive a part of one long vector.
             PlaceKind::Slice(whole, offset)
@@ -192,40 +203,62 @@ impl Lowering<'_, '_> {
                 let end = offset + place.width();
                 let below = graph.zeros(offset % 64);
                 let above = graph.zeros(end.next_multiple_of(64).min(whole.width()) - end);
-                let [value, bits] = [value, bits].map(|part| graph.pack([&below, part, &above].concat()));
-                let address = self.place_address(whole)?;
-                self.store_from(offset / 64, address, whole.width().div_ceil(64), &value, &bits, timing)
+                let mut padded = |part: &[NodeId]| graph.pack([&below, part, &above].concat());
+                let planes = planes.map(&mut padded);
+                let bits = padded(bits);
+                self.store_vector(whole, offset / 64, &planes, &bits, timing)
             }
             PlaceKind::Slice(whole, offset) => {
                 let graph = &mut self.cx.graph;
-                let width = whole.width();
                 let below = graph.zeros(*offset);
-                let above = graph.zeros(width - offset - place.width());
-                let [value, bits] = [value, bits].map(|part| graph.pack([&below, part, &above].concat()));
-                self.assign_bits(whole, &value, &bits, timing)
+                let above = graph.zeros(whole.width() - offset - place.width());
+                let mut padded = |part: &[NodeId]| graph.pack([&below, part, &above].concat());
+                let planes = planes.map(&mut padded);
+                let bits = padded(bits);
+                self.assign_bits(whole, &planes, &bits, timing)
             }
             PlaceKind::Select(whole, offset) => {
-                let offset = self.value(offset)?;
-                let [value, bits] = [value, bits].map(|part| self.moved_up(part, &offset, whole.width()));
-                self.assign_bits(whole, &value?, &bits?, timing)
+                let (offset, is_known) = self.position(offset)?;
+                let mut moved = |part: &[NodeId]| {
+                    let moved = self.moved_up(part, &offset, whole.width())?;
+                    Ok(self.cx.graph.only_if(is_known, &moved))
+                };
+                let planes = Planes { value: moved(&planes.value)?, known: moved(&planes.known)? };
+                let bits = moved(bits)?;
+                self.assign_bits(whole, &planes, &bits, timing)
             }
             PlaceKind::Concat(parts) => {
                 let mut offset = place.width();
                 parts.iter().try_for_each(|part| {
                     offset -= part.width();
-                    let [value, bits] = [value, bits].map(|all| self.cx.graph.wide_slice(all, offset, part.width()));
-                    self.assign_bits(part, &value, &bits, timing)
+                    let mut cut = |all: &[NodeId]| self.cx.graph.wide_slice(all, offset, part.width());
+                    let planes = planes.map(&mut cut);
+                    let bits = cut(bits);
+                    self.assign_bits(part, &planes, &bits, timing)
                 })
             }
-            _ => {
-                let address = self.place_address(place)?;
-                self.store(address, value, bits, timing)
-            }
+            _ => self.store_vector(place, 0, planes, bits, timing),
         }
     }
 
-    pub(super) fn store(&mut self, address: Address, value: &[NodeId], bits: &[NodeId], timing: Timing) -> Lower<()> {
-        self.store_from(0, address, value.len() as u32, value, bits, timing)
+    /// Stores the words of a vector from the `first` on, in each plane that it has.
+    fn store_vector(
+        &mut self,
+        place: &Place,
+        first: u32,
+        planes: &Planes,
+        bits: &[NodeId],
+        timing: Timing,
+    ) -> Lower<()> {
+        let address = self.place_address(place)?;
+        let count = place.width().div_ceil(64);
+        if !place.ty.is_logic() {
+            let is_known = planes.known[..] == *bits;
+            let ones = if is_known { planes.value.clone() } else { self.cx.graph.plane(Plane::Ones, planes) };
+            return self.store_from(first, address, count, &ones, bits, timing);
+        }
+        self.store_from(first, address, 2 * count, &planes.value, bits, timing)?;
+        self.store_from(count + first, address, 2 * count, &planes.known, bits, timing)
     }
 
     /// Stores words from the `first` on, of the `stride` that a piece has.

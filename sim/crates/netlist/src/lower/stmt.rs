@@ -4,7 +4,7 @@ use fud3_sim_ir::{Expr, ExprKind, Label, Node, Pattern, Stmt};
 
 use super::{Lower, Lowering, MAX_NESTING, TOO_DEEP, TOO_LONG};
 use crate::cells::Cell;
-use crate::graph::{NodeId, Op, Operands, Words, deep};
+use crate::graph::{NodeId, Op, Operands, Planes, deep};
 use crate::kernel::Timing;
 use crate::refusal::Refusal;
 use crate::{action, delay};
@@ -230,7 +230,7 @@ impl Lowering<'_, '_> {
     }
 
     fn case(&mut self, subject: &Expr, arms: &[CaseArm], otherwise: &[Stmt]) -> Lower<()> {
-        let subject = self.value(subject)?;
+        let subject = self.planes(subject)?;
         let (selector, order) = match self.tabulate(&subject, arms) {
             Some((_, order)) if order.len() <= 3 || !self.cx.switches => {
                 // Where the patterns cover every value, the last arm needs no test and makes no latch.
@@ -238,7 +238,7 @@ impl Lowering<'_, '_> {
                 let otherwise = arms.get(last).map_or(otherwise, |(_, body)| body);
                 return self.first_of(&arms[..last], otherwise, &|this, patterns| Ok(this.matches(&subject, patterns)));
             }
-            Some(table) => table,
+            Some((selector, order)) => (self.unless_unknown(&subject, arms, selector, &order), order),
             None if arms.len() > if self.cx.switches { MAX_JUMP } else { MAX_CHAIN } => {
                 let arms: Vec<_> =
                     arms.iter().map(|(patterns, body)| (self.matches(&subject, patterns), &body[..])).collect();
@@ -252,15 +252,16 @@ impl Lowering<'_, '_> {
     }
 
     /// For a narrow subject: a selector, and the arm of the `case` that each of its values stands for.
-    fn tabulate(&mut self, subject: &[NodeId], arms: &[CaseArm]) -> Option<(NodeId, Vec<usize>)> {
+    fn tabulate(&mut self, subject: &Planes, arms: &[CaseArm]) -> Option<(NodeId, Vec<usize>)> {
         let graph = &mut self.cx.graph;
-        let &[subject] = subject else { return None };
+        let is_known = graph.is_known(subject);
+        let &[subject] = &subject.value[..] else { return None };
         let most = Some(graph.possible(subject)).filter(|&most| most < MAX_TABLE)?;
         let mut order = Vec::new();
         let numbers: Vec<usize> = (0..=most)
             .map(|value| {
                 let value = value & most;
-                let matches = |pattern: &Pattern| (value ^ pattern.value.low_word()) & pattern.care.low_word() == 0;
+                let matches = |pattern: &Pattern| pattern.matches_word(value);
                 let arm = arms.iter().position(|(patterns, _)| patterns.iter().any(matches)).unwrap_or(arms.len());
                 order.iter().position(|&seen| seen == arm).unwrap_or_else(|| {
                     order.push(arm);
@@ -268,6 +269,9 @@ impl Lowering<'_, '_> {
                 })
             })
             .collect();
+        if graph.value(is_known) != Some(1) && !order.contains(&arms.len()) {
+            order.push(arms.len());
+        }
         if numbers.iter().enumerate().all(|(value, &number)| number == value.min(order.len() - 1)) {
             return Some((subject, order));
         }
@@ -276,8 +280,29 @@ impl Lowering<'_, '_> {
         Some((graph.pick(subject, &table), order))
     }
 
+    /// The selector of a table, or for a subject with X or Z the number in `order` of the first arm that matches.
+    fn unless_unknown(&mut self, subject: &Planes, arms: &[CaseArm], selector: NodeId, order: &[usize]) -> NodeId {
+        let is_known = self.cx.graph.is_known(subject);
+        if self.cx.graph.value(is_known) == Some(1) {
+            return selector;
+        }
+        let width = bits_for(order.len()).max(self.cx.graph.width(selector));
+        let number = |arm| order.iter().position(|&other| other == arm).map(|number| number as u64);
+        let mut searched = self.cx.graph.constant(number(arms.len()).expect("the table has a default"), width);
+        for (arm, (patterns, _)) in arms.iter().enumerate().rev() {
+            let may_match = patterns.iter().any(|pattern| pattern.wildcards.is_some() || !pattern.care.is_ones());
+            if may_match && let Some(number) = number(arm) {
+                let matches = self.matches(subject, patterns);
+                let number = self.cx.graph.constant(number, width);
+                searched = self.cx.graph.mux(matches, number, searched);
+            }
+        }
+        let selector = self.cx.graph.resize(selector, width);
+        self.cx.graph.mux(is_known, selector, searched)
+    }
+
     /// The number of the first arm that matches.
-    fn search(&mut self, subject: &Words, arms: &[CaseArm]) -> NodeId {
+    fn search(&mut self, subject: &Planes, arms: &[CaseArm]) -> NodeId {
         let width = bits_for(arms.len() + 1);
         let none = self.cx.graph.constant(arms.len() as u64, width);
         arms.iter().enumerate().rev().fold(none, |later, (n, (patterns, _))| {
@@ -287,15 +312,19 @@ impl Lowering<'_, '_> {
         })
     }
 
-    fn matches(&mut self, subject: &Words, patterns: &[Pattern]) -> NodeId {
+    fn matches(&mut self, subject: &Planes, patterns: &[Pattern]) -> NodeId {
         let graph = &mut self.cx.graph;
         let mut matches = |pattern: &Pattern| {
-            let mut cared = |words: &[NodeId]| -> Words {
-                words.iter().zip(pattern.care.words()).map(|(&word, &care)| graph.with(Op::And, word, care)).collect()
-            };
-            let subject = cared(subject);
-            let value = graph.wide_constant(&fud3_sim_ir::BinaryOp::And.apply(&pattern.value, &pattern.care));
-            graph.wide_equal(&subject, &value)
+            let mut care = graph.wide_constant(&pattern.care);
+            if let Some(plane) = pattern.wildcards {
+                let wildcards = graph.plane(plane, subject);
+                let others = graph.inverse(&wildcards);
+                care = graph.each(Op::And, &care, &others);
+            }
+            let value = graph.wide_constant(&pattern.value);
+            let wanted = Planes { value: graph.each(Op::And, &value, &care), known: care.clone() };
+            let cared = subject.map(|plane| graph.each(Op::And, plane, &care));
+            graph.identical(&cared, &wanted)
         };
         let flags: Operands = patterns.iter().map(&mut matches).collect();
         graph.any(flags)

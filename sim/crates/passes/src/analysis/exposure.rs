@@ -21,7 +21,7 @@ pub struct Exposure {
 
 fn parts(ty: &Type) -> u32 {
     match ty {
-        Type::Bits(count) | Type::Array(_, count) if *count <= FINEST => *count,
+        Type::Bits(count) | Type::Logic(count) | Type::Array(_, count) if *count <= FINEST => *count,
         _ => 1,
     }
 }

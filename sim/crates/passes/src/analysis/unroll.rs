@@ -1,6 +1,6 @@
 //! Spells out the loops that count in constants, so that an analysis sees which part each round touches.
 
-use fud3_sim_ir::{Bits, Expr, ExprKind, LocalId, Node, NodeMut, Place, PlaceKind, Stmt};
+use fud3_sim_ir::{Bits, Expr, ExprKind, LocalId, Node, NodeMut, Place, PlaceKind, Plane, Stmt};
 use rustc_hash::FxHashMap;
 
 /// Far past any loop that is meant to be hardware.
@@ -133,6 +133,7 @@ impl Unroller {
         let width = expr.ty.width()?;
         Some(Expr::bits(match &expr.kind {
             ExprKind::Local(local) => self.known.get(local)?.clone(),
+            ExprKind::FourState(operand) | ExprKind::Plane(Plane::Ones, operand) => operand.as_bits()?.clone(),
             ExprKind::Unary(op, operand) => op.apply(operand.as_bits()?),
             ExprKind::Binary(op, left, right) => op.apply(left.as_bits()?, right.as_bits()?),
             ExprKind::ZeroExtend(operand) => operand.as_bits()?.zero_extend(width),

@@ -67,7 +67,7 @@ fn collect_steps(body: &[Stmt], steps: &mut Vec<Step>) -> Option<()> {
 }
 
 fn assignment(place: &Place, value: &Expr) -> Option<Step> {
-    let Place { ty: Type::Bits(1), kind: PlaceKind::Var(var) } = *place else { return None };
+    let Place { ty: Type::Bits(1) | Type::Logic(1), kind: PlaceKind::Var(var) } = *place else { return None };
     match value.as_bits() {
         Some(level) => Some(Step::Set(var, level.bit(0))),
         None => is_inverted(value, var)?.then_some(Step::Toggle(var)),

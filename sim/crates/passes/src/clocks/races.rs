@@ -3,7 +3,7 @@
 //! A latch that a clock opens changes in the same step as that clock. With `<=`, the registers of that edge sample it
 //! first, however many gates lie between the clock and the latch, or between the latch and them.
 
-use fud3_sim_ir::{self as ir, Design, Edge, Node, Process, ProcessKind, Stmt, Trigger, Type, Usage, VarId};
+use fud3_sim_ir::{self as ir, Design, Edge, Node, Process, ProcessKind, Stmt, Trigger, Usage, VarId};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::analysis::Writers;
@@ -32,7 +32,7 @@ impl Races {
     pub fn of(design: &Design, writers: &[Writers]) -> Self {
         let mut this = Self::default();
         let mut logic = Vec::new();
-        let is_bit = |var: &VarId| design.vars[var.index()].ty == Type::BIT;
+        let is_bit = |var: &VarId| design.vars[var.index()].ty.width() == Some(1);
         for process in &design.processes {
             let usage = Usage::of(design, process.body.iter().map(Node::Stmt));
             match process.kind {

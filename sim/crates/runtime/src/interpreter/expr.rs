@@ -28,6 +28,7 @@ impl Interpreter<'_> {
     pub fn value(&mut self, expr: &Expr) -> Flow<Value> {
         match expr.ty {
             Type::Bits(_) => Ok(Value::Bits(self.bits(expr)?)),
+            Type::Logic(_) => Ok(Value::Logic(self.logic(expr)?)),
             _ => self.any_value(expr),
         }
     }
@@ -40,7 +41,7 @@ impl Interpreter<'_> {
         }
     }
 
-    /// The value of a vector of at most 64 bits.
+    /// The value of a vector of two states and at most 64 bits.
     #[inline(always)]
     pub fn word(&mut self, expr: &Expr) -> Flow<u64> {
         // Half of all operands are leaves, and a call would cost more than they do.
@@ -56,31 +57,44 @@ impl Interpreter<'_> {
         Ok(self.word(condition)? != 0)
     }
 
-    /// An unsigned value. One that is too large is past the end of everything.
+    /// An unsigned value. One that is too large or unknown is past the end of everything.
     #[inline]
-    fn index(&mut self, index: &Expr) -> Flow<usize> {
-        let index = if index.width() <= 64 { Some(self.word(index)?) } else { self.any_bits(index)?.to_u64() };
+    pub(super) fn index(&mut self, index: &Expr) -> Flow<usize> {
+        let index = match index.width() {
+            width @ ..=64 => Some(self.logic_word(index)?).filter(|word| word.is_known(width)).map(|word| word.value),
+            _ => self.logic(index)?.known().and_then(Bits::to_u64),
+        };
         Ok(index.and_then(|index| index.try_into().ok()).unwrap_or(usize::MAX))
     }
 
-    /// A signed value. One that is too large is past the end of everything.
+    /// A signed value. One that is too large or unknown is past the end of everything.
     #[inline]
     pub(super) fn offset(&mut self, offset: &Expr) -> Flow<i64> {
-        match offset.width() {
-            width @ ..=64 => Ok(signed(self.word(offset)?, width)),
-            _ => Ok(self.any_bits(offset)?.to_i64().unwrap_or(i64::MAX)),
-        }
+        Ok(match offset.width() {
+            width @ ..=64 => match self.logic_word(offset)? {
+                word if word.is_known(width) => signed(word.value, width),
+                _ => i64::MAX,
+            },
+            _ => self.logic(offset)?.to_i64(true).unwrap_or(i64::MAX),
+        })
     }
 
     /// The first arm with a pattern that matches the subject.
     pub fn matching<'s, T>(&mut self, subject: &Expr, arms: &'s [(Vec<Pattern>, T)]) -> Flow<Option<&'s T>> {
-        let subject = self.bits(subject)?;
-        let matches = |pattern: &Pattern| match subject.words() {
-            [word] => (word ^ pattern.value.low_word()) & pattern.care.low_word() == 0,
-            words => (words.iter().zip(pattern.value.words()).zip(pattern.care.words()))
-                .all(|((word, value), care)| (word ^ value) & care == 0),
+        let first = |matches: &dyn Fn(&Pattern) -> bool| arms.iter().find(|(patterns, _)| patterns.iter().any(matches));
+        let arm = match subject.width() {
+            width @ ..=64 => match self.logic_word(subject)? {
+                word if word.is_known(width) => {
+                    arms.iter().find(|(patterns, _)| patterns.iter().any(|pattern| pattern.matches_word(word.value)))
+                }
+                word => first(&|pattern| pattern.matches(&word.to_logic(width))),
+            },
+            _ => {
+                let subject = self.logic(subject)?;
+                first(&|pattern| pattern.matches(&subject))
+            }
         };
-        Ok(arms.iter().find(|(patterns, _)| patterns.iter().any(matches)).map(|(_, arm)| arm))
+        Ok(arm.map(|(_, arm)| arm))
     }
 
     fn compound_word(&mut self, expr: &Expr) -> Flow<u64> {
@@ -94,6 +108,7 @@ impl Interpreter<'_> {
                 let chosen = self.choose(arms, otherwise)?;
                 self.word(chosen)?
             }
+            ExprKind::Plane(plane, a) => self.logic_word(a)?.plane(*plane, a.width()),
             ExprKind::ZeroExtend(a) => self.word(a)?,
             ExprKind::SignExtend(a) => signed(self.word(a)?, a.width()) as u64 & mask(expr.width()),
             ExprKind::Concat(parts) => {
@@ -133,6 +148,7 @@ impl Interpreter<'_> {
                 let offset = self.offset(offset)?;
                 window(&self.words()[at..at + base.width().div_ceil(64) as usize], offset) & mask(width)
             }
+            ExprKind::Identical(a, b) if a.width() <= 64 => (self.logic_word(a)? == self.logic_word(b)?).into(),
             ExprKind::Repeat(a) => self.word(a)?.wrapping_mul(mask(width) / mask(a.width())),
             _ => self.any_bits(expr)?.low_word(),
         })
@@ -140,7 +156,7 @@ impl Interpreter<'_> {
 
     /// Where a variable starts in the layout.
     #[inline]
-    fn first_word(&self, expr: &Expr) -> Option<usize> {
+    pub(super) fn first_word(&self, expr: &Expr) -> Option<usize> {
         match expr.kind {
             ExprKind::Var(var) if let Some(Home::Words(at)) = self.program.homes.get(var.index()) => Some(*at as usize),
             _ => None,
@@ -167,6 +183,8 @@ impl Interpreter<'_> {
             ExprKind::SignExtend(a) => self.bits(a)?.sign_extend(width),
             ExprKind::Unary(op, a) => op.apply(&self.bits(a)?),
             ExprKind::Binary(op, a, b) => op.apply(&self.bits(a)?, &self.bits(b)?),
+            ExprKind::Plane(plane, a) => self.logic(a)?.plane(*plane),
+            ExprKind::Identical(a, b) => Bits::from_bool(self.logic(a)? == self.logic(b)?),
             _ if let Some(at) = self.first_word(expr) => Bits::select_words(&self.words()[at..], 0, width),
             _ => match self.any_value(expr)? {
                 Value::Bits(bits) => bits,
@@ -176,7 +194,7 @@ impl Interpreter<'_> {
     }
 
     /// The expressions that may have any type.
-    fn any_value(&mut self, expr: &Expr) -> Flow<Value> {
+    pub(super) fn any_value(&mut self, expr: &Expr) -> Flow<Value> {
         match &expr.kind {
             ExprKind::Const(_)
             | ExprKind::Var(_)
@@ -184,10 +202,7 @@ impl Interpreter<'_> {
             | ExprKind::Element(..)
             | ExprKind::Field(..) => self.inspect(expr, Value::clone),
             ExprKind::Member(member) => self.property(member).cloned(),
-            ExprKind::Choose(arms, otherwise) => {
-                let chosen = self.choose(arms, otherwise)?;
-                self.value(chosen)
-            }
+            ExprKind::Choose(arms, otherwise) => self.choose_value(arms, otherwise, &expr.ty),
             ExprKind::Items(items) => Ok(Value::Items(items.iter().map(|item| self.value(item)).collect::<Flow<_>>()?)),
             ExprKind::Call(call) => self.within_expression(|this| this.call(call)),
             ExprKind::Builtin(call) => self.builtin(call, &expr.ty),
@@ -195,7 +210,7 @@ impl Interpreter<'_> {
                 self.within_expression(|this| this.body(body))?;
                 self.value(value)
             }
-            _ => Ok(Value::Bits(self.any_bits(expr)?)),
+            _ => self.value(expr),
         }
     }
 
@@ -269,10 +284,13 @@ impl Interpreter<'_> {
         })
     }
 
-    /// `None` if the index is past the end of an array.
+    /// `None` if the index is past the end of an array, or unknown.
     pub(super) fn step_to(&mut self, container: &Type, index: &Expr) -> Flow<Option<Step>> {
         Ok(match container {
-            Type::Map(_, element) => Some(Step::Key(Key(self.value(index)?), (**element).clone())),
+            Type::Map(key, element) => match self.value(index)? {
+                Value::Logic(unknown) if unknown.known().is_none() && !key.is_logic() => None,
+                index => Some(Step::Key(Key(index.with_states_of(key)), (**element).clone())),
+            },
             Type::List(element) => Some(Step::Position(self.index(index)?, (**element).clone())),
             Type::Array(_, length) => {
                 Some(self.index(index)?).filter(|&index| index < *length as usize).map(Step::Index)

@@ -1,12 +1,12 @@
 //! Statements that do not suspend, and the places that they assign.
 
-use fud3_sim_ir::words::mask;
-use fud3_sim_ir::{Expr, ExprKind, Hold, Label, Location, Place, PlaceKind, Stmt, Type, Value, VarId};
+use fud3_sim_ir::words::{count, mask};
+use fud3_sim_ir::{Expr, ExprKind, Hold, Label, Location, Place, PlaceKind, Stmt, Style, Type, Value, VarId};
 
 use super::{Flow, Interpreter, Reason, Unwind};
 use crate::RunError;
 use crate::program::{Home, reads_locals};
-use crate::store::{Address, Force, Root, Step, Window, Writer};
+use crate::store::{Address, Field, Force, Root, Step, Window, Writer};
 
 impl Interpreter<'_> {
     #[inline]
@@ -24,6 +24,16 @@ impl Interpreter<'_> {
             Stmt::NonBlocking { place, value, delay: None } if let Some((var, at, offset)) = self.field(place) => {
                 let word = self.word(value)?;
                 self.state.events.update_word(var, at, mask(place.width()) << offset, word << offset);
+                Ok(())
+            }
+            Stmt::Assign(place, value) if let Some((field, offset)) = self.logic_field(place) => {
+                let word = self.logic_word(value)?.map(|plane| plane << offset);
+                self.state.store.write_field(self.program, field, word);
+                Ok(())
+            }
+            Stmt::NonBlocking { place, value, delay: None } if let Some((field, offset)) = self.logic_field(place) => {
+                let word = self.logic_word(value)?.map(|plane| plane << offset);
+                self.state.events.update_field(field, word);
                 Ok(())
             }
             Stmt::If { arms, otherwise } => {
@@ -107,6 +117,19 @@ impl Interpreter<'_> {
     /// The variable, the word and the first bit of a place that is a vector, or a slice of one, within one word.
     #[inline(always)]
     fn field(&self, place: &Place) -> Option<(VarId, usize, u32)> {
+        if place.ty.is_logic() { None } else { self.any_field(place) }
+    }
+
+    /// The same in four states, with its first bit.
+    #[inline(always)]
+    fn logic_field(&self, place: &Place) -> Option<(Field, u32)> {
+        let (var, at, offset) = self.any_field(place)?;
+        let whole = if let PlaceKind::Slice(whole, _) = &place.kind { whole } else { place };
+        Some((Field { var, gap: count(whole.width()) as u32, at, mask: mask(place.width()) << offset }, offset))
+    }
+
+    #[inline(always)]
+    fn any_field(&self, place: &Place) -> Option<(VarId, usize, u32)> {
         let (var, offset) = match &place.kind {
             PlaceKind::Var(var) => (*var, 0),
             PlaceKind::Slice(base, offset) if let PlaceKind::Var(var) = base.kind => (var, *offset),
@@ -164,8 +187,10 @@ impl Interpreter<'_> {
             let store = &mut self.state.store;
             if store.settling.is_interpreted(rank) && logic.outputs[rank as usize].iter().any(|var| vars.contains(var))
             {
-                match store.writer {
-                    Writer::Comb { .. } => store.settling.wake(rank),
+                let driver = &self.program.design.processes[logic.ranked[rank as usize].process.index()];
+                match (driver.style, store.writer) {
+                    (Style::Procedural | Style::Waiting, _) => store.settling.put_to_sleep(rank),
+                    (_, Writer::Comb { .. }) => store.settling.wake(rank),
                     _ => self.run_comb(rank)?,
                 }
             }

@@ -27,7 +27,7 @@ impl Interpreter<'_> {
     #[inline]
     pub fn publish_ends(&mut self) {
         while let Some((address, state)) = self.state.threads.ended.pop() {
-            self.state.store.write_bits(self.program, &address, &Bits::from_u64(32, state as u64));
+            self.state.store.write(self.program, &address, Bits::from_u64(32, state as u64).into());
         }
     }
 
@@ -89,7 +89,7 @@ impl Interpreter<'_> {
         };
         let number = low.min(high) + generator.below(low.abs_diff(high) + 1);
         if let Some((address, ty)) = arguments.places.first() {
-            self.state.store.write_bits(self.program, address, &Bits::from_u64(ty.width().unwrap_or(32), number));
+            self.state.store.write(self.program, address, Bits::from_u64(ty.width().unwrap_or(32), number).into());
         }
         Bits::from_u64(32, number).into()
     }

@@ -6,7 +6,8 @@ use fud3_sim_ir::{
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-/// Some bits of a variable, counted from the start of its first word in the layout.
+/// Some bits of a variable, counted from the start of its first word in the layout. In four states, those of the
+/// first plane stand for both.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct Region {
     pub var: VarId,
@@ -301,7 +302,7 @@ const OPAQUE: u64 = u64::MAX;
 
 fn size(ty: &Type) -> u64 {
     match ty {
-        Type::Bits(width) => (*width).into(),
+        Type::Bits(width) | Type::Logic(width) => (*width).into(),
         _ => ty.words().map_or(OPAQUE, |words| words as u64 * 64),
     }
 }

@@ -37,6 +37,8 @@ pub(crate) struct PlainTrigger {
     pub var: VarId,
     /// The variable's first word.
     pub at: usize,
+    /// How far its known plane lies from there, or 0 in two states.
+    pub gap: u32,
     pub offset: u32,
     pub width: u32,
 }
@@ -123,7 +125,8 @@ impl<'a> Builder<'a> {
         let plain = |trigger: &Trigger| {
             let (var, offset) = trigger.plain_bits()?;
             let at = self.layout.offset(var)?;
-            Some(PlainTrigger { edge: trigger.edge, var, at, offset, width: trigger.value.width() })
+            let gap = self.design.vars[var.index()].ty.plane_gap();
+            Some(PlainTrigger { edge: trigger.edge, var, at, gap, offset, width: trigger.value.width() })
         };
         triggers.iter().map(plain).collect()
     }

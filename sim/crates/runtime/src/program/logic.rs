@@ -1,7 +1,6 @@
 //! The combinational processes, in an order in which writers come before their readers wherever they can.
 
-use fud3_sim_ir::{Design, ExprKind, Layout, Node, ProcessId, ProcessKind, Stmt, Usage, VarId, words};
-use rustc_hash::FxHashSet;
+use fud3_sim_ir::{Design, ExprKind, Layout, Node, ProcessId, ProcessKind, Stmt, Style, Usage, Var, VarId, words};
 
 use super::footprint::{Footprints, Region};
 use super::table::Table;
@@ -15,8 +14,8 @@ pub(crate) struct Logic {
     readers: Table<Reader>,
     /// By rank.
     pub outputs: Table<VarId>,
-    /// The outputs that are written by non-blocking assignments.
-    pub deferred: FxHashSet<VarId>,
+    /// Whether any of it has non-blocking assignments.
+    pub defers: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -24,6 +23,8 @@ pub(crate) struct Comb {
     pub process: ProcessId,
     /// Whether it is one assignment, so that each change that it makes is final.
     pub is_direct: bool,
+    /// Whether it waits for a change, and all that it reads starts as X.
+    pub starts_asleep: bool,
     /// The first and the last rank of the combinational loop that it is in.
     pub feedback: Option<(u32, u32)>,
 }
@@ -49,7 +50,7 @@ const FEW: usize = 16;
 impl Logic {
     pub fn new(design: &Design, layout: &Layout) -> Self {
         let mut footprints = Footprints::new(design);
-        let mut deferred = FxHashSet::default();
+        let mut defers = false;
         let mut combs = Vec::new();
         let mut reads = Vec::new();
         let mut writes = Vec::new();
@@ -58,13 +59,17 @@ impl Logic {
                 footprints.find(&process.body);
                 if let ProcessKind::Level(list) = &process.kind {
                     footprints.read_only(list);
-                    deferred.extend(Usage::of_process(design, process).non_blocking);
+                    defers |= !Usage::of_process(design, process).non_blocking.is_empty();
                 }
                 let rank = combs.len() as u32;
                 let access = |region: Region| (region.var.index(), Reader { rank, bits: Words::new(region, layout) });
                 reads.extend(footprints.reads.iter().flat_map(by_word).map(access));
                 writes.extend(footprints.writes.iter().flat_map(by_word).map(access));
+                let starts_unknown = |var: &Var| var.ty.has_logic() && var.initial.is_none();
+                let is_unknown = |region: &Region| starts_unknown(&design.vars[region.var.index()]);
+                let reads_only_x = !footprints.reads.is_empty() && footprints.reads.iter().all(is_unknown);
                 combs.push(Comb {
+                    starts_asleep: process.style == Style::Waiting && reads_only_x,
                     process: ProcessId(index as u32),
                     is_direct: is_direct(&process.body),
                     feedback: None,
@@ -94,7 +99,7 @@ impl Logic {
         Self {
             ranked,
             ranks,
-            deferred,
+            defers,
             readers: Table::new(design.vars.len(), &reads),
             outputs: Table::new(combs.len(), &outputs),
         }

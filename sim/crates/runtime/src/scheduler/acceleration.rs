@@ -90,7 +90,8 @@ impl Acceleration {
         let is_forced = interpreter.program.codes.has_static_force || !interpreter.state.store.forces().is_empty();
         // An accelerator cannot tell a failure that lasts from a new one.
         let is_failing = interpreter.state.system.failures.is_logic_failing();
-        let is_barred = crate::foreign::needs_interpreter(interpreter) || interpreter.program.has_backdoor;
+        let is_reached = crate::foreign::needs_interpreter(interpreter) || interpreter.program.has_backdoor;
+        let is_barred = is_reached || interpreter.state.store.settling.has_sleepers();
         if self.wait > 0 || is_barred || is_blind || is_forced || is_failing || may_force_soon(interpreter) {
             return;
         }

@@ -125,9 +125,11 @@ fn idle_rounds(interpreter: &mut Interpreter<'_>, poll: &Poll) -> Flow<u64> {
         }
     }
     poll.counters.iter().try_fold(u64::MAX, |rounds, counter| {
-        let bounds: SmallVec<[u64; 2]> =
-            counter.bounds.iter().map(|bound| interpreter.word(bound)).collect::<Flow<_>>()?;
-        Ok(rounds.min(counter.rounds_before(interpreter.word(&counter.place.to_expr())?, &bounds)))
+        let bounds = counter.bounds.iter().map(|bound| Ok(interpreter.logic_word(bound)?.ones()));
+        let bounds: SmallVec<[u64; 2]> = bounds.collect::<Flow<_>>()?;
+        let count = interpreter.logic_word(&counter.place.to_expr())?;
+        let is_known = count.is_known(counter.place.width());
+        Ok(if is_known { rounds.min(counter.rounds_before(count.value, &bounds)) } else { 0 })
     })
 }
 
@@ -136,9 +138,10 @@ fn count_cycles(interpreter: &mut Interpreter<'_>, polls: &Polls, cycles: u64) -
     for &(poll, frame) in polls {
         for Counter { place, is_rising, .. } in &poll.counters {
             interpreter.in_frame(frame, |interpreter| {
-                let before = interpreter.word(&place.to_expr())?;
+                let before = interpreter.logic_word(&place.to_expr())?.value;
                 let after = if *is_rising { before + cycles } else { before - cycles };
-                interpreter.stmt(&Stmt::Assign(place.clone(), Expr::number(place.width(), after)))
+                interpreter
+                    .stmt(&Stmt::Assign(place.clone(), Expr::number(place.width(), after).with_states_of(&place.ty)))
             })?;
         }
     }

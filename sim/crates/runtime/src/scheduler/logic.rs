@@ -13,7 +13,7 @@ pub(super) fn settle(interpreter: &mut Interpreter<'_>, mut settle_compiled: imp
     let mut sweeps = 0;
     loop {
         settle_compiled(&mut interpreter.state.store);
-        if interpreter.state.store.is_careful() {
+        if interpreter.state.store.has_forces() {
             interpreter.apply_forces()?;
         }
         let store = &interpreter.state.store;

@@ -13,6 +13,9 @@ pub(super) fn run(interpreter: &mut Interpreter<'_>) -> Flow {
     if interpreter.state.system.failures.is_logic_failing() {
         report_failing_logic(interpreter)?;
     }
+    if let Some((_, (message, location))) = interpreter.state.system.failures.doubts.pop_first() {
+        interpreter.with_system(|cx| system::show_doubt(cx, &message, location))?;
+    }
     if !interpreter.state.monitors.is_empty() {
         let printed = print_all(interpreter);
         interpreter.end_process(printed)?;

@@ -5,43 +5,40 @@ use fud3_sim_ir::{ExprKind, VarId};
 use super::{logic, thread, time_never_passes, triggers};
 use crate::interpreter::{Flow, Interpreter};
 use crate::program::Op;
+use crate::system::Arbitrary;
 
 pub(super) fn start(interpreter: &mut Interpreter<'_>) -> Flow {
     let program = interpreter.program;
     initialize_vars(interpreter)?;
-    interpreter.state.store.begin_time_zero(program);
     // What waits for any change hears of the constants that drive nets. What waits for an edge does not.
     start_processes(interpreter, true)?;
-    (0..program.logic.ranked.len() as u32).for_each(|rank| interpreter.state.store.settling.wake(rank));
+    let settling = &mut interpreter.state.store.settling;
+    for (rank, comb) in (0..).zip(&program.logic.ranked) {
+        if comb.starts_asleep { settling.put_to_sleep(rank) } else { settling.wake(rank) }
+    }
     logic::settle(interpreter, |_| {})?;
-    while !program.logic.deferred.is_empty() && interpreter.state.events.commit(program, &mut interpreter.state.store) {
+    while program.logic.defers && interpreter.state.events.commit(program, &mut interpreter.state.store) {
         if interpreter.spend(1)? {
             return Err(time_never_passes(interpreter));
         }
         logic::settle(interpreter, |_| {})?;
     }
-    resolve_outputs(interpreter);
     if crate::foreign::reach(interpreter, crate::Point::Start) {
         logic::settle(interpreter, |_| {})?;
     }
     start_processes(interpreter, false)
 }
 
-/// At time 0, makes known what logic has computed from known values, unless a `<=` of logic is still pending.
-pub(super) fn resolve_outputs(interpreter: &mut Interpreter<'_>) {
-    let deferred = &interpreter.program.logic.deferred;
-    if deferred.is_empty() || !interpreter.state.events.updated_vars().any(|var| deferred.contains(&var)) {
-        interpreter.state.store.resolve_outputs(interpreter.program);
-    }
-}
-
 /// Constants come first, since another initial value may call a function that reads them.
 fn initialize_vars(interpreter: &mut Interpreter<'_>) -> Flow {
     let program = interpreter.program;
+    // A large memory costs nothing until it is written.
+    let starts_as_zero = Arbitrary::of(&interpreter.host.options.plusargs) == Arbitrary::Zeros;
     for constants in [true, false] {
         for (id, var) in (0..).map(VarId).zip(&program.design.vars) {
             if let Some(initial) = &var.initial
                 && matches!(initial.kind, ExprKind::Const(_)) == constants
+                && !(starts_as_zero && initial.is_arbitrary())
             {
                 let value = interpreter.value(initial)?;
                 let address = interpreter.var_address(id, &var.ty)?;

@@ -1,6 +1,6 @@
 //! Notices edges and changes, by comparing each trigger's value with the last that was seen.
 
-use fud3_sim_ir::{Expr, ExprKind, Node, ProcessId, Trigger, Type};
+use fud3_sim_ir::{Expr, ProcessId, Trigger, Type};
 use smallvec::SmallVec;
 
 use crate::interpreter::{Flow, Interpreter};
@@ -114,14 +114,8 @@ fn fires(interpreter: &mut Interpreter<'_>, triggers: &[Trigger], samples: &mut 
 
 #[inline]
 fn sample(interpreter: &mut Interpreter<'_>, value: &Expr) -> Flow<Sample> {
-    let store = &interpreter.state.store;
-    let reads_unknown = &mut |node| match node {
-        Node::Expr(Expr { kind: ExprKind::Var(var), .. }) => store.is_unknown(*var),
-        _ => false,
-    };
-    let is_unknown = store.is_careful() && Node::Expr(value).any(reads_unknown);
-    Ok(match value.ty {
-        Type::Bits(..=64) => Sample { word: interpreter.word(value)?, large: None, is_unknown },
-        _ => Sample { word: 0, large: Some(Box::new(interpreter.value(value)?)), is_unknown },
+    Ok(match value.ty.width() {
+        Some(..=64) => Sample { word: interpreter.logic_word(value)?, large: None },
+        _ => Sample::large(interpreter.value(value)?),
     })
 }

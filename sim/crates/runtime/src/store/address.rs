@@ -1,6 +1,6 @@
 //! Places whose indices have been evaluated.
 
-use fud3_sim_ir::{Bits, Handle, Key, LocalId, Type, Value, VarId, words};
+use fud3_sim_ir::{Bits, Handle, Key, LocalId, Logic, LogicWord, Type, Value, VarId, words};
 
 pub(crate) type FrameId = u32;
 
@@ -48,11 +48,23 @@ pub(crate) struct Window {
     pub offset: i64,
     pub low: u32,
     pub high: u32,
+    /// How many words the vector's known plane lies from its first, or 0 in two states.
+    pub gap: u32,
+}
+
+/// Some bits of one word of a vector of four states in the layout.
+#[derive(Clone, Copy)]
+pub(crate) struct Field {
+    pub var: VarId,
+    /// As in a [`Window`].
+    pub gap: u32,
+    pub at: usize,
+    pub mask: u64,
 }
 
 impl Window {
     pub fn whole(ty: &Type) -> Self {
-        Self { offset: 0, low: 0, high: ty.width().unwrap_or(0) }
+        Self { offset: 0, low: 0, high: ty.width().unwrap_or(0), gap: ty.plane_gap() }
     }
 
     #[inline]
@@ -77,23 +89,47 @@ impl Window {
         }
     }
 
-    /// Writes the covered bits of `stored`. Returns whether any changed.
-    pub fn write(self, stored: &mut Bits, value: &Bits) -> bool {
+    /// The same for a vector of four states that starts at the word `at`.
+    #[inline]
+    pub fn for_each_field(self, var: VarId, at: usize, value: &Logic, mut f: impl FnMut(Field, LogicWord)) {
+        let [value, known] = value.planes();
+        self.for_each_word(value.words(), |word, mask, value| {
+            let known = words::window(known.words(), word as i64 * 64 - self.offset) & mask;
+            f(Field { var, gap: self.gap, at: at + word, mask }, LogicWord { value, known });
+        });
+    }
+
+    /// Writes the covered bits of a stored vector. Returns whether any changed.
+    pub fn write(self, stored: &mut Value, value: &Logic) -> bool {
         if self.low >= self.high {
             return false;
         }
         let width = self.high - self.low;
         let new = value.select(i64::from(self.low) - self.offset, width);
-        let differs = stored.slice(self.low, width) != new;
-        stored.set_slice(self.low, &new);
-        differs
+        match stored {
+            Value::Bits(stored) => {
+                let differs = stored.slice(self.low, width) != *new.ones();
+                stored.set_slice(self.low, new.ones());
+                differs
+            }
+            Value::Logic(stored) => {
+                let differs = stored.select(self.low.into(), width) != new;
+                stored.set(self.low.into(), &new);
+                differs
+            }
+            _ => false,
+        }
     }
 
-    /// Copies the covered bits of `stored` to where they belong in `value`.
-    pub fn read(self, stored: &[u64], value: &mut Bits) {
+    /// Copies the covered bits of a stored vector to where they belong in two planes. Without a known plane, all are
+    /// known.
+    pub fn read(self, value: &[u64], known: Option<&[u64]>, planes: &mut [Bits; 2]) {
         if self.low < self.high {
-            let covered = Bits::select_words(stored, self.low.into(), self.high - self.low);
-            value.set_slice((i64::from(self.low) - self.offset) as u32, &covered);
+            let width = self.high - self.low;
+            let covered = |stored| Bits::select_words(stored, self.low.into(), width);
+            let offset = (i64::from(self.low) - self.offset) as u32;
+            planes[0].set_slice(offset, &covered(value));
+            planes[1].set_slice(offset, &known.map_or_else(|| Bits::ones(width), covered));
         }
     }
 }

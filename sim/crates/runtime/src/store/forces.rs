@@ -116,7 +116,7 @@ impl Forces {
 fn cells_of(address: &Address, value: &Value) -> Vec<(Cell, u64)> {
     let mut cells = Vec::new();
     match (address, value) {
-        (Address::Words { at, window, .. }, Value::Bits(_)) => {
+        (Address::Words { at, window, .. }, Value::Bits(_) | Value::Logic(_)) => {
             window.for_each_word(&[], |word, mask, _| cells.push((Cell::Word(at + word), mask)));
         }
         (Address::Words { at, .. }, _) => cells.extend((*at..at + words(value)).map(|at| (Cell::Word(at), u64::MAX))),
@@ -130,6 +130,7 @@ fn cells_of(address: &Address, value: &Value) -> Vec<(Cell, u64)> {
 fn words(value: &Value) -> usize {
     match value {
         Value::Bits(bits) => bits.words().len(),
+        Value::Logic(logic) => 2 * logic.ones().words().len(),
         Value::Items(items) => items.iter().map(words).sum(),
         _ => 0,
     }

@@ -2,7 +2,12 @@
 
 use fud3_sim_ir::words::{deposit, mask, window};
 
+use rustc_hash::FxHashSet;
+
 use crate::program::Program;
+
+/// The most time steps that a block sleeps. No accelerator can be attached meanwhile, since that would run it.
+const LONGEST_SLEEP: u32 = 1000;
 
 #[derive(Clone, Default)]
 pub(crate) struct Settling {
@@ -12,12 +17,15 @@ pub(crate) struct Settling {
     interpreted: Vec<u64>,
     /// Whether any of `awake` is set.
     is_needed: bool,
+    /// The blocks whose outputs need not follow from their inputs, since those have yet to change.
+    asleep: FxHashSet<u32>,
+    steps_of_sleep: u32,
 }
 
 impl Settling {
     pub fn new(program: &Program) -> Self {
         let words = program.logic.ranked.len().div_ceil(64);
-        Self { awake: vec![0; words], interpreted: vec![u64::MAX; words], is_needed: false }
+        Self { awake: vec![0; words], interpreted: vec![u64::MAX; words], ..Self::default() }
     }
 
     #[inline]
@@ -36,6 +44,34 @@ impl Settling {
     /// Notes whether a sweep over all ranks has left any awake.
     pub fn end_sweep(&mut self) {
         self.is_needed = self.awake.iter().any(|&bits| bits != 0);
+    }
+
+    pub fn put_to_sleep(&mut self, rank: u32) {
+        self.asleep.insert(rank);
+        self.steps_of_sleep = 0;
+    }
+
+    #[inline]
+    pub fn has_sleepers(&self) -> bool {
+        !self.asleep.is_empty()
+    }
+
+    #[inline]
+    pub fn note_run(&mut self, rank: u32) {
+        if self.has_sleepers() {
+            self.asleep.remove(&rank);
+        }
+    }
+
+    /// Wakes the blocks that have slept for too long.
+    #[inline]
+    pub fn begin_step(&mut self) {
+        if self.has_sleepers() {
+            self.steps_of_sleep += 1;
+            if self.steps_of_sleep > LONGEST_SLEEP {
+                std::mem::take(&mut self.asleep).into_iter().for_each(|rank| self.wake(rank));
+            }
+        }
     }
 
     pub fn is_interpreted(&self, rank: u32) -> bool {

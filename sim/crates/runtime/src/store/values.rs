@@ -1,6 +1,6 @@
 //! What every variable and local holds.
 
-use fud3_sim_ir::{Bits, Handle, Type, Value, VarId};
+use fud3_sim_ir::{Bits, Handle, Logic, Type, Value, VarId};
 
 use super::address::{Address, Root, follow};
 use super::frames::Frames;
@@ -29,16 +29,24 @@ impl Values {
 
     #[inline]
     pub fn is_high(&self, program: &Program, bit: VarId) -> bool {
-        matches!(program.homes[bit.index()], Home::Words(at) if self.words[at as usize] == 1)
+        let words = 1 + program.design.vars[bit.index()].ty.plane_gap() as usize;
+        matches!(program.homes[bit.index()], Home::Words(at) if self.words[at as usize..][..words].iter().all(|&word| word == 1))
     }
 
     /// The value, of type `ty`, that is at an address.
     pub fn read(&self, address: &Address, ty: &Type) -> Value {
         match (address, ty) {
-            (_, Type::Bits(width)) => {
-                let mut bits = Bits::zero(*width);
-                self.read_bits(address, &mut bits);
-                Value::Bits(bits)
+            (_, &Type::Bits(width)) => {
+                let mut planes = [Bits::zero(width), Bits::ones(width)];
+                self.read_planes(address, &mut planes);
+                let [value, known] = planes;
+                Value::Bits(Logic::from_planes(value, &known).into_ones())
+            }
+            (_, &Type::Logic(width)) => {
+                let mut planes = [Bits::zero(width), Bits::zero(width)];
+                self.read_planes(address, &mut planes);
+                let [value, known] = planes;
+                Value::Logic(Logic::from_planes(value, &known))
             }
             (Address::Words { at, .. }, _) => self.load(*at, ty),
             (Address::Object { root, path, .. }, _) if let Some(value) = follow(self.root(*root), path) => {
@@ -48,28 +56,29 @@ impl Values {
         }
     }
 
-    fn read_bits(&self, address: &Address, bits: &mut Bits) {
+    /// Copies the bits that exist to their places in the two planes.
+    fn read_planes(&self, address: &Address, planes: &mut [Bits; 2]) {
         match address {
             Address::Nowhere => {}
-            Address::Words { at, window, .. } => window.read(&self.words[*at..], bits),
-            Address::Object { root, path, window } => {
-                if let Some(Value::Bits(stored)) = follow(self.root(*root), path) {
-                    window.read(stored.words(), bits);
-                }
+            Address::Words { at, window, .. } => {
+                let known = (window.gap > 0).then(|| &self.words[at + window.gap as usize..]);
+                window.read(&self.words[*at..], known, planes);
             }
-            Address::Parts(parts) => parts.iter().for_each(|part| self.read_bits(part, bits)),
+            Address::Object { root, path, window } => match follow(self.root(*root), path) {
+                Some(Value::Bits(stored)) => window.read(stored.words(), None, planes),
+                Some(Value::Logic(stored)) => {
+                    let [value, known] = stored.planes();
+                    window.read(value.words(), Some(known.words()), planes);
+                }
+                _ => {}
+            },
+            Address::Parts(parts) => parts.iter().for_each(|part| self.read_planes(part, planes)),
         }
     }
 
     /// The value that starts at this word of the layout.
     pub fn load(&self, at: usize, ty: &Type) -> Value {
-        match ty {
-            Type::Array(element, length) => {
-                let stride = element.words().unwrap_or(0);
-                Value::Items((0..*length as usize).map(|index| self.load(at + index * stride, element)).collect())
-            }
-            _ => Value::Bits(Bits::select_words(&self.words[at..], 0, ty.width().unwrap_or(0))),
-        }
+        Value::load(ty, &self.words[at..])
     }
 
     /// The value at an address outside the layout, where it is.

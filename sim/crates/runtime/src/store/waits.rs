@@ -1,6 +1,6 @@
 //! Who waits at each sensitivity list, and what each waiter last saw there.
 
-use fud3_sim_ir::{Edge, ProcessId, Value, VarId};
+use fud3_sim_ir::{Edge, LogicWord, ProcessId, Value, VarId};
 use smallvec::SmallVec;
 
 use super::address::FrameId;
@@ -47,25 +47,27 @@ pub(crate) struct Waiter {
 
 #[derive(Clone, PartialEq)]
 pub(crate) struct Sample {
-    pub word: u64,
+    pub word: LogicWord,
     /// The value, if it is more than a word.
     pub large: Option<Box<Value>>,
-    /// At time 0: whether a four-state simulator would see an X.
-    pub is_unknown: bool,
 }
 
 impl Sample {
+    pub fn large(value: Value) -> Self {
+        Self { word: LogicWord::X, large: Some(Box::new(value)) }
+    }
+
     /// Moves on to a new sample, and returns whether that makes the edge.
     #[inline]
     pub fn advance(&mut self, now: Self, edge: Edge) -> bool {
         if now == *self {
             return false;
         }
-        *self = now;
+        let before = std::mem::replace(self, now).word;
         match edge {
             Edge::Change => true,
-            Edge::Rise => !self.is_unknown && self.word == 1,
-            Edge::Fall => !self.is_unknown && self.word == 0,
+            Edge::Rise => before.zeros() | self.word.ones() != 0,
+            Edge::Fall => before.ones() | self.word.zeros() != 0,
         }
     }
 }
@@ -98,12 +100,6 @@ impl Waits {
     /// Forgets a thread that no longer waits at a list.
     pub fn dismiss(&mut self, list: ListId, thread: Ticket) {
         self.queues[list as usize].waiters.retain(|waiter| waiter.thread.is_none_or(|(ticket, _)| ticket != thread));
-    }
-
-    /// Ends the time in which a value may be unknown.
-    pub fn forget_unknowns(&mut self) {
-        let waiters = self.queues.iter_mut().flat_map(|queue| &mut queue.waiters);
-        waiters.flat_map(|waiter| &mut waiter.samples).for_each(|sample| sample.is_unknown = false);
     }
 
     #[inline]

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use fud3_sim_ir::{Bits, Location, Type, Value};
+use fud3_sim_ir::{Bits, Location, Logic, Type, UnaryOp, Value};
 use smallvec::SmallVec;
 
 use crate::store::Address;
@@ -54,13 +54,14 @@ pub(super) fn text_of(value: &Value) -> Cow<'_, [u8]> {
     match value {
         Value::Text(text) => text.into(),
         Value::Bits(bits) => bits.to_text().into(),
+        Value::Logic(logic) => logic.ones().to_text().into(),
         _ => Cow::default(),
     }
 }
 
 /// What a system task has read, before it is known what will hold it.
 pub(super) enum Datum {
-    /// Lower-case digits, in which an unknown one has become 0.
+    /// Digits, which may be X or Z.
     Digits {
         digits: String,
         radix: u32,
@@ -68,6 +69,7 @@ pub(super) enum Datum {
     },
     Real(f64),
     Bytes(Vec<u8>),
+    Vector(Logic),
 }
 
 impl Datum {
@@ -75,21 +77,24 @@ impl Datum {
         match (self, ty) {
             (Self::Bytes(bytes), Type::Text) => Value::Text(bytes),
             (Self::Real(real), Type::Real) => Value::Real(real),
-            (datum, Type::Bits(width)) => datum.into_bits(*width).into(),
-            (datum, Type::Real) => Value::Real(datum.into_bits(1100).to_f64(true)),
-            (datum, Type::Text) => Value::Text(text_of(&datum.into_bits(64).into()).into_owned()),
+            (datum, Type::Bits(width) | Type::Logic(width)) => {
+                Value::Logic(datum.into_logic(*width)).with_states_of(ty)
+            }
+            (datum, Type::Real) => Value::Real(datum.into_logic(1100).ones().to_f64(true)),
+            (datum, Type::Text) => Value::Text(datum.into_logic(64).ones().to_text()),
             _ => Value::zero(ty),
         }
     }
 
-    pub fn into_bits(self, width: u32) -> Bits {
+    fn into_logic(self, width: u32) -> Logic {
         match self {
             Self::Digits { digits, radix, is_negative } => {
-                let bits = Bits::parse(width, &digits, radix).unwrap_or_else(|| Bits::zero(width));
-                if is_negative { fud3_sim_ir::UnaryOp::Negate.apply(&bits) } else { bits }
+                let logic = Logic::parse(width, &digits, radix).unwrap_or_else(|| Logic::x(width));
+                if is_negative { logic.unary(UnaryOp::Negate) } else { logic }
             }
-            Self::Real(real) => Bits::from_f64(width, real),
-            Self::Bytes(bytes) => Bits::from_bytes(width, &bytes),
+            Self::Real(real) => Bits::from_f64(width, real).into(),
+            Self::Bytes(bytes) => Bits::from_bytes(width, &bytes).into(),
+            Self::Vector(logic) => logic.resize(width, false),
         }
     }
 }

@@ -15,6 +15,9 @@ pub(crate) struct Failures {
     count: u64,
     /// The ranks of logic that failed when they last ran, each with what it has yet to report.
     deferred: BTreeMap<u32, Vec<Report>>,
+    /// The same for a warning that X or Z have left a check open, until one has been shown.
+    pub doubts: BTreeMap<u32, (String, Location)>,
+    pub has_doubted: bool,
 }
 
 /// A report that is yet to be made.
@@ -51,6 +54,9 @@ impl Failures {
     pub fn forget(&mut self, rank: u32) {
         if self.is_logic_failing() {
             self.deferred.remove(&rank);
+        }
+        if !self.doubts.is_empty() {
+            self.doubts.remove(&rank);
         }
     }
 

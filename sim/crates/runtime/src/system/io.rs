@@ -2,7 +2,7 @@
 
 use std::io::{self, SeekFrom};
 
-use fud3_sim_ir::{Bits, Builtin, Type};
+use fud3_sim_ir::{Builtin, Type};
 
 use super::{Arguments, Context, Datum, check_output};
 use crate::RunError;
@@ -105,10 +105,12 @@ pub(super) fn read_bytes(cx: &mut Context<'_>, arguments: &Arguments<'_>, first:
 
 /// Fills a vector from its top, and keeps what the file has no bytes for.
 fn read_vector(cx: &mut Context<'_>, file: u32, address: &Address, ty: &Type) -> i32 {
-    let mut bytes = cx.store.values.read(address, ty).as_bits().map(Bits::to_bytes).unwrap_or_default();
+    let mut bytes = cx.store.values.read(address, ty).to_logic().map(|old| old.ones().to_bytes()).unwrap_or_default();
     let Some(file) = cx.host.files.get(file) else { return 0 };
     let count = bytes.iter_mut().map_while(|byte| file.next().map(|read| *byte = read)).count();
-    cx.store.write(cx.program, address, Datum::Bytes(bytes).into_value(ty));
+    if count > 0 {
+        cx.store.write(cx.program, address, Datum::Bytes(bytes).into_value(ty));
+    }
     count as i32
 }
 

@@ -3,7 +3,7 @@
 use std::fs::{self, File};
 use std::io::{self, BufWriter, Write};
 
-use fud3_sim_ir::{Bits, Key, Type, Value};
+use fud3_sim_ir::{Bits, Key, Logic, Type, Value};
 
 use super::{Arguments, Context};
 use crate::RunError;
@@ -168,7 +168,7 @@ fn fill_memory(
         if !token.starts_with('@') {
             let bits = parse_word(token, radix)
                 .ok_or_else(|| Problem::Failure(problem(&format!("is not a number in base {radix}"))))?;
-            is_cut |= bits.significant_bits() > width;
+            is_cut |= bits.ones().significant_bits() > width;
             store_word(cx, &target, at, word, &bits);
             (at, word) = if word + 1 == words { (at + span.step(), 0) } else { (at, word + 1) };
         }
@@ -185,13 +185,13 @@ fn fill_memory(
     Err(Problem::Warning(problem))
 }
 
-fn store_word(cx: &mut Context<'_>, target: &Target<'_>, at: i64, word: usize, bits: &Bits) {
-    let bits = bits.zero_extend(target.width);
-    if let Type::Map(key, _) = target.ty {
+fn store_word(cx: &mut Context<'_>, target: &Target<'_>, at: i64, word: usize, bits: &Logic) {
+    let bits = bits.resize(target.width, false);
+    if let Type::Map(key, element) = target.ty {
         let key = Key(target.format.convert_key(Bits::from_i64(key.width().unwrap_or(64), at)).into());
         return cx.store.modify(cx.program, target.address, |map| {
             let Value::Map(entries) = map else { return false };
-            entries.insert(key, bits.into());
+            entries.insert(key, Value::Logic(bits).with_states_of(element));
             true
         });
     }
@@ -204,7 +204,7 @@ fn store_word(cx: &mut Context<'_>, target: &Target<'_>, at: i64, word: usize, b
         ty = element;
         position %= stride;
     }
-    cx.store.write_bits(cx.program, &address, &bits);
+    cx.store.write_vector(cx.program, &address, &bits);
 }
 
 pub(super) fn write_memory(
@@ -251,26 +251,20 @@ fn write_entries(out: &mut impl Write, arguments: &Arguments<'_>, format: Memory
 fn write_words(out: &mut impl Write, value: &Value, radix: u32) -> io::Result<()> {
     match value {
         Value::Items(items) => items.iter().try_for_each(|item| write_words(out, item, radix)),
-        Value::Bits(bits) => {
-            let digits = bits.to_radix(radix);
-            writeln!(out, "{}{digits}", "0".repeat(bits.width().div_ceil(radix.ilog2()) as usize - digits.len()))
-        }
-        _ => Ok(()),
+        _ => value.to_logic().map_or(Ok(()), |word| writeln!(out, "{}", word.to_digits(radix.ilog2()))),
     }
 }
 
 /// The width of the vectors in an array of any depth, and their number.
 fn shape(ty: &Type) -> Option<(u32, usize)> {
     match ty {
-        Type::Bits(width) => Some((*width, 1)),
+        Type::Bits(width) | Type::Logic(width) => Some((*width, 1)),
         Type::Array(element, length) => shape(element).map(|(width, count)| (width, count * *length as usize)),
         _ => None,
     }
 }
 
-/// Unknown digits read as 0.
-fn parse_word(token: &str, radix: u32) -> Option<Bits> {
+fn parse_word(token: &str, radix: u32) -> Option<Logic> {
     let width = u32::try_from(token.len()).ok().filter(|&length| length <= Bits::MAX_WIDTH)? * radix.ilog2();
-    Bits::parse(width, token, radix)
-        .or_else(|| Bits::parse(width, &token.replace(['x', 'X', 'z', 'Z', '?'], "0"), radix))
+    Logic::parse(width, token, radix)
 }

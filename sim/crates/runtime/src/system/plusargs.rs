@@ -28,8 +28,9 @@ pub(super) fn value_plusarg(cx: &mut Context<'_>, arguments: &Arguments<'_>) -> 
     };
     if datum.is_none() && !text.is_empty() {
         let plusarg = [prefix, &text].concat().escape_ascii().to_string();
-        cx.warn(location, &format!("+{plusarg} is not what `%{}` reads, so it counts as 0", char::from(conversion)))?;
+        cx.warn(location, &format!("+{plusarg} is not what `%{}` reads, so it counts as X", char::from(conversion)))?;
     }
-    cx.deliver(place, datum.unwrap_or(Datum::Real(0.0)));
+    let digits = if text.is_empty() { "0" } else { "x" };
+    cx.deliver(place, datum.unwrap_or(Datum::Digits { digits: digits.into(), radix: 2, is_negative: false }));
     Ok(1)
 }

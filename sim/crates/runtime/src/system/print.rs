@@ -1,6 +1,6 @@
 //! Reports, the end of a run, and how times are printed.
 
-use fud3_sim_ir::{Format, Severity};
+use fud3_sim_ir::{Format, Location, Severity};
 
 use super::failures::Report;
 use super::{Arguments, Context, Halt, TimeFormat, check_output};
@@ -38,6 +38,22 @@ pub(crate) fn report(cx: &mut Context<'_>, Report { severity, message, scope, lo
         return Err(Halt::Finish);
     }
     Ok(())
+}
+
+/// That of a combinational process waits as a failure does.
+pub(super) fn doubt(cx: &mut Context<'_>, message: &str, location: Location) -> Result<(), RunError> {
+    match cx.store.writer {
+        _ if cx.state.failures.has_doubted => {}
+        Writer::Comb { rank, .. } => _ = cx.state.failures.doubts.insert(rank, (message.to_owned(), location)),
+        _ => show_doubt(cx, message, location)?,
+    }
+    Ok(())
+}
+
+pub(crate) fn show_doubt(cx: &mut Context<'_>, message: &str, location: Location) -> Result<(), RunError> {
+    cx.state.failures.has_doubted = true;
+    cx.state.failures.doubts.clear();
+    cx.warn(location, &format!("{message} (later warnings of this kind are not shown)"))
 }
 
 pub(super) fn stop(cx: &mut Context<'_>, arguments: &Arguments<'_>) -> Result<(), Halt> {

@@ -1,6 +1,6 @@
 //! Random numbers. IEEE 1800 fixes the generator and its distributions, so every simulator draws the same ones.
 
-use fud3_sim_ir::{Bits, Builtin, Distribution, Type, Value};
+use fud3_sim_ir::{Builtin, Distribution, Logic, Type, Value};
 
 use super::{Arguments, Context};
 
@@ -9,6 +9,8 @@ use super::{Arguments, Context};
 pub(crate) struct Random {
     signed: Seed,
     unsigned: Seed,
+    /// Its own, so that random first values leave the numbers that a bench draws as they were.
+    arbitrary: u64,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -18,7 +20,15 @@ impl Random {
     pub fn new(seed: u32) -> Self {
         // Neighbouring seeds would start with nearly the same numbers.
         let spread = Seed(seed.wrapping_mul(0x9e37_79b9));
-        Self { signed: spread, unsigned: spread }
+        Self { signed: spread, unsigned: spread, arbitrary: seed.into() }
+    }
+
+    /// SplitMix64, whose low bits are as good as its high ones.
+    pub fn arbitrary_word(&mut self) -> u64 {
+        self.arbitrary = self.arbitrary.wrapping_add(0x9e37_79b9_7f4a_7c15);
+        let mixed = (self.arbitrary ^ self.arbitrary >> 30).wrapping_mul(0xbf58_476d_1ce4_e5b9);
+        let mixed = (mixed ^ mixed >> 27).wrapping_mul(0x94d0_49bb_1331_11eb);
+        mixed ^ mixed >> 31
     }
 }
 
@@ -109,8 +119,8 @@ impl Seed {
 
 pub(super) fn random(cx: &mut Context<'_>, callee: &Builtin, arguments: &Arguments<'_>) -> i32 {
     let place = arguments.places.first();
-    let given =
-        place.and_then(|(address, ty)| Some(Seed(cx.store.values.read(address, ty).as_bits()?.low_word() as u32)));
+    let given = place
+        .and_then(|(address, ty)| Some(Seed(cx.store.values.read(address, ty).to_logic()?.ones().low_word() as u32)));
     let random = &mut cx.state.random;
     let mut own = given.unwrap_or_default();
     let seed = match callee {
@@ -129,8 +139,8 @@ pub(super) fn random(cx: &mut Context<'_>, callee: &Builtin, arguments: &Argumen
         _ => seed.between(i32::MIN, i32::MAX),
     };
     let next = seed.0 as i32;
-    if let Some((address, Type::Bits(width))) = place {
-        cx.store.write_bits(cx.program, address, &Bits::from_i64(*width, next.into()));
+    if let Some((address, Type::Bits(width) | Type::Logic(width))) = place {
+        cx.store.write_vector(cx.program, address, &Logic::from_i64(*width, next.into()));
     }
     number
 }

@@ -1,6 +1,6 @@
 //! `$sscanf` and `$fscanf`.
 
-use fud3_sim_ir::Value;
+use fud3_sim_ir::{Bits, Logic, Value};
 
 use super::{Arguments, Context, Datum, TimeFormat};
 use crate::RunError;
@@ -60,14 +60,16 @@ fn is_unknown(byte: u8) -> bool {
 
 /// An integer. Only a decimal one may have a sign, and it is unknown as a whole or not at all.
 pub(super) fn read_digits(input: &mut Input<'_>, radix: u32) -> Option<Datum> {
-    if radix == 10 && input.next_if(is_unknown).is_some() {
-        return Some(Datum::Digits { digits: "0".into(), radix, is_negative: false });
+    if radix == 10
+        && let Some(unknown) = input.next_if(is_unknown)
+    {
+        return Some(Datum::Digits { digits: char::from(unknown).into(), radix, is_negative: false });
     }
     let is_negative = radix == 10 && input.next_if(|byte| b"+-".contains(&byte)) == Some(b'-');
     let is_digit = |byte: u8| char::from(byte).is_digit(radix) || radix != 10 && is_unknown(byte);
     input.peek().filter(|&byte| is_digit(byte))?;
     let bytes = input.take_while(|byte| is_digit(byte) || byte == b'_');
-    let digits = bytes.into_iter().map(|byte| if is_unknown(byte) { '0' } else { byte.into() }).collect();
+    let digits = bytes.into_iter().map(char::from).collect();
     Some(Datum::Digits { digits, radix, is_negative })
 }
 
@@ -167,13 +169,14 @@ impl Scanner<'_> {
     fn raw(&mut self, width: usize, conversion: u8) -> Option<Datum> {
         let mut word =
             || (0..4).try_fold(0u32, |word, at| Some(word | u32::from(self.input.next_if(|_| true)?) << (8 * at)));
-        let mut bytes = Vec::new();
+        let mut parts = Vec::new();
         for _ in 0..width.div_ceil(32) {
             let value = word()?;
-            bytes.extend((value & !if conversion == b'z' { word()? } else { 0 }).to_le_bytes());
+            let unknown = if conversion == b'z' { word()? } else { 0 };
+            let [value, known] = [value ^ unknown, !unknown].map(|plane| Bits::from_u64(32, plane.into()));
+            parts.insert(0, Logic::from_planes(value, &known));
         }
-        bytes.reverse();
-        Some(Datum::Bytes(bytes))
+        Some(Datum::Vector(Logic::concat(&parts)))
     }
 }
 

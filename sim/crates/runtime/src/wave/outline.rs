@@ -69,6 +69,8 @@ pub(super) enum Source {
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) enum Shape {
     Vector(u32),
+    /// A vector of four states.
+    Logic(u32),
     /// A counter, each change of which is an occurrence.
     Event,
     Real,
@@ -95,9 +97,13 @@ impl Selection {
 }
 
 impl Track {
+    pub fn words(self) -> usize {
+        Type::vector(self.width(), matches!(self.shape, Shape::Logic(_))).words().unwrap_or(0)
+    }
+
     pub fn width(self) -> u32 {
         match self.shape {
-            Shape::Vector(width) => width,
+            Shape::Vector(width) | Shape::Logic(width) => width,
             Shape::Event => 1,
             Shape::Real => 64,
         }
@@ -191,6 +197,7 @@ impl Builder<'_> {
     fn vectors(&mut self, signal: &Signal, name: &str, at: usize, ty: &Type, first_indices: &[i32]) {
         match ty {
             Type::Bits(width) => self.add(signal, name, Source::Layout(at), Shape::Vector(*width)),
+            Type::Logic(width) => self.add(signal, name, Source::Layout(at), Shape::Logic(*width)),
             Type::Array(element, length) => {
                 let (first, rest) = first_indices.split_first().unwrap_or((&0, &[]));
                 for index in 0..*length as usize {
@@ -205,12 +212,12 @@ impl Builder<'_> {
     fn add(&mut self, signal: &Signal, name: &str, source: Source, shape: Shape) {
         let track = Track { source, shape };
         let mut variable = self.variable(name, Declared::Signal(signal.kind), track);
-        if let (Shape::Vector(width), Some((left, right))) = (shape, signal.range)
+        if let (Shape::Vector(width) | Shape::Logic(width), Some((left, right))) = (shape, signal.range)
             && left.abs_diff(right) + 1 == width
         {
             variable.range = signal.range;
         }
-        variable.is_integer = signal.signed && matches!(shape, Shape::Vector(2..));
+        variable.is_integer = signal.signed && matches!(shape, Shape::Vector(2..) | Shape::Logic(2..));
         variable.form = signal.form.clone().filter(|form| form.width == track.width());
         self.outline.entries.push(Entry::Variable(variable));
     }
@@ -218,6 +225,7 @@ impl Builder<'_> {
     fn parameter(&mut self, parameter: &Parameter) {
         let (shape, words) = match &parameter.value {
             Value::Bits(bits) => (Shape::Vector(bits.width()), bits.words().to_vec()),
+            Value::Logic(logic) => (Shape::Logic(logic.width()), logic.planes().each_ref().map(Bits::words).concat()),
             Value::Real(real) => (Shape::Real, vec![real.to_bits()]),
             Value::Text(text) => {
                 let bits = Bits::from_bytes(8 * text.len().clamp(1, Bits::MAX_WIDTH as usize / 8) as u32, text);
@@ -233,7 +241,11 @@ impl Builder<'_> {
 
     /// An unsigned variable, whose bits count down to 0.
     fn variable(&mut self, name: &str, declared: Declared, track: Track) -> Variable {
-        let range = if let Shape::Vector(width @ 2..) = track.shape { Some((width as i32 - 1, 0)) } else { None };
+        let range = if let Shape::Vector(width @ 2..) | Shape::Logic(width @ 2..) = track.shape {
+            Some((width as i32 - 1, 0))
+        } else {
+            None
+        };
         let tracks = &mut self.outline.tracks;
         let track = *self.known.entry(track).or_insert_with(|| {
             tracks.push(track);

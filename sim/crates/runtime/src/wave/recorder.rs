@@ -3,7 +3,7 @@
 use std::io;
 use std::path::Path;
 
-use fud3_sim_ir::{Value, words};
+use fud3_sim_ir::Value;
 
 use super::outline::{Outline, Source};
 use super::writer::{Batch, Mark, Step, Thread};
@@ -59,7 +59,7 @@ impl Recorder {
         let mut owners = Vec::new();
         for index in order {
             let track = outline.tracks[index];
-            for word in 0..words::count(track.width()) {
+            for word in 0..track.words() {
                 let cell = owners.len() as u32;
                 match track.source {
                     Source::Layout(first) => show(&mut windows, first + word, cell),

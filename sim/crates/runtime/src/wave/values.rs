@@ -6,8 +6,19 @@ use super::outline::{Outline, Shape, Source, Track};
 
 #[derive(Clone, Copy)]
 pub(super) enum Sample<'a> {
-    Known { width: u32, words: &'a [u64] },
-    Unknown { width: u32 },
+    Known {
+        width: u32,
+        words: &'a [u64],
+    },
+    /// Some bits are X or Z. The planes are those of the layout.
+    Mixed {
+        width: u32,
+        value: &'a [u64],
+        known: &'a [u64],
+    },
+    Unknown {
+        width: u32,
+    },
     Real(f64),
 }
 
@@ -20,6 +31,10 @@ impl Sample<'_> {
                 let spare = width.wrapping_neg() as usize % 8;
                 out.extend_from_slice(&binary(byte(words, top))[spare..]);
                 (0..top).rev().for_each(|n| out.extend(binary(byte(words, n))));
+            }
+            Self::Mixed { width, value, known } => {
+                let bit = |plane: &[u64], at: u32| (plane[at as usize / 64] >> (at % 64) & 1) as usize;
+                out.extend((0..width).rev().map(|at| b"xz01"[bit(known, at) << 1 | bit(value, at)]));
             }
             Self::Unknown { width } => out.extend(std::iter::repeat_n(b'x', width as usize)),
             Self::Real(real) => out.extend(real.to_le_bytes()),
@@ -43,7 +58,7 @@ impl Values {
         let mut cells = vec![0; owners.len()];
         for &(track, cell) in &tracks {
             if let Source::Constant(first) = track.source {
-                let count = words::count(track.width());
+                let count = track.words();
                 cells[cell..][..count].copy_from_slice(&outline.constants[first..][..count]);
             }
         }
@@ -64,6 +79,14 @@ impl Values {
             (Shape::Real, true) => Sample::Real(f64::from_bits(self.cells[cell])),
             (Shape::Real, false) => Sample::Real(f64::NAN),
             (Shape::Vector(width), true) => Sample::Known { width, words: &self.cells[cell..][..words::count(width)] },
+            (Shape::Logic(width), true) => {
+                let (value, known) = self.cells[cell..][..track.words()].split_at(words::count(width));
+                match known.iter().map(|word| word.count_ones()).sum() {
+                    count if count == width => Sample::Known { width, words: value },
+                    0 if value.iter().all(|&word| word == 0) => Sample::Unknown { width },
+                    _ => Sample::Mixed { width, value, known },
+                }
+            }
             _ => Sample::Unknown { width: track.width() },
         }
     }

@@ -88,7 +88,7 @@ impl Sink for Vcd {
         match sample {
             Sample::Real(real) => write!(self.buffer, "r{real:?} ")?,
             Sample::Known { width: 1, words } => self.buffer.push(b'0' + words[0] as u8),
-            Sample::Unknown { width: 1 } => self.buffer.push(b'x'),
+            Sample::Unknown { width: 1 } | Sample::Mixed { width: 1, .. } => sample.spell(&mut self.buffer),
             _ => {
                 self.buffer.push(b'b');
                 without_leading_zeros(sample).spell(&mut self.buffer);

@@ -145,7 +145,10 @@ impl<S: Sink> Writer<S> {
             match (track as usize, narrow, step.mark) {
                 (track, Some(width), None) => self.sink.change_word(track, width.into(), word)?,
                 (track, ..) if self.values.is_event(track) => self.sink.change_word(track, 1, 1)?,
-                (track, _, None) if is_complete() => self.sink.change(track, self.values.get(track))?,
+                (track, _, None) if is_complete() => match self.values.get(track) {
+                    Sample::Known { width, words: &[word] } => self.sink.change_word(track, width, word)?,
+                    sample => self.sink.change(track, sample)?,
+                },
                 _ => {}
             }
         }

@@ -200,6 +200,8 @@ pub enum NetKind {
     Tri1,
     Supply0,
     Supply1,
+    /// With the strength of its charge.
+    Trireg(u8),
 }
 
 /// A function or a task.

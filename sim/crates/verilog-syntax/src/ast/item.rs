@@ -34,6 +34,8 @@ pub enum ItemKind {
     Process(ProcessKind, Box<Stmt>),
     Instances(Box<Instances>),
     Gates(Box<Gates>),
+    /// `alias a = b = c;`.
+    Alias(Vec<Expr>),
     /// Each parameter's hierarchical name, and its value.
     Defparam(Vec<(Expr, Expr)>),
     Modport(Vec<Modport>),
@@ -121,6 +123,7 @@ pub struct ListedPort {
 #[derive(Clone, Debug)]
 pub struct NetDecl {
     pub kind: NetKind,
+    pub strengths: Strengths,
     pub ty: DataType,
     /// No delay, one, or those for rising, falling and turning off.
     pub delays: Vec<Expr>,
@@ -129,6 +132,7 @@ pub struct NetDecl {
 
 #[derive(Clone, Debug)]
 pub struct ContinuousAssign {
+    pub strengths: Strengths,
     pub delays: Vec<Expr>,
     /// Each target and its value.
     pub assigns: Vec<(Expr, Expr)>,
@@ -164,6 +168,7 @@ pub struct Instance {
 #[derive(Clone, Debug)]
 pub struct Gates {
     pub kind: GateKind,
+    pub strengths: Strengths,
     pub delays: Vec<Expr>,
     pub gates: Vec<Gate>,
 }
@@ -178,13 +183,50 @@ pub enum GateKind {
     Xnor,
     Buf,
     Not,
+    /// `bufif` and `notif`, which drive while their control is at the `active` level.
+    Enabled {
+        inverts: bool,
+        active: bool,
+    },
+    Mos {
+        active: bool,
+        resists: bool,
+    },
+    Cmos {
+        resists: bool,
+    },
+    /// Without an `active` level, it always conducts.
+    Tran {
+        active: Option<bool>,
+        resists: bool,
+    },
+    /// To 1 or to 0.
+    Pull(bool),
+}
+
+/// How strongly a 0 and a 1 are driven, from 0 for high impedance to 7 for a supply.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Strengths {
+    pub zero: u8,
+    pub one: u8,
+}
+
+impl Strengths {
+    pub const SUPPLY: u8 = 7;
+    pub const STRONG: u8 = 6;
+    pub const PULL: u8 = 5;
+    pub const LARGE: u8 = 4;
+    pub const WEAK: u8 = 3;
+    pub const MEDIUM: u8 = 2;
+    pub const SMALL: u8 = 1;
+    pub const USUAL: Self = Self { zero: Self::STRONG, one: Self::STRONG };
 }
 
 #[derive(Clone, Debug)]
 pub struct Gate {
     pub name: Option<Ident>,
     pub dimensions: Vec<Dimension>,
-    /// At least two.
+    /// As many as its kind takes.
     pub terminals: Vec<Expr>,
     pub span: Span,
 }

@@ -8,7 +8,7 @@ use super::stmt::{refuse_ports, sequence};
 use super::types::{at_any_type, at_named_type, data_type, dimensions, optional_type, starts_type};
 use crate::ast::{
     DataType, Decl, Declarator, Direction, Expr, ExprKind, ForwardKind, Ident, Import, Let, Lifetime, NetKind,
-    ParamDecl, PortDecl, Subroutine, TypeKind, VarDecl,
+    ParamDecl, PortDecl, Strengths, Subroutine, TypeKind, VarDecl,
 };
 use crate::parser::Parser;
 use crate::parser::recovery::enclosed;
@@ -35,6 +35,7 @@ pub(super) fn net_kind(kind: Kind) -> Option<NetKind> {
         Kind::Tri1 => Some(NetKind::Tri1),
         Kind::Supply0 => Some(NetKind::Supply0),
         Kind::Supply1 => Some(NetKind::Supply1),
+        Kind::Trireg => Some(NetKind::Trireg(Strengths::MEDIUM)),
         _ => None,
     }
 }

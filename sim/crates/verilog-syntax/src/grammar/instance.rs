@@ -1,28 +1,13 @@
-//! Instances of modules and gates.
+//! Instances of modules.
 
-use super::expr::expr;
-use super::item::strength;
+use super::gate::strengths;
 use super::primary::{arg, call_args};
-use super::timing::{bare_delay, delays, path};
+use super::timing::{bare_delay, path};
 use super::types::dimensions;
-use crate::ast::{Arg, Gate, GateKind, Gates, Ident, Instance, Instances, ItemKind};
-use crate::parser::Parser;
+use crate::ast::{Arg, Ident, Instance, Instances, ItemKind, Strengths};
+use crate::parser::{Parser, refusal};
 use crate::token::Kind;
 use crate::{Result, Symbol, fail};
-
-pub(super) fn gate_kind(kind: Kind) -> Option<GateKind> {
-    match kind {
-        Kind::And => Some(GateKind::And),
-        Kind::Nand => Some(GateKind::Nand),
-        Kind::Or => Some(GateKind::Or),
-        Kind::Nor => Some(GateKind::Nor),
-        Kind::Xor => Some(GateKind::Xor),
-        Kind::Xnor => Some(GateKind::Xnor),
-        Kind::Buf => Some(GateKind::Buf),
-        Kind::Not => Some(GateKind::Not),
-        _ => None,
-    }
-}
 
 pub(super) fn at_instances(p: &Parser<'_>) -> bool {
     p.at(Kind::Name)
@@ -43,7 +28,9 @@ pub(super) fn instances(p: &mut Parser<'_>) -> Result<Instances> {
     let is_module = at_module_name(p);
     let module = p.name()?;
     p.unit.needed.push(module.name);
-    strength(p)?;
+    if strengths(p)?.is_some_and(|strengths| strengths != Strengths::USUAL) {
+        return Err(refusal(p.since(module.span), "strengths on an instance of a user-defined primitive"));
+    }
     let params = p.after(Kind::Hash, |p| {
         if p.at(Kind::LParen) {
             return call_args(p);
@@ -103,28 +90,6 @@ pub(super) fn bind(p: &mut Parser<'_>) -> Result<ItemKind> {
         return p.refuse("lists of instances in `bind`");
     }
     Ok(ItemKind::Bind(target.into(), instances(p)?.into()))
-}
-
-pub(super) fn gates(p: &mut Parser<'_>, kind: GateKind) -> Result<ItemKind> {
-    strength(p)?;
-    let delays = delays(p)?;
-    if let Some(third) = delays.get(2) {
-        return fail(third.span, "this gate never turns off, so it takes at most two delays");
-    }
-    let gates = p.before(Kind::Semicolon, |p| p.list(gate))?;
-    Ok(ItemKind::Gates(Box::new(Gates { kind, delays, gates })))
-}
-
-fn gate(p: &mut Parser<'_>) -> Result<Gate> {
-    let start = p.token.span;
-    let name = p.at(Kind::Name).then(|| p.word());
-    let dimensions = dimensions(p)?;
-    let terminals = p.parenthesized(|p| p.list(expr))?;
-    let span = p.since(start);
-    if terminals.len() < 2 {
-        return fail(span, "a gate needs an output and an input");
-    }
-    Ok(Gate { name, dimensions, terminals, span })
 }
 
 fn check_unmixed(args: &[Arg]) -> Result<()> {

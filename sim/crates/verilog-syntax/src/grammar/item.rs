@@ -8,8 +8,9 @@ use super::class::{at_class, class, outer_constraint, subroutine_item};
 use super::decl::{at_decl, decl, declarators, direction, imports, net_kind, subroutine_ports};
 use super::dpi::{at_dpi, dpi};
 use super::expr::{expr, target, typical};
+use super::gate::{charge, gate_kind, gates, strengths};
 use super::generate::{at_generate_block, generate_block, generate_case, generate_for, generate_if};
-use super::instance::{at_instances, bind, gate_kind, gates, instances};
+use super::instance::{at_instances, bind, instances};
 use super::module::{check_module_port, module};
 use super::placement::check_placement;
 use super::primary::primary;
@@ -20,10 +21,10 @@ use super::timing::delays;
 use super::types::optional_type;
 use crate::ast::{
     ContinuousAssign, Decl, Ident, Item, ItemKind, Lifetime, Modport, ModportPort, NetDecl, NetKind, ParamDecl,
-    ProcessKind, VarDecl,
+    ProcessKind, Strengths, VarDecl,
 };
 use crate::parser::recovery::{at_end_of_list, enclosed, recovering};
-use crate::parser::{Parser, Place};
+use crate::parser::{Parser, Place, refusal};
 use crate::token::Kind;
 use crate::{Result, Symbol, fail};
 
@@ -120,6 +121,7 @@ fn other_item(p: &mut Parser<'_>) -> Result<ItemKind> {
         Kind::Genvar => ItemKind::Genvar(keyword_list(p, |p| p.name())?),
         Kind::Modport => ItemKind::Modport(keyword_list(p, modport)?),
         Kind::Defparam => ItemKind::Defparam(keyword_list(p, |p| Ok((p.before(Kind::Eq, target)?, typical(p)?)))?),
+        Kind::Alias => alias(p)?,
         Kind::Bind => bind(p)?,
         Kind::If => generate_if(p)?,
         Kind::Case => generate_case(p)?,
@@ -149,36 +151,41 @@ fn keyword_list<T>(p: &mut Parser<'_>, parse: impl FnMut(&mut Parser<'_>) -> Res
     p.before(Kind::Semicolon, |p| p.list(parse))
 }
 
-/// Accepts only the strength that every driver has anyway.
-pub(super) fn strength(p: &mut Parser<'_>) -> Result<()> {
-    if !p.at(Kind::LParen) {
-        return Ok(());
+fn net(p: &mut Parser<'_>, mut kind: NetKind) -> Result<ItemKind> {
+    let start = p.token.span;
+    let given = strengths(p)?;
+    if let NetKind::Trireg(size) = &mut kind {
+        *size = charge(p)?.unwrap_or(*size);
     }
-    match (p.peek(1), p.peek(3)) {
-        (Kind::Strong0, Kind::Strong1) | (Kind::Strong1, Kind::Strong0) => {
-            p.parenthesized(|p| p.list(|p| Ok(p.bump()))).map(drop)
-        }
-        (Kind::Strong0 | Kind::Strong1 | Kind::Supply0 | Kind::Supply1 | Kind::Unsupported, _) => {
-            p.refuse("drive strengths")
-        }
-        _ => Ok(()),
-    }
-}
-
-fn net(p: &mut Parser<'_>, kind: NetKind) -> Result<ItemKind> {
-    strength(p)?;
     p.eat_any(&[Kind::Vectored, Kind::Scalared]);
     let ty = optional_type(p)?;
     let delays = delays(p)?;
-    Ok(ItemKind::Net(Box::new(NetDecl { kind, ty, delays, names: declarators(p)? })))
+    if let (NetKind::Trireg(_), Some(decay)) = (kind, delays.get(2)) {
+        return Err(refusal(decay.span, "times in which a charge decays"));
+    }
+    let names = declarators(p)?;
+    if given.is_some() && names.iter().any(|name| name.init.is_none()) {
+        return fail(start, "a strength in the declaration of a net needs a value to drive");
+    }
+    Ok(ItemKind::Net(Box::new(NetDecl { kind, strengths: given.unwrap_or(Strengths::USUAL), ty, delays, names })))
+}
+
+fn alias(p: &mut Parser<'_>) -> Result<ItemKind> {
+    p.bump();
+    let mut nets = vec![p.before(Kind::Eq, target)?, target(p)?];
+    while let Some(net) = p.after(Kind::Eq, target)? {
+        nets.push(net);
+    }
+    p.expect(Kind::Semicolon)?;
+    Ok(ItemKind::Alias(nets))
 }
 
 fn continuous_assign(p: &mut Parser<'_>) -> Result<ItemKind> {
     p.bump();
-    strength(p)?;
+    let strengths = strengths(p)?.unwrap_or(Strengths::USUAL);
     let delays = delays(p)?;
     let assigns = p.before(Kind::Semicolon, |p| p.list(target_and_value))?;
-    Ok(ItemKind::Assign(Box::new(ContinuousAssign { delays, assigns })))
+    Ok(ItemKind::Assign(Box::new(ContinuousAssign { strengths, delays, assigns })))
 }
 
 /// Skips path delays and timing checks, as simulators do by default, and keeps the `specparam`s.

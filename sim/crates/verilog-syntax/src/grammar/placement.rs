@@ -3,7 +3,8 @@
 use fud3_source::Diagnostic;
 
 use super::decl::{at_decl, direction};
-use super::instance::{at_instances, gate_kind};
+use super::gate::gate_kind;
+use super::instance::at_instances;
 use crate::ast::ModuleKind::{self, Interface, Module, Package, Program};
 use crate::parser::Parser;
 use crate::token::Kind;
@@ -47,6 +48,7 @@ impl Rule {
             Kind::Genvar | Kind::If | Kind::Case | Kind::For | Kind::Begin => {
                 Self::inside("a generate construct", INSTANTIABLE)
             }
+            Kind::Alias => Self::inside("an `alias`", HARDWARE),
             Kind::Defparam => Self::inside("a `defparam`", HARDWARE),
             Kind::Modport => Self::inside("a modport", &[Interface]),
             Kind::Specify => Self::inside("a `specify` block", &[Module]).not_generated(),

@@ -1,6 +1,4 @@
 //! User-defined primitives. Each is rewritten as a module, so that later phases need not know of them.
-//!
-//! The rows that mention only X never match in a two-state simulation, and an output of X is 0.
 
 mod header;
 
@@ -44,21 +42,33 @@ pub(super) fn primitive(p: &mut Parser<'_>) -> Result<ItemKind> {
     Ok(ItemKind::Module(module.into()))
 }
 
+/// Which of 0, 1 and X match. A Z counts as X.
+type Levels = [bool; 3];
+
 struct Row {
-    /// For each input, and then for the state, whether 0 and whether 1 matches it now.
-    levels: Vec<[bool; 2]>,
-    /// The input that must have just changed.
-    edge: Option<usize>,
-    /// `None` keeps the state.
-    output: Option<bool>,
+    /// For each input, and then for the state, what matches it now.
+    levels: Vec<Levels>,
+    edge: Option<Edge>,
+    /// A digit. `None` keeps the state.
+    output: Option<char>,
 }
 
-fn level(symbol: char) -> Option<[bool; 2]> {
+/// A change of one input.
+struct Edge {
+    input: usize,
+    from: Levels,
+}
+
+fn level(symbol: char) -> Option<Levels> {
     match symbol {
-        '0' => Some([true, false]),
-        '1' => Some([false, true]),
-        '?' | 'b' => Some([true, true]),
-        'x' => Some([false, false]),
+        '0' => Some([true, false, false]),
+        '1' => Some([false, true, false]),
+        'x' => Some([false, false, true]),
+        'b' => Some([true, true, false]),
+        '?' => Some([true, true, true]),
+        // Icarus's names for all but 1, and all but 0.
+        'l' => Some([true, false, true]),
+        'h' => Some([false, true, true]),
         _ => None,
     }
 }
@@ -86,8 +96,10 @@ fn row(text: &str, inputs: usize) -> Option<Row> {
                 [from, to, ')'] => (from, to),
                 _ => return None,
             },
-            'r' | 'p' => ('0', '1'),
-            'f' | 'n' => ('1', '0'),
+            'r' => ('0', '1'),
+            'f' => ('1', '0'),
+            'p' => ('l', 'h'),
+            'n' => ('h', 'l'),
             '*' => ('?', '?'),
             _ => {
                 levels.push(level(symbol)?);
@@ -100,8 +112,8 @@ fn row(text: &str, inputs: usize) -> Option<Row> {
         if state.is_none() || edge.is_some() {
             return None;
         }
-        edge = Some(levels.len());
-        levels.push([from[1] && to[0], from[0] && to[1]]);
+        edge = Some(Edge { input: levels.len(), from });
+        levels.push(to);
     }
     if levels.len() != inputs {
         return None;
@@ -110,65 +122,75 @@ fn row(text: &str, inputs: usize) -> Option<Row> {
         levels.push(level(state.parse().ok()?)?);
     }
     let output = match output {
-        "0" | "x" => Some(false),
-        "1" => Some(true),
+        "0" | "1" | "x" => output.chars().next(),
         "-" if state.is_some() => None,
         _ => return None,
     };
     Some(Row { levels, edge, output })
 }
 
+/// A test of two states, after an `&&`.
+fn test(levels: Levels, value: &str) -> String {
+    match levels {
+        [true, true, true] => String::new(),
+        [true, false, false] => format!(" && {value}=== 1'b0"),
+        [false, true, false] => format!(" && {value}=== 1'b1"),
+        [true, false, true] => format!(" && {value}!== 1'b1"),
+        [false, true, true] => format!(" && {value}!== 1'b0"),
+        [true, true, false] => format!(" && ({value}=== 1'b0 || {value}=== 1'b1)"),
+        [false, false, _] => format!(" && {value}!== 1'b0 && {value}!== 1'b1"),
+    }
+}
+
 impl Row {
-    /// When the row matches `values`, which name the inputs and the state.
-    fn condition(&self, values: &[String]) -> String {
-        let tests = self.levels.iter().zip(values).map(|(level, value)| match level {
-            [true, true] => String::new(),
-            [true, false] => format!(" && !{value}"),
-            [false, true] => format!(" && {value}"),
-            [false, false] => " && 1'b0".to_owned(),
-        });
-        format!("(1'b1{})", tests.collect::<String>())
+    /// The start of a `?:` that takes the row when it matches `values`, which name the inputs and the state.
+    fn arm(&self, values: &[String]) -> String {
+        let before = self.edge.iter().map(|edge| test(edge.from, "\\$before "));
+        let tests: String =
+            before.chain(self.levels.iter().zip(values).map(|(levels, it)| test(*levels, it))).collect();
+        let output = self.output.map_or("\\$state ".to_owned(), |digit| format!("1'b{digit}"));
+        format!("(1'b1{tests}) ? {output} : ")
     }
 }
 
 /// The delays of an instance become the module's parameters.
-fn as_module(name: &str, ports: &[String], rows: &[Row], initial: bool) -> String {
+fn as_module(name: &str, ports: &[String], rows: &[Row], initial: char) -> String {
     let output = &ports[0];
     let inputs = &ports[1..];
     let value = if rows.iter().any(|row| row.levels.len() > inputs.len()) {
         sequential(inputs, rows, initial)
     } else {
-        let ones = rows.iter().filter(|row| row.output == Some(true));
-        let ones: String = ones.map(|row| format!(" || {}", row.condition(inputs))).collect();
-        format!("wire \\$value = 1'b0{ones};")
+        format!("wire \\$value = {}1'bx;", rows.iter().map(|row| row.arm(inputs)).collect::<String>())
     };
     format!(
-        "module {name} #(parameter \\$rise = 0, parameter \\$fall = \\$rise ) (output {output}, input {});
-            {value}
-            if (\\$rise == 0 && \\$fall == 0) assign {output} = \\$value ;
-            else assign #(\\$rise , \\$fall ) {output} = \\$value ;
+        "module {name} #(parameter \\$rise = 0, parameter \\$fall = \\$rise ) (output {output}, input {}); {value}
+        if (\\$rise == 0 && \\$fall == 0) assign {output} = \\$value ;
+        else assign #(\\$rise , \\$fall ) {output} = \\$value ;
         endmodule",
         inputs.join(",")
     )
 }
 
-/// Takes the inputs that have changed one at a time. Rows without an edge come first.
-fn sequential(inputs: &[String], rows: &[Row], initial: bool) -> String {
+/// Takes the inputs that have changed one at a time. Rows without an edge come first, and a change that no row covers
+/// makes the output X.
+fn sequential(inputs: &[String], rows: &[Row], initial: char) -> String {
     let mut seen: Vec<String> = (0..inputs.len()).map(|index| format!("\\$seen{index} ")).collect();
-    let mut text = format!("reg {}, \\$state = {1}, \\$value = {1};", seen.join(","), u8::from(initial));
+    let mut text = format!("reg {}, \\$before , \\$state = 1'b{initial}, \\$value = 1'b{initial};", seen.join(","));
     seen.push("\\$state ".to_owned());
-    let arms = |edge| -> String {
-        let arm = |row: &Row| match row.output {
-            Some(output) => format!("if {} \\$state = {}; else ", row.condition(&seen), u8::from(output)),
-            None => format!("if {}; else ", row.condition(&seen)),
-        };
-        rows.iter().filter(|row| row.edge == edge).map(arm).collect()
+    let arms = |input: Option<usize>| -> String {
+        let rows = rows.iter().filter(|row| row.edge.as_ref().map(|edge| edge.input) == input);
+        rows.map(|row| row.arm(&seen)).collect()
     };
-    let _ =
-        write!(text, "initial begin {}; \\$value <= \\$state ; end always @({}) begin ", arms(None), inputs.join(","));
+    let mut update = String::new();
     for (index, (input, seen)) in inputs.iter().zip(&seen).enumerate() {
-        let _ =
-            write!(text, "if ({seen} != {input}) begin {seen} = {input}; {}{}; end ", arms(None), arms(Some(index)));
+        let _ = write!(
+            update,
+            "if ({seen}!== |{input}) begin \\$before = {seen}; {seen}= |{input}; \\$state = {}{}1'bx; end ",
+            arms(None),
+            arms(Some(index))
+        );
     }
-    text + "\\$value <= \\$state ; end"
+    // An input with a first value makes no event.
+    let _ = write!(text, "initial begin {update} \\$value <= \\$state ; end ");
+    text + &format!("always @({}) begin {update} \\$value <= \\$state ; end", inputs.join(","))
 }

@@ -2,7 +2,7 @@
 
 use super::Edition;
 use super::cursor::Cursor;
-use crate::ast::{NetKind, Timescale};
+use crate::ast::{NetKind, Strengths, Timescale};
 use crate::preprocess::scan::continues_name;
 use crate::waivers::end_of_config;
 
@@ -113,7 +113,7 @@ fn default_net(cursor: &mut Cursor<'_>) -> Result<Option<NetKind>, String> {
         "wor" | "trior" => NetKind::Wor,
         "tri0" => NetKind::Tri0,
         "tri1" => NetKind::Tri1,
-        "trireg" => return Err("`trireg` nets are not supported".into()),
+        "trireg" => NetKind::Trireg(Strengths::MEDIUM),
         other => return Err(format!("`{other}` cannot be the default kind of net")),
     }))
 }

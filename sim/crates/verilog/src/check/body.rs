@@ -2,20 +2,20 @@
 
 use fud3_sim_ir::{Severity, SignalKind};
 use fud3_sim_verilog_syntax::Lint;
-use fud3_sim_verilog_syntax::ast::{self, GateKind, ItemKind};
+use fud3_sim_verilog_syntax::ast::{self, ItemKind, Strengths};
 use fud3_source::Span;
 
 use super::declare::{self, resolve, variable};
 use super::draft::{Definition, Draft, Entity};
 use super::expr::target::{self, Writer};
-use super::expr::{self, constant, convert};
-use super::hierarchy::{Share, instance, port};
+use super::expr::{self, constant};
+use super::hierarchy::port;
 use super::lookup::Found;
-use super::{Compilation, Context, call, class, stmt, subroutine};
+use super::{Compilation, Context, call, class, gate, stmt, subroutine};
 use crate::error::{Result, Rule};
 use crate::scope::{Declaration, VariableSyntax};
 use crate::typed::{
-    Driver, Expr, Gate, InstanceId, ProcedureKind, Process, ProcessKind, Step, Type, Value, VariableId, VariableKind,
+    Driver, Expr, InstanceId, ProcedureKind, Process, ProcessKind, Step, Value, VariableId, VariableKind,
 };
 
 pub(super) fn check<'a>(compilation: &'a Compilation<'a>, draft: &'a Draft<'a>) {
@@ -92,18 +92,18 @@ fn connect(cx: Context, id: InstanceId) {
     cx.scope.edit(|scope| scope.instances.push(id));
 }
 
-fn add_process(cx: Context, kind: ProcessKind, span: Span) {
+pub(super) fn add_process(cx: Context, kind: ProcessKind, span: Span) {
     cx.scope.edit(|scope| scope.processes.push(Process { kind, span }));
 }
 
 fn check_variable<'a>(cx: Context<'a>, id: VariableId, declaration: Declaration<'a>, span: Span) -> Result<()> {
-    let drive = |value: Expr| {
+    let drive = |value: Expr, strengths| {
         let target = variable::read(cx, None, id, span);
-        add_process(cx, ProcessKind::Driver(Driver { target, value, delays: Vec::new() }), span);
+        add_process(cx, ProcessKind::Driver(Driver { target, value, delays: Vec::new(), strengths }), span);
     };
     match declaration {
         Declaration::Signal(signal) if signal.kind == SignalKind::Output && cx.scope.parent().is_none() => {
-            drive(variable::stand_in(cx, "", signal, VariableKind::Static, span));
+            drive(variable::stand_in(cx, "", signal, VariableKind::Static, span), Strengths::USUAL);
         }
         Declaration::Variable(syntax @ VariableSyntax { net: Some(_), .. }) => {
             let delays = delays(cx, syntax.delays)?;
@@ -111,7 +111,10 @@ fn check_variable<'a>(cx: Context<'a>, id: VariableId, declaration: Declaration<
                 net.delays = delays;
             }
             if let (Some(value), false) = (&syntax.declarator.init, syntax.has_default()) {
-                drive(expr::assigned(cx.continuous(), value, &variable::read(cx, None, id, span).ty)?);
+                drive(
+                    expr::assigned(cx.continuous(), value, &variable::read(cx, None, id, span).ty)?,
+                    syntax.strengths,
+                );
             }
         }
         Declaration::Variable(syntax) if let (Some(value), false) = (&syntax.declarator.init, syntax.has_default()) => {
@@ -122,7 +125,7 @@ fn check_variable<'a>(cx: Context<'a>, id: VariableId, declaration: Declaration<
     Ok(())
 }
 
-fn delays<'a>(cx: Context<'a>, syntax: &'a [ast::Expr]) -> Result<Vec<Expr>> {
+pub(super) fn delays<'a>(cx: Context<'a>, syntax: &'a [ast::Expr]) -> Result<Vec<Expr>> {
     cx.all(syntax.iter().map(|delay| stmt::timing::delay(cx, delay)))
 }
 
@@ -133,11 +136,16 @@ fn check_item<'a>(cx: Context<'a>, item: &'a ast::Item) {
                 let sides = target::assignment(cx.continuous(), target, value, Writer::Driver);
                 if let Some(((target, value), delays)) = cx.recover(cx.both(sides, delays(cx, &assign.delays))) {
                     let span = target.span;
-                    add_process(cx, ProcessKind::Driver(Driver { target, value, delays }), span);
+                    add_process(
+                        cx,
+                        ProcessKind::Driver(Driver { target, value, delays, strengths: assign.strengths }),
+                        span,
+                    );
                 }
             }
         }
-        ItemKind::Gates(gates) => gates.gates.iter().for_each(|gate| _ = cx.recover(check_gate(cx, gates, gate))),
+        ItemKind::Gates(gates) => gates.gates.iter().for_each(|gate| _ = cx.recover(gate::check(cx, gates, gate))),
+        ItemKind::Alias(nets) => _ = cx.recover(gate::alias(cx, nets, item.span)),
         ItemKind::Process(kind, body) => {
             let cx = cx.with(|flags| flags.runs_once = matches!(kind, ProcedureKind::Initial | ProcedureKind::Final));
             add_process(cx, ProcessKind::Procedure(*kind, stmt::check(cx, body)), item.span);
@@ -156,29 +164,6 @@ fn check_attribute<'a>(cx: Context<'a>, syntax: &'a ast::Expr) {
     {
         cx.lint(Lint::NonStd.error(syntax.span, "the value of an attribute must be constant"));
     }
-}
-
-fn check_gate<'a>(cx: Context<'a>, gates: &'a ast::Gates, gate: &'a ast::Gate) -> Result<()> {
-    let (_, count) = instance::copies(cx, gate.name.map_or(gate.span, |name| name.span), &gate.dimensions)?;
-    let terminals = cx.all(gate.terminals.iter().map(|terminal| expr::operand(cx.continuous(), terminal)))?;
-    let delays = delays(cx, &gates.delays)?;
-    let is_buffer = matches!(gates.kind, GateKind::Buf | GateKind::Not);
-    for position in 0..count {
-        let share = Share { position, count };
-        let mut outputs = cx.all(terminals.iter().map(|terminal| share.of(cx, terminal.clone(), &Type::BIT)))?;
-        let inputs = outputs.split_off(if is_buffer { outputs.len() - 1 } else { 1 });
-        let inputs = cx.all(inputs.into_iter().map(|input| convert::convert(cx, input, &Type::BIT)))?;
-        for output in &outputs {
-            target::check(cx, output, Writer::Driver)?;
-            target::check_source(&Type::BIT, output)?;
-        }
-        add_process(
-            cx,
-            ProcessKind::Gate(Gate { kind: gates.kind, outputs, inputs, delays: delays.clone() }),
-            gate.span,
-        );
-    }
-    Ok(())
 }
 
 /// `$error` and its family among the items (IEEE 1800-2017 20.11).

@@ -22,7 +22,7 @@ fn text(m: &mut Machine, print: &Print) -> Outcome<Vec<u8>> {
     for role in format::roles(print) {
         values.push(match role {
             Role::Pattern(argument) => Some(ir::Expr::text(pattern(&value(m, argument)?, &argument.ty))),
-            Role::Value(argument) => {
+            Role::Value(argument) | Role::Strengths(argument) => {
                 let ty = if argument.ty.is_text() { ir::Type::Text } else { ir::Type::unit() };
                 Some(ir::Expr::constant(ty, value(m, argument)?.to_ir(&argument.ty)))
             }

@@ -116,25 +116,29 @@ pub(super) fn failure(f: &mut Frame, message: &str, span: Span) -> Stmt {
     Stmt::builtin(Builtin::Report(Severity::Error, message.into()), [], f.lw.location(span))
 }
 
-/// Checks how many of the tests hold, and gives them back in a form that may be read again.
+/// Checks how many of the tests hold, and gives them back in a form that may be read again. Without a selector,
+/// the tests are what may hold X.
 pub(super) fn check_branches(
     f: &mut Frame,
     qualifier: Qualifier,
     tests: Vec<ir::Expr>,
+    selector: Option<ir::Expr>,
     has_default: bool,
     span: Span,
     out: &mut Vec<Stmt>,
 ) -> Vec<ir::Expr> {
     let tests: Vec<_> = tests.into_iter().map(|test| f.shared(test, out)).collect();
     let all = build::concat(tests.iter().cloned().chain([build::boolean(false)]).collect());
+    let selector = selector.unwrap_or_else(|| all.clone());
+    let all = all.two_state();
     let mut violations = Vec::new();
     if qualifier != Qualifier::Unique0 && !has_default {
         let none = build::not(build::unary(UnaryOp::Any, all.clone()));
-        violations.push((none, vec![violation(f, qualifier, NO_MATCH, span)]));
+        violations.push((none, violation(f, qualifier, NO_MATCH, &selector, span)));
     }
     if qualifier != Qualifier::Priority {
         let several = build::binary(BinaryOp::Less, build::int(1), build::unary(UnaryOp::CountOnes, all));
-        violations.push((several, vec![violation(f, qualifier, "several branches match", span)]));
+        violations.push((several, violation(f, qualifier, "several branches match", &selector, span)));
     }
     let mut check = Vec::new();
     build::branch(violations, Vec::new(), &mut check);
@@ -143,23 +147,33 @@ pub(super) fn check_branches(
 }
 
 /// What stands in for the missing `default` of a qualified `case`.
-pub(super) fn no_match(f: &mut Frame, qualifier: Qualifier, span: Span) -> Vec<Stmt> {
+pub(super) fn no_match(f: &mut Frame, qualifier: Qualifier, selector: &ir::Expr, span: Span) -> Vec<Stmt> {
     if qualifier == Qualifier::Unique0 {
         return Vec::new();
     }
-    let check = vec![violation(f, qualifier, NO_MATCH, span)];
+    let check = violation(f, qualifier, NO_MATCH, selector, span);
     switched_violations(f, qualifier, check, span)
 }
 
 const NO_MATCH: &str = "no branch matches";
 
-fn violation(f: &mut Frame, qualifier: Qualifier, how: &str, span: Span) -> Stmt {
+/// With X or Z in the selector it is only a warning, since every design has those before its reset.
+fn violation(f: &mut Frame, qualifier: Qualifier, how: &str, selector: &ir::Expr, span: Span) -> Vec<Stmt> {
     let word = match qualifier {
         Qualifier::Unique => "unique",
         Qualifier::Unique0 => "unique0",
         Qualifier::Priority => "priority",
     };
-    failure(f, &format!("`{word}` is violated: {how}"), span)
+    let is_unknown = build::unary(UnaryOp::Any, selector.clone().plane(ir::Plane::Unknown));
+    let doubt = Builtin::Doubt(format!("`{word}` is violated in {} while its selector holds X or Z: {how}", f.path()));
+    let doubt = Stmt::builtin(doubt, [], f.lw.location(span));
+    let mut check = Vec::new();
+    build::branch(
+        [(is_unknown, vec![doubt])],
+        vec![failure(f, &format!("`{word}` is violated: {how}"), span)],
+        &mut check,
+    );
+    check
 }
 
 fn switched_violations(f: &mut Frame, qualifier: Qualifier, check: Vec<Stmt>, span: Span) -> Vec<Stmt> {

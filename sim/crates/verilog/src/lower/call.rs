@@ -46,13 +46,14 @@ impl Copies {
         let pinned = assign::pinned(f, target, &mut self.before);
         if is_stored_like(&target.ty, ty)
             && let Some(place) = build::place(&pinned)
+            && place.ty == stored(ty)
         {
             assign::note_assigned(f, &place, span);
             return place;
         }
         let first =
             if is_read { convert::convert(f, pinned.clone(), &target.ty, ty, span) } else { build::zero(stored(ty)) };
-        let place = f.temporary(first, &mut self.before);
+        let place = f.temporary(first.with_states_of(&stored(ty)), &mut self.before);
         let last = convert::convert(f, place.to_expr(), ty, &target.ty, span);
         assign::blocking(f, pinned, last, span, &mut self.after);
         place
@@ -65,12 +66,18 @@ impl Copies {
             Argument::Output(target, ty) => ir::Argument::Out(self.output(f, target, ty, false)),
             Argument::Inout(target, ty) => ir::Argument::InOut(self.output(f, target, ty, true)),
             Argument::Ref(target) => match build::place(&expr::value(f, target)) {
-                Some(place) if is_stored_like(&target.ty, formal) => ir::Argument::Ref(place),
+                Some(place) if is_stored_like(&target.ty, formal) && place.ty == stored(formal) => {
+                    ir::Argument::Ref(place)
+                }
                 _ => ir::Argument::Ref(self.output(f, target, formal, true)),
             },
             Argument::ConstRef(value) => {
-                let value = convert::assigned(f, value, formal);
-                ir::Argument::Ref(build::place(&value).unwrap_or_else(|| f.temporary(value, &mut self.before)))
+                let value = convert::assigned(f, value, formal).with_states_of(&stored(formal));
+                ir::Argument::Ref(
+                    build::place(&value)
+                        .filter(|place| place.ty == value.ty)
+                        .unwrap_or_else(|| f.temporary(value, &mut self.before)),
+                )
             }
         }
     }
@@ -171,5 +178,5 @@ pub(super) fn builtin(f: &mut Frame, callee: Builtin, arguments: &[Argument], wh
     let mut copies = Copies::default();
     let arguments = arguments.iter().map(|argument| copies.pass_to_builtin(f, argument)).collect();
     let call = ir::Call { callee, arguments, location: f.lw.location(whole.span) };
-    copies.around(f, ir::Expr::new(ty, ir::ExprKind::Builtin(call.into())))
+    copies.around(f, ir::Expr::new(ty, ir::ExprKind::Builtin(call.into())).with_own_states())
 }

@@ -159,7 +159,7 @@ fn server(lw: &mut Lowering, with_tasks: bool) -> RoutineId {
     for (at, export) in served {
         f.at = at;
         exports.push(foreign::Export { name: export.function.name.clone(), scope: f.lw.level(at) });
-        let pattern = Pattern { value: Bits::from_u64(32, exports.len() as u64), care: Bits::ones(32) };
+        let pattern = Pattern::exact(Bits::from_u64(32, exports.len() as u64));
         arms.push((vec![pattern], serve(&mut f, export, &number)));
     }
     let next = Stmt::Assign(position.clone(), builtin(ir::Type::INT, Foreign::Next(exports), vec![number], location));

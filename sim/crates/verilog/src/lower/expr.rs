@@ -1,4 +1,4 @@
-//! Lowers expressions. X and Z become 0.
+//! Lowers expressions.
 
 pub(super) mod compare;
 pub(super) mod convert;
@@ -8,7 +8,7 @@ pub(super) mod stream;
 
 use fud3_sim_ir::{self as ir, Builtin, Location, Stmt};
 
-pub(super) use self::operator::{condition, sized, truth};
+pub(super) use self::operator::{condition, logical_value, sized, truth};
 use super::frame::Frame;
 use super::stmt::{self, assign};
 use super::types::{is_stored_backwards, stored};
@@ -26,7 +26,7 @@ pub(super) fn value(f: &mut Frame, expr: &Expr) -> ir::Expr {
         return sized(f, expr, Size::of(ty), ty.width());
     }
     match kind {
-        ExprKind::Constant(constant) => ir::Expr::constant(stored(ty), constant.value.to_ir(ty)),
+        ExprKind::Constant(constant) => build::constant(stored(ty), constant.value.to_ir(ty)),
         ExprKind::Variable(reference) => variable(f, *reference, expr),
         ExprKind::Current => f.current.clone().expect("an update is inside its assignment"),
         ExprKind::Element(base, index) => select::element(f, base, index),
@@ -70,48 +70,10 @@ pub(super) fn values(f: &mut Frame, exprs: &[Expr]) -> Vec<ir::Expr> {
     exprs.iter().map(|expr| value(f, expr)).collect()
 }
 
-/// The value of the right side of an assignment, where a Z matters.
+/// The value of the right side of an assignment, with the states of its type.
 pub(super) fn assigned_value(f: &mut Frame, expr: &Expr) -> ir::Expr {
-    if f.lw.storage.floating.is_none() && floating(expr) != Floating::Never {
-        f.lw.storage.floating = Some(expr.span);
-    }
-    value(f, expr)
-}
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Floating {
-    Never,
-    /// It is Z under some condition, as a tri-state driver is.
-    Sometimes,
-    /// It is a constant with a Z.
-    Always,
-}
-
-pub(super) fn floating(expr: &Expr) -> Floating {
-    let expr = chosen(expr);
-    match &expr.kind {
-        ExprKind::Convert(operand) => floating(operand),
-        ExprKind::Conditional(arms, last) => {
-            let open = arms.iter().filter(|(condition, _)| condition.as_constant().is_none()).map(|(_, arm)| arm);
-            let floats = open.chain([&**last]).any(|arm| floating(arm) != Floating::Never);
-            if floats { Floating::Sometimes } else { Floating::Never }
-        }
-        _ if expr.as_logic().is_some_and(|bits| bits.known().is_none() && !bits.z_mask().is_zero()) => Floating::Always,
-        _ => Floating::Never,
-    }
-}
-
-/// The arm that constant conditions choose, or else the expression itself.
-fn chosen(expr: &Expr) -> &Expr {
-    let ExprKind::Conditional(arms, last) = &expr.kind else { return expr };
-    for (condition, arm) in arms {
-        match condition.as_constant().map(|constant| constant.value.truth()) {
-            Some(Some(true)) => return chosen(arm),
-            Some(_) => {}
-            None => return expr,
-        }
-    }
-    chosen(last)
+    let value = value(f, expr);
+    if expr.ty.is_two_state() { value.two_state() } else { value }
 }
 
 fn variable(f: &mut Frame, Reference { route, id }: Reference<VariableId>, expr: &Expr) -> ir::Expr {
@@ -185,7 +147,8 @@ fn of_items(mut items: Vec<ir::Expr>, ty: &Type) -> ir::Expr {
 
 /// An array of equal elements. A large one is made when it is needed, and not kept as a constant.
 fn uniform(each: ir::Expr, ty: &Type, location: Location) -> ir::Expr {
-    let Type::Array(_, range) = ty else { return build::repeat(each, ty.width()) };
+    let Type::Array(element, range) = ty else { return build::repeat(each, ty.width()) };
+    let each = each.with_states_of(&stored(element));
     if ty.words() <= limits::CONSTANT_WORDS {
         return build::items(stored(ty), vec![each; range.size() as usize]);
     }
@@ -212,7 +175,7 @@ pub(super) fn default_of(ty: &Type, location: Location) -> ir::Expr {
 
 fn map(f: &mut Frame, entries: &[(Expr, Expr)], default: Option<&Expr>, whole: &Expr) -> ir::Expr {
     let ty = stored(&whole.ty);
-    let empty = match default.map(|default| value(f, default)) {
+    let empty = match default.map(|default| value(f, default).with_states_of(&stored(&whole.ty.member(0)))) {
         Some(default) if !build::is_zero(&default) => f.builtin(ty, Builtin::EmptyMap, [default], whole.span),
         _ => build::zero(ty),
     };

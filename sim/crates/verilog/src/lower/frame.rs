@@ -103,6 +103,15 @@ impl<'f, 'd> Frame<'f, 'd> {
         Place::local(LocalId(self.locals.len() as u32 - 1), ty)
     }
 
+    /// A variable of the design that no signal shows.
+    pub fn add_var(&mut self, name: &str, initial: ir::Expr, span: Span) -> Place {
+        let ty = initial.ty.clone();
+        let scope = self.lw.level(self.at);
+        let initial = Some(initial).filter(|initial| !build::is_zero(initial));
+        let var = ir::Var { name: name.to_owned(), scope, ty: ty.clone(), initial, location: self.lw.location(span) };
+        Place::var(self.lw.storage.add(&mut self.lw.design, var), ty)
+    }
+
     /// Makes a local for a variable.
     pub fn bind(&mut self, variable: VariableId) -> Place {
         self.bound.insert(variable, LocalId(self.locals.len() as u32));
@@ -160,10 +169,10 @@ impl<'f, 'd> Frame<'f, 'd> {
                 _ => None,
             });
             if let Some(value) = callee.apply(&values.collect::<Vec<_>>(), &ty) {
-                return ir::Expr::constant(ty, value);
+                return build::constant(ty, value);
             }
         }
-        ir::Expr::builtin(ty, callee, arguments, self.lw.location(span))
+        ir::Expr::builtin(ty, callee, arguments, self.lw.location(span)).with_own_states()
     }
 
     pub fn length(&self, list: ir::Expr, span: Span) -> ir::Expr {

@@ -1,47 +1,175 @@
-//! Resolves the nets that have several drivers.
+//! Works out what each net carries, once all its drivers are known (IEEE 1800-2017 6.6, 28.12).
 //!
-//! Each driver gets a variable of its own, and one more process combines them. On a plain wire, drivers that
-//! disagree make X, which reads as 0: so it combines them as a `wand` does.
+//! A net with one driver is simply assigned. Where several overlap, or one has a pull beside it, each gets a variable
+//! of its own, and `wires` adds logic that combines them. Only a net that another strength or a switch reaches keeps
+//! its strengths, which `islands` resolves.
 
-use std::ops::Range;
+mod islands;
+mod stretch;
+mod wires;
 
-use fud3_sim_ir::{self as ir, BinaryOp, Bits, Expr, Place, PlaceKind, ProcessKind, Stmt, Type, VarId};
-use fud3_sim_verilog_syntax::Lint;
+use fud3_sim_ir::{self as ir, Builtin, Expr, Loss, Place, PlaceKind, STRENGTH_BITS, Stmt, StrengthOp, VarId, Wiring};
+use fud3_source::Span;
+use rustc_hash::{FxHashMap, FxHashSet};
 
+use self::stretch::Stretch;
+use super::frame::Frame;
 use super::{Lowering, build};
-use crate::error::{Rule, refusal};
-use crate::typed::NetKind;
+use crate::typed::{NetKind, Strengths};
 
-struct Driver {
-    var: VarId,
-    bits: Range<u64>,
-    process: usize,
+/// What is connected to nets besides the continuous assignments of the usual strength.
+#[derive(Default)]
+pub(super) struct Nets {
+    /// Each drives some bits with a vector of strengths.
+    graded: Vec<(Stretch, Expr)>,
+    pulls: Vec<Pull>,
+    switches: Vec<Switch>,
+    /// Something reads their strengths.
+    observed: FxHashSet<VarId>,
 }
 
-/// The bits of a variable's type, counting anything but a vector as one.
-fn size(ty: &Type) -> u64 {
-    match ty {
-        Type::Bits(width) => (*width).into(),
-        Type::Array(element, length) => size(element) * u64::from(*length),
-        Type::Tuple(fields) => fields.iter().map(size).sum(),
-        _ => 1,
+struct Pull {
+    bits: Stretch,
+    is_high: bool,
+    strength: u8,
+}
+
+/// Joins two bits both ways, while any control is 1.
+struct Switch {
+    ends: [(VarId, u64); 2],
+    loss: Loss,
+    control: Option<Expr>,
+}
+
+/// A part of the target of a continuous assignment.
+struct Driver {
+    bits: Stretch,
+    process: usize,
+    /// Its number among the parts that the process drives.
+    part: usize,
+}
+
+/// The strengths of a vector, which are a net's own if it is one.
+pub(super) fn strengths_of(f: &mut Frame, vector: Expr, span: Span) -> Expr {
+    if let Some(place) = build::place(&vector) {
+        place.for_each_var(&mut |var| _ = f.lw.nets.observed.insert(var));
+    }
+    f.builtin(ir::Type::Bits(vector.width() * STRENGTH_BITS), Builtin::Strength(StrengthOp::Of), [vector], span)
+}
+
+impl Nets {
+    /// The expression may stand in any process.
+    pub fn drive(&mut self, target: &Place, strengths: &Expr) {
+        for (offset, bits) in Stretch::all_of(target) {
+            let part = build::slice(strengths.clone(), offset * STRENGTH_BITS, bits.len() * STRENGTH_BITS);
+            self.graded.push((bits, part));
+        }
+    }
+
+    pub fn pull(&mut self, target: &Place, is_high: bool, strength: u8) {
+        self.pulls.extend(Stretch::all_of(target).into_iter().map(|(_, bits)| Pull { bits, is_high, strength }));
+    }
+
+    /// Joins two vectors bit by bit, from the right. The control may stand in any process.
+    pub fn join(&mut self, ends: [&Place; 2], loss: Loss, control: Option<&Expr>) {
+        let [a, b] = ends.map(Stretch::each_bit);
+        for (a, b) in a.into_iter().zip(b) {
+            if let (Some(a), Some(b)) = (a, b) {
+                self.switches.push(Switch { ends: [a, b], loss, control: control.cloned() });
+            }
+        }
     }
 }
 
-/// The variable of a place, and its first bit there, if that is fixed.
-fn locate(place: &Place) -> Option<(VarId, u64)> {
-    let (base, offset) = match &place.kind {
-        PlaceKind::Var(var) => return Some((*var, 0)),
-        PlaceKind::Slice(base, offset) => (base, u64::from(*offset)),
-        PlaceKind::Element(base, index) if let Type::Array(_, length) = base.ty => {
-            (base, index.as_bits()?.to_u64().filter(|&at| at < length.into())? * size(&place.ty))
+pub(super) fn resolve(lw: &mut Lowering) {
+    add_pulls_of_kinds(lw);
+    let graded = graded_nets(lw);
+    let mut drivers: FxHashMap<VarId, Vec<Driver>> = FxHashMap::default();
+    for (process, _) in lw.processes.iter().enumerate().filter(|(_, notes)| notes.is_continuous) {
+        let mut part = 0;
+        for_each_part(&mut lw.design.processes[process].body, &mut |place| {
+            if let Some(bits) = Stretch::of(place) {
+                drivers.entry(bits.var).or_default().push(Driver { bits, process, part });
+            }
+            part += 1;
+        });
+    }
+    let mut pulls: FxHashMap<VarId, Vec<Pull>> = FxHashMap::default();
+    std::mem::take(&mut lw.nets.pulls).into_iter().for_each(|it| pulls.entry(it.bits.var).or_default().push(it));
+    for var in (0..lw.design.vars.len() as u32).map(VarId).filter(|var| !graded.contains(var)) {
+        wires::resolve(lw, var, drivers.remove(&var).unwrap_or_default(), &pulls.remove(&var).unwrap_or_default());
+    }
+    islands::resolve(lw, &graded, &drivers, &pulls);
+}
+
+fn add_pulls_of_kinds(lw: &mut Lowering) {
+    for (var, wiring) in (0..).map(VarId).zip(&lw.storage.wiring) {
+        let (is_high, strength) = match wiring.net {
+            Some(NetKind::Tri0) => (false, Strengths::PULL),
+            Some(NetKind::Tri1) => (true, Strengths::PULL),
+            Some(NetKind::Supply0) => (false, Strengths::SUPPLY),
+            Some(NetKind::Supply1) => (true, Strengths::SUPPLY),
+            _ => continue,
+        };
+        lw.nets.pulls.push(Pull { bits: Stretch::whole(var, &lw.design), is_high, strength });
+    }
+}
+
+/// The nets that need their strengths.
+fn graded_nets(lw: &mut Lowering) -> FxHashSet<VarId> {
+    let nets = &lw.nets;
+    let mut graded: FxHashSet<VarId> = nets.graded.iter().map(|(bits, _)| bits.var).collect();
+    graded.extend(nets.switches.iter().flat_map(|switch| switch.ends.map(|(var, _)| var)));
+    let holds_charge = |var: &VarId| matches!(lw.storage.wiring[var.index()].net, Some(NetKind::Trireg(_)));
+    graded.extend((0..lw.design.vars.len() as u32).map(VarId).filter(holds_charge));
+    let mut pulled = FxHashMap::default();
+    for pull in &nets.pulls {
+        let is_supply =
+            matches!(lw.storage.wiring[pull.bits.var.index()].net, Some(NetKind::Supply0 | NetKind::Supply1));
+        let is_opposed = *pulled.entry(pull.bits.var).or_insert(pull.is_high) != pull.is_high;
+        let may_win = pull.strength >= Strengths::STRONG && !is_supply;
+        if is_opposed || may_win || nets.observed.contains(&pull.bits.var) {
+            graded.insert(pull.bits.var);
         }
-        PlaceKind::Field(base, field) if let Type::Tuple(fields) = &base.ty => {
-            (base, fields[..*field as usize].iter().map(size).sum())
+    }
+    if !graded.is_empty() || !pulled.is_empty() {
+        while pass_through_ports(lw, &mut graded, &pulled) {}
+    }
+    graded
+}
+
+/// A port that is not one with its connection still passes strengths on. Returns whether more nets need theirs.
+fn pass_through_ports(lw: &mut Lowering, graded: &mut FxHashSet<VarId>, pulled: &FxHashMap<VarId, bool>) -> bool {
+    let before = graded.len();
+    for (process, notes) in lw.design.processes.iter_mut().zip(&lw.processes) {
+        let (Some(direction), [Stmt::Assign(target, value)]) = (notes.port, &process.body[..]) else { continue };
+        let Some(source) = build::place(value).filter(|source| source.width() > 0) else { continue };
+        let mut has_strengths = false;
+        source.for_each_var(&mut |var| has_strengths |= graded.contains(&var) || pulled.contains_key(&var));
+        let mut matters = false;
+        target.for_each_var(&mut |var| {
+            let is_heeded = graded.contains(&var) || lw.nets.observed.contains(&var);
+            matters |=
+                lw.storage.wiring[var.index()].is_net() && (is_heeded || direction != crate::typed::Direction::Input);
+        });
+        if has_strengths && matters {
+            let ty = ir::Type::Bits(value.width() * STRENGTH_BITS);
+            let strengths = Expr::builtin(ty, Builtin::Strength(StrengthOp::Of), [value.clone()], process.location);
+            lw.nets.drive(target, &strengths);
+            target.for_each_var(&mut |var| _ = graded.insert(var));
+            source.for_each_var(&mut |var| graded.extend(pulled.contains_key(&var).then_some(var)));
+            process.body.clear();
         }
-        _ => return None,
-    };
-    locate(base).map(|(var, start)| (var, start + offset))
+    }
+    graded.len() > before
+}
+
+fn wiring_of(lw: &Lowering, var: VarId) -> Wiring {
+    match lw.storage.wiring[var.index()].net {
+        Some(NetKind::Wand) => Wiring::And,
+        Some(NetKind::Wor) => Wiring::Or,
+        _ => Wiring::Wire,
+    }
 }
 
 /// Visits the parts of what a continuous process drives.
@@ -59,76 +187,33 @@ fn for_each_part(body: &mut [Stmt], visit: &mut impl FnMut(&mut Place)) {
     }
 }
 
-pub(super) fn resolve(lw: &mut Lowering) {
-    let mut drivers = Vec::new();
-    for (process, _) in lw.processes.iter().enumerate().filter(|(_, notes)| notes.is_continuous) {
-        for_each_part(&mut lw.design.processes[process].body, &mut |part| {
-            drivers.extend(locate(part).map(|(var, start)| Driver {
-                var,
-                bits: start..start + size(&part.ty),
-                process,
-            }));
-        });
-    }
-    drivers.sort_unstable_by_key(|driver| (driver.var, driver.bits.start, driver.process));
-    drivers.chunk_by(|a, b| a.var == b.var).for_each(|drivers| resolve_net(lw, drivers));
-}
-
-/// `drivers` are those of one variable, by their first bit.
-fn resolve_net(lw: &mut Lowering, drivers: &[Driver]) {
-    let var = drivers[0].var;
-    let wiring = lw.storage.wiring[var.index()];
-    let span = |driver: &Driver| lw.processes[driver.process].span;
-    let clash = drivers.array_windows().find(|[a, b]| b.bits.start < a.bits.end).map(|[a, b]| (span(a), span(b)));
-    let is_whole = drivers[0].bits == (0..size(&lw.design.vars[var.index()].ty));
-    let mixed = if is_whole { wiring.assigned.map(|assigned| (span(&drivers[0]), assigned)) } else { None };
-    let Some((first, second)) = clash.or(mixed) else { return };
-
-    let name = lw.design.var_path(var);
-    if let Some(floating) = lw.storage.floating {
-        let refusal = refusal(second, &format!("the tri-state net `{name}`"));
-        return lw.report.error(refusal.label(first, "another driver").label(floating, "Z is assigned here"));
-    }
-    if clash.is_some() && !combine(lw, drivers, wiring.net == Some(NetKind::Wor)) {
-        let error = Rule::Assignment.at(second, format!("`{name}` is not a vector, so it cannot have two drivers"));
-        return lw.report.error(error.label(first, "the other"));
-    }
-    if !matches!(wiring.net, Some(NetKind::Wand | NetKind::Wor)) {
-        let warning = Lint::MultiDriven.at(second, format!("`{name}` has more than one driver"));
-        lw.report.lint_once(warning.label(first, "it is also driven here"));
-    }
-}
-
-/// Returns whether all that is driven is bits.
-fn combine(lw: &mut Lowering, drivers: &[Driver], by_or: bool) -> bool {
-    let net = drivers[0].var;
-    let template = ir::Var { initial: None, ..lw.design.vars[net.index()].clone() };
-    let mut parts = Vec::new();
-    for driver in drivers {
-        let mut body = std::mem::take(&mut lw.design.processes[driver.process].body);
+impl Driver {
+    /// Makes it drive a variable of its own. Gives what it drove before, and that variable.
+    fn detach(&self, lw: &mut Lowering) -> (Place, Expr) {
+        let mut body = std::mem::take(&mut lw.design.processes[self.process].body);
+        let mut number = 0;
+        let mut detached = None;
         for_each_part(&mut body, &mut |part| {
-            if locate(part).is_some_and(|(var, _)| var == net) {
-                let var = lw.storage.add(&mut lw.design, ir::Var { ty: part.ty.clone(), ..template.clone() });
-                let own = Place::var(var, part.ty.clone());
-                parts.push((std::mem::replace(part, own.clone()), own.to_expr()));
+            if number == self.part {
+                let own = add_var_beside(lw, self.bits.var, part.ty.clone());
+                detached = Some((std::mem::replace(part, own.clone()), own.to_expr()));
             }
+            number += 1;
         });
-        lw.design.processes[driver.process].body = body;
+        lw.design.processes[self.process].body = body;
+        detached.expect("the part has been counted")
     }
-    if parts.iter().any(|(part, _)| part.width() == 0) {
-        return false;
-    }
-    let op = if by_or { BinaryOp::Or } else { BinaryOp::And };
-    let neutral = if by_or { Bits::zero } else { Bits::ones };
-    let body = if parts.iter().all(|(part, _)| *part == parts[0].0) {
-        vec![Stmt::Assign(parts[0].0.clone(), build::chain(op, parts.into_iter().map(|(_, value)| value).collect()))]
-    } else {
-        let starts = parts.iter().map(|(part, _)| Stmt::Assign(part.clone(), Expr::bits(neutral(part.width()))));
-        let step =
-            |(part, value): &(Place, Expr)| Stmt::Assign(part.clone(), Expr::binary(op, part.to_expr(), value.clone()));
-        starts.chain(parts.iter().map(step)).collect()
-    };
-    let ir::Var { scope, location, .. } = template;
-    lw.design.processes.push(ir::Process { kind: ProcessKind::Comb, locals: Vec::new(), body, scope, location });
-    true
+}
+
+/// A variable that no signal shows, under the name of a net.
+fn add_var_beside(lw: &mut Lowering, net: VarId, ty: ir::Type) -> Place {
+    let ir::Var { name, scope, location, .. } = &lw.design.vars[net.index()];
+    let var = ir::Var { name: name.clone(), scope: *scope, ty: ty.clone(), initial: None, location: *location };
+    Place::var(lw.storage.add(&mut lw.design, var), ty)
+}
+
+/// Adds logic that drives a net.
+fn add_process(lw: &mut Lowering, net: VarId, locals: Vec<ir::Type>, body: Vec<Stmt>) {
+    let ir::Var { scope, location, .. } = lw.design.vars[net.index()];
+    lw.design.processes.push(ir::Process::new(ir::ProcessKind::Comb, locals, body, scope, location));
 }

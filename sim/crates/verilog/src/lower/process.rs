@@ -1,15 +1,16 @@
 //! Lowers the procedures, continuous assignments, gates and port connections of each scope to processes.
 
-use fud3_sim_ir::{self as ir, BinaryOp, Bits, Edge, LocalId, Sensitivity, Stmt, Trigger, UnaryOp};
+use fud3_sim_ir::{self as ir, Edge, LocalId, Loss, Sensitivity, Stmt, Trigger};
 use fud3_source::Span;
 
+use super::drive::Drive;
 use super::frame::{Behaviour, Frame};
 use super::instances::{At, InstanceId};
-use super::stmt::{self, assign, timing};
-use super::{Lowering, build, expr, routine, storage};
+use super::stmt::{self, timing};
+use super::{Lowering, build, expr, gates, storage};
 use crate::typed::{
-    self, Connection, Driver, Expr, Gate, GateKind, NetKind, ProcedureKind, ProcessKind, ScopeId, StmtKind, Timing,
-    Type, VariableId,
+    self, Connection, Direction, Driver, Expr, GateKind, ProcedureKind, ProcessKind, ScopeId, StmtKind, Strengths,
+    Timing, VariableId,
 };
 
 /// What is needed of a process once all are lowered, besides its statements.
@@ -18,6 +19,8 @@ pub(super) struct Notes {
     pub span: Span,
     /// It is a continuous assignment, a gate or a port.
     pub is_continuous: bool,
+    /// That of the port which it connects.
+    pub port: Option<Direction>,
     pub behaviour: Behaviour,
     pub statics: Vec<(VariableId, LocalId)>,
 }
@@ -36,7 +39,15 @@ pub(super) fn lower_scope(lw: &mut Lowering, at: At) {
             ProcessKind::Service(stmt) => add(lw, at, span, |f| super::program::service(f, stmt)),
             ProcessKind::Driver(it) => continuous(lw, at, span, |f, out| driver(f, it, out)),
             ProcessKind::Gate(it) => {
-                it.outputs.iter().for_each(|output| continuous(lw, at, span, |f, out| gate(f, it, output, out)));
+                let count = if matches!(it.kind, GateKind::Tran { .. }) { 1 } else { it.outputs.len() };
+                for output in &it.outputs[..count] {
+                    continuous(lw, at, span, |f, out| gates::lower(f, it, output, out));
+                }
+            }
+            ProcessKind::Alias(nets) => {
+                nets[1..]
+                    .iter()
+                    .for_each(|net| gates::join(&mut Frame::new(lw, at), [&nets[0], net], Loss::None, None));
             }
         }
     }
@@ -54,10 +65,16 @@ pub(super) fn add(
         return;
     }
     let is_continuous = kind == ir::ProcessKind::Comb;
-    let notes =
-        Notes { instance: at.instance, span, is_continuous, behaviour: frame.behaviour, statics: frame.statics() };
+    let notes = Notes {
+        instance: at.instance,
+        span,
+        is_continuous,
+        port: None,
+        behaviour: frame.behaviour,
+        statics: frame.statics(),
+    };
     let locals = frame.locals;
-    let process = ir::Process { kind, locals, body, scope: lw.level(at), location: lw.location(span) };
+    let process = ir::Process::new(kind, locals, body, lw.level(at), lw.location(span));
     lw.design.processes.push(process);
     lw.processes.push(notes);
 }
@@ -117,74 +134,9 @@ fn always(f: &mut Frame, stmt: &typed::Stmt, span: Span) -> (ir::ProcessKind, Ve
     (kind, body)
 }
 
-/// The value of a driver, which may not switch off.
-fn driven_value(f: &mut Frame, value: &Expr) -> ir::Expr {
-    if expr::floating(value) == expr::Floating::Sometimes {
-        f.lw.refuse(value.span, "a tri-state driver (one that is Z under some condition)");
-    }
-    expr::assigned_value(f, value)
-}
-
-fn driver(f: &mut Frame, Driver { target, value, delays }: &Driver, out: &mut Vec<Stmt>) {
-    let lowered = driven_value(f, value);
-    drive_from(f, target, lowered, &value.ty, delays, out);
-}
-
-fn gate(f: &mut Frame, gate: &Gate, output: &Expr, out: &mut Vec<Stmt>) {
-    let (op, inverts) = match gate.kind {
-        GateKind::And | GateKind::Buf => (BinaryOp::And, false),
-        GateKind::Nand | GateKind::Not => (BinaryOp::And, true),
-        GateKind::Or => (BinaryOp::Or, false),
-        GateKind::Nor => (BinaryOp::Or, true),
-        GateKind::Xor => (BinaryOp::Xor, false),
-        GateKind::Xnor => (BinaryOp::Xor, true),
-    };
-    let value = build::chain(op, gate.inputs.iter().map(|input| expr::assigned_value(f, input)).collect());
-    drive_from(f, output, if inverts { build::not(value) } else { value }, &Type::BIT, &gate.delays, out);
-}
-
-/// Drives a target of any shape with a value of this type.
-fn drive_from(f: &mut Frame, target: &Expr, value: ir::Expr, from: &Type, delays: &[Expr], out: &mut Vec<Stmt>) {
-    for (part, value) in assign::scatter(f, target, value, from, out) {
-        drive(f, part, value, delays, target.span, out);
-    }
-}
-
-/// Assigns after the driver's own delays, and those of the net.
-fn drive(f: &mut Frame, target: ir::Expr, value: ir::Expr, delays: &[Expr], span: Span, out: &mut Vec<Stmt>) {
-    // A supply overrides any other driver.
-    if let ir::ExprKind::Var(var) = target.kind
-        && matches!(f.lw.storage.wiring[var.index()].net, Some(NetKind::Supply0 | NetKind::Supply1))
-    {
-        return;
-    }
-    assign::store(f, target, value, span, out, &mut |f, place, value| {
-        let own = transition_delay(delays, &value, |delay| timing::delay(f, delay));
-        let mut delayed = None;
-        place.for_each_var(&mut |var| delayed = delayed.or(f.lw.storage.wiring[var.index()].delayed));
-        let declared = delayed.and_then(|(instance, id)| {
-            let net = &f.lw.instances[instance].body[id];
-            let at = At { instance, scope: net.scope };
-            let lower =
-                |delay: &Expr| routine::self_contained(f.lw, at, &net.name, delay.span, |f| timing::delay(f, delay));
-            transition_delay(&net.net()?.delays, &value, lower)
-        });
-        match own.into_iter().chain(declared).reduce(|a, b| build::binary(BinaryOp::Add, a, b)) {
-            Some(delay) if build::truth(&delay) != Some(false) => Stmt::Inertial { place, value, delay: delay.into() },
-            _ => Stmt::Assign(place, value),
-        }
-    });
-}
-
-/// The second delay is for a change to zero. Nothing here turns off, so the third is never used.
-fn transition_delay(delays: &[Expr], value: &ir::Expr, mut lower: impl FnMut(&Expr) -> ir::Expr) -> Option<ir::Expr> {
-    match delays {
-        [] => None,
-        [rise, fall, ..] if value.width() > 0 => {
-            Some(build::choose([(build::unary(UnaryOp::Any, value.clone()), lower(rise))], lower(fall)))
-        }
-        [only, ..] => Some(lower(only)),
-    }
+fn driver(f: &mut Frame, Driver { target, value, delays, strengths }: &Driver, out: &mut Vec<Stmt>) {
+    let lowered = expr::assigned_value(f, value);
+    Drive { delays, strengths: *strengths, span: target.span }.scatter(f, target, lowered, &value.ty, out);
 }
 
 /// Connects a port by a continuous assignment, unless it is one with its connection.
@@ -197,24 +149,35 @@ fn connect(lw: &mut Lowering, instance: InstanceId, number: usize) {
     }
     let own = instance.root();
     let above = site.map_or(own, |(above, _)| above);
-    let feed = |lw: &mut Lowering, at, span, value: &dyn Fn(&mut Frame) -> ir::Expr| {
-        let target = storage::view(lw, own, inside);
-        continuous(lw, at, span, |f, out| {
-            let value = value(f);
-            drive(f, target, value, &[], span, out);
+    let view = storage::view(lw, own, inside);
+    let feed = |lw: &mut Lowering, at, value: &Expr, target| {
+        continuous(lw, at, value.span, |f, out| {
+            let lowered = expr::assigned_value(f, value);
+            let lowered = expr::convert::convert(f, lowered, &value.ty, &inside.ty, value.span);
+            Drive::plain(value.span).value(f, target, lowered, out);
         });
     };
+    let before = lw.processes.len();
     match (site.map_or(&Connection::Absent, |(_, site)| &site.connections[number]), &port.default) {
-        (Connection::Input(outside), _) => feed(lw, above, outside.span, &|f| driven_value(f, outside)),
+        (Connection::Input(outside), _) => feed(lw, above, outside, view),
         (Connection::Output(outside), _) => {
-            let value = storage::view(lw, own, inside);
-            continuous(lw, above, outside.span, |f, out| drive_from(f, outside, value, &inside.ty, &[], out));
+            continuous(lw, above, outside.span, |f, out| {
+                Drive::plain(outside.span).scatter(f, outside, view, &inside.ty, out)
+            });
         }
-        (Connection::Shared(outside), _) => lw.refuse(outside.span, "an `inout` port that is not one whole net"),
-        (Connection::Absent, Some(default)) => feed(lw, own, default.span, &|f| driven_value(f, default)),
-        (Connection::Absent | Connection::Open, _) if port.pull == Some(true) && inside.ty.is_packed() => {
-            feed(lw, own, port.span, &|_| ir::Expr::bits(Bits::ones(inside.ty.width())));
+        (Connection::Shared(outside), _) => {
+            match (build::place(&view), build::place(&storage::view(lw, above, outside))) {
+                (Some(inner), Some(outer)) => lw.nets.join([&inner, &outer], Loss::None, None),
+                _ => feed(lw, above, outside, view),
+            }
+        }
+        (Connection::Absent, Some(default)) => feed(lw, own, default, view),
+        (Connection::Absent | Connection::Open, _)
+            if let (Some(is_high), Some(place)) = (port.pull, build::place(&view)) =>
+        {
+            lw.nets.pull(&place, is_high, Strengths::PULL);
         }
         _ => {}
     }
+    lw.processes[before..].iter_mut().for_each(|notes| notes.port = Some(port.direction));
 }

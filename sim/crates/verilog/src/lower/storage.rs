@@ -3,7 +3,7 @@
 use std::rc::Rc;
 use std::sync::Arc;
 
-use fud3_sim_ir::{self as ir, Bits, SignalKind, VarId};
+use fud3_sim_ir::{self as ir, SignalKind, VarId};
 use fud3_source::Span;
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -25,8 +25,6 @@ pub(super) struct Storage {
     /// The variables whose first values are still to be lowered.
     initializers: Vec<(VarId, InstanceId, VariableId)>,
     forms: FxHashMap<Type, Option<Arc<ir::Form>>>,
-    /// The first place where Z is assigned.
-    pub floating: Option<Span>,
 }
 
 #[derive(Clone)]
@@ -51,6 +49,18 @@ pub(super) struct Wiring {
     is_claimed: bool,
     /// Where a statement first assigns it.
     pub assigned: Option<Span>,
+    pub is_forced: bool,
+    /// It has several drivers, so no variable can stand for one of them.
+    is_contested: bool,
+    /// One of its names is a variable that gives it its value.
+    is_variable: bool,
+}
+
+impl Wiring {
+    /// Whether it is Z where nothing drives it.
+    pub fn is_net(&self) -> bool {
+        self.net.is_some() && !self.is_variable
+    }
 }
 
 impl Storage {
@@ -69,7 +79,7 @@ impl Storage {
                 }
             }
         }
-        Self { slots, ports, wiring: Vec::new(), initializers: Vec::new(), forms: FxHashMap::default(), floating: None }
+        Self { slots, ports, wiring: Vec::new(), initializers: Vec::new(), forms: FxHashMap::default() }
     }
 
     /// The variable of the IR that it has so far.
@@ -148,9 +158,7 @@ fn place(lw: &mut Lowering, instance: InstanceId, id: VariableId) -> Slot {
 fn add_var(lw: &mut Lowering, at: At, variable: &Variable) -> VarId {
     let ty = &variable.ty;
     let location = lw.location(variable.span);
-    // A two-state variable is 0 from the start, so its first 0 is no edge.
-    let starts_known = ty.has_defaults() || ty.is_two_state() || *ty == Type::Event;
-    let initial = starts_known.then(|| expr::default_of(ty, location));
+    let initial = ty.has_defaults().then(|| expr::default_of(ty, location));
     let var = ir::Var { name: variable.name.clone(), scope: lw.level(at), ty: stored(ty), initial, location };
     lw.storage.add(&mut lw.design, var)
 }
@@ -190,22 +198,21 @@ fn add_signal(lw: &mut Lowering, at: At, variable: &Variable, var: VarId) {
 /// Notes the kind of a net, or the first value of a variable.
 fn wire(lw: &mut Lowering, instance: InstanceId, id: VariableId, var: VarId) {
     let variable = &lw.instances[instance].body[id];
+    let wiring = &mut lw.storage.wiring[var.index()];
+    let drivers = lw.uses.drivers.get(&(lw.instances[instance].id, id)).copied().unwrap_or(0);
+    wiring.is_contested |= drivers > 1 || variable.direction == Some(Direction::Inout);
+    // The deepest output decides, and an input only looks on.
+    if variable.direction != Some(Direction::Input) || wiring.net.is_none() && !wiring.is_variable {
+        wiring.is_variable = variable.net().is_none();
+    }
     let Some(net) = variable.net() else {
         return lw.storage.initializers.extend(variable.initial.as_ref().map(|_| (var, instance, id)));
     };
-    let wiring = &mut lw.storage.wiring[var.index()];
     if is_plain(wiring.net) {
         wiring.net = Some(net.kind);
     }
     if !net.delays.is_empty() {
         wiring.delayed = Some((instance, id));
-    }
-    match (net.kind, variable.ty.packed()) {
-        (NetKind::Tri1 | NetKind::Supply1, Some(packed)) => {
-            lw.design.vars[var.index()].initial = Some(ir::Expr::bits(Bits::ones(packed.width)));
-        }
-        (NetKind::Tri1 | NetKind::Supply1, None) => lw.refuse(variable.span, "an array of pulled-up nets"),
-        _ => {}
     }
 }
 
@@ -221,10 +228,12 @@ fn join(lw: &mut Lowering, instance: InstanceId, id: VariableId) -> Option<Slot>
     let (above, site) = inner.site?;
     let is_forced = lw.uses.forced.contains(&(inner.id, id));
     match &site.connections[*lw.storage.ports.get(&(inner.id, id))?] {
-        Connection::Shared(outside) => Some(join_both_ways(lw, above, port, outside)),
+        Connection::Shared(outside) => join_both_ways(lw, above, port, outside),
         // A force on the driven side must not reach back to the driver.
         Connection::Input(outside) if !is_forced && is_plain(port.net().map(|net| net.kind)) => {
-            whole_variable(lw, above, port, outside).map(|(var, ..)| Slot::Joined(var))
+            let is_driven_inside = lw.uses.drivers.contains_key(&(inner.id, id));
+            let (var, ..) = whole_variable(lw, above, port, outside)?;
+            (!is_driven_inside || lw.storage.wiring[var.index()].is_net()).then_some(Slot::Joined(var))
         }
         Connection::Output(outside) => join_output(lw, above, port, outside).map(Slot::Joined),
         _ => None,
@@ -268,22 +277,29 @@ fn join_output(lw: &mut Lowering, above: At, port: &Variable, outside: &Expr) ->
     // An output variable passes on its own claim to drive the net above.
     let passes_claim =
         instance == above.instance && driven.net().is_none() && driven.direction == Some(Direction::Output);
-    if !starts_simply || !is_plain(wiring.net) || (wiring.is_claimed && !passes_claim) {
+    if !starts_simply || wiring.is_contested || !is_plain(wiring.net) || (wiring.is_claimed && !passes_claim) {
         return None;
     }
     wiring.is_claimed = true;
     Some(var)
 }
 
-fn join_both_ways(lw: &mut Lowering, above: At, port: &Variable, outside: &Expr) -> Slot {
+/// `None` for a net that has to be joined to its connection by switches.
+fn join_both_ways(lw: &mut Lowering, above: At, port: &Variable, outside: &Expr) -> Option<Slot> {
     if !is_stored_like(&outside.ty, &port.ty) {
+        if outside.ty.is_packed() && port.ty.is_packed() {
+            return None;
+        }
         let what = format!("connecting a {} to an `inout` or `ref` port that is a {}", outside.ty, port.ty);
         lw.refuse(outside.span, &what);
-        return Slot::View(Rc::new(build::zero(stored(&port.ty))));
+        return Some(Slot::View(Rc::new(build::zero(stored(&port.ty)))));
     }
     match view(lw, above, outside) {
-        ir::Expr { kind: ir::ExprKind::Var(var), .. } => Slot::Joined(var),
-        part => Slot::View(Rc::new(part)),
+        ir::Expr { kind: ir::ExprKind::Var(var), .. } => Some(Slot::Joined(var)),
+        part if is_plain(port.net().map(|net| net.kind)) && !build::is_constant(&part) => {
+            Some(Slot::View(Rc::new(part)))
+        }
+        _ => None,
     }
 }
 

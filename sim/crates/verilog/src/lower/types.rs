@@ -13,7 +13,7 @@ const MAX_PARTS: usize = 4096;
 /// An array is stored from its lowest index up, whichever way it is declared.
 pub(super) fn stored(ty: &Type) -> ir::Type {
     match ty {
-        Type::Packed(packed) => ir::Type::Bits(packed.width),
+        Type::Packed(packed) => ir::Type::vector(packed.width, !packed.two_state),
         Type::Real => ir::Type::Real,
         Type::Text => ir::Type::Text,
         Type::Event => ir::Type::Bits(EVENT_WIDTH),
@@ -22,9 +22,14 @@ pub(super) fn stored(ty: &Type) -> ir::Type {
         Type::Void => ir::Type::unit(),
         Type::Array(element, range) => ir::Type::array(stored(element), range.size() as u32),
         Type::Dynamic(element) | Type::Queue(element, _) => list_of(element),
-        Type::Associative(element, key) => ir::Type::Map(Arc::new(stored(key)), Arc::new(stored(element))),
+        Type::Associative(element, key) => ir::Type::Map(Arc::new(stored_key(key)), Arc::new(stored(element))),
         Type::Record(record) => ir::Type::Tuple(record.fields.iter().map(|field| stored(&field.ty)).collect()),
     }
+}
+
+/// X and Z are no part of a key.
+pub(super) fn stored_key(key: &Type) -> ir::Type {
+    stored(&key.clone().with_two_states(true))
 }
 
 pub(super) fn list_of(element: &Type) -> ir::Type {
@@ -38,14 +43,14 @@ pub(super) fn is_stored_backwards(ty: &Type) -> bool {
 /// Whether a value of one type, as it is stored, is the same value of the other.
 pub(super) fn is_stored_like(a: &Type, b: &Type) -> bool {
     match (a, b) {
-        (Type::Packed(a), Type::Packed(b)) => a.width == b.width,
+        (Type::Packed(a), Type::Packed(b)) => a.width == b.width && a.two_state == b.two_state,
         (Type::Handle(_), Type::Handle(_)) => (*a == Type::MESSAGE) == (*b == Type::MESSAGE),
         (Type::Array(a, x), Type::Array(b, y)) => {
             x.size() == y.size() && x.descends() == y.descends() && is_stored_like(a, b)
         }
         (Type::Dynamic(a) | Type::Queue(a, _), Type::Dynamic(b) | Type::Queue(b, _)) => is_stored_like(a, b),
         (Type::Associative(a, x), Type::Associative(b, y)) => {
-            is_stored_like(a, b) && is_stored_like(x, y) && x.is_signed() == y.is_signed()
+            is_stored_like(a, b) && stored_key(x) == stored_key(y) && x.is_signed() == y.is_signed()
         }
         _ => a == b,
     }

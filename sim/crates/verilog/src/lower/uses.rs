@@ -1,16 +1,19 @@
 //! What the statements of the whole design do to parts of it, which must be known before those are lowered.
 
 use fud3_sim_ir::Hold;
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::typed::{
-    BodyId, Design, ExprKind, Node, ProcessKind, RouteId, ScopeId, Stmt, StmtKind, SystemCall, VariableId,
+    BodyId, Connection, Design, Expr, ExprKind, Node, ProcessKind, RouteId, ScopeId, Stmt, StmtKind, SystemCall,
+    VariableId,
 };
 
 #[derive(Default)]
 pub(super) struct Uses {
     /// A port stays apart from its connection if the driven side is one of these.
     pub forced: FxHashSet<(BodyId, VariableId)>,
+    /// How many things drive each net that has any driver.
+    pub drivers: FxHashMap<(BodyId, VariableId), u32>,
     /// Other blocks need no label.
     pub disabled: FxHashSet<(BodyId, ScopeId)>,
     pub dumps_variables: bool,
@@ -24,13 +27,30 @@ impl Uses {
         let mut uses = Self { asks_triggered: design.asks_triggered, ..Self::default() };
         for (id, body) in (0..).map(BodyId).zip(&design.bodies) {
             for process in body.processes() {
-                if let ProcessKind::Procedure(_, stmt) = &process.kind {
-                    uses.note(design, id, stmt);
+                match &process.kind {
+                    ProcessKind::Procedure(_, stmt) => uses.note(design, id, stmt),
+                    kind => kind.targets().iter().for_each(|target| uses.drive(design, id, target)),
+                }
+            }
+            for connection in body.instances.iter().flat_map(|instance| &instance.connections) {
+                if let Connection::Output(target) | Connection::Shared(target) = connection {
+                    uses.drive(design, id, target);
                 }
             }
             body.subroutines.iter().for_each(|subroutine| uses.note(design, id, &subroutine.body));
         }
         uses
+    }
+
+    fn drive(&mut self, design: &Design, id: BodyId, target: &Expr) {
+        target.for_each_part(&mut |part| {
+            if let Some(variable) = part.variable() {
+                *self
+                    .drivers
+                    .entry((variable.route.map_or(id, |route| design[route].body), variable.id))
+                    .or_default() += 1;
+            }
+        });
     }
 
     fn note(&mut self, design: &Design, id: BodyId, stmt: &Stmt) {

@@ -63,13 +63,7 @@ pub(super) fn check(body: &Body, report: &Report) {
 fn continuous_writes(body: &Body) -> Vec<Write> {
     let mut writes = Vec::new();
     let mut drive = |target| note(body, target, true, &mut writes);
-    for process in body.processes() {
-        match &process.kind {
-            ProcessKind::Driver(driver) => drive(&driver.target),
-            ProcessKind::Gate(gate) => gate.outputs.iter().for_each(&mut drive),
-            ProcessKind::Procedure(..) | ProcessKind::Service(_) => {}
-        }
-    }
+    body.processes().flat_map(|process| process.kind.targets()).for_each(&mut drive);
     for connection in body.instances.iter().flat_map(|instance| &instance.connections) {
         if let Connection::Output(target) = connection {
             drive(target);

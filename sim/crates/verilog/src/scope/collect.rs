@@ -222,6 +222,7 @@ impl<'a> Collector<'a> {
                 }
             }
             ItemKind::Verification(it) => super::verification::item(self, it, item.span),
+            ItemKind::Alias(nets) => nets.iter().for_each(|net| self.connect(net)),
             ItemKind::Modport(all) => all.iter().for_each(|it| _ = self.declare(it.name, Declaration::Modport(it))),
             ItemKind::GenerateIf(_)
             | ItemKind::GenerateCase(_)
@@ -346,7 +347,12 @@ impl<'a> Collector<'a> {
         self.enum_members(&decl.ty);
         for declarator in &decl.names {
             let plain = VariableSyntax::new(&decl.ty, declarator);
-            self.variable(VariableSyntax { net: Some(decl.kind), delays: &decl.delays, ..plain });
+            self.variable(VariableSyntax {
+                net: Some(decl.kind),
+                delays: &decl.delays,
+                strengths: decl.strengths,
+                ..plain
+            });
         }
     }
 

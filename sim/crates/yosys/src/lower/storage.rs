@@ -61,6 +61,12 @@ impl Lowering<'_> {
             }
             let edges = [clock, clear, set, load].into_iter().flatten().filter(|&(bit, _)| self.homes.has(bit));
             let triggers: Vec<_> = edges.map(|(bit, level)| edge(self.homes.read(&[bit]), level)).collect();
+            // A reset that is active from the start has no edge.
+            let levels = [clear, set, load].into_iter().flatten().map(|control| self.is_active(control));
+            if let Some(is_held) = levels.reduce(gates::or) {
+                let reset = Stmt::if_else(is_held, body.clone(), Vec::new());
+                self.wiring.add_process(ProcessKind::Thread, vec![Stmt::Delay(Expr::number(64, 0)), reset]);
+            }
             if !triggers.is_empty() {
                 self.wiring.on_edges(triggers, body);
             }

@@ -42,11 +42,12 @@ impl Block {
         self.add(signal, |changes, wait| match sample {
             Sample::Known { width: 1, words } => varint(changes, wait << 2 | words[0] << 1),
             Sample::Unknown { width: 1 } => varint(changes, wait << 4 | 1),
+            Sample::Mixed { width: 1, .. } => varint(changes, wait << 4 | 3),
             Sample::Known { width, words } => {
                 varint(changes, wait << 1);
                 pack(changes, width, words);
             }
-            Sample::Unknown { .. } | Sample::Real(_) => {
+            Sample::Mixed { .. } | Sample::Unknown { .. } | Sample::Real(_) => {
                 varint(changes, wait << 1 | 1);
                 sample.spell(changes);
             }

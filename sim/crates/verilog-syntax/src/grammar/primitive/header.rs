@@ -18,7 +18,8 @@ pub(super) struct Header {
     pub ports: Vec<Ident>,
     /// The output is a `reg`, so the table has a state.
     pub is_sequential: bool,
-    pub initial: bool,
+    /// A digit.
+    pub initial: char,
 }
 
 /// One declaration of one name. A `reg` on its own has no direction.
@@ -63,8 +64,8 @@ pub(super) fn primitive_header(p: &mut Parser<'_>) -> Result<Header> {
     }
     let initial = match initial {
         Some(value) if !is_sequential => return fail(value.span, "a first value needs an output that is a `reg`"),
-        Some(value) => is_one(&value)?,
-        None => false,
+        Some(value) => digit(&value)?,
+        None => 'x',
     };
     Ok(Header { ports, is_sequential, initial })
 }
@@ -108,11 +109,15 @@ fn primitive_declarations(p: &mut Parser<'_>) -> Result<(Vec<Ident>, Vec<Declare
     Ok((ports, declared))
 }
 
-fn is_one(value: &Expr) -> Result<bool> {
+fn digit(value: &Expr) -> Result<char> {
     match &value.kind {
-        ExprKind::Int(literal) if let IntBits::Small(bit @ 0..=1) = literal.bits => Ok(bit == 1),
-        ExprKind::Int(literal) if matches!(&literal.bits, IntBits::General(bits) if bits.x[0] & 1 == 1) => Ok(false),
-        ExprKind::Fill(fill) if *fill != Fill::Z => Ok(*fill == Fill::One),
+        ExprKind::Int(literal) if let IntBits::Small(bit @ 0..=1) = literal.bits => {
+            Ok(if bit == 1 { '1' } else { '0' })
+        }
+        ExprKind::Int(literal) if matches!(&literal.bits, IntBits::General(bits) if bits.x[0] & 1 == 1) => Ok('x'),
+        ExprKind::Fill(Fill::Zero) => Ok('0'),
+        ExprKind::Fill(Fill::One) => Ok('1'),
+        ExprKind::Fill(Fill::X) => Ok('x'),
         _ => fail(value.span, "a primitive's first value is 0, 1 or `1'bx`"),
     }
 }

@@ -14,7 +14,7 @@ use crate::check::stmt::timing;
 use crate::error::{Result, Rule};
 use crate::typed::{
     Assign, BinaryOp, Block, Clock, Driver, Edge, Event, Expr, ExprKind, If, Logic, Loop, Process, ProcessKind,
-    Sampling, Stmt, StmtKind, SystemCall, Timing, Trigger, Type, UnaryOp, VariableId,
+    Sampling, Stmt, StmtKind, Strengths, SystemCall, Timing, Trigger, Type, UnaryOp, VariableId,
 };
 
 /// Adds the threads of the block that is the current scope, and gives its event.
@@ -138,7 +138,7 @@ fn output<'a>(
     let write = if is_net {
         // The block is one more driver of a net, and floats until it first drives.
         let driver = hidden(cx, &format!("{name}$driver"), ty.clone(), floating, span);
-        add_process(cx, ProcessKind::Driver(Driver { target, value: driver.clone(), delays: Vec::new() }), span);
+        add_process(cx, ProcessKind::Driver(Driver { target, value: driver.clone(), delays: Vec::new(), strengths: Strengths::USUAL }), span);
         update(driver, value, timing)
     } else if ty.width() > 1 {
         let binary = |op, left, right| operator::binary(cx, op, left, right, span);

@@ -77,7 +77,7 @@ fn find_key(f: &mut Frame, callee: Builtin, call: &MethodCall, span: Span) -> ir
     let ty = call.object.ty.key();
     let mut copies = Copies::default();
     let place = copies.output(f, &call.arguments[0], &ty, true);
-    let stored = f.temporary(ordered_key(place.to_expr(), &ty), &mut copies.before);
+    let stored = f.temporary(ordered_key(place.to_expr().two_state(), &ty), &mut copies.before);
     copies.after.insert(0, Stmt::Assign(place, ordered_key(stored.to_expr(), &ty)));
     let arguments = vec![ir::Argument::In(expr::value(f, &call.object)), ir::Argument::Ref(stored)];
     let call = ir::Call { callee, arguments, location: f.lw.location(span) };
@@ -151,7 +151,7 @@ fn reduce(f: &mut Frame, call: &MethodCall, op: typed::BinaryOp, whole: &Expr) -
     let Expr { ty, span, .. } = whole;
     let mut before = Vec::new();
     let first = convert::convert(f, build::int(operator::neutral(op)), &Type::int(), ty, *span);
-    let total = f.temporary(first, &mut before);
+    let total = f.temporary(first.with_states_of(&stored(ty)), &mut before);
     for_each_entry(f, call, *span, &mut before, |f, entry, out| {
         let next = match operator::real(op) {
             Some(op) if ty.is_real() => {
@@ -186,7 +186,7 @@ fn locate(f: &mut Frame, call: &MethodCall, search: Search, wants_indices: bool,
             Search::Unique => {
                 let seen =
                     f.temporary(build::zero(ir::Type::Map(stored(&ty).into(), ir::Type::BIT.into())), &mut start);
-                let entry = seen.element(key);
+                let entry = seen.element(key.with_states_of(&stored(&ty)));
                 then.push(Stmt::Assign(entry.clone(), build::boolean(true)));
                 build::not(entry.to_expr())
             }
@@ -214,7 +214,7 @@ fn of_enum(f: &mut Frame, call: &MethodCall) -> ir::Expr {
             by_member(&value, enumeration, ir::Expr::text(""), |at| ir::Expr::text(&*members[at].0)),
         );
     };
-    let member = |position: usize| ir::Expr::bits(members[position % members.len()].1.ones().clone());
+    let member = |position: usize| build::vector(members[position % members.len()].1.clone());
     let count = build::int(members.len() as i64);
     let mut steps = build::binary(BinaryOp::Rem, expr::value(f, &call.arguments[0]), count.clone());
     if end == End::Front {
@@ -247,7 +247,6 @@ pub(super) fn by_member(
     otherwise: ir::Expr,
     result: impl Fn(usize) -> ir::Expr,
 ) -> ir::Expr {
-    let known = enumeration.members.iter().enumerate().filter_map(|(at, (_, member))| Some((at, member.known()?)));
-    let is = |member: &ir::Bits| build::binary(BinaryOp::Equal, value.clone(), ir::Expr::bits(member.clone()));
-    build::choose(known.map(|(at, member)| (is(member), result(at))), otherwise)
+    let is = |member: &ir::Logic| build::identical(value.clone(), build::vector(member.clone()));
+    build::choose(enumeration.members.iter().enumerate().map(|(at, (_, member))| (is(member), result(at))), otherwise)
 }

@@ -1,6 +1,6 @@
 //! Lowers the system tasks and functions that are more than one builtin.
 
-use fud3_sim_ir::{self as ir, BinaryOp, Builtin, Format, RealBinary, Stmt, UnaryOp, When};
+use fud3_sim_ir::{self as ir, BinaryOp, Builtin, Format, Plane, RealBinary, Stmt, StrengthOp, UnaryOp, When};
 use fud3_source::Span;
 
 use super::pattern;
@@ -10,7 +10,7 @@ use crate::lower::expr::{self, stream};
 use crate::lower::frame::Frame;
 use crate::lower::instances::At;
 use crate::lower::stmt::assign;
-use crate::lower::{assertion, build, class, storage};
+use crate::lower::{assertion, build, class, nets, storage};
 use crate::operator::{Comparison, Matching};
 use crate::typed::{Clock, Expr, Logic, Print, Reference, ScopeId, Sink, SystemCall};
 
@@ -25,8 +25,11 @@ pub fn call(f: &mut Frame, call: &SystemCall, whole: &Expr) -> ir::Expr {
         SystemCall::Time(clock) => time(f, *clock, whole),
         SystemCall::PrintTimescale(scope) => print_timescale(f, *scope, span),
         SystemCall::CountBits { value, controls } => count_bits(f, value, controls),
-        // The checker has folded any constant, and nothing else has X or Z.
-        SystemCall::IsUnknown(_) => build::boolean(false),
+        SystemCall::IsUnknown(value) => {
+            let mut before = Vec::new();
+            let unknown = stream::packed(f, value, &mut before).plane(Plane::Unknown);
+            build::after(before, build::unary(UnaryOp::Any, unknown))
+        }
         SystemCall::Cast { target, value } => checked_cast(f, target, value, span),
         SystemCall::Deposit { target, value } => {
             let mut statements = Vec::new();
@@ -64,6 +67,11 @@ fn print(f: &mut Frame, print: &Print, span: Span) -> ir::Expr {
                 Some(class::builtin(f, ir::Type::Bits(64), ir::ObjectOp::Serial, [object], span))
             }
             Role::Value(argument) => Some(expr::value(f, argument)),
+            Role::Strengths(argument) => {
+                let value = expr::value(f, argument);
+                let strengths = nets::strengths_of(f, value, argument.span);
+                Some(f.builtin(ir::Type::Text, Builtin::Strength(StrengthOp::Spell), [strengths], argument.span))
+            }
             Role::Pattern(argument) => {
                 let value = expr::value(f, argument);
                 Some(pattern::text(f, value, &argument.ty, argument.span))
@@ -140,19 +148,23 @@ fn signals(f: &mut Frame, name: &Expr) -> Vec<(ir::ScopeId, ir::VarId)> {
 
 fn count_bits(f: &mut Frame, value: &Expr, controls: &[Expr]) -> ir::Expr {
     let mut before = Vec::new();
-    let bits = stream::packed(f, value, &mut before);
-    let width = build::int(bits.width().into());
-    let mut ones = build::unary(UnaryOp::CountOnes, bits);
-    let known = controls.iter().filter(|control| control.as_logic().is_none_or(|bit| bit.known().is_some()));
-    let controls: Vec<_> = known.map(|control| expr::value(f, control)).collect();
-    let wants_zeros = compare::any_of(controls.iter().cloned().map(build::not).collect());
-    if build::truth(&wants_zeros) != Some(false) {
-        ones = f.shared(ones, &mut before);
+    let mut bits = stream::packed(f, value, &mut before);
+    let controls = expr::values(f, controls);
+    if controls.len() > 1 || controls[0].as_bits().is_none_or(ir::Bits::is_zero) {
+        bits = f.shared(bits, &mut before);
     }
-    let zeros = build::binary(BinaryOp::Sub, width, ones.clone());
-    let [ones, zeros] =
-        [(compare::any_of(controls), ones), (wants_zeros, zeros)].map(|arm| build::choose([arm], build::int(0)));
-    build::after(before, build::binary(BinaryOp::Add, ones, zeros))
+    let [ones, unknown, z] = [Plane::Ones, Plane::Unknown, Plane::Floating].map(|plane| bits.clone().plane(plane));
+    let zeros = build::not(bits).two_state();
+    let x = build::binary(BinaryOp::Xor, unknown, z.clone());
+    let mut counted = ir::Expr::number(ones.width(), 0);
+    for (state, mask) in [("1", ones), ("0", zeros), ("x", x), ("z", z)] {
+        let state = build::vector(Logic::parse(1, state, 2).expect("it is a bit"));
+        let is_wanted =
+            compare::any_of(controls.iter().map(|it| build::identical(it.clone(), state.clone())).collect());
+        let none = ir::Expr::number(mask.width(), 0);
+        counted = build::binary(BinaryOp::Or, counted, build::choose([(is_wanted, mask)], none));
+    }
+    build::after(before, build::unary(UnaryOp::CountOnes, counted))
 }
 
 /// `$cast`, which assigns to an enum only one of its members.
@@ -163,8 +175,8 @@ fn checked_cast(f: &mut Frame, target: &Expr, value: &Expr, span: Span) -> ir::E
     let subject = Operand::Lowered(source.clone(), &value.ty);
     let fits = target.ty.enumeration().map_or(build::boolean(true), |enumeration| {
         let is_member = |(_, member): &(String, Logic)| {
-            let member = Operand::Lowered(ir::Expr::bits(member.ones().clone()), &target.ty);
-            compare::compare(f, Comparison::Equal(Matching::Logical), &subject, &member, span)
+            let member = Operand::Lowered(build::vector(member.clone()), &target.ty);
+            compare::compare(f, Comparison::Equal(Matching::Exact), &subject, &member, span)
         };
         compare::any_of(enumeration.members.iter().map(is_member).collect())
     });

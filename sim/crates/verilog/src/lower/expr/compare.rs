@@ -1,16 +1,14 @@
 //! Lowers comparisons: equality with its kinds of wildcard, order, and `inside`.
-//!
-//! Only a constant has X or Z. Those are wildcards where the operator says so, and no variable is identical to them.
 
-use fud3_sim_ir::{self as ir, BinaryOp, Bits, Builtin, Stmt, UnaryOp};
+use fud3_sim_ir::{self as ir, BinaryOp, Builtin, Plane, Stmt};
 use fud3_source::Span;
 
-use super::{chosen, convert, sized, value};
+use super::{convert, sized, value};
 use crate::lower::build;
 use crate::lower::frame::Frame;
 use crate::lower::stmt::loops::for_each_element;
 use crate::operator::{self, Comparison, Matching, Size};
-use crate::typed::{Expr, Label, Logic, Type};
+use crate::typed::{Expr, Label, Type};
 
 /// What is compared, perhaps several times and at several sizes.
 pub enum Operand<'e> {
@@ -48,32 +46,37 @@ impl<'e> Operand<'e> {
             Self::Lowered(value, ty) => convert::convert(f, value.clone(), ty, to, span),
         }
     }
+}
 
-    /// Its X and Z, if it has any, with 0 for all other bits.
-    fn unknowns(&self, size: Size) -> Option<Logic> {
-        let Self::Typed(expr) = self else { return None };
-        let expr = chosen(expr);
-        expr.as_logic().filter(|bits| bits.known().is_none())?;
-        let bits = expr.as_constant()?.extended(size.width, size.signed)?;
-        Some(bits.without(bits.ones()))
+/// The bits of a subject that match anything.
+pub fn wildcards(matching: Matching) -> Option<Plane> {
+    match matching {
+        Matching::Z => Some(Plane::Floating),
+        Matching::X => Some(Plane::Unknown),
+        Matching::Logical | Matching::Exact | Matching::Label => None,
     }
 }
 
-/// The bits that must be equal, or `None` if the two can never match.
-pub fn care(subject: &Operand, label: &Operand, size: Size, matching: Matching) -> Option<Bits> {
-    let unknowns = [subject.unknowns(size), label.unknowns(size)];
-    if matching == Matching::Logical || unknowns == [None, None] {
-        return Some(Bits::ones(size.width));
+/// Whether two vectors of one width match.
+pub fn matches(f: &mut Frame, subject: ir::Expr, label: ir::Expr, matching: Matching) -> ir::Expr {
+    let plane = match matching {
+        Matching::Logical => return build::binary(BinaryOp::Equal, subject, label),
+        Matching::Exact => return build::identical(subject, label),
+        Matching::Z => Plane::Floating,
+        Matching::X | Matching::Label => Plane::Unknown,
+    };
+    let mut before = Vec::new();
+    let [subject, label] = [subject, label].map(|it| if it.only_reads() { it } else { f.shared(it, &mut before) });
+    let mut wild = label.clone().plane(plane);
+    if matching != Matching::Label {
+        wild = build::binary(BinaryOp::Or, subject.clone().plane(plane), wild);
     }
-    let [subject, label] = unknowns.map(|bits| bits.unwrap_or_else(|| Bits::zero(size.width).into()));
-    let wildcards = matching.wildcards(&subject, &label);
-    (subject.without(&wildcards) == label.without(&wildcards)).then(|| UnaryOp::Not.apply(&wildcards))
-}
-
-/// Whether two vectors are equal under a mask.
-pub fn matches(subject: ir::Expr, label: ir::Expr, care: Bits) -> ir::Expr {
-    let masked = |value| build::binary(BinaryOp::And, value, ir::Expr::bits(care.clone()));
-    build::binary(BinaryOp::Equal, masked(subject), masked(label))
+    let masked = |value| build::binary(BinaryOp::And, value, build::not(wild.clone()));
+    let test = match matching {
+        Matching::Label => build::binary(BinaryOp::Equal, masked(subject), masked(label)),
+        _ => build::identical(masked(subject), masked(label)),
+    };
+    build::after(before, test)
 }
 
 pub fn any_of(tests: Vec<ir::Expr>) -> ir::Expr {
@@ -110,12 +113,12 @@ fn equal(f: &mut Frame, left: &Operand, right: &Operand, matching: Matching, spa
     let ty = left.ty();
     let Some(size) = Size::common([ty, right.ty()]) else {
         let operands = [left.converted(f, ty, span), right.converted(f, ty, span)];
-        return f.builtin(ir::Type::BIT, Builtin::Equal, operands, span);
+        let may_be_unknown = matching == Matching::Logical && operands[0].ty.has_logic();
+        return f.builtin(ir::Type::vector(1, may_be_unknown), Builtin::Equal, operands, span);
     };
-    match care(left, right, size, matching) {
-        Some(care) => matches(left.sized(f, size), right.sized(f, size), care),
-        None => build::boolean(false),
-    }
+    let left = left.sized(f, size);
+    let right = right.sized(f, size);
+    matches(f, left, right, matching)
 }
 
 pub(super) fn inside(f: &mut Frame, subject: &Expr, set: &[Label]) -> ir::Expr {
@@ -147,7 +150,7 @@ fn is_or_is_in(f: &mut Frame, subject: &Operand, member: &Operand, matching: Mat
         return equal(f, subject, member, matching, span);
     };
     let mut before = Vec::new();
-    let found = f.temporary(build::boolean(false), &mut before);
+    let found = f.temporary(build::boolean(false).four_state(), &mut before);
     let array = member.converted(f, ty, span);
     for_each_element(f, array, ty, span, &mut before, |f, item, _, out| {
         let test = is_or_is_in(f, subject, &Operand::Lowered(item, element), matching, span);

@@ -14,7 +14,8 @@ use crate::typed::{Expr, Type};
 /// The value that an assignment to this type takes.
 pub fn assigned(f: &mut Frame, operand: &Expr, to: &Type) -> ir::Expr {
     if operand.ty.is_packed() && to.is_packed() {
-        return sized(f, operand, Size::assigned(&operand.ty, to.width()), to.width());
+        let value = sized(f, operand, Size::assigned(&operand.ty, to.width()), to.width());
+        return if to.is_two_state() { value.two_state() } else { value };
     }
     let value = value(f, operand);
     convert(f, value, &operand.ty, to, operand.span)
@@ -22,7 +23,10 @@ pub fn assigned(f: &mut Frame, operand: &Expr, to: &Type) -> ir::Expr {
 
 pub fn convert(f: &mut Frame, value: ir::Expr, from: &Type, to: &Type, span: Span) -> ir::Expr {
     let callee = match (from, to) {
-        (Type::Packed(from), Type::Packed(to)) => return build::resize(value, to.width, from.signed),
+        (Type::Packed(from), Type::Packed(to)) => {
+            let value = build::resize(value, to.width, from.signed);
+            return if to.two_state { value.two_state() } else { value };
+        }
         _ if from == to => return value,
         (_, Type::Void) => return void(vec![ir::Stmt::Eval(value)]),
         _ if *to == Type::MESSAGE => return crate::lower::class::boxes::pack(f, value, span),
@@ -47,7 +51,7 @@ pub fn convert(f: &mut Frame, value: ir::Expr, from: &Type, to: &Type, span: Spa
         }
         _ => return convert_array(f, value, from, to, span),
     };
-    f.builtin(stored(to), callee, [value], span)
+    f.builtin(stored(to), callee, [value.two_state()], span)
 }
 
 /// Between arrays of different kinds or directions. Elements correspond from left to right.

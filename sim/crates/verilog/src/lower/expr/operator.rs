@@ -13,13 +13,15 @@ use crate::typed::{BinaryOp, Expr, ExprKind, UnaryOp};
 /// The `kept` low bits of an integral value in a context. Most operators need no others.
 pub fn sized(f: &mut Frame, expr: &Expr, size: Size, kept: u32) -> ir::Expr {
     if let Some(bits) = expr.as_constant().and_then(|constant| constant.extended(kept, size.signed)) {
-        return ir::Expr::bits(bits.ones().clone());
+        return build::vector(bits);
     }
     if !expr.is_sized_by_context() {
         return build::resize(value(f, expr), kept, size.signed);
     }
     match &expr.kind {
-        ExprKind::Unary(UnaryOp::Minus, operand) => build::unary(ir::UnaryOp::Negate, sized(f, operand, size, kept)),
+        ExprKind::Unary(UnaryOp::Minus, operand) => {
+            build::slice(build::unary(ir::UnaryOp::Negate, sized(f, operand, size, size.width)), 0, kept)
+        }
         ExprKind::Unary(UnaryOp::Not, operand) => build::not(sized(f, operand, size, kept)),
         ExprKind::Unary(_, operand) => sized(f, operand, size, kept),
         ExprKind::Binary(op, left, right) => arithmetic(f, *op, left, right, size, kept),
@@ -31,12 +33,21 @@ pub fn sized(f: &mut Frame, expr: &Expr, size: Size, kept: u32) -> ir::Expr {
 fn arithmetic(f: &mut Frame, op: BinaryOp, left: &Expr, right: &Expr, size: Size, kept: u32) -> ir::Expr {
     use BinaryOp::*;
     let lowered = operator::integral(op, size.signed, &right.ty);
+    // An X among the bits that are dropped still spoils a sum.
+    let width = if matches!(op, And | Or | Xor | Xnor | Shl) { kept } else { size.width };
     if matches!(op, And | Or | Xor | Add | Mul) {
-        return build::chain(lowered, chain(op, left, right).map(|operand| sized(f, operand, size, kept)).collect());
+        let operands = chain(op, left, right).map(|operand| sized(f, operand, size, width)).collect();
+        return build::slice(build::chain(lowered, operands), 0, kept);
     }
-    let width = if matches!(op, Sub | Xnor | Shl) { kept } else { size.width };
     let left = sized(f, left, size, width);
     let right = if lowered.takes_amount() { value(f, right) } else { sized(f, right, size, width) };
+    let may_be_undefined = match lowered {
+        ir::BinaryOp::Pow { signed_exponent, .. } => {
+            signed_exponent && right.as_bits().is_none_or(|it| it.is_negative())
+        }
+        _ => lowered.is_division() && right.as_bits().is_none_or(|divisor| divisor.is_zero()),
+    };
+    let left = if may_be_undefined { left.four_state() } else { left };
     let result = build::slice(build::binary(lowered, left, right), 0, kept);
     if op == Xnor { build::not(result) } else { result }
 }
@@ -64,7 +75,7 @@ pub(super) fn choose(
 ) -> ir::Expr {
     let mut open = Vec::with_capacity(arms.len());
     for (test, arm) in arms {
-        let test = condition(f, test);
+        let test = logical_value(f, test);
         match build::truth(&test) {
             Some(true) => return build::choose(open, lower(f, arm)),
             Some(false) => {}
@@ -74,15 +85,25 @@ pub(super) fn choose(
     build::choose(open, lower(f, last))
 }
 
-/// One bit: whether the value is other than zero.
+/// One bit of two states: whether the value is known to be other than zero.
 pub fn condition(f: &mut Frame, expr: &Expr) -> ir::Expr {
-    let value = value(f, expr);
-    truth(f, value, expr.span)
+    logical_value(f, expr).two_state()
 }
 
+/// As [`condition`], of a value that has been lowered.
 pub fn truth(f: &Frame, value: ir::Expr, span: Span) -> ir::Expr {
+    is_nonzero(f, value, span).two_state()
+}
+
+/// One bit, which is X if X or Z leave open whether the value is other than zero.
+pub fn logical_value(f: &mut Frame, expr: &Expr) -> ir::Expr {
+    let value = value(f, expr);
+    is_nonzero(f, value, expr.span)
+}
+
+fn is_nonzero(f: &Frame, value: ir::Expr, span: Span) -> ir::Expr {
     match value.ty {
-        ir::Type::Bits(_) => build::unary(ir::UnaryOp::Any, value),
+        ir::Type::Bits(_) | ir::Type::Logic(_) => build::unary(ir::UnaryOp::Any, value),
         _ => build::not(f.builtin(ir::Type::BIT, Builtin::Equal, [build::zero(value.ty.clone()), value], span)),
     }
 }
@@ -91,7 +112,7 @@ pub fn truth(f: &Frame, value: ir::Expr, span: Span) -> ir::Expr {
 pub(super) fn unary(f: &mut Frame, op: UnaryOp, operand: &Expr, span: Span) -> ir::Expr {
     let value = value(f, operand);
     match op {
-        UnaryOp::LogicalNot => build::not(truth(f, value, span)),
+        UnaryOp::LogicalNot => build::not(is_nonzero(f, value, span)),
         UnaryOp::Plus => value,
         UnaryOp::Minus => f.builtin(ir::Type::Real, Builtin::RealUnary(RealUnary::Negate), [value], span),
         _ => {
@@ -114,7 +135,7 @@ pub(super) fn binary(f: &mut Frame, op: BinaryOp, left: &Expr, right: &Expr, spa
             f.builtin(ir::Type::Real, Builtin::RealBinary(op), operands, span)
         }
         None if op == BinaryOp::Equivalent => {
-            build::binary(ir::BinaryOp::Equal, condition(f, left), condition(f, right))
+            build::binary(ir::BinaryOp::Equal, logical_value(f, left), logical_value(f, right))
         }
         None => logical(f, op, left, right),
     }
@@ -128,10 +149,17 @@ fn logical(f: &mut Frame, op: BinaryOp, left: &Expr, right: &Expr) -> ir::Expr {
     let mut arms = Vec::new();
     for (position, operand) in chain(op, left, right).enumerate() {
         if position > 0 && (operand.has_side_effects() || crate::lower::class::object::may_fail(f, operand)) {
-            let so_far = build::chain(join, std::mem::take(&mut joined));
-            arms.push((if decisive { so_far } else { build::not(so_far) }, build::boolean(decisive)));
+            let mut so_far = build::chain(join, std::mem::take(&mut joined));
+            let mut before = Vec::new();
+            // An X decides nothing, but is still part of the result.
+            if so_far.ty.is_logic() {
+                so_far = f.temporary(so_far, &mut before).to_expr();
+                joined.push(so_far.clone());
+            }
+            let decides = if decisive { so_far } else { build::not(so_far) };
+            arms.push((build::after(before, decides.two_state()), build::boolean(decisive)));
         }
-        let value = condition(f, operand);
+        let value = logical_value(f, operand);
         let value = if position == 0 && op == BinaryOp::Implies { build::not(value) } else { value };
         let has_decided = build::truth(&value) == Some(decisive);
         joined.push(value);

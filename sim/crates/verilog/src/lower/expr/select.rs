@@ -57,6 +57,8 @@ impl Index {
         let index = build::resize(value, width, signed);
         let sum = if negate {
             build::binary(BinaryOp::Sub, number(origin), index)
+        } else if origin == 0 {
+            index
         } else {
             build::binary(BinaryOp::Add, index, number(origin))
         };
@@ -142,13 +144,21 @@ fn packed_part(vector: ir::Expr, ty: &Type, index: Index, first: i64, count: u32
     } else {
         index.offset(first - right, false, each)
     };
-    build::select(vector, offset, each * count)
+    // A bit that does not exist is X, even if all that do are known.
+    let vector = if ty.is_two_state() { vector.two_state() } else { vector.four_state() };
+    match build::select(vector, offset, each * count) {
+        ir::Expr { kind: ir::ExprKind::FourState(bits), .. } => *bits,
+        part => part,
+    }
 }
 
 /// A member of a struct or an element of an array of fixed size, by its position from the left.
 pub fn member(whole: ir::Expr, ty: &Type, position: usize) -> ir::Expr {
     match (ty.record().map(|record| &record.fields[position]), ty.dimension()) {
-        (Some(field), _) if ty.is_packed() => build::slice(whole, field.offset, field.ty.width()),
+        (Some(field), _) if ty.is_packed() => {
+            let bits = build::slice(whole, field.offset, field.ty.width());
+            if field.ty.is_two_state() { bits.two_state() } else { bits }
+        }
         (Some(field), _) => build::field(whole, field.offset),
         (None, dimension) => {
             let index = dimension.map_or(0, |(_, range)| range.index(position));

@@ -149,7 +149,7 @@ fn pack(f: &mut Frame, value: ir::Expr, ty: &Type, out: &mut Vec<Stmt>) -> ir::E
 /// The inverse of [`pack`].
 fn split(bits: &ir::Expr, ty: &Type) -> ir::Expr {
     if ty.is_packed() {
-        return bits.clone();
+        return if ty.is_two_state() { bits.clone().two_state() } else { bits.clone() };
     }
     let mut offset = bits.width();
     let member = |position| {
@@ -186,7 +186,7 @@ impl BitQueue {
     }
 
     fn pop(&self, f: &Frame, end: End) -> ir::Expr {
-        f.changing(ir::Type::BIT, Builtin::Pop(end), self.list.clone(), [], self.span)
+        f.changing(ir::Type::Logic(1), Builtin::Pop(end), self.list.clone(), [], self.span)
     }
 
     fn push(&self, f: &Frame, end: End, bit: ir::Expr) -> Stmt {
@@ -216,9 +216,10 @@ impl BitQueue {
         let span = self.span;
         if !ty.is_resizable() {
             let vector = Type::vector(width_of(ty), false);
-            let value = f.temporary(build::zero(stored(&vector)), out);
+            let value = f.temporary(ir::Expr::number(vector.width(), 0).four_state(), out);
             for_each_element(f, value.to_expr(), &vector, span, out, |f, _, index, out| {
-                out.push(Stmt::Assign(value.clone().select(index, 1), self.pop(f, End::Front)));
+                let next = Stmt::Assign(value.clone().select(index, 1), self.pop(f, End::Front));
+                out.push(Stmt::if_else(self.exceeds(f, 0), vec![next], Vec::new()));
             });
             return split(&value.to_expr(), ty);
         }

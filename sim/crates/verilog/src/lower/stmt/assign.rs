@@ -145,7 +145,9 @@ pub fn place(f: &mut Frame, target: &Expr) -> Option<Place> {
 
 pub(super) fn held_place(f: &mut Frame, target: &Expr) -> Option<Place> {
     f.behaviour.effects = true;
-    f.watching(|f| place(f, target))
+    let place = f.watching(|f| place(f, target))?;
+    place.for_each_var(&mut |var| f.lw.storage.wiring[var.index()].is_forced = true);
+    Some(place)
 }
 
 /// The simple targets that an assignment of a value of this type comes to, each with its own value.

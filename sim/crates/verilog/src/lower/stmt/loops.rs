@@ -5,7 +5,7 @@ use fud3_source::Span;
 
 use crate::lower::expr::select::{self, Index};
 use crate::lower::frame::{Frame, LoopLabels};
-use crate::lower::types::{list_of, stored};
+use crate::lower::types::{stored, stored_key};
 use crate::lower::{build, expr};
 use crate::typed::{self, Expr, Foreach, Loop, Type, VariableId};
 
@@ -72,7 +72,7 @@ pub(super) fn repeat(f: &mut Frame, count: &Expr, stmt: &typed::Stmt, span: Span
 
 /// A local that holds a count, and the test of whether any of it is left.
 pub(super) fn countdown(f: &mut Frame, count: &Expr, out: &mut Vec<Stmt>) -> (Place, ir::Expr) {
-    let value = expr::value(f, count);
+    let value = build::zero_if_unknown(expr::value(f, count));
     let left = f.temporary(value, out);
     let more = if count.ty.is_signed() {
         build::binary(BinaryOp::SignedLess, build::zero(left.ty.clone()), left.to_expr())
@@ -131,7 +131,9 @@ pub fn for_each_element(
         Type::Packed(_) | Type::Array(..) => select::fixed_element(array, ty, Index::signed(at.clone())),
         Type::Text => f.builtin(ir::Type::Bits(8), Builtin::Byte, [array, at.clone()], span),
         Type::Associative(_, key) => {
-            counted = f.temporary(f.builtin(list_of(key), Builtin::Keys, [array.clone()], span), out).to_expr();
+            counted = f
+                .temporary(f.builtin(ir::Type::List(stored_key(key).into()), Builtin::Keys, [array.clone()], span), out)
+                .to_expr();
             let stored = counted.clone().element(at.clone());
             index = select::ordered_key(stored.clone(), key);
             array.element(stored)

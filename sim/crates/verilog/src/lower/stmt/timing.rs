@@ -49,7 +49,7 @@ pub fn delay(f: &mut Frame, time: &Expr) -> ir::Expr {
         let scaled = f.builtin(ir::Type::Real, Builtin::RealBinary(RealBinary::Mul), [value, steps], time.span);
         (f.builtin(ir::Type::Bits(64), Builtin::RealToInteger, [scaled], time.span), timescale.precision)
     } else {
-        (build::resize(value, 64, time.ty.is_signed()), timescale.unit)
+        (build::resize(build::zero_if_unknown(value), 64, time.ty.is_signed()), timescale.unit)
     };
     build::binary(BinaryOp::Mul, count, ir::Expr::number(64, f.ticks_in(exponent)))
 }

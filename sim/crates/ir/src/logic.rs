@@ -1,8 +1,33 @@
 //! Four-state vectors, and what each operator makes of X and Z (IEEE 1800-2017 11.4).
 
-use fud3_sim_ir::{BinaryOp, Bits, UnaryOp};
+use std::fmt;
 
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+use serde::{Deserialize, Serialize};
+
+use crate::{BinaryOp, Bits, UnaryOp};
+
+/// The bits of a vector that are in some state.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Plane {
+    Ones,
+    /// X or Z.
+    Unknown,
+    /// Z.
+    Floating,
+}
+
+/// What a net makes of two drivers where neither is Z.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Wiring {
+    /// X, unless they agree.
+    Wire,
+    And,
+    Or,
+    /// The first, since the second is only a pull.
+    Pull,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Logic {
     /// Zero wherever a bit is X or Z.
     ones: Bits,
@@ -33,6 +58,99 @@ impl Logic {
         Self::new(Bits::zero(width), Bits::ones(width), Bits::zero(width))
     }
 
+    pub fn z(width: u32) -> Self {
+        Self::new(Bits::zero(width), Bits::zero(width), Bits::ones(width))
+    }
+
+    /// From the two planes that the [`Layout`](crate::Layout) stores.
+    #[inline]
+    pub fn from_planes(value: Bits, known: &Bits) -> Self {
+        if known.is_ones() {
+            return value.into();
+        }
+        let unknown = not(known);
+        Self::new(and(&value, known), and(&not(&value), &unknown), and(&value, &unknown))
+    }
+
+    /// The bits that are 1 or Z, and those that are 0 or 1.
+    pub fn planes(&self) -> [Bits; 2] {
+        match self.unknown.as_deref() {
+            None => [self.ones.clone(), Bits::ones(self.width())],
+            Some([x, z]) => [or(&self.ones, z), not(&or(x, z))],
+        }
+    }
+
+    /// As [`Bits::parse`]. In a radix that is a power of two a digit may be X, Z or `?`, and the first such fills the
+    /// width above it. In decimal, one of those may stand alone.
+    pub fn parse(width: u32, digits: &str, radix: u32) -> Option<Self> {
+        if let Some(bits) = Bits::parse(width, digits, radix) {
+            return Some(bits.into());
+        }
+        let digits = digits.replace('_', "").replace('?', "z").to_ascii_lowercase();
+        let radix = if digits.len() == 1 { 2 } else { radix };
+        let written =
+            u32::try_from(digits.len()).ok()?.checked_mul(radix.ilog2()).filter(|_| radix.is_power_of_two())?;
+        let mask = |state: char| {
+            let full = char::from_digit(radix - 1, radix)?;
+            let mask: String = digits.chars().map(|digit| if digit == state { full } else { '0' }).collect();
+            Some(Bits::parse(written, &mask, radix)?.sign_extend(width))
+        };
+        Some(Self::new(Bits::parse(width, &digits.replace(['x', 'z'], "0"), radix)?, mask('x')?, mask('z')?))
+    }
+
+    /// One bit, as `0`, `1`, `x` or `z`.
+    pub fn digit(&self, at: u32) -> char {
+        match self.unknown.as_deref() {
+            Some([x, _]) if x.bit(at) => 'x',
+            Some([_, z]) if z.bit(at) => 'z',
+            _ if self.ones.bit(at) => '1',
+            _ => '0',
+        }
+    }
+
+    /// A character for each bit, the most significant first.
+    pub fn to_binary(&self) -> String {
+        (0..self.width()).rev().map(|at| self.digit(at)).collect()
+    }
+
+    /// The one character that stands for bits of which some are X or Z: in lower case if all are, and in upper case if
+    /// only some (IEEE 1800-2017 21.2.1.4).
+    pub fn unknown_digit(&self) -> Option<char> {
+        let [x, z] = self.unknown.as_deref()?;
+        Some(match (x.is_ones(), z.is_ones(), x.is_zero()) {
+            (true, ..) => 'x',
+            (_, true, _) => 'z',
+            (.., true) => 'Z',
+            _ => 'X',
+        })
+    }
+
+    /// All its digits in a radix with this many bits to each, at most four.
+    pub fn to_digits(&self, size: u32) -> String {
+        let digit = |at: u32| {
+            let group = self.rearrange(|bits| bits.slice(at, size.min(self.width() - at)));
+            group.unknown_digit().unwrap_or_else(|| b"0123456789abcdef"[group.ones.low_word() as usize].into())
+        };
+        (0..self.width()).step_by(size as usize).rev().map(digit).collect()
+    }
+
+    pub fn to_decimal(&self, signed: bool) -> String {
+        self.unknown_digit().map_or_else(|| self.ones.to_decimal(signed), String::from)
+    }
+
+    pub fn plane(&self, plane: Plane) -> Bits {
+        match plane {
+            Plane::Ones => self.ones.clone(),
+            Plane::Unknown => self.unknowns(),
+            Plane::Floating => self.z_mask(),
+        }
+    }
+
+    #[inline]
+    pub fn into_ones(self) -> Bits {
+        self.ones
+    }
+
     pub fn from_i64(width: u32, value: i64) -> Self {
         Bits::from_i64(width, value).into()
     }
@@ -47,16 +165,19 @@ impl Logic {
         Self::new(and(bits, &not(&x)), x, Bits::zero(bits.width()))
     }
 
+    #[inline]
     pub fn width(&self) -> u32 {
         self.ones.width()
     }
 
     /// Its bits, with X and Z as 0.
+    #[inline]
     pub fn ones(&self) -> &Bits {
         &self.ones
     }
 
     /// Its bits, if none is X or Z.
+    #[inline]
     pub fn known(&self) -> Option<&Bits> {
         self.unknown.is_none().then_some(&self.ones)
     }
@@ -185,6 +306,27 @@ impl Logic {
         Self::masked(&self.ones, or(&differ, &or(&self.unknowns(), &other.unknowns())))
     }
 
+    /// What a net with these two drivers carries. A driver that is Z leaves it to the other.
+    pub fn resolve(&self, wiring: Wiring, other: &Self) -> Self {
+        let driven = match wiring {
+            Wiring::Wire => self.merge(other),
+            Wiring::And => self.binary(BinaryOp::And, other),
+            Wiring::Or => self.binary(BinaryOp::Or, other),
+            Wiring::Pull => self.clone(),
+        };
+        driven.replaced(&other.z_mask(), self).replaced(&self.z_mask(), other)
+    }
+
+    /// The same, but as `other` wherever the mask is set.
+    fn replaced(&self, mask: &Bits, other: &Self) -> Self {
+        let blend = |own: Bits, others: Bits| or(&and(&own, &not(mask)), &and(&others, mask));
+        Self::new(
+            blend(self.ones.clone(), other.ones.clone()),
+            blend(self.x_mask(), other.x_mask()),
+            blend(self.z_mask(), other.z_mask()),
+        )
+    }
+
     /// The same, with 0 wherever the mask is set.
     pub fn without(&self, mask: &Bits) -> Self {
         let kept = not(mask);
@@ -193,7 +335,19 @@ impl Logic {
 }
 
 impl From<Bits> for Logic {
+    #[inline]
     fn from(ones: Bits) -> Self {
         Self { ones, unknown: None }
+    }
+}
+
+/// As a Verilog literal: `4'b10xz`, or `8'bx` if every bit is the same.
+impl fmt::Display for Logic {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.unknown_digit() {
+            Some(digit @ ('x' | 'z')) => write!(f, "{}'b{digit}", self.width()),
+            Some(_) => write!(f, "{}'b{}", self.width(), self.to_binary()),
+            None => write!(f, "{}'b{}", self.width(), self.ones.to_radix(2)),
+        }
     }
 }
