@@ -56,14 +56,16 @@ impl Builder {
         Self(RefCell::new(Draft::new(design, name, Caller::caller())))
     }
 
-    /// Every named vector so far, with its path, scope by scope.
+    /// Every named vector so far, with its path, scope by scope. A net has two states, so X and Z read as 0.
     pub fn signals(&self) -> Vec<(String, Net<'_>)> {
         let design = &self.0.borrow().design;
         let mut signals = Vec::new();
         for (id, scope) in (0..).zip(&design.scopes) {
             let path = design.scope_path(ScopeId(id));
             for signal in scope.signals.iter().filter(|signal| signal.kind != SignalKind::Event) {
-                let net = design.vars[signal.var.index()].ty.width().map(|width| Net::new(self, signal.var, width));
+                let ty = &design.vars[signal.var.index()].ty;
+                let mut net = ty.width().map(|width| Net::new(self, signal.var, width));
+                net.iter_mut().for_each(|net| net.is_logic = ty.is_logic());
                 signals.extend(net.map(|net| (format!("{path}.{}", signal.name), net)));
             }
         }

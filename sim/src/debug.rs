@@ -7,6 +7,7 @@
 
 #![allow(missing_docs)]
 
+mod blame;
 mod clock;
 mod evaluate;
 mod history;
@@ -22,6 +23,7 @@ mod run;
 mod term;
 mod travel;
 mod watcher;
+mod why;
 
 use std::ops::ControlFlow;
 use std::sync::Arc;
@@ -35,6 +37,7 @@ pub use self::names::Names;
 pub use self::term::{Notation, Number, Term};
 pub use self::travel::{Hit, Reason, Stop};
 pub use self::watcher::{Trigger, Watch};
+pub use self::why::{Link, Trail};
 use self::{history::History, output::Output, pokes::Poke, watcher::Watcher};
 use crate::engine::Recipe;
 use crate::executable::Executable;

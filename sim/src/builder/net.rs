@@ -18,6 +18,8 @@ pub struct Net<'a> {
     pub(super) builder: &'a Builder,
     pub(super) var: VarId,
     width: u32,
+    /// Whether it is a signal of four states in a design that is being extended.
+    pub(super) is_logic: bool,
 }
 
 /// A [`Net`], or a `u64` that takes the width which its place calls for.
@@ -53,11 +55,11 @@ pub(super) mod sealed {
 
 impl<'a> Net<'a> {
     pub(super) fn new(builder: &'a Builder, var: VarId, width: u32) -> Self {
-        Self { builder, var, width }
+        Self { builder, var, width, is_logic: false }
     }
 
     pub(super) fn expr(self) -> Expr {
-        Expr::var(self.var, Type::Bits(self.width))
+        Expr::var(self.var, Type::vector(self.width, self.is_logic)).two_state()
     }
 
     /// The number of its bits.

@@ -30,7 +30,12 @@ pub struct Clocking {
 
 pub(super) fn provide(design: &mut Design, names: &Names, chosen: Option<&str>) -> Result<Clocking> {
     let roles = Roles::of(design);
-    let inputs = free_inputs(design);
+    let mut inputs = free_inputs(design);
+    for (input, _) in &inputs {
+        let var = &mut design.vars[input.index()];
+        var.initial = Some(Expr::zeros(&var.ty));
+    }
+    inputs.retain(|(input, _)| design.vars[input.index()].ty.width() == Some(1));
     let half = half_period(design);
     let weight = |var: &VarId| (roles.clocks.get(var).copied().unwrap_or(0), Reverse(*var));
     let free = free_clocks(design);
@@ -50,25 +55,25 @@ pub(super) fn provide(design: &mut Design, names: &Names, chosen: Option<&str>) 
         let var = add_var(design, "tick", Type::Bits(1));
         let period = common_delay(design).unwrap_or(2 * half);
         // Ticks come just before the design's own events, so that the two do not race.
-        design.processes.push(toggle(var, (period - 1).max(1), period));
-        let trigger = Trigger { edge: Edge::Change, value: bit(var), guard: None };
+        design.processes.push(toggle(bit(design, var), (period - 1).max(1), period));
+        let trigger = Trigger { edge: Edge::Change, value: bit(design, var).to_expr(), guard: None };
         return Ok(Clocking { clock: None, is_driven: true, resets: Vec::new(), var, trigger });
     };
     for &clock in &driven {
-        design.vars[clock.index()].initial = Some(Expr::number(1, 0));
-        design.processes.push(toggle(clock, half, half));
+        design.processes.push(toggle(bit(design, clock), half, half));
     }
     let is_driven = driven.contains(&var);
     let mut resets = Vec::new();
     for (input, name) in inputs.iter().filter(|input| is_driven && !driven.contains(&input.0)) {
         if let Some(level) = roles.resets.get(input).copied().or_else(|| reset_level(name)) {
-            let set = |level: bool| Stmt::Assign(Place::var(*input, Type::Bits(1)), Expr::number(1, level.into()));
+            let place = bit(design, *input);
+            let set = |level: bool| Stmt::Assign(place.clone(), Expr::number(1, level.into()).with_states_of(&place.ty));
             let wait = Stmt::Delay(Expr::number(64, 2 * half * RESET_EDGES));
             design.processes.push(process(ProcessKind::Thread, vec![set(level), wait, set(!level)]));
             resets.push(name.clone());
         }
     }
-    let trigger = Trigger { edge: Edge::Rise, value: bit(var), guard: None };
+    let trigger = Trigger { edge: Edge::Rise, value: bit(design, var).to_expr(), guard: None };
     Ok(Clocking { clock: Some(design.var_path(var)), is_driven, resets, var, trigger })
 }
 
@@ -92,13 +97,13 @@ fn edge_of_var(trigger: &Trigger) -> Option<(VarId, Edge)> {
     }
 }
 
-/// The one-bit inputs of the top modules that nothing drives.
+/// The inputs of the top modules that nothing drives.
 fn free_inputs(design: &Design) -> Vec<(VarId, String)> {
     let written: FxHashSet<_> = design.processes.iter().flat_map(|it| Usage::of_process(design, it).writes).collect();
     let ports = design.scopes.iter().filter(|scope| scope.parent.is_none()).flat_map(|scope| &scope.signals);
     let inputs = ports.filter(|port| port.kind == SignalKind::Input && !written.contains(&port.var));
     inputs
-        .filter(|port| design.vars[port.var.index()].ty == Type::Bits(1))
+        .filter(|port| design.vars[port.var.index()].ty.words().is_some())
         .map(|it| (it.var, it.name.clone()))
         .collect()
 }
@@ -124,12 +129,12 @@ fn common_delay(design: &Design) -> Option<u64> {
     (common > 0).then_some(common)
 }
 
-fn bit(var: VarId) -> Expr {
-    Expr::var(var, Type::Bits(1))
+fn bit(design: &Design, var: VarId) -> Place {
+    Place::var(var, design.vars[var.index()].ty.clone())
 }
 
-fn toggle(var: VarId, first: u64, then: u64) -> Process {
-    let flip = Stmt::Assign(Place::var(var, Type::Bits(1)), Expr::unary(UnaryOp::Not, bit(var)));
+fn toggle(bit: Place, first: u64, then: u64) -> Process {
+    let flip = Stmt::Assign(bit.clone(), Expr::unary(UnaryOp::Not, bit.to_expr()));
     let wait = |ticks| Stmt::Delay(Expr::number(64, ticks));
     let mut thread = forever(vec![flip, wait(then)]);
     thread.body.insert(0, wait(first));

@@ -1,6 +1,6 @@
 //! The value of a term in the present cycle, and its text.
 
-use fud3_sim_ir::{Bits, Expr, ExprKind, NodeMut, Value};
+use fud3_sim_ir::{Bits, Expr, ExprKind, Logic, NodeMut, Value};
 
 use super::term::{Kind, Scalar};
 use super::{Debugger, Term};
@@ -8,6 +8,8 @@ use crate::{Error, Result};
 
 /// The most words of a memory that are shown at once.
 const SHOWN: usize = 256;
+/// The widest vector that is shown bit by bit when some of its bits are X or Z.
+const MAX_BINARY: u32 = 16;
 
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
 pub enum Radix {
@@ -38,11 +40,10 @@ impl Debugger {
     }
 
     pub(super) fn sample(&mut self, term: &Term, radix: Radix) -> Result<Sample> {
-        Ok(if term.is_bit() && !term.has_form() {
-            Sample::Level(self.holds(term)?)
-        } else {
-            Sample::Word(self.show(term, radix)?)
-        })
+        if term.is_bit() && !term.has_form() && let Some(level) = self.logic(&term.scalar()?.expr)?.truth() {
+            return Ok(Sample::Level(level));
+        }
+        Ok(Sample::Word(self.show(term, radix)?))
     }
 
     fn show_some(&mut self, term: &Term, radix: Radix, room: &mut usize) -> Result<String> {
@@ -59,8 +60,13 @@ impl Debugger {
         Ok(list(shown, elements.len()))
     }
 
+    pub(super) fn logic(&mut self, expr: &Expr) -> Result<Logic> {
+        self.value(expr)?.to_logic().ok_or_else(|| Error::new("the value is not a vector of bits"))
+    }
+
+    /// With X and Z as 0.
     pub(super) fn bits(&mut self, expr: &Expr) -> Result<Bits> {
-        self.value(expr)?.as_bits().cloned().ok_or_else(|| Error::new("the value is not a vector of bits"))
+        Ok(self.logic(expr)?.into_ones())
     }
 
     /// Puts its value in the place of each signal, but reads no more of a memory than the words that are named.
@@ -98,7 +104,18 @@ fn list(mut shown: Vec<String>, more: usize) -> String {
 }
 
 impl Scalar {
-    pub fn write(&self, bits: &Bits, radix: Radix) -> String {
+    pub fn write(&self, value: &Logic, radix: Radix) -> String {
+        match (value.unknown_digit(), radix) {
+            (None, _) => self.write_known(value.ones(), radix),
+            (Some(digit @ ('x' | 'z')), Radix::Natural) | (Some(digit), Radix::Signed | Radix::Unsigned) => digit.into(),
+            (_, Radix::Natural) if value.width() <= MAX_BINARY => format!("0b{}", value.to_binary()),
+            (_, Radix::Binary) => format!("0b{}", value.to_binary()),
+            (_, Radix::Octal) => format!("0o{}", value.to_digits(3)),
+            (_, Radix::Natural | Radix::Hex) => format!("0x{}", value.to_digits(4)),
+        }
+    }
+
+    fn write_known(&self, bits: &Bits, radix: Radix) -> String {
         let padded = |prefix: &str, log: u32| {
             let digits = bits.to_radix(1 << log);
             format!("{prefix}{}{digits}", "0".repeat(bits.width().div_ceil(log) as usize - digits.len()))
@@ -119,8 +136,8 @@ impl Scalar {
         let limit = *room;
         let mut write = |value| self.write_any(value, radix, room);
         match value {
-            Value::Bits(bits) => self.write(bits, radix),
-            Value::Logic(logic) => logic.to_string(),
+            Value::Bits(bits) => self.write_known(bits, radix),
+            Value::Logic(logic) => self.write(logic, radix),
             Value::Real(real) => format!("{real:?}"),
             Value::Handle(handle) if handle.is_null() => "null".to_owned(),
             Value::Handle(handle) => format!("@{}", handle.serial()),

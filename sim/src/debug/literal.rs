@@ -1,6 +1,6 @@
-//! Numbers as they are typed: `42`, `-7`, `0x2a`, `0b101`, `0o52`, `8'h2a`, and a data file's `1.5`.
+//! Numbers as they are typed: `42`, `-7`, `0x2a`, `0b101`, `0o52`, `8'h2a`, `4'b1x0z`, `'x`, and a data file's `1.5`.
 
-use fud3_sim_ir::{Bits, UnaryOp};
+use fud3_sim_ir::{Bits, Logic, UnaryOp};
 
 use super::operators::MAX_WIDTH;
 use super::term::Scalar;
@@ -49,6 +49,16 @@ pub(super) fn integer(text: &str) -> Result<(Bits, bool)> {
     Ok((UnaryOp::Negate.apply(&wider), true))
 }
 
+/// A number with a digit that is X or Z. With no size of its own, it has at least this many bits.
+pub(super) fn unknown(text: &str, width: u32) -> Option<Logic> {
+    let (radix, digits) = based(text).or(text.strip_prefix('\'').filter(|digit| digit.len() == 1).map(|it| (2, it)))?;
+    let width = match size(text) {
+        Some(size) => size.parse().ok().filter(|size| (1..=MAX_WIDTH).contains(size))?,
+        None => width.max(digits.replace('_', "").len() as u32 * radix.ilog2()),
+    };
+    Logic::parse(width, digits, radix).filter(|logic| logic.known().is_none())
+}
+
 /// `~N` for a number with no size. It has ones all the way up, which makes it `-N - 1`.
 pub(super) fn inverted(text: &str) -> Option<String> {
     if size(text.trim_start_matches('-')).is_some() {
@@ -60,7 +70,17 @@ pub(super) fn inverted(text: &str) -> Option<String> {
 
 impl Scalar {
     /// The bits that it has when it equals a number. A number with a radix gives them as they are.
-    pub fn read(&self, number: &str, name: &str) -> Result<Bits> {
+    pub fn read(&self, number: &str, name: &str) -> Result<Logic> {
+        let width = self.expr.width();
+        match unknown(number, width) {
+            Some(_) if !self.expr.ty.is_logic() => Err(Error::new(format!("`{name}` has two states, and no X or Z"))),
+            Some(logic) if logic.ones().significant_bits() > width => self.fit(logic.ones(), false, number, name).map(Logic::from),
+            Some(logic) => Ok(logic.resize(width, false)),
+            None => self.read_known(number, name).map(Logic::from),
+        }
+    }
+
+    fn read_known(&self, number: &str, name: &str) -> Result<Bits> {
         if let Some(value) = self.form.as_ref().and_then(|form| form.value(number)) {
             return Ok(value.clone());
         }

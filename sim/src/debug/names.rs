@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use fud3_sim_ir::{self as ir, Type, VarId};
+use fud3_sim_ir::{self as ir, VarId};
 use rustc_hash::FxHashMap;
 
 use super::term::Kind;
@@ -61,7 +61,7 @@ impl Names {
 
     pub(super) fn bit(&self, name: &str) -> Result<VarId> {
         let var = self.resolve(&self.hierarchy.top(), name)?.1.var;
-        let is_bit = self.design().vars[var.index()].ty == Type::Bits(1);
+        let is_bit = self.design().vars[var.index()].ty.width() == Some(1);
         is_bit.then_some(var).ok_or_else(|| Error::new(format!("`{name}` is not one bit wide")))
     }
 

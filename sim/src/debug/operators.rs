@@ -1,6 +1,6 @@
 //! Operators on terms. They work on whole numbers, so unlike Verilog's, no sum or product is cut short.
 
-use fud3_sim_ir::{BinaryOp, Bits, Expr, UnaryOp, words};
+use fud3_sim_ir::{BinaryOp, Bits, Expr, ExprKind, Type, UnaryOp, words};
 use fud3_sim_verilog_syntax::ast::{BinaryOp as Infix, UnaryOp as Prefix};
 
 use super::term::{Kind, Number, Scalar, Term};
@@ -17,7 +17,7 @@ fn not(bit: Expr) -> Expr {
 /// The expression, and whether it is signed.
 pub(super) fn unary(operator: Prefix, operand: &Term) -> Result<(Expr, bool)> {
     if operator == Prefix::LogicalNot {
-        return Ok((not(operand.condition()?), false));
+        return Ok((not(operand.truth()?), false));
     }
     let Scalar { expr, signed, .. } = whole(operand)?;
     match (operator, expr.width()) {
@@ -29,16 +29,18 @@ pub(super) fn unary(operator: Prefix, operand: &Term) -> Result<(Expr, bool)> {
 }
 
 fn unknown_operator() -> Error {
-    Error::new("the prompt's operators are ! ~ - * / % + << >> < <= > >= == != & ^ | && ||")
+    Error::new("the prompt's operators are ! ~ - * / % + << >> < <= > >= == != === !== & ^ | && ||")
 }
 
 pub(super) fn binary(operator: Infix, left: &Term, right: &Term) -> Result<(Expr, bool)> {
     use BinaryOp::*;
     let bit = match operator {
-        Infix::LogicalOr => Expr::binary(Or, left.condition()?, right.condition()?),
-        Infix::LogicalAnd => Expr::binary(And, left.condition()?, right.condition()?),
-        Infix::Eq => equal(left, right)?,
-        Infix::Ne => not(equal(left, right)?),
+        Infix::LogicalOr => Expr::binary(Or, left.truth()?, right.truth()?),
+        Infix::LogicalAnd => Expr::binary(And, left.truth()?, right.truth()?),
+        Infix::Eq => equal(left, right, false)?,
+        Infix::Ne => not(equal(left, right, false)?),
+        Infix::CaseEq => equal(left, right, true)?,
+        Infix::CaseNe => not(equal(left, right, true)?),
         Infix::Lt => less(left, right)?,
         Infix::Gt => less(right, left)?,
         Infix::Le => not(less(right, left)?),
@@ -92,14 +94,19 @@ fn check_width(width: u64) -> Result<u32> {
     width.ok_or_else(|| Error::new(format!("the result would have more than {MAX_WIDTH} bits")))
 }
 
-fn equal(left: &Term, right: &Term) -> Result<Expr> {
+/// With `is_exact`, X and Z are values like any other.
+fn equal(left: &Term, right: &Term, is_exact: bool) -> Result<Expr> {
     if left.elements().is_some() || right.elements().is_some() {
-        let pairs: Vec<_> = left.zip(right)?.iter().map(|(a, b)| equal(a, b)).collect::<Result<_>>()?;
+        let pairs: Vec<_> = left.zip(right)?.iter().map(|(a, b)| equal(a, b, is_exact)).collect::<Result<_>>()?;
         return Ok(if pairs.is_empty() { Expr::number(1, 1) } else { Expr::unary(UnaryOp::All, Expr::concat(pairs)) });
     }
     let (left, right) = alike(left, right)?;
     let width = common_width(&left, &right, left.signed || right.signed);
-    Ok(apply(BinaryOp::Equal, left, right, width))
+    if !is_exact {
+        return Ok(apply(BinaryOp::Equal, left, right, width));
+    }
+    let [left, right] = [left, right].map(|side| Box::new(side.expr.resize(width, side.signed)));
+    Ok(Expr::new(Type::BIT, ExprKind::Identical(left, right)))
 }
 
 fn less(left: &Term, right: &Term) -> Result<Expr> {
@@ -140,7 +147,8 @@ fn as_read_by(term: &Term, other: &Term) -> Result<Scalar> {
     match (&term.kind, other.signal()) {
         (Kind::Number, Some(_)) => {
             let signal = other.scalar()?;
-            Ok(Scalar { expr: Expr::bits(signal.read(term.text(), other.text())?), ..signal })
+            let value = signal.read(term.text(), other.text())?;
+            Ok(Scalar { expr: value.known().cloned().map_or_else(|| Expr::logic(value), Expr::bits), ..signal })
         }
         _ => term.scalar(),
     }

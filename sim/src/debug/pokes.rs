@@ -1,6 +1,6 @@
 //! What the user has written to the design, kept so that a replay writes it again.
 
-use fud3_sim_ir::{Bits, Expr, ExprKind, Type, VarId};
+use fud3_sim_ir::{Expr, ExprKind, Logic, Type, VarId};
 
 use super::literal::fitted;
 use super::term::Kind;
@@ -25,7 +25,7 @@ struct Write {
     index: Vec<usize>,
     /// Unless it is the whole.
     offset: Option<u32>,
-    bits: Bits,
+    bits: Logic,
     /// Whether its top bit is a sign, which matters if an edit changes the width.
     signed: bool,
 }
@@ -97,13 +97,14 @@ impl Debugger {
             Kind::Number => target.read(value.text(), place.text())?,
             _ => {
                 let source = value.scalar()?;
-                let bits = self.bits(&source.expr)?;
-                match (source.number(), target.number()) {
-                    (Number::Integer, Number::Integer) => {
-                        target.fit(&bits, source.signed, value.text(), place.text())?
+                let logic = self.logic(&source.expr)?;
+                match (logic.known(), source.number(), target.number()) {
+                    (None, ..) => target.read(&logic.to_string(), place.text())?,
+                    (Some(bits), Number::Integer, Number::Integer) => {
+                        target.fit(bits, source.signed, value.text(), place.text())?.into()
                     }
-                    (Number::Integer, _) => target.read(&bits.to_decimal(source.signed), place.text())?,
-                    _ => target.read(&source.write(&bits, Radix::Natural), place.text())?,
+                    (Some(bits), Number::Integer, _) => target.read(&bits.to_decimal(source.signed), place.text())?,
+                    _ => target.read(&source.write(&logic, Radix::Natural), place.text())?,
                 }
             }
         };
@@ -121,7 +122,7 @@ impl Debugger {
         match &expr.kind {
             ExprKind::Var(var) => Ok(Some((*var, Vec::new()))),
             ExprKind::Element(array, at) if let Type::Array(_, length) = array.ty => {
-                let at = self.bits(at)?.to_u64().filter(|&at| at < length.into());
+                let at = self.logic(at)?.to_i64(false).filter(|&at| at < length.into());
                 Ok(self.locate(array)?.zip(at).map(|((var, index), at)| (var, [index, vec![at as usize]].concat())))
             }
             _ => Err(Error::new("only a signal, an element of one or a fixed range of its bits can be poked")),
@@ -145,8 +146,8 @@ impl Debugger {
         poke.time = self.run.time();
         let var = self.names.var(&poke.signal)?;
         for Write { index, offset, bits, .. } in &poke.writes {
-            let mut whole = self.run.peek(var, index)?.as_bits().unwrap_or(bits).clone();
-            whole.set_slice(offset.unwrap_or(0), bits);
+            let mut whole = self.run.peek(var, index)?.to_logic().unwrap_or_else(|| bits.clone());
+            whole.set(offset.unwrap_or(0).into(), bits);
             self.run.poke(var, index, whole.into())?;
         }
         self.pokes_done += 1;
@@ -174,7 +175,7 @@ impl Debugger {
             });
             match (ty.and_then(Type::width), *offset) {
                 (Some(width), Some(offset)) if offset + bits.width() <= width => {}
-                (Some(width), None) if let Some(fitted) = fitted(bits, *signed, width) => *bits = fitted,
+                (Some(width), None) if fitted(bits.ones(), *signed, width).is_some() => *bits = bits.resize(width, *signed),
                 _ => return Err(Error::new(format!("it no longer fits `{}`", poke.signal))),
             }
         }

@@ -135,6 +135,9 @@ impl Term {
         let text = &self.text;
         match &self.kind {
             Kind::Scalar(scalar) if scalar.expr.width() > 0 => Ok(scalar.clone()),
+            Kind::Number if let Some(logic) = literal::unknown(text, 1) => {
+                Self::vector(text, Expr::logic(logic), false).scalar()
+            }
             Kind::Number => {
                 let (bits, signed) = literal::integer(text)?;
                 Self::vector(text, Expr::bits(bits), signed).scalar()
@@ -147,8 +150,14 @@ impl Term {
         }
     }
 
-    pub(super) fn condition(&self) -> Result<Expr> {
+    /// One bit, which is X if that leaves open whether it is zero.
+    pub(super) fn truth(&self) -> Result<Expr> {
         Ok(Expr::unary(UnaryOp::Any, self.scalar()?.expr))
+    }
+
+    /// As in Verilog, X does not hold.
+    pub(super) fn condition(&self) -> Result<Expr> {
+        Ok(self.truth()?.two_state())
     }
 
     /// Those of an array or a list.
@@ -177,7 +186,7 @@ impl Term {
         }
     }
 
-    /// An element or a bit. One that a signal selects reads as 0 when it is out of range.
+    /// An element or a bit. One that a signal selects reads as X, or in two states as 0, when it is out of range.
     pub(super) fn select(&self, index: &Term) -> Result<Term> {
         let text = format!("{}[{}]", self.text, index.text);
         let at = index.scalar()?;

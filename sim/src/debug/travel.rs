@@ -273,8 +273,8 @@ impl Debugger {
         let mut hits = Vec::new();
         for (index, (watch, before)) in watches.iter().zip(before).enumerate() {
             if watch.fires(before, &self.bits(&watch.value)?) {
-                let changed = (watch.trigger == Trigger::Changes).then(|| watch.term.scalar()).transpose()?;
-                hits.push(Hit { watch: index, before: changed.map(|it| it.write(before, Radix::Natural)) });
+                let before = (watch.trigger == Trigger::Changes).then(|| watch.describe(before)).transpose()?;
+                hits.push(Hit { watch: index, before });
             }
         }
         Ok(hits)

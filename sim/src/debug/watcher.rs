@@ -6,17 +6,19 @@
 use std::sync::Arc;
 
 use fud3_sim_ir::{
-    self as ir, BinaryOp, Bits, Builtin, Expr, ExprKind, Node, NodeMut, Place, Process, ProcessKind, Stmt, Type,
+    self as ir, BinaryOp, Bits, Builtin, Expr, ExprKind, Logic, Node, NodeMut, Place, Plane, Process, ProcessKind, Stmt, Type,
     UnaryOp, Usage, VarId,
 };
 
-use super::Term;
+use super::{Radix, Term};
 use crate::executable::Executable;
 use crate::instrument::{add_alarm, add_var, process};
 use crate::{Error, Result, stack};
 
-/// The words in which the watched values are kept from one edge to the next.
-const SLOTS: usize = 64;
+/// How many words of 64 bits can be watched.
+const MAX_WORDS: usize = 64;
+/// The words in which the watched values are kept from one edge to the next. Four states take two for one.
+const SLOTS: usize = 2 * MAX_WORDS;
 /// The programs, and their machine code, that are kept for conditions that come back.
 const KEPT: usize = 4;
 
@@ -33,6 +35,7 @@ pub enum Trigger {
 #[derive(Clone)]
 pub struct Watch {
     pub(super) term: Term,
+    /// In two states: the condition, or all the planes of what may change.
     pub(super) value: Expr,
     pub(super) trigger: Trigger,
 }
@@ -42,9 +45,17 @@ impl Watch {
         let value = if trigger == Trigger::Changes { term.scalar()?.expr } else { term.condition()? };
         match value.width() as usize {
             0 => Err(Error::new(format!("`{}` is not a vector of bits", term.text()))),
-            width if width > 64 * SLOTS => Err(too_wide()),
-            _ => Ok(Self { term, value, trigger }),
+            width if width > 64 * MAX_WORDS => Err(too_wide()),
+            _ => Ok(Self { term, value: planes(value), trigger }),
         }
+    }
+
+    /// The value of the term, from what was kept of a change.
+    pub(super) fn describe(&self, kept: &Bits) -> Result<String> {
+        let scalar = self.term.scalar()?;
+        let width = scalar.expr.width();
+        let known = if scalar.expr.ty.is_logic() { kept.slice(width, width) } else { Bits::ones(width) };
+        Ok(scalar.write(&Logic::from_planes(kept.slice(0, width), &known), Radix::Natural))
     }
 
     pub(super) fn fires(&self, before: &Bits, now: &Bits) -> bool {
@@ -56,8 +67,18 @@ impl Watch {
     }
 }
 
+/// As [`Logic::planes`], with the known plane above the other.
+fn planes(vector: Expr) -> Expr {
+    if !vector.ty.is_logic() {
+        return vector;
+    }
+    let plane = |plane| vector.clone().plane(plane);
+    let known = Expr::unary(UnaryOp::Not, plane(Plane::Unknown));
+    Expr::concat(vec![known, Expr::binary(BinaryOp::Or, plane(Plane::Ones), plane(Plane::Floating))])
+}
+
 fn too_wide() -> Error {
-    Error::new(format!("the breakpoints can watch {SLOTS} words of 64 bits in all"))
+    Error::new(format!("the breakpoints can watch {MAX_WORDS} words of 64 bits in all"))
 }
 
 pub(super) struct Watcher {

@@ -20,11 +20,12 @@ fn refusal(text: &str) -> String {
 fn compare<'a>(text: &str, pokes: impl IntoIterator<Item = (&'a str, u64)>) {
     let mut reference = compile(text).unwrap().start(Settings::new().engine(Engine::Interpreter)).unwrap();
     let mut module = module(text);
+    module.inputs().iter().for_each(|input| reference.poke(input, 0).unwrap());
     for (n, (input, value)) in pokes.into_iter().enumerate() {
         reference.poke(input, value).unwrap();
         assert_eq!(module.poke(input, value), 0);
         for name in module.names() {
-            assert_eq!(module.peek_wide(&name), reference.peek_wide(&name).unwrap(), "{name} after poke {n}");
+            assert_eq!(module.peek_logic(&name), reference.peek_logic(&name).unwrap(), "{name} after poke {n}");
         }
     }
 }

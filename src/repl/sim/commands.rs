@@ -51,6 +51,7 @@ pub(super) const ALL: &[Command] = &[
     Command { name: "pokes", argument: Nothing, usage: "", about: "list the pokes, which every replay repeats", run: Plain(values::pokes) },
     Command { name: "expect", argument: Signals, usage: "EXPR", about: "fail unless this is true", run: Plain(values::expect) },
     Command { name: "wave", argument: Signals, usage: "[N] [EXPR...]", about: "draw the last cycles of these, or of the watched", run: Showing(wave::draw) },
+    Command { name: "why", argument: Signals, usage: "SIGNAL", about: "follow an X or a Z back to where it began", run: Plain(values::why) },
     Command { name: "save", argument: File, usage: "FILE [N]", about: "write all cycles so far, or the last N, to a .vcd or .fst", run: Plain(wave::save) },
     Command { name: "watch", argument: Signals, usage: "[EXPR...]", about: "show these at every stop", run: Showing(values::watch) },
     Command { name: "unwatch", argument: Signals, usage: "[EXPR...]", about: "stop showing these, or all", run: Plain(values::unwatch) },

@@ -88,7 +88,9 @@ export class Bench {
   #step() {
     const { described, ticksPerUnit, trace } = this.#design;
     const { machine, time } = this;
-    if (described.time !== null) machine.write({ address: described.time, width: 64 }, BigInt(time) * ticksPerUnit);
+    if (described.time !== null) {
+      machine.write({ address: described.time, width: 64, four_states: false }, BigInt(time) * ticksPerUnit);
+    }
     const outcome = machine.step();
     this.#recorder.sample(time);
     trace.end = time;

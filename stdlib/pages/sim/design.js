@@ -24,7 +24,7 @@ export class Design {
   outputs = [];
   /** @type {Memory[]} */
   memories = [];
-  /** @type {Map<number, Signal>} What the waveform shows, by address. */
+  /** @type {Map<number, Vector & {signal: Signal}>} What the waveform shows, by address. */
   signals = new Map();
 
   /** @param {Interface} described */
@@ -57,13 +57,13 @@ export class Design {
 
     const range = declared.range && declared.width > 1 ? `[${declared.range.join(":")}]` : undefined;
     for (let position = 0; position < lengthOf(declared); position++) {
-      const { address, width, indices } = elementOf(declared, position);
-      const signal = this.signals.get(address) ?? new Signal("bits", width);
-      this.signals.set(address, signal);
+      const { indices, ...vector } = elementOf(declared, position);
+      const signal = this.signals.get(vector.address)?.signal ?? new Signal("bits", vector.width);
+      this.signals.set(vector.address, { ...vector, signal });
       const within = indices.length > 0 ? scope.scope(name + indices.slice(0, -1).join("")) : scope;
       const variable = within.add(indices.at(-1) ?? name, signal, { range, signed });
       const label = this.tops.length > 1 ? variable.path : name + indices.join("");
-      ports?.push({ name: label, address, width, signed, clock, variable });
+      ports?.push({ name: label, ...vector, signed, clock, variable });
     }
   }
 

@@ -1,6 +1,8 @@
 // Prints the design's messages as `$display` does, or as Yosys's `$print` does.
 
-/** @import { Machine } from "./machine.js" */
+import { grouped } from "./numbers.js";
+
+/** @import { Machine, Vector } from "./machine.js" */
 
 /**
  * @typedef {object} Spec A conversion such as `%-8d`.
@@ -28,7 +30,7 @@
  * @typedef {object} Message
  * @property {"write" | "info" | "warning" | "error" | "fatal" | "finish" | "stop"} task
  * @property {string} place
- * @property {(string | {address: number, bits: number} & ({spec: Spec} | {field: Field}))[]} pieces
+ * @property {(string | {vector: Vector} & ({spec: Spec} | {field: Field}))[]} pieces
  * @property {number} unit
  */
 
@@ -44,10 +46,10 @@ export function render({ pieces, unit }, machine, precision) {
   /** @param {Message["pieces"][number]} piece */
   const text = (piece) => {
     if (typeof piece === "string") return piece;
-    const { address, bits } = piece;
-    const value = machine.read({ address, width: bits });
-    if ("field" in piece) return printField(piece.field, value, bits);
-    return convert(piece.spec, value, bits, unit - precision);
+    const { vector } = piece;
+    const value = machine.read(vector);
+    if ("field" in piece) return printField(piece.field, value, vector.width);
+    return convert(piece.spec, value, vector.width, unit - precision, machine.unknownDigits(vector));
   };
   return pieces.map(text).join("");
 }
@@ -57,8 +59,9 @@ export function render({ pieces, unit }, machine, precision) {
  * @param {bigint} value
  * @param {number} bits
  * @param {number} timeScale The power of ten that turns a time into ticks.
+ * @param {string} [unknown] Its bits, if any is X or Z.
  */
-function convert(spec, value, bits, timeScale) {
+function convert(spec, value, bits, timeScale, unknown) {
   const number = spec.signed ? BigInt.asIntN(bits, value) : value;
   const filler = spec.zero && !spec.left ? "0" : " ";
   /** @type {(text: string, natural?: number, fill?: string) => string} */
@@ -71,6 +74,7 @@ function convert(spec, value, bits, timeScale) {
       const sign = number < 0n ? "-" : spec.plus ? "+" : "";
       const digits = String(number < 0n ? -number : number);
       const natural = Math.ceil((bits - Number(spec.signed)) * Math.log10(2)) + Number(spec.signed);
+      if (unknown) return pad(grouped(unknown, bits), natural, " ");
       return pad(sign + digits.padStart(filler === "0" ? (spec.width ?? 0) - sign.length : 0, "0"), natural, " ");
     }
     case "c":
@@ -84,6 +88,7 @@ function convert(spec, value, bits, timeScale) {
     default: {
       const size = DIGIT_BITS[spec.conversion];
       const isTrimmed = spec.zero && (spec.width === null || spec.left);
+      if (unknown) return pad(grouped(unknown, size).replace(isTrimmed ? /^0+/ : /^$/, ""));
       return pad(value.toString(2 ** size).padStart(isTrimmed ? 0 : Math.ceil(bits / size), "0"));
     }
   }

@@ -3,14 +3,16 @@
 /** @import { Message } from "./format.js" */
 
 /**
- * A value in the module's memory: it has whole words of 8 bytes, the lowest first.
- * @typedef {{address: number, width: number}} Vector
+ * A value in the module's memory: it has whole words of 8 bytes, the lowest first. In four states, those are the
+ * bits that are 1 or Z, and as many words follow with the bits that are 0 or 1.
+ * @typedef {{address: number, width: number, four_states: boolean}} Vector
  *
  * @typedef {object} Declared A vector, or an array of them.
  * @property {string} name
  * @property {"input" | "output" | "wire" | "reg"} kind
  * @property {number} address
  * @property {number} width
+ * @property {boolean} four_states
  * @property {boolean} signed
  * @property {[number, number] | null} range
  * @property {[number, number][]} dimensions The first index and the length of each.
@@ -37,7 +39,7 @@ export function interfaceOf(module) {
 }
 
 /**
- * How many bytes a vector takes.
+ * How many bytes one plane of a vector takes.
  * @param {number} width
  */
 export function sizeOf(width) {
@@ -57,14 +59,14 @@ export function lengthOf({ dimensions }) {
  * @param {Declared} declared
  * @param {number} position
  */
-export function elementOf({ address, width, dimensions }, position) {
+export function elementOf({ address, width, four_states, dimensions }, position) {
   /** @type {string[]} */
   const indices = [];
   dimensions.reduceRight((rest, [first, length]) => {
     indices.unshift(`[${first + (rest % length)}]`);
     return Math.floor(rest / length);
   }, position);
-  return { address: address + position * sizeOf(width), width, indices };
+  return { address: address + position * sizeOf(width) * (four_states ? 2 : 1), width, four_states, indices };
 }
 
 export class Machine {
@@ -94,18 +96,60 @@ export class Machine {
     return OUTCOMES[this.#step()];
   }
 
-  /** @param {Vector} vector */
-  read({ address, width }) {
-    let value = 0n;
-    for (let at = (address + sizeOf(width)) / 8 - 1; at >= address / 8; at--) value = (value << 64n) | this.#words[at];
-    return value;
+  /**
+   * Its bits, with X and Z as 0.
+   * @param {Vector} vector
+   */
+  read({ address, width, four_states }) {
+    const values = this.#load(address, width);
+    return four_states ? values & this.#load(address + sizeOf(width), width) : values;
+  }
+
+  /**
+   * A character for each of its bits, if any is X or Z.
+   * @param {Vector} vector
+   */
+  unknownDigits({ address, width, four_states }) {
+    if (!four_states) return undefined;
+    const binary = (/** @type {number} */ at) => this.#load(at, width).toString(2).padStart(width, "0");
+    const known = binary(address + sizeOf(width));
+    if (!known.includes("0")) return undefined;
+    return Array.from(binary(address), (digit, at) => (known[at] === "1" ? digit : "xz"[Number(digit)])).join("");
+  }
+
+  /**
+   * Whether a vector of one bit is 1. It is quicker than reading.
+   * @param {Vector} vector
+   */
+  isHigh({ address, four_states }) {
+    return this.bytes[address] === 1 && (!four_states || this.bytes[address + 8] === 1);
   }
 
   /**
    * @param {Vector} vector
    * @param {bigint} value It is cut to the width.
    */
-  write({ address, width }, value) {
+  write({ address, width, four_states }, value) {
+    this.#store(address, width, value);
+    if (four_states) this.#store(address + sizeOf(width), width, -1n);
+  }
+
+  /**
+   * @param {number} address
+   * @param {number} width
+   */
+  #load(address, width) {
+    let value = 0n;
+    for (let at = (address + sizeOf(width)) / 8 - 1; at >= address / 8; at--) value = (value << 64n) | this.#words[at];
+    return value;
+  }
+
+  /**
+   * @param {number} address
+   * @param {number} width
+   * @param {bigint} value
+   */
+  #store(address, width, value) {
     value = BigInt.asUintN(width, value);
     for (let at = address / 8; at < (address + sizeOf(width)) / 8; at++, value >>= 64n) this.#words[at] = value;
   }

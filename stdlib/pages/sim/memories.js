@@ -3,7 +3,7 @@
 import { count, el } from "../common/dom.js";
 import { List, ROW_HEIGHT } from "../common/list.js";
 import { elementOf, lengthOf } from "./machine.js";
-import { hex, parseNumber } from "./numbers.js";
+import { grouped, hex, parseNumber } from "./numbers.js";
 
 /** @import { Memory } from "./design.js" */
 /** @import { Machine } from "./machine.js" */
@@ -98,6 +98,8 @@ export class Memories {
       const element = elementOf(memory, first + column);
       const value = this.#machine().read(element);
       const properties = { role: "cell", className: value ? "" : "dim", title: memory.path + element.indices.join("") };
+      const unknown = this.#machine().unknownDigits(element);
+      if (unknown) return el("span", properties, grouped(unknown, this.#radix.value === "hex" ? 4 : memory.width));
       return el("span", properties, RADIXES[this.#radix.value](value, memory.width));
     });
     const label = el("span", { role: "rowheader" }, elementOf(memory, first).indices.join(""));

@@ -38,3 +38,20 @@ export function hex(value, width) {
 export function readable(value, { width, signed }) {
   return width > 64 ? `0x${value.toString(16)}` : String(signed ? BigInt.asIntN(width, value) : value);
 }
+
+/**
+ * Bits of which some are X or Z, as Verilog prints them: a digit is `x` or `z` if all its bits are, and `X` or `Z` if
+ * some are.
+ * @param {string} binary
+ * @param {number} size The bits of a digit.
+ */
+export function grouped(binary, size) {
+  let text = "";
+  for (let end = binary.length; end > 0; end -= size) {
+    const bits = binary.slice(Math.max(0, end - size), end);
+    const state = ["x", "z"].find((state) => bits.includes(state));
+    if (state === undefined) text = parseInt(bits, 2).toString(16) + text;
+    else text = (bits === state.repeat(bits.length) ? state : state.toUpperCase()) + text;
+  }
+  return text;
+}

@@ -1,17 +1,17 @@
 // A control for each input, and the present value of each output.
 
 import { el } from "../common/dom.js";
-import { hex, parseNumber, readable } from "./numbers.js";
+import { grouped, hex, parseNumber, readable } from "./numbers.js";
 
 /** @import { Bench } from "./bench.js" */
 /** @import { Design, Port } from "./design.js" */
 
-/** @typedef {{parts: Node[], show: (value: bigint) => void}} Control */
+/** @typedef {{parts: Node[], show: (value: bigint, unknown?: string) => void}} Control */
 
 export class Ports {
   /** @type {Port[]} The inputs that each cycle raises and lowers. */
   clocks;
-  /** @type {{port: Port, control: Control, shown?: bigint}[]} */
+  /** @type {{port: Port, control: Control, shown?: bigint | string}[]} */
   #rows = [];
   #bench;
   #changed;
@@ -35,7 +35,9 @@ export class Ports {
     this.#inputs.disabled = hasEnded;
     for (const row of this.#rows) {
       const value = machine.read(row.port);
-      if (value !== row.shown) row.control.show((row.shown = value));
+      const unknown = machine.unknownDigits(row.port);
+      if ((unknown ?? value) !== row.shown) row.control.show(value, unknown);
+      row.shown = unknown ?? value;
     }
   }
 
@@ -135,11 +137,11 @@ function display(output) {
   const { width, name } = output;
   const value = el("output", { ariaLabel: name, ariaLive: "off" });
   const aside = el("span", "dim aside");
-  /** @param {bigint} bits */
-  const show = (bits) => {
-    value.textContent = readable(bits, output);
+  /** @type {Control["show"]} */
+  const show = (bits, unknown) => {
+    value.textContent = unknown ? grouped(unknown, width) : readable(bits, output);
     value.className = width > 1 ? "" : bits ? "lamp lit" : "lamp";
-    aside.textContent = width > 3 && width <= 32 ? `0x${hex(bits, width)}` : "";
+    aside.textContent = width > 3 && width <= 32 ? `0x${unknown ? grouped(unknown, 4) : hex(bits, width)}` : "";
   };
   return { parts: [aside, value], show };
 }

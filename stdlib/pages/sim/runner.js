@@ -114,7 +114,7 @@ export class Runner {
     this.#due = speed < Infinity ? Math.min(this.#due + (speed * (now - this.#since)) / 1000, 1 + speed / 4) : speed;
     this.#since = now;
     const flag = this.#flags[this.#until.selectedIndex - 1];
-    const level = () => flag && bench.machine.bytes[flag.address];
+    const level = () => flag && bench.machine.isHigh(flag);
     for (let done = 0, batch = 1; this.#left > 0 && this.#due >= 1 && !bench.notice; this.#left--, this.#due--) {
       // Asking the time costs more than a cycle of a small design.
       if (done++ === batch && performance.now() - now > SLICE) break;

@@ -44,39 +44,56 @@ export class Signal {
   }
 
   /**
-   * Adds a change, unless the value stays the same. Time must not go back, and the last value at a time wins.
+   * Adds a change of bits, unless the value stays the same. Time must not go back, and the last value at a time wins.
    * @param {number} time
-   * @param {number | bigint | string | Uint8Array} value Bytes are copied, and have the lowest first.
+   * @param {Uint8Array} memory It has the lowest byte of a vector first.
+   * @param {number} values Where the bits that are 1 or z are.
+   * @param {number} [known] Where the bits that are 0 or 1 are, unless all are.
    */
-  record(time, value) {
-    if (this.length > 0 && this.times[this.length - 1] === time) this.length--;
-    if (this.length === this.times.length) this.#grow();
+  record(time, memory, values, known) {
+    if (this.length > 0 && this.times[this.length - 1] === time) this.#cut(this.length - 1);
+    if (this.length === this.times.length) this.#resize(0, Math.max(4, 2 * this.length));
     const { length: index, bytes, stride } = this;
-    const at = index * stride;
-    if (typeof value === "string") {
-      this.texts[index] = value;
-    } else if (value instanceof Uint8Array) {
-      for (let byte = 0; byte < stride; byte++) bytes[at + byte] = value[byte];
-    } else if (this.kind === "real") {
-      new DataView(bytes.buffer).setFloat64(at, Number(value), true);
-    } else if (typeof value === "number") {
-      for (let byte = 0; byte < stride; byte++, value = Math.floor(value / 256)) bytes[at + byte] = value;
-    } else {
-      for (let byte = 0; byte < stride; byte++, value >>= 8n) bytes[at + byte] = Number(value & 255n);
+    let isSame = index > 0;
+    let isUnknown = false;
+    for (let byte = 0, at = index * stride; byte < stride; byte++, at++) {
+      const mask = 255 >> Math.max(0, 8 * byte + 8 - this.width);
+      const unknown = known === undefined ? 0 : ~memory[known + byte] & mask;
+      if (unknown && this.unknown.length === 0) this.unknown = new Uint8Array(bytes.length);
+      if (this.unknown.length > 0) this.unknown[at] = unknown;
+      bytes[at] = memory[values + byte] & mask;
+      isUnknown ||= unknown > 0;
+      isSame &&= bytes[at] === bytes[at - stride] && (this.unknown.length === 0 || unknown === this.unknown[at - stride]);
     }
-    if (this.kind === "bits" && this.width % 8) bytes[at + stride - 1] &= (1 << (this.width % 8)) - 1;
-
-    let isSame = index > 0 && this.kind !== "event" && this.texts[index] === this.texts[index - 1];
-    for (let byte = at; isSame && byte < at + stride; byte++) isSame = bytes[byte] === bytes[byte - stride];
-    if (!isSame) this.times[this.length++] = time;
+    if (isSame) return;
+    if (isUnknown) this.unknownChanges.push(index);
+    this.times[this.length++] = time;
   }
 
-  #grow() {
-    const room = Math.max(4, 2 * this.length);
-    const [times, bytes] = [new Float64Array(room), new Uint8Array(room * this.stride)];
-    times.set(this.times);
-    bytes.set(this.bytes);
-    Object.assign(this, { times, bytes });
+  /** @param {number} length */
+  #cut(length) {
+    this.length = length;
+    this.unknownChanges.length = firstAbove(this.unknownChanges, length - 1, 0, this.unknownChanges.length);
+  }
+
+  /**
+   * Keeps the changes from one on, in arrays with room for so many.
+   * @param {number} first
+   * @param {number} room
+   */
+  #resize(first, room) {
+    const { length, stride } = this;
+    /** @param {Uint8Array} plane */
+    const moved = (plane) => {
+      const copy = new Uint8Array(room * stride);
+      copy.set(plane.subarray(first * stride, length * stride));
+      return copy;
+    };
+    const times = new Float64Array(room);
+    times.set(this.times.subarray(first, length));
+    this.unknownChanges = this.unknownChanges.map((change) => change - first).filter((change) => change >= 0);
+    const unknown = this.unknownChanges.length > 0 ? moved(this.unknown) : new Uint8Array(0);
+    Object.assign(this, { times, bytes: moved(this.bytes), unknown, length: length - first });
   }
 
   /**
@@ -84,19 +101,17 @@ export class Signal {
    * @param {number} time
    */
   truncate(time) {
-    this.length = this.indexAt(time) + 1;
+    this.#cut(this.indexAt(time) + 1);
     this.revision++;
   }
 
   /**
-   * Forgets the changes that are over by a time, and gives their room back. It must have no x, z or text.
+   * Forgets the changes of bits that are over by a time, and gives their room back.
    * @param {number} time
    */
   forgetBefore(time) {
     const first = Math.max(0, this.indexAt(time));
-    this.times = this.times.slice(first, this.length);
-    this.bytes = this.bytes.slice(first * this.stride, this.length * this.stride);
-    this.length -= first;
+    this.#resize(first, this.length - first);
     this.revision++;
   }
 

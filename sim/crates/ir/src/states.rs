@@ -35,6 +35,14 @@ impl Expr {
         }
     }
 
+    /// A vector, or an array of them, with 0 in every bit, whatever its states.
+    pub fn zeros(ty: &Type) -> Self {
+        match ty {
+            Type::Array(element, length) => Self::new(ty.clone(), ExprKind::Items(vec![Self::zeros(element); *length as usize])),
+            _ => Self::number(ty.width().unwrap_or(0), 0).with_states_of(ty),
+        }
+    }
+
     /// The mask of a vector's bits that are in some state.
     pub fn plane(self, plane: Plane) -> Self {
         let width = self.width();

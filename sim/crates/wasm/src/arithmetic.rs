@@ -6,7 +6,7 @@ use std::collections::HashMap;
 use fud3_sim_ir::BinaryOp::{self, Div, Equal, Mul, Pow, Rem, SignedDiv, SignedRem, Sub, Xor};
 use fud3_sim_ir::UnaryOp::{All, Any, Negate, Not};
 use fud3_sim_ir::{
-    Argument, Call, Design, Expr, ExprKind, LocalId, Location, NodeMut, Place, Routine, RoutineId, Stmt, Type,
+    Argument, Call, Design, Expr, ExprKind, LocalId, Location, Logic, NodeMut, Place, Plane, Routine, RoutineId, Stmt, Type,
 };
 
 /// The code grows with the square of the width.
@@ -25,14 +25,31 @@ pub(crate) fn expand(design: &mut Design) {
                 added.push(routine(*op, a.width(), b.width()));
                 RoutineId((first + added.len() - 1) as u32)
             });
-            let arguments = [a, b].map(|operand| Argument::In((**operand).clone())).into();
-            expr.kind = ExprKind::Call(Box::new(Call { callee, arguments, location: Location::default() }));
+            let arguments = [a, b].map(|operand| Argument::In((**operand).clone().two_state())).into();
+            let call = Call { callee, arguments, location: Location::default() };
+            let known = Expr::new(Type::Bits(expr.width()), ExprKind::Call(call.into()));
+            *expr = match expr.ty {
+                Type::Logic(width) => Expr::choose(is_unknown(*op, a, b), Expr::logic(Logic::x(width)), known.four_state()),
+                _ => known,
+            };
         }
     };
     let processes = design.processes.iter_mut().map(|process| &mut process.body);
     let bodies = processes.chain(design.routines.iter_mut().map(|routine| &mut routine.body));
     bodies.flatten().for_each(|stmt| NodeMut::Stmt(stmt).rewrite(&mut replace));
     design.routines.extend(added);
+}
+
+/// One bit: whether the result is X in four states.
+fn is_unknown(op: BinaryOp, a: &Expr, b: &Expr) -> Expr {
+    let is_zero = |vector: &Expr| Expr::unary(Not, Expr::unary(Any, vector.clone().two_state()));
+    let is_undefined = match op {
+        Pow { signed_exponent: false, .. } => Expr::number(1, 0),
+        Pow { .. } => Expr::binary(BinaryOp::And, is_zero(a), b.clone().two_state().slice(b.width() - 1, 1)),
+        _ => is_zero(b),
+    };
+    let unknown = |vector: &Expr| vector.clone().plane(Plane::Unknown);
+    Expr::unary(Any, Expr::concat(vec![is_undefined, unknown(a), unknown(b)]))
 }
 
 fn needs_routine(op: BinaryOp, width: u32) -> bool {

@@ -102,7 +102,8 @@ fn builtin(call: &Call<Builtin>, context: Context) -> Option<&'static str> {
         Verification(_) => "a concurrent assertion, a clocking block or a program",
         TimeFormat => "`$timeformat`",
         _ if context == Context::Start => return None,
-        Report(..) | Time => return None,
+        Report(..) | Time | Doubt(_) => return None,
+        Strength(_) => "a strength or a switch",
         Print { to_file: true, .. } if !is_stream(&call.arguments[0]) => "`$fdisplay` or `$fwrite` to a file",
         Print { .. } | Finish | Stop | Flush if context == Context::Clocked => return None,
         Print { .. } | Flush => "`$display` or `$write` without a clock",
@@ -135,7 +136,7 @@ fn builtin(call: &Call<Builtin>, context: Context) -> Option<&'static str> {
         RealFromInteger { .. } | RealToInteger | RealFromBits | RealToBits => "real numbers after time 0",
         _ => match call.arguments.first() {
             Some(Argument::In(Expr { ty: Type::Real, .. })) => "real numbers after time 0",
-            Some(Argument::In(Expr { ty: Type::Bits(_) | Type::Text, .. })) => "strings after time 0",
+            Some(Argument::In(Expr { ty: Type::Bits(_) | Type::Logic(_) | Type::Text, .. })) => "strings after time 0",
             _ => "queues, or operations on whole arrays, after time 0",
         },
     })

@@ -10,7 +10,7 @@ use crate::logic::Logic;
 use crate::messages::{self, Message};
 use crate::prepare::Added;
 
-const VERSION: u32 = 1;
+const VERSION: u32 = 2;
 
 #[derive(Serialize)]
 pub(crate) struct Interface {
@@ -43,6 +43,8 @@ struct Signal {
     kind: &'static str,
     address: u32,
     width: u32,
+    /// Whether each vector has a known plane after its values.
+    four_states: bool,
     signed: bool,
     range: Option<(i32, i32)>,
     /// The first index and the length of each.
@@ -88,7 +90,7 @@ pub(crate) fn address(layout: &Layout, var: VarId) -> Option<u32> {
 fn scopes(design: &Design, layout: &Layout) -> Vec<Scope> {
     let clocks = Roles::of(design);
     let likeness = |scope: &ir::Scope, signal: &ir::Signal| {
-        let is_bit = design.vars[signal.var.index()].ty == Type::BIT;
+        let is_bit = design.vars[signal.var.index()].ty.width() == Some(1);
         let is_input = scope.parent.is_none() && signal.kind == SignalKind::Input;
         (is_bit && is_input).then(|| clocks.likeness(&signal.name, signal.var)).flatten()
     };
@@ -122,5 +124,5 @@ fn signal(design: &Design, layout: &Layout, signal: &ir::Signal, clock: Option<b
     let address = address(layout, signal.var)?;
     let width = ty.width()?;
     let range = signal.range.filter(|(left, right)| left.abs_diff(*right) + 1 == width);
-    Some(Signal { name: signal.name.clone(), kind, address, width, signed: signal.signed, range, dimensions, clock })
+    Some(Signal { name: signal.name.clone(), kind, address, width, four_states: ty.is_logic(), signed: signal.signed, range, dimensions, clock })
 }

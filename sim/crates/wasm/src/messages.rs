@@ -25,8 +25,16 @@ pub(crate) struct Message {
 #[serde(untagged)]
 enum Piece {
     Text(String),
-    Value { address: u32, bits: u32, spec: Spec },
-    Field { address: u32, bits: u32, field: Field },
+    Value { vector: Vector, spec: Spec },
+    Field { vector: Vector, field: Field },
+}
+
+/// As a [`Layout`] stores it.
+#[derive(Serialize)]
+struct Vector {
+    address: u32,
+    width: u32,
+    four_states: bool,
 }
 
 pub(crate) struct Writer<'a> {
@@ -58,8 +66,7 @@ impl Writer<'_> {
             ir::Piece::Text(text) => Ok(text_piece(text)),
             ir::Piece::Value(spec) if let Some(Argument::In(value)) = values.next() => self.value(*spec, value, locals),
             ir::Piece::Field(field) if let Some(Argument::In(value)) = values.next() => {
-                let (address, bits) = self.locate(value, locals)?;
-                Ok(Piece::Field { address, bits, field: *field })
+                Ok(Piece::Field { vector: self.locate(value, locals)?, field: *field })
             }
             // That is how a front end names the instance before it knows where that stands.
             ir::Piece::RunTime { .. } if values.next() == Some(&Argument::In(Expr::text("%m"))) => {
@@ -83,26 +90,28 @@ impl Writer<'_> {
         {
             return Ok(text_piece(&spec.pad(text)));
         }
-        let (address, bits) = self.locate(value, locals)?;
-        Ok(Piece::Value { address, bits, spec })
+        Ok(Piece::Value { vector: self.locate(value, locals)?, spec })
     }
 
-    /// The address and the width of a value.
-    fn locate(&mut self, value: &Expr, locals: &[(u32, ir::Type)]) -> Result<(u32, u32), String> {
-        Ok(match (&value.kind, value.ty.width()) {
+    /// Adds a constant to the module.
+    fn locate(&mut self, value: &Expr, locals: &[(u32, ir::Type)]) -> Result<Vector, String> {
+        let (address, width) = match (&value.kind, value.ty.width()) {
             (ExprKind::Const(Value::Text(text)), _) => {
-                self.constant(&Bits::from_bytes(8 * text.len().max(1) as u32, text))
+                let bits = Bits::from_bytes(8 * text.len().max(1) as u32, text);
+                (self.map.add_constants(bits.words()), bits.width())
             }
-            (ExprKind::Const(Value::Bits(bits)), _) => self.constant(bits),
-            (ExprKind::Local(local), Some(bits)) => (self.map.address(Slot::Scratch(locals[local.index()].0)), bits),
-            (ExprKind::Var(var), Some(bits)) if let Some(address) = address(self.layout, *var) => (address, bits),
+            (ExprKind::Const(Value::Bits(bits)), Some(width)) => (self.map.add_constants(bits.words()), width),
+            (ExprKind::Const(Value::Logic(logic)), Some(width)) => {
+                let [values, known] = logic.planes();
+                (self.map.add_constants(&[values.words(), known.words()].concat()), width)
+            }
+            (ExprKind::Local(local), Some(width)) => (self.map.address(Slot::Scratch(locals[local.index()].0)), width),
+            (ExprKind::Var(var), Some(width)) if let Some(address) = address(self.layout, *var) => (address, width),
             _ => return Err("printing a string variable, a real number or an array".into()),
-        })
+        };
+        Ok(Vector { address, width, four_states: value.ty.is_logic() })
     }
 
-    fn constant(&mut self, bits: &Bits) -> (u32, u32) {
-        (self.map.add_constants(bits.words()), bits.width())
-    }
 }
 
 fn text_piece(text: &[u8]) -> Piece {

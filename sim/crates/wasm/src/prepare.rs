@@ -2,7 +2,7 @@
 //! combinational logic.
 
 use fud3_sim_ir::{
-    Argument, Builtin, Call, Design, Expr, ExprKind, Location, NodeMut, Place, Process, ProcessKind, ScopeId, Stmt,
+    Argument, Builtin, Call, Design, Expr, ExprKind, Location, NodeMut, Place, Process, ProcessKind, ScopeId, SignalKind, Stmt,
     Type, Var, VarId,
 };
 
@@ -31,9 +31,17 @@ impl Added {
     }
 }
 
-/// Also drops the `final` blocks, which only save memories.
+/// Also drops the `final` blocks, which only save memories, and starts the inputs as 0.
 pub(crate) fn prepare(design: &mut Design) -> Added {
     design.processes.retain(|process| process.kind != ProcessKind::Final);
+    let ports = design.scopes.iter().filter(|scope| scope.parent.is_none()).flat_map(|scope| &scope.signals);
+    for input in ports.filter(|port| port.kind == SignalKind::Input) {
+        let var = &mut design.vars[input.var.index()];
+        if var.ty.has_logic() && var.ty.words().is_some() {
+            var.initial = Some(Expr::zeros(&var.ty));
+        }
+    }
+    design.rewrite(&mut drop_doubt);
     let mut added = Added { time: None, checks: Vec::new() };
     for process in &mut design.processes {
         let mut vars = Vars { all: &mut design.vars, scope: process.scope, location: process.location };
@@ -48,6 +56,15 @@ pub(crate) fn prepare(design: &mut Design) -> Added {
         replace_time(&mut routine.body, &mut vars, &mut added.time);
     }
     added
+}
+
+/// The page shows every X, so it needs no warning about one.
+fn drop_doubt(node: NodeMut<'_>) {
+    if let NodeMut::Stmt(stmt) = node
+        && matches!(stmt, Stmt::Eval(Expr { kind: ExprKind::Builtin(call), .. }) if matches!(call.callee, Builtin::Doubt(_)))
+    {
+        *stmt = Stmt::if_else(Expr::number(1, 0), Vec::new(), Vec::new());
+    }
 }
 
 struct Vars<'a> {
@@ -87,12 +104,12 @@ fn replace_reports(process: &mut Process, vars: &mut Vars, added: &mut Added) {
         let mut hold = |value: Expr| {
             let var = vars.add("$check", value.ty.clone());
             let place = Place::var(var, value.ty.clone());
-            clearing.push(Stmt::Assign(place.clone(), Expr::number(value.width(), 0)));
+            clearing.push(Stmt::Assign(place.clone(), Expr::zeros(&value.ty)));
             setting.push(Stmt::Assign(place, value));
             var
         };
         for argument in &mut call.arguments {
-            if let Argument::In(value @ Expr { ty: Type::Bits(_), .. }) = argument {
+            if let Argument::In(value @ Expr { ty: Type::Bits(_) | Type::Logic(_), .. }) = argument {
                 value.kind = ExprKind::Var(hold(value.clone()));
             }
         }

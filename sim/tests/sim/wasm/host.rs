@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use fud3_sim_ir::Logic;
 use serde_json::Value;
 use wasmi::{Caller, Engine, Extern, Linker, Memory, Store, TypedFunc};
 
@@ -10,8 +11,33 @@ pub struct Module {
     store: Store<String>,
     memory: Memory,
     step: TypedFunc<(), i32>,
-    /// The address and the width of each vector and each element of an array.
-    vectors: BTreeMap<String, (usize, usize)>,
+    /// Each vector, and each element of an array.
+    vectors: BTreeMap<String, Vector>,
+}
+
+#[derive(Clone, Copy)]
+struct Vector {
+    address: usize,
+    width: usize,
+    four_states: bool,
+}
+
+impl Vector {
+    fn of(described: &Value) -> Self {
+        let four_states = described["four_states"].as_bool().unwrap();
+        Self { address: number(&described["address"]), width: number(&described["width"]), four_states }
+    }
+
+    fn plane_size(self) -> usize {
+        8 * self.width.div_ceil(64)
+    }
+
+    fn digits(self, memory: &[u8]) -> String {
+        let bit = |address: usize, at: usize| memory[address + at / 8] >> (at % 8) & 1;
+        let is_known = |at| !self.four_states || bit(self.address + self.plane_size(), at) == 1;
+        let digit = |at| if is_known(at) { ['0', '1'] } else { ['x', 'z'] }[usize::from(bit(self.address, at))];
+        (0..self.width).rev().map(digit).collect()
+    }
 }
 
 fn number(value: &Value) -> usize {
@@ -22,9 +48,6 @@ fn items(value: &Value) -> &[Value] {
     value.as_array().unwrap()
 }
 
-fn words(memory: &[u8], address: usize, width: usize) -> Vec<u64> {
-    memory[address..].as_chunks().0[..width.div_ceil(64)].iter().map(|&word| u64::from_le_bytes(word)).collect()
-}
 
 /// It knows `%h`, and takes any other conversion for `%0d`.
 fn render(message: &Value, memory: &[u8]) -> String {
@@ -32,13 +55,9 @@ fn render(message: &Value, memory: &[u8]) -> String {
         if let Some(text) = piece.as_str() {
             return text.to_owned();
         }
-        let width = number(&piece["bits"]);
-        let words = words(memory, number(&piece["address"]), width);
-        if piece["spec"]["conversion"] != "h" {
-            return words[0].to_string();
-        }
-        let digits: String = words.iter().rev().map(|word| format!("{word:016x}")).collect();
-        digits[digits.len() - width.div_ceil(4)..].to_owned()
+        let vector = Vector::of(&piece["vector"]);
+        let value = Logic::parse(vector.width as u32, &vector.digits(memory), 2).unwrap();
+        if piece["spec"]["conversion"] == "h" { value.to_digits(4) } else { value.to_decimal(false) }
     };
     let text: String = items(&message["pieces"]).iter().map(piece).collect();
     match message["task"].as_str().unwrap() {
@@ -47,7 +66,7 @@ fn render(message: &Value, memory: &[u8]) -> String {
     }
 }
 
-fn vectors(interface: &Value) -> BTreeMap<String, (usize, usize)> {
+fn vectors(interface: &Value) -> BTreeMap<String, Vector> {
     let mut paths = Vec::<String>::new();
     let mut vectors = BTreeMap::new();
     for scope in items(&interface["scopes"]) {
@@ -59,9 +78,9 @@ fn vectors(interface: &Value) -> BTreeMap<String, (usize, usize)> {
                 let indices = number(&dimension[0])..number(&dimension[0]) + number(&dimension[1]);
                 names = names.iter().flat_map(|name| indices.clone().map(move |n| format!("{name}[{n}]"))).collect();
             }
-            let address = number(&signal["address"]);
-            let width = number(&signal["width"]);
-            vectors.extend(names.into_iter().zip((address..).step_by(8 * width.div_ceil(64)).map(|at| (at, width))));
+            let first = Vector::of(signal);
+            let addresses = (first.address..).step_by(first.plane_size() << usize::from(first.four_states));
+            vectors.extend(names.into_iter().zip(addresses.map(|address| Vector { address, ..first })));
         }
         paths.push(path);
     }
@@ -94,22 +113,29 @@ impl Module {
         items(&self.interface["scopes"]).iter().find(is_top).map_or("", |top| top["name"].as_str().unwrap()).into()
     }
 
+    /// Those of the top, which start as 0.
+    pub fn inputs(&self) -> Vec<String> {
+        let top = self.top();
+        let scope = items(&self.interface["scopes"]).iter().find(|scope| scope["name"] == *top).unwrap();
+        let inputs = items(&scope["signals"]).iter().filter(|signal| signal["kind"] == "input");
+        inputs.map(|input| format!("{top}.{}", input["name"].as_str().unwrap())).collect()
+    }
+
     pub fn names(&self) -> Vec<String> {
         self.vectors.keys().cloned().collect()
     }
 
-    pub fn peek_wide(&self, name: &str) -> Vec<u64> {
-        let (address, width) = self.vectors[name];
-        words(self.memory.data(&self.store), address, width)
+    pub fn peek_logic(&self, name: &str) -> String {
+        self.vectors[name].digits(self.memory.data(&self.store))
     }
 
     pub fn peek(&self, name: &str) -> u64 {
-        self.peek_wide(name)[0]
+        u64::from_str_radix(&self.peek_logic(name), 2).unwrap()
     }
 
     /// Returns the outcome of the time step.
     pub fn poke(&mut self, name: &str, value: u64) -> i32 {
-        self.memory.write(&mut self.store, self.vectors[name].0, &value.to_le_bytes()).unwrap();
+        self.memory.write(&mut self.store, self.vectors[name].address, &value.to_le_bytes()).unwrap();
         self.step.call(&mut self.store, ()).unwrap()
     }
 
