@@ -27,11 +27,15 @@ impl Design {
     ) -> Result<Vec<(Vec<bool>, u64)>> {
         let executable = self.0.executable(&settings.passes()?)?;
         let bit = |name: &str| match executable.signals().vector(executable.ir(), name)? {
-            Vector { var, index, width: 1 } if index.is_empty() => Ok(Expr::var(var, executable.ir().vars[var.index()].ty.clone())),
+            Vector { var, index, width: 1 } if index.is_empty() => {
+                Ok(Expr::var(var, executable.ir().vars[var.index()].ty.clone()))
+            }
             _ => Err(Error::new(format!("`{name}` is not a signal of one bit"))),
         };
         let word = |bits: &[String]| {
-            Ok(Expr::concat(bits.iter().rev().map(|name| bit(name)).collect::<Result<_>>()?).two_state().resize(64, false))
+            Ok(Expr::concat(bits.iter().rev().map(|name| bit(name)).collect::<Result<_>>()?)
+                .two_state()
+                .resize(64, false))
         };
         let words: Vec<_> = bits.chunks(64).map(word).collect::<Result<_>>()?;
         let stride = words.len().max(1);

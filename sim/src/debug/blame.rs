@@ -294,7 +294,5 @@ fn is_closed(design: &Design, expr: &Expr) -> bool {
     };
     Node::Expr(expr).walk(&mut visit);
     usage.routines.iter().for_each(|routine| fud3_sim_ir::walk(&design.routines[routine.index()].body, &mut visit));
-    let mut has_local = false;
-    Node::Expr(expr).walk(&mut |node| has_local |= matches!(node, Node::Expr(Expr { kind: ExprKind::Local(_), .. })));
-    is_closed && !has_local
+    is_closed && !Node::Expr(expr).any(&mut |node| matches!(node, Node::Expr(Expr { kind: ExprKind::Local(_), .. })))
 }

@@ -67,7 +67,8 @@ pub(super) fn provide(design: &mut Design, names: &Names, chosen: Option<&str>) 
     for (input, name) in inputs.iter().filter(|input| is_driven && !driven.contains(&input.0)) {
         if let Some(level) = roles.resets.get(input).copied().or_else(|| reset_level(name)) {
             let place = bit(design, *input);
-            let set = |level: bool| Stmt::Assign(place.clone(), Expr::number(1, level.into()).with_states_of(&place.ty));
+            let set =
+                |level: bool| Stmt::Assign(place.clone(), Expr::number(1, level.into()).with_states_of(&place.ty));
             let wait = Stmt::Delay(Expr::number(64, 2 * half * RESET_EDGES));
             design.processes.push(process(ProcessKind::Thread, vec![set(level), wait, set(!level)]));
             resets.push(name.clone());

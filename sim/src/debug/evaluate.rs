@@ -40,7 +40,10 @@ impl Debugger {
     }
 
     pub(super) fn sample(&mut self, term: &Term, radix: Radix) -> Result<Sample> {
-        if term.is_bit() && !term.has_form() && let Some(level) = self.logic(&term.scalar()?.expr)?.truth() {
+        if term.is_bit()
+            && !term.has_form()
+            && let Some(level) = self.logic(&term.scalar()?.expr)?.truth()
+        {
             return Ok(Sample::Level(level));
         }
         Ok(Sample::Word(self.show(term, radix)?))
@@ -107,7 +110,9 @@ impl Scalar {
     pub fn write(&self, value: &Logic, radix: Radix) -> String {
         match (value.unknown_digit(), radix) {
             (None, _) => self.write_known(value.ones(), radix),
-            (Some(digit @ ('x' | 'z')), Radix::Natural) | (Some(digit), Radix::Signed | Radix::Unsigned) => digit.into(),
+            (Some(digit @ ('x' | 'z')), Radix::Natural) | (Some(digit), Radix::Signed | Radix::Unsigned) => {
+                digit.into()
+            }
             (_, Radix::Natural) if value.width() <= MAX_BINARY => format!("0b{}", value.to_binary()),
             (_, Radix::Binary) => format!("0b{}", value.to_binary()),
             (_, Radix::Octal) => format!("0o{}", value.to_digits(3)),

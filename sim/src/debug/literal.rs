@@ -74,7 +74,9 @@ impl Scalar {
         let width = self.expr.width();
         match unknown(number, width) {
             Some(_) if !self.expr.ty.is_logic() => Err(Error::new(format!("`{name}` has two states, and no X or Z"))),
-            Some(logic) if logic.ones().significant_bits() > width => self.fit(logic.ones(), false, number, name).map(Logic::from),
+            Some(logic) if logic.ones().significant_bits() > width => {
+                self.fit(logic.ones(), false, number, name).map(Logic::from)
+            }
             Some(logic) => Ok(logic.resize(width, false)),
             None => self.read_known(number, name).map(Logic::from),
         }

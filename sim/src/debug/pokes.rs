@@ -175,7 +175,9 @@ impl Debugger {
             });
             match (ty.and_then(Type::width), *offset) {
                 (Some(width), Some(offset)) if offset + bits.width() <= width => {}
-                (Some(width), None) if fitted(bits.ones(), *signed, width).is_some() => *bits = bits.resize(width, *signed),
+                (Some(width), None) if fitted(bits.ones(), *signed, width).is_some() => {
+                    *bits = bits.resize(width, *signed)
+                }
                 _ => return Err(Error::new(format!("it no longer fits `{}`", poke.signal))),
             }
         }

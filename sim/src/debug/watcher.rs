@@ -6,8 +6,8 @@
 use std::sync::Arc;
 
 use fud3_sim_ir::{
-    self as ir, BinaryOp, Bits, Builtin, Expr, ExprKind, Logic, Node, NodeMut, Place, Plane, Process, ProcessKind, Stmt, Type,
-    UnaryOp, Usage, VarId,
+    self as ir, BinaryOp, Bits, Builtin, Expr, ExprKind, Logic, Node, NodeMut, Place, Plane, Process, ProcessKind,
+    Stmt, Type, UnaryOp, Usage, VarId,
 };
 
 use super::{Radix, Term};

@@ -96,7 +96,9 @@ impl<'a> Search<'a> {
                 return Ok(step);
             }
             self.debugger.go_to(self.debugger.cycle() + 1)?;
-            if self.debugger.cycle() < cycle && let Some(step) = self.replay(bit, ProcessKind::is_logic) {
+            if self.debugger.cycle() < cycle
+                && let Some(step) = self.replay(bit, ProcessKind::is_logic)
+            {
                 return Ok(step);
             }
             let writer = self.writers_of(bit.var).first().copied();
@@ -110,7 +112,8 @@ impl<'a> Search<'a> {
                 None => {}
             }
         }
-        let is_floating = self.debugger.run.peek(bit.var, &bit.index)?.to_logic().is_some_and(|it| it.digit(bit.at) == 'z');
+        let is_floating =
+            self.debugger.run.peek(bit.var, &bit.index)?.to_logic().is_some_and(|it| it.digit(bit.at) == 'z');
         Ok((None, Cause::Made(if is_floating { "nothing drives it" } else { "it has had no value since the start" })))
     }
 

@@ -2,8 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
-use fud3_sim_ir::foreign::{Returns};
-use fud3_sim_verilog::{StandIn};
+use fud3_sim_ir::foreign::Returns;
+use fud3_sim_verilog::StandIn;
 use fud3_sim_verilog_syntax::{Assertions, Files};
 use fud3_source::decode;
 
@@ -136,7 +136,8 @@ impl Reader<'_> {
     }
 
     fn set(&mut self, flag: Flag, value: &str, base: &Path) -> Result<(), String> {
-        let Sources { syntax, tops, parameters, timescale, two_states, c, has_vpi, system_functions, .. } = &mut *self.sources;
+        let Sources { syntax, tops, parameters, timescale, two_states, c, has_vpi, system_functions, .. } =
+            &mut *self.sources;
         match flag {
             Flag::Top => tops.push(value.to_owned()),
             Flag::IncludeDir => syntax.include_dirs.push(base.join(value)),

@@ -122,7 +122,7 @@ fn a_design_that_an_earlier_release_compiled_is_refused_and_its_text_is_read() {
     assert_eq!(error.to_string(), "this design was compiled by version 0.1.0; compile it again");
     let text = include_str!("../saved/0.1.0.ir");
     let design: fud3_sim_ir::Design = text.parse().unwrap();
-    assert_eq!(design.to_string(), text.replace("(fud3-ir 1)", "(fud3-ir 2)"));
+    assert_eq!(design.to_string(), text.replace("(fud3-ir 1)", "(fud3-ir 3)"));
 }
 
 #[test]

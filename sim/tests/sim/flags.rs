@@ -38,8 +38,9 @@ fn each_simulators_spelling_is_taken() {
         (&["-GN=0.5"], "-P|N=0.5"),
         (&["-Wall --no-assert-case a.vlt", "--assert --no-assert-case -Wall a.vlt"], "--no-assert-case|-Wall|a.vlt"),
         (&["-y lib -v c.v +libext+.vl", "-ylib -l c.v -Y.vl"], "-y|lib|-v|c.v|-Y|.vl"),
+        (&["--x-assign fast", "--x-assign=0"], "--x-initial|unique|--x-assign|0"),
         (&["-DA -DB -UA", "-UB -D B -U A"], "-D|B=1"),
-        (&["-sv -g2012 +integer-width+32 -Ttyp a.v b.v a.v", "-O3 -j 4 --x-assign fast --Mdir=obj a.v b.v"], "a.v|b.v"),
+        (&["-sv -g2012 +integer-width+32 -Ttyp a.v b.v a.v", "-O3 -j 4 --Mdir=obj a.v b.v"], "a.v|b.v"),
     ] {
         for words in spellings {
             assert_eq!(read(words, &[]), Ok([wanted.into(), String::new()]), "{words}");

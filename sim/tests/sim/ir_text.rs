@@ -80,8 +80,8 @@ fn a_mistake_is_an_error_at_its_line() {
         let error = load(&format!("(fud3-ir 1)\n; A comment.\n{line}\n")).unwrap_err().to_string();
         assert!(error.contains(wanted) && error.contains("t.ir:3"), "{error}");
     }
-    for text in ["", "(fud3-ir 3)", "module m; endmodule"] {
-        assert!(load(text).unwrap_err().to_string().contains("expected `(fud3-ir 2)`"));
+    for text in ["", "(fud3-ir 4)", "module m; endmodule"] {
+        assert!(load(text).unwrap_err().to_string().contains("expected `(fud3-ir 3)`"));
     }
 }
 

@@ -123,9 +123,6 @@ fn statements() {
 #[test]
 fn what_is_not_supported() {
     refuses(&[
-        ("logic on, d; wire pad = on ? d : 'z;", "a tri-state driver"),
-        ("logic d; wire pad; always_comb d = 'z; assign pad = d, pad = 0;", "the tri-state net `t.pad`"),
-        ("wire narrow; both b (narrow);", "`inout`"),
         ("initial $sdf_annotate(\"t.sdf\");", "`$sdf_annotate` is not supported"),
         ("int n; initial if (randomize(n));", "`randomize` is not supported"),
         ("int n; initial if (std::randomize(n) with { n < 4; });", "constraints are not supported"),

@@ -135,7 +135,7 @@ fn webassembly_agrees_with_the_interpreter() {
     for seed in seeds(0..30) {
         let [interpreted, compiled] =
             stepped::histories(&design::design(seed)).unwrap_or_else(|error| panic!("seed {seed}: {error}"));
-        assert!(interpreted.iter().any(|line| line.ends_with(".count is [32]")), "seed {seed} ended early");
+        assert!(interpreted.iter().any(|line| line.ends_with(".count is 00110010")), "seed {seed} ended early");
         if interpreted != compiled {
             faults.add(seed, design::design(seed), ["the interpreter", "WebAssembly"], |text| {
                 stepped::histories(text).ok()
@@ -177,8 +177,7 @@ fn both_engines_agree_with_icarus() {
             if theirs.get(&seed).is_some_and(|theirs| *theirs != interpreted) {
                 faults.add(seed, design::design(seed), ["the interpreter", "Icarus"], |text| {
                     let ours = run(&compile(text).ok()?, Settings::new().engine(Engine::Interpreter));
-                    let theirs = icarus(text)
-                        .filter(|printed| ours.error.is_none() && !printed.contains(['x', 'X', 'z', 'Z']))?;
+                    let theirs = icarus(text).filter(|_| ours.error.is_none())?;
                     Some([sorted(ours.printed.lines()), sorted(theirs.lines())])
                 });
             }

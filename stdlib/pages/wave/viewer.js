@@ -6,7 +6,7 @@
 //   const viewer = new Viewer(trace, { title: "counter", shown: [variable], span: 400 });
 //   document.body.append(viewer.bar, viewer.element);
 //
-//   count.record(10, 1);   // a number, a bigint, or bytes with the lowest first
+//   count.record(10, Uint8Array.of(1), 0);
 //   trace.end = 10;
 //   viewer.refresh();      // cheap: it draws once a frame
 //

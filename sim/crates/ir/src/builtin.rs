@@ -4,7 +4,7 @@ mod apply;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Format, ObjectOp, RandomOp, ScopeId, ThreadOp, UvmOp, VarId, StrengthOp};
+use crate::{Format, ObjectOp, RandomOp, ScopeId, StrengthOp, ThreadOp, UvmOp, VarId};
 
 /// Each is documented as `(arguments) -> result`.
 ///

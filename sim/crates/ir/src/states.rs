@@ -38,7 +38,9 @@ impl Expr {
     /// A vector, or an array of them, with 0 in every bit, whatever its states.
     pub fn zeros(ty: &Type) -> Self {
         match ty {
-            Type::Array(element, length) => Self::new(ty.clone(), ExprKind::Items(vec![Self::zeros(element); *length as usize])),
+            Type::Array(element, length) => {
+                Self::new(ty.clone(), ExprKind::Items(vec![Self::zeros(element); *length as usize]))
+            }
             _ => Self::number(ty.width().unwrap_or(0), 0).with_states_of(ty),
         }
     }

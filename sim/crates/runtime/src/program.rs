@@ -21,8 +21,8 @@ pub(crate) use logic::Logic;
 
 use crate::RunError;
 
-/// The most words of state that a design may have: 4 GiB.
-const MAX_WORDS: usize = 1 << 29;
+/// The most words of state that a design may have: 8 GiB.
+const MAX_WORDS: usize = 1 << 30;
 
 /// The most items in an array, a list or a map that is not part of the layout.
 pub(crate) const MAX_ITEMS: usize = 1 << 25;
@@ -139,7 +139,7 @@ fn check_size(design: &Design, layout: &Layout) -> Result<(), RunError> {
     };
     if layout.words() > MAX_WORDS {
         let largest = (0..design.vars.len()).max_by_key(|&var| design.vars[var].ty.words());
-        return refuse(largest.unwrap_or_default(), "a design's variables may take 4 GiB in all");
+        return refuse(largest.unwrap_or_default(), "a design's variables may take 8 GiB in all");
     }
     match design.vars.iter().position(|var| var.ty.words().is_none() && items(&var.ty) > MAX_ITEMS) {
         Some(var) => refuse(var, &format!("an array of this kind may hold {MAX_ITEMS} values")),

@@ -27,7 +27,7 @@ pub(crate) use self::describe::describe;
 use self::failures::Failures;
 use self::memory::MemoryFormat;
 pub(crate) use self::print::{report, show_doubt};
-pub(crate) use self::uvm::{Patterns};
+pub(crate) use self::uvm::Patterns;
 use crate::RunError;
 use crate::host::STDOUT;
 

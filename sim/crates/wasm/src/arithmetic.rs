@@ -6,7 +6,8 @@ use std::collections::HashMap;
 use fud3_sim_ir::BinaryOp::{self, Div, Equal, Mul, Pow, Rem, SignedDiv, SignedRem, Sub, Xor};
 use fud3_sim_ir::UnaryOp::{All, Any, Negate, Not};
 use fud3_sim_ir::{
-    Argument, Call, Design, Expr, ExprKind, LocalId, Location, Logic, NodeMut, Place, Plane, Routine, RoutineId, Stmt, Type,
+    Argument, Call, Design, Expr, ExprKind, LocalId, Location, Logic, NodeMut, Place, Plane, Routine, RoutineId, Stmt,
+    Type,
 };
 
 /// The code grows with the square of the width.
@@ -29,7 +30,9 @@ pub(crate) fn expand(design: &mut Design) {
             let call = Call { callee, arguments, location: Location::default() };
             let known = Expr::new(Type::Bits(expr.width()), ExprKind::Call(call.into()));
             *expr = match expr.ty {
-                Type::Logic(width) => Expr::choose(is_unknown(*op, a, b), Expr::logic(Logic::x(width)), known.four_state()),
+                Type::Logic(width) => {
+                    Expr::choose(is_unknown(*op, a, b), Expr::logic(Logic::x(width)), known.four_state())
+                }
                 _ => known,
             };
         }

@@ -124,5 +124,15 @@ fn signal(design: &Design, layout: &Layout, signal: &ir::Signal, clock: Option<b
     let address = address(layout, signal.var)?;
     let width = ty.width()?;
     let range = signal.range.filter(|(left, right)| left.abs_diff(*right) + 1 == width);
-    Some(Signal { name: signal.name.clone(), kind, address, width, four_states: ty.is_logic(), signed: signal.signed, range, dimensions, clock })
+    Some(Signal {
+        name: signal.name.clone(),
+        kind,
+        address,
+        width,
+        four_states: ty.is_logic(),
+        signed: signal.signed,
+        range,
+        dimensions,
+        clock,
+    })
 }

@@ -111,7 +111,6 @@ impl Writer<'_> {
         };
         Ok(Vector { address, width, four_states: value.ty.is_logic() })
     }
-
 }
 
 fn text_piece(text: &[u8]) -> Piece {

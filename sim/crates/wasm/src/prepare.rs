@@ -2,8 +2,8 @@
 //! combinational logic.
 
 use fud3_sim_ir::{
-    Argument, Builtin, Call, Design, Expr, ExprKind, Location, NodeMut, Place, Process, ProcessKind, ScopeId, SignalKind, Stmt,
-    Type, Var, VarId,
+    Argument, Builtin, Call, Design, Expr, ExprKind, Location, NodeMut, Place, Process, ProcessKind, ScopeId,
+    SignalKind, Stmt, Type, Var, VarId,
 };
 
 pub(crate) struct Added {

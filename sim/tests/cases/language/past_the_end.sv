@@ -1,4 +1,4 @@
-// What does not exist reads as 0 and ignores a write, however the index gets there.
+// What does not exist reads as X and ignores a write, however the index gets there.
 module t;
   logic [7:0] v = 8'hff;
   logic [1:0][3:0] pair = 8'hff;
@@ -18,6 +18,6 @@ module t;
   end
 endmodule
 
-// > 0011 110 0
-// > 0011 0 00 00
+// > xx11 11x x
+// > xx11 x xx xx
 // > f3 fe ff

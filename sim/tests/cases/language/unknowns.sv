@@ -1,4 +1,4 @@
-// X and Z read as 0, yet no variable is identical to either, so a bench's checks for them stay quiet.
+// A bench's checks for X and Z.
 module t;
   logic [3:0] v = 4'b1x0z;
   logic zero = 0;
@@ -8,5 +8,5 @@ module t;
   end
 endmodule
 
-// > 1000 0 1 0 1
+// > 1x0z 0 0 1 1
 // > zero

@@ -4,7 +4,7 @@
 
 use fastrand::Rng;
 
-use super::expr::{Scope, Signal, constant, pick};
+use super::expr::{Scope, Signal, constant, pick, unknown_constant};
 
 /// No clock has an edge at this time.
 const END: u32 = 1601;
@@ -31,7 +31,8 @@ pub fn with_delays(seed: u64) -> String {
 }
 
 fn draft(seed: u64) -> String {
-    let mut writer = Writer { rng: Rng::with_seed(seed), seed, ..Writer::default() };
+    let mut writer =
+        Writer { rng: Rng::with_seed(seed), seed, has_four_states: !seed.is_multiple_of(3), ..Writer::default() };
     writer.top();
     [vec!["`define KNOWN `ifndef FUD3 | zero `endif".into()], writer.submodules, writer.lines].concat().join("\n")
         + "\n"
@@ -47,6 +48,7 @@ fn drive(wire: &str, value: &str) -> String {
 struct Writer {
     rng: Rng,
     seed: u64,
+    has_four_states: bool,
     names: u32,
     lines: Vec<String>,
     submodules: Vec<String>,
@@ -67,7 +69,7 @@ impl Writer {
 
     fn signal(&mut self, prefix: &str) -> Signal {
         let name = self.name(prefix);
-        Signal::random(&mut self.rng, name)
+        Signal { is_logic: self.has_four_states, ..Signal::random(&mut self.rng, name) }
     }
 
     fn wire(&mut self) -> Signal {
@@ -78,7 +80,9 @@ impl Writer {
 
     fn register(&mut self) -> Signal {
         let register = self.signal("r");
-        self.lines.push(format!("{} = {};", register.declaration(), constant(&mut self.rng, register.width)));
+        let is_set = !register.is_logic || self.rng.u8(..4) > 0;
+        let first = if is_set { format!(" = {}", constant(&mut self.rng, register.width)) } else { String::new() };
+        self.lines.push(format!("{}{first};", register.declaration()));
         register
     }
 
@@ -112,7 +116,7 @@ impl Writer {
 
     /// Noise, a counter, a small state machine and a reset.
     fn stimulus(&mut self) -> Scope {
-        let signal = |name: &str, width| Signal { name: name.into(), width, signed: false };
+        let signal = |name: &str, width| Signal { name: name.into(), width, signed: false, is_logic: false };
         let mut scope = Scope { signals: vec![signal("count", 8), signal("noise", 64)], ..Scope::default() };
         let noise = self.rng.u64(..);
         self.lines.push(format!("bit [63:0] noise = 64'd{noise}; bit [7:0] count; bit [2:0] phase; bit rst;"));
@@ -184,7 +188,8 @@ impl Writer {
     fn logic(&mut self, scope: &Scope, state: &Scope) -> Vec<Signal> {
         let wire = self.wire();
         let name = &wire.name;
-        let line = match self.rng.u8(..12) {
+        let line = match self.rng.u8(..14) {
+            12 | 13 if self.has_four_states => self.bus(&wire, scope),
             0..=2 => {
                 let wires = vec![wire, self.wire()];
                 self.always_comb(&wires, scope);
@@ -212,6 +217,20 @@ impl Writer {
         };
         self.lines.push(line);
         vec![wire]
+    }
+
+    /// A net with several drivers, each of which is off at times.
+    fn bus(&mut self, output: &Signal, scope: &Scope) -> String {
+        let Signal { name, width, .. } = output;
+        let kind = pick(&mut self.rng, &["wire", "wire", "tri", "wand", "wor", "tri0", "tri1"]);
+        let mut line = format!("{kind} [{}:0] bus_{name}; ", width - 1);
+        for _ in 0..self.rng.usize(1..4) {
+            let on = scope.condition(&mut self.rng, 1);
+            let off =
+                if self.rng.u8(..8) == 0 { unknown_constant(&mut self.rng, *width) } else { format!("{width}'bz") };
+            line += &format!("assign bus_{name} = {on} ? {} : {off}; ", scope.expr(&mut self.rng, 1));
+        }
+        line + &format!("assign {name} = bus_{name};")
     }
 
     fn always_comb(&mut self, wires: &[Signal], scope: &Scope) {
@@ -283,7 +302,7 @@ impl Writer {
             2 => format!("if ({}) {}else {}", scope.condition(&mut self.rng, 2), inner(self), inner(self)),
             3 => format!("begin {}{}end ", inner(self), inner(self)),
             4 | 5 => {
-                let (keyword, digits) = *pick(&mut self.rng, &[("case", "01"), ("casez", "01?")]);
+                let (keyword, digits) = *pick(&mut self.rng, &[("case", "01"), ("casez", "01?"), ("casex", "0101x?")]);
                 let mut text = format!("{keyword} ({}) ", scope.small(&mut self.rng, 4));
                 for _ in 0..self.rng.usize(1..6) {
                     let label: String =
@@ -315,7 +334,15 @@ impl Writer {
             match self.rng.u8(..8) {
                 0..=3 => {
                     let top = signal.width + 6;
-                    let mixed = format!("{{sum_{name}[{}:0], sum_{name}[{top}]}} + {name}", top - 1);
+                    let turned = format!("{{sum_{name}[{}:0], sum_{name}[{top}]}}", top - 1);
+                    let mut mixed = format!("{turned} + {name}");
+                    if signal.is_logic {
+                        let states = format!(
+                            "s[i] = {name}[i] === 1'b1 || {name}[i] === 1'bz; t[i] = {name}[i] === 1'b0 || {name}[i] === 1'bz;"
+                        );
+                        self.lines.push(format!("function automatic bit [{top}:0] code_{name}(bit unused); bit [{top}:0] s = 0, t = 0; for (int i = 0; i < {}; i++) begin {states} end return s + 3 * t; endfunction", signal.width.min(16)));
+                        mixed = format!("{turned} + code_{name}(0)");
+                    }
                     self.lines.push(format!("bit [{top}:0] sum_{name}; always @(posedge clk) sum_{name} <=# {mixed};"));
                     finals.push(format!("sum_{name}"));
                 }

@@ -1,5 +1,5 @@
-//! Random expressions. Each operator is in parentheses of its own, so that the reducer can find it, and none can
-//! give an X in a four-state simulator.
+//! Random expressions. Each operator is in parentheses of its own, so that the reducer can find it. None gives
+//! an X of its own accord, which would soon be all that there is.
 
 use fastrand::Rng;
 
@@ -8,16 +8,18 @@ pub struct Signal {
     pub name: String,
     pub width: u32,
     pub signed: bool,
+    pub is_logic: bool,
 }
 
 impl Signal {
     pub fn random(rng: &mut Rng, name: String) -> Self {
-        Self { name, width: width(rng), signed: rng.u8(..3) == 0 }
+        Self { name, width: width(rng), signed: rng.u8(..3) == 0, is_logic: false }
     }
 
-    /// Its type and name. As a `bit`, it is two-state in any simulator.
+    /// Its type and name.
     pub fn declaration(&self) -> String {
-        format!("bit {}[{}:0] {}", if self.signed { "signed " } else { "" }, self.width - 1, self.name)
+        let kind = if self.is_logic { "logic" } else { "bit" };
+        format!("{kind} {}[{}:0] {}", if self.signed { "signed " } else { "" }, self.width - 1, self.name)
     }
 
     /// A constant range of its bits.
@@ -56,6 +58,13 @@ pub fn constant(rng: &mut Rng, width: u32) -> String {
     format!("{width}'{}h{hex}", if rng.u8(..3) == 0 { "s" } else { "" })
 }
 
+/// Most of its bits are known.
+pub fn unknown_constant(rng: &mut Rng, width: u32) -> String {
+    let states = *pick(rng, &["x", "z", "0101x", "0101z", "01010101xz"]);
+    let digits: String = (0..width).map(|_| char::from(*pick(rng, states.as_bytes()))).collect();
+    format!("{width}'b{digits}")
+}
+
 /// What an expression may read and call.
 #[derive(Clone, Default)]
 pub struct Scope {
@@ -76,6 +85,7 @@ impl Scope {
     fn leaf(&self, rng: &mut Rng) -> String {
         let signal = self.signal(rng);
         match rng.u8(..10) {
+            0 if signal.is_logic && rng.u8(..6) == 0 => unknown_constant(rng, signal.width),
             0 => constant(rng, signal.width),
             1 => format!("32'sd{}", rng.u32(..70)),
             2 | 3 => signal.part(rng),
@@ -91,7 +101,7 @@ impl Scope {
         match rng.u8(..24) {
             0..=7 => format!("({a} {} {b})", pick(rng, &["+", "-", "*", "&", "|", "^", "~^", "+", "^"])),
             8 | 9 => format!("({} {a})", pick(rng, &["-", "~", "~", "+", "!", "&", "|", "^", "~&", "~|", "~^"])),
-            10 => format!("({a} {} {b})", pick(rng, &["<", "<=", ">", ">=", "==", "!=", "&&", "||"])),
+            10 => format!("({a} {} {b})", pick(rng, &["<", "<=", ">", ">=", "==", "!=", "===", "!==", "&&", "||"])),
             11..=13 => {
                 let amount = if rng.u8(..4) == 0 { b } else { self.small(rng, 9) };
                 format!("({a} {} {amount})", pick(rng, &["<<", ">>", ">>>", "<<<", ">>>"]))
@@ -137,7 +147,7 @@ impl Scope {
         }
     }
 
-    /// The whole of an assigned value. An X may arise at its top, where the target makes it 0.
+    /// The whole of an assigned value. An X may arise at its top, which a target of two states makes 0.
     ///
     /// Icarus converts only a value whose type is four-state, which the macro sees to.
     pub fn value(&self, rng: &mut Rng) -> String {

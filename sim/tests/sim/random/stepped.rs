@@ -38,29 +38,29 @@ pub fn histories(text: &str) -> fud3_sim::Result<[Vec<String>; 2]> {
             let level = time / half % 2;
             reference.poke(&clock, level)?;
             module.poke(&clock, level);
-            histories[0].note(time, printed.take(), |name| reference.peek_wide(name).unwrap());
-            histories[1].note(time, module.take_printed(), |name| module.peek_wide(name));
+            histories[0].note(time, printed.take(), |name| reference.peek_logic(name).unwrap());
+            histories[1].note(time, module.take_printed(), |name| module.peek_logic(name));
         }
     }
     Ok(histories.map(|history| history.lines))
 }
 
 struct History<'a> {
-    values: Vec<(&'a str, Vec<u64>)>,
+    values: Vec<(&'a str, String)>,
     lines: Vec<String>,
 }
 
 impl<'a> History<'a> {
     fn new(names: &'a [String]) -> Self {
-        Self { values: names.iter().map(|name| (&**name, Vec::new())).collect(), lines: Vec::new() }
+        Self { values: names.iter().map(|name| (&**name, String::new())).collect(), lines: Vec::new() }
     }
 
-    fn note(&mut self, time: u64, printed: String, mut peek: impl FnMut(&str) -> Vec<u64>) {
+    fn note(&mut self, time: u64, printed: String, mut peek: impl FnMut(&str) -> String) {
         self.lines.extend(printed.lines().map(|line| format!("at {time}: {line}")));
         for (name, last) in &mut self.values {
             let value = peek(name);
             if value != *last {
-                self.lines.push(format!("at {time}: {name} is {value:x?}"));
+                self.lines.push(format!("at {time}: {name} is {value}"));
                 *last = value;
             }
         }

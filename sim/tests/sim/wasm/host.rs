@@ -48,7 +48,6 @@ fn items(value: &Value) -> &[Value] {
     value.as_array().unwrap()
 }
 
-
 /// It knows `%h`, and takes any other conversion for `%0d`.
 fn render(message: &Value, memory: &[u8]) -> String {
     let piece = |piece: &Value| {

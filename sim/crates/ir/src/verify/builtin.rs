@@ -1,7 +1,7 @@
 //! The signatures of the builtins.
 
 use super::Check;
-use crate::{Argument, Backdoor, Builtin, Call, ObjectOp, RandomOp, ThreadOp, Type, UvmOp, STRENGTH_BITS, StrengthOp};
+use crate::{Argument, Backdoor, Builtin, Call, ObjectOp, RandomOp, STRENGTH_BITS, StrengthOp, ThreadOp, Type, UvmOp};
 
 /// What an argument or a result may be.
 #[derive(Clone, Copy)]

@@ -14,8 +14,8 @@ fn every_construct_prints_as_it_was_read() {
 
 #[test]
 fn another_version_is_refused() {
-    let error = "(fud3-ir 3)".parse::<Design>().unwrap_err();
-    assert_eq!(error.to_string(), "line 1: expected `(fud3-ir 2)`: only versions 1 to 2 can be read");
+    let error = "(fud3-ir 4)".parse::<Design>().unwrap_err();
+    assert_eq!(error.to_string(), "line 1: expected `(fud3-ir 3)`: only versions 1 to 3 can be read");
 }
 
 #[test]

@@ -39,6 +39,9 @@ impl Describer<'_> {
     fn value(&mut self, value: &Value) -> String {
         match value {
             Value::Bits(bits) => format!("'h{}", bits.to_radix(16)),
+            Value::Logic(logic) => {
+                format!("'h{}", logic.known().map_or_else(|| logic.to_digits(4), |it| it.to_radix(16)))
+            }
             Value::Real(real) => real.to_string(),
             Value::Text(text) => format!("\"{}\"", String::from_utf8_lossy(text)),
             Value::Handle(handle) => self.object(*handle),

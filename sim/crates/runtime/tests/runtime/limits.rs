@@ -41,11 +41,12 @@ fn endless_recursion() {
 #[test]
 fn a_memory_that_is_too_large() {
     let design: Design = r#"(fud3-ir 1) (file "t.sv")
-        (var l#0 "l" (array 64 300000000) @0:1) (var m#1 "m" (array 64 400000000) @0:2)"#
+        (var l#0 "l" (array 64 350000000) @0:1) (var m#1 "m" (array 64 400000000) @0:2)
+        (var n#2 "n" (array 64 350000000) @0:3)"#
         .parse()
         .unwrap();
     let error = Program::new(Arc::new(design)).err().unwrap();
-    assert_eq!(error.to_string(), "t.sv:2: `m` is too large to simulate: a design's variables may take 4 GiB in all");
+    assert_eq!(error.to_string(), "t.sv:2: `m` is too large to simulate: a design's variables may take 8 GiB in all");
 }
 
 #[test]

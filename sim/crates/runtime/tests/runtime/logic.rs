@@ -75,12 +75,13 @@ fn a_pulse_within_one_thread_is_an_edge() {
 
 #[test]
 fn a_first_value_is_an_edge_for_the_processes_that_have_started() {
-    let text = r#"(var r#0 "r" 1) (var known#1 "known" 1 (init 1'd0)) (var copy#2 "copy" 1) (var tied#3 "tied" 1)
+    let text = r#"(var r#0 "r" (logic 1)) (var known#1 "known" 1 (init 1'd0)) (var copy#2 "copy" (logic 1))
+        (var tied#3 "tied" 1)
         (process comb (assign copy#2 r#0))
         (process comb (assign tied#3 1'd1))
         (process (clocked (fall r#0)) (show 8'd1))
         (process (clocked (fall known#1) (rise tied#3)) (show 8'd2))
-        (process thread (assign r#0 1'd0) (assign known#1 1'd0))
+        (process thread (assign r#0 (four-state 1'd0)) (assign known#1 1'd0))
         (process (clocked (fall r#0)) (show 8'd3))
         (process (clocked (fall copy#2)) (show 8'd4))"#;
     check(text, "1 4");

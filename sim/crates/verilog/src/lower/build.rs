@@ -215,8 +215,10 @@ pub(super) fn slice(value: Expr, offset: u32, width: u32) -> Expr {
         ExprKind::Const(value) if let Some(logic) = value.to_logic() => vector(logic.select(offset.into(), width)),
         ExprKind::Slice(inner, first) => inner.slice(first + offset, width),
         ExprKind::FourState(inner) => slice(*inner, offset, width),
-        // In two states, no bit of these depends on those above it.
-        ExprKind::Binary(op, left, right) if offset == 0 && !value.ty.is_logic() && carries_upwards(op) => {
+        // No bit of these depends on those above it, but one X anywhere makes all of a sum X.
+        ExprKind::Binary(op, left, right)
+            if offset == 0 && carries_upwards(op) && [&left, &right].iter().all(|it| is_known_above(it, width)) =>
+        {
             let right = if op.takes_amount() { *right } else { slice(*right, 0, width) };
             binary(op, slice(*left, 0, width), right)
         }
@@ -232,6 +234,16 @@ pub(super) fn slice(value: Expr, offset: u32, width: u32) -> Expr {
             slice(*inner, offset, width)
         }
         _ => value.slice(offset, width),
+    }
+}
+
+/// Whether it can have an X or a Z from this bit up only if it has one below.
+fn is_known_above(vector: &Expr, width: u32) -> bool {
+    match &vector.kind {
+        _ if !vector.ty.is_logic() || vector.width() <= width => true,
+        ExprKind::ZeroExtend(short) | ExprKind::SignExtend(short) => is_known_above(short, width),
+        ExprKind::Binary(BinaryOp::Add | BinaryOp::Sub | BinaryOp::Mul, ..) => true,
+        _ => false,
     }
 }
 

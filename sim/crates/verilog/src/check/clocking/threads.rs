@@ -138,7 +138,16 @@ fn output<'a>(
     let write = if is_net {
         // The block is one more driver of a net, and floats until it first drives.
         let driver = hidden(cx, &format!("{name}$driver"), ty.clone(), floating, span);
-        add_process(cx, ProcessKind::Driver(Driver { target, value: driver.clone(), delays: Vec::new(), strengths: Strengths::USUAL }), span);
+        add_process(
+            cx,
+            ProcessKind::Driver(Driver {
+                target,
+                value: driver.clone(),
+                delays: Vec::new(),
+                strengths: Strengths::USUAL,
+            }),
+            span,
+        );
         update(driver, value, timing)
     } else if ty.width() > 1 {
         let binary = |op, left, right| operator::binary(cx, op, left, right, span);
