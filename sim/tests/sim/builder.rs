@@ -96,7 +96,7 @@ fn a_bench_drives_a_built_module() {
 
 #[test]
 fn a_pass_reads_a_compiled_design_and_cannot_drive_it() {
-    let design = compile("module top (input [3:0] a); wire [3:0] b = ~a; logic m [2]; event e; endmodule").unwrap();
+    let design = compile("module top (input bit [3:0] a); wire [3:0] b = ~a; logic m [2]; event e; endmodule").unwrap();
     let builder = Builder::extend(&design, "check");
     let [(first, a), (second, b)] = &builder.signals()[..] else { panic!("there are two vectors") };
     assert_eq!([first, second], ["top.a", "top.b"]);

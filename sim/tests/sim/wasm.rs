@@ -116,14 +116,14 @@ fn loops_of_gates_settle() {
 
 #[test]
 fn a_block_wakes_only_for_its_list() {
-    let text = "module t (input clk, input [1:0] select, a, output logic [3:0] y, n);
+    let text = "module t (input clk, input [1:0] select, a, output logic [3:0] y, n = 0);
         logic [3:0] seen [16];
         always @(select) y = {select, a};
         always @(posedge clk) begin seen[n] = a; n = n + 1; end
       endmodule";
     let mut rng = fastrand::Rng::with_seed(2);
     let mut poke = |_| [("t.select", rng.u64(..4)), ("t.a", rng.u64(..4)), ("t.clk", rng.u64(..2))];
-    compare(text, (0..30).flat_map(&mut poke));
+    compare(text, [("t.select", 1)].into_iter().chain((0..30).flat_map(&mut poke)));
 }
 
 #[test]

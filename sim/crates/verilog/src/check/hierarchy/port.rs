@@ -186,7 +186,7 @@ fn external_port(cx: Context, site: &Site, body: &Draft, port: &Port, signal: &i
         (_, Direction::Input, SignalKind::Output) => "is an input, but is an output here".to_owned(),
         (_, Direction::Output, SignalKind::Input) => "is an output, but is an input here".to_owned(),
         (Some(inside), ..) if size(&inside.ty) == size(&outside.ty) => {
-            return Ok(Expr { ty: inside.ty.clone(), ..outside });
+            return Ok(Expr { ty: inside.ty.clone().with_two_states(outside.ty.is_two_state()), ..outside });
         }
         (Some(inside), ..) => format!("has {}, but has {} here", size(&inside.ty), size(&outside.ty)),
     };
