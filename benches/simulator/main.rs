@@ -1,11 +1,12 @@
 //! fud3's simulator beside Icarus and Verilator: `cargo bench --bench simulator [FILTER]…`.
 //!
 //! It needs both on the PATH, a C++ compiler with the headers of zlib and LZ4 for Verilator, and pip to download
-//! five RISC-V cores. A filter picks the rows whose `race/design` holds it, such as `first/` or `/serv`. Each row
+//! cocotb and five RISC-V cores. A filter picks the rows whose `race/design` holds it, such as `first/` or `/serv`. Each row
 //! compares whole processes, which must agree on their results. The table goes to stdout, and a chart to
 //! `target/tmp/simulator/chart.svg`.
 
 mod assembler;
+mod cocotb;
 #[path = "../common/mod.rs"]
 mod common;
 mod designs;

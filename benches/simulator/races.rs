@@ -1,5 +1,6 @@
 //! What is compared with what.
 
+use crate::cocotb::Cocotb;
 use crate::common::{Run, median};
 use crate::designs::{Design, Subject};
 use crate::report::Row;
@@ -8,6 +9,7 @@ use crate::simulators::{Verilated, icarus};
 /// Pairs of runs, after one pair to warm up.
 const ROUNDS: usize = 5;
 const SWEEP_RUNS: u32 = 16;
+const COCOTB_CYCLES: u32 = 100_000;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Race {
@@ -17,10 +19,12 @@ pub enum Race {
     Fst,
     Memory,
     Sweep,
+    Cocotb,
+    CocotbRun,
 }
 
 impl Race {
-    pub const ALL: [Self; 6] = [Self::First, Self::Long, Self::Cold, Self::Fst, Self::Memory, Self::Sweep];
+    pub const ALL: [Self; 8] = [Self::First, Self::Long, Self::Cold, Self::Fst, Self::Memory, Self::Sweep, Self::Cocotb, Self::CocotbRun];
 
     pub fn name(self) -> &'static str {
         match self {
@@ -30,6 +34,8 @@ impl Race {
             Self::Fst => "fst",
             Self::Memory => "memory",
             Self::Sweep => "sweep",
+            Self::Cocotb => "cocotb",
+            Self::CocotbRun => "cocotb-run",
         }
     }
 
@@ -41,6 +47,8 @@ impl Race {
             Self::Fst => "Run with an FST waveform, against tuned Verilator",
             Self::Memory => "Peak memory from an empty cache, against Verilator's build",
             Self::Sweep => "Sweep of 16 runs with two jobs, against one job",
+            Self::Cocotb => "cocotb on every edge, from source to verdict, against Icarus",
+            Self::CocotbRun => "cocotb on every edge, both compiled, against Verilator",
         }
     }
 
@@ -48,7 +56,7 @@ impl Race {
         match (self, subject) {
             (Self::First, Subject::Cores(core, _)) => core.runs_on_icarus,
             (Self::Fst, _) => ["picorv32", "ibex", "sort"].contains(&&*subject.name()),
-            (Self::Sweep, _) => subject.name() == "picorv32",
+            (Self::Sweep | Self::Cocotb | Self::CocotbRun, _) => subject.name() == "picorv32",
             _ => true,
         }
     }
@@ -57,6 +65,7 @@ impl Race {
         let design = &subject.prepare(match self {
             Self::First => subject.short(),
             Self::Fst => subject.long() / 8,
+            Self::Cocotb | Self::CocotbRun => COCOTB_CYCLES,
             Self::Long | Self::Cold | Self::Memory | Self::Sweep => subject.long(),
         });
         let cold = || {
@@ -83,6 +92,14 @@ impl Race {
                 [ours, theirs, theirs / ours]
             }
             Self::Sweep => in_turns(design, || design.sweep(SWEEP_RUNS, 2), || design.sweep(SWEEP_RUNS, 1)),
+            Self::Cocotb => {
+                let cocotb = Cocotb::new(design);
+                in_turns(design, || cocotb.fud3_from_source(), || cocotb.icarus_from_source())
+            }
+            Self::CocotbRun => {
+                let cocotb = Cocotb::new(design);
+                in_turns(design, cocotb.fud3_compiled(), cocotb.verilator_compiled())
+            }
         };
         Row { race: self, design: subject.name(), ours, theirs, ratio }
     }
