@@ -29,6 +29,23 @@ fn a_vpi_module_walks_watches_writes_and_defines_tasks() {
 }
 
 #[test]
+fn machine_code_calls_c_only_where_the_source_does() {
+    prints_what_is_expected("clocked", "model.c");
+    if !have("cc") {
+        return;
+    }
+    let space = project("clocked");
+    let explained = |flags: &str| {
+        let run = space.run(&format!("sim tb.sv model.c --explain {flags}"));
+        run.stdout + &run.stderr
+    };
+    assert!(!explained("").contains("calls C"));
+    assert_names(&explained("--no-opt calls"), &["calls C"]);
+    space.write("tb.sv", space.read("tb.sv").replace("cycle % 8) > 1", "cycle % 8) > divide(1, cycle - 999)"));
+    space.refuses("sim --engine jit tb.sv model.c", &["tb.sv:29: the C function `divide` crashed"]);
+}
+
+#[test]
 fn a_design_with_c_survives_its_text() {
     if !have("c++") {
         return;
