@@ -29,10 +29,12 @@ impl<'a> Cocotb<'a> {
             run(Command::new("python3").args(["-m", "venv"]).arg(&folder));
             run(Command::new(programs.join("pip")).args(["install", "--quiet", COCOTB]));
         }
-        let ask = |words: &[&str]| run(Command::new(programs.join("cocotb-config")).args(words)).stdout.trim().to_owned();
+        let ask =
+            |words: &[&str]| run(Command::new(programs.join("cocotb-config")).args(words)).stdout.trim().to_owned();
         let users = format!("{};{}", ask(&["--libpython"]), ask(&["--pygpi-entry-point"]));
         let module = ask(&["--lib-name-path", "vpi", "icarus"]);
-        let sources = [&["-DCLOCK_FROM_OUTSIDE".into()], &design.sources[..], &[own_file("rtl/cocotb_bench.sv")]].concat();
+        let sources =
+            [&["-DCLOCK_FROM_OUTSIDE".into()], &design.sources[..], &[own_file("rtl/cocotb_bench.sv")]].concat();
         Self { design, sources, programs, users, module }
     }
 

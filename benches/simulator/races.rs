@@ -24,7 +24,8 @@ pub enum Race {
 }
 
 impl Race {
-    pub const ALL: [Self; 8] = [Self::First, Self::Long, Self::Cold, Self::Fst, Self::Memory, Self::Sweep, Self::Cocotb, Self::CocotbRun];
+    pub const ALL: [Self; 8] =
+        [Self::First, Self::Long, Self::Cold, Self::Fst, Self::Memory, Self::Sweep, Self::Cocotb, Self::CocotbRun];
 
     pub fn name(self) -> &'static str {
         match self {

@@ -166,7 +166,8 @@ impl<'a> Compiler<'a> {
         let Sources { syntax, parameters, traced, ignores_qualifiers, .. } = self.sources;
         let checks_qualifiers = !ignores_qualifiers && syntax.assertions != Assertions::None;
         let mut options = verilog::Options { tops, traced: *traced, checks_qualifiers, imported, ..Default::default() };
-        options.two_states = self.sources.two_states;
+        // A harness has no way to give or take X.
+        options.two_states = self.sources.two_states.or(self.sources.c.harness.is_wanted.then(Default::default));
         options.has_vpi = self.sources.has_vpi;
         options.system_functions.clone_from(&self.sources.system_functions);
         options.serves_exports = self.sources.c.harness.is_wanted;

@@ -1,6 +1,7 @@
 //! The Direct Programming Interface (IEEE 1800-2017 35 and H).
 
 mod arrays;
+mod direct;
 mod exports;
 mod imports;
 pub(crate) mod marshal;
@@ -12,6 +13,7 @@ use fud3_sim_ir::foreign::Foreign;
 use fud3_sim_ir::{Bits, Value};
 use fud3_sim_runtime::ForeignCall;
 
+pub(crate) use self::direct::direct_call;
 pub(crate) use self::exports::{export_symbols, serve_outside_with};
 pub(crate) use self::imports::link;
 use crate::symbols::Symbol;

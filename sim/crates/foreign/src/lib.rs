@@ -32,8 +32,8 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use fud3_sim_ir::foreign::{Foreign, Returns};
-use fud3_sim_ir::{Design, Value};
-use fud3_sim_runtime::{Access, ForeignCall, ForeignCode, Point, RunError, Simulation, Status};
+use fud3_sim_ir::{Design, Location, Value};
+use fud3_sim_runtime::{Access, DirectCall, ForeignCall, ForeignCode, Point, RunError, Simulation, Status};
 
 pub use self::c::Stdout;
 pub use self::headers::headers;
@@ -107,6 +107,10 @@ impl ForeignCode for Code {
             Foreign::System(system) => vpi::call(system, call),
             _ => dpi::call(call),
         })
+    }
+
+    fn direct_call(&self, function: &str, location: Location) -> Option<DirectCall> {
+        dpi::direct_call(function, location)
     }
 
     fn reach(&self, access: &mut Access<'_, '_>, point: Point) -> bool {

@@ -1,6 +1,6 @@
 //! Vectors of four states, between the design's values and the two planes that C has.
 
-use fud3_sim_ir::{Bits, Value};
+use fud3_sim_ir::{BinaryOp, Bits, Logic, UnaryOp, Value};
 
 /// As `s_vpi_vecval` has them: 0, 1, Z and X are (0, 0), (1, 0), (0, 1) and (1, 1).
 #[derive(Clone, Debug, PartialEq)]
@@ -16,17 +16,36 @@ impl Vector {
 
     /// `None` for a value that is no vector.
     pub fn of(value: &Value) -> Option<Self> {
-        value.as_bits().cloned().map(Self::known)
+        match value {
+            Value::Bits(bits) => Some(Self::known(bits.clone())),
+            Value::Logic(logic) => Some(match logic.unknown_mask() {
+                None => Self::known(logic.ones().clone()),
+                Some(bval) => Self { aval: BinaryOp::Or.apply(logic.ones(), &logic.x_mask()), bval },
+            }),
+            _ => None,
+        }
     }
 
     /// That of a value which is a vector, and 1 for any other.
     pub fn width_of(value: &Value) -> u32 {
-        value.as_bits().map_or(1, Bits::width)
+        match value {
+            Value::Bits(bits) => bits.width(),
+            Value::Logic(logic) => logic.width(),
+            _ => 1,
+        }
     }
 
     /// Replaces a vector of the same width, which keeps its number of states.
     pub fn assign_to(self, value: &mut Value) {
-        *value = Value::Bits(self.ones());
+        *value = match value {
+            Value::Logic(_) if self.bval.is_zero() => Value::Logic(self.aval.into()),
+            Value::Logic(_) => {
+                let x = BinaryOp::And.apply(&self.aval, &self.bval);
+                let z = BinaryOp::Xor.apply(&self.bval, &x);
+                Value::Logic(Logic::new(self.ones(), x, z))
+            }
+            _ => Value::Bits(self.ones()),
+        };
     }
 
     pub fn width(&self) -> u32 {
@@ -35,7 +54,6 @@ impl Vector {
 
     /// With X and Z as 0.
     pub fn ones(&self) -> Bits {
-        use fud3_sim_ir::{BinaryOp, UnaryOp};
         if self.bval.is_zero() {
             self.aval.clone()
         } else {

@@ -210,6 +210,21 @@ impl Foreign {
     }
 }
 
+impl Builtin {
+    /// The import of which this is a whole call.
+    pub fn import(&self) -> Option<&Import> {
+        let Self::Foreign(callee) = self else { return None };
+        if let Foreign::Call(import) = &**callee { Some(import) } else { None }
+    }
+}
+
+impl Import {
+    /// Whether its result is all that the design can learn from a call.
+    pub fn is_one_way(&self) -> bool {
+        !self.is_context && self.function.formals.iter().all(|formal| formal.direction == Direction::Input)
+    }
+}
+
 impl Function {
     /// Whether C declares both alike, but for the names of the arguments.
     pub fn agrees_with(&self, other: &Self) -> bool {

@@ -1,7 +1,7 @@
 //! What every run of a design needs: the kernels that are not specialized, and how the scheduler is to use them.
 
 use fud3_sim_ir::{Design, Layout, ProcessId, VarId};
-use fud3_sim_netlist::{Cycle, EffectSite, Kernel, Netlist, Pulse};
+use fud3_sim_netlist::{CallSite, Cycle, EffectSite, Kernel, Netlist, Pulse};
 use fud3_sim_passes::clocks::free_clocks;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
@@ -69,6 +69,7 @@ pub(crate) struct Interface {
     /// Those of them that an edge writes.
     pub watched_registers: Vec<VarId>,
     pub effects: Vec<EffectSite>,
+    pub calls: Vec<CallSite>,
     pub pulses: Vec<Pulse>,
     pub delay: u64,
     /// The clocks that have code of their own.
@@ -122,6 +123,7 @@ impl Stored {
             watched,
             watched_registers: netlist.watched_registers(),
             effects: netlist.effects().to_vec(),
+            calls: netlist.calls().to_vec(),
             pulses: netlist.pulses().to_vec(),
             delay: netlist.delay(),
             clocks: clocks.clone(),

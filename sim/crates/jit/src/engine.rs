@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use fud3_sim_ir::{ProcessId, Value, VarId};
 use fud3_sim_netlist::scratch::{FAILING, HIGH_TIME, PERIOD, STATUS, Status, TIME};
-use fud3_sim_runtime::{Accelerator, Effect, WordWrite};
+use fud3_sim_runtime::{Accelerator, Effect, ForeignCode, WordWrite};
 
 use crate::call::Buffers;
 use crate::compiled::Compiled;
@@ -73,6 +73,20 @@ impl Accelerator for Engine {
 
     fn delay(&self) -> u64 {
         self.compiled.interface.delay
+    }
+
+    fn link(&mut self, foreign: Option<&dyn ForeignCode>) -> bool {
+        for site in &self.compiled.interface.calls {
+            let Some(call) = foreign.and_then(|foreign| foreign.direct_call(&site.function, site.location)) else {
+                return false;
+            };
+            let scratch = &mut self.buffers.scratch;
+            let entry = site.entry as usize;
+            scratch.resize(scratch.len().max(entry + 2), 0);
+            scratch[entry] = (call.code as *const ()).expose_provenance() as u64;
+            scratch[entry + 1] = call.context as u64;
+        }
+        true
     }
 
     /// Triggering makes it see the signals as they are. What that sets off has been done already.

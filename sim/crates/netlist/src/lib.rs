@@ -31,7 +31,7 @@ pub use cycle::Cycle;
 pub use graph::{Memory, Op, Slot, mask};
 pub use kernel::{Address, Kernel, Operand, Source, Step, Store, Temp, Timing};
 pub use known::{Knowledge, Survey};
-pub use lower::EffectSite;
+pub use lower::{CallSite, EffectSite};
 pub use netlist::{Netlist, Pulse};
 pub use optimizations::Optimizations;
 pub use refusal::Refusal;

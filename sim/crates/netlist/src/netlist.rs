@@ -11,7 +11,7 @@ use crate::graph::{Graph, NodeId, Op, Rewriter, Slot};
 use crate::kernel::Timing;
 use crate::link::{Drivers, Linker};
 use crate::liveness::Liveness;
-use crate::lower::{Context, EffectSite, Lowered};
+use crate::lower::{CallSite, Context, EffectSite, Lowered};
 use crate::partition::{Owners, Partition};
 use crate::scratch::Scratch;
 use crate::{Optimizations, delay};
@@ -29,6 +29,7 @@ pub struct Netlist {
     processes: Vec<ProcessId>,
     refused: Vec<(ProcessId, Refusal)>,
     effects: Vec<EffectSite>,
+    calls: Vec<CallSite>,
 }
 
 /// The roots of a netlist's graph.
@@ -120,6 +121,7 @@ impl Netlist {
             scratch,
             state_words: layout.words(),
             processes: partition.compiled.keys().copied().collect(),
+            calls: partition.compiled.values().flat_map(|process| process.calls.clone()).collect(),
             effects: partition.compiled.into_values().flat_map(|process| process.effects).collect(),
             refused: partition.refused,
             owners: partition.owners,
@@ -144,6 +146,10 @@ impl Netlist {
     /// In the order in which they are to be run.
     pub fn effects(&self) -> &[EffectSite] {
         &self.effects
+    }
+
+    pub fn calls(&self) -> &[CallSite] {
+        &self.calls
     }
 
     pub fn pulses(&self) -> &[Pulse] {
@@ -193,7 +199,16 @@ fn context<'a>(design: &'a Design, layout: &'a Layout, optimizations: Optimizati
     let graph = Graph::new(optimizations.simplify);
     let scratch = Scratch::default();
     let delay = if optimizations.delays { delay::most_common(design) } else { 0 };
-    Context { design, layout, combinational, delay, switches: optimizations.switches, graph, scratch }
+    Context {
+        design,
+        layout,
+        combinational,
+        delay,
+        switches: optimizations.switches,
+        calls: optimizations.calls,
+        graph,
+        scratch,
+    }
 }
 
 /// A loop between words is tried again between bits. One that remains has to iterate, so one of its processes

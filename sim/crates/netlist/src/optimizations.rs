@@ -43,6 +43,8 @@ optimizations! {
     reuse = "reuse",
     /// Compiles the non-blocking assignments that have the design's most common delay, as in `q <= #1 d`.
     delays = "delays",
+    /// Keeps a process in machine code when it calls a pure function of C, or one that gives nothing back.
+    calls = "calls",
     /// Runs a free-running clock as a loop in generated code.
     clock_loop = "clock-loop",
     /// In four states, compiles that loop again for the registers that stay known, without their second plane.

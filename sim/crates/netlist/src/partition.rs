@@ -201,5 +201,6 @@ fn waits(node: Node) -> bool {
 
 pub(crate) fn prints(node: Node) -> bool {
     let Node::Expr(Expr { kind: ExprKind::Builtin(call), .. }) = node else { return false };
-    matches!(call.callee, Builtin::Print { .. } | Builtin::Report(..) | Builtin::Close) && !call.callee.ends_process()
+    matches!(call.callee, Builtin::Print { .. } | Builtin::Report(..) | Builtin::Close | Builtin::Foreign(_))
+        && !call.callee.ends_process()
 }

@@ -2,6 +2,8 @@
 
 use fud3_sim_ir::{ProcessId, Stmt, Value, VarId};
 
+use crate::ForeignCode;
+
 /// Runs combinational and clocked processes in the interpreter's place, on the same state.
 ///
 /// It is attached between two time steps, never before the first has ended, and may be detached between any two.
@@ -26,6 +28,11 @@ pub trait Accelerator: Send {
     /// The ticks that some of its non-blocking assignments wait, or 0 if none does.
     fn delay(&self) -> u64 {
         0
+    }
+
+    /// Comes first, and gives it the C that its processes call. If it returns false, it is never attached.
+    fn link(&mut self, _foreign: Option<&dyn ForeignCode>) -> bool {
+        true
     }
 
     /// Takes the state as settled, with no edge pending.

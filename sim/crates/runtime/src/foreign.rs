@@ -12,6 +12,9 @@ pub trait ForeignCode: Send + Sync {
     /// Carries out a [`Builtin::Foreign`], and leaves in the arguments what it assigns to them.
     fn call(&self, access: &mut Access<'_, '_>, call: ForeignCall<'_>) -> Result<Value, String>;
 
+    /// How machine code calls a pure import from this place.
+    fn direct_call(&self, function: &str, location: Location) -> Option<DirectCall>;
+
     /// Tells it how far a time step has come. It returns whether it did anything that may have consequences.
     fn reach(&self, access: &mut Access<'_, '_>, point: Point) -> bool;
 
@@ -31,6 +34,12 @@ pub struct ForeignCall<'c> {
     pub arguments: &'c mut [Value],
     pub result: &'c Type,
     pub location: Location,
+}
+
+/// The code takes the context, and the arguments in whole words, each as C has it in a register or in memory.
+pub struct DirectCall {
+    pub code: unsafe extern "C" fn(context: usize, arguments: *const u64) -> u64,
+    pub context: usize,
 }
 
 /// The points of a run at which [`ForeignCode`] is heard (IEEE 1800-2017 4.4.3).
@@ -115,7 +124,8 @@ pub(crate) fn call(
 ) -> Flow<Value> {
     let location = call.location;
     let Some(foreign) = interpreter.host.options.foreign.clone() else {
-        return Err(interpreter.fail_at(location, "this calls C, and this run has none"));
+        let message = "this calls C, and this run has none; give the C files to `fud3 sim`, or set `sim.c-sources`";
+        return Err(interpreter.fail_at(location, message));
     };
     let mut arguments: SmallVec<[Value; 6]> = SmallVec::new();
     let mut outputs = Vec::new();

@@ -41,7 +41,7 @@ pub use accelerator::{Accelerator, Effect, WordWrite};
 pub use assertions::FailedAttempt;
 pub use constant::evaluate_constant;
 pub use error::RunError;
-pub use foreign::{Access, ForeignCall, ForeignCode, Point};
+pub use foreign::{Access, DirectCall, ForeignCall, ForeignCode, Point};
 pub use host::{Locate, Options, Progress};
 pub use program::Program;
 pub use simulation::{Checkpoint, Simulation, Snapshot, Status, Trace};

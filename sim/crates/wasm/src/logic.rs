@@ -24,6 +24,7 @@ impl Logic {
         let mut optimizations = Optimizations::ALL;
         optimizations.dead_state = false;
         optimizations.delays = false;
+        optimizations.calls = false;
         let mut design = design.clone();
         design.processes.retain(|process| process.kind != ProcessKind::Thread);
         design.processes.iter_mut().for_each(split_triggers);

@@ -67,6 +67,16 @@ static PLI_INT32 increment(PLI_BYTE8 *data) {
     return 0;
 }
 
+/* Makes each X a Z, and each Z an X. */
+static PLI_INT32 swap(PLI_BYTE8 *data) {
+    s_vpi_value value = {vpiVectorVal, {0}};
+    vpi_get_value(first_argument(), &value);
+    s_vpi_vecval swapped = {value.value.vector->aval ^ value.value.vector->bval, value.value.vector->bval};
+    value.value.vector = &swapped;
+    vpi_put_value(first_argument(), &value, NULL, vpiNoDelay);
+    return 0;
+}
+
 static PLI_INT32 twice(PLI_BYTE8 *data) {
     put(call(), 2 * number(first_argument()), NULL, vpiNoDelay);
     return 0;
@@ -123,6 +133,7 @@ static void set_up(void) {
         {vpiSysTask, 0, "$walk", walk, NULL, NULL, "mine"},
         {vpiSysTask, 0, "$show", show, NULL, NULL, NULL},
         {vpiSysTask, 0, "$increment_by_one", increment, NULL, NULL, NULL},
+        {vpiSysTask, 0, "$swap", swap, NULL, NULL, NULL},
         {vpiSysTask, 0, "$watch", watch, compiled, NULL, NULL},
         {vpiSysFunc, vpiIntFunc, "$twice", twice, NULL, NULL, NULL},
         {vpiSysFunc, vpiRealFunc, "$half", half, NULL, NULL, NULL},

@@ -76,7 +76,7 @@ pub(crate) fn export_symbols() -> Result<Vec<Symbol>, String> {
     let made = exports.iter().map(|(number, export)| thunks.export(&export.function, *number, receive));
     let made = made.collect::<Result<Vec<_>, _>>()?;
     let names = exports.iter().map(|(_, export)| export.function.name.clone());
-    Ok(names.zip(thunks.finish(&made)?.into_iter().map(<*const u8>::expose_provenance)).collect())
+    Ok(names.zip(made.into_iter().map(thunks.finish()?).map(<*const u8>::expose_provenance)).collect())
 }
 
 /// Lets a harness call exports. `server` must have the design serve the call that it is given the number of.

@@ -7,8 +7,8 @@ use smallvec::SmallVec;
 
 use super::arrays::OpenArray;
 use super::marshal::{self, Memory, Strings};
-use super::scopes;
-use super::thunks::{Thunk, Thunks};
+use super::thunks::{DirectThunk, Thunk, Thunks};
+use super::{direct, scopes};
 use crate::c::state;
 use crate::crash::{self, Caller};
 use crate::library::Library;
@@ -20,21 +20,27 @@ state! { fn linked() -> FxHashMap<&'static str, (&'static Function, Thunk)> }
 pub(crate) fn link(libraries: &[Library]) -> Result<(), String> {
     let design = run::design();
     let mut called = FxHashSet::default();
-    design.for_each_foreign_call(|callee, _, _| called.extend(callee.import().map(|import| &*import.function.name)));
+    let mut pure = FxHashSet::default();
+    design.for_each_foreign_call(|callee, _, _| {
+        let name = callee.import().map(|import| &*import.function.name);
+        called.extend(name);
+        pure.extend(name.filter(|_| callee.is_pure()));
+    });
     if called.is_empty() {
         return Ok(());
     }
     let system = [Library::load("libm.so.6".as_ref()).ok(), Some(Library::GLOBAL)];
     let mut thunks = Thunks::new()?;
-    let mut functions = Vec::new();
     let mut made = Vec::new();
     let mut missing = Vec::new();
     for prototype in design.prototypes.iter().filter(|prototype| called.remove(&*prototype.function.name)) {
         let name = &prototype.function.name;
         match libraries.iter().chain(system.iter().flatten()).find_map(|library| library.find(name)) {
             Some(address) => {
-                functions.push(&prototype.function);
-                made.push(thunks.import(&prototype.function, address.as_ptr().expose_provenance())?);
+                let function = &prototype.function;
+                let address = address.as_ptr().expose_provenance();
+                let direct = if pure.contains(&**name) { thunks.direct(function, address)? } else { None };
+                made.push((function, thunks.import(function, address)?, direct));
             }
             None => missing
                 .push(format!("{}: nothing defines the C function `{name}`", design.describe(prototype.location))),
@@ -47,10 +53,15 @@ pub(crate) fn link(libraries: &[Library]) -> Result<(), String> {
         };
         return Err(format!("{}\nhint: {hint}", missing.join("\n")));
     }
-    for (function, address) in functions.into_iter().zip(thunks.finish(&made)?) {
+    let address = thunks.finish()?;
+    for (function, thunk, direct) in made {
         // SAFETY: `Thunks::import` has compiled it with this signature.
-        let thunk = unsafe { std::mem::transmute::<*const u8, Thunk>(address) };
+        let thunk = unsafe { std::mem::transmute::<*const u8, Thunk>(address(thunk)) };
         linked().insert(&function.name, (function, thunk));
+        if let Some(thunk) = direct {
+            // SAFETY: so has `Thunks::direct`.
+            direct::define(&function.name, unsafe { std::mem::transmute::<*const u8, DirectThunk>(address(thunk)) });
+        }
     }
     Ok(())
 }

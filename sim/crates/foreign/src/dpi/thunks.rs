@@ -8,10 +8,15 @@ use cranelift_codegen::ir::{
 use cranelift_frontend::{FunctionBuilder, FunctionBuilderContext};
 use cranelift_jit::{JITBuilder, JITModule};
 use cranelift_module::{FuncId, Module, default_libcall_names};
-use fud3_sim_ir::foreign::{CType, Direction, Function};
+use fud3_sim_ir::foreign::{CType, Direction, Formal, Function};
+
+use super::marshal;
 
 /// Calls a function of C on the words.
 pub(super) type Thunk = unsafe extern "C" fn(words: *mut u64);
+
+/// The same for machine code, which has the words of each vector in place of its address, and takes the result as is.
+pub(super) type DirectThunk = unsafe extern "C" fn(words: *const u64) -> u64;
 
 /// Serves a call from C of the export with this number.
 pub(super) type Receiver = unsafe extern "C" fn(export: usize, words: *mut u64);
@@ -40,6 +45,29 @@ impl Thunks {
         })
     }
 
+    /// Makes a [`DirectThunk`], if the function takes and gives only bits.
+    pub fn direct(&mut self, function: &Function, address: usize) -> Result<Option<FuncId>, String> {
+        let mut types = function.formals.iter().map(|formal| &formal.ty).chain(&function.result);
+        if !types.all(|ty| ty.width().is_some()) {
+            return Ok(None);
+        }
+        let callee = self.signature(function);
+        let own = Signature { returns: vec![AbiParam::new(types::I64)], ..self.of_words(1) };
+        let made = self.define(own, |b, parameters| {
+            let mut next = parameters[0];
+            let mut arguments = Vec::new();
+            for Formal { ty, .. } in &function.formals {
+                let argument =
+                    if ty.is_small() { b.ins().load(types::I64, MemFlagsData::trusted(), next, 0) } else { next };
+                arguments.push(argument);
+                next = b.ins().iadd_imm_u(next, marshal::size(ty).next_multiple_of(8) as i64);
+            }
+            let result = call(b, callee, address, &arguments);
+            b.ins().return_(result.as_slice());
+        });
+        made.map(Some)
+    }
+
     /// Makes a function that C can call as `function`.
     pub fn export(&mut self, function: &Function, number: usize, receiver: Receiver) -> Result<FuncId, String> {
         let own = self.signature(function);
@@ -61,12 +89,11 @@ impl Thunks {
         })
     }
 
-    /// Gives the address of each.
-    pub fn finish(mut self, made: &[FuncId]) -> Result<Vec<*const u8>, String> {
+    /// Gives what tells the address of each.
+    pub fn finish(mut self) -> Result<impl Fn(FuncId) -> *const u8, String> {
         self.0.finalize_definitions().map_err(failed)?;
-        let addresses = made.iter().map(|&id| self.0.get_finalized_function(id)).collect();
-        std::mem::forget(self.0);
-        Ok(addresses)
+        let module = std::mem::ManuallyDrop::new(self.0);
+        Ok(move |id| module.get_finalized_function(id))
     }
 
     /// A whole word stands for any integer or pointer: the caller extends a short argument, and cuts a short result.

@@ -1,6 +1,7 @@
 //! From a kernel to machine code that needs no relocation, so that it can be stored and loaded anywhere.
 
 mod entry;
+mod foreign;
 mod step;
 mod value;
 

@@ -109,6 +109,10 @@ impl Emitter<'_> {
     pub fn compute(&mut self, op: Op, width: u32, operands: &[Operand]) -> Value {
         match (op, operands) {
             (Op::Concat, _) => self.concat(width, operands),
+            (Op::Call(entry), &[guard, ref arguments @ ..]) => {
+                let word = self.call_c(entry, guard, arguments);
+                self.truncate(word, width)
+            }
             (Op::Pick, &[selector, ref arms @ ..]) => self.pick(width, selector, arms),
             (_, &[a]) => self.unary(op, width, a),
             (Op::ShiftLeft | Op::ShiftRight | Op::SignedShiftRight, &[a, b]) => self.shift(op, a, b),

@@ -52,6 +52,9 @@ pub enum Op {
     Net(u32),
     /// The word at an index, or 0 past the end.
     Read(Memory),
+    /// If the first operand is 1, what a pure function of C gives for the others, and otherwise 0. These two words of
+    /// the scratch hold code and its context, and the code takes the context and the address of the arguments.
+    Call(u32),
     Not,
     And,
     Or,
@@ -98,7 +101,7 @@ impl Op {
         let signed_a = signed(a, a_width);
         let signed_b = signed(b, b_width);
         let value = match self {
-            Op::Word(_) | Op::Net(_) | Op::Read(_) => return None,
+            Op::Word(_) | Op::Net(_) | Op::Read(_) | Op::Call(_) => return None,
             Op::Const(value) => value,
             Op::Not => !a,
             Op::And => a & b,

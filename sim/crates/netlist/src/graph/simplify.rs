@@ -25,6 +25,7 @@ impl Graph {
             (Op::Less, &[a, b]) => self.simplify_less(a, b),
             (Op::Slice(offset), &[a]) => self.simplify_slice(a, offset, width),
             (Op::SignExtend, &[a]) => self.simplify_sign_extend(a, width),
+            (Op::Call(_), _) => (self.possible(operands[0]) == 0).then(|| self.constant(0, width)),
             (Op::Concat, _) => self.simplify_concat(operands),
             (Op::Pick, &[selector, ref arms @ ..]) => self.simplify_pick(selector, arms),
             (Op::Read(memory), &[index]) => Some(match self.value(index)? {

@@ -3,6 +3,7 @@
 
 use std::sync::Arc;
 
+use fud3_sim_ir::foreign::Import;
 use fud3_sim_ir::{Builtin, Call, Expr, ExprKind, LocalId, Node, NodeMut, ProcessId, Stmt, Type};
 use serde::{Deserialize, Serialize};
 
@@ -37,7 +38,8 @@ impl Lowering<'_, '_> {
         if matches!(builtin, Builtin::Doubt(_)) {
             return Ok(());
         }
-        if !builtin.is_output() {
+        let is_one_way = self.cx.calls && builtin.import().is_some_and(Import::is_one_way);
+        if !builtin.is_output() && !is_one_way {
             return Err(Refusal::call(call));
         }
         if !self.clocked {

@@ -77,6 +77,9 @@ impl Lowering<'_, '_> {
             ExprKind::Builtin(call) if call.callee == fud3_sim_ir::Builtin::Time && self.clocked => {
                 Words::from_iter([self.cx.graph.word(crate::graph::Slot::Scratch(crate::scratch::TIME), 64)])
             }
+            ExprKind::Builtin(call) if let Some(import) = call.callee.import() => {
+                self.call_c(import, call, &expr.ty)?
+            }
             ExprKind::Builtin(call) => return Err(Refusal::call(call)),
             ExprKind::Var(_) | ExprKind::Local(_) | ExprKind::Field(..) | ExprKind::Items(_) => return Err(NOT_BITS),
         })

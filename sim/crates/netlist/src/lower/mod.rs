@@ -1,5 +1,6 @@
 //! Runs a combinational or clocked process symbolically, which turns its statements into dataflow.
 
+mod call;
 mod effect;
 mod expr;
 mod logic;
@@ -11,6 +12,7 @@ use fud3_sim_ir::{
 };
 use rustc_hash::FxHashMap;
 
+pub use call::CallSite;
 pub use effect::EffectSite;
 
 use crate::action::Action;
@@ -34,6 +36,7 @@ pub(crate) struct Lowered {
     /// Its non-blocking assignments and its effects.
     pub actions: Vec<Action>,
     pub effects: Vec<EffectSite>,
+    pub calls: Vec<CallSite>,
     /// Whether a combinational process reports a failure.
     pub failing: NodeId,
 }
@@ -65,6 +68,8 @@ pub(crate) struct Context<'a> {
     pub delay: u64,
     /// Whether a `case` becomes one pick instead of a chain of comparisons.
     pub switches: bool,
+    /// Whether a process may call C.
+    pub calls: bool,
     pub graph: Graph,
     pub scratch: Scratch,
 }
@@ -99,6 +104,9 @@ struct Lowering<'a, 'b> {
     written: FxHashMap<u32, u64>,
     actions: Vec<Action>,
     effects: Vec<EffectSite>,
+    calls: Vec<CallSite>,
+    /// The branches around the present statement.
+    turns: Vec<call::Turn>,
     statements_left: u32,
     node_limit: usize,
     nesting: u32,
@@ -142,6 +150,8 @@ impl<'a, 'b> Lowering<'a, 'b> {
             written: FxHashMap::default(),
             actions: Vec::new(),
             effects: Vec::new(),
+            calls: Vec::new(),
+            turns: Vec::new(),
             statements_left: MAX_STATEMENTS,
             nesting: 0,
         }
@@ -192,7 +202,7 @@ impl<'a, 'b> Lowering<'a, 'b> {
         let mut drivers: Vec<Driver> = self.written.iter().map(driver).collect();
         drivers.sort_unstable_by_key(|driver| driver.word);
         let failing = self.cells.get(FAILED).expect("declared at the start").value;
-        let Self { inputs, memories, actions, effects, .. } = self;
-        Lowered { triggers, drivers, inputs, memories, actions, effects, failing }
+        let Self { inputs, memories, actions, effects, calls, .. } = self;
+        Lowered { triggers, drivers, inputs, memories, actions, effects, calls, failing }
     }
 }

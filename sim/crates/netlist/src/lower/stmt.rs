@@ -2,6 +2,7 @@
 
 use fud3_sim_ir::{Expr, ExprKind, Label, Node, Pattern, Stmt};
 
+use super::call::Turn;
 use super::{Lower, Lowering, MAX_NESTING, TOO_DEEP, TOO_LONG};
 use crate::cells::Cell;
 use crate::graph::{NodeId, Op, Operands, Planes, deep};
@@ -126,7 +127,9 @@ impl Lowering<'_, '_> {
         let mut actions = vec![Vec::new(); count];
         for arm in 0..count {
             let mark = self.cells.mark();
+            self.turns.push(Turn { selector, arm, arms: count });
             deep(|| run(self, arm))?;
+            self.turns.pop();
             changes[arm] = self.cells.undo(mark);
             actions[arm] = std::mem::take(&mut self.actions);
         }

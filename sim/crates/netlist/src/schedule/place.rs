@@ -68,7 +68,7 @@ pub(crate) fn cost(graph: &Graph, id: NodeId) -> u32 {
         Op::Const(_) | Op::Word(_) | Op::Net(_) => 0,
         Op::Concat => (2 * variable).saturating_sub(2),
         Op::Pick => 2 * variable,
-        Op::Div | Op::SignedDiv | Op::Rem | Op::SignedRem => 20,
+        Op::Div | Op::SignedDiv | Op::Rem | Op::SignedRem | Op::Call(_) => 20,
         Op::Read(_) | Op::ShiftLeft | Op::ShiftRight | Op::SignedShiftRight | Op::Mul | Op::MulHigh => 3,
         Op::Equal | Op::Less | Op::SignedLess | Op::Slice(_) | Op::SignExtend => 2,
         _ => 1,

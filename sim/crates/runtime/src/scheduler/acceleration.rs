@@ -79,7 +79,9 @@ impl Acceleration {
     }
 
     fn consider_attaching(&mut self, interpreter: &mut Interpreter<'_>) {
-        if let Some(offer) = self.offers.as_ref().and_then(|offers| offers.try_recv().ok()) {
+        if let Some(mut offer) = self.offers.as_ref().and_then(|offers| offers.try_recv().ok())
+            && offer.link(interpreter.host.options.foreign.as_deref())
+        {
             self.engine = Some(Engine::new(offer, interpreter.program));
             self.wait = 0;
             self.backoff = 0;
