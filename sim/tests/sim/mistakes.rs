@@ -124,12 +124,7 @@ fn statements() {
 fn what_is_not_supported() {
     refuses(&[
         ("initial $sdf_annotate(\"t.sdf\");", "`$sdf_annotate` is not supported"),
-        ("int n; initial if (randomize(n));", "`randomize` is not supported"),
-        ("int n; initial if (std::randomize(n) with { n < 4; });", "constraints are not supported"),
-        ("typedef p::driver #(8) driver;", "classes are not supported"),
-        ("driver #(8) d = new;", "classes (`driver`) are not supported"),
-        ("mailbox m;", "the class `mailbox` is not supported"),
-        ("event a, b; initial a = b;", "assigning one event to another"),
+        ("class c; rand real r; endclass", "a random `real`"),
     ]);
 }
 
