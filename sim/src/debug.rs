@@ -13,6 +13,7 @@ mod evaluate;
 mod history;
 mod literal;
 mod names;
+mod objects;
 mod operators;
 mod output;
 mod packed;

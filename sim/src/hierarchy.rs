@@ -110,6 +110,7 @@ fn shape(signal: &ir::Signal, mut ty: &Type) -> String {
         (Type::Text, _) => "string".into(),
         (Type::List(_), _) => "[$]".into(),
         (Type::Map(..), _) => "[*]".into(),
+        (Type::Handle, _) => "handle".into(),
         _ => "struct".into(),
     };
     format!("{}{element}{dimensions}", if signal.signed { "signed " } else { "" }).trim().to_owned()

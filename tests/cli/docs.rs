@@ -4,7 +4,7 @@
 //! `title="NAME"` is written there. In a `console` block each `$ command` is run by bash, and what it
 //! prints on both streams is compared with the lines below it. A line of `...` matches any lines, and
 //! `...` within a line any text. A block marked `needs="TOOL"` is skipped where that tool is missing,
-//! and one marked `feature="veryl"` in a build without that.
+//! one marked `env="NAME"` where that variable is not set, and one marked `feature="veryl"` in a build without that.
 
 use std::path::{Path, PathBuf};
 
@@ -22,7 +22,10 @@ impl Block<'_> {
     }
 
     fn can_run(&self) -> bool {
-        (cfg!(feature = "veryl") || self.attribute("feature").is_none()) && self.attribute("needs").is_none_or(have)
+        let has_variable = self.attribute("env").is_none_or(|name| std::env::var_os(name).is_some());
+        has_variable
+            && (cfg!(feature = "veryl") || self.attribute("feature").is_none())
+            && self.attribute("needs").is_none_or(have)
     }
 }
 
@@ -63,7 +66,9 @@ fn run_session(space: &Space, block: &Block) -> Result<(), String> {
         let command = session[..length].join("\n");
         let expected = session[length..].join("\n");
         let command = command.strip_prefix("$ ").ok_or("a console block starts with `$ `")?;
-        let output = space.command("bash").arg("-c").arg(format!("exec 2>&1\n{command}")).output().unwrap();
+        let variable = block.attribute("env").and_then(|name| Some((name, std::env::var_os(name)?)));
+        let output =
+            space.command("bash").envs(variable).arg("-c").arg(format!("exec 2>&1\n{command}")).output().unwrap();
         let printed = String::from_utf8_lossy(&output.stdout);
         let [patterns, lines] = [&*expected, &printed].map(|text| text.trim_end().lines().collect::<Vec<_>>());
         if !matches(&patterns, &lines) {

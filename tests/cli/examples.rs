@@ -64,3 +64,17 @@ fn firmware_runs_on_a_soc_with_many_seeds() {
     let session = space.pipe("continue", "-C rtl repl ':sim sorts.7'");
     assert_names(&(session.stdout + &session.stderr), &["expected"]);
 }
+
+/// UVM is not ours to ship, so this takes a checkout in `UVM_REPO`.
+#[test]
+fn a_uvm_bench_passes_with_many_seeds_and_finds_a_bug() {
+    let Ok(checkout) = std::env::var("UVM_REPO") else { return };
+    let space = example("uvm");
+    space.write("fud3.toml", format!("packages.uvm = {checkout:?}"));
+    let run = space.run("test -v");
+    assert_names(&run.stderr, &["10 passed, 0 failed"]);
+    assert_eq!(run.stderr.matches("compile-file-list (").count(), 1, "{}", run.stderr);
+
+    space.write("alu.sv", space.read("alu.sv").replace("a - b", "b - a"));
+    space.refuses("test random.0", &["0 passed, 1 failed"]);
+}

@@ -1,6 +1,7 @@
 //! The value of a term in the present cycle, and its text.
 
 use fud3_sim_ir::{Bits, Expr, ExprKind, Logic, NodeMut, Value};
+use fud3_sim_runtime::Simulation;
 
 use super::term::{Kind, Scalar};
 use super::{Debugger, Term};
@@ -50,9 +51,12 @@ impl Debugger {
     }
 
     fn show_some(&mut self, term: &Term, radix: Radix, room: &mut usize) -> Result<String> {
+        if let Some(path) = term.path() {
+            return self.show_path(term.text(), &path, radix, room);
+        }
         let Some(mut elements) = term.elements() else {
             let scalar = if let Kind::Scalar(scalar) = &term.kind { scalar.clone() } else { term.scalar()? };
-            return Ok(scalar.write_any(&self.value(&scalar.expr)?, radix, room));
+            return Ok(scalar.write_any(&self.value(&scalar.expr)?, radix, room, &self.run));
         };
         let mut shown = Vec::new();
         while *room > 0
@@ -73,7 +77,7 @@ impl Debugger {
     }
 
     /// Puts its value in the place of each signal, but reads no more of a memory than the words that are named.
-    fn value(&mut self, expr: &Expr) -> Result<Value> {
+    pub(super) fn value(&mut self, expr: &Expr) -> Result<Value> {
         let mut expr = expr.clone();
         let mut outcome = Ok(());
         NodeMut::Expr(&mut expr).rewrite(&mut |node| {
@@ -136,16 +140,18 @@ impl Scalar {
         }
     }
 
-    fn write_any(&self, value: &Value, radix: Radix, room: &mut usize) -> String {
+    pub fn write_any(&self, value: &Value, radix: Radix, room: &mut usize, run: &Simulation) -> String {
         *room = room.saturating_sub(1);
         let limit = *room;
-        let mut write = |value| self.write_any(value, radix, room);
+        let mut write = |value| self.write_any(value, radix, room, run);
         match value {
             Value::Bits(bits) => self.write_known(bits, radix),
             Value::Logic(logic) => self.write(logic, radix),
             Value::Real(real) => format!("{real:?}"),
-            Value::Handle(handle) if handle.is_null() => "null".to_owned(),
-            Value::Handle(handle) => format!("@{}", handle.serial()),
+            Value::Handle(handle) => match run.object(*handle) {
+                Some((class, _)) => format!("{}@{}", class.name, handle.serial()),
+                None => "null".to_owned(),
+            },
             Value::Text(text) => format!("{:?}", String::from_utf8_lossy(text)),
             Value::Items(items) => {
                 list(items.iter().take(limit).map(write).collect(), items.len().saturating_sub(limit))

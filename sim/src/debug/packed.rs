@@ -4,12 +4,16 @@ use std::sync::Arc;
 
 use fud3_sim_ir::{BinaryOp, Expr, ExprKind, Form, Parts};
 
+use super::objects::Step;
 use super::term::{Kind, Scalar, Term};
 use crate::{Error, Result};
 
 impl Term {
-    /// A member of a packed struct or union.
+    /// A member of a packed struct or union, or of an object.
     pub(super) fn member(&self, name: &str) -> Result<Term> {
+        if let Some(path) = self.path() {
+            return Ok(Self::new(&format!("{}.{name}", self.text), Kind::Path(path.then(Step::Property(name.into())))));
+        }
         let vector = self.scalar()?;
         let Some(Parts::Members(members)) = vector.form.as_ref().map(|form| &form.parts) else {
             return Err(Error::new(format!("`{}` is not a packed struct", self.text)));

@@ -139,7 +139,7 @@ impl<'a> Scanner<'a> {
         let written = start[..start.len() - self.rest.len()].trim_end();
         let mut cuts = written.rmatch_indices(['.', '[']).map(|(at, _)| at).take(MAX_OPERATORS);
         let has_parts =
-            |at: usize| Some((at, (self.lookup)(&written[..at].replace("::", ".")).ok().filter(Term::has_form)?));
+            |at: usize| Some((at, (self.lookup)(&written[..at].replace("::", ".")).ok().filter(Term::has_parts)?));
         let (length, term) = cuts.find_map(has_parts).ok_or(error)?;
         self.rest = &start[length..];
         Ok(term)

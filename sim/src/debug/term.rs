@@ -6,6 +6,7 @@ use std::sync::Arc;
 use fud3_sim_ir::{BinaryOp, Expr, Form, Signal, Type, UnaryOp};
 
 use super::literal;
+use super::objects::{Path, Step};
 use crate::{Error, Result};
 
 /// How a data file writes a memory.
@@ -40,6 +41,7 @@ pub(super) enum Kind {
     Scalar(Scalar),
     Array(Array),
     List(Vec<Term>),
+    Path(Path),
     /// Its text means what the other operand's notation or enum makes of it.
     Number,
 }
@@ -123,6 +125,13 @@ impl Term {
         matches!(&self.kind, Kind::Scalar(element) | Kind::Array(Array { element, .. }) if element.form.is_some())
     }
 
+    /// Whether a dot may follow it, or an element of it.
+    pub(super) fn has_parts(&self) -> bool {
+        let is_handle = |ty: &Type| std::iter::successors(Some(ty), |ty| ty.element()).last() == Some(&Type::Handle);
+        self.has_form()
+            || matches!(&self.kind, Kind::Scalar(element) | Kind::Array(Array { element, .. }) if is_handle(&element.expr.ty))
+    }
+
     pub(super) fn signal(&self) -> Option<&str> {
         match &self.kind {
             Kind::Scalar(element) | Kind::Array(Array { element, .. }) => element.signal.as_deref(),
@@ -146,6 +155,9 @@ impl Term {
                 "`{text}` is a memory; name a word of it, such as `{text}[{}]`",
                 array.axes[0].0.start
             ))),
+            Kind::Path(_) => {
+                Err(Error::new(format!("`{text}` is inside an object or a queue, so it can only be shown")))
+            }
             _ => Err(Error::new(format!("`{text}` is not a vector of bits"))),
         }
     }
@@ -190,6 +202,9 @@ impl Term {
     pub(super) fn select(&self, index: &Term) -> Result<Term> {
         let text = format!("{}[{}]", self.text, index.text);
         let at = index.scalar()?;
+        if let Some(path) = self.path() {
+            return Ok(Self::new(&text, Kind::Path(path.then(Step::Index(at)))));
+        }
         let Kind::Array(array) = &self.kind else {
             return Ok(Self::new(&text, Kind::Scalar(self.packed_element(index)?)));
         };

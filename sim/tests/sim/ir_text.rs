@@ -36,7 +36,8 @@ fn load(text: &str) -> Result<Design> {
 }
 
 fn language_cases() -> Vec<(PathBuf, Design)> {
-    let mut paths = cases::designs("tests/cases/language".as_ref());
+    let folders = ["tests/cases/language", "tests/cases/classes", "tests/cases/random"];
+    let mut paths: Vec<_> = folders.iter().flat_map(|folder| cases::designs(folder.as_ref())).collect();
     paths.sort();
     paths
         .into_iter()

@@ -124,7 +124,7 @@ fn statements() {
 fn what_is_not_supported() {
     refuses(&[
         ("initial $sdf_annotate(\"t.sdf\");", "`$sdf_annotate` is not supported"),
-        ("class c; rand real r; endclass", "a random `real`"),
+        ("class c; rand real r; endclass c o = new; initial if (o.randomize());", "a random real"),
     ]);
 }
 

@@ -54,6 +54,41 @@ q = 0xf234\nd = -1\nd * d + 255 = 256\n-d = 1\ntable_ = [[9, 9, 9], [7, 5, 6]]\n
 }
 
 #[test]
+fn objects_are_shown_as_they_were_in_each_cycle() {
+    let space = Space::new();
+    space.write(
+        "list.sv",
+        r#"class node; int value; string tag = "a"; node next; endclass
+        module list (input clk);
+          node head, all[$];
+          always @(posedge clk) begin
+            automatic node added = new;
+            added.value = -all.size();
+            added.next = head;
+            head = added;
+            all.push_back(added);
+          end
+        endmodule"#,
+    );
+    let script =
+        ":sim list.sv\npeek head\nstep 3\npeek head all\npeek head.next.value all[0].next\nback 2\npeek head\n";
+    let wanted = r#"head = null
+cycle 3
+head = node@3 {value: -2, tag: "a", next: node@2}
+all = [node@1, node@2, node@3]
+head.next.value = -1
+all[0].next = null
+cycle 1
+head = node@1 {value: 0, tag: "a", next: null}
+"#;
+    assert_eq!(prints(&space, script), wanted);
+
+    let run =
+        space.pipe(":sim list.sv\npeek head.value\nstep\npeek head.size\npeek all[1]\nbreak head.value\n", "repl -q");
+    assert_names(&run.stderr, &["before `.value` is null", "no property `size`", "no element 1", "can only be shown"]);
+}
+
+#[test]
 fn a_replay_repeats_the_pokes_and_not_the_output() {
     let script = ":sim summer.sv\npoke en 1\npoke d 1\nstep\npoke d 10\nstep\nback 2\npeek q d\nstep 3\npeek q
         goto 0\npoke d 2\npokes\nstep 2\npeek q\n";

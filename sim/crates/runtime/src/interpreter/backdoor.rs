@@ -1,6 +1,6 @@
 //! UVM's back door: reads, writes and forces a signal by a name that is known only in the run.
 
-use fud3_sim_ir::{Backdoor, Bits, Design, Expr, Hold, Place, ScopeId, Signal, Stmt, Type, Value};
+use fud3_sim_ir::{Backdoor, Bits, Design, Expr, ExprKind, Hold, Place, ScopeId, Signal, Stmt, Type, Value};
 
 use super::{Flow, Interpreter};
 use crate::system::Arguments;
@@ -14,11 +14,10 @@ impl Interpreter<'_> {
             }
             return Ok(Bits::zero(32).into());
         };
-        let given = arguments
-            .values
-            .get(1)
-            .and_then(Value::as_bits)
-            .map(|bits| Expr::bits(bits.clone()).resize(place.width(), false));
+        let given = arguments.values.get(1).and_then(Value::to_logic).map(|logic| {
+            let value = Value::from(logic.resize(place.width(), false)).with_states_of(&place.ty);
+            Expr::new(place.ty.clone(), ExprKind::Const(value))
+        });
         match (access, given) {
             (Backdoor::Deposit, Some(value)) => self.stmt(&Stmt::Assign(place.clone(), value))?,
             (Backdoor::Force, Some(value)) => self.stmt(&Stmt::Force(place.clone(), value, Hold::Force))?,
@@ -28,8 +27,8 @@ impl Interpreter<'_> {
             _ => {}
         }
         if let Some((address, ty)) = arguments.places.first() {
-            let value = self.value(&place.to_expr().resize(ty.width().unwrap_or(1), false))?;
-            self.state.store.write(self.program, address, value);
+            let value = self.logic(&place.to_expr())?.resize(ty.width().unwrap_or(1), false);
+            self.state.store.write(self.program, address, value.into());
         }
         Ok(Bits::from_u64(32, 1).into())
     }

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use fud3_sim_ir::VarId;
+use fud3_sim_ir::{Class, Handle, Value, VarId};
 
 use super::{Simulation, Status};
 use crate::host::Bookmarks;
@@ -29,6 +29,12 @@ impl Simulation {
             Ok(state.store.values.words[word] != 0 || state.system.failures.count() > tolerated)
         };
         self.with_scheduler(|scheduler| scheduler.run(time, Some(&mut stop), true))
+    }
+
+    /// The class and the properties of an object, or `None` for a null handle.
+    pub fn object(&self, handle: Handle) -> Option<(&Class, &[Value])> {
+        let object = self.state.store.values.heap.get(handle)?;
+        Some((&self.program.design.classes[object.class.index()], &object.properties))
     }
 
     /// How many delays have yet to end.

@@ -57,8 +57,12 @@ fn choose_tops<'a>(compilation: &'a Compilation<'a>) -> Result<Vec<Definition<'a
     let Compilation { options, survey, names, .. } = compilation;
     if !options.tops.is_empty() {
         // Some simulators keep only the packages that are used or named as tops. Here each is a part of the design.
-let is_package = |name: &str| names.find(name).is_some_and(|name| survey.packages.contains_key(&name) && instance::definition(compilation, name).is_none());
-return options.tops.iter().filter(|name| !is_package(name)).map(|name| named_top(compilation, name)).collect();
+        let is_package = |name: &str| {
+            names.find(name).is_some_and(|name| {
+                survey.packages.contains_key(&name) && instance::definition(compilation, name).is_none()
+            })
+        };
+        return options.tops.iter().filter(|name| !is_package(name)).map(|name| named_top(compilation, name)).collect();
     }
     let is_set = |parameter: &ast::Declarator| {
         let is_given = |(name, _): &(String, _)| name.rsplit('.').next() == Some(&names[parameter.name.name]);

@@ -140,11 +140,7 @@ impl<'s, 'a> Stages<'s, 'a> {
             unknowns.declarations.into_iter().zip(unknowns.problem.variables).zip(values)
         {
             if is_last && matches!(declaration.role, Role::Value { .. }) {
-                self.interpreter.state.store.write_vector(
-                    self.interpreter.program,
-                    &declaration.address,
-                    &value.clone().into(),
-                );
+                self.interpreter.state.store.write(self.interpreter.program, &declaration.address, value.into());
             } else if first.contains(&variable) {
                 self.choose(declaration.address, &declaration.ty, &value)?;
                 self.settled.insert(declaration.cell.clone());

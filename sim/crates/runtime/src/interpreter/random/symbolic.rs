@@ -122,7 +122,7 @@ impl Symbolic<'_, '_> {
                 match self.eval(value)? {
                     Symbol::Known(value) => {
                         self.locals.remove(&key);
-                        self.interpreter.assign(place, value)?;
+                        self.interpreter.assign(place, value.with_states_of(&place.ty))?;
                     }
                     unknown => _ = self.locals.insert(key, unknown),
                 }

@@ -128,6 +128,7 @@ pub fn fold(cx: Context, expr: Expr) -> Expr {
     };
     if may_fold
         && expr.ty != Type::Void
+        && expr.ty != Type::MESSAGE
         && has_constant_operands(&expr)
         && expr.ty.words() <= limits::CONSTANT_WORDS
         && let Ok(value) = eval::evaluate(&cx, &expr)

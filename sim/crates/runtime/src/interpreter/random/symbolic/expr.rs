@@ -1,6 +1,10 @@
 //! Evaluates expressions that may read unknowns. What the solver has no term for waits until it can be worked out.
+//!
+//! A term has two states, so X and Z count as 0 where they meet an unknown.
 
-use fud3_sim_ir::{Argument, BinaryOp, Bits, Builtin, Call, Expr, ExprKind, Key, Node, Place, PlaceKind, Type, Value};
+use fud3_sim_ir::{
+    Argument, BinaryOp, Bits, Builtin, Call, Expr, ExprKind, Key, Node, Place, PlaceKind, Plane, Type, Value,
+};
 use fud3_sim_solver::Term;
 
 use super::{Step, Symbol, Symbolic};
@@ -60,9 +64,24 @@ impl Symbolic<'_, '_> {
             ExprKind::ZeroExtend(a) => self.term(a).map(|a| self.terms().resize(a, width, false))?,
             ExprKind::SignExtend(a) => self.term(a).map(|a| self.terms().resize(a, width, true))?,
             ExprKind::Unary(op, a) => self.term(a).map(|a| self.terms().unary(*op, a))?,
+            ExprKind::FourState(a) => return self.eval(a),
+            &ExprKind::Plane(plane, ref a) => {
+                return Ok(match self.eval(a)? {
+                    Symbol::Known(Value::Logic(logic)) => Symbol::Known(logic.plane(plane).into()),
+                    known if plane == Plane::Ones => known,
+                    _ => Symbol::Known(Bits::zero(width).into()),
+                });
+            }
+            ExprKind::Identical(a, b) => match [self.eval(a)?, self.eval(b)?] {
+                [Symbol::Known(a), Symbol::Known(b)] => self.terms().boolean(a.to_logic() == b.to_logic()),
+                [Symbol::Known(ref it), _] | [_, Symbol::Known(ref it)] if it.as_bits().is_none() => {
+                    self.terms().boolean(false)
+                }
+                [left, right] => self.equal(left, right, &a.ty)?,
+            },
             ExprKind::Binary(op, a, b) => match (self.eval(a)?, self.eval(b)?) {
-                (Symbol::Known(Value::Bits(a)), Symbol::Known(Value::Bits(b))) => {
-                    return Ok(Symbol::Known(op.apply(&a, &b).into()));
+                (Symbol::Known(ref a), Symbol::Known(ref b)) if let (Some(a), Some(b)) = (a.as_bits(), b.as_bits()) => {
+                    return Ok(Symbol::Known(op.apply(a, b).into()));
                 }
                 (left, right) => {
                     let [a, b] = [(left, a), (right, b)].map(|(value, operand)| self.as_term(value, operand.width()));
@@ -83,6 +102,7 @@ impl Symbolic<'_, '_> {
         match value {
             Symbol::Term(term) => term,
             Symbol::Known(Value::Bits(bits)) => self.terms().constant(bits),
+            Symbol::Known(Value::Logic(logic)) => self.terms().constant(logic.into_ones()),
             _ => self.terms().constant(Bits::zero(width)),
         }
     }
@@ -98,7 +118,7 @@ impl Symbolic<'_, '_> {
 
     fn settle(&mut self, value: Symbol, ty: &Type) -> Step<Value> {
         match value {
-            Symbol::Known(value) => Ok(value),
+            Symbol::Known(value) => Ok(value.with_states_of(ty)),
             Symbol::Term(term) => self.wait_for(term),
             Symbol::Choice(arms) => self.wait_for(arms[0].0),
             aggregate => {
@@ -270,8 +290,8 @@ impl Symbolic<'_, '_> {
             let step = match (&position, &base.ty) {
                 (&Symbol::Term(index), _) => return this.any_element(&whole, &base.ty, index),
                 (Symbol::Known(key), Type::Map(..)) => store::Step::Key(Key(key.clone()), ty.clone()),
-                (Symbol::Known(Value::Bits(index)), container)
-                    if let Some(index) = index.to_u64()
+                (Symbol::Known(index), container)
+                    if let Some(index) = index.as_bits().and_then(Bits::to_u64)
                         && !matches!(*container, Type::Array(_, length) if index >= length.into()) =>
                 {
                     store::Step::Index(index as usize)
@@ -289,7 +309,7 @@ impl Symbolic<'_, '_> {
         let mut arms = Vec::new();
         for step in self.steps(whole, container)? {
             let position = match &step {
-                store::Step::Key(Key(Value::Bits(key)), _) => key.clone(),
+                store::Step::Key(Key(key), _) if let Some(key) = key.as_bits() => key.clone(),
                 &store::Step::Index(at) if at.checked_shr(width).is_none_or(|above| above == 0) => {
                     Bits::from_u64(width, at as u64)
                 }
