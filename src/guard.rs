@@ -32,6 +32,7 @@ pub(crate) enum Kind {
     Golden,
     Ninja,
     Waveform,
+    Coverage,
     Bench,
     Library,
 }
@@ -47,6 +48,7 @@ impl Kind {
             Kind::Golden => ("`--update`", "a golden file"),
             Kind::Ninja => ("`-m gen`", "exported by fud3 or fud2"),
             Kind::Waveform => ("`--wave`", "a waveform"),
+            Kind::Coverage => ("`--coverage`", "a file of coverage"),
             Kind::Bench => ("`-o`", "a compiled design"),
             Kind::Library => ("`-o`", "a library"),
         }
@@ -62,6 +64,10 @@ impl Kind {
             // A description names a golden file on purpose, and any content is possible.
             Kind::Golden => true,
             Kind::Ninja => text.starts_with(crate::export::ninja::HEADER) || text.contains("build-tool = "),
+            Kind::Coverage => {
+                let is_lcov = text.starts_with("TN:") || text.starts_with("SF:");
+                is_lcov || fud3_stdlib::is_page(start) || fud3_sim::coverage::Coverage::is_saved(start)
+            }
             Kind::Bench => fud3_sim::Design::is_saved(start),
             Kind::Library => start.starts_with(b"\x7fELF"),
             // An FST file opens with its header block, or with the block that wraps a compressed one.

@@ -38,6 +38,7 @@ mod browser;
 mod build;
 mod commands;
 mod config;
+mod coverage;
 mod export;
 mod files;
 mod guard;

@@ -3,19 +3,23 @@
 mod build;
 mod c;
 mod cocotb;
+mod coverage;
 mod foreign;
 mod harness;
 pub(crate) mod host;
 
 use std::ffi::OsString;
+use std::path::PathBuf;
 
 use anyhow::{Result, bail, ensure};
 use clap::{Command, Parser, ValueHint};
 use fud3_executor::{Artifact, Goal};
 use fud3_sim::{Diagnostic, Disk, Sources, Word};
+use fud3_stdlib::coverage::FILE_VARIABLE;
 use fud3_stdlib::{Run, calls_c};
 
 use self::build::Build;
+use self::coverage::Collection;
 use crate::report::{self, Exit};
 use crate::{Plugins, guard, interrupt};
 
@@ -33,6 +37,7 @@ Sources, spelled as for Verilator and Icarus:
       --two-state            Erase X and Z, as Verilator does; so do --x-initial and --x-assign
       --no-assert-case       Let `unique` and `priority` be violated
       --no-assert            Check no assertion; also -gno-assertions
+      --coverage             Count coverage; also --coverage-line, -toggle, -fsm and -user
   -Wall                      Show all warnings; also -Wno-NAME, -Werror-NAME and -Werror
 
 C and C++ files may stand among the sources:
@@ -62,6 +67,9 @@ pub(crate) struct Args {
     /// Record every signal, in a .vcd or .fst file
     #[arg(long, value_name = "FILE", value_parser = waveform, value_hint = ValueHint::FilePath)]
     wave: Option<String>,
+    /// Count coverage, and write it: as LCOV in .info, as a page in .html, or for merging in .cov
+    #[arg(long, value_name = "FILE", value_parser = crate::coverage::file_name, value_hint = ValueHint::FilePath)]
+    coverage_file: Vec<PathBuf>,
     /// Run the cocotb tests of a Python module, or of a .py file
     #[arg(long, value_name = "MODULE", value_delimiter = ',')]
     cocotb: Vec<String>,
@@ -143,8 +151,23 @@ pub(crate) fn run(args: Args, plugins: &Plugins) -> Result<()> {
         sources = sources.traced(true);
     }
     let harness = sources.c().harness.clone();
+    if !args.coverage_file.is_empty() && !sources.is_covered() {
+        sources = sources.covered(true);
+    }
+    let mut collection = None;
+    let coverage_path = if harness.is_wanted {
+        // The harness runs later, and perhaps often.
+        let is_saved = args.coverage_file.iter().all(|file| file.extension().is_some_and(|it| it == "cov"));
+        ensure!(is_saved && args.coverage_file.len() < 2, "with `--cc`, `--coverage-file` takes one .cov file");
+        args.coverage_file.first().cloned()
+    } else if sources.is_covered() {
+        Some(collection.insert(Collection::new(args.coverage_file)?).path())
+    } else {
+        std::env::var_os(FILE_VARIABLE).filter(|_| args.as_step).map(PathBuf::from)
+    };
     let run = Run {
         plusargs,
+        coverage_path: coverage_path.map(std::path::absolute).transpose()?.map(|path| path.display().to_string()),
         seed: args.seed.unwrap_or(0),
         engine: args.engine,
         disable: args.no_opt,
@@ -164,7 +187,14 @@ pub(crate) fn run(args: Args, plugins: &Plugins) -> Result<()> {
     if args.compile_only || harness.program.is_some() {
         return foreign::compile(&sources, harness.program.as_deref(), build);
     }
-    let has_code = !args.cocotb.is_empty() || !sources.c().is_empty() || !sources.c().linker_flags.is_empty();
+    let request = foreign::Request { run, cocotb: args.cocotb, seed: args.seed, is_step: args.as_step };
+    let ran = simulate(sources, &request, build);
+    report::both(ran, collection.map_or(Ok(()), Collection::finish))
+}
+
+fn simulate(sources: Sources, request: &foreign::Request, build: &mut Build) -> Result<()> {
+    let run = &request.run;
+    let has_code = !request.cocotb.is_empty() || !sources.c().is_empty() || !sources.c().linker_flags.is_empty();
     let is_run = run.dump.is_none();
     if foreign::given_bench(&sources).is_none() && !(has_code && is_run) {
         let (mut graph, bench, bytes) = build.compile(&sources)?;
@@ -173,8 +203,7 @@ pub(crate) fn run(args: Args, plugins: &Plugins) -> Result<()> {
             return build.run(&graph, &[Goal { artifact: done, destination: None }]).map(drop);
         }
     }
-    let request = foreign::Request { run, cocotb: args.cocotb, seed: args.seed, is_step: args.as_step };
-    foreign::run(sources, &request, build)
+    foreign::run(sources, request, build)
 }
 
 /// Shows diagnostics, and fails if one is an error.

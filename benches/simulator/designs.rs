@@ -169,6 +169,15 @@ impl Design {
         command
     }
 
+    /// For Ibex. Its assertions reach into modules that it does not otherwise use, which Verilator wants to see.
+    pub fn check_assertions(&mut self) {
+        let core = self.sources.iter().position(|source| source.ends_with("/ibex_core.sv")).unwrap();
+        let unused = ["multdiv_slow", "pmp", "dummy_instr"];
+        let unused = unused.map(|name| self.sources[core].replace("ibex_core.sv", &format!("ibex_{name}.sv")));
+        self.sources.splice(core..core, unused);
+        self.sources.splice(..0, ["--assert".into(), own_file("rtl/ibex_assertions.sv")]);
+    }
+
     /// The result line, and the words of the memory that the run has left.
     pub fn take_result(&self, run: &Run) -> Vec<String> {
         let line = run.stdout.lines().find(|line| line.starts_with("result ")).expect("the run has no result");

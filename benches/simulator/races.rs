@@ -21,11 +21,23 @@ pub enum Race {
     Sweep,
     Cocotb,
     CocotbRun,
+    Assertions,
+    Lines,
 }
 
 impl Race {
-    pub const ALL: [Self; 8] =
-        [Self::First, Self::Long, Self::Cold, Self::Fst, Self::Memory, Self::Sweep, Self::Cocotb, Self::CocotbRun];
+    pub const ALL: [Self; 10] = [
+        Self::First,
+        Self::Long,
+        Self::Cold,
+        Self::Fst,
+        Self::Memory,
+        Self::Sweep,
+        Self::Cocotb,
+        Self::CocotbRun,
+        Self::Assertions,
+        Self::Lines,
+    ];
 
     pub fn name(self) -> &'static str {
         match self {
@@ -37,6 +49,8 @@ impl Race {
             Self::Sweep => "sweep",
             Self::Cocotb => "cocotb",
             Self::CocotbRun => "cocotb-run",
+            Self::Assertions => "assertions",
+            Self::Lines => "lines",
         }
     }
 
@@ -50,6 +64,8 @@ impl Race {
             Self::Sweep => "Sweep of 16 runs with two jobs, against one job",
             Self::Cocotb => "cocotb on every edge, from source to verdict, against Icarus",
             Self::CocotbRun => "cocotb on every edge, both compiled, against Verilator",
+            Self::Assertions => "Long run with the core's assertions, against tuned Verilator with them",
+            Self::Lines => "Long run with line coverage, against tuned Verilator with it",
         }
     }
 
@@ -58,24 +74,31 @@ impl Race {
             (Self::First, Subject::Cores(core, _)) => core.runs_on_icarus,
             (Self::Fst, _) => ["picorv32", "ibex", "sort"].contains(&&*subject.name()),
             (Self::Sweep | Self::Cocotb | Self::CocotbRun, _) => subject.name() == "picorv32",
+            (Self::Assertions | Self::Lines, _) => subject.name() == "ibex",
             _ => true,
         }
     }
 
     pub fn run(self, subject: &Subject) -> Row {
-        let design = &subject.prepare(match self {
+        let mut design = subject.prepare(match self {
             Self::First => subject.short(),
             Self::Fst => subject.long() / 8,
             Self::Cocotb | Self::CocotbRun => COCOTB_CYCLES,
-            Self::Long | Self::Cold | Self::Memory | Self::Sweep => subject.long(),
+            Self::Long | Self::Cold | Self::Memory | Self::Sweep | Self::Assertions | Self::Lines => subject.long(),
         });
+        match self {
+            Self::Assertions => design.check_assertions(),
+            Self::Lines => design.sources.insert(0, "--coverage-line".into()),
+            _ => {}
+        }
+        let design = &design;
         let cold = || {
             design.forget();
             design.simulate(&[])
         };
         let [ours, theirs, ratio] = match self {
             Self::First => in_turns(design, cold, || icarus(design)),
-            Self::Long | Self::Cold => {
+            Self::Long | Self::Cold | Self::Assertions | Self::Lines => {
                 let verilated = Verilated::new(design, false);
                 in_turns(
                     design,

@@ -32,6 +32,10 @@
 
 mod builder;
 mod census;
+/// What runs have covered, and its files.
+pub mod coverage {
+    pub use fud3_sim_coverage::{Coverage, Hits, Kind, Point, Total};
+}
 #[doc(hidden)]
 pub mod debug;
 mod design;

@@ -117,6 +117,12 @@ impl Settings {
         self
     }
 
+    /// Adds the run's [coverage](crate::Simulation::coverage) to a file when it ends, and makes the file if need be.
+    pub fn coverage(mut self, path: impl Into<PathBuf>) -> Self {
+        self.options.coverage = Some(path.into());
+        self
+    }
+
     /// Interrupts the run soon after this flag is set.
     pub fn cancel(mut self, flag: Arc<AtomicBool>) -> Self {
         self.cancel = flag;

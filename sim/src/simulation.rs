@@ -124,6 +124,12 @@ impl Simulation {
         }
     }
 
+    /// What the run has covered. Cover groups always count. The other kinds need
+    /// [`Sources::covered`](crate::Sources::covered), and are there once the run has [ended](Self::end).
+    pub fn coverage(&self) -> crate::coverage::Coverage {
+        self.run.coverage()
+    }
+
     /// The bits of a signal. It is an error if they do not fit, or if any is X or Z.
     pub fn peek(&mut self, signal: &str) -> Result<u64> {
         let too_wide = || Error::new(format!("the value of `{signal}` takes more than 64 bits"));

@@ -35,6 +35,7 @@ pub struct Sources {
     parameters: Vec<(String, String)>,
     timescale: Option<String>,
     traced: bool,
+    covered: fud3_sim_verilog::Covered,
     /// Lets `unique` and `priority` be violated.
     ignores_qualifiers: bool,
     /// Lets VPI modules define system tasks, and the functions among them that do not give an `integer`.
@@ -98,6 +99,17 @@ impl Sources {
     pub fn two_state(mut self, two_state: bool) -> Self {
         self.two_states = two_state.then(TwoStates::default);
         self
+    }
+
+    /// Counts every kind of [coverage](crate::Simulation::coverage), as `--coverage` does, or none.
+    pub fn covered(mut self, covered: bool) -> Self {
+        self.covered = fud3_sim_verilog::Covered { lines: covered, toggles: covered, machines: covered, user: covered };
+        self
+    }
+
+    /// Whether any kind of coverage has been asked for.
+    pub fn is_covered(&self) -> bool {
+        self.covered != Default::default()
     }
 
     /// Chooses warnings by a flag such as `-Wall`, `-Wno-LATCH` or `-Werror-IMPLICIT`.

@@ -132,14 +132,25 @@ impl<'a> Runner<'a> {
         goals: &[fud3_executor::Goal],
         observer: &mut dyn FnMut(&Event<'_>, &mut Reporter),
     ) -> Result<Vec<Built>> {
-        let built = self.executor.build(&build.graph, goals, &mut |event| {
+        self.execute_as(build, &build.graph, goals, observer)
+    }
+
+    /// The same with a graph that stands in for the build's own, action for action.
+    pub fn execute_as(
+        &mut self,
+        build: &Build,
+        graph: &Graph,
+        goals: &[fud3_executor::Goal],
+        observer: &mut dyn FnMut(&Event<'_>, &mut Reporter),
+    ) -> Result<Vec<Built>> {
+        let built = self.executor.build(graph, goals, &mut |event| {
             if let Some(durations) = &mut self.durations {
-                durations.event(&build.graph, &event);
+                durations.event(graph, &event);
             }
             if let Some(record) = &mut self.record {
                 record.event(&event);
             }
-            self.reporter.event(&build.graph, &event);
+            self.reporter.event(graph, &event);
             observer(&event, &mut self.reporter);
         });
         built.map_err(|error| match error {

@@ -1,5 +1,6 @@
 //! `fud3 test`: builds each case of some tests, and tells how each fared.
 
+mod coverage;
 mod evidence;
 mod golden;
 mod junit;
@@ -12,12 +13,13 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Result, ensure};
 use fud3_evaluator::{Build, Goal, Member};
-use fud3_executor::{Artifact, quote};
+use fud3_executor::{Artifact, Graph, quote};
 use fud3_stdlib::testing::BENCH_TIMEOUT;
 
 use self::scoreboard::Scoreboard;
 use crate::args::{BuildArgs, Mode};
 use crate::build::{self, Cause, Runner};
+use crate::coverage::Threshold;
 use crate::guard::{self, Kind};
 use crate::project::Project;
 use crate::report::{self, Exit};
@@ -29,7 +31,7 @@ pub(crate) struct Args {
     #[arg(value_name = "NAME")]
     names: Vec<String>,
     /// Print the name of each case, and run none
-    #[arg(long, conflicts_with_all = ["junit", "update", "watch"])]
+    #[arg(long, conflicts_with_all = ["junit", "update", "watch", "coverage", "coverage_min"])]
     list: bool,
     /// Write the results as JUnit XML, for CI
     #[arg(long, value_name = "FILE")]
@@ -40,6 +42,12 @@ pub(crate) struct Args {
     /// Rewrite each golden file that differs from its result
     #[arg(long)]
     update: bool,
+    /// Merge the coverage of the cases that pass, print the totals, and write out/coverage.html, .info and .cov
+    #[arg(long)]
+    coverage: bool,
+    /// Do that, and fail below a percentage of all or of one kind, such as 90 or line=100
+    #[arg(long, value_name = "[KIND=]PERCENT", value_parser = Threshold::parse)]
+    coverage_min: Vec<Threshold>,
     #[command(flatten)]
     build: BuildArgs,
 }
@@ -152,7 +160,9 @@ pub(crate) fn run(plugins: &Plugins, mut args: Args, folder: Option<&Path>) -> R
             if args.list {
                 return report::print(cases.iter().map(|case| format!("{}\n", case.name)).collect::<String>());
             }
-            let ended = run_cases(runner, project, &args, build, &mut cases);
+            let is_covered = args.coverage || !args.coverage_min.is_empty();
+            let covered = is_covered.then(|| fud3_stdlib::coverage::instrument(&build.graph));
+            let ended = run_cases(runner, project, &args, build, covered.as_ref().unwrap_or(&build.graph), &mut cases);
             if ended.as_ref().is_err_and(|error| !build::is_interrupted(error)) && !cases.iter().any(Case::has_failed) {
                 return ended;
             }
@@ -164,6 +174,11 @@ pub(crate) fn run(plugins: &Plugins, mut args: Args, folder: Option<&Path>) -> R
                 guard::write(path, Kind::Junit, junit::of_cases(&cases, began.elapsed()), &runner.executor.inputs())?;
             }
             ended?;
+            if let Some(graph) = &covered {
+                let merged = coverage::merge(runner, graph, &cases)?;
+                coverage::publish(&merged, project)?;
+                args.coverage_min.iter().try_for_each(|threshold| threshold.check(&merged))?;
+            }
             if cases.iter().any(Case::has_failed) { Err(Exit(1).into()) } else { Ok(()) }
         });
         // An earlier report must not pass for this run's.
@@ -179,17 +194,25 @@ pub(crate) fn run(plugins: &Plugins, mut args: Args, folder: Option<&Path>) -> R
 }
 
 /// Gives each case a verdict, and leaves the evidence of each failure. After an error, some cases have not run.
-fn run_cases(runner: &mut Runner<'_>, project: &Project, args: &Args, build: &Build, cases: &mut [Case]) -> Result<()> {
+/// `graph` stands in for the build's own, action for action.
+fn run_cases(
+    runner: &mut Runner<'_>,
+    project: &Project,
+    args: &Args,
+    build: &Build,
+    graph: &Graph,
+    cases: &mut [Case],
+) -> Result<()> {
     let is_whole = args.names.is_empty() && args.shard.is_none();
     evidence::clear(project, cases, is_whole)?;
     if args.update {
         golden::update(runner, project, build, cases)?;
     }
-    let mut scoreboard = Scoreboard::new(&build.graph, cases, runner.args);
+    let mut scoreboard = Scoreboard::new(graph, cases, runner.args);
     scoreboard.start(&mut runner.reporter);
     loop {
         let goals: Vec<_> = scoreboard.open_files().map(build::unplaced).collect();
-        match runner.execute(build, &goals, &mut |event, reporter| scoreboard.event(event, reporter)) {
+        match runner.execute_as(build, graph, &goals, &mut |event, reporter| scoreboard.event(event, reporter)) {
             Ok(_) => break,
             Err(error) if build::is_failed_step(&error) => break,
             Err(error) if scoreboard.refuse(&error, &project.folder, &mut runner.reporter) => {}

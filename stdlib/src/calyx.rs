@@ -3,6 +3,7 @@
 mod axi;
 mod checks;
 mod compiler;
+mod coverage;
 mod elaborate;
 mod flags;
 mod interface;

@@ -6,6 +6,7 @@ mod activity;
 mod builtin;
 mod calyx;
 pub mod cocotb;
+pub mod coverage;
 mod data;
 mod jq;
 mod pages;
@@ -49,6 +50,7 @@ pub const FILES: &[(&str, &str)] = library![
     "cider.fud",
     "jq.fud",
     "pages.fud",
+    "coverage.fud",
     "frontends.fud",
     "axi.fud",
     "firrtl.fud",
@@ -72,6 +74,7 @@ pub fn natives() -> Vec<Arc<dyn Native>> {
     let builtins = [
         calyx::NATIVES,
         cocotb::NATIVES,
+        coverage::NATIVES,
         data::NATIVES,
         jq::NATIVES,
         pages::NATIVES,

@@ -3,6 +3,9 @@
 mod page;
 mod wave;
 
+use std::collections::{BTreeMap, BTreeSet};
+
+use fud3_sim::coverage::Coverage;
 pub use page::is_page;
 pub(crate) use page::{Page, assets};
 
@@ -56,4 +59,20 @@ pub fn report_page(title: &str, build: &impl serde::Serialize) -> String {
         "report/main.js",
     ];
     Page::new(title, &[COMMON, own]).json("build", build).finish()
+}
+
+/// The page of coverage. `read` gives a source file, if it is there.
+pub fn coverage_page(coverage: &Coverage, read: impl Fn(&str) -> Option<Vec<u8>>) -> String {
+    let own = assets![
+        "coverage/coverage.css",
+        "coverage/model.js",
+        "coverage/hierarchy.js",
+        "coverage/source.js",
+        "coverage/points.js",
+        "coverage/main.js",
+    ];
+    let files: BTreeSet<_> = coverage.points().map(|(point, _)| point.file.as_str()).collect();
+    let texts = files.into_iter().filter_map(|file| Some((file, fud3_executor::decode_text(read(file)?))));
+    let sources = serde_json::to_vec(&texts.collect::<BTreeMap<_, _>>()).expect("plain data");
+    Page::new("Coverage", &[COMMON, own]).bytes("coverage", &coverage.to_bytes()).bytes("sources", &sources).finish()
 }

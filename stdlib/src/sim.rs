@@ -54,6 +54,7 @@ pub(crate) const NATIVES: &[Builtin] = &[
         name: "sim-run",
         doc: "Runs a compiled bench, and writes what it prints to `log` and every signal to `wave`.",
         signature: "{ bench : Readable; log? : File; wave? : File; wave-path? : String; done? : File; \
+                    coverage? : File; coverage-path? : String; \
                     files? : [{ name : String; file : Readable; }]; \
                     plusargs? : [String]; seed? : Int; stop-ok? : Bool; explain? : Bool; dump? : String; \
                     engine? : String; disable? : [String]; } -> Command",
@@ -62,7 +63,7 @@ pub(crate) const NATIVES: &[Builtin] = &[
     Builtin {
         name: "run-if-native",
         doc: "Runs `sim` on `sim_data` if the built-in simulator compiled it, and else does nothing.",
-        signature: "{ sim : Readable; limit : Int; waves : [File]; \
+        signature: "{ sim : Readable; limit : Int; waves : [File]; coverage? : File; \
                     files? : [{ name : String; file : Readable; }]; engine? : String; disable? : [String]; } -> Command",
         run: harness::run,
     },
@@ -97,7 +98,10 @@ fn optional_words(argument: &Value, field: &str) -> NativeResult<Vec<String>> {
 
 /// What every run in a build is set up with.
 fn settings(argument: &Value, context: &Context<'_>) -> NativeResult<Settings> {
-    let settings = Settings::new().prune(true).cancel(context.cancel().flag());
+    let mut settings = Settings::new().prune(true).cancel(context.cancel().flag());
+    if let Some(file) = argument.get("coverage") {
+        settings = settings.coverage(context.output_path(file.file()?)?);
+    }
     Run::read(argument)?.apply(settings.code_cache(Arc::new(MachineCode(context.memo()))))
 }
 

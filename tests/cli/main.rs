@@ -3,6 +3,7 @@
 mod backends;
 mod calyx;
 mod calyx_language;
+mod coverage;
 mod docs;
 mod driver;
 mod examples;

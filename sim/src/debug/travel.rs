@@ -144,6 +144,35 @@ impl Debugger {
         self.go_to(origin)
     }
 
+    /// Goes back to the cycle whose values the latest attempt of an assertion to fail sampled first.
+    pub fn back_to_attempt(&mut self) -> Result<Stop> {
+        let attempt = self.run.last_failed_attempt().ok_or(Error::new("no concurrent assertion has failed so far"))?;
+        // Most attempts are short, and a short way back is cheap.
+        let mut stride = 1;
+        loop {
+            let stop = self.go_to(self.cycle().saturating_sub(stride))?;
+            if stop.reason == Reason::Interrupted {
+                return Ok(stop);
+            }
+            if self.run.time() < attempt.began || self.cycle() == 0 {
+                break;
+            }
+            stride *= 2;
+        }
+        let mut before = self.cycle();
+        while stride > 1 {
+            stride /= 2;
+            let stop = self.go_to(before + stride)?;
+            if stop.reason == Reason::Interrupted {
+                return Ok(stop);
+            }
+            if self.run.time() < attempt.began {
+                before = self.cycle();
+            }
+        }
+        self.go_to(before)
+    }
+
     /// The values of some terms in each of the last cycles, up to the present one.
     pub fn samples(&mut self, terms: &[(Term, Radix)], cycles: u64) -> Result<Vec<Vec<Sample>>> {
         let mut rows = vec![Vec::new(); terms.len()];

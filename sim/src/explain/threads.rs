@@ -1,6 +1,6 @@
 //! Finds the threads that keep a clock's cycles from running in machine code alone.
 
-use fud3_sim_ir::{Design, Node, Process, ProcessId, ProcessKind, Stmt, Usage, VarId, walk};
+use fud3_sim_ir::{Design, Node, Process, ProcessId, ProcessKind, Stmt, Usage, VarId, Verification, walk};
 use fud3_sim_passes::Poll;
 use fud3_sim_passes::clocks::{FreeClock, free_clocks};
 
@@ -24,6 +24,10 @@ impl Survey<'_> {
         let usage = Usage::of_process(design, thread);
         if let Some(&var) = usage.forced.first() {
             return Some(format!("forces `{}`, and everything is interpreted while that holds", design.var_path(var)));
+        }
+        // It sleeps until an assertion has something to say.
+        if usage.waits.iter().any(|var| design.vars[var.index()].name == Verification::WAKE) {
+            return None;
         }
         if let Some(clock) = FreeClock::of(&thread.body) {
             let other = self.clocks.iter().find(|&&other| other != clock.var)?;

@@ -136,7 +136,7 @@ impl<'a> Compiler<'a> {
             Err(mistakes) => return (None, sift([found, mistakes].concat())),
         };
 
-        let checked = verilog::check(&parsed.tree, texts, &options);
+        let mut checked = verilog::check(&parsed.tree, texts, &options);
         found.extend(checked.diagnostics);
         // What an error has left out of the design would seem unused and undriven.
         if !checked.has_errors {
@@ -147,6 +147,7 @@ impl<'a> Compiler<'a> {
         if so_far.iter().any(Diagnostic::is_error) || (checked.design.tops.is_empty() && !needs_top) {
             return (None, so_far);
         }
+        verilog::instrument(&mut checked.design, texts, options.covered);
         let (design, more) = match verilog::lower(&checked.design, texts, &options) {
             Ok(Elaborated { design, warnings }) => (Some(design), warnings),
             Err(mistakes) => (None, mistakes),
@@ -171,6 +172,7 @@ impl<'a> Compiler<'a> {
         options.has_vpi = self.sources.has_vpi;
         options.system_functions.clone_from(&self.sources.system_functions);
         options.serves_exports = self.sources.c.harness.is_wanted;
+        options.covered = self.sources.covered;
         self.translation.choose_tops(&mut parsed.tree, test, texts);
         for (name, value) in parameters {
             let value = syntax::parse_expr(&format!("-G {name}"), value, &mut parsed.tree.names, texts);

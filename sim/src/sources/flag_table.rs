@@ -83,6 +83,7 @@ pub(super) enum Switch {
     Assertions(Assertions),
     /// Whether `unique` and `priority` are checked.
     Qualifiers(bool),
+    Coverage(CoverageFlag),
     Warning,
     Vpi,
     Harness,
@@ -91,6 +92,15 @@ pub(super) enum Switch {
     Idle,
     /// It changes results in its own tool, in a way that is not built here.
     Refused,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum CoverageFlag {
+    All,
+    Line,
+    Toggle,
+    Fsm,
+    User,
 }
 
 /// A flag that ends in `+` takes the rest of its word. Any other takes the next word, or what follows `=`; one of
@@ -160,6 +170,11 @@ const SWITCHES: &[(Switch, &str)] = &[
     (Switch::Qualifiers(false), "--no-assert-case"),
     (Switch::TwoStates(true), "--two-state"),
     (Switch::TwoStates(false), "--four-state"),
+    (Switch::Coverage(CoverageFlag::All), "--coverage"),
+    (Switch::Coverage(CoverageFlag::Line), "--coverage-line"),
+    (Switch::Coverage(CoverageFlag::Toggle), "--coverage-toggle"),
+    (Switch::Coverage(CoverageFlag::Fsm), "--coverage-fsm"),
+    (Switch::Coverage(CoverageFlag::User), "--coverage-user"),
     (Switch::Warning, "-W*"),
     (Switch::Vpi, "--vpi"),
     (Switch::Harness, "--cc -cc"),

@@ -8,7 +8,7 @@ use fud3_sim_verilog_syntax::{Assertions, Files};
 use fud3_source::decode;
 
 use super::Sources;
-use super::flag_table::{Flag, Recognized, Switch, recognize};
+use super::flag_table::{CoverageFlag, Flag, Recognized, Switch, recognize};
 use super::list::{self, Variables, Word};
 use crate::{Error, Result};
 
@@ -53,6 +53,10 @@ impl Sources {
         let flags = values.into_iter().flat_map(|(flag, values)| values.into_iter().flat_map(|v| [flag.to_owned(), v]));
         let switches = [
             (self.traced, Switch::Trace),
+            (self.covered.lines, Switch::Coverage(CoverageFlag::Line)),
+            (self.covered.toggles, Switch::Coverage(CoverageFlag::Toggle)),
+            (self.covered.machines, Switch::Coverage(CoverageFlag::Fsm)),
+            (self.covered.user, Switch::Coverage(CoverageFlag::User)),
             (self.has_vpi, Switch::Vpi),
             (self.c.harness.is_wanted, Switch::Harness),
             (self.ignores_qualifiers, Switch::Qualifiers(false)),
@@ -114,6 +118,13 @@ impl Reader<'_> {
                 Switch::Qualifiers(checked) => self.sources.ignores_qualifiers = !checked,
                 Switch::TwoStates(true) => _ = self.sources.two_states.get_or_insert_default(),
                 Switch::TwoStates(false) => self.sources.two_states = None,
+                Switch::Coverage(flag) => {
+                    let covered = &mut self.sources.covered;
+                    covered.lines |= matches!(flag, CoverageFlag::All | CoverageFlag::Line);
+                    covered.toggles |= matches!(flag, CoverageFlag::All | CoverageFlag::Toggle);
+                    covered.machines |= matches!(flag, CoverageFlag::All | CoverageFlag::Fsm);
+                    covered.user |= matches!(flag, CoverageFlag::All | CoverageFlag::User);
+                }
                 Switch::Warning => self.sources.warnings.read_flag(&word),
                 Switch::Idle => {}
                 Switch::Refused => return Err(refusal(&word)),

@@ -1,8 +1,10 @@
 //! The simulator through its public interface. Every design runs on both engines.
 
 mod api;
+mod assertions;
 mod builder;
 mod cases;
+mod coverage;
 mod debug;
 mod diagnostics;
 mod explain;

@@ -43,7 +43,7 @@ use Run::*;
 pub(super) const ALL: &[Command] = &[
     Command { name: "step", argument: Nothing, usage: "[N]", about: "go forward one cycle, or N", run: Plain(moves::step) },
     Command { name: "run", argument: Signals, usage: "[until WHEN]", about: "go forward to a breakpoint, a failure or the end", run: Plain(moves::run) },
-    Command { name: "back", argument: Signals, usage: "[N | until WHEN]", about: "go back one cycle, or N, or to the last one that matches", run: Plain(moves::back) },
+    Command { name: "back", argument: Signals, usage: "[N | until WHEN]", about: "go back one cycle, or N, or to the last one that matches; also `back attempt`", run: Plain(moves::back) },
     Command { name: "goto", argument: Nothing, usage: "CYCLE", about: "go back or forward to a cycle", run: Plain(moves::go_to) },
     Command { name: "reset", argument: Nothing, usage: "", about: "start over at cycle 0, with no pokes", run: Plain(moves::reset) },
     Command { name: "peek", argument: Signals, usage: "EXPR...", about: "show signals, memories or expressions", run: Showing(values::peek) },

@@ -50,6 +50,10 @@ fn forward(session: &mut Session, cycles: u64, goal: Option<Breakpoint>) -> Resu
 }
 
 pub(super) fn back(session: &mut Session, argument: &str) -> Result<()> {
+    if argument == "attempt" {
+        let stop = session.live.debugger.back_to_attempt()?;
+        return session.tell(stop, &[]);
+    }
     let Some(goal) = until(session, argument)? else {
         let cycle = session.live.debugger.cycle().saturating_sub(count_or_one(argument)?);
         return go_to(session, &cycle.to_string());

@@ -11,6 +11,7 @@ use calyx_backend::{Backend, BackendOpt, FirrtlBackend, MlirBackend, ResourcesBa
 use calyx_ir as ir;
 use calyx_utils::{CalyxResult, Error, OutputFile};
 
+use super::coverage::Plan;
 use super::flags::Flags;
 use super::messages::Source;
 use super::sources::{Files, Loader, Sources};
@@ -45,8 +46,9 @@ fn compile_here(root: Source, flags: &Flags, files: &dyn Files, out: &Path) -> R
         };
         let cells = context.entrypoint().cells.iter();
         let references: Vec<_> = cells.filter(|cell| cell.borrow().is_reference()).cloned().collect();
+        let points = if flags.coverage { Plan::make(&mut context, &sources.map) } else { Plan::default() };
         let on_flags = passes::run(&mut context, flags)?;
-        emit(context, &references, flags, &sources, out)?;
+        emit(context, &references, &points, flags, &sources, out)?;
         Ok(on_flags)
     }));
     let outcome = outcome.unwrap_or_else(|cause| {
@@ -62,13 +64,14 @@ fn compile_here(root: Source, flags: &Flags, files: &dyn Files, out: &Path) -> R
 fn emit(
     context: ir::Context,
     references: &[ir::RRC<ir::Cell>],
+    points: &Plan,
     flags: &Flags,
     sources: &Sources,
     out: &Path,
 ) -> CalyxResult<()> {
     let file = OutputFile::File(out.into());
     match flags.backend {
-        BackendOpt::Verilog => fs::write(out, verilog::write(&context, sources, references)?)?,
+        BackendOpt::Verilog => fs::write(out, verilog::write(&context, sources, references, points)?)?,
         BackendOpt::Calyx => fs::write(out, printer::print(context, flags.compile_mode, sources)?)?,
         BackendOpt::Yxi => fs::write(out, serde_json::to_string_pretty(&interface::yxi(&context)?)?)?,
         BackendOpt::PrimitiveUses => {

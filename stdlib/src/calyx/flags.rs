@@ -51,6 +51,9 @@ pub(super) struct Flags {
     /// Our own: adds a wire that shows when each group runs.
     #[arg(long)]
     pub probes: bool,
+    /// Our own: counts the cycles of each group and control statement, under the built-in simulator.
+    #[arg(long)]
+    pub coverage: bool,
     /// Accepted for the sake of scripts. It changes only the layout of the Verilog.
     #[arg(long)]
     nested: bool,

@@ -82,6 +82,13 @@ impl Source {
     }
 }
 
+/// A line and a column count from 1.
+pub(super) struct Place {
+    pub file: String,
+    pub line: usize,
+    pub column: usize,
+}
+
 /// The files of one program, each with the offset of its first byte. The first is the root.
 #[derive(Default)]
 pub(super) struct SourceMap(Vec<(usize, Source)>);
@@ -92,6 +99,14 @@ impl SourceMap {
         let end = self.0.last().map_or(NOWHERE, |(base, last)| base + last.text.len());
         self.0.push((end + 1, source));
         end + 1
+    }
+
+    /// Where the part of the IR with these attributes was written.
+    pub fn place_of(&self, attributes: &Attributes) -> Option<Place> {
+        let offset = offset_of(&error_on(attributes, ""));
+        let (base, source) = self.0.iter().rfind(|(base, _)| *base <= offset)?;
+        let (line, column) = text::line_and_column(&source.text, offset - base);
+        Some(Place { file: source.name.clone(), line, column })
     }
 
     pub fn describe(&self, error: &Error) -> String {

@@ -52,7 +52,7 @@ pub(super) fn run(context: &mut ir::Context, flags: &Flags) -> CalyxResult<Vec<S
     context.extra_opts = flags.extra_opt.clone();
     let declared: HashMap<_, _> =
         context.components.iter().map(|c| (c.name, c.signature.borrow().ports.len())).collect();
-    let mut probes = flags.probes.then(|| Probes::mark_groups(context));
+    let mut probes = (flags.probes || flags.coverage).then(|| Probes::mark_groups(context));
     for pass in passes.iter().filter(|pass| !disabled.contains(pass)) {
         probes.iter_mut().for_each(|probes| probes.before(pass, context));
         handshakes::around(pass, context, |context| pipeline.run(pass, context))?;

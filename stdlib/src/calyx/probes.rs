@@ -7,6 +7,7 @@ use calyx_frontend::Attribute;
 use calyx_ir::{self as ir, Attributes, BoolAttr, Builder, CellType, Control, Id, NumAttr, RRC, StaticControl};
 use indexmap::{IndexMap, IndexSet};
 
+use super::coverage::invoke_label;
 use crate::activity::{ACTIVE, BUSY, RUNS};
 
 /// The passes after which a group can no longer be told from its neighbours.
@@ -69,7 +70,7 @@ impl Probes {
             "compile-invoke" => for_each_leaf(context, &mut |leaf| {
                 let mark = match leaf {
                     Leaf::Invoke(cell, attributes) => {
-                        Some(attributes.get(key()).unwrap_or_else(|| self.label(format!("invoke${cell}"))))
+                        Some(attributes.get(key()).unwrap_or_else(|| self.label(invoke_label(cell, attributes))))
                     }
                     _ => None,
                 };

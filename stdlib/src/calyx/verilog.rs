@@ -16,6 +16,7 @@ use calyx_ir as ir;
 use calyx_utils::CalyxResult;
 use itertools::Itertools;
 
+use super::coverage::Plan;
 use super::primitives::Modules;
 use super::sources::Sources;
 use names::escape;
@@ -27,11 +28,16 @@ pub(super) const PREAMBLE: &str = "/* verilator lint_off MULTITOP */ /* verilato
 ";
 
 /// `references` were the `ref` cells of the top component.
-pub(super) fn write(context: &ir::Context, sources: &Sources, references: &[ir::RRC<ir::Cell>]) -> CalyxResult<String> {
+pub(super) fn write(
+    context: &ir::Context,
+    sources: &Sources,
+    references: &[ir::RRC<ir::Cell>],
+    points: &Plan,
+) -> CalyxResult<String> {
     VerilogBackend::validate(context)?;
     let mut text = PREAMBLE.to_owned() + &primitives(context, sources);
     for component in &context.components {
-        component::write(component, context, sources, &mut text).expect("writing to a string");
+        component::write(component, context, sources, points, &mut text).expect("writing to a string");
     }
     match Surroundings::of(context, references, sources) {
         Some(around) if !context.bc.synthesis_mode => {

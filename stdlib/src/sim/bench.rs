@@ -23,6 +23,9 @@ pub(super) fn run(argument: &Value, context: &Context<'_>) -> NativeResult {
     if argument.get("wave").is_some() {
         context.keep_outputs();
     }
+    if argument.get("coverage-path").is_some() && context.console_folder().is_none() {
+        return Err("only a console op may set `coverage-path`".into());
+    }
     let log_file = log.as_ref().map(std::fs::File::create).transpose()?;
     let stdout = || -> io::Result<Box<dyn Write + Send>> {
         Ok(if let Some(file) = &log_file { Box::new(file.try_clone()?) } else { context.stdout() })

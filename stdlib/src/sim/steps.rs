@@ -24,6 +24,9 @@ pub struct Run {
     pub dump: Option<String>,
     /// Where a run on the console writes its waveform.
     pub wave_path: Option<String>,
+    /// The absolute path of the file to which a run outside a build adds its coverage.
+    #[serde(default)]
+    pub coverage_path: Option<String>,
     /// The cycles that the harness gives a Calyx design.
     pub cycle_limit: Option<i64>,
 }
@@ -56,6 +59,7 @@ impl Run {
             explain: flag("explain")?,
             dump: text("dump")?,
             wave_path: text("wave-path")?,
+            coverage_path: text("coverage-path")?,
             cycle_limit: argument.get("limit").map(Value::int).transpose()?,
         })
     }
@@ -74,6 +78,7 @@ impl Run {
         fields.extend(self.engine.clone().map(|engine| ("engine", Value::String(engine))));
         fields.extend(self.dump.clone().map(|stage| ("dump", Value::String(stage))));
         fields.extend(self.wave_path.clone().map(|path| ("wave-path", Value::String(path))));
+        fields.extend(self.coverage_path.clone().map(|path| ("coverage-path", Value::String(path))));
         let mut rule = native_rule(Self::OP, "sim-run", fields);
         rule.console = true;
         Action { rule: Arc::new(rule), inputs: vec![bench] }
@@ -85,6 +90,7 @@ impl Run {
         if let Some(engine) = &self.engine {
             settings = settings.engine(engine.parse()?);
         }
+        settings = self.coverage_path.iter().fold(settings, Settings::coverage);
         if let Some(limit) = self.cycle_limit {
             settings = settings.plusarg(format!("CYCLE_LIMIT={limit}"));
         }

@@ -1,6 +1,7 @@
 //! The pages, in a real browser. `SCREENSHOTS=FOLDER` keeps pictures of them.
 
 pub mod browser;
+mod coverage;
 mod open;
 mod report;
 mod simulation;

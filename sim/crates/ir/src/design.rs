@@ -110,6 +110,7 @@ pub enum ProcessKind {
     /// Starts at time 0 and runs once.
     Thread,
     /// Runs when a time step has ended. An engine may leave out a step in which nothing that it reads has changed.
+    /// If it makes a non-blocking assignment, the step goes on until all that follows from that is done.
     Postponed,
     /// Runs when the simulation has ended.
     Final,

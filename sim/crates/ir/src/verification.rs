@@ -1,6 +1,8 @@
-//! The builtins that assertions, clocking blocks and programs need.
+//! The builtins that assertions, clocking blocks, programs and coverage need.
 
 use fud3_sim_automata::Formula;
+use fud3_sim_coverage::Kind;
+use fud3_sim_coverage::groups::{Datum, Op};
 use serde::{Deserialize, Serialize};
 
 use crate::{Argument, Builtin, Expr, ExprKind, Location, Node, Type};
@@ -26,6 +28,21 @@ pub enum Verification {
     Conclude,
     /// `(64 bits)`: says that an attempt which began at this time has failed, for a debugger to stop at.
     Failed,
+    /// `(64 bits)`: adds this count to the point of coverage at the place of the call.
+    Count { kind: Kind, scope: String, name: String },
+    /// `(text, 64 bits, 64 bits, text, 64 bits)`: the same for a point in a generator's source, by its file, line,
+    /// column and name.
+    CountAt { kind: Kind, scope: String },
+    /// `(bits)`: the same for several points, whose counts are bit-sliced. Each 64 bits hold the next binary digit of
+    /// 64 counts, the least significant first, and the points' counts are those from `offset` on.
+    CountEach { kind: Kind, scope: String, names: Vec<String>, offset: u32 },
+    /// `(text or wide…) -> text or real or wide`: a step in the life of a cover group. A wide has [`WIDE`](Self::WIDE)
+    /// signed bits.
+    Group(Op),
+    /// `(&any) -> int`: a number for this place.
+    Remember,
+    /// `(int) -> any`: the value at a place that has been remembered, which must have this type.
+    Recall,
 }
 
 /// The regions in which threads run once the design has settled.
@@ -36,6 +53,20 @@ pub enum LateRegion {
 }
 
 impl Verification {
+    /// Enough for any 64-bit value, signed or not, and for the two that stand for `$`.
+    pub const WIDE: u32 = 66;
+
+    /// The name of the variables whose changes wake the threads that run the actions of assertions.
+    pub const WAKE: &str = "$wake";
+
+    pub fn result_of(op: Op) -> Type {
+        match op.blank_result() {
+            Datum::Integer(_) => Type::Bits(Self::WIDE),
+            Datum::Real(_) => Type::Real,
+            Datum::Text(_) => Type::Text,
+        }
+    }
+
     pub fn verdicts() -> Type {
         Type::Tuple(vec![Type::Bits(64); 4].into())
     }
@@ -49,7 +80,21 @@ impl Verification {
         match (self, arguments) {
             (Self::Sampled, [Argument::In(value)]) => value.ty == *result,
             (Self::ResumeIn(_), []) => gives_unit,
-            (Self::Failed, [Argument::In(time)]) => time.ty == Type::Bits(64) && gives_unit,
+            (Self::Failed | Self::Count { .. }, [Argument::In(value)]) => value.ty == Type::Bits(64) && gives_unit,
+            (Self::CountEach { names, offset, .. }, [Argument::In(planes)]) => {
+                matches!(planes.ty, Type::Bits(..=4096)) && *offset as usize + names.len() <= 64 && gives_unit
+            }
+            (Self::CountAt { .. }, _) => {
+                let wanted = [Type::Text, Type::Bits(64), Type::Bits(64), Type::Text, Type::Bits(64)];
+                let fits = |(it, ty): (&Argument, &Type)| matches!(it, Argument::In(it) if it.ty == *ty);
+                arguments.len() == wanted.len() && arguments.iter().zip(&wanted).all(fits) && gives_unit
+            }
+            (Self::Group(op), _) => {
+                let is_datum = |it: &Argument| matches!(it, Argument::In(it) if matches!(it.ty, Type::Text | Type::Bits(Self::WIDE)));
+                arguments.iter().all(is_datum) && *result == Self::result_of(*op)
+            }
+            (Self::Remember, [Argument::Ref(_)]) => *result == Type::INT,
+            (Self::Recall, [Argument::In(number)]) => number.ty == Type::INT,
             (_, [Argument::Ref(handle), rest @ ..]) if handle.ty == Type::INT => match self {
                 Self::Attempt => rest.iter().all(is_local) && gives_unit,
                 Self::Advance(_) => {
@@ -57,7 +102,7 @@ impl Verification {
                 }
                 Self::Abandon => rest.is_empty() && gives_unit,
                 Self::Conclude => rest.is_empty() && *result == Self::verdicts(),
-                Self::Sampled | Self::ResumeIn(_) | Self::Failed => false,
+                _ => false,
             },
             _ => false,
         }

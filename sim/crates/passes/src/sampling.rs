@@ -5,12 +5,12 @@
 //! changed gets a shadow, which a postponed process brings up to date when each step ends.
 
 use fud3_sim_ir::{
-    Design, Expr, ExprKind, Location, Node, NodeMut, Place, Process, ProcessKind, ScopeId, Stmt, Trigger, Usage, Var,
-    VarId, walk,
+    Design, Expr, ExprKind, Location, Node, NodeMut, Place, PlaceKind, Process, ProcessKind, ScopeId, Stmt, Trigger,
+    Usage, Var, VarId, walk,
 };
 use rustc_hash::FxHashMap;
 
-use crate::clocks::free_clocks;
+use crate::clocks::{free_clocks, spread};
 use crate::{Context, Error};
 
 pub(crate) fn resolve(design: &mut Design, _: &mut Context) -> Result<(), Error> {
@@ -71,7 +71,10 @@ impl Timing {
                     late.extend(usage.non_blocking.into_iter().filter(|_| !has_one_clock));
                 }
                 ProcessKind::Comb | ProcessKind::Level(_) if has(is_delayed) => early.extend(usage.writes),
-                ProcessKind::Comb | ProcessKind::Level(_) => logic.push((usage, is_latch(&process.body))),
+                ProcessKind::Comb | ProcessKind::Level(_) => {
+                    let is_latch = !usage.writes.iter().all(|&var| always_assigns(&process.body, var));
+                    logic.push((usage, is_latch));
+                }
                 _ => {}
             }
         }
@@ -107,26 +110,17 @@ fn is_delayed(stmt: &Stmt) -> bool {
     matches!(stmt, Stmt::Delay(_) | Stmt::Inertial { .. } | Stmt::NonBlocking { delay: Some(_), .. })
 }
 
-fn is_latch(body: &[Stmt]) -> bool {
-    matches!(body, [Stmt::If { otherwise, .. }] if otherwise.is_empty())
-}
-
-/// For each variable, whether it is one of these or follows from one through this logic.
-fn spread<'u>(design: &Design, mut pending: Vec<VarId>, logic: impl Iterator<Item = &'u Usage>) -> Vec<bool> {
-    let mut outputs = Vec::new();
-    let mut readers = vec![Vec::new(); design.vars.len()];
-    for usage in logic {
-        usage.reads.iter().for_each(|var| readers[var.index()].push(outputs.len()));
-        outputs.push(&usage.writes[..]);
-    }
-    let mut reached = vec![false; design.vars.len()];
-    while let Some(var) = pending.pop() {
-        reached[var.index()] = true;
-        for reader in std::mem::take(&mut readers[var.index()]) {
-            pending.extend(std::mem::take(&mut outputs[reader]));
+/// Only an `if` is taken to leave a variable alone, which is how the latch of a clock gate is written.
+fn always_assigns(body: &[Stmt], var: VarId) -> bool {
+    body.iter().any(|stmt| match stmt {
+        Stmt::If { arms, otherwise } => {
+            arms.iter().map(|(_, arm)| arm).chain([otherwise]).all(|arm| always_assigns(arm, var))
         }
-    }
-    reached
+        Stmt::Block(_, body) => always_assigns(body, var),
+        _ => Node::Stmt(stmt).any(
+            &mut |node| matches!(node, Node::Place(&Place { kind: PlaceKind::Var(written), .. }) if written == var),
+        ),
+    })
 }
 
 struct Shadows {

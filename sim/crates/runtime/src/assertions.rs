@@ -38,7 +38,12 @@ struct Operands<'o, 'a> {
     location: Location,
 }
 
-pub(crate) fn call(interpreter: &mut Interpreter<'_>, callee: &Verification, call: &Call<Builtin>) -> Flow<Value> {
+pub(crate) fn call(
+    interpreter: &mut Interpreter<'_>,
+    callee: &Verification,
+    call: &Call<Builtin>,
+    ty: &Type,
+) -> Flow<Value> {
     match (callee, &call.arguments[..]) {
         (Verification::ResumeIn(region), _) => {
             if let Writer::Thread(thread) = interpreter.state.store.writer {
@@ -50,6 +55,7 @@ pub(crate) fn call(interpreter: &mut Interpreter<'_>, callee: &Verification, cal
             let failure = FailedAttempt { location: call.location, began, ended: interpreter.state.time };
             interpreter.state.assertions.last_failure = Some(failure);
         }
+        _ if let Some(result) = crate::coverage::call(interpreter, callee, call, ty)? => return Ok(result),
         (_, [Argument::Ref(handle), rest @ ..]) => {
             let handle = interpreter.address(handle)?;
             let mut locals = Vec::new();

@@ -221,6 +221,10 @@ impl EventQueue {
         true
     }
 
+    pub fn has_updates(&self) -> bool {
+        !self.updates.is_empty()
+    }
+
     /// Marks the objects that the pending writes keep alive.
     pub fn mark(&self, marks: &mut Marks) {
         let later = self.events.iter().filter_map(|timed| match &timed.event {

@@ -31,6 +31,8 @@ pub struct Options {
     pub seed: u32,
     /// Records every signal in this file, whatever the design asks for: as FST if it ends in `.fst`, or else VCD.
     pub wave: Option<PathBuf>,
+    /// The file of coverage to which the run adds its own when it ends.
+    pub coverage: Option<PathBuf>,
     /// Whether `$finish` and `$stop` leave a notice.
     pub announce_finish: bool,
     /// Whether `$stop` ends the run as `$finish` does. If not, it is a failure.
@@ -69,6 +71,7 @@ impl Default for Options {
             plusargs: Vec::new(),
             seed: 0,
             wave: None,
+            coverage: None,
             announce_finish: true,
             stop_ok: false,
             step_limit: 1 << 27,

@@ -20,6 +20,7 @@ mod accelerator;
 mod assertions;
 mod budget;
 mod constant;
+mod coverage;
 mod error;
 mod events;
 mod foreign;

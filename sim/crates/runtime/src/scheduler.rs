@@ -168,12 +168,11 @@ impl<'a> Scheduler<'a> {
     fn step(&mut self) -> Flow {
         self.interpreter.budget.begin_step();
         self.interpreter.state.store.settling.begin_step();
-        let mut rounds_after_finish = 0;
-        while rounds_after_finish < MAX_ROUNDS_AFTER_FINISH && (self.round()? || self.let_foreign_write()?) {
-            rounds_after_finish += u32::from(self.interpreter.state.system.is_finishing);
-            if self.interpreter.spend(ROUND_COST)? {
-                return Err(time_never_passes(&mut self.interpreter));
-            }
+        self.rounds()?;
+        let interpreter = &mut self.interpreter;
+        interpreter.program.postponed().try_for_each(|process| interpreter.run_process(process))?;
+        if interpreter.state.events.has_updates() {
+            self.rounds()?;
         }
         self.acceleration.end_step(&mut self.interpreter)?;
         postponed::run(&mut self.interpreter)?;
@@ -182,6 +181,19 @@ impl<'a> Scheduler<'a> {
         self.interpreter.state.events.end_step();
         self.interpreter.budget.begin_step();
         self.interpreter.spend(1).map(drop)
+    }
+
+    /// Goes on until nothing is left to do at the present time.
+    #[inline]
+    fn rounds(&mut self) -> Flow {
+        let mut rounds_after_finish = 0;
+        while rounds_after_finish < MAX_ROUNDS_AFTER_FINISH && (self.round()? || self.let_foreign_write()?) {
+            rounds_after_finish += u32::from(self.interpreter.state.system.is_finishing);
+            if self.interpreter.spend(ROUND_COST)? {
+                return Err(time_never_passes(&mut self.interpreter));
+            }
+        }
+        Ok(())
     }
 
     /// Goes through the regions, until one may have made work for an earlier one. Returns whether any did.

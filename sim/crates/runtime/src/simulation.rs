@@ -99,6 +99,15 @@ impl Simulation {
         self.state.system.failures.first()
     }
 
+    /// The counts of code are there only once the run has [ended](Self::end).
+    pub fn coverage(&self) -> fud3_sim_coverage::Coverage {
+        self.state.coverage.coverage(&self.program.design)
+    }
+
+    pub fn last_failed_attempt(&self) -> Option<crate::FailedAttempt> {
+        self.state.assertions.last_failure
+    }
+
     pub fn failure_count(&self) -> u64 {
         self.state.system.failures.count()
     }
@@ -154,7 +163,10 @@ impl Simulation {
 
     /// Runs the final processes, and closes files and waveforms. No time step runs after it.
     pub fn end(&mut self) -> Result<(), RunError> {
-        self.with_scheduler(|scheduler| scheduler.end())
+        self.with_scheduler(|scheduler| scheduler.end())?;
+        let Some(path) = self.host.options.coverage.take() else { return Ok(()) };
+        let added = self.coverage().add_to_file(&path);
+        added.map_err(|problem| RunError::new(format!("cannot write {}: {problem}", path.display())))
     }
 
     /// The value of a variable, or of the element of an array that `index` leads to, counting from 0.

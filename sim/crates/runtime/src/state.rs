@@ -19,6 +19,7 @@ pub(crate) struct State {
     pub threads: Threads,
     pub monitors: Monitors,
     pub assertions: Assertions,
+    pub coverage: crate::coverage::Collector,
     pub system: SystemState,
 }
 

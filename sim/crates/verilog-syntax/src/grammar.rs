@@ -13,6 +13,7 @@ mod attribute;
 mod class;
 mod clocking;
 mod constraint;
+mod covergroup;
 mod decl;
 mod dpi;
 mod expr;

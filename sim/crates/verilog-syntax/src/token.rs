@@ -87,7 +87,7 @@ kinds! {
     SystemVerilog {
         Checker "checker" Clocking "clocking" Endchecker "endchecker" Endclocking "endclocking"
         Endproperty "endproperty" Endsequence "endsequence" Expect "expect" Property "property"
-        Restrict "restrict" Sequence "sequence"
+        Covergroup "covergroup" Endgroup "endgroup" Restrict "restrict" Sequence "sequence"
         AlwaysComb "always_comb" AlwaysFf "always_ff" AlwaysLatch "always_latch" Assert "assert"
         Assume "assume" Bind "bind" Bit "bit" Break "break" Byte "byte" Class "class" Constraint "constraint" Endclass "endclass" Extends "extends" Extern "extern"
         Randcase "randcase" Randsequence "randsequence" Super "super" This "this" Virtual "virtual" WaitOrder "wait_order"
@@ -109,7 +109,6 @@ kinds! {
 /// The parts of the language that are refused, each with the words that give it away.
 pub(crate) const UNSUPPORTED: &[(&str, Edition, &str)] = &[
     ("configurations", Edition::SystemVerilog, "config"),
-    ("coverage groups", Edition::SystemVerilog, "covergroup"),
     ("tagged unions", Edition::SystemVerilog, "tagged matches"),
     ("user-defined nets", Edition::SystemVerilog, "nettype interconnect"),
 ];

@@ -5,6 +5,7 @@
 //! | `scope` | Syntax | A table of names for each module, block and subroutine |
 //! | `check` | Those, and parameter values | A [typed body](typed) for each module and set of values |
 //! | `rules` | The typed bodies | The mistakes in timing and in drivers, which no one statement shows |
+//! | `cover` | The typed bodies | The same with counters, if coverage is asked for |
 //! | `lower` | The typed bodies | The IR, instance by instance |
 //!
 //! `check` has `eval` work out its constants. Before all that, [`import`] may find modules of other front ends.
@@ -12,6 +13,7 @@
 //! Each phase recurses as deep as the source nests, so call them on a large stack.
 
 mod check;
+mod cover;
 mod error;
 mod eval;
 mod foreign;
@@ -29,6 +31,7 @@ use fud3_sim_ir::Design;
 use fud3_sim_verilog_syntax::ast::{Expr, SyntaxTree};
 use fud3_source::{Diagnostic, Sources};
 
+pub use self::cover::{Covered, instrument};
 pub use self::foreign::{Imported, import};
 pub use self::lower::lower;
 
@@ -49,6 +52,8 @@ pub struct Options {
     /// Those of the functions that give something other than an `integer`.
     pub system_functions: Vec<(String, fud3_sim_ir::foreign::Returns)>,
     pub imported: Imported,
+    /// What [`instrument`] and [`lower`] count.
+    pub covered: Covered,
     /// Makes a broken promise of `unique` or `priority` a failed assertion.
     pub checks_qualifiers: bool,
     /// Erases X and Z.

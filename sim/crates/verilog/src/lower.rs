@@ -14,6 +14,8 @@ mod build;
 mod call;
 mod class;
 mod concurrent;
+mod coverage;
+mod deferred;
 mod dpi;
 mod drive;
 mod expr;
@@ -61,6 +63,7 @@ struct Lowering<'d> {
     processes: Vec<process::Notes>,
     assertions: assertion::Switches,
     clocks: concurrent::Clocks,
+    counters: coverage::Counters,
     histories: sampled::Histories,
     programs: program::Programs,
     labels: stmt::Labels,
@@ -93,6 +96,7 @@ pub fn lower(typed: &Design, sources: &Sources, options: &Options) -> Result<Ela
         processes: Vec::new(),
         assertions: assertion::Switches::default(),
         clocks: concurrent::Clocks::default(),
+        counters: coverage::Counters::default(),
         histories: sampled::Histories::default(),
         programs: program::Programs::default(),
         labels: stmt::Labels::default(),
@@ -116,6 +120,7 @@ pub fn lower(typed: &Design, sources: &Sources, options: &Options) -> Result<Ela
         lowering.assertions.connect(&mut lowering.design);
         statics::settle(&mut lowering);
         nets::resolve(&mut lowering);
+        coverage::finish(&mut lowering);
     }
     if lowering.report.has_errors() {
         return Err(lowering.report.take());

@@ -4,6 +4,7 @@
 //! share one [`Body`], so a body never knows which instance it is: it reaches whatever lies outside it by a [`Route`].
 
 mod class;
+mod coverage;
 mod dpi;
 mod expr;
 mod part;
@@ -23,6 +24,7 @@ pub use fud3_sim_verilog_syntax::ast::{
 use fud3_source::Span;
 
 pub use self::class::*;
+pub use self::coverage::*;
 pub use self::dpi::{Export, Import};
 pub use self::expr::*;
 pub use self::part::Part;
@@ -136,6 +138,7 @@ pub struct Body {
     pub instances: Vec<Instance>,
     /// The names in the text that the parser skipped, which may read them.
     pub skipped: Vec<String>,
+    pub coverage: CoveragePlan,
     /// The [signature](InterfaceType::signature) of an interface, if the design has virtual ones.
     pub signature: Option<u32>,
 }

@@ -9,6 +9,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::names::{Scope, escape};
 use super::{memory_array, memory_files, parameters, range};
+use crate::calyx::coverage::Plan;
 use crate::calyx::sources::Sources;
 
 type Assignment = ir::Assignment<Nothing>;
@@ -17,7 +18,13 @@ type PortKey = (Id, Id);
 
 const ALWAYS: &str = "1'd1";
 
-pub(super) fn write(component: &ir::Component, context: &ir::Context, sources: &Sources, out: &mut String) -> Result {
+pub(super) fn write(
+    component: &ir::Component,
+    context: &ir::Context,
+    sources: &Sources,
+    points: &Plan,
+    out: &mut String,
+) -> Result {
     let mut module = Module {
         out,
         scope: Scope::default(),
@@ -45,6 +52,11 @@ pub(super) fn write(component: &ir::Component, context: &ir::Context, sources: &
         memory_files(&memories, &folder, module.out)?;
     }
     module.conflict_checks(&component.signature.borrow())?;
+    if let Some(clock) = component.signature.borrow().find_all_with_attr(BoolAttr::Clk).next() {
+        let clock = module.signal(&clock);
+        let probe = |wire: &str| module.signals.get(&(wire.into(), "out".into())).map(|name| name.to_string());
+        points.write(component.name, &clock, probe, module.out)?;
+    }
     writeln!(module.out, "// COMPONENT END: {}\nendmodule", component.name)
 }
 

@@ -120,7 +120,7 @@ impl Interpreter<'_> {
                 let print = self.late_print(call, format, *to_file)?;
                 self.state.monitors.add_monitor(&self.program.design, print, &mut self.state.store.values.frames);
             }
-            (Builtin::Verification(callee), _) => return crate::assertions::call(self, callee, call),
+            (Builtin::Verification(callee), _) => return crate::assertions::call(self, callee, call, ty),
             (Builtin::Foreign(callee), _) => return crate::foreign::call(self, callee, call, ty),
             (Builtin::SetMonitor(is_on), _) => self.state.monitors.switch(*is_on),
             (Builtin::Equal, [Argument::In(a), Argument::In(b)]) if a.ty == Type::Handle => {

@@ -20,7 +20,6 @@ pub(super) fn run(interpreter: &mut Interpreter<'_>) -> Flow {
         let printed = print_all(interpreter);
         interpreter.end_process(printed)?;
     }
-    interpreter.program.postponed().try_for_each(|process| interpreter.run_process(process))?;
     if interpreter.host.waves.is_recording() {
         let state = &interpreter.state;
         let sampled = interpreter.host.waves.sample(interpreter.program, state.time, &state.store.values);

@@ -6,6 +6,8 @@ use super::{Arg, Call, Expr, Ident, Item, ParamDecl, Stmt, Subroutine, ValueRang
 pub struct Class {
     pub name: Ident,
     pub kind: ClassKind,
+    /// It was written as a `covergroup`.
+    pub is_covergroup: bool,
     pub params: Vec<ParamDecl>,
     /// Each names a class. Only an interface class may have several.
     pub extends: Vec<Expr>,

@@ -31,7 +31,7 @@ pub(super) fn class(p: &mut Parser<'_>) -> Result<ItemKind> {
         _ => ClassKind::Concrete,
     };
     p.eat(Kind::Class);
-    let place = Place { params_are_local: true, in_generate: false, ..p.place };
+    let place = Place { params_are_local: true, in_generate: false, in_class: true, ..p.place };
     let class = p.within(place, |p| enclosed(p, Kind::Endclass, |p| inside(p, kind)))?;
     end_label(p, Some(class.name))?;
     Ok(ItemKind::Class(class.into()))
@@ -73,7 +73,7 @@ fn inside(p: &mut Parser<'_>, kind: ClassKind) -> Result<Class> {
             ));
         }
     }
-    Ok(Class { name, kind, params, extends, base_args, implements, members })
+    Ok(Class { name, kind, is_covergroup: false, params, extends, base_args, implements, members })
 }
 
 /// One without arguments or statements.

@@ -73,6 +73,7 @@ pub(super) fn item(p: &mut Parser<'_>, items: &mut Vec<Item>) -> Result<()> {
             p.bump();
             return p.nested(|p| generated_items(p, Kind::Endgenerate, items));
         }
+        Kind::Covergroup => return super::covergroup::covergroup(p, items),
         _ if at_verification_item(p) => p.nested(verification_item)?,
         _ if at_dpi(p) => dpi(p)?,
         _ if at_class(p) => p.nested(class)?,

@@ -46,6 +46,10 @@ pub(super) fn primary(p: &mut Parser<'_>) -> Result<Expr> {
     let kind = match p.token.kind {
         _ if at_path(p) => return path(p),
         Kind::Name => ExprKind::Name(p.word().name),
+        Kind::SystemName if let Some(hole) = super::covergroup::hole(p) => {
+            p.bump();
+            return Ok(hole);
+        }
         Kind::Literal => p.literal(),
         Kind::LParen if p.place.in_property => return p.parenthesized(temporal::parenthesized),
         Kind::LParen => return p.parenthesized(within_parentheses),

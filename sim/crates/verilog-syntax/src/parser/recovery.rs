@@ -35,7 +35,7 @@ fn closer(kind: Kind) -> Option<Kind> {
     match kind {
         Join | JoinAny | JoinNone => Some(Join),
         End | Endcase | Endclass | Endfunction | Endtask | Endgenerate | RBrace => Some(kind),
-        Endchecker | Endclocking | Endproperty | Endsequence => Some(kind),
+        Endchecker | Endclocking | Endgroup | Endproperty | Endsequence => Some(kind),
         Endmodule | Endinterface | Endprogram | Endpackage | Endprimitive => Some(kind),
         _ => None,
     }

@@ -21,6 +21,7 @@ pub(crate) struct Place {
     pub container: Option<ModuleKind>,
     pub in_generate: bool,
     pub in_fork: bool,
+    pub in_class: bool,
     /// Parentheses and arguments may hold sequences and properties.
     pub in_property: bool,
     /// The module's header has parameters, which makes those of its body local.
@@ -37,6 +38,8 @@ pub(crate) struct UnitState {
     pub types: FxHashSet<Symbol>,
     /// The checkers so far, whose arguments may be sequences and properties.
     pub checkers: FxHashSet<Symbol>,
+    /// While generated text is parsed: the expression that each `$hole_N` in it stands for.
+    pub holes: Vec<crate::ast::Expr>,
     /// The names so far in the package being parsed.
     pub mentioned: FxHashSet<Symbol>,
     /// The names in what has been skipped of the module being parsed.

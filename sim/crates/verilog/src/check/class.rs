@@ -5,6 +5,7 @@
 //! parameter, and its members are checked later still, from a queue.
 
 pub(super) mod constraint;
+pub(super) mod covergroup;
 pub(super) mod event;
 mod inheritance;
 pub(super) mod interface;

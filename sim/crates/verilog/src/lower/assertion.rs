@@ -5,7 +5,7 @@ use fud3_source::Span;
 use rustc_hash::FxHashMap;
 
 use super::frame::Frame;
-use super::{build, expr, routine, stmt};
+use super::{build, deferred, expr, routine, stmt};
 use crate::typed::{Assert, AssertControl, AssertKind, ControlAction, Qualifier, Switch};
 
 /// A bit for each [`Switch`], which is set while that is off, and above those the number of kills.
@@ -99,6 +99,8 @@ pub(super) fn assertion(f: &mut Frame, assert: &Assert, span: Span, out: &mut Ve
         AssertKind::Assume => 4,
     };
     let switches = switches(f, [if assert.is_deferred { 4 | 8 } else { 2 }, directive], span);
+    let [pass, fail] =
+        [pass, fail].map(|action| if assert.is_deferred { deferred::action(f, action, span) } else { action });
     let pass = switched(switches, Switch::Pass, pass);
     let fail = switched(switches, Switch::Fail, fail);
     let mut check = Vec::new();

@@ -168,7 +168,8 @@ pub(super) fn function(f: &mut Frame, call: &Call, whole: &Expr) -> ir::Expr {
     copies.around(f, ir::Expr::new(stored(&whole.ty), ir::ExprKind::Call(call.into())))
 }
 
-pub(super) fn builtin(f: &mut Frame, callee: Builtin, arguments: &[Argument], whole: &Expr) -> ir::Expr {
+pub(super) fn builtin(f: &mut Frame, mut callee: Builtin, arguments: &[Argument], whole: &Expr) -> ir::Expr {
+    super::coverage::name_scope(f, &mut callee);
     let ty = stored(&whole.ty);
     f.behaviour.effects |= !callee.is_pure() || matches!(callee, Builtin::Distribution(_));
     if arguments.iter().all(|argument| matches!(argument, Argument::Input(_))) {

@@ -10,6 +10,7 @@ mod clocks;
 mod conditions;
 
 use fud3_sim_automata::Automaton;
+use fud3_sim_coverage::Kind;
 use fud3_sim_ir::{self as ir, Argument, BinaryOp, Place, ProcessKind, Stmt, UnaryOp, Verification};
 use fud3_source::Span;
 
@@ -17,7 +18,7 @@ pub(super) use self::clocks::{Clocks, finish};
 use self::conditions::Steps;
 use super::frame::Frame;
 use super::{assertion, build, process, sampled};
-use crate::typed::{Concurrent, Directive, Expr, ExprKind, Formula, Node, Switch, VariableId};
+use crate::typed::{Concurrent, CoverPoint, Directive, Expr, ExprKind, Formula, Node, ScopeKind, Switch, VariableId};
 
 const COUNT: ir::Type = ir::Type::Bits(64);
 
@@ -83,10 +84,40 @@ pub(super) fn assertion(f: &mut Frame, assertion: &Concurrent, span: Span, out: 
             if assertion.is_static { assertion::is_on(switches, Switch::Check) } else { build::boolean(false) };
         let control = Control { is_enabled, is_abandoned: is_abandoned.clone(), queue };
         let monitor = monitor(f, formula, &steps, &locals, control, &mut body);
+        if f.lw.options.covered.user {
+            count(f, assertion, &monitor.verdicts, disable, span, &mut body);
+        }
         let site = actions::Site { assertion, steps: &steps, switches, is_disabled, is_abandoned, span };
         actions::deliver(f, &site, monitor, &mut body);
         (ProcessKind::Clocked(steps.triggers.clone()), body)
     });
+}
+
+/// Counts the verdicts that are not vacuous, under the assertion's label or else its text.
+fn count(
+    f: &mut Frame,
+    assertion: &Concurrent,
+    verdicts: &Verdicts,
+    disable: Option<ir::Expr>,
+    span: Span,
+    out: &mut Vec<Stmt>,
+) {
+    let passes = verdicts.passes.clone();
+    let (kind, amount) = match assertion.directive {
+        Directive::CoverProperty | Directive::CoverSequence => (Kind::Cover, passes),
+        _ => (Kind::Assertion, build::binary(BinaryOp::Add, passes, verdicts.failures.clone())),
+    };
+    let mut scope = f.at.scope;
+    let body = f.body();
+    let is_labelled = body[scope].kind == ScopeKind::Block && assertion.is_static;
+    let label = body[scope].name.clone().filter(|_| is_labelled);
+    while let (ScopeKind::Block, Some(parent)) = (body[scope].kind, body[scope].parent) {
+        scope = parent;
+    }
+    let name = label.unwrap_or_else(|| crate::cover::abridged(f.lw.sources.text(assertion.formula.span)));
+    let counter = super::coverage::counter(f, CoverPoint { kind, scope, span, name });
+    let add = Stmt::non_blocking(counter.clone(), build::binary(BinaryOp::Add, counter.to_expr(), amount));
+    build::branch([(disable.map_or(build::boolean(true), build::not), vec![add])], Vec::new(), out);
 }
 
 /// A variable that holds the [stamp](sampled::stamp) of a sequence's last match.

@@ -37,6 +37,7 @@ pub(super) struct Frame<'f, 'd> {
     /// property reads as zero through a null handle then.
     pub is_lenient: bool,
     pub sampling: super::sampled::Context,
+    pub runs: super::deferred::Runs,
 }
 
 /// What a body does, itself or through its calls, besides plain assignment.
@@ -82,6 +83,7 @@ impl<'f, 'd> Frame<'f, 'd> {
             is_routine: false,
             is_lenient: false,
             sampling: Default::default(),
+            runs: Default::default(),
         }
     }
 

@@ -59,8 +59,10 @@ pub(super) fn add(
     span: Span,
     lower: impl FnOnce(&mut Frame) -> (ir::ProcessKind, Vec<Stmt>),
 ) {
+    let outer = super::coverage::enter_process(lw);
     let mut frame = Frame::new(lw, at);
-    let (kind, body) = lower(&mut frame);
+    let (kind, mut body) = lower(&mut frame);
+    super::coverage::leave_process(&mut frame, outer, &kind, &mut body);
     if body.is_empty() {
         return;
     }
@@ -97,7 +99,8 @@ fn procedure(f: &mut Frame, kind: ProcedureKind, stmt: &typed::Stmt, span: Span)
         ProcedureKind::Always | ProcedureKind::AlwaysFf => return always(f, stmt, span),
     };
     f.is_lenient = matches!(kind, ir::ProcessKind::Always(_));
-    (kind, stmt::body(f, stmt))
+    let body = if f.is_lenient { super::deferred::body(f, stmt) } else { stmt::body(f, stmt) };
+    (kind, body)
 }
 
 /// A block that waits only at its start needs no thread.
@@ -119,7 +122,8 @@ fn always(f: &mut Frame, stmt: &typed::Stmt, span: Span) -> (ir::ProcessKind, Ve
         }
     };
     f.is_lenient = triggers.is_none();
-    let mut body = stmt::body(f, &**inner);
+    let is_level_sensitive = triggers.iter().flatten().all(|trigger| trigger.edge == Edge::Change);
+    let mut body = if is_level_sensitive { super::deferred::body(f, inner) } else { stmt::body(f, &**inner) };
     if f.behaviour.suspends {
         body.insert(0, Stmt::Await(triggers.unwrap_or_else(|| Trigger::changes_in(&body))));
         return forever(f, body);

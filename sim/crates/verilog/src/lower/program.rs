@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use fud3_sim_ir::{self as ir, BinaryOp, Builtin, Label, LateRegion, Place, RoutineId, Stmt, Verification};
 use fud3_source::Span;
 
+use super::coverage::Owner;
 use super::frame::Frame;
 use super::instances::InstanceId;
 use super::{Lowering, build, routine, stmt};
@@ -36,6 +37,7 @@ pub(super) fn resume_in(region: LateRegion, location: ir::Location) -> Stmt {
 
 /// The body of an `initial` block, in a program or not.
 pub(super) fn initial(f: &mut Frame, stmt: &typed::Stmt) -> Vec<Stmt> {
+    f.lw.counters.owner = Owner::Threads;
     let body = stmt::body(f, stmt);
     if !matches!(f.body().kind, BodyKind::Program) || body.is_empty() {
         return body;

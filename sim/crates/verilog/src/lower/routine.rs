@@ -11,7 +11,7 @@ use crate::typed::{Reference, Subroutine, SubroutineId, VariableId};
 
 #[derive(Default)]
 pub(super) struct Routines {
-    ids: FxHashMap<(InstanceId, SubroutineId), usize>,
+    ids: FxHashMap<(InstanceId, SubroutineId, super::coverage::Owner), usize>,
     pub notes: Vec<Notes>,
 }
 
@@ -83,7 +83,8 @@ pub(super) fn of(f: &mut Frame, callee: Reference<SubroutineId>) -> (RoutineId, 
     let lw = &mut *f.lw;
     let instance = lw.instances.follow(f.at.instance, callee.route);
     let subroutine = &lw.instances[instance].body[callee.id];
-    if let Some(&number) = lw.routines.ids.get(&(instance, callee.id)) {
+    let owner = super::coverage::owner_of(lw, subroutine);
+    if let Some(&number) = lw.routines.ids.get(&(instance, callee.id, owner)) {
         let notes = &mut lw.routines.notes[number];
         // A call from inside it cannot know the rest of it.
         notes.is_recursive |= notes.behaviour.is_none();
@@ -96,13 +97,15 @@ pub(super) fn of(f: &mut Frame, callee: Reference<SubroutineId>) -> (RoutineId, 
     let name = lw.path(at);
     let id = add(lw, name, subroutine.span);
     let number = lw.routines.notes.len();
-    lw.routines.ids.insert((instance, callee.id), number);
+    lw.routines.ids.insert((instance, callee.id, owner), number);
     let notes =
         Notes { id, instance, subroutine: callee.id, behaviour: None, is_recursive: false, statics: Vec::new() };
     lw.routines.notes.push(notes);
 
+    let caller = std::mem::replace(&mut lw.counters.owner, owner);
     let mut frame = Frame::new(lw, at);
     let body = lower_body(&mut frame, subroutine);
+    frame.lw.counters.owner = caller;
     let result = subroutine.result.map(|result| frame.bound[&result]);
     let statics = frame.statics();
     let Frame { locals, behaviour, .. } = frame;

@@ -4,6 +4,7 @@ use fud3_sim_ir::{self as ir, BinaryOp, Builtin, Node, NodeMut, Stmt, Trigger};
 use fud3_source::Span;
 use rustc_hash::FxHashMap;
 
+use super::coverage::Owner;
 use super::frame::Frame;
 use super::instances::InstanceId;
 use super::stmt::timing;
@@ -107,10 +108,13 @@ pub(super) fn now(location: ir::Location) -> ir::Expr {
 
 /// A condition that any process can test.
 pub(super) fn standalone(f: &mut Frame, condition: &typed::Expr, clock: &[Trigger]) -> ir::Expr {
-    routine::self_contained(f.lw, f.at, "$condition", condition.span, |f| {
+    let owner = std::mem::replace(&mut f.lw.counters.owner, Owner::Nobody);
+    let condition = routine::self_contained(f.lw, f.at, "$condition", condition.span, |f| {
         f.sampling.clock = Some(clock.to_vec());
         expr::condition(f, condition)
-    })
+    });
+    f.lw.counters.owner = owner;
+    condition
 }
 
 fn unsampled(f: &mut Frame, value: ir::Expr) -> ir::Expr {

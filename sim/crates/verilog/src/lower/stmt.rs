@@ -78,6 +78,7 @@ pub(super) fn lower(f: &mut Frame, stmt: &typed::Stmt, out: &mut Vec<Stmt>) {
             out.extend(place.map(|place| Stmt::Force(place, value, *hold)));
         }
         StmtKind::Release(hold, target) => out.extend(assign::held_place(f, target).map(|it| Stmt::Release(it, *hold))),
+        StmtKind::Count(block) => out.extend(super::coverage::count(f, *block, span)),
         StmtKind::Concurrent(assertion) => super::concurrent::assertion(f, assertion, span, out),
         StmtKind::Assert(assert) => assertion::assertion(f, assert, span, out),
     }

@@ -49,6 +49,8 @@ pub enum StmtKind {
     Release(Hold, Expr),
     Assert(Box<Assert>),
     Concurrent(Box<super::Concurrent>),
+    /// Counts a run of this one of the body's [blocks](super::CoveragePlan::blocks).
+    Count(usize),
 }
 
 #[derive(Clone, Debug)]

@@ -132,7 +132,7 @@ fn system_children<'t>(call: &'t SystemCall, visit: &mut dyn FnMut(Node<'t>)) {
 fn stmt_children<'t>(stmt: &'t Stmt, visit: &mut dyn FnMut(Node<'t>)) {
     use StmtKind::*;
     match &stmt.kind {
-        Empty | Invalid(_) | Break | Continue | WaitFork | Disable(_) | DisableFork => {}
+        Empty | Count(_) | Invalid(_) | Break | Continue | WaitFork | Disable(_) | DisableFork => {}
         RuledOut(arm) => visit(Node::Stmt(arm)),
         Block(block) => run(&block.body, visit),
         Assign(assign) => {

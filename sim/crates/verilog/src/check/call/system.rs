@@ -1,6 +1,7 @@
 //! System tasks and functions. Each family passes on the names that are not its own.
 
 mod built_in;
+mod covergroup;
 mod direct;
 mod math;
 mod sampled;
@@ -17,7 +18,7 @@ use crate::typed::Expr;
 
 /// The standard's, and those of Icarus Verilog and Verilator, that are not built.
 const UNBUILT: &str = "\
-    $coverage_control $coverage_get $coverage_get_max $coverage_merge $coverage_save $get_coverage \
+    $coverage_control $coverage_get $coverage_get_max $coverage_merge $coverage_save \
     $load_coverage_db $set_coverage_db_name $q_add $q_exam $q_full $q_initialize $q_remove $sdf_annotate $dumpports \
     $dumpportsall $dumpportsflush $dumpportslimit $dumpportsoff $dumpportson $countdrivers $getpattern $incsave $input \
     $key $list $log $nokey $nolog $reset $reset_count $reset_value $restart $save $scale $scope $showscopes $showvars \
@@ -34,7 +35,16 @@ const COMMON: &str = "$display $write $strobe $monitor $fdisplay $fwrite $fstrob
 
 pub fn call<'a>(cx: Context<'a>, name: &'a str, args: &'a [ast::Arg], span: Span) -> Result<Expr> {
     let call = Plain { name, args, span };
-    for family in [math::call, query::call, print::call, direct::call, sampled::call, scopes::call, built_in::call] {
+    for family in [
+        math::call,
+        query::call,
+        print::call,
+        direct::call,
+        sampled::call,
+        scopes::call,
+        built_in::call,
+        covergroup::call,
+    ] {
         if let Some(value) = family(cx, call)? {
             return Ok(value);
         }

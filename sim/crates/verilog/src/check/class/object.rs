@@ -66,7 +66,7 @@ pub fn in_parent(cx: Context<'_>, name: Ident, span: Span) -> Result<Meaning<'_>
 }
 
 pub(super) fn find_member<'a>(cx: Context<'a>, class: &'a Scope<'a>, name: Ident) -> Result<Found<'a>> {
-    find(cx.compilation, class, name.name).ok_or_else(|| {
+    super::covergroup::member(cx, class, name).or_else(|| find(cx.compilation, class, name.name)).ok_or_else(|| {
         let text = cx.name(name.name);
         let known = lineage(cx.compilation, class).flat_map(|class| lookup::names_in(cx.compilation, class));
         let missing = Rule::Undeclared.at(name.span, format!("class `{}` has no `{text}`", class_of(class).ty.name));
@@ -90,7 +90,10 @@ pub(super) fn in_class<'a>(cx: Context<'a>, class: &'a Scope<'a>, name: Ident, s
 /// `object.name`.
 pub fn member(cx: Context<'_>, object: Expr, name: Ident, span: Span) -> Result<Meaning<'_>> {
     let class = cx.compilation.classes.scope(object.ty.class().expect("the object is of a class"));
-    let found = find_member(cx, class, name)?;
+    let found = match find_member(cx, class, name) {
+        Err(_) if let Some(maker) = super::covergroup::maker(cx, &object) => return member(cx, maker, name, span),
+        found => found?,
+    };
     check_access(cx, found, span)?;
     unprotected(cx, object, found, name, span)
 }
@@ -112,8 +115,11 @@ pub fn of_this<'a>(cx: Context<'a>, found: Found<'a>, span: Span) -> Result<Opti
     if !needs_object(found) {
         return Ok(None);
     }
-    let object = this(cx, span)?;
+    let mut object = this(cx, span)?;
     let owner = &class_of(found.scope).ty;
+    if !class_of(found.scope).syntax.is_covergroup {
+        object = super::covergroup::maker(cx, &object).unwrap_or(object);
+    }
     super::link_pending(cx.compilation);
     if !object.ty.class().is_some_and(|class| class.is_a(owner)) {
         return Rule::Class

@@ -142,7 +142,7 @@ pub fn finish(lw: &mut Lowering) {
     for Clock { ticks, groups, .. } in std::mem::take(&mut lw.clocks.all) {
         for Group { is_disabled, alarm, actions, at, span, .. } in groups {
             // Logic decides whether to wake the thread, so that machine code runs on through a reset.
-            let wake = lw.hidden(at, "$wake", COUNT, span);
+            let wake = lw.hidden(at, ir::Verification::WAKE, COUNT, span);
             let is_due = both(equals(alarm.to_expr(), ticks.clone()), build::not(is_disabled));
             let decide = Stmt::Assign(wake.clone(), build::choose([(is_due, ticks.clone())], build::zero(COUNT)));
             process::add(lw, at, span, |_| (ProcessKind::Comb, vec![decide]));

@@ -1,0 +1,3 @@
+// Ibex drops its assertions for synthesis and for Verilator. Read first, this gives them to both simulators.
+`undef SYNTHESIS
+`undef VERILATOR
