@@ -16,7 +16,7 @@ fn it_shows_the_hierarchy_the_source_and_who_reached_each_point() {
 
     browser.click(".kinds button", "line");
     browser.click(".hierarchy .row:nth-child(4) .name", "b");
-    assert_eq!(browser.texts(".source .missed code").len(), 3);
+    assert_eq!(browser.texts(".source .missed code").len(), 2);
     browser.click(".hierarchy .row:nth-child(3) .name", "a");
     assert_eq!(browser.text(".source .missed code").trim(), "$error(\"<b>no such case</b>\");");
     browser.click(".source code", "q <= 2");

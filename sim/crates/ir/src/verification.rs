@@ -17,6 +17,8 @@ pub enum Verification {
     Sampled,
     /// `()`: from its next wait on, the calling thread and those that it forks resume in this region.
     ResumeIn(LateRegion),
+    /// `() -> 64 bits`: how often an event has woken the thread that started the calling one.
+    ParentWakes,
     /// `(handle, &locals…)`: an attempt will start at the next `Advance`, with the values that these have now.
     Attempt,
     /// `(handle, &locals…, conditions…) -> verdicts`: steps each attempt. A condition is one bit, or has no value if
@@ -79,6 +81,7 @@ impl Verification {
         let gives_unit = *result == Type::unit();
         match (self, arguments) {
             (Self::Sampled, [Argument::In(value)]) => value.ty == *result,
+            (Self::ParentWakes, []) => *result == Type::Bits(64),
             (Self::ResumeIn(_), []) => gives_unit,
             (Self::Failed | Self::Count { .. }, [Argument::In(value)]) => value.ty == Type::Bits(64) && gives_unit,
             (Self::CountEach { names, offset, .. }, [Argument::In(planes)]) => {

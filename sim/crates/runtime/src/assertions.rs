@@ -50,6 +50,10 @@ pub(crate) fn call(
                 interpreter.state.threads.resume_in(thread, *region);
             }
         }
+        (Verification::ParentWakes, _) => {
+            let Writer::Thread(thread) = interpreter.state.store.writer else { return Ok(Bits::zero(64).into()) };
+            return Ok(Bits::from_u64(64, interpreter.state.threads.parent_wakes(thread)).into());
+        }
         (Verification::Failed, [Argument::In(began)]) => {
             let began = interpreter.word(began)?;
             let failure = FailedAttempt { location: call.location, began, ended: interpreter.state.time };

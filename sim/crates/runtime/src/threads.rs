@@ -46,6 +46,8 @@ struct Thread {
     stack: Vec<Activation>,
     turn: u64,
     wait: Wait,
+    /// How often an event has woken it.
+    wakes: u64,
     /// Where it resumes, unless that is with the design.
     region: Option<LateRegion>,
     /// The parent's ticket for the fork that made it.
@@ -104,9 +106,15 @@ impl Threads {
     #[inline]
     pub fn wake(&mut self, ticket: Ticket) {
         if self.is_valid(ticket) {
+            let thread = &mut self.all[ticket.thread as usize];
+            thread.wakes += u64::from(matches!(thread.wait, Wait::List(_)));
             let ticket = self.suspend(ticket.thread, Wait::Nothing);
             self.late.queue(self.all[ticket.thread as usize].region).unwrap_or(&mut self.ready).push_back(ticket);
         }
+    }
+
+    pub fn parent_wakes(&self, id: ThreadId) -> u64 {
+        self.all[id as usize].parent.map_or(0, |parent| self.all[parent.thread as usize].wakes)
     }
 
     pub fn resume_in(&mut self, id: ThreadId, region: LateRegion) {

@@ -5,7 +5,7 @@ use fud3_source::Diagnostic;
 use super::clocking::{at_clocking, clocking};
 use super::decl::{at_bare_port, at_decl, decl, direction};
 use super::expr::expr;
-use super::item::items;
+use super::item::item;
 use super::label::end_label;
 use super::stmt::{condition, stmt};
 use super::temporal::{actual, in_property, is_operator, property};
@@ -13,9 +13,9 @@ use super::timing::bare_delay;
 use super::types::{dimensions, optional_type};
 use crate::ast::{
     Assert, AssertKind, Checker, Concurrent, Decl, Declarator, Direction, Directive, Expr, ExprKind, Formal, IntBits,
-    IntLiteral, ItemKind, ModuleKind, NamedTemporal, ProcessKind, Stmt, StmtKind, VerificationItem,
+    IntLiteral, Item, ItemKind, ModuleKind, NamedTemporal, ProcessKind, Stmt, StmtKind, VerificationItem,
 };
-use crate::parser::recovery::enclosed;
+use crate::parser::recovery::{at_end_of_list, enclosed, recovering};
 use crate::parser::{Assertions, Parser, Place};
 use crate::token::Kind;
 use crate::{Result, Symbol, fail};
@@ -151,7 +151,9 @@ fn checker(p: &mut Parser<'_>) -> Result<Checker> {
         p.unit.checkers.insert(name.name);
         p.unit.defined.insert(name.name);
         let mut checker = Checker { name, formals: p.before(Kind::Semicolon, formals)?, items: Vec::new() };
-        p.within(place, |p| items(p, &mut checker.items))?;
+        while !at_end_of_list(p) {
+            p.within(place, |p| recovering(p, |p| checker_item(p, &mut checker.items)))?;
+        }
         Ok(checker)
     })?;
     if let Some(local) = checker.formals.iter().find(|formal| formal.is_local) {
@@ -161,6 +163,10 @@ fn checker(p: &mut Parser<'_>) -> Result<Checker> {
     Ok(checker)
 }
 
+fn checker_item(p: &mut Parser<'_>, items: &mut Vec<Item>) -> Result<()> {
+    if p.at(Kind::Rand) { p.refuse("the free variables of a checker") } else { item(p, items) }
+}
+
 /// One that is only a name is of the same kind as the one before.
 fn formals(p: &mut Parser<'_>) -> Result<Vec<Formal>> {
     if !p.eat(Kind::LParen) {
@@ -168,8 +174,8 @@ fn formals(p: &mut Parser<'_>) -> Result<Vec<Formal>> {
     }
     let mut kind = (false, Direction::Input, None);
     p.list_until(Kind::RParen, |p| {
-        if !at_bare_port(p) {
-            let is_local = p.spelling(p.token) == "local" && p.eat(p.token.kind);
+        let is_local = p.eat_word("local");
+        if is_local || !at_bare_port(p) {
             let direction = p.eat_as(direction).unwrap_or(Direction::Input);
             let is_untyped =
                 p.eat_any(&[Kind::Sequence, Kind::Property, Kind::Event]) || p.eat_word("untyped") || at_bare_port(p);

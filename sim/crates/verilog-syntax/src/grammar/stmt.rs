@@ -82,6 +82,9 @@ fn unlabelled_stmt(p: &mut Parser<'_>) -> Result<StmtKind> {
         Kind::Randsequence => super::rand_sequence::rand_sequence(p),
         Kind::WaitOrder => super::class::wait_order(p),
         _ if at_assertion_keyword(p, 0) => assertion(p),
+        Kind::Name if p.peek(1) == Kind::Name && p.unit.checkers.contains(&crate::Symbol(p.token.value)) => {
+            p.refuse("instances of checkers in procedures")
+        }
         Kind::While | Kind::Repeat | Kind::Forever => loop_stmt(p),
         Kind::Wait if p.peek(1) != Kind::Fork => {
             p.bump();

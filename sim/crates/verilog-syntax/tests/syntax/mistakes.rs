@@ -67,18 +67,10 @@ fn common_slips_are_explained() {
 #[test]
 fn unsupported_features_are_refused_by_name() {
     for (line, feature) in [
-        ("class c; endclass", "classes"),
-        ("typedef class c;", "classes"),
-        ("semaphore p = new;", "classes"),
-        ("assert property (@(posedge clk) a |-> b);", "concurrent assertions"),
-        ("always @(posedge clk) named: cover property (a);", "concurrent assertions"),
-        ("sequence s; a ##1 b; endsequence", "concurrent assertions"),
-        ("bufif1 (y, a, e);", "tri-state"),
-        ("assign (weak0, weak1) a = b;", "strengths"),
-        ("and (strong0, pull1) (y, a, b);", "strengths"),
-        ("covergroup g; endgroup", "coverage"),
-        ("default clocking @(posedge clk); endclocking", "clocking"),
-        ("virtual bus b;", "virtual interfaces"),
+        ("checker c; rand bit free; endchecker", "free variables"),
+        ("checker c; endchecker initial c inner();", "checkers in procedures"),
+        ("covergroup g @@(begin f); endgroup", "cover groups"),
+        ("clocking cb @(posedge clk); output negedge #1 a; endclocking", "both an edge and a delay"),
     ] {
         refused(&format!("module t;\n{line}\nendmodule"), &["t.sv:2", feature, "not supported"]);
     }

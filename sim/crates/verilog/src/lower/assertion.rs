@@ -87,6 +87,7 @@ pub(super) fn control(f: &mut Frame, control: &AssertControl, span: Span) -> ir:
 
 pub(super) fn assertion(f: &mut Frame, assert: &Assert, span: Span, out: &mut Vec<Stmt>) {
     let condition = expr::condition(f, &assert.condition);
+    let first = f.locals.len();
     let pass = stmt::body(f, &assert.pass);
     let mut fail = stmt::body(f, &assert.fail);
     if assert.fail.is_none() && assert.kind != AssertKind::Cover {
@@ -100,7 +101,7 @@ pub(super) fn assertion(f: &mut Frame, assert: &Assert, span: Span, out: &mut Ve
     };
     let switches = switches(f, [if assert.is_deferred { 4 | 8 } else { 2 }, directive], span);
     let [pass, fail] =
-        [pass, fail].map(|action| if assert.is_deferred { deferred::action(f, action, span) } else { action });
+        [pass, fail].map(|action| if assert.is_deferred { deferred::action(f, action, first, span) } else { action });
     let pass = switched(switches, Switch::Pass, pass);
     let fail = switched(switches, Switch::Fail, fail);
     let mut check = Vec::new();

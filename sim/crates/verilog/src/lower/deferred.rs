@@ -1,78 +1,104 @@
-//! Defers the actions of `assert #0` and `assert final` in level-sensitive blocks (IEEE 1800-2017 16.4).
+//! Defers the actions of `assert #0` and `assert final` (IEEE 1800-2017 16.4).
 //!
-//! Such a block may run on values that are about to change. So an action waits for the Reactive region, in a thread of
-//! its own, and is dropped if the block has run again by then. The runtime does the same for a plain report from logic,
-//! which therefore needs nothing here and stays in machine code.
+//! A process may run on values that are about to change. So an action waits for the Reactive region, in a thread of
+//! its own, and is dropped if an event has woken the process again by then. The runtime does the same for a plain report
+//! from logic, which therefore needs nothing here and stays in machine code. So does a block that runs once an edge.
 
-use fud3_sim_ir::{self as ir, Argument, BinaryOp, Builtin, ExprKind, LateRegion, LocalId, Node, Place, Stmt};
+use fud3_sim_ir::{self as ir, Argument, BinaryOp, Builtin, ExprKind, LateRegion, Node, Place, Stmt, Verification};
 use fud3_sim_passes::Storage;
 use fud3_source::Span;
 
 use super::frame::Frame;
+use super::stmt::spawn::{locals_in, renumber};
 use super::{build, program, routine, stmt};
 use crate::typed;
 
 const COUNT: ir::Type = ir::Type::Bits(64);
 
+/// What starts the code that is being lowered.
 #[derive(Default)]
-pub(super) struct Runs {
-    is_level_sensitive: bool,
-    /// How often the block has started, once an action needs to know.
-    count: Option<Place>,
+pub(super) enum Runs {
+    /// It is a thread, a task or a function.
+    #[default]
+    Freely,
+    OnEdges,
+    /// With the count of its starts, once an action needs that.
+    OnChanges(Option<Place>),
 }
 
-/// Lowers the body of a level-sensitive block.
-pub(super) fn body(f: &mut Frame, stmt: &typed::Stmt) -> Vec<Stmt> {
-    f.runs.is_level_sensitive = true;
+/// Lowers the body of a block that waits at its start.
+pub(super) fn body(f: &mut Frame, is_level_sensitive: bool, stmt: &typed::Stmt) -> Vec<Stmt> {
+    f.runs = if is_level_sensitive { Runs::OnChanges(None) } else { Runs::OnEdges };
     let mut body = stmt::body(f, stmt);
-    body.splice(..0, f.runs.count.as_ref().map(|count| build::increment(count, 1)));
+    if let Runs::OnChanges(Some(count)) = &f.runs {
+        body.insert(0, build::increment(count, 1));
+    }
     body
 }
 
-pub(super) fn action(f: &mut Frame, action: Vec<Stmt>, span: Span) -> Vec<Stmt> {
-    if !f.runs.is_level_sensitive || action.iter().all(is_report) {
+/// The action's own variables are the locals from `first` on.
+pub(super) fn action(f: &mut Frame, mut action: Vec<Stmt>, first: usize, span: Span) -> Vec<Stmt> {
+    if action.is_empty() || needs_the_frame(f, &action, first) {
         return action;
     }
-    let mut values = Vec::new();
-    let mut later = action.clone();
-    if let [call] = &mut later[..] {
+    let location = f.lw.location(span);
+    let wakes = match &mut f.runs {
+        Runs::Freely if f.may_wait => ir::Expr::builtin(COUNT, Verification::ParentWakes.into(), [], location),
+        Runs::OnChanges(count) if !action.iter().all(is_report) => {
+            count.get_or_insert_with(|| f.lw.hidden(f.at, "$runs", COUNT, span)).to_expr()
+        }
+        _ => return action,
+    };
+    let mut now = Vec::new();
+    if let [call] = &mut action[..] {
         for argument in arguments_of(call) {
             if let Argument::In(value) = argument {
-                let local = Place::local(LocalId(values.len() as u32), value.ty.clone());
-                values.push(std::mem::replace(value, local.to_expr()));
+                *value = f.temporary(value.clone(), &mut now).to_expr();
             }
         }
     }
-    // The standard allows only one call. Anything else is deferred too, unless it needs the block's own frame.
-    let mut locals = 0;
-    let mut leaves = false;
-    ir::walk(&later, &mut |node| {
-        locals += usize::from(matches!(Storage::of(node), Some(Storage::Local(_))));
-        leaves |= matches!(node, Node::Stmt(Stmt::Exit(_)));
-    });
-    if locals > values.len() || leaves {
-        return action;
-    }
-
-    let count = f.runs.count.get_or_insert_with(|| f.lw.hidden(f.at, "$runs", COUNT, span)).to_expr();
-    let is_current =
-        build::binary(BinaryOp::Equal, Place::local(LocalId(values.len() as u32), COUNT).to_expr(), count.clone());
-    values.push(count);
-    let location = f.lw.location(span);
-    let callee = routine::add(f.lw, "$deferred".to_owned(), span);
-    let routine = &mut f.lw.design.routines[callee.index()];
-    routine.locals = values.iter().map(|value| value.ty.clone()).collect();
-    routine.body = vec![
+    // Only the new thread has the process for its parent.
+    let mut later = Vec::new();
+    let seen = f.temporary(wakes.clone(), if matches!(f.runs, Runs::Freely) { &mut later } else { &mut now });
+    later.extend([
         program::resume_in(LateRegion::Reactive, location),
         Stmt::Delay(ir::Expr::number(64, 0)),
-        Stmt::if_else(is_current, later, Vec::new()),
-    ];
+        Stmt::if_else(build::binary(BinaryOp::Equal, seen.to_expr(), wakes), action, Vec::new()),
+    ]);
+
+    let mut used = locals_in(&later);
+    used.sort_unstable();
+    used.dedup();
+    renumber(&mut later, &used);
+    let copies: Vec<_> = used.iter().map(|&local| Place::local(local, f.locals[local.index()].clone())).collect();
+    let callee = routine::add(f.lw, "$deferred".to_owned(), span);
+    let routine = &mut f.lw.design.routines[callee.index()];
+    routine.locals = copies.iter().map(|copy| copy.ty.clone()).collect();
+    routine.body = later;
     f.behaviour.effects = true;
-    vec![Stmt::Spawn(ir::Call { callee, arguments: values.into_iter().map(Argument::In).collect(), location })]
+    let arguments = copies.iter().map(|copy| Argument::In(copy.to_expr())).collect();
+    now.push(Stmt::Spawn(ir::Call { callee, arguments, location }));
+    now
+}
+
+/// The standard allows only one call as an action. Any other is deferred too, unless it writes a local or jumps.
+fn needs_the_frame(f: &Frame, action: &[Stmt], first: usize) -> bool {
+    let statics = f.statics();
+    let mut is_needed = false;
+    ir::walk(action, &mut |node| {
+        is_needed |= match (node, Storage::of(node)) {
+            (Node::Place(_), Some(Storage::Local(local))) => {
+                local.index() < first || statics.iter().any(|&(_, other)| other == local)
+            }
+            _ => matches!(node, Node::Stmt(Stmt::Exit(_))),
+        };
+    });
+    is_needed
 }
 
 fn is_report(stmt: &Stmt) -> bool {
-    matches!(stmt, Stmt::Eval(ir::Expr { kind: ExprKind::Builtin(call), .. }) if matches!(call.callee, Builtin::Report(..)))
+    let Stmt::Eval(ir::Expr { kind: ExprKind::Builtin(call), .. }) = stmt else { return false };
+    matches!(call.callee, Builtin::Report(..))
 }
 
 fn arguments_of(stmt: &mut Stmt) -> &mut [Argument] {

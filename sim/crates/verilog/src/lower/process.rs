@@ -99,7 +99,7 @@ fn procedure(f: &mut Frame, kind: ProcedureKind, stmt: &typed::Stmt, span: Span)
         ProcedureKind::Always | ProcedureKind::AlwaysFf => return always(f, stmt, span),
     };
     f.is_lenient = matches!(kind, ir::ProcessKind::Always(_));
-    let body = if f.is_lenient { super::deferred::body(f, stmt) } else { stmt::body(f, stmt) };
+    let body = if f.is_lenient { super::deferred::body(f, true, stmt) } else { stmt::body(f, stmt) };
     (kind, body)
 }
 
@@ -123,7 +123,7 @@ fn always(f: &mut Frame, stmt: &typed::Stmt, span: Span) -> (ir::ProcessKind, Ve
     };
     f.is_lenient = triggers.is_none();
     let is_level_sensitive = triggers.iter().flatten().all(|trigger| trigger.edge == Edge::Change);
-    let mut body = if is_level_sensitive { super::deferred::body(f, inner) } else { stmt::body(f, &**inner) };
+    let mut body = super::deferred::body(f, is_level_sensitive, inner);
     if f.behaviour.suspends {
         body.insert(0, Stmt::Await(triggers.unwrap_or_else(|| Trigger::changes_in(&body))));
         return forever(f, body);

@@ -4,7 +4,7 @@ pub(super) mod assign;
 mod branch;
 mod captures;
 pub(super) mod loops;
-mod spawn;
+pub(super) mod spawn;
 pub(super) mod timing;
 
 use fud3_sim_ir::{self as ir, Label, LocalId, PlaceKind, Stmt};

@@ -55,7 +55,7 @@ pub(super) fn branches(f: &mut Frame, fork: &Block, first: usize, span: Span, ou
     }
 }
 
-fn locals_in(body: &[Stmt]) -> Vec<LocalId> {
+pub fn locals_in(body: &[Stmt]) -> Vec<LocalId> {
     let mut locals = Vec::new();
     ir::walk(body, &mut |node| {
         if let Some(Storage::Local(local)) = Storage::of(node) {
@@ -66,7 +66,7 @@ fn locals_in(body: &[Stmt]) -> Vec<LocalId> {
 }
 
 /// Numbers each local by its position among those that are `used`.
-fn renumber(body: &mut [Stmt], used: &[LocalId]) {
+pub fn renumber(body: &mut [Stmt], used: &[LocalId]) {
     let position = |local: LocalId| used.binary_search(&local).ok().map(|at| LocalId(at as u32));
     substitute(body, |storage| match storage {
         Storage::Local(local) => position(local).map(Storage::Local),
