@@ -55,7 +55,8 @@ export class Hierarchy {
   #row(scope) {
     const isFlat = this.search.value.trim() !== "";
     const percent = scope.totals.percent(this.#model.kind);
-    const arrow = el("span", "arrow", !isFlat && scope.children.size > 0 && icon(scope.isOpen ? "M4 6l4 4 4-4" : "M6 4l4 4-4 4"));
+    const opens = !isFlat && scope.children.size > 0;
+    const arrow = el("span", "arrow", opens && icon(scope.isOpen ? "M4 6l4 4 4-4" : "M6 4l4 4-4 4"));
     arrow.style.marginLeft = `${isFlat ? 0 : scope.depth * 12}px`;
     const bar = el("span", `bar ${grade(percent)}`);
     bar.style.setProperty("--share", `${percent}%`);

@@ -44,7 +44,7 @@ const bar = topBar(document.title, [kinds, el("span", "spring"), missed], {
     { keys: ["m"], does: "List only those that are missed", run: switchMissed },
   ],
   Scopes: [
-    { keys: ["Shift+ArrowUp", "Shift+ArrowDown"], does: "Walk the scopes", run: (down) => hierarchy.step(down ? 1 : -1) },
+    { keys: ["Shift+ArrowUp", "Shift+ArrowDown"], does: "Walk the scopes", run: (down) => hierarchy.step(down || -1) },
     { keys: ["/"], does: "Search the scopes", run: () => hierarchy.search.focus() },
   ],
 });

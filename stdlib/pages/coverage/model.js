@@ -2,6 +2,9 @@
 
 export const KINDS = ["line", "branch", "toggle", "state", "transition", "assertion", "cover", "bin"];
 
+/** Puts `lane[2]` before `lane[10]`. */
+const order = new Intl.Collator("en", { numeric: true }).compare;
+
 /**
  * As `Coverage::to_bytes` writes it.
  * @typedef {object} Saved
@@ -18,7 +21,7 @@ export const KINDS = ["line", "branch", "toggle", "state", "transition", "assert
  * @property {string} file
  * @property {number} line
  * @property {number} column
- * @property {string} name
+ * @property {string} name For a line, its text.
  * @property {number} count
  * @property {number} goal
  * @property {boolean} isCovered
@@ -79,6 +82,12 @@ export class Scope {
     return child;
   }
 
+  /** @param {Point} point Its own, or one below it. */
+  count(point) {
+    this.totals.add(point);
+    this.parent?.count(point);
+  }
+
   /**
    * Itself, and then those below it.
    * @param {(scope: Scope) => boolean} enters
@@ -111,18 +120,17 @@ export class Model {
    */
   constructor({ tests, scopes, files, points }, texts) {
     this.tests = tests;
-    this.texts = new Map(Object.entries(texts));
-    const order = new Intl.Collator("en", { numeric: true }).compare;
-    this.order = order;
+    this.lines = new Map(Object.entries(texts).map(([file, text]) => [file, text.trimEnd().split(/\r?\n/)]));
     /** @param {string} path */
     const find = (path) => path.split(".").reduce((scope, name) => scope.child(name), this.root);
     scopes.toSorted(order).forEach(find);
     const found = scopes.map(find);
     for (const [kind, at, file, line, column, name, count, goal, reachedBy, tests] of points) {
       const place = { scope: found[at], file: files[file], line, column };
-      const point = { kind, ...place, name, count, goal, isCovered: count >= goal, reachedBy, tests };
+      const shown = name || (this.lines.get(files[file])?.[line - 1]?.trim() ?? "");
+      const point = { kind, ...place, name: shown, count, goal, isCovered: count >= goal, reachedBy, tests };
       point.scope.points.push(point);
-      for (let /** @type {Scope | undefined} */ scope = point.scope; scope; scope = scope.parent) scope.totals.add(point);
+      point.scope.count(point);
     }
     for (const scope of this.root.walk((scope) => scope.depth < 2)) scope.isOpen = true;
   }
@@ -135,7 +143,10 @@ export class Model {
     const files = new Map([...new Set(all.map(({ file }) => file))].map((file, rank) => [file, rank]));
     /** @param {Point} point */
     const rank = ({ file }) => files.get(file) ?? 0;
-    this.points.sort((a, b) => rank(a) - rank(b) || a.line - b.line || a.column - b.column || this.order(a.name, b.name));
+    this.points.sort((a, b) => {
+      const byPlace = rank(a) - rank(b) || a.line - b.line || a.column - b.column;
+      return byPlace || KINDS.indexOf(a.kind) - KINDS.indexOf(b.kind) || order(a.name, b.name);
+    });
     this.onFilter.forEach((tell) => tell());
     const stays = this.points.find((point) => point === this.point && !(this.onlyMissed && point.isCovered));
     this.select(stays ?? this.points.find(({ isCovered }) => !isCovered) ?? this.points[0]);

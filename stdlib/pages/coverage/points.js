@@ -27,7 +27,7 @@ export class Points {
     model.onPoint.push(() => {
       if (this.#index >= 0) this.#list.reveal(this.#index);
       this.#list.draw();
-      this.#details.replaceChildren(...(model.point ? this.#describe(model.point) : ["There is nothing to cover here."]));
+      this.#details.replaceChildren(...(model.point ? this.#describe(model.point) : ["Nothing to cover."]));
     });
     this.#list.element.addEventListener("pointerdown", (event) => {
       model.select(this.#rows[this.#list.indexAt(event)] ?? model.point);

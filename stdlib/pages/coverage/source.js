@@ -24,7 +24,9 @@ export class Source {
     this.#model = model;
     model.onFilter.push(() => {
       const files = new Set(model.points.map(({ file }) => file));
-      this.#files.replaceChildren(...[...files].map((file) => el("option", { value: file }, file)));
+      // The end of a path says the most, and a long one is cut short.
+      const options = [...files].map((file) => el("option", { value: file }, file.replace(/(.*)\/(.*)/, "$2 in $1")));
+      this.#files.replaceChildren(...options);
       this.#open("");
     });
     model.onPoint.push(() => this.#show(model.point));
@@ -41,11 +43,11 @@ export class Source {
 
   /** @param {string} file */
   #open(file) {
-    const text = this.#model.texts.get(file);
+    const lines = this.#model.lines.get(file);
     this.#file = file;
     this.#files.value = file;
-    this.#absent.hidden = text !== undefined || file === "";
-    this.#lines = text?.replace(/\r?\n$/, "").split(/\r?\n/) ?? [];
+    this.#absent.hidden = lines !== undefined || file === "";
+    this.#lines = lines ?? [];
     this.#points.clear();
     for (const point of this.#model.points.filter((point) => point.file === file)) {
       if (!this.#points.has(point.line)) this.#points.set(point.line, []);

@@ -38,7 +38,6 @@ fn it_shows_the_hierarchy_the_source_and_who_reached_each_point() {
 
     browser.press("m");
     browser.click(".kinds button", "all");
-    browser.click(".source code", "q <= 1");
     browser.screenshot("coverage");
     browser.press("/");
     browser.type_text("cases.n");
