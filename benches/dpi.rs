@@ -2,6 +2,7 @@
 //!
 //! One design runs with a small function in SystemVerilog, and with the same function in C.
 
+#[expect(dead_code, reason = "memory is not measured here")]
 mod common;
 
 use std::process::Command;

@@ -6,7 +6,7 @@ from typing import Any
 import cocotb
 from cocotb.clock import Clock
 from cocotb.handle import Force, Release
-from cocotb.triggers import ClockCycles, FallingEdge, ReadOnly, RisingEdge
+from cocotb.triggers import ClockCycles, FallingEdge, First, ReadOnly, RisingEdge
 
 
 async def reset(dut: Any) -> None:
@@ -43,3 +43,7 @@ async def forces(dut: Any) -> None:
     dut.copy.value = Release()
     await ClockCycles(dut.clk, 3, rising=False)
     assert dut.sum.value == 33
+
+    # Two signals change together, and the second is not lost while the first is heard.
+    changes = {dut.sum.value_change, dut.lane[0].picked.value_change}
+    assert {await First(*changes), await First(*changes)} == changes

@@ -65,6 +65,9 @@ struct Callbacks {
     all: BTreeMap<usize, Callback>,
     timed: BTreeSet<(u64, Phase, usize)>,
     watches: Vec<Watch>,
+    /// What has changed along with the signal whose callback is running, each with its value before. Changes count as
+    /// coming one by one, so a watch that begins now still hears of these.
+    unannounced: Vec<(&'static Item, Value)>,
     /// The numbers and reasons of those that wait for neither a time nor a value.
     others: Vec<(usize, i32)>,
     registered: usize,
@@ -136,7 +139,9 @@ pub(super) fn notice_changes() -> bool {
         }
     }
     let any = !changed.is_empty();
+    callbacks().unannounced.extend(changed.iter().skip(1).map(|(_, item, before, _)| (*item, before.clone())));
     for (number, item, before, now) in changed {
+        callbacks().unannounced.retain(|(other, _)| !std::ptr::eq(*other, item));
         let current = || callbacks().all.get(&number).copied();
         let (Value::Items(before), Value::Items(now), Some((left, right))) = (&before, &now, item.range()) else {
             current().inspect(|callback| callback.run(Some(&now)));
@@ -218,7 +223,11 @@ unsafe extern "C" fn register(data: Option<&Data>) -> Handle {
         let number = callbacks.registered;
         match (due, watched) {
             (Some((time, phase)), _) => drop(callbacks.timed.insert((time, phase, number))),
-            (_, Some((item, last))) => callbacks.watches.push(Watch { number, item, last }),
+            (_, Some((item, last))) => {
+                let before = callbacks.unannounced.iter().find(|(other, _)| std::ptr::eq(*other, item));
+                let last = before.map(|(_, value)| value.clone()).or(last);
+                callbacks.watches.push(Watch { number, item, last });
+            }
             _ => callbacks.others.push((number, data.reason)),
         }
         callbacks.all.insert(number, Callback { data, time, value, due });

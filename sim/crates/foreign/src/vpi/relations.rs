@@ -65,7 +65,9 @@ fn declared(key: Key) -> Handle {
 }
 
 fn named(scope: Option<ScopeId>, name: &str) -> Option<Handle> {
-    if !index().names.contains_key(&scope) {
+    // `contents` borrows the index too, so no entry can be held open.
+    let is_listed = index().names.contains_key(&scope);
+    if !is_listed {
         let names = contents(scope).into_iter().rev().collect();
         index().names.insert(scope, names);
     }
