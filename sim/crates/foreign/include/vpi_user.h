@@ -4,6 +4,8 @@
 
 #include <stdarg.h>
 #include <stdint.h>
+/* Modules count on `NULL` and `FILE`, which come with the header of Icarus Verilog. */
+#include <stdio.h>
 
 #ifdef __cplusplus
 extern "C" {
