@@ -73,7 +73,8 @@ fn saving_coverage(rule: &Rule) -> Option<Rule> {
             Command::Native { name, argument: Value::Record(fields) }
                 if name == "sim-run" || name == "run-if-native" =>
             {
-                if fields.insert("coverage".into(), Value::File(File::output(output))).is_some() {
+                let earlier = fields.insert("coverage".into(), Value::File(File::output(output)));
+                if earlier.is_some() {
                     return None;
                 }
             }
