@@ -41,6 +41,11 @@ impl Builder {
         self.fuel
     }
 
+    /// Takes a step, if one is left.
+    pub fn spend(&mut self) -> bool {
+        self.fuel.checked_sub(1).map(|left| self.fuel = left).is_some()
+    }
+
     pub fn node(&mut self, level: u32, children: [NodeId; 2]) -> NodeId {
         if children[0] == children[1] {
             return children[0];
@@ -67,8 +72,9 @@ impl Builder {
         if let Some(&known) = self.choices.get(&key) {
             return known;
         }
-        let Some(fuel) = self.fuel.checked_sub(1) else { return FALSE };
-        self.fuel = fuel;
+        if !self.spend() {
+            return FALSE;
+        }
         let level = key.iter().map(|&id| self.nodes[id as usize].level).min().unwrap_or(0);
         let children = [0, 1].map(|side| {
             let [condition, a, b] = key.map(|id| {

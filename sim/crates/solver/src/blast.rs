@@ -35,18 +35,29 @@ pub(crate) trait Gates {
     }
 }
 
+/// The bits of variables that can have only one value. An `int` from 0 to 100 then takes an adder of 7 bits.
+pub(crate) type Forced = FxHashMap<(Variable, u32), bool>;
+
 /// The words of the terms that have been built.
 pub(crate) type Words<G> = FxHashMap<Term, Vec<<G as Gates>::Bit>>;
 
 /// The one bit of a test, unless the gates fill up.
-pub(crate) fn blast<G: Gates>(gates: &mut G, terms: &Terms, test: Term, words: &mut Words<G>) -> Option<G::Bit> {
-    for term in terms.cone(&[test]) {
-        if words.contains_key(&term) {
-            continue;
-        }
+pub(crate) fn blast<G: Gates>(
+    gates: &mut G,
+    terms: &Terms,
+    test: Term,
+    forced: &Forced,
+    words: &mut Words<G>,
+) -> Option<G::Bit> {
+    for term in terms.cone_without(&[test], |term| words.contains_key(&term)) {
         let word = match terms.node(term).map(|operand| &words[&operand][..]) {
             Node::Constant(bits) => (0..bits.width()).map(|bit| gates.constant(bits.bit(bit))).collect(),
-            Node::Variable(variable) => (0..variable.width).map(|bit| gates.input(variable, bit)).collect(),
+            Node::Variable(variable) => (0..variable.width)
+                .map(|bit| match forced.get(&(variable, bit)) {
+                    Some(&value) => gates.constant(value),
+                    None => gates.input(variable, bit),
+                })
+                .collect(),
             Node::Unary(op, a) => unary(gates, op, a),
             Node::Binary(op, a, b) => binary(gates, op, a, b),
             Node::Slice(a, offset, width) => a[offset as usize..][..width as usize].to_vec(),

@@ -79,6 +79,28 @@ impl Diagram {
         }
     }
 
+    /// The bits that are the same in every solution.
+    pub fn forced(&self) -> impl Iterator<Item = (Level, bool)> {
+        let level_of = |id: NodeId| (self.nodes[id as usize].level as usize).min(self.levels.len());
+        let mut taken = vec![[false; 2]; self.levels.len()];
+        // For each level, the furthest that an edge into it reaches. Those that it passes over may have either value.
+        let mut reaches = vec![0; self.levels.len() + 1];
+        reaches[0] = level_of(self.root);
+        for node in &self.nodes[2..] {
+            let level = node.level as usize;
+            for (side, &child) in node.children.iter().enumerate().filter(|(_, child)| **child != FALSE) {
+                taken[level][side] = true;
+                reaches[level + 1] = reaches[level + 1].max(level_of(child));
+            }
+        }
+        let mut reach = 0;
+        (0..self.levels.len()).filter_map(move |level| {
+            reach = reach.max(reaches[level]);
+            let [may_be_zero, may_be_one] = taken[level];
+            (reach <= level && may_be_zero != may_be_one).then_some((self.levels[level], may_be_one))
+        })
+    }
+
     /// The values of some variables for which the others have any. It has a level for each of their bits, and no other.
     pub fn project(&self, is_kept: impl Fn(u32) -> bool, steps: u32) -> Option<Self> {
         let mut levels = Vec::new();

@@ -5,6 +5,7 @@
 //! | `term` | The constraints, as a graph in which equal terms are one |
 //! | `blast` | Terms to gates, for either of the next two |
 //! | `bdd`, `diagram` | Binary decision diagrams: building one, and then counting and drawing from it |
+//! | `linear` | The diagram of a sum, without gates |
 //! | `sat` | A search for one solution, where no diagram fits |
 //! | `sampler` | Chooses among those for one group of constraints |
 //! | `search` | Splits a problem into groups, and applies `soft`, `dist`, `solve before` and `randc` to each |
@@ -17,6 +18,7 @@ mod blast;
 mod cycle;
 mod diagram;
 mod generator;
+mod linear;
 mod problem;
 mod sampler;
 mod sat;

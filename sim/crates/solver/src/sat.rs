@@ -7,7 +7,7 @@ use fud3_sim_ir::Bits;
 use rustc_hash::FxHashMap;
 
 use crate::Generator;
-use crate::blast::{Gates, Words, blast};
+use crate::blast::{Forced, Gates, Words, blast};
 use crate::term::{Term, Terms, Variable};
 
 /// The most decisions of one search.
@@ -73,7 +73,7 @@ impl Callbacks for Budget {
 }
 
 impl Formula {
-    pub fn new(terms: &Terms, tests: &[Term], variables: &[Variable]) -> Result<Self, TooHard> {
+    pub fn new(terms: &Terms, tests: &[Term], variables: &[Variable], forced: &Forced) -> Result<Self, TooHard> {
         let mut first_gate = TRUE + 1;
         let mut inputs = FxHashMap::default();
         for &variable in variables {
@@ -82,9 +82,14 @@ impl Formula {
         }
         let mut formula =
             Self { inputs, first_gate, gates: Vec::new(), known: FxHashMap::default(), required: vec![TRUE] };
+        for (&(variable, bit), &value) in forced {
+            let input = formula.input(variable, bit);
+            formula.required.push(if value { input } else { -input });
+        }
+        formula.required.sort_unstable();
         let mut words = Words::<Self>::default();
         for &test in tests {
-            let holds = blast(&mut formula, terms, test, &mut words).ok_or(TooHard)?;
+            let holds = blast(&mut formula, terms, test, forced, &mut words).ok_or(TooHard)?;
             formula.required.push(holds);
         }
         formula.known = FxHashMap::default();

@@ -197,13 +197,18 @@ impl Terms {
 
     /// The terms that these are made of, each once and after its operands. The order follows from their shape alone.
     pub(crate) fn cone(&self, roots: &[Term]) -> Vec<Term> {
+        self.cone_without(roots, |_| false)
+    }
+
+    /// The same, but for some terms and what only they are made of.
+    pub(crate) fn cone_without(&self, roots: &[Term], is_left_out: impl Fn(Term) -> bool) -> Vec<Term> {
         let mut seen = FxHashSet::default();
         let mut order = Vec::new();
         let mut pending: Vec<_> = roots.iter().rev().map(|&root| (root, false)).collect();
         while let Some((term, is_ready)) = pending.pop() {
             if is_ready {
                 order.push(term);
-            } else if seen.insert(term) {
+            } else if !is_left_out(term) && seen.insert(term) {
                 pending.push((term, true));
                 pending.extend(self.node(term).operands().rev().map(|operand| (operand, false)));
             }
@@ -239,23 +244,28 @@ impl Terms {
 
     /// The same tests, with values in the place of some variables.
     pub(crate) fn substitute(&mut self, tests: &[Term], values: &[(Variable, Bits)]) -> Vec<Term> {
-        let mut new = FxHashMap::default();
-        for term in self.cone(tests) {
-            let node = match self.node(term) {
-                Node::Variable(variable) if let Some((_, value)) = values.iter().find(|(it, _)| it == variable) => {
-                    Node::Constant(value.clone())
-                }
-                node => node.map(|operand| new[&operand]),
-            };
-            new.insert(term, self.add(node));
-        }
+        let constants = values.iter().map(|(variable, value)| (*variable, self.constant(value.clone()))).collect();
         let mut conjuncts = Vec::new();
-        tests.iter().for_each(|test| self.split(new[test], &mut conjuncts));
+        self.replace(tests, &constants).into_iter().for_each(|test| self.split(test, &mut conjuncts));
         conjuncts
+    }
+
+    /// The same terms, with others in the place of some variables.
+    pub(crate) fn replace(&mut self, roots: &[Term], replacements: &FxHashMap<Variable, Term>) -> Vec<Term> {
+        let mut new = FxHashMap::default();
+        for term in self.cone(roots) {
+            let replaced = match self.node(term) {
+                Node::Variable(variable) => replacements.get(variable).copied().unwrap_or(term),
+                node => self.add(node.map(|operand| new[&operand])),
+            };
+            new.insert(term, replaced);
+        }
+        roots.iter().map(|root| new[root]).collect()
     }
 }
 
-/// Some tests, laid out to be evaluated again and again.
+/// Some tests or other terms, laid out to be evaluated again and again.
+#[derive(Default)]
 pub(crate) struct Tests {
     nodes: Vec<Node<usize>>,
     roots: Vec<usize>,
@@ -274,18 +284,22 @@ impl Tests {
         Self { nodes: cone.iter().map(node).collect(), roots: tests.iter().map(|test| positions[test]).collect() }
     }
 
-    /// The positions of those that fail. Each is evaluated only when it is asked for.
-    pub fn failures(&self, values: &[Bits]) -> impl Iterator<Item = usize> {
+    /// Each is evaluated only when it is asked for.
+    pub fn results(&self, values: &[Bits]) -> impl Iterator<Item = Bits> {
         let mut known: Vec<Bits> = Vec::with_capacity(self.nodes.len());
-        (0..self.roots.len()).filter(move |&test| {
-            let root = self.roots[test];
+        self.roots.iter().map(move |&root| {
             while known.len() <= root {
                 known.push(match &self.nodes[known.len()] {
                     Node::Variable(variable) => values[variable.number as usize].clone(),
                     node => node.apply(|operand| known.get(operand)).expect("operands come first"),
                 });
             }
-            known[root].is_zero()
+            known[root].clone()
         })
+    }
+
+    /// The positions of those that fail.
+    pub fn failures(&self, values: &[Bits]) -> impl Iterator<Item = usize> {
+        self.results(values).enumerate().filter_map(|(position, result)| result.is_zero().then_some(position))
     }
 }

@@ -230,3 +230,67 @@ fn what_is_drawn_does_not_depend_on_what_was_asked_before() {
         assert_eq!(draw(&mut used, seed), draw(&mut Solver::default(), seed), "seed {seed}");
     }
 }
+
+#[test]
+fn a_product_that_no_diagram_fits_is_worked_out_from_its_factors() {
+    let mut solver = Solver::default();
+    let mut problem = problem(&[32; 3]);
+    let terms = &mut solver.terms;
+    let [a, b, area] = [0, 1, 2].map(|at| terms.variable(problem.variables[at]));
+    let product = terms.binary(BinaryOp::Mul, a, b);
+    let is_product = terms.binary(BinaryOp::Equal, area, product);
+    let is_odd = terms.slice(area, 0, 1);
+    problem.constraints = vec![Constraint::hard(is_product, 0), Constraint::hard(is_odd, 1)];
+    let mut by_top_bits = BTreeMap::new();
+    for (values, count) in tally(&mut solver, &mut problem, 400) {
+        assert!(values[0] * values[1] % (1 << 32) == values[2] && values[2] % 2 == 1, "{values:?}");
+        *by_top_bits.entry(vec![values[2] >> 30]).or_default() += count;
+    }
+    assert_likely(&by_top_bits, &(0..4).map(|top| (vec![top], 1.0)).collect(), "area");
+}
+
+/// A sum of multiples of the variables, which are extended to a width, and its value for each value of theirs.
+fn random_sum(terms: &mut Terms, generator: &mut Generator, width: u32) -> (Term, Vec<Bits>) {
+    let start = Bits::from_u64(width, generator.below(1 << width));
+    let mut sums = vec![start.clone(); every_value().count()];
+    let mut sum = terms.constant(start);
+    for number in 0..generator.below(4) as u32 {
+        let factor = Bits::from_u64(width, 1 + generator.below(3));
+        let signed = generator.below(2) == 0;
+        let op = [BinaryOp::Add, BinaryOp::Sub][generator.below(2) as usize];
+        for (sum, values) in sums.iter_mut().zip(every_value()) {
+            let value = Bits::from_u64(WIDTH, values[number as usize]);
+            let value = if signed { value.sign_extend(width) } else { value.zero_extend(width) };
+            *sum = op.apply(sum, &BinaryOp::Mul.apply(&value, &factor));
+        }
+        let variable = terms.variable(Variable { number, width: WIDTH });
+        let extended = terms.resize(variable, width, signed);
+        let factor = terms.constant(factor);
+        let multiple = terms.binary(BinaryOp::Mul, extended, factor);
+        sum = terms.binary(op, sum, multiple);
+    }
+    (sum, sums)
+}
+
+#[test]
+fn sums_compare_as_they_wrap_around() {
+    let mut solver = Solver::default();
+    for seed in 0..300 {
+        let mut generator = Generator(seed);
+        let terms = &mut solver.terms;
+        let [(a, left), (b, right)] = [(); 2].map(|()| random_sum(terms, &mut generator, WIDTH + seed as u32 % 5));
+        let op = [BinaryOp::Equal, BinaryOp::Less, BinaryOp::SignedLess][seed as usize % 3];
+        let mut problem = problem(&[WIDTH; 3]);
+        let first = terms.variable(problem.variables[0]);
+        problem.constraints =
+            vec![Constraint::hard(terms.binary(op, a, b), 0), Constraint::hard(below(terms, first, 3), 1)];
+        let holds = left.iter().zip(&right).map(|(a, b)| !op.apply(a, b).is_zero());
+        let legal = every_value().zip(holds).filter(|(values, holds)| *holds && values[0] < 3);
+        let solutions: BTreeMap<_, _> = legal.map(|(values, _)| (values, 1.0)).collect();
+        if solutions.is_empty() {
+            assert!(solver.solve(&mut problem, &mut generator).is_err(), "seed {seed}");
+        } else {
+            assert_likely(&tally(&mut solver, &mut problem, 10 * solutions.len()), &solutions, &format!("seed {seed}"));
+        }
+    }
+}

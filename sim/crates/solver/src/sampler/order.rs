@@ -7,6 +7,9 @@ use crate::diagram::Level;
 use crate::search::groups::Partition;
 use crate::term::{Node, Term, Terms, Variable};
 
+/// Side by side, each word with a range of its own may double a diagram. More than this many are a long chain.
+pub(super) const LONG: usize = 8;
+
 /// The orders to try, the more promising first. The variables are sorted.
 ///
 /// Words that are added or compared have their bits side by side, since a diagram must otherwise remember a whole
@@ -28,6 +31,9 @@ pub(super) fn candidates(terms: &Terms, tests: &[Term], variables: &[Variable]) 
     let mut orders = vec![clusters.iter().flat_map(|cluster| interleaved(cluster)).collect()];
     if clusters.iter().any(|cluster| cluster.len() > 2) {
         orders.push(clusters.iter().flatten().flat_map(|&position| interleaved(&[position])).collect());
+    }
+    if clusters.iter().any(|cluster| cluster.len() > LONG) {
+        orders.reverse();
     }
     orders
 }

@@ -36,6 +36,9 @@ impl Cache {
 
     /// Has all the values of these variables that the tests allow, and perhaps more.
     pub fn projection(&mut self, sampler: &Sampler, tests: &[Term], kept: &[Variable]) -> Option<Arc<Diagram>> {
+        if kept.iter().any(|variable| sampler.derives(variable)) {
+            return None;
+        }
         let project = || {
             let diagram =
                 sampler.diagram.project(|position| kept.contains(&sampler.variables[position as usize]), TEST_STEPS)?;
