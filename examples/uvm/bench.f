@@ -1,3 +1,4 @@
+--timescale 1ns/1ns
 alu.sv
 alu_if.sv
 alu_tests.sv

@@ -4,11 +4,11 @@ use fud3_sim::{Kind, Severity, Sources};
 
 #[test]
 fn an_error_has_its_diagnostics_and_their_places() {
-    let text = "module a;\n  wire x = ;\nendmodule\nmodule b; class c; endclass endmodule";
+    let text = "module a;\n  wire x = ;\nendmodule\nmodule b; covergroup g @@(begin f); endgroup endmodule";
     let error = Sources::new().text("t.sv", text).compile().unwrap_err();
     let found =
         error.diagnostics().iter().map(|it| (it.kind, &*it.labels[0].file, it.labels[0].line, it.labels[0].column));
-    assert_eq!(Vec::from_iter(found), [(Kind::Mistake, "t.sv", 2, 12), (Kind::Unsupported, "t.sv", 4, 11)]);
+    assert_eq!(Vec::from_iter(found), [(Kind::Mistake, "t.sv", 2, 12), (Kind::Unsupported, "t.sv", 4, 25)]);
 }
 
 #[test]
