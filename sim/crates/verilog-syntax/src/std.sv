@@ -1,5 +1,65 @@
 // The built-in package (IEEE 1800-2017 annex G). The system functions that begin with `$std` exist only here.
 package std;
+  class process;
+    typedef enum { FINISHED, RUNNING, WAITING, SUSPENDED, KILLED } state;
+    local longint thread;
+    // The simulator changes this when the thread ends.
+    local int outcome = RUNNING;
+
+    local function new();
+    endfunction
+
+    static function process self();
+      $std_thread_object(self);
+      if (self == null) begin
+        // To ask for the object must not disturb the thread's random numbers.
+        longint random = $std_random_state($std_thread);
+        self = new;
+        self.thread = $std_thread;
+        $std_adopt(self, self.outcome);
+        $std_set_random_state(self.thread, random);
+      end
+    endfunction
+
+    function bit has_ended();
+      return outcome != RUNNING;
+    endfunction
+
+    function state status();
+      int live = $std_thread_state(thread);
+      return state'(has_ended() ? outcome : live);
+    endfunction
+
+    function void kill();
+      $std_kill(thread);
+    endfunction
+
+    task await();
+      wait (outcome != RUNNING);
+    endtask
+
+    task suspend();
+      $std_suspend(thread);
+      if (thread == $std_thread) #0;
+    endtask
+
+    function void resume();
+      $std_resume(thread);
+    endfunction
+
+    function void srandom(int seed);
+      $std_set_random_state(thread, unsigned'(seed));
+    endfunction
+
+    function string get_randstate();
+      return $sformatf("%h", $std_random_state(thread));
+    endfunction
+
+    function void set_randstate(string saved);
+      $std_set_random_state(thread, $std_parse_state(saved));
+    endfunction
+  endclass
+
   class semaphore;
     local int keys;
     // They are served in this order.
@@ -84,66 +144,6 @@ package std;
       if (messages.size() == 0) return 0;
       message = messages[0];
       return 1;
-    endfunction
-  endclass
-
-  class process;
-    typedef enum { FINISHED, RUNNING, WAITING, SUSPENDED, KILLED } state;
-    local longint thread;
-    // The simulator changes this when the thread ends.
-    local int outcome = RUNNING;
-
-    local function new();
-    endfunction
-
-    static function process self();
-      $std_thread_object(self);
-      if (self == null) begin
-        // To ask for the object must not disturb the thread's random numbers.
-        longint random = $std_random_state($std_thread);
-        self = new;
-        self.thread = $std_thread;
-        $std_adopt(self, self.outcome);
-        $std_set_random_state(self.thread, random);
-      end
-    endfunction
-
-    function bit has_ended();
-      return outcome != RUNNING;
-    endfunction
-
-    function state status();
-      int live = $std_thread_state(thread);
-      return state'(has_ended() ? outcome : live);
-    endfunction
-
-    function void kill();
-      $std_kill(thread);
-    endfunction
-
-    task await();
-      wait (outcome != RUNNING);
-    endtask
-
-    task suspend();
-      $std_suspend(thread);
-      if (thread == $std_thread) #0;
-    endtask
-
-    function void resume();
-      $std_resume(thread);
-    endfunction
-
-    function void srandom(int seed);
-      $std_set_random_state(thread, unsigned'(seed));
-    endfunction
-
-    function string get_randstate();
-      return $sformatf("%h", $std_random_state(thread));
-    endfunction
-
-    function void set_randstate(string saved);
-      $std_set_random_state(thread, $std_parse_state(saved));
     endfunction
   endclass
 endpackage

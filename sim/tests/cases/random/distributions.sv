@@ -21,12 +21,20 @@ class preferring;
   constraint c {soft x == 1; soft x inside {2, 3}; soft x != 2;}
 endclass
 
+class indifferent extends preferring;
+  rand int y;
+  constraint c {soft x == 1; x > 1 -> soft y == 4;}
+  constraint d {disable soft x;}
+  constraint e {soft x == 2;}
+endclass
+
 module t;
   localparam DRAWS = 2000;
   implication plain = new;
   ordered first = new;
   weighted w = new;
   preferring s = new;
+  indifferent other = new;
   int counts[5];
   bit [7:0] turns;
 
@@ -56,5 +64,9 @@ module t;
     // > 3 9
     if (s.randomize()) $write("%0d ", s.x);
     if (s.randomize() with {x == 9;}) $display("%0d", s.x);
+
+    // `disable soft` spares a constraint that has the variable only in its condition.
+    // > 2 4
+    if (other.randomize()) $display("%0d %0d", other.x, other.y);
   end
 endmodule

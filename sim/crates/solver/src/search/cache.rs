@@ -14,10 +14,13 @@ use crate::term::{Term, Terms, Variable};
 
 pub(super) type Values = Vec<(Variable, Bits)>;
 
+/// Some tests, and the variables that are kept.
+type Projected = (Vec<Term>, Vec<Variable>);
+
 #[derive(Default)]
 pub(super) struct Cache {
     samplers: FxHashMap<Vec<Term>, Option<Arc<Sampler>>>,
-    projections: FxHashMap<(Vec<Term>, Vec<Variable>), Option<Arc<Diagram>>>,
+    projections: FxHashMap<Projected, Option<Arc<Diagram>>>,
     /// In nodes, roughly.
     pub size: usize,
 }

@@ -95,8 +95,7 @@ fn the_tree_keeps_what_is_sound_and_marks_what_is_not() {
 
 #[test]
 fn a_refused_feature_waits_in_its_module() {
-    let text =
-        "module a; checker c; rand bit free; endchecker endmodule\nmodule b; covergroup g @@(begin f); endgroup endmodule\nmodule c; wire = 1; endmodule";
+    let text = "module a; checker c; rand bit free; endchecker endmodule\nmodule b; covergroup g @@(begin f); endgroup endmodule\nmodule c; wire = 1; endmodule";
     let (parsed, places) = read(&[("t.sv", text)]);
     assert_eq!(places, ["t.sv:3"]);
     assert!(modules(&parsed.tree)[..2].iter().all(|module| module.refusal.as_ref().unwrap().is_unsupported()));

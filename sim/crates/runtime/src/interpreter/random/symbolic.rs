@@ -22,7 +22,14 @@ pub(super) fn state_constraints(
     code: &Expr,
 ) -> Flow<BTreeSet<Variable>> {
     let guard = interpreter.host.solver.terms.boolean(true);
-    let mut this = Symbolic { interpreter, unknowns, guard, locals: FxHashMap::default(), awaited: BTreeSet::new() };
+    let mut this = Symbolic {
+        interpreter,
+        unknowns,
+        guard,
+        locals: FxHashMap::default(),
+        awaited: BTreeSet::new(),
+        soft: Vec::new(),
+    };
     if let ExprKind::After(body, _) = &code.kind
         && let Err(Stop::Unwinds) = this.constraints(body)
     {
@@ -39,6 +46,8 @@ struct Symbolic<'s, 'a> {
     /// The locals whose values depend on unknowns. The frames have the others.
     locals: FxHashMap<(FrameId, LocalId), Symbol>,
     awaited: BTreeSet<Variable>,
+    /// The position of each soft constraint, and what it states without its guard.
+    soft: Vec<(usize, Term)>,
 }
 
 /// The value of an expression.

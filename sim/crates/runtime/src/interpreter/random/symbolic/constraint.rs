@@ -1,7 +1,7 @@
 //! Turns each kind of constraint into the solver's.
 
-use fud3_sim_ir::{Argument, BinaryOp, Builtin, Call, Expr, RandomOp, UnaryOp, Value};
-use fud3_sim_solver::{Term, Variable, Weights};
+use fud3_sim_ir::{Argument, BinaryOp, Builtin, Call, Expr, Location, RandomOp, UnaryOp, Value};
+use fud3_sim_solver::{Constraint, Term, Variable, Weights};
 
 use super::{Step, Symbolic};
 
@@ -17,15 +17,13 @@ impl Symbolic<'_, '_> {
         match (op, &operands[..]) {
             (RandomOp::Require { is_soft }, [condition]) => {
                 let holds = self.test(condition)?;
-                let holds = self.terms().implies(guard, holds);
-                self.unknowns.require(holds, is_soft, location);
+                self.require(holds, is_soft, location);
             }
             (RandomOp::Dist { is_soft }, [subject, sets @ ..]) => {
                 let subject = self.term(subject)?;
                 let sets = self.weighted(sets)?;
                 let any = self.terms().any_of(sets.iter().map(|&(test, _)| test));
-                let holds = self.terms().implies(guard, any);
-                self.unknowns.require(holds, is_soft, location).weights = Some(Weights { guard, subject, sets });
+                self.require(any, is_soft, location).weights = Some(Weights { guard, subject, sets });
             }
             (RandomOp::Unique, _) => {
                 let vectors = self.all_vectors(&operands)?;
@@ -50,8 +48,9 @@ impl Symbolic<'_, '_> {
             (RandomOp::DisableSoft, _) => {
                 let variables = self.variables(&operands)?;
                 let terms = &mut self.interpreter.host.solver.terms;
-                for constraint in self.unknowns.problem.constraints.iter_mut().filter(|constraint| constraint.is_soft) {
-                    if terms.support(constraint.holds).iter().any(|variable| variables.contains(variable)) {
+                for &(position, stated) in &self.soft {
+                    if terms.support(stated).iter().any(|variable| variables.contains(variable)) {
+                        let constraint = &mut self.unknowns.problem.constraints[position];
                         constraint.holds = terms.binary(BinaryOp::Or, guard, constraint.holds);
                         constraint.weights = None;
                     }
@@ -60,6 +59,15 @@ impl Symbolic<'_, '_> {
             _ => return Err(self.interpreter.fail_at(location, "this is not a constraint").into()),
         }
         Ok(())
+    }
+
+    /// Adds a constraint under the present guard.
+    fn require(&mut self, stated: Term, is_soft: bool, location: Location) -> &mut Constraint {
+        if is_soft {
+            self.soft.push((self.unknowns.problem.constraints.len(), stated));
+        }
+        let holds = self.interpreter.host.solver.terms.implies(self.guard, stated);
+        self.unknowns.require(holds, is_soft, location)
     }
 
     /// One bit: whether a vector is other than zero.
