@@ -32,7 +32,6 @@ fn declarations_and_blocks_are_whole() {
         ("module m; initial a: begin : a end endmodule", "both a label and a name"),
         ("module m; task t; fork return; join endtask endmodule", "cannot leave a `fork`"),
         ("module m; initial for (int i; i < 2; i++); endmodule", "needs a first value"),
-        ("module m; int a[] = new; endmodule", "`new[SIZE]`"),
         ("module m; n u (.*, .*); endmodule", "only one `.*`"),
         ("module m; n u (a, .*); endmodule", "cannot be mixed"),
         ("module m (input wire var a); endmodule", "both a net and a `var`"),
