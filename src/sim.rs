@@ -138,7 +138,8 @@ pub(crate) fn run(args: Args, plugins: &Plugins) -> Result<()> {
     if !args.cocotb.is_empty() {
         sources = sources.default_timescale("1ns/1ps");
     } else if sources.c().harness.is_wanted {
-        sources = sources.default_timescale("1ps/1ps");
+        // A design often leaves its clock and reset to the harness only under this macro.
+        sources = sources.default_timescale("1ps/1ps").define("VERILATOR", "1");
     }
     if args.lint_only {
         return tell(&sources.lint());

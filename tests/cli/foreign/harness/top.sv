@@ -9,7 +9,9 @@ module top (
 );
   int limit = 1000;
   initial void'($value$plusargs("limit=%d", limit));
+`ifdef VERILATOR
   assign flipped = ~wide;
+`endif
   assign sum = pair[0] + pair[1];
   always_ff @(posedge clk) begin
     count <= rst ? 0 : count + 32'(step);
