@@ -98,11 +98,14 @@ fn part<'a>(cx: Context<'a>, slice: &'a ast::Slice, declared: Range, span: Span)
         };
         let (left, right) = cx.both(bound(&slice.left), bound(&slice.right))?;
         let range = Range { left, right };
+        let mut low = i64::from(range.low());
         if (range.ascends() && declared.descends()) || (range.descends() && declared.ascends()) {
             let message = format!("{range} runs the other way from the declared {declared}");
             cx.lint(fud3_sim_verilog_syntax::Lint::NonStd.error(span, message));
+            // As in Verilator, the right bound is still the least significant bit.
+            low = if declared.descends() { right.into() } else { i64::from(right) + 1 - range.size() as i64 };
         }
-        return Ok((Expr::int(range.low().into(), span), 0, range.size().min(i32::MAX as u64) as u32));
+        return Ok((Expr::int(low, span), 0, range.size().min(i32::MAX as u64) as u32));
     }
     let count = index_value(cx, &slice.right).and_then(|count| constant::integer_of(cx, &count));
     let (index, count) = cx.both(index_value(cx, &slice.left), count)?;
