@@ -84,6 +84,9 @@ pub(super) enum Switch {
     /// Whether `unique` and `priority` are checked.
     Qualifiers(bool),
     Coverage(CoverageFlag),
+    /// Whether path delays and timing checks count.
+    Specify(bool),
+    NoTimingChecks,
     Warning,
     Vpi,
     Harness,
@@ -175,15 +178,18 @@ const SWITCHES: &[(Switch, &str)] = &[
     (Switch::Coverage(CoverageFlag::Toggle), "--coverage-toggle"),
     (Switch::Coverage(CoverageFlag::Fsm), "--coverage-fsm"),
     (Switch::Coverage(CoverageFlag::User), "--coverage-user"),
+    (Switch::Specify(true), "-gspecify"),
+    (Switch::Specify(false), "-gno-specify +nospecify"),
+    (Switch::NoTimingChecks, "+notimingchecks"),
     (Switch::Warning, "-W*"),
     (Switch::Vpi, "--vpi"),
     (Switch::Harness, "--cc -cc"),
     (Switch::BuildHarness, "--build"),
     (Switch::Idle, "--exe --public-flat-rw --trace-params --trace-underscore"),
-    (Switch::Idle, "-sv --sv -sverilog --timing --binary +librescan +notimingchecks +typdelays -g20* -g19*"),
-    (Switch::Idle, "-gstrict-expr-width -gno-specify -O0 -O1 -O2 -O3 --autoflush --trace-structs"),
+    (Switch::Idle, "-sv --sv -sverilog --timing --binary +librescan +typdelays -g20* -g19*"),
+    (Switch::Idle, "-gstrict-expr-width -O0 -O1 -O2 -O3 --autoflush --trace-structs"),
     (Switch::Idle, "+systemverilogext+* +1800-20* +verilog1995ext+* +verilog2001ext+* +1364-*"),
-    (Switch::Refused, "--no-timing -gspecify +mindelays +maxdelays +delay_mode_zero +delay_mode_unit +delay_mode_path"),
+    (Switch::Refused, "--no-timing +mindelays +maxdelays +delay_mode_zero +delay_mode_unit +delay_mode_path"),
     (Switch::Refused, "+width-cap+* +libdir-nocase+* +tolower-filename +toupper-filename +vhdl-work+* +vhdl-libdir+*"),
 ];
 

@@ -57,6 +57,8 @@ impl Sources {
             (self.covered.toggles, Switch::Coverage(CoverageFlag::Toggle)),
             (self.covered.machines, Switch::Coverage(CoverageFlag::Fsm)),
             (self.covered.user, Switch::Coverage(CoverageFlag::User)),
+            (self.syntax.specify.is_on, Switch::Specify(true)),
+            (self.syntax.specify.is_on && self.syntax.specify.drops_checks, Switch::NoTimingChecks),
             (self.has_vpi, Switch::Vpi),
             (self.c.harness.is_wanted, Switch::Harness),
             (self.ignores_qualifiers, Switch::Qualifiers(false)),
@@ -111,6 +113,8 @@ impl Reader<'_> {
                     self.sources.c.harness.traces = true;
                     self.sources.c.harness.traces_fst |= word.ends_with("fst");
                 }
+                Switch::Specify(is_on) => self.sources.syntax.specify.is_on = is_on,
+                Switch::NoTimingChecks => self.sources.syntax.specify.drops_checks = true,
                 Switch::Vpi => self.sources.has_vpi = true,
                 Switch::Harness => self.sources.c.harness.is_wanted = true,
                 Switch::BuildHarness => self.sources.c.harness.builds = true,

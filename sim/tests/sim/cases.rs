@@ -1,7 +1,8 @@
 //! Runs each design under `tests/cases` on both engines.
 //!
 //! A design states what it prints in `// > ` lines. One that must be refused, or must fail as it runs, has a
-//! `// error: ` line for each piece of text that the error holds. `CASE=name` runs those with that in their paths.
+//! `// error: ` line for each piece of text that the error holds. A `// flags: ` line says how to compile it.
+//! `CASE=name` runs those with that in their paths.
 
 use std::path::{Path, PathBuf};
 
@@ -22,7 +23,10 @@ fn check(path: &Path) {
     let errors: Vec<_> = stated("// error: ").collect();
     assert!(!printed.is_empty() || !errors.is_empty(), "it states no result");
 
-    let run = match Sources::new().file(path).compile() {
+    let mut sources = Sources::new().file(path);
+    let flags: Vec<String> = stated("// flags: ").flat_map(str::split_whitespace).map(String::from).collect();
+    sources.read_flags(&flags, &fud3_sim::Disk, &|_| None).unwrap();
+    let run = match sources.compile() {
         Ok(design) => run_on_both(&design),
         Err(error) => Run { printed: String::new(), error: Some(error.to_string()) },
     };

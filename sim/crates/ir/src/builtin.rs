@@ -33,7 +33,10 @@ pub enum Builtin {
     Report(Severity, Box<Format>),
     /// `()`: warns of a check that X or Z have left open. A run shows only its first, and machine code looks for none.
     Doubt(String),
-    /// `([int verbosity])`: ends the calling process at once, and the run with this time step.
+    /// `(ref array of 64 bits, text name)`: changes the times in a table as an SDF file says.
+    Annotate(Box<crate::timing::Annotatable>),
+    /// `([int verbosity, [int status]])`: ends the calling process at once, and the run with this time step. A status
+    /// other than 0 is a failure.
     Finish,
     /// `([int verbosity])`: as `Finish`, and the run fails unless its caller allows this.
     Stop,
@@ -333,7 +336,7 @@ impl Builtin {
             Time | TimeFormat | Print { .. } | SetMonitor(_) | Report(..) | Finish | Stop => false,
             Verification(_) => false,
             Open | Close | Flush | GetChar | UngetChar | PutChar | GetLine | ReadBytes { .. } | Seek | Tell => false,
-            AtEnd | FileError | Scan { .. } | ReadMemory { .. } | WriteMemory { .. } => false,
+            AtEnd | FileError | Scan { .. } | ReadMemory { .. } | WriteMemory { .. } | Annotate(_) => false,
             TestPlusArg | ValuePlusArg | Random | UnsignedRandom | RandomRange | Shuffle | Shell | OpenShared => false,
             DumpFile | DumpVars { .. } | SetDump(_) | DumpAll | DumpFlush | DumpLimit | Arbitrary => false,
             Object(op) => matches!(op, ObjectOp::IsA(_) | ObjectOp::Serial),

@@ -26,6 +26,7 @@ mod states;
 mod stmt;
 mod strength;
 mod text;
+pub mod timing;
 mod types;
 mod usage;
 mod uvm;

@@ -112,7 +112,14 @@ impl<'a> Scheduler<'a> {
             let processes = &self.interpreter.program.design.processes;
             for process in processes.iter().filter(|process| matches!(process.kind, ProcessKind::Final)) {
                 self.detach()?;
-                self.interpreter.run_process(process)?;
+                // A `$finish` in one of them ends the run at once.
+                let was_finishing = std::mem::take(&mut self.interpreter.state.system.is_finishing);
+                let ran = self.interpreter.run_process(process);
+                let finishes = self.interpreter.state.system.is_finishing;
+                self.interpreter.state.system.is_finishing |= was_finishing;
+                if ran.map(|_| finishes)? {
+                    break;
+                }
             }
         }
         self.close_outputs().map_err(|error| self.interpreter.fail(error))

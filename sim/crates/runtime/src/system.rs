@@ -13,6 +13,7 @@ mod plusargs;
 mod print;
 mod random;
 mod scan;
+mod sdf;
 mod shell;
 mod uvm;
 
@@ -75,6 +76,7 @@ pub(crate) fn call(cx: &mut Context<'_>, callee: &Builtin, arguments: Arguments<
         Format(format) => return Ok(Value::Text(cx.render(format, &arguments.values))),
         Report(severity, format) => print::report_call(cx, *severity, format, &arguments)?,
         Doubt(message) => print::doubt(cx, message, arguments.location)?,
+        Annotate(design) => sdf::annotate(cx, design, &arguments)?,
         Finish => print::finish(cx, "$finish", &arguments)?,
         Stop => print::stop(cx, &arguments)?,
         Open | Close | Flush | GetChar | UngetChar | PutChar | GetLine | Seek | Tell | AtEnd | FileError => {

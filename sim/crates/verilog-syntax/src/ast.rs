@@ -2,12 +2,13 @@
 //!
 //! The parser keeps no symbol table. Where only a name's meaning can tell a type from a value
 //! (`$bits(t)`, `#(.T(t))`, `t'(x)`, `x[t]`), the tree holds an [`Expr`], and the elaborator
-//! decides. Most attributes, `specify` blocks and `min:typ:max` (the typical value stays) leave no trace.
+//! decides. Most attributes and `min:typ:max` (the typical value stays) leave no trace.
 
 mod class;
 mod decl;
 mod expr;
 mod item;
+mod specify;
 mod stmt;
 mod verification;
 
@@ -15,6 +16,7 @@ pub use class::*;
 pub use decl::*;
 pub use expr::*;
 pub use item::*;
+pub use specify::*;
 pub use stmt::*;
 pub use verification::*;
 

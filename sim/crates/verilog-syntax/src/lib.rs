@@ -22,7 +22,7 @@ mod warnings;
 pub use files::{Disk, Files};
 pub use lint::Lint;
 pub use names::{Names, Symbol};
-pub use parser::{Assertions, MAX_CHAIN, MAX_NESTING};
+pub use parser::{Assertions, MAX_CHAIN, MAX_NESTING, Specify};
 pub use preprocess::MAX_TEXT;
 pub use unit::{Options, Parsed, parse, parse_expr, parse_text, preprocess};
 pub use waivers::Waivers;

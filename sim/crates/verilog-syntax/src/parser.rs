@@ -12,7 +12,7 @@ use crate::preprocess::Expanded;
 use crate::token::{Kind, Token, UNSUPPORTED};
 use crate::{Names, Result, Symbol, fail};
 pub(crate) use recovery::{MAX_MISTAKES, Recovery};
-pub use state::Assertions;
+pub use state::{Assertions, Specify};
 pub(crate) use state::{Checkpoint, Place, UnitState};
 pub(crate) use time_units::TimeUnits;
 
@@ -66,6 +66,10 @@ impl<'a> Parser<'a> {
 
     pub fn names(&self) -> &Names {
         self.lexer.names
+    }
+
+    pub fn text(&self, span: Span) -> &'a str {
+        self.sources.text(span)
     }
 
     pub fn intern(&mut self, name: &str) -> Symbol {

@@ -52,7 +52,7 @@ kinds! {
         Tick "'" TickBrace "'{" PlusColon "+:" MinusColon "-:" Arrow "->" LongArrow "->>" BothArrow "<->"
         Plus "+" Minus "-" Star "*" Slash "/" Percent "%" StarStar "**" PlusPlus "++" MinusMinus "--"
         Bang "!" Tilde "~" Amp "&" Bar "|" Caret "^" TildeAmp "~&" TildeBar "~|" TildeCaret "~^"
-        AmpAmp "&&" BarBar "||" Shl "<<" Shr ">>" ArithShr ">>>" Lt "<" Le "<=" Gt ">" Ge ">="
+        AmpAmp "&&" AmpAmpAmp "&&&" BarBar "||" Shl "<<" Shr ">>" ArithShr ">>>" Lt "<" Le "<=" Gt ">" Ge ">="
         EqEq "==" Ne "!=" CaseEq "===" CaseNe "!==" WildEq "==?" WildNe "!=?" Eq "="
         PlusEq "+=" MinusEq "-=" StarEq "*=" SlashEq "/=" PercentEq "%=" AmpEq "&=" BarEq "|=" CaretEq "^="
         ShlEq "<<=" ShrEq ">>=" ArithShrEq ">>>=" BarArrow "|->" BarFatArrow "|=>"
@@ -103,15 +103,12 @@ kinds! {
         Typedef "typedef" Union "union" Unique "unique" Unique0 "unique0" Var "var" Void "void"
         With "with"
         Alias "alias"
+        Interconnect "interconnect" Matches "matches" Nettype "nettype" Tagged "tagged"
     }
 }
 
 /// The parts of the language that are refused, each with the words that give it away.
-pub(crate) const UNSUPPORTED: &[(&str, Edition, &str)] = &[
-    ("configurations", Edition::SystemVerilog, "config"),
-    ("tagged unions", Edition::SystemVerilog, "tagged matches"),
-    ("user-defined nets", Edition::SystemVerilog, "nettype interconnect"),
-];
+pub(crate) const UNSUPPORTED: &[(&str, Edition, &str)] = &[("configurations", Edition::SystemVerilog, "config")];
 
 /// Every reserved word, in the order of their symbols.
 pub(crate) fn reserved_words() -> impl Iterator<Item = (&'static str, Kind, Edition)> {

@@ -29,6 +29,7 @@ pub struct Options {
     /// Modules to look for there, though these sources may not instantiate them.
     pub wanted: Vec<String>,
     pub assertions: Assertions,
+    pub specify: crate::Specify,
 }
 
 /// All that could be read of the sources.
@@ -48,7 +49,7 @@ pub fn parse(options: &Options, files: &dyn Files, sources: &mut Sources) -> Par
         options,
         preprocessor: Preprocessor::new(options, files, sources),
         directives: Directives::default(),
-        state: UnitState::new(options.assertions),
+        state: UnitState::new(options.assertions, options.specify),
         parsed: Parsed::default(),
     };
     if let Err(last) = unit.add_all() {

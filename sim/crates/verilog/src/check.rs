@@ -26,6 +26,7 @@ mod expr;
 mod gate;
 mod hierarchy;
 mod lookup;
+mod specify;
 mod stmt;
 mod subroutine;
 

@@ -27,6 +27,7 @@ mod process;
 mod program;
 mod routine;
 mod sampled;
+mod specify;
 mod statics;
 mod stmt;
 mod storage;
@@ -55,6 +56,7 @@ struct Lowering<'d> {
     instances: Instances<'d>,
     storage: storage::Storage,
     nets: nets::Nets,
+    timings: specify::Timings,
     routines: routine::Routines,
     classes: class::Classes,
     exports: dpi::Exports<'d>,
@@ -90,6 +92,7 @@ pub fn lower(typed: &Design, sources: &Sources, options: &Options) -> Result<Ela
         storage: storage::Storage::new(&instances),
         instances,
         nets: nets::Nets::default(),
+        timings: specify::Timings::default(),
         routines: routine::Routines::default(),
         exports: dpi::Exports::default(),
         system_calls: 0,
@@ -105,11 +108,13 @@ pub fn lower(typed: &Design, sources: &Sources, options: &Options) -> Result<Ela
     let roots = lowering.instances.roots();
     roots.iter().for_each(|&root| storage::declare(&mut lowering, root));
     black_box::place_all(&mut lowering);
+    specify::declare(&mut lowering);
     dpi::declare(&mut lowering, typed);
     if options.serves_exports {
         dpi::serve_outside(&mut lowering);
     }
     roots.iter().for_each(|&root| process::lower_scope(&mut lowering, root));
+    nets::call_resolvers(&mut lowering);
     storage::initialize(&mut lowering);
     while class::add_overrides(&mut lowering) {
         storage::initialize(&mut lowering);

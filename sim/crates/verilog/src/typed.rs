@@ -8,6 +8,7 @@ mod coverage;
 mod dpi;
 mod expr;
 mod part;
+mod specify;
 mod stmt;
 mod system;
 mod verification;
@@ -28,6 +29,7 @@ pub use self::coverage::*;
 pub use self::dpi::{Export, Import};
 pub use self::expr::*;
 pub use self::part::Part;
+pub use self::specify::*;
 pub use self::stmt::*;
 pub use self::system::*;
 pub use self::verification::*;
@@ -136,6 +138,8 @@ pub struct Body {
     pub subroutines: Vec<Rc<Subroutine>>,
     pub exports: Vec<Export>,
     pub instances: Vec<Instance>,
+    pub paths: Vec<ModulePath>,
+    pub timing_checks: Vec<TimingCheck>,
     /// The names in the text that the parser skipped, which may read them.
     pub skipped: Vec<String>,
     pub coverage: CoveragePlan,
@@ -226,6 +230,8 @@ pub struct Net {
     pub delays: Vec<Expr>,
     /// Nothing declares it.
     pub is_implicit: bool,
+    /// The function of its `nettype` that makes one value of all its drivers.
+    pub resolver: Option<Reference<SubroutineId>>,
 }
 
 #[derive(Clone, Debug)]

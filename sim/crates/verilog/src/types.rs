@@ -56,6 +56,8 @@ pub enum Shape {
 pub struct Record {
     pub fields: Vec<Field>,
     pub is_union: bool,
+    /// The members of a tagged union. Those that are `void` have no field, and a last one without a name is the tag.
+    pub tags: Vec<String>,
     /// The path of its first `typedef`.
     pub name: OnceCell<String>,
 }
@@ -394,6 +396,10 @@ impl Packed {
 }
 
 impl Record {
+    pub fn tag_position(&self) -> usize {
+        self.fields.len() - 1
+    }
+
     pub fn position(&self, name: &str) -> Option<usize> {
         self.fields.iter().position(|field| field.name == name)
     }

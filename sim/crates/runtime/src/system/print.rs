@@ -69,6 +69,9 @@ pub(super) fn finish(cx: &mut Context<'_>, name: &str, arguments: &Arguments<'_>
         let tick = crate::wave::time_unit(cx.program.design.precision);
         cx.notice(arguments.location, &format!("{name} called at {} ({tick})", cx.time))?;
     }
+    if let Some(status) = arguments.optional_int(1).filter(|&status| status != 0) {
+        cx.state.failures.add(cx.error(arguments.location, format!("$finish_and_return was called with {status}")));
+    }
     cx.state.is_finishing = true;
     Err(Halt::Finish)
 }

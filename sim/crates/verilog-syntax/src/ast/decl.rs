@@ -54,6 +54,7 @@ pub struct Struct {
     pub packed: bool,
     /// A packed union whose members may differ in width.
     pub soft: bool,
+    pub tagged: bool,
     pub members: Vec<(DataType, Vec<Declarator>)>,
     /// One for each of those.
     pub randomness: Vec<Option<super::Randomness>>,
@@ -107,6 +108,7 @@ pub enum Decl {
     Var(VarDecl),
     Param(ParamDecl),
     Typedef(DataType, Declarator),
+    Nettype(Box<Nettype>),
     /// `typedef name;`, perhaps with the sort of type that is promised.
     ForwardTypedef(Option<ForwardKind>, Ident),
     Import(Vec<Import>),
@@ -121,6 +123,14 @@ pub enum ForwardKind {
     Struct,
     Union,
     Class,
+}
+
+/// `nettype type name with resolver;`
+#[derive(Clone, Debug)]
+pub struct Nettype {
+    pub ty: DataType,
+    pub declarator: Declarator,
+    pub resolver: Option<Expr>,
 }
 
 /// `let name(formals) = value;`
@@ -192,6 +202,8 @@ pub enum NetKind {
     /// `wire` and `tri`.
     Wire,
     Uwire,
+    /// It only joins ports.
+    Interconnect,
     /// `wand` and `triand`.
     Wand,
     /// `wor` and `trior`.

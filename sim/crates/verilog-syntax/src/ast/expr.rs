@@ -2,7 +2,7 @@
 
 use fud3_source::Span;
 
-use super::{DataType, Ident};
+use super::{CaseKind, DataType, Ident};
 use crate::Symbol;
 
 #[derive(Clone, Debug)]
@@ -75,6 +75,9 @@ pub enum ExprKind {
     NewArray(Box<Expr>, Option<Box<Expr>>),
     /// `(target = value)`, or `(target += value)` with its operator.
     Assign(Option<BinaryOp>, Box<Expr>, Box<Expr>),
+    /// `tagged member value`.
+    Tagged(Ident, Option<Box<Expr>>),
+    Predicate(Box<Predicate>),
     /// A sequence or a property.
     Temporal(Box<super::Temporal>),
     /// `++x`, `x--` and the like.
@@ -251,4 +254,24 @@ pub enum PatternKey {
     Default,
     /// A field's name, an index or a type.
     Expr(Expr),
+}
+
+/// `a matches pattern &&& b`.
+#[derive(Clone, Debug)]
+pub struct Predicate {
+    /// How constants in the patterns are compared.
+    pub kind: CaseKind,
+    pub terms: Vec<(Expr, Option<MatchPattern>)>,
+}
+
+#[derive(Clone, Debug)]
+pub enum MatchPattern {
+    /// `.*`.
+    Any,
+    /// `.name`.
+    Variable(Ident),
+    Constant(Expr),
+    Tagged(Ident, Option<Box<MatchPattern>>),
+    /// `'{…}`, with or without the names of the members.
+    Members(Vec<(Option<Ident>, MatchPattern)>, Span),
 }

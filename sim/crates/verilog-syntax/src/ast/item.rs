@@ -34,6 +34,8 @@ pub enum ItemKind {
     Process(ProcessKind, Box<Stmt>),
     Instances(Box<Instances>),
     Gates(Box<Gates>),
+    Path(Box<super::ModulePath>),
+    TimingCheck(Box<super::TimingCheck>),
     /// `alias a = b = c;`.
     Alias(Vec<Expr>),
     /// Each parameter's hierarchical name, and its value.

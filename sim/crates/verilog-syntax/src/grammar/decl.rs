@@ -7,7 +7,7 @@ use super::label::end_label;
 use super::stmt::{refuse_ports, sequence};
 use super::types::{at_any_type, at_named_type, data_type, dimensions, optional_type, starts_type};
 use crate::ast::{
-    DataType, Decl, Declarator, Direction, Expr, ExprKind, ForwardKind, Ident, Import, Let, Lifetime, NetKind,
+    DataType, Decl, Declarator, Direction, Expr, ExprKind, ForwardKind, Ident, Import, Let, Lifetime, NetKind, Nettype,
     ParamDecl, PortDecl, Strengths, Subroutine, TypeKind, VarDecl,
 };
 use crate::parser::Parser;
@@ -29,6 +29,7 @@ pub(super) fn net_kind(kind: Kind) -> Option<NetKind> {
     match kind {
         Kind::Wire | Kind::Tri => Some(NetKind::Wire),
         Kind::Uwire => Some(NetKind::Uwire),
+        Kind::Interconnect => Some(NetKind::Interconnect),
         Kind::Wand | Kind::Triand => Some(NetKind::Wand),
         Kind::Wor | Kind::Trior => Some(NetKind::Wor),
         Kind::Tri0 => Some(NetKind::Tri0),
@@ -45,7 +46,7 @@ pub(super) fn at_decl(p: &Parser<'_>) -> bool {
         Kind::Parameter | Kind::Localparam | Kind::Specparam | Kind::Typedef | Kind::Import => true,
         Kind::Virtual => super::class::at_virtual_interface(p),
         Kind::Static if p.peek(1) == Kind::Constraint => false,
-        Kind::Var | Kind::Static | Kind::Automatic | Kind::Const | Kind::Let => true,
+        Kind::Var | Kind::Static | Kind::Automatic | Kind::Const | Kind::Let | Kind::Nettype => true,
         Kind::Name | Kind::SystemName => at_named_type(p),
         kind => direction(kind).is_some() || starts_type(kind) && p.peek(1) != Kind::Tick,
     }
@@ -54,6 +55,7 @@ pub(super) fn at_decl(p: &Parser<'_>) -> bool {
 pub(super) fn decl(p: &mut Parser<'_>) -> Result<Decl> {
     Ok(match p.token.kind {
         Kind::Typedef => typedef(p)?,
+        Kind::Nettype => Decl::Nettype(p.before(Kind::Semicolon, nettype)?.into()),
         Kind::Import => Decl::Import(imports(p)?),
         Kind::Let => Decl::Let(let_decl(p)?),
         Kind::Parameter | Kind::Localparam | Kind::Specparam => Decl::Param(params(p)?),
@@ -167,6 +169,14 @@ fn typedef(p: &mut Parser<'_>) -> Result<Decl> {
     p.expect(Kind::Semicolon)?;
     p.unit.types.insert(name.name.name);
     Ok(Decl::Typedef(ty, name))
+}
+
+fn nettype(p: &mut Parser<'_>) -> Result<Nettype> {
+    p.bump();
+    let ty = data_type(p)?;
+    let declarator = Declarator { name: p.name()?, unpacked: dimensions(p)?, init: None };
+    p.unit.types.insert(declarator.name.name);
+    Ok(Nettype { ty, declarator, resolver: p.after(Kind::With, target)? })
 }
 
 fn let_decl(p: &mut Parser<'_>) -> Result<Let> {

@@ -98,18 +98,31 @@ fn implication(p: &mut Parser<'_>) -> Result<Expr> {
 pub(super) fn conditional(p: &mut Parser<'_>) -> Result<Expr> {
     let mut arms = Vec::new();
     let mut start = p.token.span;
-    let mut last = binary(p, 0)?;
+    let mut last = condition(p)?;
     while p.eat(Kind::Question) {
         let value = p.before(Kind::Colon, expr)?;
         arms.push((start, last, value));
         start = p.token.span;
-        last = p.measured(|p| binary(p, 0))?;
+        last = p.measured(condition)?;
     }
     while let Some((start, condition, value)) = arms.pop() {
         p.lengthen_chain()?;
         last = p.node(start, ExprKind::Conditional(Box::new([condition, value, last])));
     }
     Ok(last)
+}
+
+/// What may stand before a `?`.
+#[inline]
+fn condition(p: &mut Parser<'_>) -> Result<Expr> {
+    let first = operation(p)?;
+    if p.at(Kind::Matches) || p.at(Kind::AmpAmpAmp) { super::matching::predicate(p, first) } else { Ok(first) }
+}
+
+/// An expression with only unary and binary operators outside its brackets.
+#[inline]
+pub(super) fn operation(p: &mut Parser<'_>) -> Result<Expr> {
+    binary(p, 0)
 }
 
 /// Operands joined by operators that bind tighter than `above`.

@@ -11,22 +11,23 @@ use super::expr::{expr, target, typical};
 use super::gate::{charge, gate_kind, gates, strengths};
 use super::generate::{at_generate_block, generate_block, generate_case, generate_for, generate_if};
 use super::instance::{at_instances, bind, instances};
-use super::module::{check_module_port, module};
+use super::module::{check_module_port, extern_module, module};
 use super::placement::check_placement;
 use super::primary::primary;
 use super::primitive::primitive;
+use super::specify::specify;
 use super::stmt::{stmt, target_and_value};
 use super::time_units::time_units;
 use super::timing::delays;
 use super::types::optional_type;
 use crate::ast::{
-    ContinuousAssign, Decl, Ident, Item, ItemKind, Lifetime, Modport, ModportPort, NetDecl, NetKind, ParamDecl,
-    ProcessKind, Strengths, VarDecl,
+    ContinuousAssign, Decl, Ident, Item, ItemKind, Lifetime, Modport, ModportPort, NetDecl, NetKind, ProcessKind,
+    Strengths, VarDecl,
 };
 use crate::parser::recovery::{at_end_of_list, enclosed, recovering};
 use crate::parser::{Parser, Place, refusal};
 use crate::token::Kind;
-use crate::{Result, Symbol, fail};
+use crate::{Result, fail};
 
 fn process_kind(kind: Kind) -> Option<ProcessKind> {
     match kind {
@@ -69,6 +70,7 @@ pub(super) fn item(p: &mut Parser<'_>, items: &mut Vec<Item>) -> Result<()> {
         Kind::Semicolon => return p.expect(Kind::Semicolon),
         Kind::Timeunit | Kind::Timeprecision => return time_units(p),
         Kind::Specify => return specify(p, items),
+        Kind::Extern if matches!(p.peek(1), Kind::Module | Kind::Interface | Kind::Program) => return extern_module(p),
         Kind::Generate => {
             p.bump();
             return p.nested(|p| generated_items(p, Kind::Endgenerate, items));
@@ -117,7 +119,7 @@ fn other_item(p: &mut Parser<'_>) -> Result<ItemKind> {
         Kind::Primitive => primitive(p)?,
         Kind::Function | Kind::Task => subroutine_item(p)?,
         Kind::Constraint | Kind::Static => outer_constraint(p)?,
-        Kind::Extern => return p.refuse("`extern` modules and the `extern` methods of an interface"),
+        Kind::Extern => return p.refuse("the `extern` methods of an interface"),
         Kind::Export => ItemKind::Export(imports(p)?),
         Kind::Genvar => ItemKind::Genvar(keyword_list(p, |p| p.name())?),
         Kind::Modport => ItemKind::Modport(keyword_list(p, modport)?),
@@ -187,26 +189,6 @@ fn continuous_assign(p: &mut Parser<'_>) -> Result<ItemKind> {
     let delays = delays(p)?;
     let assigns = p.before(Kind::Semicolon, |p| p.list(target_and_value))?;
     Ok(ItemKind::Assign(Box::new(ContinuousAssign { strengths, delays, assigns })))
-}
-
-/// Skips path delays and timing checks, as simulators do by default, and keeps the `specparam`s.
-fn specify(p: &mut Parser<'_>, items: &mut Vec<Item>) -> Result<()> {
-    while !p.eat(Kind::Endspecify) {
-        if p.at(Kind::Specparam) && !at_pulse_limit(p) {
-            let start = p.bump().span;
-            let decl = ParamDecl { local: true, specparam: true, ty: Some(optional_type(p)?), names: declarators(p)? };
-            items.push(Item { kind: ItemKind::Decl(Decl::Param(decl).into()), span: p.since(start) });
-        } else {
-            p.skip_token(Kind::Endspecify.spelling())?;
-        }
-    }
-    Ok(())
-}
-
-fn at_pulse_limit(p: &Parser<'_>) -> bool {
-    let declaration = p.upcoming().iter().take_while(|token| token.kind != Kind::Semicolon);
-    let mut names = declaration.filter(|token| token.kind == Kind::Name);
-    names.any(|token| p.names()[Symbol(token.value)].starts_with("PATHPULSE$"))
 }
 
 fn modport(p: &mut Parser<'_>) -> Result<Modport> {

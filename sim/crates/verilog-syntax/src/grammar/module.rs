@@ -13,7 +13,17 @@ use crate::parser::recovery::{enclosed, recovering, skip_module};
 use crate::parser::{Parser, Place, TimeUnits};
 use crate::token::Kind;
 
-pub(super) fn module(p: &mut Parser<'_>) -> Result<Module> {
+/// Keeps the header for a definition whose ports are `.*`.
+pub(super) fn extern_module(p: &mut Parser<'_>) -> Result<()> {
+    p.bump();
+    let (mut module, _) = start(p)?;
+    p.within(Place { container: Some(module.kind), ..Place::default() }, |p| header(p, &mut module))?;
+    p.unit.externs.insert(module.name.name, module);
+    Ok(())
+}
+
+/// A module with nothing but its name, and the keyword that ends it.
+fn start(p: &mut Parser<'_>) -> Result<(Module, Kind)> {
     let keyword = p.bump();
     let settings = p.settings(keyword);
     let (kind, end) = match keyword.kind {
@@ -26,7 +36,7 @@ pub(super) fn module(p: &mut Parser<'_>) -> Result<Module> {
     if !p.at(Kind::Name) {
         return enclosed(p, end, |p| p.expected("a name"));
     }
-    let mut module = Module {
+    let module = Module {
         kind,
         name: p.word(),
         lifetime,
@@ -42,6 +52,13 @@ pub(super) fn module(p: &mut Parser<'_>) -> Result<Module> {
         skipped: FxHashSet::default(),
         refusal: None,
     };
+    Ok((module, end))
+}
+
+pub(super) fn module(p: &mut Parser<'_>) -> Result<Module> {
+    let settings = p.settings(p.token);
+    let (mut module, end) = start(p)?;
+    let kind = module.kind;
     p.unit.defined.insert(module.name.name);
     if kind == ModuleKind::Module {
         p.unit.modules.insert(module.name.name);
@@ -87,7 +104,13 @@ fn rest_of_module(p: &mut Parser<'_>, module: &mut Module, end: Kind) -> Result<
 }
 
 fn header(p: &mut Parser<'_>, module: &mut Module) -> Result<()> {
-    if module.kind != ModuleKind::Package {
+    if let (Kind::LParen, Kind::DotStar, Some(declared)) =
+        (p.token.kind, p.peek(1), p.unit.externs.get(&module.name.name))
+    {
+        Module { imports: module.imports, params: module.params, ports: module.ports, .. } = declared.clone();
+        p.place.params_are_local = !module.params.is_empty();
+        p.parenthesized(|p| p.expect(Kind::DotStar))?;
+    } else if module.kind != ModuleKind::Package {
         while p.at(Kind::Import) {
             module.imports.extend(imports(p)?);
         }

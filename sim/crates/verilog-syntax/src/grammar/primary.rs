@@ -25,6 +25,7 @@ pub(super) fn postfix(p: &mut Parser<'_>) -> Result<Expr> {
                 p.bump();
                 ExprKind::Member(expr.into(), member_name(p)?)
             }
+            Kind::With if p.peek(1) == Kind::LBracket => return Ok(expr),
             Kind::LParen | Kind::With if is_name => call(p, expr)?,
             Kind::Hash if is_name && at_final_params(p) => specialized(p, expr)?,
             Kind::Tick => ExprKind::Cast(expr.into(), cast_operand(p)?),
@@ -80,6 +81,7 @@ fn rarer_primary(p: &mut Parser<'_>) -> Result<ExprKind> {
             Ok(ExprKind::NewArray(size.into(), initial.map(Box::new)))
         }
         Kind::New => super::class::new(p),
+        Kind::Tagged => super::matching::tagged(p),
         Kind::This | Kind::Super => Ok(if p.bump().kind == Kind::This { ExprKind::This } else { ExprKind::Super }),
         kind if starts_type(kind) => Ok(ExprKind::Type(data_type(p)?.into())),
         _ => p.expected("an expression"),
@@ -132,9 +134,6 @@ fn call(p: &mut Parser<'_>, callee: Expr) -> Result<ExprKind> {
     };
     if last_name.is_some_and(|name| &p.names()[name] == "randomize") && p.eat(Kind::With) {
         return super::constraint::constrained(p, Call { callee, args, with: None });
-    }
-    if p.at(Kind::With) && p.peek(1) != Kind::LParen {
-        return p.refuse("ranges in a stream (`with [`)");
     }
     let with = p.after(Kind::With, |p| p.parenthesized(expr))?;
     Ok(ExprKind::Call(Box::new(Call { callee, args, with })))
@@ -196,13 +195,27 @@ fn braces(p: &mut Parser<'_>) -> Result<ExprKind> {
         Kind::Shl | Kind::Shr => {
             let reversed = p.bump().kind == Kind::Shl;
             let slice = if p.at(Kind::LBrace) { None } else { Some(expr(p)?) };
-            Ok(ExprKind::Stream(Box::new(Stream { reversed, slice, items: braced_list(p)? })))
+            p.expect(Kind::LBrace)?;
+            let items = p.before(Kind::RBrace, |p| p.list(stream_item))?;
+            Ok(ExprKind::Stream(Box::new(Stream { reversed, slice, items })))
         }
         _ => match expr(p)? {
             count if p.at(Kind::LBrace) => Ok(ExprKind::Replicate(count.into(), replicated(p)?)),
             first => list_from(p, first).map(ExprKind::Concat),
         },
     })
+}
+
+/// `array with [range]` becomes a select.
+fn stream_item(p: &mut Parser<'_>) -> Result<Expr> {
+    let item = expr(p)?;
+    if !(p.at(Kind::With) && p.peek(1) == Kind::LBracket) {
+        return Ok(item);
+    }
+    let start = item.span;
+    p.bump();
+    let kind = selection(p, item)?;
+    Ok(p.node(start, kind))
 }
 
 /// What a replication repeats. `{2{3{a}}}` lacks a pair of braces, but is widely accepted.

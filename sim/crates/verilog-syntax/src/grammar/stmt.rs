@@ -258,6 +258,9 @@ fn case_body(p: &mut Parser<'_>, keyword: Kind, qualifier: Option<Qualifier>, is
         _ if p.eat(Kind::Inside) => CaseKind::Inside,
         _ => CaseKind::Exact,
     };
+    if p.eat(Kind::Matches) {
+        return super::matching::case(p, qualifier, kind, &subject);
+    }
     let label = |p: &mut Parser<'_>| match kind {
         CaseKind::Inside => value_range(p),
         _ => expr(p).map(ValueRange::Value),

@@ -76,11 +76,12 @@ pub(super) fn data_type(p: &mut Parser<'_>) -> Result<DataType> {
         Kind::Struct | Kind::Union => {
             let union = p.bump().kind == Kind::Union;
             let soft = union && p.eat_word("soft");
+            let tagged = union && p.eat(Kind::Tagged);
             let packed = p.eat(Kind::Packed) || soft;
             signed = signing(p);
             let mut randomness = Vec::new();
             let members = p.nested(|p| members(p, &mut randomness))?;
-            let aggregate = Struct { union, packed, soft, members, randomness };
+            let aggregate = Struct { union, packed, soft, tagged, members, randomness };
             check_defaults(p, &aggregate);
             TypeKind::Struct(Box::new(aggregate))
         }

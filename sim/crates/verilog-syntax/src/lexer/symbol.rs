@@ -54,6 +54,7 @@ pub(super) fn symbol(rest: &[u8]) -> Option<(Kind, usize)> {
         [b'~', b'|', ..] => (TildeBar, 2),
         [b'~', b'^', ..] | [b'^', b'~', ..] => (TildeCaret, 2),
         [b'~', ..] => (Tilde, 1),
+        [b'&', b'&', b'&', ..] => (AmpAmpAmp, 3),
         [b'&', b'&', ..] => (AmpAmp, 2),
         [b'&', b'=', ..] => (AmpEq, 2),
         [b'&', ..] => (Amp, 1),

@@ -1,10 +1,10 @@
 //! Where the parser is, and what it keeps from one file to the next.
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::time_units::TimeUnits;
 use crate::Symbol;
-use crate::ast::{ModuleKind, Timescale};
+use crate::ast::{Module, ModuleKind, Timescale};
 
 /// The assertions that count. The rest are read and dropped.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -12,6 +12,19 @@ pub enum Assertions {
     #[default]
     All,
     None,
+}
+
+/// What counts of `specify` blocks.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Specify {
+    pub is_on: bool,
+    pub drops_checks: bool,
+}
+
+impl Specify {
+    pub(crate) fn has_checks(self) -> bool {
+        self.is_on && !self.drops_checks
+    }
 }
 
 /// Where the parser is.
@@ -52,6 +65,9 @@ pub(crate) struct UnitState {
     pub unnamed: u32,
 
     pub assertions: Assertions,
+    pub specify: Specify,
+    /// The headers that `extern` has declared.
+    pub externs: FxHashMap<Symbol, Module>,
 }
 
 /// The part of the state in which two readings of one file may differ.
@@ -62,8 +78,8 @@ pub(crate) struct Checkpoint {
 }
 
 impl UnitState {
-    pub fn new(assertions: Assertions) -> Self {
-        Self { assertions, ..Self::default() }
+    pub fn new(assertions: Assertions, specify: Specify) -> Self {
+        Self { assertions, specify, ..Self::default() }
     }
 
     pub fn timescale(&self) -> Option<Timescale> {

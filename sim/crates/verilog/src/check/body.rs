@@ -13,7 +13,7 @@ use super::hierarchy::port;
 use super::lookup::Found;
 use super::{Compilation, Context, call, class, gate, stmt, subroutine};
 use crate::error::{Result, Rule};
-use crate::scope::{Declaration, VariableSyntax};
+use crate::scope::Declaration;
 use crate::typed::{
     Driver, Expr, InstanceId, ProcedureKind, Process, ProcessKind, Step, Value, VariableId, VariableKind,
 };
@@ -105,7 +105,7 @@ fn check_variable<'a>(cx: Context<'a>, id: VariableId, declaration: Declaration<
         Declaration::Signal(signal) if signal.kind == SignalKind::Output && cx.scope.parent().is_none() => {
             drive(variable::stand_in(cx, "", signal, VariableKind::Static, span), Strengths::USUAL);
         }
-        Declaration::Variable(syntax @ VariableSyntax { net: Some(_), .. }) => {
+        Declaration::Variable(syntax) if cx.scope.body.typed.borrow()[id].net().is_some() => {
             let delays = delays(cx, syntax.delays)?;
             if let VariableKind::Net(net) = &mut cx.scope.body.typed.borrow_mut().variables[id.index()].kind {
                 net.delays = delays;
@@ -145,6 +145,8 @@ fn check_item<'a>(cx: Context<'a>, item: &'a ast::Item) {
             }
         }
         ItemKind::Gates(gates) => gates.gates.iter().for_each(|gate| _ = cx.recover(gate::check(cx, gates, gate))),
+        ItemKind::Path(path) => _ = cx.recover(super::specify::path(cx, path, item.span)),
+        ItemKind::TimingCheck(check) => _ = cx.recover(super::specify::timing_check(cx, check, item.span)),
         ItemKind::Alias(nets) => _ = cx.recover(gate::alias(cx, nets, item.span)),
         ItemKind::Process(kind, body) => {
             let cx = cx.with(|flags| flags.runs_once = matches!(kind, ProcedureKind::Initial | ProcedureKind::Final));

@@ -2,6 +2,7 @@
 
 pub(super) mod data_type;
 mod enumeration;
+mod nettype;
 mod parameter;
 pub(super) mod variable;
 
@@ -44,6 +45,7 @@ fn declare(cx: Context<'_>, slot: usize) -> Result<Entity<'_>> {
         Declaration::Parameter(decl, declarator) => parameter::declared(cx, slot, decl, declarator),
         Declaration::Fixed(setting) => parameter::fixed(cx, slot, name(), setting),
         Declaration::Typedef(ty, declarator) => data_type::defined(cx, ty, declarator).map(Entity::Type),
+        Declaration::Nettype(it) => data_type::defined(cx, &it.ty, &it.declarator).map(Entity::Type),
         Declaration::EnumMember(syntax) => enumeration::member(cx, slot, syntax),
         Declaration::Genvar | Declaration::Counter => Ok(Entity::Genvar),
         Declaration::Subroutine(syntax) => subroutine::open(cx, syntax, slot).map(local),
@@ -87,7 +89,7 @@ pub(super) fn check_all(cx: Context) {
                     scope.edit(|scope| scope.parameters.push(Parameter { name, value: (*value).clone() }));
                 }
             }
-            Declaration::Typedef(..) => _ = optional.recover(resolve(cx.compilation, found)),
+            Declaration::Typedef(..) | Declaration::Nettype(_) => _ = optional.recover(resolve(cx.compilation, found)),
             Declaration::InterfacePort(_) => _ = cx.recover(resolve(cx.compilation, found)),
             Declaration::Verification(Verification::Clocking(_)) => _ = cx.recover(clocking::check(cx, found)),
             Declaration::Modport(_) => _ = cx.recover(check_modport(cx, found)),

@@ -3,6 +3,7 @@
 mod concat;
 pub(super) mod constant;
 pub(super) mod convert;
+pub(super) mod matching;
 pub(super) mod name;
 pub(super) mod operator;
 mod pattern;
@@ -66,6 +67,8 @@ pub(super) fn operand_for<'a>(cx: Context<'a>, syntax: &'a ast::Expr, target: Op
         Syntax::Pattern(it) => pattern::pattern(cx, it, target, span)?,
         Syntax::NewArray(size, first) => pattern::new_array(cx, size, first.as_deref(), target, span)?,
         Syntax::Assign(op, to, value) => target::assignment_expression(cx, *op, to, value, span)?,
+        Syntax::Tagged(member, value) => matching::tagged(cx, *member, value.as_deref(), target, span)?,
+        Syntax::Predicate(_) => return Rule::Kind.fail(span, "`matches` and `&&&` belong in an `if` or before a `?`"),
         Syntax::Temporal(_) => return Rule::Kind.fail(span, "a value is needed here, not a sequence or an event"),
         Syntax::Step(op, to) => target::step(cx, *op, to, span)?,
     };
@@ -128,6 +131,9 @@ fn time(cx: Context, value: f64, unit: i8) -> f64 {
 }
 
 fn last_index(cx: Context, span: Span) -> Result<Expr> {
+    if cx.flags.in_parameter && cx.indexed.is_none() {
+        return Ok(Expr::literal(Type::int(), Logic::from_i64(32, i32::MAX.into()), Notation::Unbounded, span));
+    }
     let Some(list) = cx.indexed else {
         return Rule::Kind.fail(span, "`$` stands only for the last index of a queue, or for an open bound");
     };

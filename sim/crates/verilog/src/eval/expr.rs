@@ -175,6 +175,7 @@ fn system(m: &mut Machine, call: &SystemCall, whole: &Expr) -> Outcome<Value> {
         | SystemCall::Deposit { .. }
         | SystemCall::DumpVars { .. }
         | SystemCall::Exit
+        | SystemCall::Annotate(..)
         | SystemCall::AssertControl(_) => Ok(Value::VOID),
     }
 }

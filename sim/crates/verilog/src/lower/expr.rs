@@ -35,7 +35,7 @@ pub(super) fn value(f: &mut Frame, expr: &Expr) -> ir::Expr {
             let parts = values(f, &parts[..]);
             f.builtin(stored(ty), Builtin::Range, parts, span)
         }
-        ExprKind::Member(base, position) => select::member(value(f, base), &base.ty, *position),
+        ExprKind::Member(base, position) => select::named_member(f, base, *position),
         ExprKind::Unary(op, operand) => operator::unary(f, *op, operand, span),
         ExprKind::Binary(op, left, right) => operator::binary(f, *op, left, right, span),
         ExprKind::Conditional(arms, last) => operator::choose(f, arms, last, value),

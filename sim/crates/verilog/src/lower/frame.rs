@@ -22,6 +22,8 @@ pub(super) struct Frame<'f, 'd> {
     pub behaviour: Behaviour,
     /// Set while lowering what the scheduler reads or writes later, by itself. No local will do there.
     pub is_watched: bool,
+    /// Set while lowering what is assigned to, which must stay a place.
+    pub is_target: bool,
     /// It is a task, or a process that is a thread if it needs to be.
     pub may_wait: bool,
     pub jumps: Jumps,
@@ -75,6 +77,7 @@ impl<'f, 'd> Frame<'f, 'd> {
             boxed: FxHashMap::default(),
             behaviour: Behaviour::default(),
             is_watched: false,
+            is_target: false,
             may_wait: false,
             jumps: Jumps::default(),
             round_start: None,

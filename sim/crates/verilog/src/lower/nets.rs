@@ -8,14 +8,17 @@ mod islands;
 mod stretch;
 mod wires;
 
+use std::collections::BTreeMap;
+
 use fud3_sim_ir::{self as ir, Builtin, Expr, Loss, Place, PlaceKind, STRENGTH_BITS, Stmt, StrengthOp, VarId, Wiring};
 use fud3_source::Span;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use self::stretch::Stretch;
 use super::frame::Frame;
-use super::{Lowering, build};
-use crate::typed::{NetKind, Strengths};
+use super::instances::InstanceId;
+use super::{Lowering, build, routine};
+use crate::typed::{NetKind, Reference, Strengths, SubroutineId};
 
 /// What is connected to nets besides the continuous assignments of the usual strength.
 #[derive(Default)]
@@ -26,6 +29,8 @@ pub(super) struct Nets {
     switches: Vec<Switch>,
     /// Something reads their strengths.
     observed: FxHashSet<VarId>,
+    /// The function of each net that has one, and the instance that names it.
+    pub resolvers: BTreeMap<VarId, (InstanceId, Reference<SubroutineId>)>,
 }
 
 struct Pull {
@@ -84,6 +89,16 @@ impl Nets {
 pub(super) fn resolve(lw: &mut Lowering) {
     add_pulls_of_kinds(lw);
     let graded = graded_nets(lw);
+    let mut drivers = drivers(lw);
+    let mut pulls: FxHashMap<VarId, Vec<Pull>> = FxHashMap::default();
+    std::mem::take(&mut lw.nets.pulls).into_iter().for_each(|it| pulls.entry(it.bits.var).or_default().push(it));
+    for var in (0..lw.design.vars.len() as u32).map(VarId).filter(|var| !graded.contains(var)) {
+        wires::resolve(lw, var, drivers.remove(&var).unwrap_or_default(), &pulls.remove(&var).unwrap_or_default());
+    }
+    islands::resolve(lw, &graded, &drivers, &pulls);
+}
+
+fn drivers(lw: &mut Lowering) -> FxHashMap<VarId, Vec<Driver>> {
     let mut drivers: FxHashMap<VarId, Vec<Driver>> = FxHashMap::default();
     for (process, _) in lw.processes.iter().enumerate().filter(|(_, notes)| notes.is_continuous) {
         let mut part = 0;
@@ -94,12 +109,31 @@ pub(super) fn resolve(lw: &mut Lowering) {
             part += 1;
         });
     }
-    let mut pulls: FxHashMap<VarId, Vec<Pull>> = FxHashMap::default();
-    std::mem::take(&mut lw.nets.pulls).into_iter().for_each(|it| pulls.entry(it.bits.var).or_default().push(it));
-    for var in (0..lw.design.vars.len() as u32).map(VarId).filter(|var| !graded.contains(var)) {
-        wires::resolve(lw, var, drivers.remove(&var).unwrap_or_default(), &pulls.remove(&var).unwrap_or_default());
+    drivers
+}
+
+/// Makes each net of a `nettype` with a function carry what that gives for its drivers.
+pub(super) fn call_resolvers(lw: &mut Lowering) {
+    if lw.nets.resolvers.is_empty() {
+        return;
     }
-    islands::resolve(lw, &graded, &drivers, &pulls);
+    let mut drivers = drivers(lw);
+    for (var, (instance, resolver)) in std::mem::take(&mut lw.nets.resolvers) {
+        let drivers = drivers.remove(&var).unwrap_or_default();
+        if let Some(part) = drivers.iter().find(|driver| driver.bits != Stretch::whole(var, &lw.design)) {
+            return lw.refuse(lw.processes[part.process].span, "driving a part of a net that a function resolves");
+        }
+        let ty = lw.design.vars[var.index()].ty.clone();
+        let values = drivers.iter().map(|driver| driver.detach(lw).1).collect();
+        let values = Expr::new(ir::Type::List(ty.clone().into()), ir::ExprKind::Items(values));
+        let span = lw.instances[instance].body.span;
+        super::process::add(lw, instance.root(), span, |f| {
+            let (callee, _) = routine::of(f, resolver);
+            let call = ir::Call { callee, arguments: vec![ir::Argument::In(values)], location: f.lw.location(span) };
+            let value = Expr::new(ty.clone(), ir::ExprKind::Call(call.into()));
+            (ir::ProcessKind::Comb, vec![Stmt::Assign(Place::var(var, ty), value)])
+        });
+    }
 }
 
 fn add_pulls_of_kinds(lw: &mut Lowering) {

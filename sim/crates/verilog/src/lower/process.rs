@@ -30,6 +30,7 @@ pub(super) fn lower_scope(lw: &mut Lowering, at: At) {
     lw.instances.below(at).into_iter().for_each(|below| lower_scope(lw, below));
     let body = lw.instances[at.instance].body;
     if at.scope == ScopeId::ROOT {
+        super::specify::lower(lw, at.instance);
         (0..body.ports.len()).for_each(|number| connect(lw, at.instance, number));
     }
     for process in &body[at.scope].processes {
@@ -153,7 +154,8 @@ fn connect(lw: &mut Lowering, instance: InstanceId, number: usize) {
     }
     let own = instance.root();
     let above = site.map_or(own, |(above, _)| above);
-    let view = storage::view(lw, own, inside);
+    let mut view = storage::view(lw, own, inside);
+    super::specify::delay(lw, &mut view);
     let feed = |lw: &mut Lowering, at, value: &Expr, target| {
         continuous(lw, at, value.span, |f, out| {
             let lowered = expr::assigned_value(f, value);

@@ -211,13 +211,17 @@ fn wire(lw: &mut Lowering, instance: InstanceId, id: VariableId, var: VarId) {
     if is_plain(wiring.net) {
         wiring.net = Some(net.kind);
     }
+    if let Some(resolver) = net.resolver {
+        wiring.is_contested = true;
+        lw.nets.resolvers.insert(var, (instance, resolver));
+    }
     if !net.delays.is_empty() {
         wiring.delayed = Some((instance, id));
     }
 }
 
 fn is_plain(net: Option<NetKind>) -> bool {
-    net.is_none_or(|net| matches!(net, NetKind::Wire | NetKind::Uwire))
+    net.is_none_or(|net| matches!(net, NetKind::Wire | NetKind::Uwire | NetKind::Interconnect))
 }
 
 /// The storage that a port shares with its connection, if it can.
@@ -235,6 +239,7 @@ fn join(lw: &mut Lowering, instance: InstanceId, id: VariableId) -> Option<Slot>
             let (var, ..) = whole_variable(lw, above, port, outside)?;
             (!is_driven_inside || lw.storage.wiring[var.index()].is_net()).then_some(Slot::Joined(var))
         }
+        Connection::Output(_) if lw.uses.delayed.contains(&(inner.id, id)) => None,
         Connection::Output(outside) => join_output(lw, above, port, outside).map(Slot::Joined),
         _ => None,
     }

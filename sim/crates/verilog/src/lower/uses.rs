@@ -12,6 +12,8 @@ use crate::typed::{
 pub(super) struct Uses {
     /// A port stays apart from its connection if the driven side is one of these.
     pub forced: FxHashSet<(BodyId, VariableId)>,
+    /// The outputs at which paths end stay apart from their connections too.
+    pub delayed: FxHashSet<(BodyId, VariableId)>,
     /// How many things drive each net that has any driver.
     pub drivers: FxHashMap<(BodyId, VariableId), u32>,
     /// Other blocks need no label.
@@ -26,6 +28,7 @@ impl Uses {
     pub fn of(design: &Design) -> Self {
         let mut uses = Self { asks_triggered: design.asks_triggered, ..Self::default() };
         for (id, body) in (0..).map(BodyId).zip(&design.bodies) {
+            uses.delayed.extend(body.paths.iter().filter_map(|path| Some((id, path.target.variable()?.id))));
             for process in body.processes() {
                 match &process.kind {
                     ProcessKind::Procedure(_, stmt) => uses.note(design, id, stmt),

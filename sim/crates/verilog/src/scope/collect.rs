@@ -230,6 +230,8 @@ impl<'a> Collector<'a> {
             | ItemKind::GenerateBlock(_) => self.generate(item),
             ItemKind::Module(_)
             | ItemKind::Attribute(_)
+            | ItemKind::Path(_)
+            | ItemKind::TimingCheck(_)
             | ItemKind::Defparam(_)
             | ItemKind::DpiExport(_)
             | ItemKind::ElaborationTask(_)
@@ -288,6 +290,10 @@ impl<'a> Collector<'a> {
             Decl::Typedef(ty, declarator) => {
                 self.enum_members(ty);
                 self.declare(declarator.name, Declaration::Typedef(ty, declarator));
+            }
+            Decl::Nettype(it) => {
+                self.enum_members(&it.ty);
+                self.declare(it.declarator.name, Declaration::Nettype(it));
             }
             Decl::ForwardTypedef(kind, name) => self.table.forward_typedefs.push((*kind, *name)),
             Decl::Import(imports) => imports.iter().for_each(|import| self.import(import)),

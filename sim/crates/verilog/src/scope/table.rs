@@ -56,6 +56,7 @@ pub(crate) enum Declaration<'a> {
     Counter,
     Parameter(&'a ast::ParamDecl, &'a ast::Declarator),
     Typedef(&'a ast::DataType, &'a ast::Declarator),
+    Nettype(&'a ast::Nettype),
     EnumMember(&'a ast::Enum),
     Import(&'a ast::Import),
     Genvar,

@@ -85,6 +85,8 @@ pub enum Notation {
     Unsized,
     /// `'0`, `'1`, `'x` or `'z`, which fills any width.
     Fill,
+    /// `$`, as the value of a parameter.
+    Unbounded,
     /// A string literal, which can be a format.
     Text,
 }
@@ -338,7 +340,7 @@ impl Constant {
         let fills = match self.notation {
             Notation::Fill => true,
             Notation::Unsized => bits.unknown_mask().is_some_and(|mask| mask.is_negative()),
-            Notation::Sized | Notation::Text => false,
+            Notation::Sized | Notation::Unbounded | Notation::Text => false,
         };
         Some(bits.resize(width, signed || fills))
     }

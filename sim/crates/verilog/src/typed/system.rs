@@ -11,6 +11,8 @@ pub enum SystemCall {
     Scan(Vec<Argument>),
     Time(Clock),
     PrintTimescale(Reference<ScopeId>),
+    /// `$sdf_annotate`, with the name of its file.
+    Annotate(Expr, Reference<ScopeId>),
     /// How many bits of the value equal one of the controls, which are one bit each.
     CountBits {
         value: Expr,

@@ -110,7 +110,7 @@ fn system_children<'t>(call: &'t SystemCall, visit: &mut dyn FnMut(Node<'t>)) {
         }
         SystemCall::Scan(arguments) => pass(arguments, visit),
         SystemCall::CountBits { value, controls } => read([value].into_iter().chain(controls), visit),
-        SystemCall::IsUnknown(value) => visit(Node::Expr(value)),
+        SystemCall::IsUnknown(value) | SystemCall::Annotate(value, _) => visit(Node::Expr(value)),
         SystemCall::Cast { target, value } | SystemCall::Deposit { target, value } => {
             visit(Node::Expr(value));
             visit(Node::Target(target));

@@ -5,7 +5,7 @@ use crate::check::Context;
 use crate::check::declare::data_type::type_of;
 use crate::check::expr::{self, constant, convert, operator};
 use crate::error::{Result, Rule, unsupported};
-use crate::typed::{BinaryOp, Expr, ExprKind, Packed, Range, Shape, Type, Value};
+use crate::typed::{BinaryOp, Expr, ExprKind, Notation, Packed, Range, Shape, Type, Value};
 
 pub(super) fn call<'a>(cx: Context<'a>, call: Plain<'a>) -> Result<Option<Expr>> {
     let span = call.span;
@@ -13,7 +13,7 @@ pub(super) fn call<'a>(cx: Context<'a>, call: Plain<'a>) -> Result<Option<Expr>>
     let bit = |holds: bool| Expr::constant(Type::BIT, holds, span);
     Ok(Some(match call.name {
         "$is_signed" => subject().map(|ty| bit(ty.is_signed() || ty.is_real()))?,
-        "$isunbounded" => subject().map(|_| bit(false))?,
+        "$isunbounded" => bit(expr::alone(cx, call.exactly::<1>()?[0])?.notation() == Some(Notation::Unbounded)),
         "$bits" | "$sizeof" => bit_count(cx, call)?,
         "$dimensions" => Expr::int(dimensions(&subject()?).len() as i64, span),
         "$unpacked_dimensions" => Expr::int(subject()?.unpacked_dimensions() as i64, span),

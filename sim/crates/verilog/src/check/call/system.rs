@@ -19,10 +19,10 @@ use crate::typed::Expr;
 /// The standard's, and those of Icarus Verilog and Verilator, that are not built.
 const UNBUILT: &str = "\
     $coverage_control $coverage_get $coverage_get_max $coverage_merge $coverage_save \
-    $load_coverage_db $set_coverage_db_name $q_add $q_exam $q_full $q_initialize $q_remove $sdf_annotate $dumpports \
+    $load_coverage_db $set_coverage_db_name $q_add $q_exam $q_full $q_initialize $q_remove $dumpports \
     $dumpportsall $dumpportsflush $dumpportslimit $dumpportsoff $dumpportson $countdrivers $getpattern $incsave $input \
     $key $list $log $nokey $nolog $reset $reset_count $reset_value $restart $save $scale $scope $showscopes $showvars \
-    $sreadmemb $sreadmemh $finish_and_return $readmempath $table_model $stacktrace $get_initial_random_seed $c";
+    $sreadmemb $sreadmemh $readmempath $table_model $stacktrace $get_initial_random_seed $c";
 
 /// The names that a misspelt one is compared with.
 const COMMON: &str = "$display $write $strobe $monitor $fdisplay $fwrite $fstrobe $fmonitor $monitoron $monitoroff \

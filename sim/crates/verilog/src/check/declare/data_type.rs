@@ -213,7 +213,10 @@ fn record_type<'a>(cx: Context<'a>, syntax: &'a ast::Struct, span: Span) -> Resu
     let randomness =
         syntax.members.iter().zip(&syntax.randomness).flat_map(|((_, names), it)| names.iter().map(move |_| *it));
     fields.iter_mut().zip(randomness).for_each(|(field, randomness)| field.randomness = randomness);
-    let record = |fields| Rc::new(Record { fields, is_union: syntax.union, name: OnceCell::new() });
+    if syntax.tagged {
+        return tagged_union(fields, syntax.packed, span);
+    }
+    let record = |fields| Rc::new(Record { fields, is_union: syntax.union, tags: Vec::new(), name: OnceCell::new() });
     // An unpacked union of vectors behaves as a packed one does.
     if !syntax.packed && !syntax.union {
         return Ok(Type::Record(record(fields)));
@@ -244,6 +247,24 @@ fn record_type<'a>(cx: Context<'a>, syntax: &'a ast::Struct, span: Span) -> Resu
     Ok(Type::Packed(Packed { width, signed: false, two_state, shape: Shape::Record(record(fields)) }))
 }
 
+/// Unless it is packed, each member is kept apart, as in a struct (IEEE 1800-2017 7.3.2).
+fn tagged_union(mut fields: Vec<Field>, is_packed: bool, span: Span) -> Result<Type> {
+    let tags: Vec<_> = fields.iter().map(|field| field.name.clone()).collect();
+    fields.retain(|field| field.ty != Type::Void);
+    (0..).zip(&mut fields).for_each(|(position, field)| field.offset = if is_packed { 0 } else { position });
+    let widest = fields.iter().map(|field| field.ty.width()).max().unwrap_or(0);
+    let two_state = is_packed && fields.iter().all(|field| field.ty.is_two_state());
+    let ty = Type::vector(tags.len().next_power_of_two().ilog2().max(1), false).with_two_states(two_state);
+    let width = check_width(u64::from(widest) + u64::from(ty.width()), span)?;
+    let offset = if is_packed { widest } else { fields.len() as u32 };
+    fields.push(Field { name: String::new(), ty, offset, default: None, randomness: None });
+    let record = Rc::new(Record { fields, is_union: true, tags, name: OnceCell::new() });
+    if !is_packed {
+        return Ok(Type::Record(record));
+    }
+    Ok(Type::Packed(Packed { width, signed: false, two_state, shape: Shape::Record(record) }))
+}
+
 fn field<'a>(
     cx: Context<'a>,
     record: &ast::Struct,
@@ -255,6 +276,7 @@ fn field<'a>(
     let ty = declared(cx, ty, declarator)?;
     match &ty {
         Type::Packed(_) => {}
+        _ if record.tagged && (ty == Type::Void || !record.packed) => {}
         _ if record.packed => {
             return Rule::Type.fail(name.span, format!("a packed struct or union cannot hold a {ty}"));
         }

@@ -58,6 +58,7 @@ fn value_of<'a>(cx: Context<'a>, source: Override<'a>, ty: Option<&Type>) -> Res
     let notation = match written.notation() {
         Some(Notation::Text) if ty.width() == written.ty.width() => Notation::Text,
         Some(Notation::Unsized) if ty == written.ty && written.as_integer().is_some() => Notation::Unsized,
+        Some(Notation::Unbounded) => Notation::Unbounded,
         _ => Notation::Sized,
     };
     let converted = convert::convert(cx, written, &ty)?;

@@ -38,7 +38,7 @@ fn plain(cx: Context, name: &str, span: Span, ty: Type, kind: VariableKind) -> V
 }
 
 pub fn net(kind: NetKind) -> VariableKind {
-    VariableKind::Net(Net { kind, delays: Vec::new(), is_implicit: false })
+    VariableKind::Net(Net { kind, delays: Vec::new(), is_implicit: false, resolver: None })
 }
 
 pub fn read(cx: Context, route: Option<RouteId>, id: VariableId, span: Span) -> Expr {
@@ -60,6 +60,7 @@ pub(super) fn declared<'a>(cx: Context<'a>, syntax: &VariableSyntax<'a>) -> Resu
         _ if syntax.lifetime == Some(Lifetime::Automatic) => {
             return Rule::Lifetime.fail(span, format!("`{name}` cannot be automatic outside a block or a subroutine"));
         }
+        _ if let Some(net) = super::nettype::net(cx, syntax.ty, &ty)? => VariableKind::Net(net),
         Some(_) if !is_port_only(syntax) && !fits_net(&ty) => {
             return Rule::Type.fail(span, format!("a net cannot be a {ty}"));
         }
@@ -154,7 +155,7 @@ pub(super) fn implicit(cx: Context<'_>, name: Ident) -> Result<Entity<'_>> {
     let warning = Lint::Implicit.at(name.span, format!("`{text}` is not declared, so it is a net of one bit"));
     // Each suggestion looks at every name, and a netlist may have thousands of implicit nets.
     cx.lint(if cx.scope.table.entries.len() < 1000 { warning.suggest(text, known) } else { warning });
-    let net = VariableKind::Net(Net { kind, delays: Vec::new(), is_implicit: true });
+    let net = VariableKind::Net(Net { kind, delays: Vec::new(), is_implicit: true, resolver: None });
     Ok(Entity::Variable(add(cx, text, name.span, Type::BIT, net)))
 }
 

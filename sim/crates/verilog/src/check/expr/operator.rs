@@ -133,7 +133,9 @@ pub fn conditional<'a>(cx: Context<'a>, mut syntax: &'a ast::Expr, target: Optio
     let span = syntax.span;
     let mut arms = Vec::new();
     while let ast::ExprKind::Conditional(parts) = &syntax.kind {
-        arms.push(cx.both(super::condition(cx, &parts[0]), operand_for(cx, &parts[1], target)));
+        let condition = super::matching::condition(cx, &parts[0]);
+        let value = operand_for(condition.as_ref().map_or(cx, |(_, inner)| *inner), &parts[1], target);
+        arms.push(cx.both(condition.map(|(condition, _)| condition), value));
         syntax = &parts[2];
     }
     let (mut arms, mut last) = cx.both(cx.all(arms), operand_for(cx, syntax, target))?;

@@ -90,7 +90,7 @@ pub fn assignment<'a>(
 
 fn needs_type(value: &ast::Expr) -> bool {
     use ast::ExprKind::*;
-    matches!(value.kind, Pattern(_) | Concat(_) | Conditional(_) | NewArray(..) | New(_) | Null)
+    matches!(value.kind, Pattern(_) | Concat(_) | Conditional(_) | NewArray(..) | New(_) | Null | Tagged(..))
 }
 
 /// The target and the value of `target op= value`.

@@ -116,6 +116,10 @@ fn connect<'a>(cx: Context<'a>, site: &Site, body: &Draft, port: &Port, written:
         (Written::Expr(_), None) => return Ok(Connection::Open),
     };
     let Some(inside) = inside else { return Ok(Connection::Open) };
+    let is_typeless = |variable| cx.variable(variable).net().is_some_and(|net| net.kind == NetKind::Interconnect);
+    if outside.variable().is_some_and(is_typeless) && !inside.is_packed() {
+        return crate::error::unsupported(outside.span, &format!("an `interconnect` that carries a {inside}"));
+    }
     if site.share.count == 1 {
         warn_of_width(cx, body, port, inside, &outside);
     }

@@ -6,7 +6,7 @@ use fud3_sim_verilog_syntax::ast::{self, CaseKind, ValueRange};
 use super::{check, reported};
 use crate::check::Context;
 use crate::check::declare::data_type::type_of;
-use crate::check::expr::{self, constant, operator};
+use crate::check::expr::{constant, matching, operator};
 use crate::error::{Result, Rule};
 use crate::eval;
 use crate::operator::Size;
@@ -21,22 +21,24 @@ fn arm<'a>(cx: Context<'a>, syntax: &'a ast::Stmt, is_possible: bool) -> Stmt {
 }
 
 pub(super) fn if_else<'a>(cx: Context<'a>, syntax: &'a ast::If) -> Result<StmtKind> {
-    first_of(cx, syntax.qualifier, &syntax.arms, syntax.otherwise.as_ref(), expr::condition)
+    first_of(cx, syntax.qualifier, &syntax.arms, syntax.otherwise.as_ref(), matching::condition)
 }
 
-/// Runs the first arm whose test holds.
+/// Runs the first arm whose test holds. A test may bind names for its arm.
 fn first_of<'a, T>(
     cx: Context<'a>,
     qualifier: Option<Qualifier>,
     syntax: &'a [(T, ast::Stmt)],
     otherwise: Option<&'a ast::Stmt>,
-    test: impl Fn(Context<'a>, &'a T) -> Result<Expr>,
+    test: impl Fn(Context<'a>, &'a T) -> Result<(Expr, Context<'a>)>,
 ) -> Result<StmtKind> {
     let mut arms = Vec::with_capacity(syntax.len());
     let mut is_decided = false;
     for (head, body) in syntax {
         let head_cx = cx.with(|flags| flags.is_ruled_out |= is_decided);
-        let condition = match reported(head_cx, test(head_cx, head)) {
+        let tested = test(head_cx, head);
+        let cx = Context { bindings: tested.as_ref().map_or(cx.bindings, |(_, inner)| inner.bindings), ..cx };
+        let condition = match reported(head_cx, tested.map(|(condition, _)| condition)) {
             Err(_) if is_decided => Ok(Expr::constant(Type::BIT, false, body.span)),
             condition => condition,
         };
@@ -67,7 +69,7 @@ pub(super) fn case<'a>(cx: Context<'a>, syntax: &'a ast::Case) -> Result<StmtKin
         cx.lint(Lint::NonStd.error(syntax.subject.span, "a `case` needs at least one item"));
     }
     if matches!(syntax.subject.kind, ast::ExprKind::Type(_)) {
-        let test = |cx, labels: &'a Vec<ValueRange>| is_type_among(cx, &syntax.subject, labels);
+        let test = |cx, labels: &'a Vec<ValueRange>| Ok((is_type_among(cx, &syntax.subject, labels)?, cx));
         return first_of(cx, qualifier, &syntax.items, syntax.default.as_ref(), test);
     }
     let head = operator::matched(cx, &syntax.subject, syntax.items.iter().map(|(labels, _)| &labels[..]));

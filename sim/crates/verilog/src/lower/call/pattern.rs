@@ -24,6 +24,16 @@ pub(super) fn text(f: &mut Frame, value: ir::Expr, ty: &Type, span: Span) -> ir:
     let whole = if let Some(enumeration) = ty.enumeration() {
         let number = text(f, value.clone(), &enumeration.base, span);
         by_member(&value, enumeration, number, |at| ir::Expr::text(&*enumeration.members[at].0))
+    } else if let Some(record) = ty.record().filter(|record| !record.tags.is_empty()) {
+        let tag = select::member(value.clone(), ty, record.tag_position());
+        let arm = |(number, name): (u64, &String)| {
+            let held =
+                record.position(name).map(|at| text(f, select::member(value.clone(), ty, at), &ty.member(at), span));
+            let head = ir::Expr::text(format!("'{{{name}{}", if held.is_some() { ":" } else { "" }));
+            let text = join(f, [Some(head), held, Some(ir::Expr::text("}"))].into_iter().flatten(), span);
+            (build::identical(tag.clone(), ir::Expr::number(tag.width(), number)), text)
+        };
+        build::choose((0..).zip(&record.tags).map(arm).collect::<Vec<_>>(), ir::Expr::text("'{}"))
     } else if let Some(record) = ty.record() {
         let mut parts = Vec::new();
         for (position, field) in record.fields.iter().enumerate() {

@@ -24,6 +24,9 @@ pub fn call(f: &mut Frame, call: &SystemCall, whole: &Expr) -> ir::Expr {
         }
         SystemCall::Time(clock) => time(f, *clock, whole),
         SystemCall::PrintTimescale(scope) => print_timescale(f, *scope, span),
+        SystemCall::Annotate(file, scope) => {
+            crate::lower::specify::annotate(f, file, f.lw.instances.scope(f.at.instance, *scope), span)
+        }
         SystemCall::CountBits { value, controls } => count_bits(f, value, controls),
         SystemCall::IsUnknown(value) => {
             let mut before = Vec::new();

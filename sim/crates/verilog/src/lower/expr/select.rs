@@ -3,9 +3,9 @@
 use fud3_sim_ir::{self as ir, BinaryOp, Bits, Builtin};
 
 use super::{convert, value};
-use crate::lower::build;
 use crate::lower::frame::Frame;
 use crate::lower::types::stored;
+use crate::lower::{assertion, build};
 use crate::typed::{Expr, Logic, Range, Slice, Type};
 
 /// Past the end of anything, and small enough to do sums with.
@@ -150,6 +150,23 @@ fn packed_part(vector: ir::Expr, ty: &Type, index: Index, first: i64, count: u32
         ir::Expr { kind: ir::ExprKind::FourState(bits), .. } => *bits,
         part => part,
     }
+}
+
+/// Reading a member of a tagged union that holds another is a failure.
+pub(super) fn named_member(f: &mut Frame, base: &Expr, position: usize) -> ir::Expr {
+    let whole = value(f, base);
+    let record = base.ty.record().expect("only a struct or a union has members");
+    let name = &record.fields[position].name;
+    let Some(number) = record.tags.iter().position(|tag| tag == name).filter(|_| !f.is_target && !f.is_watched) else {
+        return member(whole, &base.ty, position);
+    };
+    let mut before = Vec::new();
+    let whole = f.shared(whole, &mut before);
+    let tag = member(whole.clone(), &base.ty, record.tag_position());
+    let differs = build::not(build::identical(ir::Expr::number(tag.width(), number as u64), tag));
+    let failure = assertion::failure(f, &format!("`{name}` is read, and is not what the union holds"), base.span);
+    build::branch([(differs, vec![failure])], Vec::new(), &mut before);
+    build::after(before, member(whole, &base.ty, position))
 }
 
 /// A member of a struct or an element of an array of fixed size, by its position from the left.

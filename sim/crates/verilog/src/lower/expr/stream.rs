@@ -11,7 +11,7 @@ use crate::lower::frame::Frame;
 use crate::lower::stmt::assign;
 use crate::lower::stmt::loops::for_each_element;
 use crate::lower::types::{list_of, stored};
-use crate::typed::{Expr, Stream, Type};
+use crate::typed::{Expr, ExprKind, Stream, Type};
 
 fn width_of(ty: &Type) -> u32 {
     ty.bit_count().unwrap_or(0) as u32
@@ -101,6 +101,15 @@ pub fn scatter(
         // The first target without a fixed size takes all that the others leave.
         for item in &stream.items {
             left -= width_of(&item.ty);
+            if let ExprKind::Sublist(range) = &item.kind {
+                // The bounds may read what a blocking assignment has just unpacked.
+                for (part, value) in parts.extract_if(.., |_| !f.is_watched).collect::<Vec<_>>() {
+                    assign::blocking(f, part, value, span, out);
+                }
+                let list = bits.take_range(f, range, out);
+                parts.append(&mut assign::scatter(f, &range[0], list, &item.ty, out));
+                continue;
+            }
             let value = bits.take(f, &item.ty, left, out);
             parts.append(&mut assign::scatter(f, item, value, &item.ty, out));
         }
@@ -208,6 +217,29 @@ impl BitQueue {
         let lay = f.while_loop(slice.exceeds(f, 0), vec![reversed.push(f, from, slice.pop(f, to))], span);
         out.push(f.while_loop(self.exceeds(f, 0), vec![cut, lay], span));
         reversed
+    }
+
+    /// A list whose elements between two indices are taken off the front. It grows to hold them.
+    fn take_range(&self, f: &mut Frame, [list, first, last]: &[Expr; 3], out: &mut Vec<Stmt>) -> ir::Expr {
+        let span = self.span;
+        let element = list.ty.member(0);
+        let [old, first, last] = [list, first, last].map(|it| {
+            let value = super::value(f, it);
+            f.temporary(if it.ty.is_packed() { build::resize(value.two_state(), 32, true) } else { value }, out)
+                .to_expr()
+        });
+        let new = f.temporary(build::zero(old.ty.clone()), out);
+        let length = f.length(new.to_expr(), span);
+        let less = |a: &ir::Expr, b: &ir::Expr| build::binary(BinaryOp::SignedLess, a.clone(), b.clone());
+        let keep = vec![f.push_back(&new, build::element(old.clone(), length.clone()), span)];
+        let mut fill = Vec::new();
+        let taken = self.take(f, &element, 0, &mut fill);
+        fill.push(f.push_back(&new, taken, span));
+        let is_short = build::binary(BinaryOp::And, build::not(less(&last, &length)), self.exceeds(f, 0));
+        out.push(f.while_loop(less(&length, &first), keep.clone(), span));
+        out.push(f.while_loop(is_short, fill, span));
+        out.push(f.while_loop(less(&length, &f.length(old, span)), keep, span));
+        new.to_expr()
     }
 
     /// Takes a value off the front, with zeros where the stream is too short. A queue or a string takes all but the

@@ -8,7 +8,7 @@ use crate::error::Rule;
 use crate::lower::expr::{self, convert, select, stream};
 use crate::lower::frame::Frame;
 use crate::lower::{assertion, build};
-use crate::typed::{Assign, AssignExpr, Expr, ExprKind, Timing, Type};
+use crate::typed::{Assign, AssignExpr, Expr, ExprKind, Reference, Timing, Type};
 
 pub(super) fn assignment(f: &mut Frame, assign: &Assign, span: Span, out: &mut Vec<Stmt>) {
     let Assign { target, value, is_nonblocking, timing } = assign;
@@ -31,6 +31,13 @@ pub(super) fn assignment(f: &mut Frame, assign: &Assign, span: Span, out: &mut V
 
 /// An assignment that is an operand.
 pub fn operand(f: &mut Frame, AssignExpr { target, value, is_postfix }: &AssignExpr) -> ir::Expr {
+    // No block declares the variable of a pattern.
+    if let ExprKind::Variable(Reference { route: None, id }) = target.kind
+        && f.body()[id].is_automatic()
+        && f.body()[id].span == target.span
+    {
+        f.bind(id);
+    }
     let mut before = Vec::new();
     let result = if matches!(target.kind, ExprKind::Stream(_) | ExprKind::Items(_)) {
         let lowered = expr::assigned_value(f, value);
@@ -53,9 +60,16 @@ fn update(f: &mut Frame, target: &Expr, value: &Expr, gives_old: bool, out: &mut
     result
 }
 
+fn lower_target(f: &mut Frame, target: &Expr) -> ir::Expr {
+    let outer = std::mem::replace(&mut f.is_target, true);
+    let lowered = expr::value(f, target);
+    f.is_target = outer;
+    lowered
+}
+
 /// A target that stays the same storage however often it is used.
 pub fn pinned(f: &mut Frame, target: &Expr, out: &mut Vec<Stmt>) -> ir::Expr {
-    let mut lowered = expr::value(f, target);
+    let mut lowered = lower_target(f, target);
     if target.has_side_effects() {
         pin_indices(f, &mut lowered, out);
     }
@@ -136,7 +150,7 @@ pub fn note_assigned(f: &mut Frame, place: &Place, span: Span) {
 
 /// A target that is one piece of storage.
 pub fn place(f: &mut Frame, target: &Expr) -> Option<Place> {
-    let place = build::place(&expr::value(f, target));
+    let place = build::place(&lower_target(f, target));
     if place.is_none() {
         f.lw.refuse(target.span, "a slice of an array, or a part of a string, in this position");
     }
@@ -162,7 +176,7 @@ pub fn scatter(
         return stream::scatter(f, it, value, from, target.span, out);
     }
     let value = convert::convert(f, value, from, &target.ty, target.span);
-    let ExprKind::Items(items) = &target.kind else { return vec![(expr::value(f, target), value)] };
+    let ExprKind::Items(items) = &target.kind else { return vec![(lower_target(f, target), value)] };
     let whole = f.temporary(value, out).to_expr();
     let mut parts = Vec::new();
     for (position, item) in items.iter().enumerate() {

@@ -37,6 +37,7 @@ impl Direct {
             |callee, parameters, required| Self { callee, parameters, required, result: Type::int().with_sign(false) };
         Some(match name {
             "$finish" => task(Finish, &[Int], 0),
+            "$finish_and_return" => task(Finish, &[Int], 1),
             "$stop" => task(Stop, &[Int], 0),
             "$timeformat" => task(TimeFormat, &[Int, Int, Text, Int], 0),
             "$monitoron" | "$monitoroff" => task(SetMonitor(name == "$monitoron"), &[], 0),
@@ -112,6 +113,7 @@ fn call_directly<'a>(cx: Context<'a>, call: Plain<'a>, direct: Direct) -> Result
         Builtin::Open if let Some(mode @ ("r" | "w" | "a")) = call.name.strip_prefix("$fopen") => {
             arguments.push(Argument::Input(Expr::constant(Type::Text, Value::Text(mode.into()), call.span)));
         }
+        Builtin::Finish if required == 1 => arguments.insert(0, zero),
         Builtin::Seek => arguments.resize(3, zero),
         Builtin::RandomRange => arguments.resize(2, zero),
         _ => {}

@@ -14,6 +14,7 @@ pub(super) fn call<'a>(cx: Context<'a>, call: Plain<'a>) -> Result<Option<Expr>>
     Ok(Some(match call.name {
         "$exit" => call.arguments(0..=0).map(|_| call.system(Type::Void, SystemCall::Exit))?,
         "$dumpvars" => dump_variables(cx, call)?,
+        "$sdf_annotate" => annotate(cx, call)?,
         "$printtimescale" => call.system(Type::Void, SystemCall::PrintTimescale(named_scope(cx, call)?.reference())),
         "$timeunit" => Expr::int(named_scope(cx, call)?.scope.body.timescale().unit.into(), call.span),
         "$timeprecision" => Expr::int(named_scope(cx, call)?.scope.body.timescale().precision.into(), call.span),
@@ -39,6 +40,21 @@ fn named_scope<'a>(cx: Context<'a>, call: Plain<'a>) -> Result<Reached<'a>> {
         Some(name) if let Meaning::Scope(scope) = name::meaning(cx, name)? => Ok(scope),
         Some(name) => Rule::Kind.fail(name.span, format!("`{}` needs the name of an instance", call.name)),
     }
+}
+
+/// The arguments after the scope name a tool's own files, or choose among `min:typ:max`.
+fn annotate<'a>(cx: Context<'a>, call: Plain<'a>) -> Result<Expr> {
+    let [file] = Plain { args: &call.args[..call.args.len().min(1)], ..call }.exactly()?;
+    if let Some(choice) = call.args.iter().skip(4).find_map(|arg| arg.value.as_ref())
+        && !cx.text(choice.span).to_uppercase().contains("TYPICAL")
+    {
+        return crate::error::unsupported(choice.span, "annotating any but the typical delays");
+    }
+    let named = call.args.get(1..2).filter(|args| args[0].value.is_some()).unwrap_or_default();
+    let mut scope = named_scope(cx, Plain { args: named, ..call })?;
+    scope.scope = if named.is_empty() { scope.scope.body.root() } else { scope.scope };
+    let file = crate::check::expr::assigned(cx, file, &Type::Text)?;
+    Ok(call.system(Type::Void, SystemCall::Annotate(file, scope.reference())))
 }
 
 fn dump_variables<'a>(cx: Context<'a>, call: Plain<'a>) -> Result<Expr> {
