@@ -16,6 +16,7 @@ pub enum Race {
     First,
     Long,
     Cold,
+    FourStates,
     Fst,
     Memory,
     Sweep,
@@ -26,10 +27,11 @@ pub enum Race {
 }
 
 impl Race {
-    pub const ALL: [Self; 10] = [
+    pub const ALL: [Self; 11] = [
         Self::First,
         Self::Long,
         Self::Cold,
+        Self::FourStates,
         Self::Fst,
         Self::Memory,
         Self::Sweep,
@@ -44,6 +46,7 @@ impl Race {
             Self::First => "first",
             Self::Long => "long",
             Self::Cold => "cold",
+            Self::FourStates => "four-states",
             Self::Fst => "fst",
             Self::Memory => "memory",
             Self::Sweep => "sweep",
@@ -59,6 +62,7 @@ impl Race {
             Self::First => "Source to first result, against Icarus",
             Self::Long => "Long run, both compiled, against tuned Verilator",
             Self::Cold => "Long run from an empty cache, against tuned Verilator already built",
+            Self::FourStates => "Long run in four states, against fud3 in two",
             Self::Fst => "Run with an FST waveform, against tuned Verilator",
             Self::Memory => "Peak memory from an empty cache, against Verilator's build",
             Self::Sweep => "Sweep of 16 runs with two jobs, against one job",
@@ -71,7 +75,7 @@ impl Race {
 
     pub fn suits(self, subject: &Subject) -> bool {
         match (self, subject) {
-            (Self::First, Subject::Cores(core, _)) => core.runs_on_icarus,
+            (Self::First | Self::FourStates, Subject::Cores(core, _)) => core.runs_on_icarus,
             (Self::Fst, _) => ["picorv32", "ibex", "sort"].contains(&&*subject.name()),
             (Self::Sweep | Self::Cocotb | Self::CocotbRun, _) => subject.name() == "picorv32",
             (Self::Assertions | Self::Lines, _) => subject.name() == "ibex",
@@ -84,7 +88,7 @@ impl Race {
             Self::First => subject.short(),
             Self::Fst => subject.long() / 8,
             Self::Cocotb | Self::CocotbRun => COCOTB_CYCLES,
-            Self::Long | Self::Cold | Self::Memory | Self::Sweep | Self::Assertions | Self::Lines => subject.long(),
+            _ => subject.long(),
         });
         match self {
             Self::Assertions => design.check_assertions(),
@@ -94,7 +98,7 @@ impl Race {
         let design = &design;
         let cold = || {
             design.forget();
-            design.simulate(&[])
+            design.simulate(if self == Self::First { &["--four-state"] } else { &[] })
         };
         let [ours, theirs, ratio] = match self {
             Self::First => in_turns(design, cold, || icarus(design)),
@@ -106,6 +110,7 @@ impl Race {
                     || verilated.run(design),
                 )
             }
+            Self::FourStates => in_turns(design, || design.simulate(&["--four-state"]), || design.simulate(&[])),
             Self::Fst => {
                 let verilated = Verilated::new(design, true);
                 in_turns(design, || design.simulate(&["--wave", "ours.fst"]), || verilated.run(design))

@@ -26,8 +26,9 @@ impl Design {
         fs::create_dir_all(self.file("cache")).and_then(|()| fs::remove_dir_all(self.file("cache"))).unwrap();
     }
 
+    /// In two states, as Verilator has them, unless the flags say otherwise.
     pub fn simulate(&self, flags: &[&str]) -> Run {
-        run(self.fud3().args(["sim", "--top", "bench"]).args(flags).args(self.sources_and_checks()).arg(&self.plusarg))
+        run(self.fud3().args(["sim", "--top", "bench", "--two-state"]).args(flags).args(self.sources_and_checks()).arg(&self.plusarg))
     }
 
     /// Compiles once and runs with several seeds, from an empty cache. The output is that of the last run.
@@ -39,7 +40,7 @@ impl Design {
             r#"target sweep = map (seed: derive {{
                  from = verilog ./bench.sv;
                  to = bench-log;
-                 set = {{ sim = {{ flags = [{flags}"--top", "bench"]; plusargs = ["{}", "+SEED=${{seed}}"]; }}; }};
+                 set = {{ sim = {{ flags = [{flags}"--top", "bench", "--two-state"]; plusargs = ["{}", "+SEED=${{seed}}"]; }}; }};
                }}) (range 0 {runs});"#,
             self.plusarg
         );
