@@ -28,7 +28,12 @@ impl Design {
 
     /// In two states, as Verilator has them, unless the flags say otherwise.
     pub fn simulate(&self, flags: &[&str]) -> Run {
-        run(self.fud3().args(["sim", "--top", "bench", "--two-state"]).args(flags).args(self.sources_and_checks()).arg(&self.plusarg))
+        run(self
+            .fud3()
+            .args(["sim", "--top", "bench", "--two-state"])
+            .args(flags)
+            .args(self.sources_and_checks())
+            .arg(&self.plusarg))
     }
 
     /// Compiles once and runs with several seeds, from an empty cache. The output is that of the last run.

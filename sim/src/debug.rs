@@ -18,9 +18,11 @@ mod operators;
 mod output;
 mod packed;
 mod parse;
+mod parting;
 mod pokes;
 mod prompt;
 mod run;
+mod source;
 mod term;
 mod travel;
 mod watcher;
@@ -35,6 +37,8 @@ use fud3_sim_runtime as runtime;
 pub use self::clock::Clocking;
 pub use self::evaluate::{Radix, Sample};
 pub use self::names::Names;
+pub use self::parting::Difference;
+pub use self::source::{Place, file_and_line};
 pub use self::term::{Notation, Number, Term};
 pub use self::travel::{Hit, Reason, Stop};
 pub use self::watcher::{Trigger, Watch};
@@ -124,6 +128,11 @@ impl Debugger {
         self.edge.saturating_sub(self.first_edge)
     }
 
+    /// Drops all that the design prints from now on.
+    pub fn silence(&mut self) {
+        self.output.fresh_from = u64::MAX;
+    }
+
     /// Whether machine code has taken over at any time since the conditions last changed.
     pub fn is_compiled(&self) -> bool {
         self.watcher.has_run_compiled
@@ -131,7 +140,12 @@ impl Debugger {
 
     /// Reads expressions, which commas or spaces part. Their names start from `scope`.
     pub fn parse(&self, scope: &str, text: &str) -> Result<Vec<Term>> {
+        if let Some((file, line)) = file_and_line(text) {
+            return Ok(vec![Term::vector(text, source::counters(self.names.design(), file, line)?, false)]);
+        }
         parse::terms(text, &|name| match (self.names.term(scope, name), name) {
+            (Err(_), "$time") => Ok(Term::vector(name, self.names.time(scope), false)),
+            (Err(_), _) if let Some(parameter) = self.names.parameter(scope, name) => Ok(parameter),
             (Err(_), "cycle") => Ok(Term::vector(name, self.watcher.cycle(self.first_edge), false)),
             (Err(_), _) if let Some(value) = self.names.enum_value(name) => Ok(value),
             (found, _) => found,

@@ -9,17 +9,20 @@ use crate::interrupt;
 use crate::project::Project;
 
 /// Builds only the files that `choose` picks from the goal's actions, and gives the bytes of each without a destination.
+/// With `is_covered`, the designs among them count coverage.
 pub(crate) fn fetch(
     project: &mut Project,
     args: &RunArgs,
     goal: &Goal,
+    is_covered: bool,
     choose: impl FnOnce(&Build) -> Result<Vec<fud3_executor::Goal>>,
 ) -> Result<Vec<Vec<u8>>> {
     let _catching = interrupt::catch()?;
     let (mut runner, first) = Runner::start(project, args, None, || Ok(project.workspace.lower(goal)?))?;
     let built = runner.settle(project, goal, first).and_then(|build| {
         let goals = choose(&build)?;
-        let files = runner.execute(&build, &goals, &mut |_, _| {})?;
+        let covered = is_covered.then(|| fud3_stdlib::coverage::instrument(&build.graph));
+        let files = runner.execute_as(&build, covered.as_ref().unwrap_or(&build.graph), &goals, &mut |_, _| {})?;
         Ok(files.into_iter().zip(goals).filter(|(_, goal)| goal.destination.is_none()).collect::<Vec<_>>())
     });
     let ended = runner.end();
@@ -36,7 +39,7 @@ pub(crate) fn evaluate(project: &mut Project, args: &RunArgs, expression: &str, 
     };
     let goal = Goal::Value(expression.into());
     match project.workspace.plan(&goal) {
-        Ok(plan) if plan.waits => fetch(project, args, &goal, |_| Ok(Vec::new()))?,
+        Ok(plan) if plan.waits => fetch(project, args, &goal, false, |_| Ok(Vec::new()))?,
         _ => return Err(error.into()),
     };
     Ok(project.workspace.eval(expression, format)?)

@@ -129,7 +129,7 @@ fn run(file: &Path, arguments: Vec<String>) -> Result<i32> {
 }
 
 /// A run can do without one.
-fn code_cache() -> Option<Arc<dyn CodeCache>> {
+pub(crate) fn code_cache() -> Option<Arc<dyn CodeCache>> {
     let mut options = Options::new(files::current_folder().ok()?);
     (options.cache, options.cache_limit) = Config::load(&[]).ok()?.cache().ok()?;
     Some(Arc::new(MachineCode(Executor::new(options).ok()?.memo().ok()?)))

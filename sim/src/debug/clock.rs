@@ -43,8 +43,18 @@ pub(super) fn provide(design: &mut Design, names: &Names, chosen: Option<&str>) 
     if driven.is_empty() && free.is_empty() {
         driven.extend(inputs.iter().find(|(_, name)| is_clock_name(name)).map(|input| input.0));
     }
-    let clock = match chosen {
-        Some(name) => Some(names.bit(name)?),
+    let clock = match chosen.map(|name| names.bit(name)).transpose()? {
+        Some((var, Expr { kind: ExprKind::Var(_), .. })) => Some(var),
+        Some((var, value)) => {
+            let trigger = Trigger { edge: Edge::Rise, value, guard: None };
+            return Ok(Clocking {
+                clock: chosen.map(String::from),
+                is_driven: false,
+                resets: Vec::new(),
+                var,
+                trigger,
+            });
+        }
         None => (free.iter().chain(&driven).copied().max_by_key(weight))
             .or(roles.clocks.keys().copied().max_by_key(weight))
             .or_else(|| awaited_clock(design)),

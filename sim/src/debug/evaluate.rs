@@ -22,6 +22,8 @@ pub enum Radix {
     Hex,
     Signed,
     Unsigned,
+    /// A character for each eight bits.
+    Ascii,
 }
 
 /// A value in a waveform.
@@ -81,7 +83,9 @@ impl Debugger {
         let mut expr = expr.clone();
         let mut outcome = Ok(());
         NodeMut::Expr(&mut expr).rewrite(&mut |node| {
-            if let NodeMut::Expr(read @ Expr { kind: ExprKind::Var(_) | ExprKind::Element(..), .. }) = node
+            if let NodeMut::Expr(
+                read @ Expr { kind: ExprKind::Var(_) | ExprKind::Element(..) | ExprKind::Builtin(_), .. },
+            ) = node
                 && !matches!(read.ty, fud3_sim_ir::Type::Array(..))
             {
                 match self.read(read) {
@@ -98,6 +102,10 @@ impl Debugger {
     }
 
     fn read(&mut self, expr: &Expr) -> Result<Value> {
+        // The only builtin is `$time`. A cycle stops one tick short of its edge, and has the time of that.
+        if let ExprKind::Builtin(_) = expr.kind {
+            return Ok(Bits::from_u64(64, self.run.time().saturating_add((!self.is_finished).into())).into());
+        }
         match self.locate(expr)? {
             Some((var, index)) => Ok(self.run.peek(var, &index)?),
             None => Ok(Value::zero(&expr.ty)),
@@ -120,7 +128,7 @@ impl Scalar {
             (_, Radix::Natural) if value.width() <= MAX_BINARY => format!("0b{}", value.to_binary()),
             (_, Radix::Binary) => format!("0b{}", value.to_binary()),
             (_, Radix::Octal) => format!("0o{}", value.to_digits(3)),
-            (_, Radix::Natural | Radix::Hex) => format!("0x{}", value.to_digits(4)),
+            (_, Radix::Natural | Radix::Hex | Radix::Ascii) => format!("0x{}", value.to_digits(4)),
         }
     }
 
@@ -134,6 +142,10 @@ impl Scalar {
             (Radix::Natural, Some(notation)) => notation.write(&bits.to_radix(16)),
             (Radix::Natural, None) if bits.width() <= 64 || self.signal.is_none() => bits.to_decimal(self.signed),
             (Radix::Natural | Radix::Hex, _) => padded("0x", 4),
+            (Radix::Ascii, _) => {
+                let bytes: Vec<u8> = bits.to_bytes().into_iter().skip_while(|&byte| byte == 0).collect();
+                format!("\"{}\"", bytes.escape_ascii())
+            }
             (Radix::Octal, _) => padded("0o", 3),
             (Radix::Binary, _) => padded("0b", 1),
             (Radix::Signed | Radix::Unsigned, _) => bits.to_decimal(radix == Radix::Signed),

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use fud3_sim_ir::{self as ir, VarId};
+use fud3_sim_ir::{self as ir, BinaryOp, Builtin, Expr, Location, Type, Value, VarId};
 use rustc_hash::FxHashMap;
 
 use super::term::Kind;
@@ -35,7 +35,7 @@ impl Names {
             ".." => Ok(self.hierarchy.parent(scope)),
             "/" => Ok(String::new()),
             _ => {
-                let mut paths = outwards(scope).map(|outer| join(outer, name.trim_end_matches('.')));
+                let mut paths = self.paths(scope, name.trim_end_matches('.'));
                 let known = self.hierarchy.scopes.keys().map(String::as_str);
                 paths
                     .find(|path| self.hierarchy.scopes.contains_key(path))
@@ -59,16 +59,58 @@ impl Names {
         Ok(self.resolve("", path)?.1.var)
     }
 
-    pub(super) fn bit(&self, name: &str) -> Result<VarId> {
-        let var = self.resolve(&self.hierarchy.top(), name)?.1.var;
-        let is_bit = self.design().vars[var.index()].ty.width() == Some(1);
-        is_bit.then_some(var).ok_or_else(|| Error::new(format!("`{name}` is not one bit wide")))
+    /// A signal of one bit, or a fixed bit of a vector.
+    pub(super) fn bit(&self, name: &str) -> Result<(VarId, Expr)> {
+        let top = self.hierarchy.top();
+        let terms = super::parse::terms(name, &|name| self.term(&top, name))?;
+        if let [term] = &terms[..]
+            && let (Some(path), true) = (term.signal(), term.is_bit())
+        {
+            return Ok((self.var(path)?, term.scalar()?.expr));
+        }
+        Err(Error::new(format!("`{name}` is not one bit wide")))
     }
 
     pub(super) fn term(&self, scope: &str, name: &str) -> Result<Term> {
         let (path, signal) = self.resolve(scope, name)?;
         let ty = &self.design().vars[signal.var.index()].ty;
         Ok(Term::of_signal(name, path, signal, ty, self.notations.get(&signal.var).cloned()))
+    }
+
+    /// `$time`, in the unit of a scope.
+    pub(super) fn time(&self, scope: &str) -> Expr {
+        let design = self.design();
+        let timescale = self.hierarchy.scopes.get(scope).and_then(|id| design.scopes[id.index()].origin.timescale);
+        let exponent = timescale.map_or(0, |(unit, _)| (unit - design.precision).max(0));
+        let ticks = Expr::builtin(Type::Bits(64), Builtin::Time, [], Location::default());
+        Expr::binary(BinaryOp::Div, ticks, Expr::number(64, 10u64.pow(exponent as u32)))
+    }
+
+    pub(super) fn parameter(&self, scope: &str, name: &str) -> Option<Term> {
+        let parameter = self.paths(scope, name).find_map(|path| {
+            let (scope, name) = path.rsplit_once('.')?;
+            self.design().scopes[self.hierarchy.scopes.get(scope)?.index()].parameters.iter().find(|it| it.name == name)
+        })?;
+        let expr = match &parameter.value {
+            Value::Real(real) => Expr::real(*real),
+            Value::Text(text) => Expr::text(text.clone()),
+            vector => Expr::logic(vector.to_logic()?),
+        };
+        Some(Term::vector(name, expr, parameter.signed))
+    }
+
+    /// The full names that a name may stand for, the nearest first. An interface port leads to its interface.
+    fn paths(&self, scope: &str, name: &str) -> impl Iterator<Item = String> {
+        outwards(scope).map(move |outer| {
+            let mut path = outer.to_owned();
+            for step in name.split('.') {
+                let ports =
+                    self.hierarchy.scopes.get(&path).map(|id| &self.design().scopes[id.index()].interface_ports);
+                let connected = ports.into_iter().flatten().find(|(port, _)| port == step);
+                path = connected.map_or_else(|| join(&path, step), |(_, interface)| interface.clone());
+            }
+            path
+        })
     }
 
     /// A value of some signal's enum, which may follow its package. Its bits come from the signal that it meets.
@@ -79,8 +121,8 @@ impl Names {
     }
 
     fn find(&self, scope: &str, name: &str) -> Option<(String, &ir::Signal)> {
-        let spellings = |outer| [""].iter().chain(self.suffixes).map(move |suffix| join(outer, name) + suffix);
-        outwards(scope)
+        let spellings = |path: String| [""].iter().chain(self.suffixes).map(move |suffix| format!("{path}{suffix}"));
+        self.paths(scope, name)
             .flat_map(spellings)
             .find_map(|path| self.hierarchy.design.0.signals().get(&path).map(|it| (path, it)))
     }

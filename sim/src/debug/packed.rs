@@ -2,27 +2,40 @@
 
 use std::sync::Arc;
 
-use fud3_sim_ir::{BinaryOp, Expr, ExprKind, Form, Parts};
+use fud3_sim_ir::{BinaryOp, Declared, Expr, ExprKind, Form, Parts};
 
 use super::objects::Step;
 use super::term::{Kind, Scalar, Term};
 use crate::{Error, Result};
 
 impl Term {
-    /// A member of a packed struct or union, or of an object.
+    /// A member of a struct, a union or an object.
     pub(super) fn member(&self, name: &str) -> Result<Term> {
         if let Some(path) = self.path() {
             return Ok(Self::new(&format!("{}.{name}", self.text), Kind::Path(path.then(Step::Property(name.into())))));
         }
+        if let Kind::Scalar(whole @ Scalar { members: Some(declared), .. }) = &self.kind
+            && let Declared::Struct(members) = &**declared
+        {
+            let Some(position) = members.iter().position(|member| member.0 == name) else {
+                return Err(self.no_member(name, members.iter().map(|member| &member.0)));
+            };
+            let member = whole.field(position as u32, &members[position].1);
+            return Ok(Self::new(&format!("{}.{name}", self.text), Kind::Scalar(member)));
+        }
         let vector = self.scalar()?;
         let Some(Parts::Members(members)) = vector.form.as_ref().map(|form| &form.parts) else {
-            return Err(Error::new(format!("`{}` is not a packed struct", self.text)));
+            return Err(Error::new(format!("`{}` is not a struct", self.text)));
         };
         let Some((_, offset, form)) = members.iter().find(|member| member.0 == name) else {
-            let known = members.iter().map(|member| format!("`{}`", member.0)).collect::<Vec<_>>().join(", ");
-            return Err(Error::new(format!("`{}` has no member `{name}`; it has {known}", self.text)));
+            return Err(self.no_member(name, members.iter().map(|member| &member.0)));
         };
         Ok(Self::new(&format!("{}.{name}", self.text), Kind::Scalar(vector.part(*offset, form.width, Some(form)))))
+    }
+
+    fn no_member<'a>(&self, name: &str, known: impl Iterator<Item = &'a String>) -> Error {
+        let known = known.map(|member| format!("`{member}`")).collect::<Vec<_>>().join(", ");
+        Error::new(format!("`{}` has no member `{name}`; it has {known}", self.text))
     }
 
     /// A bit, or an element of a packed array.
@@ -76,6 +89,24 @@ impl Scalar {
         }
     }
 
+    fn field(&self, position: u32, declared: &Arc<Declared>) -> Self {
+        let (signed, bounds, form) = match &**declared {
+            Declared::Vector { signed, range, form } => (*signed, *range, form.clone()),
+            Declared::Integer { signed } => (*signed, None, None),
+            _ => (false, None, None),
+        };
+        let members = matches!(**declared, Declared::Struct(_)).then(|| declared.clone());
+        Self {
+            expr: self.expr.clone().field(position),
+            signed,
+            notation: None,
+            bounds,
+            form,
+            members,
+            signal: self.signal.clone(),
+        }
+    }
+
     fn part(&self, offset: u32, width: u32, form: Option<&Arc<Form>>) -> Self {
         // A poke needs one slice of a whole signal.
         let expr = match &self.expr.kind {
@@ -83,6 +114,14 @@ impl Scalar {
             _ => self.expr.clone().slice(offset, width),
         };
         let signed = form.is_some_and(|form| form.signed);
-        Self { expr, signed, notation: None, bounds: None, form: form.cloned(), signal: self.signal.clone() }
+        Self {
+            expr,
+            signed,
+            notation: None,
+            bounds: None,
+            form: form.cloned(),
+            members: None,
+            signal: self.signal.clone(),
+        }
     }
 }

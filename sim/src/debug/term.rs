@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use fud3_sim_ir::{BinaryOp, Expr, Form, Signal, Type, UnaryOp};
+use fud3_sim_ir::{BinaryOp, Declared, Expr, Form, Signal, Type, UnaryOp};
 
 use super::literal;
 use super::objects::{Path, Step};
@@ -54,6 +54,8 @@ pub(super) struct Scalar {
     /// The declared left and right bounds.
     pub bounds: Option<(i32, i32)>,
     pub form: Option<Arc<Form>>,
+    /// Its members, if it is an unpacked struct.
+    pub members: Option<Arc<Declared>>,
     /// The full name of the signal, if it is one or a part of one.
     pub signal: Option<String>,
 }
@@ -74,7 +76,18 @@ impl Term {
     }
 
     pub(super) fn vector(text: &str, expr: Expr, signed: bool) -> Self {
-        Self::new(text, Kind::Scalar(Scalar { expr, signed, notation: None, bounds: None, form: None, signal: None }))
+        Self::new(
+            text,
+            Kind::Scalar(Scalar {
+                expr,
+                signed,
+                notation: None,
+                bounds: None,
+                form: None,
+                members: None,
+                signal: None,
+            }),
+        )
     }
 
     pub(super) fn of_signal(
@@ -101,8 +114,20 @@ impl Term {
         let axes: Vec<_> = firsts.zip(lengths).map(|(first, length)| (first..first + length as i64, first)).collect();
         let signed = notation.as_ref().map_or(signal.signed, |it| it.is_signed());
         let expr = Expr::var(signal.var, ty.clone());
-        let element =
-            Scalar { expr, signed, notation, bounds: signal.range, form: signal.form.clone(), signal: Some(path) };
+        let inner = |declared: &Arc<Declared>| {
+            if let Declared::Array(.., element) = &**declared { Some(element.clone()) } else { None }
+        };
+        let members =
+            std::iter::successors(signal.declared.clone(), inner).find(|it| matches!(**it, Declared::Struct(_)));
+        let element = Scalar {
+            expr,
+            signed,
+            notation,
+            bounds: signal.range,
+            form: signal.form.clone(),
+            members,
+            signal: Some(path),
+        };
         Self::new(
             text,
             if axes.is_empty() { Kind::Scalar(element) } else { Kind::Array(Array { element, axes, flat }) },
@@ -129,7 +154,7 @@ impl Term {
     pub(super) fn has_parts(&self) -> bool {
         let is_handle = |ty: &Type| std::iter::successors(Some(ty), |ty| ty.element()).last() == Some(&Type::Handle);
         self.has_form()
-            || matches!(&self.kind, Kind::Scalar(element) | Kind::Array(Array { element, .. }) if is_handle(&element.expr.ty))
+            || matches!(&self.kind, Kind::Scalar(element) | Kind::Array(Array { element, .. }) if is_handle(&element.expr.ty) || element.members.is_some())
     }
 
     pub(super) fn signal(&self) -> Option<&str> {

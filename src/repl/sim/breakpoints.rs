@@ -23,7 +23,7 @@ impl Breakpoint {
             _ => None,
         };
         let written = session.written(changing.unwrap_or(text.trim()));
-        let is_change = changing.is_some() || !written.term(&session.live.debugger)?.is_bit();
+        let is_change = changing.is_some() || written.is_line() || !written.term(&session.live.debugger)?.is_bit();
         Ok(Self { number: None, written, trigger: if is_change { Trigger::Changes } else { for_condition } })
     }
 
@@ -32,11 +32,19 @@ impl Breakpoint {
     }
 
     pub fn never(&self) -> &'static str {
-        if self.trigger == Trigger::Changes { "never changed" } else { "was never true" }
+        match self.trigger {
+            _ if self.written.is_line() => "never ran",
+            Trigger::Changes => "never changed",
+            _ => "was never true",
+        }
     }
 
     fn describe(&self) -> String {
-        let event = if self.trigger == Trigger::Changes { "changes" } else { "becomes true" };
+        let event = match self.trigger {
+            _ if self.written.is_line() => "runs",
+            Trigger::Changes => "changes",
+            _ => "becomes true",
+        };
         format!("breakpoint {}: when {} {event}\n", self.number.unwrap_or(0), self.written.text)
     }
 }

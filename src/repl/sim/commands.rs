@@ -2,9 +2,9 @@
 
 use anyhow::{Result, bail, ensure};
 use fud3_lang::Diagnostic;
-use fud3_sim::debug::Radix;
+use fud3_sim::debug::{Radix, file_and_line};
 
-use super::{Session, breakpoints, listing, moves, values, wave};
+use super::{Session, breakpoints, listing, moves, tracing, values, wave};
 use crate::interrupt;
 use crate::repl::{self, Repl};
 use crate::report::{self, Mistakes};
@@ -31,6 +31,8 @@ enum Run {
     Plain(fn(&mut Session, &str) -> Result<()>),
     /// It takes a radix, as in `peek/x`.
     Showing(fn(&mut Session, &str, Radix) -> Result<()>),
+    /// It builds something.
+    Building(fn(&mut Repl<'_>, &mut Session, &str) -> Result<()>),
     /// It is the outer prompt's command of this name.
     Outer,
 }
@@ -51,15 +53,18 @@ pub(super) const ALL: &[Command] = &[
     Command { name: "pokes", argument: Nothing, usage: "", about: "list the pokes, which every replay repeats", run: Plain(values::pokes) },
     Command { name: "expect", argument: Signals, usage: "EXPR", about: "fail unless this is true", run: Plain(values::expect) },
     Command { name: "wave", argument: Signals, usage: "[N] [EXPR...]", about: "draw the last cycles of these, or of the watched", run: Showing(wave::draw) },
-    Command { name: "why", argument: Signals, usage: "SIGNAL", about: "follow an X or a Z back to where it began", run: Plain(values::why) },
+    Command { name: "why", argument: Signals, usage: "SIGNAL", about: "follow an X or a Z back to where it began", run: Plain(tracing::why) },
     Command { name: "save", argument: File, usage: "FILE [N]", about: "write all cycles so far, or the last N, to a .vcd or .fst", run: Plain(wave::save) },
     Command { name: "watch", argument: Signals, usage: "[EXPR...]", about: "show these at every stop", run: Showing(values::watch) },
     Command { name: "unwatch", argument: Signals, usage: "[EXPR...]", about: "stop showing these, or all", run: Plain(values::unwatch) },
     Command { name: "break", argument: Signals, usage: "[WHEN]", about: "set a breakpoint, or list them", run: Plain(breakpoints::set) },
     Command { name: "delete", argument: Nothing, usage: "[N]", about: "remove a breakpoint, or all", run: Plain(breakpoints::delete) },
+    Command { name: "drivers", argument: Signals, usage: "SIGNAL", about: "show the source that writes it", run: Plain(tracing::drivers) },
+    Command { name: "readers", argument: Signals, usage: "SIGNAL", about: "show the source that reads it", run: Plain(tracing::readers) },
     Command { name: "groups", argument: Nothing, usage: "", about: "show the Calyx groups that are active", run: Plain(listing::groups) },
     Command { name: "ls", argument: Scope, usage: "[SCOPE]", about: "list scopes, and signals with their values", run: Showing(listing::list) },
     Command { name: "cd", argument: Scope, usage: "[SCOPE]", about: "start names from this scope; `..` leads out", run: Plain(listing::enter) },
+    Command { name: "compare", argument: File, usage: "DESIGN", about: "go to the first cycle in which another run differs", run: Building(tracing::compare) },
     Command { name: "reload", argument: Nothing, usage: "", about: "rebuild, and return to this cycle with the same pokes", run: Outer },
     Command { name: "help", argument: Nothing, usage: "", about: "show this", run: Plain(help) },
     Command { name: "quit", argument: Nothing, usage: "", about: "close the design", run: Outer },
@@ -68,13 +73,19 @@ pub(super) const ALL: &[Command] = &[
 /// What other debuggers call them.
 const ALIASES: &[(&str, &str)] = &[("continue", "run"), ("c", "run"), ("print", "peek"), ("?", "help"), ("", "help")];
 
-const RADIXES: [(&str, Radix); 5] =
-    [("x", Radix::Hex), ("b", Radix::Binary), ("o", Radix::Octal), ("d", Radix::Signed), ("u", Radix::Unsigned)];
+const RADIXES: [(&str, Radix); 6] = [
+    ("x", Radix::Hex),
+    ("b", Radix::Binary),
+    ("o", Radix::Octal),
+    ("d", Radix::Signed),
+    ("u", Radix::Unsigned),
+    ("s", Radix::Ascii),
+];
 
 const LEGEND: &str = "
 EXPR is made of signals, numbers and Verilog's operators: `mem[3]`, `pc[7:2]`, `valid && count > 8'h10`.
-WHEN is a condition, or `change EXPR`. A vector alone means its change.
-peek, watch, wave and ls take a radix: /x, /b, /o, /d (signed) or /u, as in `peek/x pc`.
+WHEN is a condition, `change EXPR`, or a line such as `fifo.sv:20`. A vector alone means its change.
+peek, watch, wave and ls take a radix: /x, /b, /o, /d (signed), /u or /s (text), as in `peek/x pc`.
 A command may be shortened. Tab completes names, and Ctrl-C stops a run.
 ";
 
@@ -120,14 +131,18 @@ pub(in crate::repl) fn answer(repl: &mut Repl<'_>, text: &str) -> Result<()> {
         "write `{}`",
         format!("{name} {usage}").trim_end()
     );
+    if argument.split(' ').any(|word| file_and_line(word).is_some()) && matches!(*name, "break" | "run" | "back") {
+        session.borrow_mut().count_lines(repl)?;
+    }
     match (run, radix) {
         (Showing(run), None) => run(&mut session.borrow_mut(), argument, Radix::Natural),
         (Showing(run), Some(letter)) => match RADIXES.iter().find(|radix| radix.0 == letter) {
             Some(&(_, radix)) => run(&mut session.borrow_mut(), argument, radix),
-            None => bail!("there is no radix `/{letter}`; there are /x, /b, /o, /d and /u"),
+            None => bail!("there is no radix `/{letter}`; there are /x, /b, /o, /d, /u and /s"),
         },
         (_, Some(_)) => bail!("`{name}` takes no radix"),
         (Plain(run), None) => run(&mut session.borrow_mut(), argument),
+        (Building(run), None) => run(repl, &mut session.borrow_mut(), argument),
         (Outer, None) => repl::commands::run(repl, name, argument),
     }
 }

@@ -8,15 +8,17 @@ mod moves;
 mod notation;
 mod route;
 mod run;
+mod tracing;
 mod values;
 mod wave;
 
 use std::cell::RefCell;
+use std::path::PathBuf;
 use std::rc::Rc;
 use std::sync::Arc;
 
 use anyhow::{Context, Result, bail};
-use fud3_sim::debug::{Debugger, Options, Radix, Term};
+use fud3_sim::debug::{Debugger, Options, Radix, Reason, Term, file_and_line};
 use fud3_sim::{Design, Settings};
 use fud3_stdlib::{Activity, MAIN, Memories};
 use tempfile::TempDir;
@@ -48,6 +50,8 @@ struct Live {
     activity: Option<Activity>,
     /// The name of the data file.
     data: Option<String>,
+    /// Where the names of its sources start.
+    folder: PathBuf,
     /// Holds the memories' files.
     _folder: TempDir,
     /// Holds the files of `sim.files`.
@@ -64,6 +68,7 @@ struct Written {
 pub(super) fn open(repl: &mut Repl<'_>, argument: &str) -> Result<()> {
     let _catching = interrupt::catch()?;
     let subject = Subject::parse(argument)?;
+    let is_case = subject.is_case(repl)?;
     let mut live = Live::build(repl, &subject)?;
     let stop = live.debugger.start()?;
     let scope = if live.activity.is_some() { MAIN.to_owned() } else { live.debugger.names.hierarchy.top() };
@@ -72,7 +77,11 @@ pub(super) fn open(repl: &mut Repl<'_>, argument: &str) -> Result<()> {
         report::line(session.introduction(repl.input.is_terminal()));
     }
     let session = repl.session.insert(Rc::new(RefCell::new(session)));
-    session.borrow_mut().tell_if_eventful(stop)
+    let session = &mut *session.borrow_mut();
+    if is_case && stop.reason == Reason::Arrived && stop.failure.is_none() {
+        return moves::to_failure(session);
+    }
+    session.tell_if_eventful(stop)
 }
 
 /// If the design no longer builds, the old one stays open.
@@ -102,6 +111,7 @@ impl Live {
         let design = Design::from_bytes(&made.design)?;
         let folder = tempfile::tempdir().context("cannot make a temporary folder")?;
         let mut settings: Settings = made.settings.cancel(interrupt::cancel().flag());
+        settings = crate::sim::host::code_cache().into_iter().fold(settings, Settings::code_cache);
         let mut options = Options { clock: subject.clock.clone(), reset_edges: 0 };
         let data = made.data.as_ref().map(|(name, _)| name.clone());
         let mut notations = Vec::new();
@@ -120,11 +130,22 @@ impl Live {
             debugger.names.set_notation(&format!("{MAIN}.{name}"), Arc::new(notation::AsInDataFile(notation)));
         }
         let activity = made.has_harness.then(|| Activity::of(&debugger.names.hierarchy));
-        Ok(Self { debugger, activity, data, _folder: folder, _files: made.files })
+        Ok(Self {
+            debugger,
+            activity,
+            data,
+            folder: repl.project()?.folder.clone(),
+            _folder: folder,
+            _files: made.files,
+        })
     }
 }
 
 impl Written {
+    fn is_line(&self) -> bool {
+        file_and_line(&self.text).is_some()
+    }
+
     fn term(&self, debugger: &Debugger) -> Result<Term> {
         match <[Term; 1]>::try_from(debugger.parse(&self.scope, &self.text)?) {
             Ok([term]) => Ok(term),
@@ -134,6 +155,18 @@ impl Written {
 }
 
 impl Session {
+    /// Builds the design again with a counter on each line, which a breakpoint can watch.
+    fn count_lines(&mut self, repl: &Repl<'_>) -> Result<()> {
+        if !self.subject.counts_lines {
+            let subject = Subject { counts_lines: true, ..self.subject.clone() };
+            let mut live = Live::build(repl, &subject)?;
+            live.debugger.resume(&self.live.debugger)?;
+            self.live = live;
+            self.subject = subject;
+        }
+        Ok(())
+    }
+
     fn written(&self, text: &str) -> Written {
         Written { scope: self.scope.clone(), text: text.into() }
     }

@@ -36,6 +36,22 @@ pub(super) fn run(session: &mut Session, argument: &str) -> Result<()> {
     }
 }
 
+/// Runs to the last cycle before the first failure, whose values the failed check saw. A run that passes starts over.
+pub(super) fn to_failure(session: &mut Session) -> Result<()> {
+    let debugger = &mut session.live.debugger;
+    let stop = debugger.forward(u64::MAX, &[])?;
+    let failure = match (&stop.reason, &stop.failure) {
+        (Reason::Interrupted, _) => return session.tell(stop, &[]),
+        (Reason::Broken(error), _) => error,
+        (_, Some(failure)) => failure,
+        (_, None) => return debugger.restart().map(drop).map_err(Into::into),
+    };
+    if !matches!(stop.reason, Reason::Broken(_)) {
+        debugger.go_to(debugger.cycle().saturating_sub(1))?;
+    }
+    report::print(format!("cycle {}: just before the failure at {failure}\n", debugger.cycle()))
+}
+
 fn forward(session: &mut Session, cycles: u64, goal: Option<Breakpoint>) -> Result<()> {
     let stops: Vec<_> = session.breakpoints.iter().chain(&goal).cloned().collect();
     let debugger = &mut session.live.debugger;
@@ -88,6 +104,7 @@ impl Session {
         for hit in hits {
             let Breakpoint { number, written, .. } = &stops[hit.watch];
             let what = match hit.before {
+                _ if written.is_line() => format!("{} has run", written.text),
                 Some(before) => {
                     let now = debugger.show(&written.term(debugger)?, Radix::Natural)?;
                     format!("{} changed from {before} to {now}", written.text)

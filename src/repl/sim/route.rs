@@ -6,8 +6,9 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, anyhow, bail, ensure};
-use fud3_evaluator::{Format, Goal, Input, Plan, Request, Wanted, Workspace};
+use fud3_evaluator::{DeclarationKind, Format, Goal, Input, Plan, Request, Wanted, Workspace};
 use fud3_executor::Artifact;
+use fud3_lang::ast::Namespace;
 use fud3_lang::types::{Signature, Type};
 use fud3_sim::{Disk, Sources, Word};
 
@@ -15,16 +16,18 @@ use super::run::{self, Made, find_run};
 use crate::args::RunArgs;
 use crate::files;
 use crate::project::Project;
+use crate::repl::Repl;
 
 /// What is to be opened.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct Subject {
     pub clock: Option<String>,
+    pub counts_lines: bool,
     /// Unless it is given as files.
-    expression: Option<String>,
+    pub expression: Option<String>,
     /// Files, and flags as for `fud3 sim`.
-    words: Vec<String>,
-    options: Vec<(String, String)>,
+    pub words: Vec<String>,
+    pub options: Vec<(String, String)>,
 }
 
 impl Subject {
@@ -55,6 +58,13 @@ impl Subject {
         Ok(subject)
     }
 
+    /// Whether it is a test, or a case of one.
+    pub fn is_case(&self, repl: &Repl<'_>) -> Result<bool> {
+        let Some(test) = self.expression.as_ref().and_then(|text| text.split('.').next()) else { return Ok(false) };
+        let declaration = repl.project()?.workspace.declaration(None, Namespace::Value, test);
+        Ok(declaration.is_some_and(|it| it.kind == DeclarationKind::Test))
+    }
+
     pub fn build(&self, project: &mut Project, args: &RunArgs) -> Result<Made> {
         let mut options = self.options.clone();
         options.push(("calyx.probes".into(), "true".into()));
@@ -73,7 +83,7 @@ impl Subject {
         };
         // A target runs as it would in a build, and files run as under `fud3 sim`.
         let folder = if matches!(goal, Goal::Request(_)) { PathBuf::new() } else { project.folder.clone() };
-        project.with_options(&options, |project| run::make(project, args, &goal, folder))
+        project.with_options(&options, |project| run::make(project, args, &goal, folder, self.counts_lines))
     }
 }
 

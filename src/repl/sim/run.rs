@@ -31,10 +31,16 @@ pub(super) fn find_run(build: &Build) -> Result<PlannedRun> {
 }
 
 /// The design opens its files in `folder`, except for those of `sim.files`.
-pub(super) fn make(project: &mut Project, args: &RunArgs, goal: &Goal, folder: PathBuf) -> Result<Made> {
+pub(super) fn make(
+    project: &mut Project,
+    args: &RunArgs,
+    goal: &Goal,
+    folder: PathBuf,
+    is_covered: bool,
+) -> Result<Made> {
     let given = tempfile::tempdir().context("cannot make a temporary folder")?;
     let mut planned = None;
-    let fetched = build::fetch(project, args, goal, |build| {
+    let fetched = build::fetch(project, args, goal, is_covered, |build| {
         let count = build.outputs.len();
         anyhow::ensure!(count == 1, "this is {count} files, and `:sim` opens one design");
         let run = planned.insert(find_run(build)?);

@@ -1,7 +1,7 @@
 //! The commands that read and write signals.
 
 use anyhow::{Result, bail, ensure};
-use fud3_sim::debug::{Link, Radix, Term, Trail};
+use fud3_sim::debug::{Radix, Term};
 
 use super::Session;
 use crate::report;
@@ -60,17 +60,6 @@ pub(super) fn expect(session: &mut Session, argument: &str) -> Result<()> {
     }
     let but = if facts.is_empty() { String::new() } else { format!(", but {}", facts.join(" and ")) };
     bail!("expected `{argument}` in cycle {}{but}", session.live.debugger.cycle())
-}
-
-pub(super) fn why(session: &mut Session, argument: &str) -> Result<()> {
-    let term = session.written(argument).term(&session.live.debugger)?;
-    let Trail { links, origin } = session.live.debugger.why(&term)?;
-    let scope = format!("{}.", session.scope);
-    for Link { cycle, signal, value, place } in links {
-        let signal = signal.strip_prefix(&scope).unwrap_or(&signal);
-        report::print(format!("cycle {cycle}: {signal} = {value}, from {place}\n"))?;
-    }
-    report::print(format!("{origin}\n"))
 }
 
 pub(super) fn watch(session: &mut Session, argument: &str, radix: Radix) -> Result<()> {

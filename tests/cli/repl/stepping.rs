@@ -341,3 +341,73 @@ fn fixed_point_words_of_different_formats_meet_by_value() {
         ":sim p.futil p.data\nexpect a[0] == b[0] && b[1] < a[1] && a[0] == 1 + 1\npoke a[1] b[1]\npeek a[1]\n";
     assert_eq!(prints(&space, script), "a[1] = -100.5\n");
 }
+
+const TRACED: &str = r#"interface link; logic [7:0] data = "A"; endinterface
+module sink #(DEPTH = 4) (link in, input clk, input [1:0] at);
+  struct { int count; logic [3:0] last; } seen = '{0, 0};
+  logic [3:0] table_ [3] = '{1, 2, 3};
+  wire [3:0] entry = table_[at];
+  always @(posedge clk) begin
+    seen.count <= seen.count + 1;
+    if (at == 2)
+      seen.last <= 9;
+  end
+  logic [3:0] sum = 0;
+  always @(posedge clk) sum <= sum + entry;
+endmodule
+module bench;
+  logic [1:0] clocks = 0, at = 0;
+  int every = 1;
+  initial void'($value$plusargs("every=%d", every));
+  always #5 clocks++;
+  always @(posedge clocks[1]) at <= at + every;
+  link wires ();
+  sink dut (wires, clocks[1], at);
+endmodule"#;
+
+fn traced(script: &str) -> String {
+    let space = Space::new();
+    space.write("t.sv", TRACED);
+    prints(&space, &format!(":sim t.sv --clock clocks[1]\ncd dut\n{script}"))
+}
+
+#[test]
+fn expressions_reach_time_parameters_members_and_interface_ports() {
+    let wanted = "cycle 3\n$time = 70\nDEPTH = 4\nseen.count = 3\nin.data = \"A\"\ncycle 5: $time > 100\n";
+    assert_eq!(traced("step 3\npeek $time DEPTH seen.count\npeek/s in.data\nrun until $time > 100\n"), wanted);
+}
+
+#[test]
+fn drivers_and_readers_are_shown_with_their_source() {
+    let wanted = "t.sv:5: wire [3:0] entry = table_[at];\nt.sv:12: always @(posedge clk) sum <= sum + entry;\n";
+    assert_eq!(traced("drivers entry\nreaders entry\n"), wanted);
+}
+
+#[test]
+fn a_breakpoint_stops_where_its_line_has_run() {
+    let wanted = "cycle 1\nbreakpoint 1: when t.sv:9 runs\ncycle 3: breakpoint 1, t.sv:9 has run\ncycle 7: breakpoint 1, t.sv:9 has run\n";
+    assert_eq!(traced("step\nbreak t.sv:9\nrun\nrun\n"), wanted);
+}
+
+#[test]
+fn an_x_is_followed_back_to_where_it_began() {
+    let wanted = "cycle 9\ncycle 9: sum = x, from t.sv:12\ncycle 3: entry = x, from t.sv:5\nan index is out of range\n\
+                  sum === 'x = 1\nsum = 0b1x0z\n";
+    assert_eq!(traced("step 9\nwhy sum\npeek sum === 'x\npoke sum 4'b1x0z\npeek sum\n"), wanted);
+}
+
+#[test]
+fn two_runs_are_compared_up_to_where_they_part() {
+    let printed = traced("compare t.sv --clock clocks[1] +every=2\n");
+    assert!(printed.starts_with("cycle 1: the runs part\n  bench.at = 1, and 2 in t.sv"), "{printed}");
+}
+
+#[test]
+fn a_failed_case_opens_just_before_its_failure() {
+    let space = Space::new();
+    space.write("fifo.sv", include_str!("../../../examples/fifo.sv"));
+    space.write("build.fud", "test sends = derive { from = verilog ./fifo.sv; to = bench-log; };");
+    let printed = prints(&space, ":sim sends\npeek out wanted\n");
+    let wanted = "cycle 150: just before the failure at fifo.sv:45: got 20, wanted 28\nout = 20\nwanted = 28\n";
+    assert!(printed.ends_with(wanted), "{printed}");
+}

@@ -172,6 +172,8 @@ pub struct Scope {
     pub kind: ScopeKind,
     pub signals: Vec<Signal>,
     pub parameters: Vec<Parameter>,
+    /// Each with the full name of the interface that is connected to it. The text of a design leaves them out.
+    pub interface_ports: Vec<(String, String)>,
     /// The text of a design leaves it out.
     pub origin: ScopeOrigin,
 }
@@ -193,6 +195,7 @@ impl Scope {
             kind,
             signals: Vec::new(),
             parameters: Vec::new(),
+            interface_ports: Vec::new(),
             origin: ScopeOrigin::default(),
         }
     }

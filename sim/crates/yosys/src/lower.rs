@@ -127,7 +127,9 @@ impl<'a> Lowering<'a> {
                 "$scopeinfo" | "$specify2" | "$specify3" | "$specrule" | "$cover" | "$live" | "$fair" => {}
                 "$input_port" => {}
                 "$print" | "$check" | "$assert" | "$assume" => cells.effects.push(cell),
-                "$tribuf" | "$_TBUF_" => return cell.fail("is not supported: write a netlist with tri-state buses as Verilog"),
+                "$tribuf" | "$_TBUF_" => {
+                    return cell.fail("is not supported: write a netlist with tri-state buses as Verilog");
+                }
                 "$ff" | "$_FF_" | "$anyinit" | "$anyconst" | "$anyseq" | "$allconst" | "$allseq" | "$initstate" => {
                     return cell.fail("is not supported: it has a meaning only to formal tools");
                 }

@@ -259,6 +259,7 @@ fn scope(items: &mut Items<'_>) -> Parsed<Scope> {
     let parent = items.scope_id()?;
     let parameters = items.repeated("parameter", parameter)?;
     Ok(Scope {
+        interface_ports: Vec::new(),
         name,
         kind,
         parent,

@@ -148,6 +148,14 @@ fn driver(f: &mut Frame, Driver { target, value, delays, strengths }: &Driver, o
 fn connect(lw: &mut Lowering, instance: InstanceId, number: usize) {
     let site = lw.instances[instance].site;
     let port = &lw.instances[instance].body.ports[number];
+    if let (Some((above, site)), Some(name)) = (site, &port.name)
+        && let Connection::Interfaces(routes) = &site.connections[number]
+        && let [route] = routes[..]
+    {
+        let interface = lw.path(lw.instances.follow(above.instance, route).root());
+        let level = lw.level(instance.root());
+        lw.design.scopes[level.index()].interface_ports.push((name.clone(), interface));
+    }
     let Some(inside) = &port.inside else { return };
     if lw.storage.is_joined(&lw.instances, instance, number) {
         return;
