@@ -29,9 +29,10 @@ fn a_counter_becomes_a_local_unless_its_value_is_passed_on() {
 fn a_waveform_has_the_true_value_of_a_counter_or_none() {
     expect![[r#"
         (scope #0 "t" "t" (variable "j" j#1) (variable "k" k#2))
-        (process comb (locals 4) (assign %0 4'h0) (while (lt %0 4'h4) (assign %0 (add %0 4'h1))))
-        (process comb (locals 4) (assign %0 4'h0) (while (lt %0 4'h4) (assign %0 (add %0 4'h1))))
+        (process comb (style waiting) (locals 4) (assign %0 4'h0) (while (lt %0 4'h4) (assign %0 (add %0 4'h1))))
+        (process comb (style waiting) (locals 4) (assign %0 4'h0) (while (lt %0 4'h4) (assign %0 (add %0 4'h1))))
         (process comb
+          (style waiting)
           (locals 4)
           (if (else (assign %0 4'h0) (assign j#1 %0)))
           (while (lt %0 4'h4) (if (else (assign %0 (add %0 4'h1)) (assign j#1 %0)))))

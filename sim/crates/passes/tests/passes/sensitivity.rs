@@ -13,18 +13,21 @@ const LOGIC: &str = "(process always (assign y#3 (and a#1 b#2)))
 #[test]
 fn a_block_that_acts_like_logic_keeps_its_statements_and_its_list() {
     expect![[r#"
-        (process comb (assign y#3 (and a#1 b#2)))
-        (process (level (change a#1) (change b#2)) (assign y#3 (or a#1 b#2)))
-        (process (level (change a#1) (change b#2) (change y#3)) (if (when a#1 (update y#3 b#2)) (else (update y#3 y#3))))
+        (process comb (style waiting) (assign y#3 (and a#1 b#2)))
+        (process (level (change a#1) (change b#2)) (style waiting) (assign y#3 (or a#1 b#2)))
+        (process
+          (level (change a#1) (change b#2) (change y#3))
+          (style procedural)
+          (if (when a#1 (update y#3 b#2)) (else (update y#3 y#3))))
     "#]].assert_eq(&after("sensitivity", false, &design(LOGIC)));
 }
 
 #[test]
 fn only_a_later_pass_makes_plain_logic_of_it() {
     expect![[r#"
-        (process comb (assign y#3 (and a#1 b#2)))
-        (process comb (assign y#3 (or a#1 b#2)))
-        (process comb (if (when a#1 (assign y#3 b#2)) (else (if))))
+        (process comb (style waiting) (assign y#3 (and a#1 b#2)))
+        (process comb (style waiting) (assign y#3 (or a#1 b#2)))
+        (process comb (style procedural) (if (when a#1 (assign y#3 b#2)) (else (if))))
     "#]]
     .assert_eq(&after("logic", false, &design(LOGIC)));
 }
