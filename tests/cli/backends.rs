@@ -69,7 +69,7 @@ fn icarus_gives_the_same_answer_and_takes_its_own_flags() {
 }
 
 #[test]
-fn icarus_runs_a_bench_that_needs_four_states() {
+fn icarus_runs_a_bench_as_the_built_in_simulator_does() {
     if !have("iverilog") {
         return;
     }
@@ -84,7 +84,7 @@ fn icarus_runs_a_bench_that_needs_four_states() {
          endmodule",
     );
     let request = "tb.sv --to bench-log -s sim.sources=pad.v -s icarus.folders=inc -s 'sim.flags=-DN=3 -Iinc'";
-    space.refuses(request, &["tri-state", "--through icarus-bench"]);
+    assert_eq!(space.ok(request), "z 10zx 3\n");
     assert_eq!(space.ok(&format!("{request} --through icarus-bench")), "z 10zx 3\n");
     space.refuses(&format!("{request} --through icarus-bench -s sim.plusargs=+fail"), &["z 10zx 3", "FATAL"]);
 }

@@ -51,7 +51,10 @@ pub(super) fn integer(text: &str) -> Result<(Bits, bool)> {
 
 /// A number with a digit that is X or Z. With no size of its own, it has at least this many bits.
 pub(super) fn unknown(text: &str, width: u32) -> Option<Logic> {
-    let (radix, digits) = based(text).or(text.strip_prefix('\'').filter(|digit| digit.len() == 1).map(|it| (2, it)))?;
+    let (radix, digits) = match text.strip_prefix('\'') {
+        Some(fill) if fill.len() == 1 => (2, fill),
+        _ => based(text)?,
+    };
     let width = match size(text) {
         Some(size) => size.parse().ok().filter(|size| (1..=MAX_WIDTH).contains(size))?,
         None => width.max(digits.replace('_', "").len() as u32 * radix.ilog2()),

@@ -123,7 +123,7 @@ fn statements() {
 #[test]
 fn what_is_not_supported() {
     refuses(&[
-        ("initial $sdf_annotate(\"t.sdf\");", "`$sdf_annotate` is not supported"),
+        ("trireg #(1, 2, 3) n;", "charge decays"),
         ("class c; rand real r; endclass c o = new; initial if (o.randomize());", "a random real"),
     ]);
 }
@@ -300,11 +300,11 @@ fn a_command_runs_only_where_that_is_allowed() {
 #[test]
 fn what_is_not_supported_matters_only_in_a_module_that_is_used() {
     let text = "module t; if (0) checks c (); endmodule
-        module checks; assert property (@(posedge a) a ##1 b); module inner; endmodule endmodule : checks
+        module checks; trireg #(1, 2, 3) n; module inner; endmodule endmodule : checks
         interface link; clocking cb @(posedge a); endclocking endinterface
         module harness; checks c (); endmodule";
     let compile = |top| fud3_sim::Sources::new().text("t.sv", text).top(top).compile();
     assert!(compile("t").is_ok());
     let message = compile("harness").err().unwrap().to_string();
-    assert!(message.contains("concurrent assertions") && message.contains("t.sv:2:"), "{message}");
+    assert!(message.contains("charge decays") && message.contains("t.sv:2:"), "{message}");
 }

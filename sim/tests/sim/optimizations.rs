@@ -224,7 +224,7 @@ fn the_ir_can_be_dumped_after_any_pass() {
     let design = design("a b", "(process always (assign b#2 a#1))");
     let dump = |stage| design.dump(stage, &Settings::new());
     assert!(dump("flatten").unwrap().contains(" always (assign b#2 a#1)"));
-    assert!(dump("sensitivity").unwrap().contains(" comb (style procedural) (assign b#2 a#1)"));
+    assert!(dump("sensitivity").unwrap().contains(" comb (style waiting) (assign b#2 a#1)"));
     assert!(!dump("copies").unwrap().contains("(assign b#2"));
     assert!(dump("flaten").unwrap_err().to_string().contains("the passes are flatten, counters"));
 }

@@ -47,8 +47,8 @@ fn write(design: &Design, settings: Settings, argument: &Value, context: &Contex
         let own = assets![
             "sim/sim.css",
             "sim/machine.js",
-            "sim/format.js",
             "sim/numbers.js",
+            "sim/format.js",
             "sim/design.js",
             "sim/recorder.js",
             "sim/bench.js",

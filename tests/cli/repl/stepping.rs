@@ -228,7 +228,7 @@ fn a_saved_waveform_has_the_pokes() {
         let json = crate::calyx::parsed(&space.ok(&format!("-q {file} --to dat")));
         json["summer"]["q"].to_string()
     };
-    assert_eq!(changes("all.vcd"), "[7,7,7,7,7,7,7,7,7,7,7,7,7,7,10,10,13,13,13]");
+    assert_eq!(changes("all.vcd"), "[null,7,7,7,7,7,7,7,7,7,7,7,7,7,10,10,13,13,13]");
     assert_eq!(changes("last.vcd"), "[13]");
     assert!(std::fs::metadata(space.file("all.fst")).unwrap().len() > 300);
 }
@@ -270,7 +270,7 @@ fn numbers_keep_their_size_and_their_sign() {
 fn packed_types_have_their_elements_members_and_names() {
     let design = "package p; typedef enum logic [1:0] {IDLE, BUSY, DONE} step_t; int count = 3; endpackage
         module t(input clk); typedef struct packed { p::step_t step; logic signed [3:0] gain; logic [0:1][3:0] tags; } job_t;
-          logic [3:0][7:0] bytes = 32'h44332211; job_t job = '{p::BUSY, -2, 8'h5a}, jobs [2]; logic [1:0] n = 2;
+          logic [3:0][7:0] bytes = 32'h44332211; job_t job = '{p::BUSY, -2, 8'h5a}, jobs [2] = '{default: 0}; logic [1:0] n = 2;
           always @(posedge clk) begin jobs[1] <= job; job.step <= jobs[1].step.next(); end
         endmodule";
     let script = "peek/x bytes[1] bytes[2:1] bytes[n] bytes[3][7:4]\npoke bytes[0] 0\npeek/x bytes

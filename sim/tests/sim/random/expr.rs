@@ -119,7 +119,9 @@ impl Scope {
             _ => {
                 let signal = self.signal(rng);
                 let part = rng.u32(1..=signal.width);
-                format!("({}[{{{}}} % 32'd{} +: {part}])", signal.name, self.small(rng, 12), signal.width - part + 1)
+                let index = self.small(rng, 12);
+                let index = if signal.is_logic { index } else { format!("int'({{{index}}})") };
+                format!("({}[{{{index}}} % 32'd{} +: {part}])", signal.name, signal.width - part + 1)
             }
         }
     }
@@ -160,7 +162,11 @@ impl Scope {
                 let index = self.index(rng);
                 let direction = pick(rng, &["+", "-"]);
                 let width = rng.u32(1..70);
-                // Simulators differ on which way the range [0:0] runs.
+                // Simulators differ on whether the bits beyond a two-state vector are 0 or X.
+                if !signal.is_logic && self.signals.iter().any(|other| other.is_logic) {
+                    return a;
+                }
+                // They also differ on which way the range [0:0] runs.
                 format!("{}[{index} {direction}: {}]", signal.name, if signal.width == 1 { 1 } else { width })
             }
             3 if !self.memories.is_empty() => format!("{}[{}]", pick(rng, &self.memories).0, self.index(rng)),

@@ -272,8 +272,11 @@ impl Lowering<'_, '_> {
                 })
             })
             .collect();
-        if graph.value(is_known) != Some(1) && !order.contains(&arms.len()) {
-            order.push(arms.len());
+        if graph.value(is_known) != Some(1) {
+            // An unknown subject gets past arms that between them take every known one.
+            let reached = (0..=arms.len()).filter(|&arm| arms.get(arm).is_none_or(takes_unknown));
+            let added: Vec<usize> = reached.filter(|arm| !order.contains(arm)).collect();
+            order.extend(added);
         }
         if numbers.iter().enumerate().all(|(value, &number)| number == value.min(order.len() - 1)) {
             return Some((subject, order));
@@ -290,15 +293,12 @@ impl Lowering<'_, '_> {
             return selector;
         }
         let width = bits_for(order.len()).max(self.cx.graph.width(selector));
-        let number = |arm| order.iter().position(|&other| other == arm).map(|number| number as u64);
-        let mut searched = self.cx.graph.constant(number(arms.len()).expect("the table has a default"), width);
-        for (arm, (patterns, _)) in arms.iter().enumerate().rev() {
-            let may_match = patterns.iter().any(|pattern| pattern.wildcards.is_some() || !pattern.care.is_ones());
-            if may_match && let Some(number) = number(arm) {
-                let matches = self.matches(subject, patterns);
-                let number = self.cx.graph.constant(number, width);
-                searched = self.cx.graph.mux(matches, number, searched);
-            }
+        let number = |arm| order.iter().position(|&other| other == arm).expect("the table has the arm") as u64;
+        let mut searched = self.cx.graph.constant(number(arms.len()), width);
+        for (at, arm) in arms.iter().enumerate().rev().filter(|(_, arm)| takes_unknown(arm)) {
+            let matches = self.matches(subject, &arm.0);
+            let number = self.cx.graph.constant(number(at), width);
+            searched = self.cx.graph.mux(matches, number, searched);
         }
         let selector = self.cx.graph.resize(selector, width);
         self.cx.graph.mux(is_known, selector, searched)
@@ -332,6 +332,11 @@ impl Lowering<'_, '_> {
         let flags: Operands = patterns.iter().map(&mut matches).collect();
         graph.any(flags)
     }
+}
+
+/// Whether a subject with X or Z in it can match.
+fn takes_unknown((patterns, _): &CaseArm) -> bool {
+    patterns.iter().any(|pattern| pattern.wildcards.is_some() || !pattern.care.is_ones())
 }
 
 /// The width that numbers `count` things.

@@ -19,7 +19,8 @@ fn a_block_that_acts_like_logic_keeps_its_statements_and_its_list() {
           (level (change a#1) (change b#2) (change y#3))
           (style procedural)
           (if (when a#1 (update y#3 b#2)) (else (update y#3 y#3))))
-    "#]].assert_eq(&after("sensitivity", false, &design(LOGIC)));
+    "#]]
+    .assert_eq(&after("sensitivity", false, &design(LOGIC)));
 }
 
 #[test]
