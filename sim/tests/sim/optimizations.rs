@@ -137,13 +137,13 @@ fn reuse() {
     let design = design("a y q", &(clocked("(update q#3 y#2)") + logic));
     expect![[r#"
         trigger:
-          t3:1 = Not scratch[4]
+          t3:1 = Not scratch[7]
           t4:1 = And t.clk t3
-          t8:1 = Or t4 scratch[5]
+          t8:1 = Or t4 scratch[8]
           branch t8
           1:
             t.q <= t.y
-          scratch[4] = t.clk
+          scratch[7] = t.clk
     "#]]
     .assert_eq(&kernel("reuse", "trigger", &design));
 }
@@ -153,14 +153,14 @@ fn delays() {
     let design = design("q", &clocked("(update q#1 (add q#1 8'd1) 64'd1)"));
     expect![[r#"
         trigger:
-          t2:1 = Not scratch[4]
+          t2:1 = Not scratch[7]
           t3:1 = And t.clk t2
-          t7:1 = Or t3 scratch[5]
+          t7:1 = Or t3 scratch[8]
           branch t7
           1:
             t11:8 = Add t.q 1
             t.q <= # t11
-          scratch[4] = t.clk
+          scratch[7] = t.clk
     "#]]
     .assert_eq(&kernel("delays", "trigger", &design));
 }
@@ -211,11 +211,11 @@ fn lanes() {
         t.genblk1[2].w.state
         t.genblk1[3].w.state
         t.genblk1[4].w.state
+        t.genblk1[5].w.state
         t.genblk1[6].w.state
         t.genblk1[7].w.state
-        t.genblk1[8].w.state
         t.genblk1[9].w.state
-        t.halt t.genblk1[5].w.state"#]]
+        t.halt t.genblk1[8].w.state"#]]
     .assert_eq(&keys.join("\n"));
 }
 
