@@ -18,7 +18,7 @@ pub(super) fn from_bench(argument: &Value, context: &Context<'_>) -> NativeResul
     write(&design, Settings::new(), argument, context)
 }
 
-/// A Calyx program has the top `main`, and its memories start as `data` says.
+/// A Calyx program has the top `main` and two states, and its memories start as `data` says.
 pub(super) fn from_verilog(argument: &Value, context: &Context<'_>) -> NativeResult {
     let verilog = context.read(argument.field("design")?.file()?)?;
     let verilog = String::from_utf8_lossy(&verilog);
@@ -28,6 +28,7 @@ pub(super) fn from_verilog(argument: &Value, context: &Context<'_>) -> NativeRes
         if !flags.iter().any(|flag| flag.starts_with("--top") || flag.starts_with("-s") && flag != "-sv") {
             flags.extend(["--top", "main"].map(String::from));
         }
+        flags.insert(0, "--two-state".into());
         data::load_memories_of(&verilog, argument, context)?;
         settings = settings.plusarg(format!("DATA={}", data::FOLDER));
     }

@@ -18,7 +18,7 @@ module mixer (
   input signed [15:0] gain,
   input [99:0] key,
   output logic signed [31:0] total = 7,
-  output logic [99:0] hash,
+  output logic [99:0] hash = 0,
   output [7:0] sample,
   output negative
 );
@@ -282,7 +282,7 @@ fn names_and_messages_stay_text() {
 fn a_long_run_forgets_its_start() {
     let space = page_of(
         r#"module t (input clk, output int count);
-             logic [8191:0] noise [4];
+             bit [8191:0] noise [4];
              always @(posedge clk) begin
                count <= count + 1;
                foreach (noise[n]) noise[n] <= ~noise[n];
