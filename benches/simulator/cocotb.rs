@@ -23,7 +23,8 @@ pub struct Cocotb<'a> {
 
 impl<'a> Cocotb<'a> {
     pub fn new(design: &'a Design) -> Self {
-        let folder = crate::kept().join(COCOTB);
+        // Make cannot take an `=` in a path.
+        let folder = crate::kept().join(COCOTB.replace("==", "-"));
         let programs = folder.join("bin");
         if !programs.join("cocotb-config").exists() {
             run(Command::new("python3").args(["-m", "venv"]).arg(&folder));

@@ -82,7 +82,8 @@ struct Reference {
 
 impl Reference {
     fn new(space: &Space, top: &'static str) -> Self {
-        let design = Sources::new().file(space.file("t.sv")).compile().unwrap();
+        // A page's inputs start as 0.
+        let design = Sources::new().file(space.file("t.sv")).two_state(true).compile().unwrap();
         let printed = Captured::default();
         let settings = Settings::new().engine(Engine::Interpreter).folder(space.file("")).stdout(printed.clone());
         Self { simulation: design.start(settings).unwrap(), printed, top }

@@ -36,6 +36,8 @@ pub(crate) fn roles(print: &Print) -> impl Iterator<Item = Role<'_>> {
             }
             Some(_) => Role::Fixed,
             None if conversion == Some('v') && argument.ty.is_packed() => Role::Strengths(argument),
+            // Most simulators print an enum's name here, though the standard has that only for `%p`.
+            None if conversion == Some('s') && argument.ty.enumeration().is_some() => Role::Pattern(argument),
             None if conversion == Some('p') && (needs_type(&argument.ty) || argument.ty.is_text()) => {
                 Role::Pattern(argument)
             }

@@ -4,6 +4,7 @@ module t;
   logic [63:0] line;
   logic [15:0] words[1:3];
   logic [639:0] why;
+  string text;
   initial begin
     file = $fopen("numbers.txt", "w");
     $fdisplay(file, "first");
@@ -27,6 +28,10 @@ module t;
     $display("%c", $fgetc(file));
     $fclose(file);
 
+    file = $fopen("numbers.txt", "r");
+    do count = $fgets(text, file); while (text != "");
+    $display("%0d %0d", count, $feof(file));
+
     file = $fopen("absent.txt", "r");
     count = $ferror(file, why);
     $display("%0d %0d", file, count);
@@ -41,5 +46,6 @@ endmodule
 // > 5 5a42 4344 4534 1
 // > 0 D
 // > f
+// > 0 1
 // > 0 2
 // > channel 2

@@ -69,7 +69,8 @@ fn fallible_file_call(cx: &mut Context<'_>, callee: &Builtin, arguments: &Argume
         (Builtin::GetLine, Some(place)) => {
             let line = read_line(file, place.1.width().map_or(usize::MAX, |width| width as usize / 8));
             let length = line.len() as i32;
-            if length > 0 {
+            // At the end a vector keeps its value, but a string is emptied, which loops test for.
+            if length > 0 || place.1.width().is_none() {
                 cx.deliver(place, Datum::Bytes(line));
             }
             length
