@@ -34,8 +34,9 @@ fn draft(seed: u64) -> String {
     let mut writer =
         Writer { rng: Rng::with_seed(seed), seed, has_four_states: !seed.is_multiple_of(3), ..Writer::default() };
     writer.top();
-    [vec!["`define KNOWN `ifndef FUD3 | zero `endif".into()], writer.submodules, writer.lines].concat().join("\n")
-        + "\n"
+    // The macro also turns Z into X, so where there may be one it must do so for both simulators.
+    let known = if writer.has_four_states { "| zero" } else { "`ifndef FUD3 | zero `endif" };
+    [vec![format!("`define KNOWN {known}")], writer.submodules, writer.lines].concat().join("\n") + "\n"
 }
 
 /// In a continuous assignment, Icarus 13 gives 0 for some values of over 64 bits divided by 1.
@@ -228,7 +229,8 @@ impl Writer {
             let on = scope.condition(&mut self.rng, 1);
             let off =
                 if self.rng.u8(..8) == 0 { unknown_constant(&mut self.rng, *width) } else { format!("{width}'bz") };
-            line += &format!("assign bus_{name} = {on} ? {} : {off}; ", scope.expr(&mut self.rng, 1));
+            // Under an unknown condition Icarus merges two Z into Z, and the standard into X. The `~` leaves no Z.
+            line += &format!("assign bus_{name} = {on} ? ~({}) : {off}; ", scope.expr(&mut self.rng, 1));
         }
         line + &format!("assign {name} = bus_{name};")
     }
