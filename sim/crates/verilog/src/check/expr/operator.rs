@@ -157,7 +157,16 @@ pub fn conditional<'a>(cx: Context<'a>, mut syntax: &'a ast::Expr, target: Optio
 fn integral_choice(arms: Vec<(Expr, Expr)>, last: Expr, span: Span) -> Expr {
     let types = || arms.iter().map(|(_, arm)| &arm.ty).chain([&last.ty]);
     let has_shape = last.ty.enumeration().is_some() || last.ty.record().is_some();
-    let ty = if has_shape && types().all(|ty| *ty == last.ty) { last.ty.clone() } else { Type::common(types()) };
+    let ty = if has_shape && types().all(|ty| *ty == last.ty) {
+        last.ty.clone()
+    } else {
+        // An unknown condition makes X even of arms that have two states.
+        let is_sure =
+            arms.iter().all(|(condition, _)| condition.ty.is_two_state() || condition.as_constant().is_some());
+        let common = Type::common(types());
+        let two_state = common.is_two_state() && is_sure;
+        common.with_two_states(two_state)
+    };
     // A string literal that a constant chooses can still be a format.
     let decided = |condition: &Expr| condition.as_constant().and_then(|constant| constant.value.truth());
     let chosen = match arms.iter().find(|(condition, _)| decided(condition) != Some(false)) {
