@@ -25,25 +25,25 @@ module fifo (
   end
 endmodule
 
-// Sends the bytes 0, 1, 2 and so on at random times, and expects them back in that order.
+// Sends the bytes 0, 1, 2 and so on at times that the seed chooses, and expects them back in that order.
 module bench;
   logic clk = 0;
   always #5 clk = !clk;
 
-  logic [15:0] noise = 16'hace1;
+  logic [31:0] noise = '1;
   logic [7:0] sent = 0, wanted = 0;
   wire [7:0] out;
   wire empty, full;
-  wire push = !full && noise[4:0] < 7;
-  wire pop = !empty && noise[12:8] < 6;
+  wire push = !full && noise[4:0] < 2;
+  wire pop = !empty && noise[12:8] < 2;
   fifo dut (.in(sent), .*);
 
   always @(posedge clk) begin
-    noise <= noise * 16'd25173 + 16'd13849;
+    noise <= $urandom;
     if (push) sent <= sent + 1;
     if (pop) begin
       if (out != wanted) $fatal(1, "got %0d, wanted %0d", out, wanted);
-      if (wanted == 200) $finish(0);
+      if (wanted == 15) $finish(0);
       wanted <= wanted + 1;
     end
   end

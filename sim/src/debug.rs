@@ -12,6 +12,7 @@ mod clock;
 mod evaluate;
 mod history;
 mod literal;
+mod mentions;
 mod names;
 mod objects;
 mod operators;
@@ -25,6 +26,7 @@ mod run;
 mod source;
 mod term;
 mod travel;
+mod unpacked;
 mod watcher;
 mod why;
 
@@ -38,7 +40,7 @@ pub use self::clock::Clocking;
 pub use self::evaluate::{Radix, Sample};
 pub use self::names::Names;
 pub use self::parting::Difference;
-pub use self::source::{Place, file_and_line};
+pub use self::source::{Place, Role, file_and_line};
 pub use self::term::{Notation, Number, Term};
 pub use self::travel::{Hit, Reason, Stop};
 pub use self::watcher::{Trigger, Watch};
@@ -46,7 +48,7 @@ pub use self::why::{Link, Trail};
 use self::{history::History, output::Output, pokes::Poke, watcher::Watcher};
 use crate::engine::Recipe;
 use crate::executable::Executable;
-use crate::{CodeCache, Design, Result, Settings, stack};
+use crate::{CodeCache, Design, Error, Result, Settings, stack};
 
 #[derive(Default)]
 pub struct Options {
@@ -142,6 +144,9 @@ impl Debugger {
     pub fn parse(&self, scope: &str, text: &str) -> Result<Vec<Term>> {
         if let Some((file, line)) = file_and_line(text) {
             return Ok(vec![Term::vector(text, source::counters(self.names.design(), file, line)?, false)]);
+        }
+        if let Some(line) = text.split_whitespace().find(|word| !word.contains('"') && file_and_line(word).is_some()) {
+            return Err(Error::new(format!("a line such as {line} stands alone, and takes no condition")));
         }
         parse::terms(text, &|name| match (self.names.term(scope, name), name) {
             (Err(_), "$time") => Ok(Term::vector(name, self.names.time(scope), false)),

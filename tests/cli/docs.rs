@@ -1,24 +1,39 @@
 //! Runs the examples of the README and of each page in `docs/`.
 //!
 //! A page has a scratch folder, with a copy of `examples/` in it. A fenced block marked
-//! `title="NAME"` is written there. In a `console` block each `$ command` is run by bash, and what it
-//! prints on both streams is compared with the lines below it. A line of `...` matches any lines, and
-//! `...` within a line any text. A block marked `needs="TOOL"` is skipped where that tool is missing,
-//! one marked `env="NAME"` where that variable is not set, and one marked `feature="veryl"` in a build without that.
+//! `title="NAME"` is written there, and a diff marked `patch="NAME"` is applied to that file.
+//! In a `console` block each `$ command` is run by bash, and what it prints on both streams is compared with the
+//! lines below it. A line of `...` matches any lines, and `...` within a line any text. A block marked `needs="TOOL"`
+//! is skipped where that tool is missing, one marked `env="NAME"` where that variable is not set, and one marked
+//! `feature="veryl"` in a build without that.
 
 use std::path::{Path, PathBuf};
 
 use crate::space::{FUD3, REPOSITORY, Space, have};
 
-struct Block<'a> {
+pub struct Block<'a> {
     line: usize,
-    info: &'a str,
-    lines: Vec<&'a str>,
+    pub info: &'a str,
+    pub lines: Vec<&'a str>,
 }
 
 impl Block<'_> {
     fn attribute(&self, name: &str) -> Option<&str> {
         self.info.split_once(&format!(" {name}=\""))?.1.split('"').next()
+    }
+
+    /// Writes or edits the file that it names, if it names one.
+    pub fn write_into(&self, space: &Space) {
+        if let Some(name) = self.attribute("title") {
+            space.write(name, self.lines.join("\n") + "\n");
+        }
+        if let Some(name) = self.attribute("patch") {
+            let side =
+                |sign| self.lines.iter().filter_map(|line| line.strip_prefix(sign)).collect::<Vec<_>>().join("\n");
+            let text = space.read(name);
+            assert!(text.contains(&side('-')), "{name} lacks what the diff at line {} removes", self.line);
+            space.write(name, text.replace(&side('-'), &side('+')));
+        }
     }
 
     fn can_run(&self) -> bool {
@@ -29,7 +44,7 @@ impl Block<'_> {
     }
 }
 
-fn blocks(page: &str) -> Vec<Block<'_>> {
+pub fn blocks(page: &str) -> Vec<Block<'_>> {
     let mut blocks = Vec::new();
     let mut lines = page.lines().zip(1..);
     while let Some((opening, line)) = lines.find(|(text, _)| text.starts_with("```")) {
@@ -95,16 +110,15 @@ fn run_page(path: &Path) -> Result<(), String> {
     space.path = std::env::join_paths(folders.chain(std::env::split_paths(&space.path))).unwrap();
     copy_folder(&Path::new(REPOSITORY).join("examples"), &space.file("examples"));
     for block in blocks(&std::fs::read_to_string(path).unwrap()) {
-        if let Some(name) = block.attribute("title") {
-            space.write(name, block.lines.join("\n") + "\n");
-        } else if block.info.starts_with("console") && block.can_run() {
+        block.write_into(&space);
+        if block.info.starts_with("console") && block.can_run() {
             run_session(&space, &block).map_err(|error| format!("{}:{}: {error}", path.display(), block.line))?;
         }
     }
     Ok(())
 }
 
-/// `PAGE=cli cargo test docs` runs only the pages with that in their names.
+/// `PAGE=cli cargo test --test cli every_example` runs only the pages with that in their names.
 #[test]
 fn every_example_prints_what_its_page_says() {
     let root = Path::new(REPOSITORY);

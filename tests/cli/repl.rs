@@ -2,6 +2,7 @@
 
 mod picture;
 mod stepping;
+mod terminal;
 mod walkthrough;
 
 use std::io::{BufRead, BufReader, Write};

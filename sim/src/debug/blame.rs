@@ -203,6 +203,7 @@ impl<'a> Replay<'a> {
         match &expr.kind {
             ExprKind::Const(Value::Logic(logic)) if logic.digit(at) == 'z' => Cause::Made("it is assigned z"),
             ExprKind::Const(_) => Cause::Made("it is assigned x"),
+            _ if is_unpacked_part(expr) => Cause::Made("it comes from a queue or an unpacked struct"),
             ExprKind::Var(_) | ExprKind::Local(_) | ExprKind::Element(..) => self.blame_read(expr, at, now),
             ExprKind::Slice(base, offset) => self.blame(base, at + offset, now),
             ExprKind::Select(base, offset) => match self.logic(offset, now).and_then(|offset| offset.to_i64(true)) {
@@ -276,6 +277,14 @@ impl<'a> Replay<'a> {
 impl Write<'_> {
     fn covers(&self, vector: &Vector, at: u32) -> bool {
         self.vector == *vector && (0..self.value.width().into()).contains(&i64::from(at).saturating_sub(self.offset))
+    }
+}
+
+/// The trail follows only vectors and the words of memories.
+pub(super) fn is_unpacked_part(expr: &Expr) -> bool {
+    match &expr.kind {
+        ExprKind::Element(base, _) => !matches!(base.ty, Type::Array(..)) || is_unpacked_part(base),
+        kind => matches!(kind, ExprKind::Field(..)),
     }
 }
 

@@ -35,6 +35,7 @@ pub(super) fn provide(design: &mut Design, names: &Names, chosen: Option<&str>) 
         let var = &mut design.vars[input.index()];
         var.initial = Some(Expr::zeros(&var.ty));
     }
+    let undriven: Vec<VarId> = inputs.iter().map(|input| input.0).collect();
     inputs.retain(|(input, _)| design.vars[input.index()].ty.width() == Some(1));
     let half = half_period(design);
     let weight = |var: &VarId| (roles.clocks.get(var).copied().unwrap_or(0), Reverse(*var));
@@ -43,25 +44,26 @@ pub(super) fn provide(design: &mut Design, names: &Names, chosen: Option<&str>) 
     if driven.is_empty() && free.is_empty() {
         driven.extend(inputs.iter().find(|(_, name)| is_clock_name(name)).map(|input| input.0));
     }
-    let clock = match chosen.map(|name| names.bit(name)).transpose()? {
-        Some((var, Expr { kind: ExprKind::Var(_), .. })) => Some(var),
-        Some((var, value)) => {
-            let trigger = Trigger { edge: Edge::Rise, value, guard: None };
-            return Ok(Clocking {
-                clock: chosen.map(String::from),
-                is_driven: false,
-                resets: Vec::new(),
-                var,
-                trigger,
-            });
-        }
+    let bits = clock_bits(design);
+    // Its variable, and its offset if it is one bit of a vector.
+    let clock = match chosen {
+        Some(name) => match names.bit(name)? {
+            (var, Expr { kind: ExprKind::Var(_), .. }) => Some((var, None)),
+            (var, Expr { kind: ExprKind::Slice(whole, offset), .. }) if matches!(whole.kind, ExprKind::Var(_)) => {
+                Some((var, Some(offset)))
+            }
+            (var, value) => {
+                let trigger = Trigger { edge: Edge::Rise, value, guard: None };
+                return Ok(Clocking { clock: Some(name.into()), is_driven: false, resets: Vec::new(), var, trigger });
+            }
+        },
         None => (free.iter().chain(&driven).copied().max_by_key(weight))
             .or(roles.clocks.keys().copied().max_by_key(weight))
-            .or_else(|| awaited_clock(design)),
+            .or_else(|| awaited_clock(design))
+            .map(|var| (var, None))
+            .or(bits.first().map(|&(var, offset)| (var, Some(offset)))),
     };
-    driven.extend(clock.filter(|clock| !driven.contains(clock) && inputs.iter().any(|input| input.0 == *clock)));
-
-    let Some(var) = clock else {
+    let Some((var, offset)) = clock else {
         let var = add_var(design, "tick", Type::Bits(1));
         let period = common_delay(design).unwrap_or(2 * half);
         // Ticks come just before the design's own events, so that the two do not race.
@@ -69,10 +71,20 @@ pub(super) fn provide(design: &mut Design, names: &Names, chosen: Option<&str>) 
         let trigger = Trigger { edge: Edge::Change, value: bit(design, var).to_expr(), guard: None };
         return Ok(Clocking { clock: None, is_driven: true, resets: Vec::new(), var, trigger });
     };
-    for &clock in &driven {
-        design.processes.push(toggle(bit(design, clock), half, half));
+    let is_driven = undriven.contains(&var);
+    let place = match offset {
+        Some(offset) => bit(design, var).slice(offset, 1),
+        None => bit(design, var),
+    };
+    let mut toggled: Vec<Place> = driven.iter().map(|&clock| bit(design, clock)).collect();
+    for &(input, offset) in bits.iter().filter(|(input, _)| undriven.contains(input)) {
+        toggled.push(bit(design, input).slice(offset, 1));
     }
-    let is_driven = driven.contains(&var);
+    if is_driven && !toggled.contains(&place) {
+        toggled.push(place.clone());
+        driven.push(var);
+    }
+    design.processes.extend(toggled.into_iter().map(|clock| toggle(clock, half, half)));
     let mut resets = Vec::new();
     for (input, name) in inputs.iter().filter(|input| is_driven && !driven.contains(&input.0)) {
         if let Some(level) = roles.resets.get(input).copied().or_else(|| reset_level(name)) {
@@ -84,8 +96,29 @@ pub(super) fn provide(design: &mut Design, names: &Names, chosen: Option<&str>) 
             resets.push(name.clone());
         }
     }
-    let trigger = Trigger { edge: Edge::Rise, value: bit(design, var).to_expr(), guard: None };
-    Ok(Clocking { clock: Some(design.var_path(var)), is_driven, resets, var, trigger })
+    let name = match offset {
+        Some(offset) => names.name_of_bit(var, offset),
+        None => design.var_path(var),
+    };
+    let trigger = Trigger { edge: Edge::Rise, value: place.to_expr(), guard: None };
+    Ok(Clocking { clock: Some(name), is_driven, resets, var, trigger })
+}
+
+/// The bits of vectors that clock a process, in the design's order. The first edge in a list is taken for its clock.
+fn clock_bits(design: &Design) -> Vec<(VarId, u32)> {
+    let mut bits = Vec::new();
+    for process in &design.processes {
+        if let ProcessKind::Clocked(triggers) = &process.kind
+            && let Some(trigger) = triggers.first()
+            && trigger.edge != Edge::Change
+            && let Some(found) = trigger.plain_bits()
+            && design.vars[found.0.index()].ty.width() > Some(1)
+            && !bits.contains(&found)
+        {
+            bits.push(found);
+        }
+    }
+    bits
 }
 
 /// The first signal with a clock's name whose edges a thread waits for.

@@ -1,9 +1,10 @@
 //! The value of a term in the present cycle, and its text.
 
-use fud3_sim_ir::{Bits, Expr, ExprKind, Logic, NodeMut, Value};
+use fud3_sim_ir::{Bits, Builtin, Declared, Expr, ExprKind, Logic, NodeMut, Type, Value};
 use fud3_sim_runtime::Simulation;
 
 use super::term::{Kind, Scalar};
+use super::unpacked::presence;
 use super::{Debugger, Term};
 use crate::{Error, Result};
 
@@ -58,6 +59,9 @@ impl Debugger {
         }
         let Some(mut elements) = term.elements() else {
             let scalar = if let Kind::Scalar(scalar) = &term.kind { scalar.clone() } else { term.scalar()? };
+            if self.is_absent(&scalar.expr)? {
+                return Ok("x".into());
+            }
             return Ok(scalar.write_any(&self.value(&scalar.expr)?, radix, room, &self.run));
         };
         let mut shown = Vec::new();
@@ -67,6 +71,14 @@ impl Debugger {
             shown.push(self.show_some(&element?, radix, room)?);
         }
         Ok(list(shown, elements.len()))
+    }
+
+    /// Whether it lies beyond the end of a queue.
+    pub(super) fn is_absent(&mut self, expr: &Expr) -> Result<bool> {
+        match presence(expr) {
+            Some(is_present) => Ok(self.bits(&is_present)?.is_zero()),
+            None => Ok(false),
+        }
     }
 
     pub(super) fn logic(&mut self, expr: &Expr) -> Result<Logic> {
@@ -83,10 +95,9 @@ impl Debugger {
         let mut expr = expr.clone();
         let mut outcome = Ok(());
         NodeMut::Expr(&mut expr).rewrite(&mut |node| {
-            if let NodeMut::Expr(
-                read @ Expr { kind: ExprKind::Var(_) | ExprKind::Element(..) | ExprKind::Builtin(_), .. },
-            ) = node
-                && !matches!(read.ty, fud3_sim_ir::Type::Array(..))
+            if let NodeMut::Expr(read) = node
+                && is_state(read)
+                && !matches!(read.ty, Type::Array(..))
             {
                 match self.read(read) {
                     Ok(value) => read.kind = ExprKind::Const(value),
@@ -102,7 +113,7 @@ impl Debugger {
     }
 
     fn read(&mut self, expr: &Expr) -> Result<Value> {
-        // The only builtin is `$time`. A cycle stops one tick short of its edge, and has the time of that.
+        // A cycle stops one tick short of its edge, and its `$time` is that of the edge.
         if let ExprKind::Builtin(_) = expr.kind {
             return Ok(Bits::from_u64(64, self.run.time().saturating_add((!self.is_finished).into())).into());
         }
@@ -110,6 +121,16 @@ impl Debugger {
             Some((var, index)) => Ok(self.run.peek(var, &index)?),
             None => Ok(Value::zero(&expr.ty)),
         }
+    }
+}
+
+/// Whether the run holds its value: it is the time, a variable, or a word of a memory.
+fn is_state(expr: &Expr) -> bool {
+    match &expr.kind {
+        ExprKind::Var(_) => true,
+        ExprKind::Element(array, _) => is_state(array),
+        ExprKind::Builtin(call) => call.callee == Builtin::Time,
+        _ => false,
     }
 }
 
@@ -155,6 +176,26 @@ impl Scalar {
     pub fn write_any(&self, value: &Value, radix: Radix, room: &mut usize, run: &Simulation) -> String {
         *room = room.saturating_sub(1);
         let limit = *room;
+        match (value, self.declared.as_deref()) {
+            (Value::Items(items), Some(Declared::Struct(members))) if matches!(self.expr.ty, Type::Tuple(_)) => {
+                let mut shown = Vec::new();
+                for (position, ((name, declared), item)) in members.iter().zip(items.iter()).enumerate() {
+                    let member = self.inner(self.expr.clone().field(position as u32), declared);
+                    shown.push(format!("{name}: {}", member.write_any(item, radix, room, run)));
+                }
+                return format!("{{{}}}", shown.join(", "));
+            }
+            (Value::Items(items), Some(declared)) => {
+                let expr = self.expr.clone().element(Expr::number(64, 0));
+                let element = match (declared, &self.expr.ty) {
+                    (Declared::List(element), Type::List(_)) => self.inner(expr, element),
+                    _ => Self { expr, ..self.clone() },
+                };
+                let shown = items.iter().take(limit).map(|item| element.write_any(item, radix, room, run));
+                return list(shown.collect(), items.len().saturating_sub(limit));
+            }
+            _ => {}
+        }
         let mut write = |value| self.write_any(value, radix, room, run);
         match value {
             Value::Bits(bits) => self.write_known(bits, radix),

@@ -1,4 +1,4 @@
-//! Numbers as they are typed: `42`, `-7`, `0x2a`, `0b101`, `0o52`, `8'h2a`, `4'b1x0z`, `'x`, and a data file's `1.5`.
+//! Numbers as they are typed: `42`, `-7`, `0x2a`, `0b101`, `0o52`, `8'h2a`, `4'b1x0z`, `'x`, `"ok"`, and a data file's `1.5`.
 
 use fud3_sim_ir::{Bits, Logic, UnaryOp};
 
@@ -29,6 +29,10 @@ fn size(magnitude: &str) -> Option<&str> {
 
 /// In its size, or else in as few bits as it needs; and whether it is signed.
 pub(super) fn integer(text: &str) -> Result<(Bits, bool)> {
+    if let Some(string) = text.strip_prefix('"').and_then(|rest| rest.strip_suffix('"')) {
+        let hex: String = string.bytes().map(|byte| format!("{byte:02x}")).collect();
+        return Ok((Bits::parse(4 * hex.len().max(2) as u32, &hex, 16).unwrap_or_else(|| Bits::zero(8)), false));
+    }
     let magnitude = text.strip_prefix('-').unwrap_or(text);
     let (radix, digits) = based(magnitude).unwrap_or((10, magnitude));
     let bits = Bits::parse(4 * digits.len() as u32 + 1, digits, radix);

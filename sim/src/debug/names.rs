@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use fud3_sim_ir::{self as ir, BinaryOp, Builtin, Expr, Location, Type, Value, VarId};
+use fud3_sim_ir::{self as ir, BinaryOp, Builtin, Declared, Expr, Location, Type, Value, VarId};
 use rustc_hash::FxHashMap;
 
 use super::term::Kind;
@@ -59,6 +59,20 @@ impl Names {
         Ok(self.resolve("", path)?.1.var)
     }
 
+    /// The variable that a name in the source of a scope means, or that it selects a member of.
+    pub(super) fn mentioned(&self, scope: &str, name: &str) -> Option<VarId> {
+        let mut starts = std::iter::successors(Some(name), |name| Some(name.rsplit_once('.')?.0));
+        starts.find_map(|start| Some(self.find(scope, start)?.1.var))
+    }
+
+    /// The full name of one bit of a vector, with its declared index.
+    pub(super) fn name_of_bit(&self, var: VarId, offset: u32) -> String {
+        let path = self.design().var_path(var);
+        let (left, right) = self.find("", &path).and_then(|(_, signal)| signal.range).unwrap_or((0, 0));
+        let step = if left >= right { 1 } else { -1 };
+        format!("{path}[{}]", i64::from(right) + step * i64::from(offset))
+    }
+
     /// A signal of one bit, or a fixed bit of a vector.
     pub(super) fn bit(&self, name: &str) -> Result<(VarId, Expr)> {
         let top = self.hierarchy.top();
@@ -87,10 +101,18 @@ impl Names {
     }
 
     pub(super) fn parameter(&self, scope: &str, name: &str) -> Option<Term> {
-        let parameter = self.paths(scope, name).find_map(|path| {
+        let scopes = &self.design().scopes;
+        let declared = self.paths(scope, name).find_map(|path| {
             let (scope, name) = path.rsplit_once('.')?;
-            self.design().scopes[self.hierarchy.scopes.get(scope)?.index()].parameters.iter().find(|it| it.name == name)
-        })?;
+            scopes[self.hierarchy.scopes.get(scope)?.index()].parameters.iter().find(|it| it.name == name)
+        });
+        // The IR keeps no imports, so a bare name may be that of any package, if only one has it.
+        let packages = scopes.iter().filter(|scope| scope.kind == ir::ScopeKind::Package);
+        let imported: Vec<_> = packages.flat_map(|package| &package.parameters).filter(|it| it.name == name).collect();
+        let parameter = match (declared, &imported[..]) {
+            (Some(parameter), _) | (None, &[parameter]) => parameter,
+            _ => return None,
+        };
         let expr = match &parameter.value {
             Value::Real(real) => Expr::real(*real),
             Value::Text(text) => Expr::text(text.clone()),
@@ -116,8 +138,11 @@ impl Names {
     /// A value of some signal's enum, which may follow its package. Its bits come from the signal that it meets.
     pub(super) fn enum_value(&self, name: &str) -> Option<Term> {
         let name = name.split_once('.').map_or(name, |(_, value)| value);
-        let mut forms = self.design().scopes.iter().flat_map(|scope| &scope.signals).flat_map(|signal| &signal.form);
-        forms.any(|form| form.has_value(name)).then(|| Term::new(name, Kind::Number))
+        let has_it = |signal: &ir::Signal| {
+            signal.form.iter().any(|form| form.has_value(name)) || signal.declared.iter().any(|it| has_value(it, name))
+        };
+        let mut signals = self.design().scopes.iter().flat_map(|scope| &scope.signals);
+        signals.any(has_it).then(|| Term::new(name, Kind::Number))
     }
 
     fn find(&self, scope: &str, name: &str) -> Option<(String, &ir::Signal)> {
@@ -136,6 +161,16 @@ impl Names {
                 unknown("signal", scope, name, paths().chain(stems))
             }
         })
+    }
+}
+
+/// Whether an enum somewhere in a type has a value of this name.
+fn has_value(declared: &Declared, name: &str) -> bool {
+    match declared {
+        Declared::Vector { form: Some(form), .. } => form.has_value(name),
+        Declared::Array(.., element) | Declared::List(element) => has_value(element, name),
+        Declared::Struct(members) => members.iter().any(|(_, member)| has_value(member, name)),
+        _ => false,
     }
 }
 

@@ -1,7 +1,7 @@
-//! What is reached through a handle or a queue. Its type depends on the object that is there, so it is found anew in
+//! What is reached through a handle or a key. Its type depends on the object that is there, so it is found anew in
 //! each cycle.
 
-use fud3_sim_ir::{Key, Type, Value};
+use fud3_sim_ir::{Declared, Key, Type, Value};
 
 use super::term::{Kind, Scalar, Term};
 use super::{Debugger, Radix};
@@ -30,6 +30,7 @@ impl Term {
     pub(super) fn path(&self) -> Option<Path> {
         match &self.kind {
             Kind::Path(path) => Some(path.clone()),
+            Kind::Scalar(root) if matches!(root.declared.as_deref(), Some(Declared::List(_))) => None,
             Kind::Scalar(root) if matches!(root.expr.ty, Type::Handle | Type::List(_) | Type::Map(..)) => {
                 Some(Path { root: root.clone(), steps: Vec::new() })
             }
@@ -42,6 +43,9 @@ impl Debugger {
     /// An object is shown with its properties, and those that it names only by their classes and numbers.
     pub(super) fn show_path(&mut self, text: &str, path: &Path, radix: Radix, room: &mut usize) -> Result<String> {
         let mut style = path.root.clone();
+        if self.is_absent(&style.expr)? {
+            return Err(Error::new(format!("in `{text}`, there is no such element")));
+        }
         let mut value = self.value(&style.expr)?;
         for step in &path.steps {
             value = match step {
@@ -82,8 +86,10 @@ impl Debugger {
 
     fn element(&mut self, text: &str, container: &Value, index: &Scalar) -> Result<Value> {
         let position = self.logic(&index.expr)?;
-        let is_it =
-            |Key(key): &Key| key.to_logic().is_some_and(|key| key == position.resize(key.width(), index.signed));
+        let is_it = |Key(key): &Key| match key {
+            Value::Text(key) => position.ones().to_bytes().iter().skip_while(|&&byte| byte == 0).eq(key.iter()),
+            _ => key.to_logic().is_some_and(|key| key == position.resize(key.width(), index.signed)),
+        };
         let found = match container {
             Value::Items(items) => {
                 position.to_i64(index.signed).and_then(|position| items.get(usize::try_from(position).ok()?))
@@ -91,7 +97,7 @@ impl Debugger {
             Value::Map(entries) => entries.iter().find(|(key, _)| is_it(key)).map(|(_, value)| value),
             _ => None,
         };
-        let missing = || Error::new(format!("in `{text}`, there is no element {}", position.to_decimal(index.signed)));
+        let missing = || Error::new(format!("in `{text}`, there is no such element"));
         found.cloned().ok_or_else(missing)
     }
 }

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use fud3_sim_ir::{BinaryOp, Declared, Expr, ExprKind, Form, Parts};
+use fud3_sim_ir::{BinaryOp, Expr, ExprKind, Form, Parts};
 
 use super::objects::Step;
 use super::term::{Kind, Scalar, Term};
@@ -11,17 +11,11 @@ use crate::{Error, Result};
 impl Term {
     /// A member of a struct, a union or an object.
     pub(super) fn member(&self, name: &str) -> Result<Term> {
+        if let Some(member) = self.unpacked_member(name)? {
+            return Ok(member);
+        }
         if let Some(path) = self.path() {
             return Ok(Self::new(&format!("{}.{name}", self.text), Kind::Path(path.then(Step::Property(name.into())))));
-        }
-        if let Kind::Scalar(whole @ Scalar { members: Some(declared), .. }) = &self.kind
-            && let Declared::Struct(members) = &**declared
-        {
-            let Some(position) = members.iter().position(|member| member.0 == name) else {
-                return Err(self.no_member(name, members.iter().map(|member| &member.0)));
-            };
-            let member = whole.field(position as u32, &members[position].1);
-            return Ok(Self::new(&format!("{}.{name}", self.text), Kind::Scalar(member)));
         }
         let vector = self.scalar()?;
         let Some(Parts::Members(members)) = vector.form.as_ref().map(|form| &form.parts) else {
@@ -33,7 +27,7 @@ impl Term {
         Ok(Self::new(&format!("{}.{name}", self.text), Kind::Scalar(vector.part(*offset, form.width, Some(form)))))
     }
 
-    fn no_member<'a>(&self, name: &str, known: impl Iterator<Item = &'a String>) -> Error {
+    pub(super) fn no_member<'a>(&self, name: &str, known: impl Iterator<Item = &'a String>) -> Error {
         let known = known.map(|member| format!("`{member}`")).collect::<Vec<_>>().join(", ");
         Error::new(format!("`{}` has no member `{name}`; it has {known}", self.text))
     }
@@ -89,24 +83,6 @@ impl Scalar {
         }
     }
 
-    fn field(&self, position: u32, declared: &Arc<Declared>) -> Self {
-        let (signed, bounds, form) = match &**declared {
-            Declared::Vector { signed, range, form } => (*signed, *range, form.clone()),
-            Declared::Integer { signed } => (*signed, None, None),
-            _ => (false, None, None),
-        };
-        let members = matches!(**declared, Declared::Struct(_)).then(|| declared.clone());
-        Self {
-            expr: self.expr.clone().field(position),
-            signed,
-            notation: None,
-            bounds,
-            form,
-            members,
-            signal: self.signal.clone(),
-        }
-    }
-
     fn part(&self, offset: u32, width: u32, form: Option<&Arc<Form>>) -> Self {
         // A poke needs one slice of a whole signal.
         let expr = match &self.expr.kind {
@@ -120,7 +96,7 @@ impl Scalar {
             notation: None,
             bounds: None,
             form: form.cloned(),
-            members: None,
+            declared: None,
             signal: self.signal.clone(),
         }
     }

@@ -1,6 +1,6 @@
 //! Finds where two runs of one design part.
 
-use fud3_sim_ir::{Node, Process, ProcessKind, Stmt, Usage, VarId};
+use fud3_sim_ir::{Node, Process, ProcessKind, Stmt, Type, Usage, VarId};
 use rustc_hash::FxHashSet;
 
 use super::{Debugger, Radix, Reason};
@@ -56,7 +56,7 @@ impl Debugger {
             let path = design.var_path(var);
             let ty = &design.vars[var.index()].ty;
             if let Ok(theirs) = other.names.var(&path)
-                && ty.words().is_some_and(|words| words <= MAX_WORDS)
+                && is_compared(ty)
                 && other.names.design().vars[theirs.index()].ty == *ty
             {
                 shared.push((path, var, theirs));
@@ -64,6 +64,14 @@ impl Debugger {
         }
         shared.sort_by_key(|(_, var, _)| (computed.contains(var), *var));
         shared
+    }
+}
+
+/// A bench keeps what it expects in queues. Handles are left out, since equal ones say nothing of their objects.
+fn is_compared(ty: &Type) -> bool {
+    match ty {
+        Type::List(_) | Type::Tuple(_) => !ty.has_handles(),
+        _ => ty.words().is_some_and(|words| words <= MAX_WORDS),
     }
 }
 

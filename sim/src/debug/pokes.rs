@@ -60,7 +60,12 @@ impl Debugger {
 
     /// Logic would undo the write at a time that depends on the engine, so that no replay could be trusted.
     fn check_pokable(&self, var: VarId, writes: &[Write], text: &str) -> Result<()> {
-        if var == self.clocking.var {
+        let clock = self.clocking.trigger.plain_bits().map_or(0, |(_, offset)| offset);
+        let covers_clock = |write: &Write| {
+            let low = write.offset.unwrap_or(0);
+            (low..low + write.bits.width()).contains(&clock)
+        };
+        if var == self.clocking.var && writes.iter().any(covers_clock) {
             return Err(Error::new(format!("`{text}` is the clock; `step` moves it")));
         }
         let program = self.run.program();

@@ -39,7 +39,8 @@ pub(super) fn respell(line: &str, lookup: Lookup<'_>) -> Result<Respelled> {
         let before = scanner.rest.len();
         match next {
             _ if next.is_whitespace() => out.text += &" ".repeat(scanner.advance(next.len_utf8()).len()),
-            '.' if follows_operand => out.text += scanner.member(),
+            // The parentheses of `size()` become a part of its name.
+            '.' if follows_operand => out.text += &scanner.member().replace("()", "__"),
             _ if scanner.starts_operand() => {
                 out.operands.insert(out.text.len(), scanner.operand()?);
                 out.text += &"_".repeat(before - scanner.rest.len());
@@ -90,7 +91,7 @@ fn is_in_name(c: char) -> bool {
 
 impl<'a> Scanner<'a> {
     fn starts_operand(&self) -> bool {
-        self.rest.starts_with(|c| is_in_name(c) || matches!(c, '\'' | '\\'))
+        self.rest.starts_with(|c| is_in_name(c) || matches!(c, '\'' | '\\' | '"'))
     }
 
     /// After an operand and a space. In `poke x -1`, the sign belongs to the number.
@@ -103,13 +104,17 @@ impl<'a> Scanner<'a> {
     }
 
     fn operand(&mut self) -> Result<Term> {
+        if let Some(string) = self.rest.strip_prefix('"') {
+            let length = string.find('"').ok_or_else(|| Error::new("a string lacks its closing quote"))?;
+            return Ok(Term::new(self.advance(length + 2), Kind::Number));
+        }
         if self.rest.starts_with(|c: char| c.is_ascii_digit() || c == '\'') { Ok(self.number()) } else { self.signal() }
     }
 
     /// A dot and the name after it.
     fn member(&mut self) -> &'a str {
         let length = self.rest[1..].find(|c| c == '.' || !is_in_name(c)).map_or(self.rest.len(), |end| end + 1);
-        self.advance(length)
+        self.advance(if self.rest[length..].starts_with("()") { length + 2 } else { length })
     }
 
     fn advance(&mut self, length: usize) -> &'a str {
@@ -132,7 +137,7 @@ impl<'a> Scanner<'a> {
         let start = self.rest;
         let name = self.name();
         let error = match (self.lookup)(&name) {
-            Err(_) if name == "inf" || name == "nan" => return Ok(Term::new(&name, Kind::Number)),
+            Err(_) if matches!(&*name, "inf" | "nan" | "$") => return Ok(Term::new(&name, Kind::Number)),
             Err(error) => error,
             found => return found,
         };

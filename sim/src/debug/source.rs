@@ -1,14 +1,26 @@
 //! From signals to the source that drives and reads them, and from a line of it to how often that has run.
 
 use std::path::Path;
+use std::rc::Rc;
 
 use fud3_sim_coverage::Kind;
 use fud3_sim_ir::{Argument, Builtin, Design, Expr, ExprKind, Location, Node, Usage, VarId, Verification, walk};
 
+use super::mentions::{self, Mention};
 use super::{Debugger, Term};
 use crate::{Error, Result};
 
-/// Where a process starts.
+/// The methods that change a queue or an array.
+const WRITING: [&str; 10] =
+    ["push_back", "push_front", "pop_back", "pop_front", "insert", "delete", "sort", "rsort", "reverse", "shuffle"];
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Role {
+    Driver,
+    Reader,
+}
+
+/// A line that uses a signal.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
 pub struct Place {
     pub file: String,
@@ -25,36 +37,70 @@ pub fn file_and_line(text: &str) -> Option<(&str, u32)> {
 }
 
 impl Debugger {
-    pub fn drivers(&self, signal: &Term) -> Result<Vec<Place>> {
-        self.users(signal, |usage| &usage.writes)
-    }
-
-    pub fn readers(&self, signal: &Term) -> Result<Vec<Place>> {
-        self.users(signal, |usage| &usage.reads)
-    }
-
-    fn users(&self, signal: &Term, used: impl Fn(&Usage) -> &Vec<VarId>) -> Result<Vec<Place>> {
+    /// The lines that write or read any part of a signal. `source` gives the text of a file.
+    pub fn users(&self, signal: &Term, role: Role, source: &mut dyn FnMut(&str) -> Rc<str>) -> Result<Vec<Place>> {
         let path = signal.signal().ok_or_else(|| Error::new(format!("`{}` is not a signal", signal.text())))?;
         let var = self.names.var(path)?;
         let design = self.names.design();
-        let written = design.processes.iter().filter(|process| process.location.line > 0);
-        let users = written.filter(|process| used(&Usage::of_process(design, process)).contains(&var));
-        let mut places: Vec<_> = users
-            .map(|process| Place {
-                file: design.files[process.location.file as usize].clone(),
-                line: process.location.line,
-                scope: design.scope_path(process.scope),
-            })
-            .collect();
+        let uses = |usage: &Usage| if role == Role::Driver { &usage.writes } else { &usage.reads }.contains(&var);
+        let mut places = Vec::new();
+        for process in design.processes.iter().filter(|process| process.location.line > 0) {
+            let usage = Usage::of_process(design, process);
+            if !uses(&usage) {
+                continue;
+            }
+            let scope = design.scope_path(process.scope);
+            let start = Start { location: process.location, scope: &scope, scan: mentions::in_procedure };
+            let mut found = self.lines(&start, var, role, source);
+            for routine in usage.routines.iter().map(|routine| &design.routines[routine.index()]) {
+                if routine.location.line > 0 && uses(&Usage::of(design, routine.body.iter().map(Node::Stmt))) {
+                    let start = Start { location: routine.location, scope: &routine.name, scan: mentions::in_routine };
+                    found.extend(self.lines(&start, var, role, source));
+                }
+            }
+            if found.is_empty() {
+                let file = design.files[process.location.file as usize].clone();
+                found.push(Place { file, line: process.location.line, scope });
+            }
+            places.extend(found);
+        }
         places.sort();
         places.dedup();
         Ok(places)
     }
+
+    /// The lines of one block whose text has a variable in some role.
+    fn lines(&self, start: &Start<'_>, var: VarId, role: Role, source: &mut dyn FnMut(&str) -> Rc<str>) -> Vec<Place> {
+        let Location { file, line, column } = start.location;
+        let file = &self.names.design().files[file as usize];
+        let text = source(file);
+        let above: usize = text.split_inclusive('\n').take(line as usize - 1).map(str::len).sum();
+        let block = text.get(above + (column as usize).saturating_sub(1)..).unwrap_or_default();
+        let mut found = (start.scan)(block, line);
+        found.retain(|mention| self.names.mentioned(start.scope, mention.name) == Some(var));
+        // A method such as `push_back` writes with no assignment.
+        let is_method = |mention: &Mention<'_>| mention.name.rsplit_once('.').is_some_and(|it| WRITING.contains(&it.1));
+        found.retain(|mention| match role {
+            Role::Driver => mention.is_assigned || is_method(mention),
+            Role::Reader => !mention.is_assigned,
+        });
+        found
+            .iter()
+            .map(|mention| Place { file: file.clone(), line: mention.line, scope: start.scope.into() })
+            .collect()
+    }
+}
+
+/// Where a procedure or a routine starts, and what reads its text.
+struct Start<'a> {
+    location: Location,
+    scope: &'a str,
+    scan: fn(&str, u32) -> Vec<Mention<'_>>,
 }
 
 /// A vector that changes whenever the statement on a line runs, in any instance. The design must count its lines.
 pub(super) fn counters(design: &Design, file: &str, line: u32) -> Result<Expr> {
-    let is_named = |name: &String| Path::new(name).ends_with(file);
+    let is_named = |name: &String| Path::new(name).ends_with(file.trim_start_matches("./"));
     if !design.files.iter().any(is_named) {
         return Err(Error::new(format!("the design has no file {file}")));
     }
@@ -77,7 +123,8 @@ pub(super) fn counters(design: &Design, file: &str, line: u32) -> Result<Expr> {
         });
     }
     if counters.is_empty() {
-        return Err(Error::new(format!("no statement of a procedure starts at {file}:{line}")));
+        let why = "starts no statement of a procedure, a task or a function outside classes";
+        return Err(Error::new(format!("{file}:{line} {why}")));
     }
     Ok(Expr::concat(counters))
 }

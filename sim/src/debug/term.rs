@@ -7,6 +7,7 @@ use fud3_sim_ir::{BinaryOp, Declared, Expr, Form, Signal, Type, UnaryOp};
 
 use super::literal;
 use super::objects::{Path, Step};
+use super::unpacked::unknown_if_absent;
 use crate::{Error, Result};
 
 /// How a data file writes a memory.
@@ -54,8 +55,8 @@ pub(super) struct Scalar {
     /// The declared left and right bounds.
     pub bounds: Option<(i32, i32)>,
     pub form: Option<Arc<Form>>,
-    /// Its members, if it is an unpacked struct.
-    pub members: Option<Arc<Declared>>,
+    /// What names the members of an unpacked struct, and describes the elements of a queue.
+    pub declared: Option<Arc<Declared>>,
     /// The full name of the signal, if it is one or a part of one.
     pub signal: Option<String>,
 }
@@ -84,7 +85,7 @@ impl Term {
                 notation: None,
                 bounds: None,
                 form: None,
-                members: None,
+                declared: None,
                 signal: None,
             }),
         )
@@ -117,21 +118,34 @@ impl Term {
         let inner = |declared: &Arc<Declared>| {
             if let Declared::Array(.., element) = &**declared { Some(element.clone()) } else { None }
         };
-        let members =
-            std::iter::successors(signal.declared.clone(), inner).find(|it| matches!(**it, Declared::Struct(_)));
+        let declared = std::iter::successors(signal.declared.clone(), inner).last();
         let element = Scalar {
             expr,
             signed,
             notation,
             bounds: signal.range,
             form: signal.form.clone(),
-            members,
+            declared,
             signal: Some(path),
         };
         Self::new(
             text,
             if axes.is_empty() { Kind::Scalar(element) } else { Kind::Array(Array { element, axes, flat }) },
         )
+    }
+
+    /// An array with these declared indices, or with none the element itself.
+    pub(super) fn of_axes(text: &str, element: Scalar, axes: Vec<Range<i64>>) -> Self {
+        if axes.is_empty() {
+            return Self::new(text, Kind::Scalar(element));
+        }
+        let axes = axes.into_iter().map(|indices| (indices.clone(), indices.start)).collect();
+        Self::new(text, Kind::Array(Array { element, axes, flat: None }))
+    }
+
+    /// Whether it is a number as it was typed, which no cycle changes.
+    pub fn is_number(&self) -> bool {
+        matches!(self.kind, Kind::Number)
     }
 
     pub fn text(&self) -> &str {
@@ -152,9 +166,9 @@ impl Term {
 
     /// Whether a dot may follow it, or an element of it.
     pub(super) fn has_parts(&self) -> bool {
-        let is_handle = |ty: &Type| std::iter::successors(Some(ty), |ty| ty.element()).last() == Some(&Type::Handle);
-        self.has_form()
-            || matches!(&self.kind, Kind::Scalar(element) | Kind::Array(Array { element, .. }) if is_handle(&element.expr.ty) || element.members.is_some())
+        let (Kind::Scalar(element) | Kind::Array(Array { element, .. })) = &self.kind else { return false };
+        let mut levels = std::iter::successors(Some(&element.expr.ty), |ty| ty.element());
+        self.has_form() || levels.any(|ty| matches!(ty, Type::Handle | Type::List(_) | Type::Map(..) | Type::Tuple(_)))
     }
 
     pub(super) fn signal(&self) -> Option<&str> {
@@ -180,9 +194,9 @@ impl Term {
                 "`{text}` is a memory; name a word of it, such as `{text}[{}]`",
                 array.axes[0].0.start
             ))),
-            Kind::Path(_) => {
-                Err(Error::new(format!("`{text}` is inside an object or a queue, so it can only be shown")))
-            }
+            Kind::Path(_) => Err(Error::new(format!(
+                "`{text}` is inside an object or an associative array, so it can only be shown"
+            ))),
             _ => Err(Error::new(format!("`{text}` is not a vector of bits"))),
         }
     }
@@ -226,6 +240,9 @@ impl Term {
     /// An element or a bit. One that a signal selects reads as X, or in two states as 0, when it is out of range.
     pub(super) fn select(&self, index: &Term) -> Result<Term> {
         let text = format!("{}[{}]", self.text, index.text);
+        if let Some(element) = self.queue_element(&text, index)? {
+            return Ok(element);
+        }
         let at = index.scalar()?;
         if let Some(path) = self.path() {
             return Ok(Self::new(&text, Kind::Path(path.then(Step::Index(at)))));
@@ -246,7 +263,7 @@ impl Term {
             }
         }
         if flat.is_none() || axes.is_empty() {
-            element.expr = element.expr.element(at);
+            element.expr = unknown_if_absent(element.expr.element(at));
         }
         Ok(Self::new(
             &text,

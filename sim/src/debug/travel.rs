@@ -144,6 +144,24 @@ impl Debugger {
         self.go_to(origin)
     }
 
+    /// Goes from the cycle of the first failure to the one whose values its check saw, and says whether it went back.
+    /// A check at an edge saw the cycle before, and one between two edges saw its own.
+    pub fn back_to_failure(&mut self) -> Result<bool> {
+        let cycle = self.cycle();
+        if cycle == 0 {
+            return Ok(false);
+        }
+        self.go_to(cycle - 1)?;
+        self.set(self.watcher.target, u64::MAX)?;
+        let edge = self.run.time().saturating_add(1);
+        let is_at_edge = self.run.run_until(edge).is_err() || self.run.failure_count() > 0;
+        self.recall()?;
+        if !is_at_edge {
+            self.go_to(cycle)?;
+        }
+        Ok(is_at_edge)
+    }
+
     /// Goes back to the cycle whose values the latest attempt of an assertion to fail sampled first.
     pub fn back_to_attempt(&mut self) -> Result<Stop> {
         let attempt = self.run.last_failed_attempt().ok_or(Error::new("no concurrent assertion has failed so far"))?;

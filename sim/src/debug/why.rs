@@ -1,9 +1,9 @@
 //! Follows an X or a Z back, through logic and through time, to where it began.
 
-use fud3_sim_ir::{Design, Expr, Plane, Process, ProcessKind, Signal, UnaryOp, Usage, VarId};
+use fud3_sim_ir::{Design, Expr, Node, Plane, Process, ProcessKind, Signal, UnaryOp, Usage, VarId};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::blame::{Bit, Cause, Replay, is_unknown};
+use super::blame::{Bit, Cause, Replay, is_unknown, is_unpacked_part};
 use super::term::Kind;
 use super::{Debugger, Radix, Reason, Term, Trigger, Watch};
 use crate::{Error, Result};
@@ -63,6 +63,9 @@ impl<'a> Search<'a> {
 
     fn follow(&mut self, term: &Term) -> Result<Trail> {
         let expr = term.scalar()?.expr;
+        if Node::Expr(&expr).any(&mut |node| matches!(node, Node::Expr(part) if is_unpacked_part(part))) {
+            return Err(Error::new("`why` does not look into a queue or an unpacked struct; try `drivers`"));
+        }
         let run = &mut self.debugger.run;
         let cause = Replay::new(self.design, &mut |var, index| run.peek(var, index).ok()).cause_of(&expr, 0);
         let mut cause = cause.ok_or_else(|| Error::new(format!("`{}` holds no X or Z", term.text())))?;

@@ -160,6 +160,21 @@ impl CodeCache for Shelf {
 }
 
 #[test]
+fn the_debugger_takes_its_machine_code_from_the_cache() {
+    let shelf = Arc::new(Shelf::default());
+    let is_cached = || {
+        let design = compile("module t(input clk); int n; always @(posedge clk) n <= n + 1; endmodule").unwrap();
+        let settings = Settings::new().engine(Engine::Jit).code_cache(shelf.clone());
+        let mut debugger = fud3_sim::debug::Debugger::open(&design, settings, &Default::default()).unwrap();
+        debugger.start().unwrap();
+        debugger.go_to(100).unwrap();
+        assert!(debugger.is_compiled());
+        shelf.hits.swap(0, Ordering::Relaxed) > 0
+    };
+    assert_eq!([is_cached(), is_cached()], [false, true]);
+}
+
+#[test]
 fn cached_machine_code_serves_only_its_own_design() {
     let shelf = Arc::new(Shelf::default());
     let printed = |text: &str| {

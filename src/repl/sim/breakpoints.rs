@@ -23,7 +23,12 @@ impl Breakpoint {
             _ => None,
         };
         let written = session.written(changing.unwrap_or(text.trim()));
-        let is_change = changing.is_some() || written.is_line() || !written.term(&session.live.debugger)?.is_bit();
+        let term = written.term(&session.live.debugger)?;
+        ensure!(
+            !term.is_number(),
+            "`{text}` never changes; write a line as `FILE:{text}`, or a cycle as `cycle == {text}`"
+        );
+        let is_change = changing.is_some() || written.is_line() || !term.is_bit();
         Ok(Self { number: None, written, trigger: if is_change { Trigger::Changes } else { for_condition } })
     }
 

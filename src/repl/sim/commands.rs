@@ -59,8 +59,8 @@ pub(super) const ALL: &[Command] = &[
     Command { name: "unwatch", argument: Signals, usage: "[EXPR...]", about: "stop showing these, or all", run: Plain(values::unwatch) },
     Command { name: "break", argument: Signals, usage: "[WHEN]", about: "set a breakpoint, or list them", run: Plain(breakpoints::set) },
     Command { name: "delete", argument: Nothing, usage: "[N]", about: "remove a breakpoint, or all", run: Plain(breakpoints::delete) },
-    Command { name: "drivers", argument: Signals, usage: "SIGNAL", about: "show the source that writes it", run: Plain(tracing::drivers) },
-    Command { name: "readers", argument: Signals, usage: "SIGNAL", about: "show the source that reads it", run: Plain(tracing::readers) },
+    Command { name: "drivers", argument: Signals, usage: "SIGNAL", about: "show the lines that write it", run: Plain(tracing::drivers) },
+    Command { name: "readers", argument: Signals, usage: "SIGNAL", about: "show the lines that read it", run: Plain(tracing::readers) },
     Command { name: "groups", argument: Nothing, usage: "", about: "show the Calyx groups that are active", run: Plain(listing::groups) },
     Command { name: "ls", argument: Scope, usage: "[SCOPE]", about: "list scopes, and signals with their values", run: Showing(listing::list) },
     Command { name: "cd", argument: Scope, usage: "[SCOPE]", about: "start names from this scope; `..` leads out", run: Plain(listing::enter) },
@@ -131,7 +131,7 @@ pub(in crate::repl) fn answer(repl: &mut Repl<'_>, text: &str) -> Result<()> {
         "write `{}`",
         format!("{name} {usage}").trim_end()
     );
-    if argument.split(' ').any(|word| file_and_line(word).is_some()) && matches!(*name, "break" | "run" | "back") {
+    if argument.rsplit(' ').next().and_then(file_and_line).is_some() && matches!(*name, "break" | "run" | "back") {
         session.borrow_mut().count_lines(repl)?;
     }
     match (run, radix) {

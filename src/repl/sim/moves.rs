@@ -36,7 +36,7 @@ pub(super) fn run(session: &mut Session, argument: &str) -> Result<()> {
     }
 }
 
-/// Runs to the last cycle before the first failure, whose values the failed check saw. A run that passes starts over.
+/// Runs to the cycle whose values the first check to fail saw. A run that passes starts over.
 pub(super) fn to_failure(session: &mut Session) -> Result<()> {
     let debugger = &mut session.live.debugger;
     let stop = debugger.forward(u64::MAX, &[])?;
@@ -44,12 +44,14 @@ pub(super) fn to_failure(session: &mut Session) -> Result<()> {
         (Reason::Interrupted, _) => return session.tell(stop, &[]),
         (Reason::Broken(error), _) => error,
         (_, Some(failure)) => failure,
-        (_, None) => return debugger.restart().map(drop).map_err(Into::into),
+        (_, None) => {
+            debugger.restart()?;
+            return report::print("cycle 0: the design runs to its end, and reports no failure\n");
+        }
     };
-    if !matches!(stop.reason, Reason::Broken(_)) {
-        debugger.go_to(debugger.cycle().saturating_sub(1))?;
-    }
-    report::print(format!("cycle {}: just before the failure at {failure}\n", debugger.cycle()))
+    let is_before = matches!(stop.reason, Reason::Broken(_)) || debugger.back_to_failure()?;
+    let when = if is_before { "just before" } else { "in the cycle of" };
+    report::print(format!("cycle {}: {when} the failure at {failure}\n", debugger.cycle()))
 }
 
 fn forward(session: &mut Session, cycles: u64, goal: Option<Breakpoint>) -> Result<()> {

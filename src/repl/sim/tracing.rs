@@ -1,7 +1,10 @@
 //! The commands that lead from a value to its cause.
 
+use std::collections::HashMap;
+use std::rc::Rc;
+
 use anyhow::{Result, bail};
-use fud3_sim::debug::{Difference, Link, Place, Trail};
+use fud3_sim::debug::{Difference, Link, Place, Role, Trail};
 
 use super::route::Subject;
 use super::{Live, Session};
@@ -28,24 +31,28 @@ pub(super) fn why(session: &mut Session, argument: &str) -> Result<()> {
 }
 
 pub(super) fn drivers(session: &mut Session, argument: &str) -> Result<()> {
-    let debugger = &session.live.debugger;
-    list(session, debugger.drivers(&session.written(argument).term(debugger)?)?, &format!("nothing drives {argument}"))
+    list(session, argument, Role::Driver)
 }
 
 pub(super) fn readers(session: &mut Session, argument: &str) -> Result<()> {
-    let debugger = &session.live.debugger;
-    list(session, debugger.readers(&session.written(argument).term(debugger)?)?, &format!("nothing reads {argument}"))
+    list(session, argument, Role::Reader)
 }
 
-fn list(session: &Session, places: Vec<Place>, if_none: &str) -> Result<()> {
+fn list(session: &Session, signal: &str, role: Role) -> Result<()> {
+    let mut texts = HashMap::<String, Rc<str>>::new();
+    let mut source = |file: &str| {
+        // A source that a step has made is in no folder of the user's.
+        let read =
+            || String::from_utf8_lossy(&std::fs::read(session.live.folder.join(file)).unwrap_or_default()).into();
+        texts.entry(file.into()).or_insert_with(read).clone()
+    };
+    let debugger = &session.live.debugger;
+    let places = debugger.users(&session.written(signal).term(debugger)?, role, &mut source)?;
     if places.is_empty() {
-        return report::print(format!("{if_none}\n"));
+        return report::print(format!("nothing {} {signal}\n", if role == Role::Driver { "drives" } else { "reads" }));
     }
     for Place { file, line, scope } in places {
-        // A source that a step has made is in no folder of the user's.
-        let source = std::fs::read(session.live.folder.join(&file)).unwrap_or_default();
-        let text =
-            String::from_utf8_lossy(&source).lines().nth(line as usize - 1).map(|text| format!(": {}", text.trim()));
+        let text = source(&file).lines().nth(line as usize - 1).map(|text| format!(": {}", text.trim()));
         let within = if scope == session.scope { String::new() } else { format!(" in {}", session.relative(&scope)) };
         report::print(format!("{file}:{line}{within}{}\n", text.unwrap_or_default()))?;
     }
@@ -54,7 +61,9 @@ fn list(session: &Session, places: Vec<Place>, if_none: &str) -> Result<()> {
 
 /// Leaves the open design in the cycle in which it parts from the other.
 pub(super) fn compare(repl: &mut Repl<'_>, session: &mut Session, argument: &str) -> Result<()> {
-    let mut other = Live::build(repl, &Subject::parse(argument)?)?;
+    let mut subject = Subject::parse(argument)?;
+    subject.clock = subject.clock.or_else(|| session.subject.clock.clone());
+    let mut other = Live::build(repl, &subject)?;
     other.debugger.silence();
     other.debugger.start()?;
     let differences = session.live.debugger.part_from(&mut other.debugger)?;

@@ -85,7 +85,10 @@ head = node@1 {value: 0, tag: "a", next: null}
 
     let run =
         space.pipe(":sim list.sv\npeek head.value\nstep\npeek head.size\npeek all[1]\nbreak head.value\n", "repl -q");
-    assert_names(&run.stderr, &["before `.value` is null", "no property `size`", "no element 1", "can only be shown"]);
+    assert_names(
+        &run.stderr,
+        &["before `.value` is null", "no property `size`", "no such element", "can only be shown"],
+    );
 }
 
 #[test]
@@ -129,6 +132,9 @@ fn mistakes_name_their_line_and_fail_the_script() {
         ("peek/z q", "there is no radix `/z`"),
         ("step -1", "expected a number of cycles"),
         ("back until en", "`en` was never true before cycle 0"),
+        ("break 12", "write a line as `FILE:12`"),
+        ("break summer.sv:11 if en", "takes no condition"),
+        ("peek \"open", "closing quote"),
         ("break table_", "is a memory"),
         ("groups", "only a Calyx program has groups"),
         ("save a.txt", ".vcd or .fst"),
@@ -342,7 +348,7 @@ fn fixed_point_words_of_different_formats_meet_by_value() {
     assert_eq!(prints(&space, script), "a[1] = -100.5\n");
 }
 
-const TRACED: &str = r#"interface link; logic [7:0] data = "A"; endinterface
+pub const TRACED: &str = r#"interface link; logic [7:0] data = "A"; endinterface
 module sink #(DEPTH = 4) (link in, input clk, input [1:0] at);
   struct { int count; logic [3:0] last; } seen = '{0, 0};
   logic [3:0] table_ [3] = '{1, 2, 3};
@@ -398,16 +404,92 @@ fn an_x_is_followed_back_to_where_it_began() {
 
 #[test]
 fn two_runs_are_compared_up_to_where_they_part() {
-    let printed = traced("compare t.sv --clock clocks[1] +every=2\n");
+    let printed = traced("compare t.sv +every=2\n");
     assert!(printed.starts_with("cycle 1: the runs part\n  bench.at = 1, and 2 in t.sv"), "{printed}");
 }
 
 #[test]
-fn a_failed_case_opens_just_before_its_failure() {
+fn a_failed_case_opens_with_the_values_that_its_check_saw() {
+    let checks = [
+        ("@(posedge clk) if (n == 7) $error(\"seven\");", "just before"),
+        ("@(posedge clk) if (n == 7) $fatal(1, \"seven\");", "just before"),
+        ("@(negedge clk) if (n == 7) $error(\"seven\");", "in the cycle of"),
+        ("@(posedge clk) #1 if (n == 7) $fatal(1, \"seven\");", "in the cycle of"),
+    ];
+    for (check, when) in checks {
+        let space = Space::with("test counts = derive { from = verilog ./t.sv; to = bench-log; };");
+        let counter = "bit clk; always #5 clk = !clk; int n; always @(posedge clk) n <= n + 1;";
+        space.write("t.sv", format!("module t; {counter}\nalways {check}\nendmodule"));
+        let printed = prints(&space, ":sim counts\npeek n\nback\npeek n\n");
+        let wanted = format!("cycle 7: {when} the failure at t.sv:2: seven\nn = 7\ncycle 6\nn = 6\n");
+        assert!(printed.ends_with(&wanted), "{printed}");
+        assert_eq!(printed.matches("Time:").count(), 1, "{printed}");
+    }
+}
+
+#[test]
+fn drivers_and_readers_are_the_lines_within_a_block_or_a_task() {
+    let design = "`define CLEAR n <= 0
+        module t(input clk, up); logic [3:0] n, m; int log[$];
+          task note(input int value);
+            log.push_back(value);
+          endtask
+          always @(posedge clk)
+            if (n <= 3)
+              n <= n + 1;
+            else if (up) begin
+              m <= n; // n <= 0;
+              note(m);
+            end
+          always @(negedge clk) begin
+            `CLEAR;
+          end
+        endmodule";
+    let wanted = "t.sv:8: n <= n + 1;\nt.sv:13: always @(negedge clk) begin
+t.sv:7: if (n <= 3)\nt.sv:8: n <= n + 1;\nt.sv:10: m <= n; // n <= 0;
+t.sv:4 in note: log.push_back(value);\nnothing drives up\n";
+    assert_eq!(session(design, "drivers n\nreaders n\ndrivers log\ndrivers up"), wanted);
+}
+
+#[test]
+fn queues_and_unpacked_structs_stand_in_expressions() {
+    let design = r#"package p; parameter LAST = 2; typedef enum {READ, WRITE} kind_t; endpackage
+        module t(input clk); import p::*; typedef struct { int id; kind_t kind; byte data[1:2]; } job_t;
+          job_t jobs[$]; int ages[string]; logic [23:0] tag = "abc";
+          always @(posedge clk) begin jobs.push_back('{jobs.size(), WRITE, '{-1, jobs.size()}}); ages["k"]++; end
+        endmodule"#;
+    let script = r#"peek jobs[0] jobs[$].id
+        run until jobs[1].id == 0 || jobs[$].data[2] == LAST
+        peek jobs.size() jobs[1] jobs[1].data[1]+1 ages["k"]
+        expect jobs[0].kind == WRITE && tag == "abc"
+        back until change jobs[1].id
+        poke tag "ok"
+        peek/s tag"#;
+    let wanted = r#"jobs[0] = x
+jobs[$].id = x
+cycle 3: jobs[1].id == 0 || jobs[$].data[2] == LAST
+jobs.size() = 3
+jobs[1] = {id: 1, kind: WRITE, data: [-1, 1]}
+jobs[1].data[1]+1 = 0
+ages["k"] = 3
+cycle 2: jobs[1].id changed from x to 1
+tag = "ok"
+"#;
+    assert_eq!(session(design, script), wanted);
+}
+
+#[test]
+fn a_clock_that_is_a_bit_of_a_vector_is_found_and_driven() {
+    let bare =
+        "module t(input [0:3] pins, output byte n); always @(posedge pins[1]) if (pins[2]) n <= n + 1; endmodule";
+    assert_eq!(session(bare, "step\npoke pins[2] 1\nstep 3\npeek n"), "cycle 1\ncycle 4\nn = 3\n");
     let space = Space::new();
-    space.write("fifo.sv", include_str!("../../../examples/fifo.sv"));
-    space.write("build.fud", "test sends = derive { from = verilog ./fifo.sv; to = bench-log; };");
-    let printed = prints(&space, ":sim sends\npeek out wanted\n");
-    let wanted = "cycle 150: just before the failure at fifo.sv:45: got 20, wanted 28\nout = 20\nwanted = 28\n";
-    assert!(printed.ends_with(wanted), "{printed}");
+    space.write("t.sv", bare);
+    assert_names(
+        &space.pipe(":sim t.sv\npoke pins 0\n", "repl").stderr,
+        &["drives the clock t.pins[1]", "is the clock"],
+    );
+
+    let bench = "module t; bit [1:0] c; always #5 c++; int n; always @(posedge c[1]) n <= n + 1; endmodule";
+    assert_eq!(session(bench, "step 3\npeek n"), "cycle 3\nn = 3\n");
 }

@@ -4,6 +4,7 @@ use std::io::{BufRead, BufReader, Lines, PipeReader, Write};
 use std::process::Child;
 
 use super::picture;
+use crate::docs::blocks;
 use crate::space::{REPOSITORY, Space};
 
 /// A REPL that answers one line at a time.
@@ -49,13 +50,12 @@ fn the_walk_through_finds_and_mends_the_bug() {
     space.write("examples/fifo.sv", include_str!("../../../examples/fifo.sv"));
     let mut talk = Talk::start(&space);
     let mut screens = Vec::new();
-    for block in page.split("```").skip(1).step_by(2) {
-        let lines: Vec<_> = block.lines().skip(1).collect();
-        if block.starts_with("diff") {
-            let side = |sign| lines.iter().filter_map(|line| line.strip_prefix(sign)).collect::<Vec<_>>().join("\n");
-            space.write("examples/fifo.sv", space.read("examples/fifo.sv").replace(&side('-'), &side('+')));
+    for block in blocks(page) {
+        block.write_into(&space);
+        if block.info != "repl" {
             continue;
         }
+        let lines = block.lines;
         let mut screen = String::new();
         for (prompt, command) in lines.iter().filter_map(|line| typed(line)) {
             if let Some((_, cycle)) = prompt.split_once('@') {
@@ -66,7 +66,7 @@ fn the_walk_through_finds_and_mends_the_bug() {
         assert_eq!(screen, lines.join("\n") + "\n");
         screens.push(screen);
     }
-    let drawn = picture::draw(&screens[..3].concat());
+    let drawn = picture::draw(&screens[..2].concat());
     let path = format!("{REPOSITORY}/docs/repl.svg");
     if std::env::var_os("UPDATE_EXPECT").is_some() {
         std::fs::write(&path, &drawn).unwrap();
