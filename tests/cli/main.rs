@@ -11,6 +11,7 @@ mod executor;
 mod flamegraph;
 mod foreign;
 mod front_ends;
+mod links;
 mod lint;
 mod lsp;
 mod packages;
