@@ -59,10 +59,16 @@ impl Names {
         Ok(self.resolve("", path)?.1.var)
     }
 
-    /// The variable that a name in the source of a scope means, or that it selects a member of.
-    pub(super) fn mentioned(&self, scope: &str, name: &str) -> Option<VarId> {
+    /// Whether a name in the source of a scope may mean a variable, or a member of it. A name that the hierarchy does
+    /// not have, such as `vif.valid` through a virtual interface, is judged by its last part.
+    pub(super) fn may_mean(&self, scope: &str, name: &str, var: VarId) -> bool {
         let mut starts = std::iter::successors(Some(name), |name| Some(name.rsplit_once('.')?.0));
-        starts.find_map(|start| Some(self.find(scope, start)?.1.var))
+        if starts.any(|start| self.find(scope, start).is_some_and(|(_, signal)| signal.var == var)) {
+            return true;
+        }
+        let Some((_, last)) = name.rsplit_once('.').filter(|_| self.find(scope, name).is_none()) else { return false };
+        let mut signals = self.design().scopes.iter().flat_map(|scope| &scope.signals);
+        signals.any(|signal| signal.var == var && signal.name == last)
     }
 
     /// The full name of one bit of a vector, with its declared index.

@@ -4,7 +4,9 @@ use std::path::Path;
 use std::rc::Rc;
 
 use fud3_sim_coverage::Kind;
-use fud3_sim_ir::{Argument, Builtin, Design, Expr, ExprKind, Location, Node, Usage, VarId, Verification, walk};
+use fud3_sim_ir::{
+    Argument, Builtin, Design, Expr, ExprKind, Location, Node, PlaceKind, Stmt, Usage, VarId, Verification, walk,
+};
 
 use super::mentions::{self, Mention};
 use super::{Debugger, Term};
@@ -53,7 +55,7 @@ impl Debugger {
             let start = Start { location: process.location, scope: &scope, scan: mentions::in_procedure };
             let mut found = self.lines(&start, var, role, source);
             for routine in usage.routines.iter().map(|routine| &design.routines[routine.index()]) {
-                if routine.location.line > 0 && uses(&Usage::of(design, routine.body.iter().map(Node::Stmt))) {
+                if routine.location.line > 0 && has_own_use(&routine.body, var, role) {
                     let start = Start { location: routine.location, scope: &routine.name, scan: mentions::in_routine };
                     found.extend(self.lines(&start, var, role, source));
                 }
@@ -77,7 +79,7 @@ impl Debugger {
         let above: usize = text.split_inclusive('\n').take(line as usize - 1).map(str::len).sum();
         let block = text.get(above + (column as usize).saturating_sub(1)..).unwrap_or_default();
         let mut found = (start.scan)(block, line);
-        found.retain(|mention| self.names.mentioned(start.scope, mention.name) == Some(var));
+        found.retain(|mention| self.names.may_mean(start.scope, mention.name, var));
         // A method such as `push_back` writes with no assignment.
         let is_method = |mention: &Mention<'_>| mention.name.rsplit_once('.').is_some_and(|it| WRITING.contains(&it.1));
         found.retain(|mention| match role {
@@ -89,6 +91,16 @@ impl Debugger {
             .map(|mention| Place { file: file.clone(), line: mention.line, scope: start.scope.into() })
             .collect()
     }
+}
+
+/// Unlike a [`Usage`], it does not follow calls, which in a library such as UVM would take quadratic time.
+fn has_own_use(body: &[Stmt], var: VarId, role: Role) -> bool {
+    let is_use = &mut |node| match node {
+        Node::Place(place) => role == Role::Driver && place.kind == PlaceKind::Var(var),
+        Node::Expr(expr) => role == Role::Reader && expr.kind == ExprKind::Var(var),
+        Node::Stmt(_) => false,
+    };
+    body.iter().any(|stmt| Node::Stmt(stmt).any(is_use))
 }
 
 /// Where a procedure or a routine starts, and what reads its text.

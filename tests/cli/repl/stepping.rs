@@ -452,6 +452,19 @@ t.sv:4 in note: log.push_back(value);\nnothing drives up\n";
 }
 
 #[test]
+fn a_driver_is_found_behind_a_virtual_interface() {
+    let design = "interface link; logic valid, ready; endinterface
+        class driver; virtual link pins;
+          task send();
+            pins.ready <= 0;
+            pins.valid <= 1;
+          endtask
+        endclass
+        module t; link l(); driver d = new; initial begin d.pins = l; #1 d.send(); end endmodule";
+    assert_eq!(session(design, "drivers l.valid"), "t.sv:5 in $unit.driver.send: pins.valid <= 1;\n");
+}
+
+#[test]
 fn queues_and_unpacked_structs_stand_in_expressions() {
     let design = r#"package p; parameter LAST = 2; typedef enum {READ, WRITE} kind_t; endpackage
         module t(input clk); import p::*; typedef struct { int id; kind_t kind; byte data[1:2]; } job_t;
