@@ -1,4 +1,4 @@
-//! Writes `docs/library.md` from the library, and checks that it is current.
+//! Writes `docs/library.md` and `docs/natives.md` from the library, and checks that they are current.
 
 use fud3_evaluator::{Declaration, DeclarationKind as Kind, Port};
 use itertools::Itertools;
@@ -15,6 +15,31 @@ An op marked *not run* needs a tool that fud3's tests do not have: its commands 
 documentation or fud2's, and are only compared with a snapshot.
 
 ";
+
+const NATIVES_OPENING: &str = r#"# Natives
+
+A native is a command that is written in Rust and runs inside fud3. [The library's ops](library.md) are made of them, and
+yours can use them too. `native.NAME { … }` stands wherever a command in backticks can, and is cached in the same way:
+
+```fud title="build.fud"
+state cycle-count { extensions = ["cycles"]; }
+
+op count-cycles (src : dat) -> (out : cycle-count) {
+  run = native.jq { inherit src out; filter = ".cycles"; };
+}
+```
+
+```console
+$ fud3 examples/dot-product.futil --to cycle-count
+33
+```
+
+A field that ends in `?` may be left out. `Readable` is a file or a path that the native reads, and `File` is an output
+of the op. `:doc native.NAME` in [the REPL](repl.md) shows an entry, and [a crate of yours](backends.md#in-a-crate) can add more.
+Two others, `native.bender` and `native.fusesoc`, stand behind the ops that read [manifests](manifests.md).
+
+This page is generated from the natives' code.
+"#;
 
 /// The tools that the tests run.
 const RUN: [&str; 9] = ["cc", "cxx", "verilator", "iverilog", "vvp", "yosys", "nextpnr-ice40", "icepack", "icetime"];
@@ -80,4 +105,16 @@ fn the_reference_is_current() {
         table("Functions", "", &["Name", "Meaning"], of(&[Kind::Let]).map(|it| vec![code([&it.name]), doc(it)])),
     ];
     expect_test::expect_file!["../../../docs/library.md"].assert_eq(&page.concat());
+}
+
+#[test]
+fn the_natives_are_current() {
+    let mut page = NATIVES_OPENING.to_owned();
+    for native in fud3_stdlib::natives().iter().sorted_by_key(|native| native.name()) {
+        assert!(!native.doc().is_empty(), "`{}` has no text", native.name());
+        let signature = native.signature().split_whitespace().join(" ");
+        let argument = signature.trim_end_matches(" -> Command");
+        page += &format!("\n## `{}`\n\n{}\n\n`{argument}`\n", native.name(), native.doc());
+    }
+    expect_test::expect_file!["../../../docs/natives.md"].assert_eq(&page);
 }
