@@ -4,6 +4,7 @@
 //! thread turns the changes into a file.
 
 mod fst;
+mod notes;
 mod outline;
 mod recorder;
 mod values;
@@ -14,6 +15,7 @@ use std::path::PathBuf;
 
 use fud3_sim_ir::{ScopeId, VarId};
 
+use self::notes::Failures;
 use self::outline::{Outline, Selection};
 use self::recorder::Recorder;
 use self::writer::Mark;
@@ -32,6 +34,7 @@ pub(crate) struct Waves {
     mark: Option<Mark>,
     /// The size past which a VCD file stops growing.
     pub limit: Option<u64>,
+    failures: Failures,
 }
 
 impl Waves {
@@ -79,6 +82,14 @@ impl Waves {
         }
     }
 
+    pub fn mark_failure(&mut self, time: u64, failure: &RunError) {
+        if !self.has_begun() {
+            // A waveform may yet begin in this time step.
+            self.failures.forget_before(time);
+        }
+        self.failures.add(time, failure);
+    }
+
     pub fn flush(&mut self) {
         self.recorder.iter_mut().for_each(Recorder::flush);
     }
@@ -88,6 +99,7 @@ impl Waves {
         if let (Some(selection), Some(path)) = (self.selection.take(), &self.path) {
             let recorder = Recorder::new(path, Outline::new(program, &selection), self.limit);
             self.recorder = Some(recorder.map_err(|error| self.error(error))?);
+            self.failures.forget_before(time);
             self.mark = Some(if self.is_off { Mark::Off } else { Mark::Start });
         }
         let mark = self.mark.take();
@@ -96,7 +108,8 @@ impl Waves {
     }
 
     pub fn close(&mut self, time: u64) -> Result<(), RunError> {
-        self.recorder.take().map_or(Ok(()), |recorder| recorder.finish(time)).map_err(|error| self.error(error))
+        let Some(recorder) = self.recorder.take() else { return Ok(()) };
+        recorder.finish(time, self.failures.notes()).map_err(|error| self.error(error))
     }
 
     fn error(&self, error: std::io::Error) -> RunError {

@@ -45,9 +45,16 @@ impl Context<'_> {
         self.notice(location, &format!("warning: {message}"))
     }
 
+    /// Makes the run fail in the end, and marks the time in its waveform.
+    pub fn add_failure(&mut self, location: Location, message: impl Into<String>) {
+        let failure = self.error(location, message);
+        self.host.waves.mark_failure(self.time, &failure);
+        self.state.failures.add(failure);
+    }
+
     /// A system task could not do its work. The run goes on, and fails in the end.
     pub fn task_failed(&mut self, location: Location, message: &str) -> Result<(), RunError> {
-        self.state.failures.add(self.error(location, message));
+        self.add_failure(location, message);
         self.notice(location, &format!("error: {message}"))
     }
 

@@ -31,7 +31,7 @@ pub(crate) fn report(cx: &mut Context<'_>, Report { severity, message, scope, lo
     check_output(cx.host.write(STDOUT, &[head.as_bytes(), &message, tail.as_bytes()].concat()))?;
     if severity >= Severity::Error {
         let message = if message.is_empty() { format!("${}", name.to_lowercase()).into() } else { message };
-        cx.state.failures.add(cx.error(location, String::from_utf8_lossy(&message).trim_end()));
+        cx.add_failure(location, String::from_utf8_lossy(&message).trim_end());
     }
     if severity == Severity::Fatal {
         cx.state.is_finishing = true;
@@ -59,7 +59,7 @@ pub(crate) fn show_doubt(cx: &mut Context<'_>, message: &str, location: Location
 pub(super) fn stop(cx: &mut Context<'_>, arguments: &Arguments<'_>) -> Result<(), Halt> {
     if !cx.host.options.stop_ok {
         let advice = "if that is how this bench passes, use `--stop-ok` or the option `sim.stop-ok`";
-        cx.state.failures.add(cx.error(arguments.location, format!("$stop was called; {advice}")));
+        cx.add_failure(arguments.location, format!("$stop was called; {advice}"));
     }
     finish(cx, "$stop", arguments)
 }
@@ -70,7 +70,7 @@ pub(super) fn finish(cx: &mut Context<'_>, name: &str, arguments: &Arguments<'_>
         cx.notice(arguments.location, &format!("{name} called at {} ({tick})", cx.time))?;
     }
     if let Some(status) = arguments.optional_int(1).filter(|&status| status != 0) {
-        cx.state.failures.add(cx.error(arguments.location, format!("$finish_and_return was called with {status}")));
+        cx.add_failure(arguments.location, format!("$finish_and_return was called with {status}"));
     }
     cx.state.is_finishing = true;
     Err(Halt::Finish)

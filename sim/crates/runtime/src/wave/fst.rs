@@ -8,6 +8,7 @@ use std::io::{self, Seek, SeekFrom, Write};
 use std::path::Path;
 
 use self::block::Block;
+use self::head::Hierarchy;
 use super::outline::Outline;
 use super::values::{Sample, Values};
 use super::writer::{Mark, Sink};
@@ -21,6 +22,8 @@ const BLOCK_COUNT_AT: u64 = 65;
 
 pub(super) struct Fst {
     file: File,
+    /// It is written last, since it holds the notes on failures.
+    hierarchy: Hierarchy,
     block: Block,
     blocks: u64,
     /// The first time and the last.
@@ -31,7 +34,13 @@ impl Fst {
     pub fn create(path: &Path, outline: &Outline) -> io::Result<Self> {
         let mut file = File::create(path)?;
         file.write_all(&head::blocks(outline))?;
-        Ok(Self { file, block: Block::new(outline.tracks.len()), blocks: 0, span: None })
+        Ok(Self {
+            file,
+            hierarchy: Hierarchy::new(outline),
+            block: Block::new(outline.tracks.len()),
+            blocks: 0,
+            span: None,
+        })
     }
 
     fn write_block(&mut self) -> io::Result<()> {
@@ -63,6 +72,10 @@ impl Sink for Fst {
         Ok(())
     }
 
+    fn note(&mut self, text: &str) {
+        self.hierarchy.comment(text);
+    }
+
     /// The file cannot be read before it is finished anyway.
     fn flush(&mut self) -> io::Result<()> {
         Ok(())
@@ -70,6 +83,7 @@ impl Sink for Fst {
 
     fn finish(mut self) -> io::Result<()> {
         self.write_block()?;
+        self.file.write_all(&self.hierarchy.block())?;
         self.file.seek(SeekFrom::Start(TIMES_AT))?;
         self.file.write_all(self.span.unwrap_or_default().map(u64::to_be_bytes).as_flattened())?;
         self.file.seek(SeekFrom::Start(BLOCK_COUNT_AT))?;

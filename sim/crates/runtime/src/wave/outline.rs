@@ -2,7 +2,9 @@
 
 use std::sync::Arc;
 
-use fud3_sim_ir::{Bits, Design, Form, Parameter, Parts, ScopeId, ScopeKind, Signal, SignalKind, Type, Value, VarId};
+use fud3_sim_ir::{
+    self as ir, Bits, Design, Form, Parameter, Parts, ScopeId, ScopeKind, Signal, SignalKind, Type, Value, VarId,
+};
 use rustc_hash::FxHashMap;
 
 use crate::program::{Home, Program};
@@ -24,7 +26,15 @@ pub(super) struct Outline {
     pub tracks: Vec<Track>,
     /// The words of the parameters.
     pub constants: Vec<u64>,
+    pub objects: Vec<ObjectPart>,
     pub precision: i8,
+}
+
+/// A real or a vector in an object: the object's slot, and a position in each level of its structs and arrays.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub(super) struct ObjectPart {
+    pub slot: usize,
+    pub positions: Vec<usize>,
 }
 
 pub(super) enum Entry {
@@ -40,7 +50,7 @@ pub(super) struct Variable {
     pub declared: Declared,
     /// Whether it is signed. Neither format can say so but by the type `integer`.
     pub is_integer: bool,
-    form: Option<Arc<Form>>,
+    pub form: Option<Arc<Form>>,
     pub track: usize,
 }
 
@@ -61,6 +71,7 @@ pub(super) struct Track {
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(super) enum Source {
     Layout(usize),
+    /// In [`Outline::objects`].
     Object(usize),
     /// In [`Outline::constants`].
     Constant(usize),
@@ -119,12 +130,21 @@ impl Variable {
     }
 }
 
+/// How many elements an array has in all its dimensions. Anything else is one.
+fn elements(ty: &Type) -> usize {
+    match ty {
+        Type::Array(element, length) => elements(element).saturating_mul(*length as usize),
+        _ => 1,
+    }
+}
+
 struct Builder<'a> {
     program: &'a Program,
     design: &'a Design,
     selection: &'a Selection,
     children: FxHashMap<Option<ScopeId>, Vec<ScopeId>>,
     known: FxHashMap<Track, usize>,
+    known_objects: FxHashMap<ObjectPart, usize>,
     outline: Outline,
 }
 
@@ -137,7 +157,15 @@ impl Outline {
         }
         let tops = children.remove(&None).unwrap_or_default();
         let outline = Self { precision: design.precision, ..Self::default() };
-        let mut builder = Builder { program, design, selection, children, known: FxHashMap::default(), outline };
+        let mut builder = Builder {
+            program,
+            design,
+            selection,
+            children,
+            known: FxHashMap::default(),
+            known_objects: FxHashMap::default(),
+            outline,
+        };
         tops.into_iter().for_each(|top| builder.scope(top, selection.depth(None)));
         if builder.outline.tracks.is_empty() {
             // Viewers refuse a file that declares nothing.
@@ -173,6 +201,11 @@ impl Builder<'_> {
             let is_instance = matches!(self.design.scopes[child.index()].kind, ScopeKind::Instance(_));
             self.scope(child, depth.saturating_sub(is_instance.into()));
         }
+        self.close(start);
+    }
+
+    /// Ends the scope that was opened by the entry at `start`, or drops it if it is empty.
+    fn close(&mut self, start: usize) {
         match self.outline.entries.len() - start {
             1 => self.outline.entries.truncate(start),
             _ => self.outline.entries.push(Entry::Close),
@@ -184,14 +217,57 @@ impl Builder<'_> {
             (Home::Words(at), _) if signal.kind == SignalKind::Event => {
                 self.add(signal, &signal.name, Source::Layout(at as usize), Shape::Event)
             }
-            (Home::Words(at), ty) if crate::program::items(ty) <= max_elements => {
+            (Home::Words(at), ty) if elements(ty) <= max_elements => {
                 self.vectors(signal, &signal.name, at as usize, ty, &signal.first_indices);
             }
-            (Home::Object(slot), Type::Real) => {
-                self.add(signal, &signal.name, Source::Object(slot as usize), Shape::Real)
+            (Home::Object(slot), ty) if elements(ty) <= max_elements => {
+                let whole = ObjectPart { slot: slot as usize, positions: Vec::new() };
+                self.object(signal, &signal.name, whole, ty, &signal.declared_as(ty));
             }
             _ => {}
         }
+    }
+
+    /// An unpacked struct is shown as a scope.
+    fn object(&mut self, signal: &Signal, name: &str, part: ObjectPart, ty: &Type, declared: &ir::Declared) {
+        let inner = |position| ObjectPart { slot: part.slot, positions: [&part.positions[..], &[position]].concat() };
+        match (ty, declared) {
+            (Type::Tuple(fields), ir::Declared::Struct(members)) => {
+                let start = self.outline.entries.len();
+                self.outline.entries.push(Entry::Open { name: name.into(), kind: ScopeKind::Block });
+                for (position, (field, (name, declared))) in fields.iter().zip(members).enumerate() {
+                    if elements(field) <= MAX_ELEMENTS {
+                        self.object(signal, name, inner(position), field, declared);
+                    }
+                }
+                self.close(start);
+            }
+            (Type::Array(element, length), ir::Declared::Array(left, right, declared)) => {
+                for position in 0..*length as usize {
+                    let name = format!("{name}[{}]", i64::from(*left.min(right)) + position as i64);
+                    self.object(signal, &name, inner(position), element, declared);
+                }
+            }
+            (Type::Real, _) => {
+                let source = self.object_source(part);
+                self.add(signal, name, source, Shape::Real);
+            }
+            (Type::Bits(width) | Type::Logic(width), ir::Declared::Vector { signed, range, form }) => {
+                let member = Signal { signed: *signed, range: *range, form: form.clone(), ..signal.clone() };
+                let shape = if ty.is_logic() { Shape::Logic(*width) } else { Shape::Vector(*width) };
+                let source = self.object_source(part);
+                self.add(&member, name, source, shape);
+            }
+            _ => {}
+        }
+    }
+
+    fn object_source(&mut self, part: ObjectPart) -> Source {
+        let objects = &mut self.outline.objects;
+        Source::Object(*self.known_objects.entry(part).or_insert_with_key(|part| {
+            objects.push(part.clone());
+            objects.len() - 1
+        }))
     }
 
     fn vectors(&mut self, signal: &Signal, name: &str, at: usize, ty: &Type, first_indices: &[i32]) {
@@ -235,7 +311,8 @@ impl Builder<'_> {
         };
         let source = Source::Constant(self.outline.constants.len());
         self.outline.constants.extend(words);
-        let variable = self.variable(&parameter.name, Declared::Parameter, Track { source, shape });
+        let mut variable = self.variable(&parameter.name, Declared::Parameter, Track { source, shape });
+        variable.is_integer = parameter.signed && matches!(shape, Shape::Vector(2..) | Shape::Logic(2..));
         self.outline.entries.push(Entry::Variable(variable));
     }
 

@@ -3,9 +3,9 @@
 use std::io;
 use std::path::Path;
 
-use fud3_sim_ir::Value;
+use fud3_sim_ir::{Bits, Value};
 
-use super::outline::{Outline, Source};
+use super::outline::{ObjectPart, Outline, Source};
 use super::writer::{Batch, Mark, Step, Thread};
 use crate::store::Values;
 
@@ -13,11 +13,10 @@ use crate::store::Values;
 const BATCH: usize = 1 << 14;
 const WINDOW: usize = u64::BITS as usize;
 
-/// The shown words of the layout, in order, then the reals and then the parameters are numbered as cells.
+/// The shown words of the layout, in order, then those of objects and then the parameters are numbered as cells.
 pub(super) struct Recorder {
     windows: Vec<Window>,
-    /// Each is a slot, its cell, and its last value.
-    reals: Vec<(usize, u32, u64)>,
+    object_words: Vec<ObjectWord>,
     last_time: Option<u64>,
     batch: Batch,
     writer: Thread,
@@ -30,6 +29,30 @@ struct Window {
     shown: u64,
     cells: [u32; WINDOW],
     last: [u64; WINDOW],
+}
+
+/// A word of a real, or of a member of an unpacked struct.
+struct ObjectWord {
+    part: ObjectPart,
+    word: usize,
+    cell: u32,
+    last: u64,
+}
+
+impl ObjectWord {
+    fn read(&self, values: &Values) -> Option<u64> {
+        let mut value = &values.objects[self.part.slot];
+        for &position in &self.part.positions {
+            let Value::Items(items) = value else { return None };
+            value = items.get(position)?;
+        }
+        match value {
+            Value::Real(real) => Some(real.to_bits()),
+            Value::Bits(bits) => bits.words().get(self.word).copied(),
+            Value::Logic(logic) => logic.planes().iter().flat_map(Bits::words).nth(self.word).copied(),
+            _ => None,
+        }
+    }
 }
 
 impl Window {
@@ -55,7 +78,7 @@ impl Recorder {
         let mut order: Vec<usize> = (0..outline.tracks.len()).collect();
         order.sort_by_key(|&track| outline.tracks[track].source);
         let mut windows = Vec::new();
-        let mut reals = Vec::new();
+        let mut object_words = Vec::new();
         let mut owners = Vec::new();
         for index in order {
             let track = outline.tracks[index];
@@ -63,14 +86,17 @@ impl Recorder {
                 let cell = owners.len() as u32;
                 match track.source {
                     Source::Layout(first) => show(&mut windows, first + word, cell),
-                    Source::Object(slot) => reals.push((slot, cell, 0)),
+                    Source::Object(part) => {
+                        let part = outline.objects[part].clone();
+                        object_words.push(ObjectWord { part, word, cell, last: 0 });
+                    }
                     Source::Constant(_) => {}
                 }
                 owners.push(index as u32);
             }
         }
         let writer = Thread::start(path, &outline, &owners, limit)?;
-        Ok(Self { windows, reals, last_time: None, batch: Batch::default(), writer })
+        Ok(Self { windows, object_words, last_time: None, batch: Batch::default(), writer })
     }
 
     /// Returns false if the writer has given up.
@@ -82,9 +108,11 @@ impl Recorder {
         let before = self.batch.changes.len();
         let Batch { steps, changes, .. } = &mut self.batch;
         self.windows.iter_mut().for_each(|window| window.add_changes(&values.words, changes));
-        for (slot, cell, last) in &mut self.reals {
-            let now = if let Value::Real(real) = values.objects[*slot] { real.to_bits() } else { 0 };
-            changes.extend((std::mem::replace(last, now) != now).then_some((*cell, now)));
+        for word in &mut self.object_words {
+            let now = word.read(values).unwrap_or(0);
+            if std::mem::replace(&mut word.last, now) != now {
+                changes.push((word.cell, now));
+            }
         }
         if changes.len() > before || mark.is_some() {
             steps.push(Step { time, changes: changes.len() - before, mark });
@@ -97,7 +125,8 @@ impl Recorder {
         self.writer.send(&mut self.batch);
     }
 
-    pub fn finish(mut self, time: u64) -> io::Result<()> {
+    pub fn finish(mut self, time: u64, notes: Vec<String>) -> io::Result<()> {
+        self.batch.notes = notes;
         self.batch.steps.push(Step { time: time.max(self.last_time.unwrap_or(0)), changes: 0, mark: None });
         self.writer.send(&mut self.batch);
         self.writer.finish()

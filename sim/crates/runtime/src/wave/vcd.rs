@@ -47,6 +47,9 @@ impl Vcd {
                 }
             }
         }
+        for note in super::notes::of_types(outline) {
+            writeln!(header.writer(), "$comment {note} $end")?;
+        }
         header.enddefinitions()?;
         let codes = (0..outline.tracks.len()).map(|track| format!("{}\n", code(track))).collect();
         Ok(Self {
@@ -97,6 +100,10 @@ impl Sink for Vcd {
         }
         self.buffer.extend_from_slice(self.codes[track].as_bytes());
         Ok(())
+    }
+
+    fn note(&mut self, text: &str) {
+        self.buffer.extend(format!("$comment {text} $end\n").bytes());
     }
 
     fn flush(&mut self) -> io::Result<()> {

@@ -18,6 +18,8 @@ pub(super) struct Batch {
     pub steps: Vec<Step>,
     /// Cells and their new values, for one step after another.
     pub changes: Vec<(u32, u64)>,
+    /// Comments, which follow the steps.
+    pub notes: Vec<String>,
     pub flush: bool,
 }
 
@@ -52,6 +54,8 @@ pub(super) trait Sink: Send + 'static {
     fn change_word(&mut self, track: usize, width: u32, word: u64) -> io::Result<()> {
         self.change(track, Sample::Known { width, words: &[word] })
     }
+
+    fn note(&mut self, text: &str);
 
     fn flush(&mut self) -> io::Result<()>;
 
@@ -130,6 +134,7 @@ impl<S: Sink> Writer<S> {
             self.step(&step, changes.split_off(..step.changes).unwrap_or_default())?;
         }
         batch.changes.clear();
+        batch.notes.drain(..).for_each(|note| self.sink.note(&note));
         if std::mem::take(&mut batch.flush) { self.sink.flush() } else { Ok(()) }
     }
 

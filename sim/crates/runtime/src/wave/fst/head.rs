@@ -1,4 +1,4 @@
-//! The blocks of an FST file that come before its changes: the header, the widths and the hierarchy.
+//! The blocks of an FST file that describe its changes: the header, the widths and the hierarchy.
 //!
 //! The crate `fst-writer` cannot write the tables that name an enum's values.
 
@@ -6,6 +6,7 @@ use fud3_sim_ir::{Bits, ScopeKind, SignalKind};
 use rustc_hash::FxHashMap;
 
 use super::{framed, varint};
+use crate::wave::notes;
 use crate::wave::outline::{Declared, Entry, Outline, Shape, Variable};
 
 const HEADER: u8 = 0;
@@ -15,10 +16,12 @@ const HIERARCHY_IN_LZ4: u8 = 6;
 /// What an entry of the hierarchy starts with, unless it is a variable.
 const SCOPE: u8 = 254;
 const END_OF_SCOPE: u8 = 255;
+const COMMENT_ATTRIBUTE: [u8; 3] = [252, 0, 0];
 const ENUM_ATTRIBUTE: [u8; 3] = [252, 0, 7];
 
+/// Those that come before the changes.
 pub(super) fn blocks(outline: &Outline) -> Vec<u8> {
-    [header(outline), geometry(outline), hierarchy(outline)].concat()
+    [header(outline), geometry(outline)].concat()
 }
 
 /// The times and the number of blocks are filled in at the end.
@@ -47,21 +50,8 @@ fn geometry(outline: &Outline) -> Vec<u8> {
     framed(GEOMETRY, &[sizes.as_flattened(), &widths].concat())
 }
 
-fn hierarchy(outline: &Outline) -> Vec<u8> {
-    let mut writer = Hierarchy::default();
-    for entry in &outline.entries {
-        match entry {
-            Entry::Open { name, kind } => writer.scope(name, kind),
-            Entry::Close => writer.bytes.push(END_OF_SCOPE),
-            Entry::Variable(variable) => writer.variable(variable, outline),
-        }
-    }
-    let size = (writer.bytes.len() as u64).to_be_bytes();
-    framed(HIERARCHY_IN_LZ4, &[&size[..], &lz4_flex::compress(&writer.bytes)].concat())
-}
-
 #[derive(Default)]
-struct Hierarchy {
+pub(super) struct Hierarchy {
     bytes: Vec<u8>,
     /// How many tracks have had their first variable.
     tracks: usize,
@@ -70,6 +60,30 @@ struct Hierarchy {
 }
 
 impl Hierarchy {
+    pub fn new(outline: &Outline) -> Self {
+        let mut hierarchy = Self::default();
+        for entry in &outline.entries {
+            match entry {
+                Entry::Open { name, kind } => hierarchy.scope(name, kind),
+                Entry::Close => hierarchy.bytes.push(END_OF_SCOPE),
+                Entry::Variable(variable) => hierarchy.variable(variable, outline),
+            }
+        }
+        notes::of_types(outline).iter().for_each(|note| hierarchy.comment(note));
+        hierarchy
+    }
+
+    pub fn comment(&mut self, text: &str) {
+        self.bytes.extend(COMMENT_ATTRIBUTE);
+        self.text(text);
+        varint(&mut self.bytes, 0);
+    }
+
+    pub fn block(&self) -> Vec<u8> {
+        let size = (self.bytes.len() as u64).to_be_bytes();
+        framed(HIERARCHY_IN_LZ4, &[&size[..], &lz4_flex::compress(&self.bytes)].concat())
+    }
+
     fn scope(&mut self, name: &str, kind: &ScopeKind) {
         let (code, module) = match kind {
             ScopeKind::Instance(module) => (0, module.as_str()),
@@ -116,8 +130,10 @@ impl Hierarchy {
     /// Gives the next variable these names for its values. A table is stated once, and then goes by its number.
     fn enum_table(&mut self, values: &[(String, Bits)]) {
         let names = values.iter().map(|(name, _)| name.replace(|c: char| !c.is_ascii_graphic() || c == '\\', "_"));
-        let digits = |bits: &Bits| (0..bits.width()).rev().map(|at| if bits.bit(at) { '1' } else { '0' }).collect();
-        let table = names.chain(values.iter().map(|(_, bits)| digits(bits))).collect::<Vec<String>>().join(" ");
+        let table = names.chain(values.iter().map(|(_, bits)| notes::binary(bits))).collect::<Vec<String>>().join(" ");
+        if table.len() >= notes::LONGEST {
+            return;
+        }
         let fresh = self.enums.len() as u64 + 1;
         let number = *self.enums.entry(table.clone()).or_insert(fresh);
         if number == fresh {
