@@ -6,7 +6,7 @@ use crate::{Error, Result};
 
 pub(crate) const MAGIC: &[u8] = b"fud3 design ";
 /// Postcard names nothing, so the number after the `+` grows with each change to the IR's types between releases.
-const VERSION: &[u8] = concat!(env!("CARGO_PKG_VERSION"), "+5\n").as_bytes();
+const VERSION: &[u8] = concat!(env!("CARGO_PKG_VERSION"), "+6\n").as_bytes();
 const DIGEST_AT: usize = MAGIC.len() + VERSION.len();
 const BODY_AT: usize = DIGEST_AT + blake3::OUT_LEN + size_of::<u64>();
 

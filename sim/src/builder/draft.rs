@@ -77,8 +77,17 @@ impl Draft {
         let range = ty.element().unwrap_or(&ty).width().filter(|&width| width > 1).map(|width| (width as i32 - 1, 0));
         let first_indices = ty.element().map(|_| 0).into_iter().collect();
         let var = self.add_var(name.into(), ty, caller);
-        let signal =
-            Signal { name: name.into(), var, kind, signed: false, range, first_indices, form: None, declared: None };
+        let signal = Signal {
+            name: name.into(),
+            var,
+            kind,
+            signed: false,
+            range,
+            first_indices,
+            form: None,
+            declared: None,
+            is_inout: false,
+        };
         self.design.scopes[self.scope.index()].signals.push(signal);
         var
     }

@@ -225,6 +225,8 @@ pub struct Signal {
     pub name: String,
     pub var: VarId,
     pub kind: SignalKind,
+    /// It is a net that is a port both ways. The text of a design leaves this out.
+    pub is_inout: bool,
     pub signed: bool,
     /// The declared left and right bounds of a vector.
     pub range: Option<(i32, i32)>,

@@ -64,6 +64,7 @@ impl Net {
             first_indices,
             form: None,
             declared: None,
+            is_inout: false,
         }
     }
 }

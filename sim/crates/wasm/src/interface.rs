@@ -6,6 +6,7 @@ use serde::Serialize;
 
 use crate::Error;
 use crate::codegen::{Map, WORD};
+use crate::inouts::Driver;
 use crate::logic::Logic;
 use crate::messages::{self, Message};
 use crate::prepare::Added;
@@ -25,6 +26,7 @@ pub(crate) struct Interface {
     /// By the numbers that `report` is called with.
     messages: Vec<Message>,
     checks: Vec<Check>,
+    inouts: Vec<Inout>,
 }
 
 #[derive(Serialize)]
@@ -60,6 +62,14 @@ struct Check {
     message: Message,
 }
 
+/// A port of a top, by the address of its net. While the word at `enable` is 1, the net carries the vector at `value`.
+#[derive(Serialize)]
+struct Inout {
+    address: u32,
+    value: u32,
+    enable: u32,
+}
+
 impl Interface {
     pub fn new(
         design: &Design,
@@ -76,10 +86,13 @@ impl Interface {
         for check in &added.checks {
             checks.push(Check { address: address(check.reached), message: writer.message(&check.call, &[])? });
         }
+        let inout =
+            |it: &Driver| Inout { address: address(it.net), value: address(it.value), enable: address(it.enable) };
+        let inouts = added.drivers.iter().map(inout).collect();
         let scopes = scopes(design, layout);
         let precision = design.precision;
         let time = added.time.map(address);
-        Ok(Self { version: VERSION, scopes, precision, time, printed, messages, checks })
+        Ok(Self { version: VERSION, scopes, precision, time, printed, messages, checks, inouts })
     }
 }
 
@@ -111,6 +124,7 @@ fn signal(design: &Design, layout: &Layout, signal: &ir::Signal, clock: Option<b
     let kind = match signal.kind {
         SignalKind::Input => "input",
         SignalKind::Output => "output",
+        SignalKind::Net if signal.is_inout => "inout",
         SignalKind::Net => "wire",
         SignalKind::Variable => "reg",
         SignalKind::Event => return None,

@@ -14,6 +14,7 @@
 mod arithmetic;
 mod codegen;
 mod features;
+mod inouts;
 mod interface;
 mod logic;
 mod messages;
@@ -57,7 +58,7 @@ pub fn compile(design: &Design, options: Options) -> Result<Vec<u8>, Error> {
     let layout = Layout::new(&design);
     check_size(&design, &layout)?;
     let start = start::run_time_zero(&design, options)?;
-    let logic = Logic::new(&design, &layout, added.outputs())?;
+    let logic = Logic::new(&design, &layout, added.shown())?;
 
     let mut map = Map::new(&logic);
     let interface = Interface::new(&design, &layout, &logic, &added, start.printed, &mut map)?;

@@ -80,6 +80,7 @@ fn show(design: &mut Design, vars: impl Iterator<Item = VarId>) {
         first_indices: Vec::new(),
         form: None,
         declared: None,
+        is_inout: false,
     };
     let signals = vars.map(signal).collect();
     design.scopes.push(Scope { signals, ..Scope::new("", None, ScopeKind::Block) });

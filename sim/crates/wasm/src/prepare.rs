@@ -6,10 +6,13 @@ use fud3_sim_ir::{
     SignalKind, Stmt, Type, Var, VarId,
 };
 
+use crate::inouts::{self, Driver};
+
 pub(crate) struct Added {
     /// What `$time` reads, in ticks, if anything does.
     pub time: Option<VarId>,
     pub checks: Vec<Check>,
+    pub drivers: Vec<Driver>,
 }
 
 /// A report in combinational logic.
@@ -21,13 +24,15 @@ pub(crate) struct Check {
 }
 
 impl Added {
-    /// Those that combinational logic writes.
-    pub fn outputs(&self) -> impl Iterator<Item = VarId> {
+    /// Those that combinational logic writes for the host, or reads from it.
+    pub fn shown(&self) -> impl Iterator<Item = VarId> {
         let held = |argument: &Argument| match argument {
             Argument::In(Expr { kind: ExprKind::Var(var), .. }) => Some(*var),
             _ => None,
         };
-        self.checks.iter().flat_map(move |check| check.call.arguments.iter().filter_map(held).chain([check.reached]))
+        let checks = self.checks.iter();
+        let outputs = checks.flat_map(move |check| check.call.arguments.iter().filter_map(held).chain([check.reached]));
+        outputs.chain(self.drivers.iter().flat_map(|driver| [driver.value, driver.enable]))
     }
 }
 
@@ -42,7 +47,7 @@ pub(crate) fn prepare(design: &mut Design) -> Added {
         }
     }
     design.rewrite(&mut drop_doubt);
-    let mut added = Added { time: None, checks: Vec::new() };
+    let mut added = Added { time: None, checks: Vec::new(), drivers: inouts::add_drivers(design) };
     for process in &mut design.processes {
         let mut vars = Vars { all: &mut design.vars, scope: process.scope, location: process.location };
         match process.kind {

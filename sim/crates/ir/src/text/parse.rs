@@ -280,6 +280,7 @@ fn signal(item: &Tree) -> Parsed<Signal> {
             first_indices: items.optional("from", |items| items.all(Items::number))?.unwrap_or_default(),
             form: None,
             declared: None,
+            is_inout: false,
         })
     })
 }

@@ -190,7 +190,9 @@ fn add_signal(lw: &mut Lowering, at: At, variable: &Variable, var: VarId) {
     };
     let name = variable.name.clone();
     let declared = super::vpi::declared(variable);
-    let signal = ir::Signal { name, var, kind, signed: ty.is_signed(), range, first_indices, form, declared };
+    let is_inout = kind == SignalKind::Net && variable.direction == Some(Direction::Inout);
+    let signed = ty.is_signed();
+    let signal = ir::Signal { name, var, kind, is_inout, signed, range, first_indices, form, declared };
     let level = lw.level(at);
     lw.design.scopes[level.index()].signals.push(signal);
 }
