@@ -173,7 +173,9 @@ impl Project {
         self.set_options(&options)?;
         for mut warning in warnings {
             warning.severity = Severity::Warning;
-            if !self.warned.contains(&warning.message) {
+            if self.warned.contains(&warning.message) {
+                report::keep_warning(&warning);
+            } else {
                 report::diagnostic(&warning);
                 self.warned.push(warning.message);
             }

@@ -4,6 +4,7 @@ use std::fmt::{self, Display};
 use std::io::{self, IsTerminal, Write};
 use std::process::ExitCode;
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Mutex, PoisonError};
 
 use clap::ValueEnum;
 use fud3_lang::Diagnostic;
@@ -74,7 +75,26 @@ pub(crate) fn hide_warnings() {
     HIDES_WARNINGS.store(true, Ordering::Relaxed);
 }
 
+/// The warnings for the next page of `--report`. Some are given before its build begins.
+static WARNINGS: Mutex<Vec<String>> = Mutex::new(Vec::new());
+const MAX_WARNINGS: usize = 200;
+
+pub(crate) fn keep_warning(warning: &Diagnostic) {
+    let text = fud3_lang::render(warning, false).trim_end().to_owned();
+    let mut kept = WARNINGS.lock().unwrap_or_else(PoisonError::into_inner);
+    if kept.len() < MAX_WARNINGS && !kept.contains(&text) {
+        kept.push(text);
+    }
+}
+
+pub(crate) fn take_warnings() -> Vec<String> {
+    std::mem::take(&mut WARNINGS.lock().unwrap_or_else(PoisonError::into_inner))
+}
+
 pub(crate) fn diagnostic(diagnostic: &Diagnostic) {
+    if !diagnostic.is_error() {
+        keep_warning(diagnostic);
+    }
     if diagnostic.is_error() || !HIDES_WARNINGS.load(Ordering::Relaxed) {
         line(fud3_lang::render(diagnostic, color()).trim_end());
     }

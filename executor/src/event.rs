@@ -40,9 +40,10 @@ pub enum Event<'a> {
         action: ActionId,
         twin: ActionId,
     },
-    /// An action that had started was stopped.
+    /// An action that had started was stopped. `log` is what it had printed.
     Cancelled {
         action: ActionId,
+        log: &'a [u8],
     },
     /// Something about the build as a whole, such as a missing layer of the sandbox.
     Warning(&'a str),

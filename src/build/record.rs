@@ -22,7 +22,6 @@ pub(super) struct Record {
     began: Instant,
     /// A node stands after the nodes that it reads.
     pub nodes: Vec<Node>,
-    pub warnings: Vec<String>,
     /// What the build has read, which the page must not replace.
     pub inputs: Vec<PathBuf>,
     /// Each round of late tags brings a new graph, so a step is known by what it does and not by its id.
@@ -44,6 +43,8 @@ pub(super) struct Node {
     start: u64,
     end: u64,
     why: Vec<String>,
+    /// Whether it has the terminal, and so no log.
+    console: bool,
     log: String,
     problem: String,
 }
@@ -74,7 +75,6 @@ impl Record {
         Self {
             began: Instant::now(),
             nodes: Vec::new(),
-            warnings: Vec::new(),
             inputs: Vec::new(),
             steps: HashMap::new(),
             sources: HashMap::new(),
@@ -120,7 +120,14 @@ impl Record {
             let files =
                 rule.outputs.iter().map(|output| File { name: output.name.clone(), ..File::default() }).collect();
             let commands = graph.commands_in_full(id);
-            self.nodes.push(Node { name: rule.op.clone(), inputs, files, commands, ..Node::default() });
+            self.nodes.push(Node {
+                name: rule.op.clone(),
+                inputs,
+                files,
+                commands,
+                console: rule.console,
+                ..Node::default()
+            });
             self.nodes.len() - 1
         })
     }
@@ -160,7 +167,7 @@ impl Record {
                 node.start = node.end;
             }
             Event::Finished { action, log } => _ = self.end(action, Outcome::Ran, log),
-            Event::Cancelled { action } => _ = self.end(action, Outcome::Stopped, b""),
+            Event::Cancelled { action, log } => _ = self.end(action, Outcome::Stopped, log),
             Event::Failed(failure) => {
                 let is_one_of_many = self.node(failure.action).commands.len() > 1;
                 let mut problem = failure.problem.trim_end().to_owned();
@@ -170,7 +177,6 @@ impl Record {
                 problem.extend(failure.hints.iter().map(|hint| format!("\nhint: {hint}")));
                 self.end(failure.action, Outcome::Failed, &failure.log).problem = self.excerpt(problem.as_bytes());
             }
-            Event::Warning(warning) => self.warnings.push(warning.into()),
             _ => {}
         }
     }

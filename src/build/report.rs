@@ -21,7 +21,7 @@ struct Data<'a> {
     failed: bool,
     /// Empty if the failed steps say it all.
     error: String,
-    warnings: &'a [String],
+    warnings: Vec<String>,
     nodes: &'a [Node],
 }
 
@@ -41,7 +41,7 @@ impl Report {
             duration: record.now(),
             failed: error.is_some(),
             error: report::Mistakes(mistakes).to_string(),
-            warnings: &record.warnings,
+            warnings: report::take_warnings(),
             nodes: &record.nodes,
         };
         let words: Vec<_> = std::env::args_os().skip(1).map(fud3_executor::quote).collect();

@@ -108,7 +108,7 @@ impl Reporter {
                 self.end(failure.action, "failed");
                 self.tally.failed += 1;
             }
-            Event::Cancelled { action } => self.end(action, "cancelled"),
+            Event::Cancelled { action, .. } => self.end(action, "cancelled"),
             Event::Warning(warning) => {
                 self.hide();
                 report::warning(warning);

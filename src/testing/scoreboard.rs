@@ -79,7 +79,7 @@ impl<'a> Scoreboard<'a> {
                 }
             }
             Event::Failed(failure) => self.stop_clock(failure.action),
-            Event::Cancelled { action } => drop(self.running.remove(&action)),
+            Event::Cancelled { action, .. } => drop(self.running.remove(&action)),
             Event::Tick => self.point_out_slow_steps(reporter),
             _ => {}
         }

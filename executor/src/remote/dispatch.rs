@@ -74,7 +74,7 @@ impl Link {
         };
         match self.call(job.engine, "run an action", |server| server.execute(&task, &job.signals.cancel)) {
             Ok(parcel) => Some(Ok(parcel)),
-            Err(ServerError::Cancelled) => Some(Err(Ending::Cancelled.into())),
+            Err(ServerError::Cancelled) => Some(Err(Ending::Cancelled(Vec::new()).into())),
             // Running it here finds out which input is missing, and has that made again.
             Err(_) => None,
         }

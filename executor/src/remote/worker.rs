@@ -68,7 +68,7 @@ fn work(natives: Vec<Arc<dyn Native>>) -> Outcome<Reply> {
         Ending::Failed(Failure { problem, command, log, found, .. }) => {
             Ok(Reply::Failed { problem, command, log, found })
         }
-        Ending::Stale(_) | Ending::Cancelled => Err("an input is damaged there".into()),
+        Ending::Stale(_) | Ending::Cancelled(_) => Err("an input is damaged there".into()),
     }
 }
 

@@ -82,7 +82,7 @@ impl<'a> Attempt<'a> {
                 Ending::Failed(Failure { outputs, ..attempt.explain(problem, at, footprint) })
             }
             Trouble::Stale(stale) => Ending::Stale(stale),
-            Trouble::Cancelled => Ending::Cancelled,
+            Trouble::Cancelled => Ending::Cancelled(attempt.log.take()),
         });
         match (commands, lock(&attempt.folder).take()) {
             (Some(commands), _) if result.is_ok() => engine.sandboxes.give_back(commands.sandbox),

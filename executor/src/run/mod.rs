@@ -60,7 +60,8 @@ pub(crate) enum Ending {
     },
     Failed(Failure),
     Stale(Stale),
-    Cancelled,
+    /// With what it had printed.
+    Cancelled(Vec<u8>),
 }
 
 /// Why an attempt gave no result.

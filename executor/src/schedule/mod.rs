@@ -265,9 +265,9 @@ impl Coordinator<'_, '_> {
             Ending::Stale(stale) => {
                 self.results.wary |= matches!(stale, Stale::Store);
                 self.pass.stale = Some(stale);
-                (self.observer)(Event::Cancelled { action: id });
+                (self.observer)(Event::Cancelled { action: id, log: b"" });
             }
-            Ending::Cancelled => (self.observer)(Event::Cancelled { action: id }),
+            Ending::Cancelled(log) => (self.observer)(Event::Cancelled { action: id, log: &log }),
         }
     }
 

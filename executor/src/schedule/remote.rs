@@ -101,7 +101,7 @@ impl<'env> Coordinator<'_, 'env> {
             }
             Report::Executed(action, Some(ending)) => self.end(action.id, ending),
             Report::Executed(action, None) => {
-                self.end(action.id, Ending::Cancelled);
+                self.end(action.id, Ending::Cancelled(Vec::new()));
                 self.make_ready(action);
             }
             Report::Published => {}
