@@ -17,7 +17,14 @@ export class Source {
   #list = new List((index) => this.#row(index + 1), oncePerFrame(() => this.#list.draw()));
   #files = el("select", { ariaLabel: "File" });
   #absent = el("span", "dim", "This file could not be read when the page was made.");
-  element = el("section", "source", el("header", {}, this.#files, this.#absent), this.#list.element);
+  #headings = el(
+    "div",
+    "row headings",
+    el("h2", "number", "Line"),
+    el("h2", { className: "number count", title: "How often its first statement ran" }, "Runs"),
+    el("h2", { className: "number share", title: "How many of its points are covered" }, "Points"),
+  );
+  element = el("section", "source", el("header", {}, this.#files, this.#absent), this.#headings, this.#list.element);
 
   /** @param {Model} model */
   constructor(model) {

@@ -14,6 +14,8 @@ fn it_shows_the_hierarchy_the_source_and_who_reached_each_point() {
     browser.until("document.querySelector('.hierarchy .row') !== null");
     assert_eq!(browser.texts(".hierarchy .name"), ["All", "tb", "a", "b", "cases", "n"]);
 
+    assert_eq!(browser.texts(".source .headings h2"), ["Line", "Runs", "Points"]);
+
     browser.click(".kinds button", "line");
     browser.click(".hierarchy .row:nth-child(4) .name", "b");
     assert_eq!(browser.texts(".source .missed code").len(), 2);
