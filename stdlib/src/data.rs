@@ -104,6 +104,11 @@ pub(crate) fn load_memories_of(verilog: &str, argument: &Value, context: &Contex
     load_memories(&Design::scan(verilog), argument, context)
 }
 
+/// The names and formats of the memories that have been loaded, as JSON.
+pub(crate) fn loaded_formats(context: &Context<'_>) -> NativeResult<serde_json::Value> {
+    Ok(serde_json::from_slice(&fs::read(data_folder(context)?.join(load::LAYOUT))?)?)
+}
+
 fn load_memories(design: &Design, argument: &Value, context: &Context<'_>) -> NativeResult {
     let given = match argument.field("data")?.list()?.first() {
         Some(data) => Some((context.name(data.file()?), file::quote_non_finite(context.read_text(data.file()?)?))),

@@ -21,6 +21,7 @@ pub(crate) const NATIVES: &[Builtin] = &[Builtin {
 /// What every page is built on.
 pub(crate) const COMMON: page::Assets = assets![
     "common/page.css",
+    "common/settings.js",
     "common/dom.js",
     "common/data.js",
     "common/shell.js",
@@ -36,11 +37,14 @@ pub(crate) const VIEWER: page::Assets = assets![
     "wave/signal.js",
     "wave/trace.js",
     "wave/radix.js",
+    "wave/fit.js",
     "wave/extremes.js",
     "wave/draw.js",
     "wave/rows.js",
     "wave/tree.js",
+    "wave/field.js",
     "wave/cursors.js",
+    "wave/failures.js",
     "wave/plot.js",
     "wave/keys.js",
     "wave/viewer.js",

@@ -15,7 +15,7 @@ fn project(body: &str) -> Space {
 }
 
 #[track_caller]
-fn wait_until(what: &str, mut condition: impl FnMut() -> bool) {
+pub fn wait_until(what: &str, mut condition: impl FnMut() -> bool) {
     let start = Instant::now();
     while !condition() {
         assert!(start.elapsed() < Duration::from_secs(60), "waited in vain until {what}");
@@ -23,14 +23,17 @@ fn wait_until(what: &str, mut condition: impl FnMut() -> bool) {
     }
 }
 
+/// How many processes run `sleep MARKER`.
+#[cfg(target_os = "linux")]
+pub fn sleepers(marker: &str) -> usize {
+    let processes = std::fs::read_dir("/proc").unwrap().flatten();
+    let commands = processes.filter_map(|process| std::fs::read(process.path().join("cmdline")).ok());
+    commands.filter(|command| command.ends_with(format!("sleep\0{marker}\0").as_bytes())).count()
+}
+
 #[test]
 #[cfg(target_os = "linux")]
 fn no_command_outlives_a_signal() {
-    let sleepers = |marker: &str| {
-        let processes = std::fs::read_dir("/proc").unwrap().flatten();
-        let commands = processes.filter_map(|process| std::fs::read(process.path().join("cmdline")).ok());
-        commands.filter(|command| command.ends_with(format!("sleep\0{marker}\0").as_bytes())).count()
-    };
     for (n, signal) in ["INT", "TERM", "KILL"].into_iter().enumerate() {
         let marker = format!("90.{}{n}", std::process::id());
         let space = project(&format!("run = `setsid sleep {marker} & sleep {marker}; cp ${{src}} ${{out}}`;"));

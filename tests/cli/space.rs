@@ -123,9 +123,14 @@ pub fn have(tool: &str) -> bool {
     let path = std::env::var_os("PATH").unwrap_or_default();
     let found = std::env::split_paths(&path).any(|folder| Path::is_file(&folder.join(tool)));
     if !found {
-        assert!(std::env::var_os("CI").is_none(), "`{tool}` must be on PATH in CI");
-        // Unlike `eprintln!`, this is shown for a test that passes.
-        std::io::stderr().write_all(format!("skipped: `{tool}` is not on PATH\n").as_bytes()).unwrap();
+        skip(&format!("`{tool}` is not on PATH"));
     }
     found
+}
+
+/// Says why a test does not run. In CI it fails instead.
+pub fn skip(reason: &str) {
+    assert!(std::env::var_os("CI").is_none(), "no test may skip in CI, but {reason}");
+    // Unlike `eprintln!`, this is shown for a test that passes.
+    std::io::stderr().write_all(format!("skipped: {reason}\n").as_bytes()).unwrap();
 }

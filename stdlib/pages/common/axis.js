@@ -96,7 +96,7 @@ export class Axis {
     const first = Math.floor(this.start / step) * step;
     return Array.from({ length: Math.ceil(this.span / step) + 1 }, (_, index) => {
       const time = first + index * step;
-      return { x: Math.round(this.x(time)), label: formatTime(time, timescale, this.end) };
+      return { time, x: Math.round(this.x(time)), label: formatTime(time, timescale, this.end) };
     });
   }
 
@@ -108,7 +108,9 @@ export class Axis {
   followWheel(element, alwaysZooms) {
     /** @param {WheelEvent} event */
     const turn = (event) => {
-      const [across, down] = [event.deltaX, event.deltaY].map((delta) => delta * (event.deltaMode ? 30 : 1));
+      const pixels = event.deltaMode ? 30 : 1;
+      const across = event.deltaX * pixels;
+      const down = event.deltaY * pixels;
       if (event.shiftKey || Math.abs(across) > Math.abs(down)) {
         this.show(this.time(across || down));
       } else if (event.ctrlKey || event.metaKey || alwaysZooms) {

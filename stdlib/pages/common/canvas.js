@@ -2,6 +2,9 @@
 
 /** @typedef {(name: string) => string} Palette Gives the colour of a CSS variable, such as `text`. */
 
+/** The width of a character of the pages' monospaced font, in CSS pixels. */
+export const CHARACTER = 7.3;
+
 /** @returns {Palette} */
 export function palette() {
   const style = getComputedStyle(document.documentElement);

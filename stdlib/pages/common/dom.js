@@ -1,5 +1,7 @@
 // Making elements and handling the pointer. Text goes in as text: nothing here parses HTML.
 
+import { remember, settings } from "./settings.js";
+
 /**
  * @template {keyof HTMLElementTagNameMap} Tag
  * @param {Tag} tag
@@ -108,11 +110,15 @@ export function pointIn(event, element) {
  */
 export function splitter(variable) {
   const handle = el("div", "splitter");
+  if (settings[variable]) document.body.style.setProperty(variable, settings[variable]);
   onPress(handle, (press) => {
     const width = handle.previousElementSibling?.getBoundingClientRect().width ?? 0;
     /** @param {PointerEvent} event */
     const widthAt = (event) => clamp(width + event.clientX - press.clientX, 120, innerWidth * 0.6);
-    return { move: (event) => document.body.style.setProperty(variable, `${widthAt(event)}px`) };
+    return {
+      move: (event) => document.body.style.setProperty(variable, `${widthAt(event)}px`),
+      drop: (event) => remember(variable, `${widthAt(event)}px`),
+    };
   });
   return handle;
 }

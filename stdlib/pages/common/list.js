@@ -28,7 +28,7 @@ export class List {
     this.sheet.style.height = `${length * ROW_HEIGHT}px`;
   }
 
-  /** The first row in sight, and the one after the last. */
+  /** @returns {[number, number]} The first row in sight, and the one after the last. */
   inSight() {
     const { scrollTop, clientHeight } = this.element;
     const end = Math.min(this.length, Math.ceil((scrollTop + clientHeight) / ROW_HEIGHT));

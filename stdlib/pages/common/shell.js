@@ -1,6 +1,7 @@
 // What every page has: a bar at the top, keys with their help, and a light and a dark theme.
 
 import { el, iconButton } from "./dom.js";
+import { remember, settings } from "./settings.js";
 
 /**
  * A line of the help.
@@ -19,9 +20,22 @@ export function onTheme(redraw) {
   new MutationObserver(redraw).observe(document.documentElement, { attributeFilter: ["data-theme"] });
 }
 
-/** @param {boolean} isDark */
-function setTheme(isDark) {
-  document.documentElement.dataset.theme = isDark ? "dark" : "light";
+/** The theme is the system's until the user chooses one. */
+function applyTheme() {
+  document.documentElement.dataset.theme = settings.theme ?? (dark.matches ? "dark" : "light");
+}
+
+function switchTheme() {
+  remember("theme", document.documentElement.dataset.theme === "dark" ? "light" : "dark");
+  applyTheme();
+}
+
+/**
+ * A button that the mouse has pressed gives up the focus, or it would take the next Space or Enter for itself.
+ * @param {MouseEvent} click
+ */
+function releaseButton({ detail, target }) {
+  if (detail > 0 && target instanceof Element) target.closest("button")?.blur();
 }
 
 /**
@@ -31,7 +45,6 @@ function setTheme(isDark) {
  * @param {Shortcuts} shortcuts
  */
 export function topBar(title, tools, shortcuts) {
-  const switchTheme = () => setTheme(document.documentElement.dataset.theme !== "dark");
   /** @type {Shortcuts} */
   const all = {
     ...shortcuts,
@@ -41,8 +54,9 @@ export function topBar(title, tools, shortcuts) {
     ],
   };
   const help = helpDialog(all);
-  setTheme(dark.matches);
-  dark.addEventListener("change", () => setTheme(dark.matches));
+  applyTheme();
+  dark.addEventListener("change", applyTheme);
+  addEventListener("click", releaseButton, { capture: true });
   addEventListener("keydown", (event) => help.open || dispatch(event, Object.values(all).flat()));
   return el(
     "header",

@@ -20,6 +20,7 @@ import { el } from "../common/dom.js";
  * @property {number} start
  * @property {number} end
  * @property {string[]} why
+ * @property {boolean} console Whether it had the terminal, and so no log.
  * @property {string} log
  * @property {string} problem
  *
@@ -56,7 +57,8 @@ export class Build {
     this.data = data;
     /** @type {Vertex[]} Each stands after its makers. */
     this.vertices = data.nodes.map((node) => {
-      return { ...node, took: node.end - node.start, makers: [], readers: [], subject: "", isCritical: false };
+      const derived = { took: node.end - node.start, makers: [], readers: [], subject: "", isCritical: false };
+      return { ...node, ...derived, log: plain(node.log), problem: plain(node.problem) };
     });
     for (const vertex of this.vertices) {
       vertex.makers = [...new Set(vertex.inputs.map(([maker]) => this.vertices[maker]))];
@@ -74,6 +76,15 @@ export class Build {
     this.selected = vertex;
     this.onSelect.forEach((tell) => tell(vertex));
   }
+}
+
+/**
+ * Without a terminal's colours, links and movements.
+ * @param {string} text
+ */
+function plain(text) {
+  // eslint-disable-next-line no-control-regex -- they start with an escape
+  return text.replace(/\x1b(\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b\n]*(\x07|\x1b\\)|[()].)/g, "").trimEnd();
 }
 
 /**

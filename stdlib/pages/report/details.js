@@ -14,10 +14,19 @@ const WHY_NOT = {
   skipped: "The build ended, or an input failed, before its turn came.",
 };
 
+/** Such as `a.sv:2: error: …`, `%Error-WIDTH: …`, `error[E0425]: …` and `UVM_ERROR a.sv(2) …`. */
+const ERROR = /\b(error|fatal)(-\w+|\[\w+\])?:|^UVM_(ERROR|FATAL) [^ :]/i;
+
 /** @param {Build} build */
 export function detailsPanel(build) {
   const panel = el("section", { className: "details", ariaLabel: "Selected step" });
-  build.onSelect.push((vertex) => panel.replaceChildren(facts(build, vertex), texts(vertex)));
+  build.onSelect.push((vertex) => {
+    panel.replaceChildren(facts(build, vertex), texts(vertex));
+    const log = panel.querySelector(".log");
+    if (!log || !["failed", "stopped"].includes(vertex.outcome)) return;
+    const error = log.querySelector("mark");
+    log.scrollTop = error ? error.offsetTop - log.clientHeight / 3 : log.scrollHeight;
+  });
   return panel;
 }
 
@@ -64,24 +73,39 @@ function facts(build, vertex) {
 }
 
 /** @param {Vertex} vertex */
-function texts({ outcome, commands, problem, log }) {
+function texts(vertex) {
+  const { outcome, commands, problem, log } = vertex;
   const output = outcome === "cached" ? "Output, when it ran" : "Output";
-  const isSilent = !log && ["ran", "cached", "failed"].includes(outcome);
+  const command = part(commands.length > 1 ? "Commands" : "Command", commands, (text) => el("pre", "command", text));
   return el(
     "div",
     "texts",
-    ...part("Problem", problem ? [problem] : [], (text) => el("pre", "problem", plain(text))),
-    ...part(output, log ? [log] : [], (text) => el("pre", "log", plain(text))),
-    ...part(commands.length > 1 ? "Commands" : "Command", commands, (command) => el("pre", "command", command)),
-    isSilent && el("p", "dim", "It printed nothing."),
+    ...part("Problem", problem ? [problem] : [], (text) => el("pre", "problem", text)),
+    ...command.slice(0, 1),
+    commands.length > 0 && el("div", "commands", ...command.slice(1)),
+    ...part(output, log ? [log] : [], (text) => el("pre", "log", ...(outcome === "failed" ? markError(text) : [text]))),
+    !log && el("p", "dim silence", silence(vertex)),
   );
 }
 
 /**
- * Without a terminal's colours.
- * @param {string} text
+ * Why a step has no output to show.
+ * @param {Vertex} vertex
  */
-function plain(text) {
-  // eslint-disable-next-line no-control-regex -- they start with an escape
-  return text.replace(/\x1b\[[\d;?]*[A-Za-z]/g, "").trimEnd();
+function silence({ outcome, console }) {
+  if (outcome === "source" || outcome === "skipped") return "";
+  if (console) return "It printed straight to the terminal, so its output was not kept.";
+  return outcome === "stopped" ? "No output had come from it when it was stopped." : "It printed nothing.";
+}
+
+/**
+ * Marks the first error, since the others often follow from it. Failing that, it marks the last mention of one.
+ * @param {string} log
+ */
+function markError(log) {
+  const lines = log.split("\n");
+  let at = lines.findIndex((line) => ERROR.test(line));
+  if (at < 0) at = lines.findLastIndex((line) => /\b(error|fatal)\b/i.test(line));
+  if (at < 0) return [log];
+  return [[...lines.slice(0, at), ""].join("\n"), el("mark", {}, lines[at]), ["", ...lines.slice(at + 1)].join("\n")];
 }

@@ -13,7 +13,9 @@ import { Timeline } from "./timeline.js";
 
 const build = new Build(pageJson("build"));
 const { duration, failed, error, warnings } = build.data;
-const [steps, graph, timeline] = [new Steps(build), new Graph(build), new Timeline(build)];
+const steps = new Steps(build);
+const graph = new Graph(build);
+const timeline = new Timeline(build);
 const failures = build.steps.filter((step) => step.outcome === "failed");
 
 /** @param {Vertex[]} some */
@@ -45,8 +47,9 @@ const bar = topBar(document.title, tools, {
 });
 
 const views = el("div", "views", graph.element, timeline.element, detailsPanel(build));
-const notes = warnings.map((warning) => el("pre", "banner warning", `warning: ${warning}`));
-document.body.append(bar, ...(error ? [el("pre", "banner error", error.trimEnd())] : []), ...notes);
+document.body.append(bar);
+if (error) document.body.append(el("pre", "banner error", error.trimEnd()));
+if (warnings.length > 0) document.body.append(el("pre", "banner warning", warnings.join("\n")));
 document.body.append(el("main", { hidden: build.vertices.length === 0 }, steps.element, splitter("--side"), views));
 
 const slowest = build.critical.toSorted((one, other) => other.took - one.took)[0];

@@ -85,7 +85,8 @@ export class Steps {
   }
 
   #refill() {
-    const [{ steps }, matches] = [this.#build, matcher(this.search.value)];
+    const { steps } = this.#build;
+    const matches = matcher(this.search.value);
     this.#shown = steps.filter((step, index) => (this.#filter?.(step) ?? true) && matches(this.#texts[index]));
     if (this.#order.selectedIndex === 1) this.#shown.sort((one, other) => other.took - one.took);
     const part = this.#shown.length < steps.length ? `${this.#shown.length.toLocaleString("en")} of ` : "";

@@ -6,10 +6,12 @@ import { elementOf, lengthOf } from "./machine.js";
 
 /** @import { Scope, Variable } from "../wave/trace.js" */
 /** @import { Declared, Interface, Vector } from "./machine.js" */
+/** @import { Format } from "./numbers.js" */
 
 /**
  * @typedef {Vector & Pick<Declared, "name" | "signed" | "clock"> & {variable: Variable}} Port
- * @typedef {Declared & {path: string}} Memory
+ * @typedef {Port & {value: Vector, enable: Vector}} Inout It carries `value` while `enable` is 1.
+ * @typedef {Declared & {path: string, format?: Format}} Memory
  */
 
 /** The longest array whose elements are in the waveform, and the longest port that is. */
@@ -22,14 +24,21 @@ export class Design {
   inputs = [];
   /** @type {Port[]} */
   outputs = [];
+  /** @type {Inout[]} Each is among the outputs too. */
+  inouts = [];
   /** @type {Memory[]} */
   memories = [];
   /** @type {Map<number, Vector & {signal: Signal}>} What the waveform shows, by address. */
   signals = new Map();
+  #formats;
 
-  /** @param {Interface} described */
-  constructor(described) {
+  /**
+   * @param {Interface} described
+   * @param {{name: string, format: Format}[]} given The memories of the data file.
+   */
+  constructor(described, given) {
     const { scopes, precision } = described;
+    this.#formats = new Map(given.map(({ name, format }) => [`main.${name}.mem`, format]));
     this.described = described;
     /** The page's unit of time is a nanosecond, unless the design's tick is longer. */
     const exponent = Math.max(precision, -9);
@@ -42,6 +51,18 @@ export class Design {
     scopes.forEach((scope, index) => {
       for (const declared of scope.signals) this.#add(declared, scopeAt(index), this.tops.includes(scope));
     });
+    for (const { address, value, enable } of described.inouts) {
+      const port = this.outputs.find((output) => output.address === address);
+      if (!port) continue;
+      const flag = { address: enable, width: 1, four_states: false };
+      this.inouts.push({ ...port, value: { ...port, address: value }, enable: flag });
+    }
+  }
+
+  /** @param {Declared["kind"]} kind */
+  #portsOf(kind) {
+    if (kind === "input") return this.inputs;
+    return kind === "output" || kind === "inout" ? this.outputs : undefined;
   }
 
   /**
@@ -50,9 +71,12 @@ export class Design {
    * @param {boolean} isTop
    */
   #add(declared, scope, isTop) {
-    const { name, kind, signed, clock, dimensions } = declared;
-    const ports = !isTop ? undefined : kind === "input" ? this.inputs : kind === "output" ? this.outputs : undefined;
-    if (dimensions.length > 0) this.memories.push({ ...declared, path: scope.pathOf(name) });
+    const { name, kind, clock, dimensions } = declared;
+    const path = scope.pathOf(name);
+    const format = this.#formats.get(path);
+    const signed = format?.kind === "Integer" ? format.signed : declared.signed;
+    const ports = isTop ? this.#portsOf(kind) : undefined;
+    if (dimensions.length > 0) this.memories.push({ ...declared, signed, path, format });
     if (lengthOf(declared) > (ports ? MAX_PORT_ELEMENTS : MAX_ELEMENTS)) return;
 
     const range = declared.range && declared.width > 1 ? `[${declared.range.join(":")}]` : undefined;

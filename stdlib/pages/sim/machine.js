@@ -9,7 +9,7 @@
  *
  * @typedef {object} Declared A vector, or an array of them.
  * @property {string} name
- * @property {"input" | "output" | "wire" | "reg"} kind
+ * @property {"input" | "output" | "inout" | "wire" | "reg"} kind
  * @property {number} address
  * @property {number} width
  * @property {boolean} four_states
@@ -25,6 +25,7 @@
  * @property {string} printed
  * @property {Message[]} messages
  * @property {{address: number, message: Message}[]} checks
+ * @property {{address: number, value: number, enable: number}[]} inouts
  */
 
 /** What a time step gives. */
@@ -47,6 +48,14 @@ export function sizeOf(width) {
 }
 
 /**
+ * How many bytes a vector takes, with all its planes.
+ * @param {Omit<Vector, "address">} vector
+ */
+export function strideOf({ width, four_states }) {
+  return sizeOf(width) * (four_states ? 2 : 1);
+}
+
+/**
  * How many vectors it has.
  * @param {Declared} declared
  */
@@ -66,7 +75,7 @@ export function elementOf({ address, width, four_states, dimensions }, position)
     indices.unshift(`[${first + (rest % length)}]`);
     return Math.floor(rest / length);
   }, position);
-  return { address: address + position * sizeOf(width) * (four_states ? 2 : 1), width, four_states, indices };
+  return { address: address + position * strideOf({ width, four_states }), width, four_states, indices };
 }
 
 export class Machine {

@@ -1,6 +1,6 @@
 // The page in which a design runs.
 
-import { pageBytes } from "../common/data.js";
+import { pageBytes, pageJson } from "../common/data.js";
 import { el } from "../common/dom.js";
 import { Viewer } from "../wave/viewer.js";
 import { Bench, PERIOD } from "./bench.js";
@@ -23,7 +23,7 @@ function giveUp(error) {
 const module = await pageBytes("module")
   .then((bytes) => WebAssembly.compile(bytes))
   .catch(giveUp);
-const design = new Design(interfaceOf(module));
+const design = new Design(interfaceOf(module), pageJson("memories"));
 document.title = design.tops.map(({ name }) => name).join(", ") || document.title;
 const log = new Log(design.trace.timescale);
 let bench = await Bench.start(module, design, log).catch(giveUp);
@@ -40,12 +40,18 @@ const viewer = new Viewer(design.trace, {
   shown: design.firstShown(),
   span: IN_SIGHT * PERIOD,
   shortcuts: { Running: runner.shortcuts },
-  onDraw: () => [runner, ports, log, memories].forEach((panel) => panel?.draw()),
+  onDraw: drawPanels,
 });
+
+function drawPanels() {
+  if (!runner.isRunning) memories?.follow(bench.steps);
+  [runner, ports, log, memories].forEach((panel) => panel?.draw());
+}
 
 async function restart() {
   bench = await Bench.start(module, design, log).catch(giveUp);
   ports.reset();
+  memories?.reset();
   viewer.refresh();
   viewer.axis.show(0, IN_SIGHT * PERIOD);
 }

@@ -4,7 +4,7 @@ import { el } from "../common/dom.js";
 import { grouped, hex, parseNumber, readable } from "./numbers.js";
 
 /** @import { Bench } from "./bench.js" */
-/** @import { Design, Port } from "./design.js" */
+/** @import { Design, Inout, Port } from "./design.js" */
 
 /** @typedef {{parts: Node[], show: (value: bigint, unknown?: string) => void}} Control */
 
@@ -16,23 +16,26 @@ export class Ports {
   #bench;
   #changed;
   #inputs;
+  #inouts;
 
   /**
    * @param {Design} design
    * @param {() => Bench} bench
    * @param {() => void} changed Called after an input was set.
    */
-  constructor({ inputs, outputs }, bench, changed) {
+  constructor({ inputs, inouts, outputs }, bench, changed) {
     this.#bench = bench;
     this.#changed = changed;
     this.clocks = inputs.filter((input) => input.clock);
     this.#inputs = this.#group("Inputs", inputs, (it) => (it.width === 1 ? this.#toggle(it) : this.#field(it)));
-    this.element = el("div", "ports", this.#inputs, this.#group("Outputs", outputs, display));
+    this.#inouts = this.#group("Drive from outside", inouts, (inout) => this.#driver(inout));
+    this.element = el("div", "ports", this.#inputs, this.#inouts, this.#group("Outputs", outputs, display));
   }
 
   draw() {
     const { machine, hasEnded } = this.#bench();
     this.#inputs.disabled = hasEnded;
+    this.#inouts.disabled = hasEnded;
     for (const row of this.#rows) {
       const value = machine.read(row.port);
       const unknown = machine.unknownDigits(row.port);
@@ -47,9 +50,10 @@ export class Ports {
   }
 
   /**
+   * @template {Port} Some
    * @param {string} heading
-   * @param {Port[]} ports
-   * @param {(port: Port) => Control} controlOf
+   * @param {Some[]} ports
+   * @param {(port: Some) => Control} controlOf
    */
   #group(heading, ports, controlOf) {
     const group = el("fieldset", { hidden: ports.length === 0, ariaLabel: heading }, el("h2", {}, heading));
@@ -98,14 +102,7 @@ export class Ports {
    * @returns {Control}
    */
   #field(input) {
-    const field = el("input", { ariaLabel: input.name, spellcheck: false, onfocus: () => field.select() });
-    field.classList.toggle("wide", input.width > 48);
-    const problem = el("p", { className: "problem", role: "alert", hidden: true });
-    /** @param {string} text */
-    const complain = (text) => {
-      field.ariaInvalid = String(text !== "");
-      Object.assign(problem, { textContent: text, hidden: text === "" });
-    };
+    const { field, problem, complain } = numberField(input.name, input.width);
     /** @param {bigint} value */
     const show = (value) => {
       field.value = readable(value, input);
@@ -117,7 +114,7 @@ export class Ports {
       this.#set(input, value);
       show(value);
     };
-    field.addEventListener("change", () => take(parseNumber(field.value, input.width)));
+    field.addEventListener("change", () => take(parseNumber(field.value, input)));
     field.addEventListener("keydown", (event) => {
       const present = this.#bench().machine.read(input);
       if (event.key === "Escape") show(present);
@@ -127,6 +124,51 @@ export class Ports {
     });
     return { parts: [field, problem], show };
   }
+
+  /**
+   * @param {Inout} inout
+   * @returns {Control}
+   */
+  #driver(inout) {
+    const { field, problem, complain } = numberField(`Drive ${inout.name}`, inout.width);
+    field.title = "A number overrides the design's own drivers, and z lets go.";
+    /** @type {bigint | undefined} */
+    let shown;
+    const revert = () => {
+      shown = this.#bench().driven(inout);
+      field.value = shown === undefined ? "z" : readable(shown, inout);
+      complain("");
+    };
+    field.addEventListener("change", () => {
+      const value = /^\s*z?\s*$/i.test(field.value) ? undefined : parseNumber(field.value, inout);
+      if (typeof value === "string") return complain(value);
+      this.#bench().drive(inout, value);
+      this.#changed();
+      revert();
+    });
+    field.addEventListener("keydown", (event) => event.key === "Escape" && revert());
+    revert();
+    // The design changes the net too, and that must not wipe out what is being typed.
+    const show = () => shown !== this.#bench().driven(inout) && revert();
+    return { parts: [field, problem], show };
+  }
+}
+
+/**
+ * A field, and the place below it for what is wrong with its text.
+ * @param {string} label
+ * @param {number} width
+ */
+function numberField(label, width) {
+  const field = el("input", { ariaLabel: label, spellcheck: false, onfocus: () => field.select() });
+  field.classList.toggle("wide", width > 48);
+  const problem = el("p", { className: "problem", role: "alert", hidden: true });
+  /** @param {string} text */
+  const complain = (text) => {
+    field.ariaInvalid = String(text !== "");
+    Object.assign(problem, { textContent: text, hidden: text === "" });
+  };
+  return { field, problem, complain };
 }
 
 /**

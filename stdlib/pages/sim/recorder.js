@@ -50,7 +50,10 @@ export class Recorder {
 
   /** @param {number} time */
   sample(time) {
-    const [halves, places, owners, last] = [this.#machine.halves, this.#places, this.#owners, this.#last];
+    const { halves } = this.#machine;
+    const places = this.#places;
+    const owners = this.#owners;
+    const last = this.#last;
     for (let at = 0, recorded = -1; at < places.length; at++) {
       const value = halves[places[at]];
       if (value === last[at]) continue;

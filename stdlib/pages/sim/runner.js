@@ -75,6 +75,10 @@ export class Runner {
     ];
   }
 
+  get isRunning() {
+    return this.#left > 0;
+  }
+
   step() {
     if (this.#count.reportValidity()) this.#begin(this.#count.valueAsNumber);
   }
@@ -103,25 +107,26 @@ export class Runner {
     const bench = this.#page.bench();
     if (bench.hasEnded) return;
     bench.notice = "";
-    [this.#left, this.#due, this.#since] = [cycles, 1, performance.now()];
+    this.#left = cycles;
+    this.#due = 1;
+    this.#since = performance.now();
     this.#advance();
   }
 
   #advance() {
-    const [bench, clocks, now] = [this.#page.bench(), this.#page.clocks(), performance.now()];
+    const bench = this.#page.bench();
+    const clocks = this.#page.clocks();
+    const now = performance.now();
     const speed = this.#left < Infinity ? Infinity : SPEEDS[this.#speed.selectedIndex];
     // What a slow frame or a hidden tab has missed is not made up for.
     this.#due = speed < Infinity ? Math.min(this.#due + (speed * (now - this.#since)) / 1000, 1 + speed / 4) : speed;
     this.#since = now;
     const flag = this.#flags[this.#until.selectedIndex - 1];
-    const level = () => flag && bench.machine.isHigh(flag);
     for (let done = 0, batch = 1; this.#left > 0 && this.#due >= 1 && !bench.notice; this.#left--, this.#due--) {
       // Asking the time costs more than a cycle of a small design.
       if (done++ === batch && performance.now() - now > SLICE) break;
       if (done > batch) batch += Math.ceil(batch / 4);
-      const before = level();
-      bench.cycle(clocks);
-      if (!before && level()) bench.notice ||= `${flag.name} has risen.`;
+      bench.cycle(clocks, flag);
     }
     if (bench.notice) this.#left = 0;
     cancelAnimationFrame(this.#frame);

@@ -2,6 +2,7 @@
 
 import { clamp, el } from "../common/dom.js";
 import { formatFrequency, formatTime, parseTime } from "../common/time.js";
+import { TimeField } from "./field.js";
 
 /** @import { Axis } from "../common/axis.js" */
 /** @import { Signal } from "./signal.js" */
@@ -14,15 +15,13 @@ export class Cursors {
   #axis;
   #redraw;
   #difference = el("output", { className: "difference", ariaLabel: "Difference" });
-  cursorField = this.#field("Cursor", (time) => this.goTo(time));
-  #markerField = this.#field("Marker", (time) => this.mark(time));
-  element = el(
-    "div",
-    "group cursors",
-    el("label", "cursor", "Cursor", this.cursorField),
-    el("label", "marker", "Marker", this.#markerField),
-    this.#difference,
-  );
+  cursorField = new TimeField("Cursor", (text) => this.#take(text, (time) => this.goTo(time)));
+  #markerField = new TimeField("Marker", (text) => {
+    if (text) return this.#take(text, (time) => this.mark(time));
+    this.mark(undefined);
+    return "";
+  });
+  element = el("div", "group cursors", this.cursorField.element, this.#markerField.element, this.#difference);
 
   /**
    * @param {Trace} trace
@@ -34,28 +33,23 @@ export class Cursors {
     this.#axis = axis;
     this.#redraw = redraw;
     this.cursor = trace.start;
-    this.#markerField.placeholder = "Shift+click";
+    this.#markerField.input.placeholder = "Shift+click";
   }
 
   /**
-   * @param {string} label
+   * Says what is wrong with a time that was typed, or else passes it on. A bare number has the ruler's unit.
+   * @param {string} text
    * @param {(time: number) => void} set
    */
-  #field(label, set) {
-    const field = el("input", { ariaLabel: label, spellcheck: false, onfocus: () => field.select() });
-    field.addEventListener("keydown", (event) => {
-      if (event.key !== "Enter") return;
-      const time = parseTime(field.value, this.#trace.timescale);
-      field.ariaInvalid = String(time === undefined);
-      if (time === undefined) return;
+  #take(text, set) {
+    const { timescale } = this.#trace;
+    const time = parseTime(text, timescale, this.#axis.end);
+    if (time !== undefined) {
       set(time);
-      field.blur();
-    });
-    field.addEventListener("blur", () => {
-      field.ariaInvalid = "false";
-      this.#redraw();
-    });
-    return field;
+      return "";
+    }
+    if (/\d,\d/.test(text)) return "Write a fraction with a point, as in 1.5.";
+    return timescale ? "Write a time, such as 100 or 1.5 us." : "Write a number of ticks: these times have no unit.";
   }
 
   /** @param {number} time */
@@ -101,11 +95,8 @@ export class Cursors {
   draw() {
     const { cursor, marker } = this;
     const { timescale } = this.#trace;
-    /** @type {[HTMLInputElement, number | undefined][]} */
-    const fields = [[this.cursorField, cursor], [this.#markerField, marker]];
-    for (const [field, time] of fields.filter(([field]) => field !== document.activeElement)) {
-      field.value = time === undefined ? "" : formatTime(time, timescale);
-    }
+    this.cursorField.show(formatTime(cursor, timescale));
+    this.#markerField.show(marker === undefined ? "" : formatTime(marker, timescale));
     const period = marker === undefined ? undefined : Math.abs(cursor - marker);
     this.#difference.replaceChildren(
       period === undefined ? "" : `Δ ${formatTime(period, timescale)}`,

@@ -1,9 +1,9 @@
 // Draws one row's waveform. The work is bounded by the pixels, however many changes are in sight.
 
-import { abridge } from "../common/canvas.js";
 import { ROW_HEIGHT } from "../common/list.js";
 import { Extremes } from "./extremes.js";
-import { format, isFloating, squeeze } from "./radix.js";
+import { fit } from "./fit.js";
+import { format, isFloating } from "./radix.js";
 
 /** @import { Axis } from "../common/axis.js" */
 /** @import { Palette } from "../common/canvas.js" */
@@ -18,7 +18,8 @@ import { format, isFloating, squeeze } from "./radix.js";
  */
 
 /** The middles of the highest and the lowest line of a row. */
-const [HIGH, LOW] = [4.5, ROW_HEIGHT - 4.5];
+const HIGH = 4.5;
+const LOW = ROW_HEIGHT - 4.5;
 const MIDDLE = (HIGH + LOW) / 2;
 /** How far past the sides a value is drawn, so that its ends do not show. */
 const BLEED = 8;
@@ -105,7 +106,9 @@ class Ink {
  * @param {(ink: Ink, run: Run, isUnknown: boolean) => void} shape Draws a value that is neither dense nor floating.
  */
 function drawRuns({ pen, colour }, signal, all, hue, shape) {
-  const [known, unknown, floating] = [new Ink(), new Ink(), new Ink()];
+  const known = new Ink();
+  const unknown = new Ink();
+  const floating = new Ink();
   for (const run of all) {
     const isUnknown = signal.hasUnknown(run.from, run.to);
     if (run.isDense) known.block(run);
@@ -176,11 +179,12 @@ function drawBus(brush, { variable, radix }) {
       path.lineTo(left + 2.5, LOW);
       path.lineTo(left + 0.5, MIDDLE);
     }
-    const [start, end] = [Math.max(left, 0), Math.min(right, axis.width)];
+    const start = Math.max(left, 0);
+    const end = Math.min(right, axis.width);
     const room = (end - start - 4) / letter;
     if (room < 1) return;
     labels.push(() => {
-      const text = abridge(squeeze(format(variable, from, radix), variable, radix, room - 1), room);
+      const text = fit(format(variable, from, radix), variable, radix, room);
       pen.fillStyle = colour(isUnknown ? "red" : "text");
       pen.fillText(text, start + Math.min(7, (end - start + 1 - text.length * letter) / 2), MIDDLE + 1);
     });
@@ -202,7 +206,8 @@ function drawAnalog({ pen, colour, axis }, row) {
   const [least, greatest] = row.extremes.over(all[0]?.from ?? 0, all.at(-1)?.to ?? 0);
   /** @param {number} value */
   const y = (value) => LOW + 2 - (greatest > least ? (value - least) / (greatest - least) : 0.5) * (LOW - HIGH + 4);
-  const [known, unknown] = [new Ink(), new Ink()];
+  const known = new Ink();
+  const unknown = new Ink();
   let isJoined = false;
   for (const run of all) {
     const [low, high] = row.extremes.over(run.from, run.to);

@@ -29,7 +29,8 @@ export class Extremes {
    * @returns {[number, number]}
    */
   over(from, to, largest = Infinity) {
-    let [least, greatest] = [Infinity, -Infinity];
+    let least = Infinity;
+    let greatest = -Infinity;
     // The last change may yet be replaced, so it is in no block.
     const settled = Math.min(to, this.signal.length - 1);
     for (let at = from, size = 1; at < to; at += size, size = 1) {

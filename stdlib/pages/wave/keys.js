@@ -9,7 +9,7 @@
  * @returns {Shortcuts}
  */
 export function shortcuts(viewer, zooming) {
-  const { axis, cursors, rows, trace, tree } = viewer;
+  const { axis, cursors, failures, rows, trace, tree } = viewer;
   /** @param {number} down */
   const neighbour = (down) => rows.at + (down ? 1 : -1);
   return {
@@ -21,7 +21,8 @@ export function shortcuts(viewer, zooming) {
         run: (right) => viewer.goToChange(right === 1),
       },
       { keys: ["Home", "End"], does: "Go to either end", run: (end) => cursors.goTo(end ? trace.end : trace.start) },
-      { keys: ["g"], does: "Go to a time, such as 1.5 us", run: () => cursors.cursorField.focus() },
+      { keys: ["g"], does: "Go to a time, such as 1.5 us", run: () => cursors.cursorField.input.focus() },
+      { keys: ["n", "N"], does: "Go to the next or previous failed check", run: (back) => failures.step(!back) },
       { keys: ["m"], does: "Put the marker at the cursor", run: () => cursors.mark(cursors.cursor) },
       { keys: ["Escape"], does: "Take the marker away", run: () => cursors.mark(undefined) },
     ],
@@ -42,7 +43,7 @@ export function shortcuts(viewer, zooming) {
         run: (down) => rows.select(neighbour(down), "range"),
       },
       { keys: ["Ctrl+a"], does: "Select all", run: () => rows.selectAll() },
-      { keys: ["Alt+ArrowUp", "Alt+ArrowDown"], does: "Move it", run: (down) => rows.move(neighbour(down)) },
+      { keys: ["Alt+ArrowUp", "Alt+ArrowDown"], does: "Move the selected", run: (down) => rows.move(neighbour(down)) },
       { keys: ["r"], does: "Take the next radix", run: () => rows.nextRadix() },
       { keys: ["a"], does: "Plot as a curve, or as values", run: () => rows.toggleAnalog() },
       { keys: ["Delete", "Backspace"], does: "Remove", run: () => rows.remove([...rows.selected]) },

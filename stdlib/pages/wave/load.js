@@ -1,12 +1,14 @@
 // Reads the trace that `stdlib/src/pages/wave/pack.rs` wrote into the page.
 
 import { pageBytes, pageJson } from "../common/data.js";
+import { applyTypes, separateWires } from "./parts.js";
 import { Signal } from "./signal.js";
 import { Trace } from "./trace.js";
 
 /** @import { Timescale } from "../common/time.js" */
+/** @import { Types } from "./parts.js" */
 /** @import { Kind } from "./signal.js" */
-/** @import { Details } from "./trace.js" */
+/** @import { Details, Variable } from "./trace.js" */
 
 /**
  * @typedef {{kind: Kind, width: number, changes: number, offset: number, unknown?: true, texts?: string[]}} Packed
@@ -16,15 +18,21 @@ import { Trace } from "./trace.js";
  * @property {number} start
  * @property {number} end
  * @property {{name: string, parent: number}[]} scopes They are numbered from 1, since 0 is the root.
- * @property {({name: string, scope: number, signal: number} & Details)[]} variables
+ * @property {({name: string, scope: number, signal: number, joined?: true} & Details)[]} variables
  * @property {Packed[]} signals
+ * @property {Types} types
+ * @property {Trace["failures"]} failures
+ * @property {number} failureCount
  */
 
 export async function loadTrace() {
   /** @type {Index} */
   const index = pageJson("index");
   const bytes = await pageBytes("changes");
-  const trace = Object.assign(new Trace(index.timescale), { start: index.start, end: index.end });
+  const { timescale, start, end, failures, failureCount } = index;
+  // Simulators state a tick of one second when the design has no timescale.
+  const hasUnit = timescale?.factor !== 1 || timescale.exponent !== 0;
+  const trace = Object.assign(new Trace(hasUnit ? timescale : null), { start, end, failures, failureCount });
   const signals = index.signals.map((packed) => {
     /** @type {Signal | undefined} */
     let signal;
@@ -32,7 +40,20 @@ export async function loadTrace() {
   });
   const scopes = [trace.root];
   index.scopes.forEach(({ name, parent }) => scopes.push(scopes[parent].scope(name)));
-  index.variables.forEach((variable) => scopes[variable.scope].add(variable.name, signals[variable.signal], variable));
+  /** @type {Set<Variable>} */
+  const joined = new Set();
+  for (const packed of index.variables) {
+    const variable = scopes[packed.scope].add(packed.name, signals[packed.signal], packed);
+    if (packed.joined) joined.add(variable);
+  }
+  // Icarus declares scopes that hold nothing, such as `$unit`.
+  for (const { scopes: inner } of trace.root.descendants().reverse()) {
+    for (const scope of inner.values()) {
+      if (scope.scopes.size === 0 && scope.variables.length === 0) inner.delete(scope.name);
+    }
+  }
+  separateWires(joined);
+  applyTypes(trace.variables(), index.types);
   return trace;
 }
 

@@ -7,6 +7,7 @@ import { formatTime } from "../common/time.js";
 import { drawRow } from "./draw.js";
 
 /** @import { Palette } from "../common/canvas.js" */
+/** @import { Row } from "./rows.js" */
 /** @import { Viewer } from "./viewer.js" */
 
 /** A click within so many pixels of a change means that change. */
@@ -33,7 +34,8 @@ export class Plot {
     onPress(this.waves, (press) => {
       const index = rows.list.indexAt(press);
       /** @param {PointerEvent} event */
-      const snapped = (event) => this.#snap(this.#timeAt(event), index);
+      const snapped = (event) =>
+        this.#nearest(event, this.#changesAround(event, rows.all.slice(index, index + 1))) ?? this.#timeAt(event);
       /** @param {number | undefined} time */
       const isGrabbed = (time) => Math.abs(axis.x(time ?? NaN) - pointIn(press, this.waves).x) <= 3;
       /** @param {PointerEvent} event */
@@ -46,7 +48,7 @@ export class Plot {
       return { click, move: axis.drag(press) };
     });
     onPress(this.ruler, (press) => ({
-      click: (event) => point(event, this.#timeAt(event)),
+      click: (event) => point(event, this.#onRuler(event)),
       move: (event) => {
         this.#stretch = [this.#timeAt(press), this.#timeAt(event)];
         viewer.redraw();
@@ -72,23 +74,50 @@ export class Plot {
   }
 
   /**
-   * @param {number} time
-   * @param {number} row
+   * The times of each row's changes on either side of the pointer.
+   * @param {PointerEvent} event
+   * @param {Row[]} rows
    */
-  #snap(time, row) {
-    const { axis, rows } = this.#viewer;
-    const signal = rows.all[row]?.variable.signal;
-    if (!signal) return time;
-    const before = signal.indexAt(time);
-    const near = [...signal.times.subarray(Math.max(before, 0), Math.min(before + 2, signal.length))];
-    const [nearest] = near.sort((one, other) => Math.abs(one - time) - Math.abs(other - time));
-    return Math.abs(axis.x(nearest) - axis.x(time)) <= SNAP ? nearest : time;
+  #changesAround(event, rows) {
+    return rows.flatMap(({ variable: { signal } }) => {
+      const before = signal.indexAt(this.#timeAt(event));
+      return [...signal.times.subarray(Math.max(before, 0), Math.min(before + 2, signal.length))];
+    });
+  }
+
+  /**
+   * The time that is nearest to the pointer, if any is near enough to be meant.
+   * @param {PointerEvent} event
+   * @param {number[]} times
+   */
+  #nearest(event, times) {
+    const { x } = pointIn(event, this.waves);
+    /** @param {number} time */
+    const distance = (time) => Math.abs(this.#viewer.axis.x(time) - x);
+    return times.filter((time) => distance(time) <= SNAP).sort((one, other) => distance(one) - distance(other)).at(0);
+  }
+
+  /**
+   * A click on the ruler means a failure, a change of a selected row, a round time or any change, in that order.
+   * @param {PointerEvent} event
+   */
+  #onRuler(event) {
+    const { axis, rows, trace } = this.#viewer;
+    const inSight = rows.all.slice(...rows.list.inSight());
+    return (
+      this.#nearest(event, trace.failures.map(({ time }) => time)) ??
+      this.#nearest(event, this.#changesAround(event, inSight.filter((row) => rows.selected.has(row)))) ??
+      this.#nearest(event, axis.ticks(trace.timescale).map(({ time }) => time)) ??
+      this.#nearest(event, this.#changesAround(event, inSight)) ??
+      this.#timeAt(event)
+    );
   }
 
   draw() {
     const { axis, trace } = this.#viewer;
     axis.width = Math.max(1, this.waves.clientWidth);
-    const [colour, ticks] = [palette(), axis.ticks(trace.timescale)];
+    const colour = palette();
+    const ticks = axis.ticks(trace.timescale);
     this.#drawWaves(colour, ticks);
     this.#drawRuler(colour, ticks);
     this.#drawOverview(colour);
@@ -132,6 +161,8 @@ export class Plot {
       pen.restore();
     }
 
+    pen.fillStyle = colour("red");
+    trace.failures.forEach(({ time }) => pen.fillRect(Math.round(axis.x(time)), 0, 1, height));
     if (this.#stretch) shade(...this.#stretch, "chosen");
     for (const { time, hue } of this.#lines()) {
       pen.fillStyle = colour(hue);
@@ -148,7 +179,8 @@ export class Plot {
     const { pen, height } = blank(this.ruler);
     const flags = this.#lines().filter(({ time }) => axis.holds(time)).map(({ time, hue }) => {
       const label = formatTime(time, trace.timescale);
-      const [x, width] = [Math.round(axis.x(time)), pen.measureText(label).width + 12];
+      const x = Math.round(axis.x(time));
+      const width = pen.measureText(label).width + 12;
       return { label, hue, x, width, left: clamp(x - width / 2, 0, axis.width - width) };
     });
     /** @param {{x: number, label: string}} tick */
@@ -164,11 +196,15 @@ export class Plot {
       pen.fillStyle = colour("paper");
       pen.fillText(label, left + 6, height / 2 + 1);
     }
+    pen.fillStyle = colour("red");
+    for (const { time } of trace.failures) {
+      pen.fill(new Path2D(`M${Math.round(axis.x(time)) + 0.5} ${height}l-6-9h12z`));
+    }
   }
 
   /** @param {Palette} colour */
   #drawOverview(colour) {
-    const { axis } = this.#viewer;
+    const { axis, trace } = this.#viewer;
     const { pen, height } = blank(this.overview);
     /** @param {number} time */
     const x = (time) => ((time - axis.first) / (axis.last - axis.first)) * axis.width;
@@ -177,7 +213,7 @@ export class Plot {
     pen.beginPath();
     pen.roundRect(Math.min(x(axis.start), axis.width - width), 4, width, height - 8, 4);
     pen.fill();
-    for (const { time, hue } of this.#lines()) {
+    for (const { time, hue } of [...trace.failures.map(({ time }) => ({ time, hue: "red" })), ...this.#lines()]) {
       pen.fillStyle = colour(hue);
       pen.fillRect(Math.round(x(time)), 2, 2, height - 4);
     }

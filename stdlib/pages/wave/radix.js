@@ -15,6 +15,7 @@ export const RADIXES = ["hex", "unsigned", "signed", "binary", "octal", "ascii",
  */
 export function radixesOf({ kind, width, names }) {
   if (kind !== "bits") return [];
+  if (width === 1) return names ? ["hex", "enum"] : ["hex"];
   return RADIXES.filter((radix) => (radix === "float" ? width === 32 || width === 64 : radix !== "enum" || names));
 }
 
@@ -22,8 +23,9 @@ export function radixesOf({ kind, width, names }) {
  * @param {Variable} variable
  * @returns {Radix}
  */
-export function usualRadix({ names, signed }) {
-  return names ? "enum" : signed ? "signed" : "hex";
+export function usualRadix({ names, signed, width }) {
+  if (names) return "enum";
+  return signed && width > 1 ? "signed" : "hex";
 }
 
 /**
@@ -36,7 +38,9 @@ function digits(signal, index, size) {
   let text = "";
   for (let low = (Math.ceil(signal.width / size) - 1) * size; low >= 0; low -= size) {
     const bits = Math.min(size, signal.width - low);
-    let [value, xs, zs] = [0, 0, 0];
+    let value = 0;
+    let xs = 0;
+    let zs = 0;
     for (let bit = bits - 1; bit >= 0; bit--) {
       const state = signal.bit(index, low + bit);
       value = 2 * value + (state & 1);
@@ -78,23 +82,12 @@ export function toNumber(signal, index, radix) {
  * The fewest digits that name a float of 32 bits.
  * @param {number} value
  */
-function shortestSingle(value) {
+export function shortestSingle(value) {
   for (let precision = 1; precision < 10; precision++) {
     const short = Number(value.toPrecision(precision));
     if (Math.fround(short) === value) return short;
   }
   return value;
-}
-
-/**
- * Makes a value shorter if it has more than so many characters, by dropping the zeros in front.
- * @param {string} text
- * @param {Variable} variable
- * @param {Radix} radix
- * @param {number} room
- */
-export function squeeze(text, { kind }, radix, room) {
-  return text.length > room && kind === "bits" && radix !== "ascii" ? text.replace(/^0+(?=\d|[a-f])/, "") : text;
 }
 
 /**

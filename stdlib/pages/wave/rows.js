@@ -1,8 +1,10 @@
 // The variables that are shown: their order, their radixes, and which are selected.
 
+import { CHARACTER } from "../common/canvas.js";
 import { clamp, el, onPress } from "../common/dom.js";
 import { List } from "../common/list.js";
-import { format, radixesOf, squeeze, usualRadix } from "./radix.js";
+import { fit } from "./fit.js";
+import { format, radixesOf, usualRadix } from "./radix.js";
 
 /** @import { Extremes } from "./extremes.js" */
 /** @import { Radix } from "./radix.js" */
@@ -16,6 +18,11 @@ import { format, radixesOf, squeeze, usualRadix } from "./radix.js";
  * @property {Extremes} [extremes] What an analog plot has learned.
  */
 
+/** Of a row's width in CSS pixels, the part that is neither name nor value. */
+const PADDING = 32;
+/** A long name gives way to a long value, down to this part of the row. */
+const LEAST_FOR_NAME = 0.4;
+
 export class Rows {
   /** @type {Row[]} */
   all = [];
@@ -25,6 +32,8 @@ export class Rows {
   selected = new Set();
   /** The place of the row that was selected last. */
   at = 0;
+  /** Of the names and their values, in CSS pixels. */
+  #width = 0;
   #changed;
 
   /**
@@ -41,8 +50,16 @@ export class Rows {
       const index = this.list.indexAt(press);
       const isOnName = !(press.target instanceof HTMLCanvasElement);
       if (!isOnName || index >= this.all.length) return {};
-      this.select(index, press.shiftKey ? "range" : press.ctrlKey || press.metaKey ? "toggle" : "only");
-      return { move: (event) => this.move(this.list.indexAt(event)) };
+      /** @param {PointerEvent} event */
+      const move = (event) => this.move(this.list.indexAt(event));
+      const how = press.shiftKey ? "range" : press.ctrlKey || press.metaKey ? "toggle" : "only";
+      if (how === "only" && this.selected.has(this.all[index])) {
+        // The others stay selected until it is clear that this is no drag.
+        this.at = index;
+        return { move, click: () => this.select(index) };
+      }
+      this.select(index, how);
+      return { move };
     });
   }
 
@@ -97,11 +114,24 @@ export class Rows {
     this.redraw();
   }
 
-  /** @param {number} index Where the current row is to stand. */
+  /** @param {number} index Where the current row is to stand. The other selected rows gather around it. */
   move(index) {
-    const moved = this.all.splice(this.at, 1);
-    this.all.splice(clamp(index, 0, this.all.length), 0, ...moved);
-    this.select(index);
+    if (!this.current || !this.selected.has(this.current)) return;
+    const moved = this.all.filter((row) => this.selected.has(row));
+    const rest = this.all.filter((row) => !this.selected.has(row));
+    const offset = moved.indexOf(this.current);
+    const start = clamp(index - offset, 0, rest.length);
+    this.all = [...rest.slice(0, start), ...moved, ...rest.slice(start)];
+    this.at = start + offset;
+    this.list.reveal(this.at);
+    this.redraw();
+  }
+
+  /** The row whose radix the menu shows: the current one, unless only another selected row has a choice. */
+  get lead() {
+    /** @param {Row | undefined} row */
+    const hasChoice = (row) => row && this.selected.has(row) && radixesOf(row.variable).length > 1;
+    return hasChoice(this.current) ? this.current : this.all.find(hasChoice);
   }
 
   /** @param {Radix} radix */
@@ -113,9 +143,10 @@ export class Rows {
   }
 
   nextRadix() {
-    if (!this.current) return;
-    const radixes = radixesOf(this.current.variable);
-    this.setRadix(radixes[(radixes.indexOf(this.current.radix) + 1) % radixes.length]);
+    const { lead } = this;
+    if (!lead) return;
+    const radixes = radixesOf(lead.variable);
+    this.setRadix(radixes[(radixes.indexOf(lead.radix) + 1) % radixes.length]);
   }
 
   toggleAnalog() {
@@ -126,23 +157,36 @@ export class Rows {
     this.redraw();
   }
 
+  /** @param {number} width That of the column. */
+  draw(width) {
+    this.#width = width;
+    this.list.draw();
+  }
+
   /**
    * @param {Row} row
    * @param {number} time
    */
   #render(row, time) {
     const { variable, radix } = row;
-    const index = variable.signal.indexAt(time);
+    const { scope, name, path, range, signal } = variable;
+    const index = signal.indexAt(time);
     const value = format(variable, index, radix);
-    const className = variable.signal.hasUnknown(index) ? "name value unknown" : "name value";
-    const { scope, name, path, range } = variable;
-    const prefix = path.slice(scope.nameStart, path.length - name.length);
-    return el(
+    const forName = Math.min((name + range).length * CHARACTER, this.#width * LEAST_FOR_NAME);
+    const room = (this.#width - PADDING - forName) / CHARACTER;
+    const className = signal.hasUnknown(index) ? "name value unknown" : "name value";
+    const shown = variable.isMissing ? "not in this run" : fit(value, variable, radix, room);
+    // A scrap of the scope's name would pass for another scope.
+    const spare = (this.#width - PADDING) / CHARACTER - (name + range + shown).length;
+    const prefix = spare > 2 || variable.label !== name ? path.slice(scope.nameStart, path.length - name.length) : "";
+    const element = el(
       "div",
       { className: "row", role: "option", ariaSelected: String(this.selected.has(row)), title: path + range },
       el("span", "name dim prefix", prefix),
       el("span", "name", name, el("span", "dim", range)),
-      el("span", { className, title: value }, squeeze(value, variable, radix, 12)),
+      el("span", { className, title: value }, shown),
     );
+    element.classList.toggle("missing", variable.isMissing);
+    return element;
   }
 }

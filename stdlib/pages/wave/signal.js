@@ -77,6 +77,28 @@ export class Signal {
   }
 
   /**
+   * Some of its bits, as a signal of their own.
+   * @param {number} low
+   * @param {number} width
+   */
+  select(low, width) {
+    const part = new Signal("bits", width);
+    const { stride } = part;
+    const planes = new Uint8Array(2 * stride);
+    /** @type {(plane: Uint8Array, at: number) => number} */
+    const byteFrom = (plane, at) => ((plane[at] ?? 0) | ((plane[at + 1] ?? 0) << 8)) >> (low & 7);
+    for (let index = 0; index < this.length; index++) {
+      const first = index * this.stride + (low >> 3);
+      for (let byte = 0; byte < stride; byte++) {
+        planes[byte] = byteFrom(this.bytes, first + byte);
+        planes[stride + byte] = ~byteFrom(this.unknown, first + byte);
+      }
+      part.record(this.times[index], planes, 0, stride);
+    }
+    return part;
+  }
+
+  /**
    * Keeps the changes from one on, in arrays with room for so many.
    * @param {number} first
    * @param {number} room

@@ -1,22 +1,32 @@
 // What the viewer shows: scopes of variables, each of which names a signal.
 
+import { Signal } from "./signal.js";
+
 /** @import { Timescale } from "../common/time.js" */
-/** @import { Kind, Signal } from "./signal.js" */
+/** @import { Kind } from "./signal.js" */
 
 export class Trace {
   root = new Scope("", null);
   /** The first and the last time, in whole ticks. */
   start = 0;
   end = 0;
+  /** @type {{time: number, message: string}[]} The first checks that failed, in the order of their times. */
+  failures = [];
+  failureCount = 0;
 
   /** @param {Timescale} timescale */
   constructor(timescale) {
     this.timescale = timescale;
   }
 
-  /** Every variable: those of a scope, and then those below it. */
-  variables() {
+  /** Every variable but the parts of others: those of a scope, and then those below it. */
+  wholes() {
     return this.root.descendants().flatMap((scope) => scope.variables);
+  }
+
+  /** Every variable, with its parts after it. */
+  variables() {
+    return this.wholes().flatMap((variable) => variable.withParts());
   }
 }
 
@@ -98,7 +108,20 @@ export class Scope {
  * @property {Record<string, string>} [names] Of an enum's values, by all their binary digits.
  */
 
+/**
+ * Stands in for a variable that an earlier run had, and has no values.
+ * @param {string} name Its path and its range.
+ */
+export function missingVariable(name) {
+  return Object.assign(new Variable(name, new Scope("", null), new Signal("text"), {}), { isMissing: true });
+}
+
 export class Variable {
+  isMissing = false;
+  isStruct = false;
+  /** @type {Scope | undefined} It holds the members, elements or bits, and is not among the scopes of the trace. */
+  parts;
+  #isPart = false;
   #source;
 
   /**
@@ -122,5 +145,44 @@ export class Variable {
   get signal() {
     if ("load" in this.#source) this.#source = this.#source.load();
     return this.#source;
+  }
+
+  /** Its name, which for an element or a bit starts with that of the whole. */
+  get label() {
+    return isIndex(this.name) ? this.path.slice(this.scope.nameStart) : this.name;
+  }
+
+  /**
+   * Some of its bits, as a signal.
+   * @param {number} low
+   * @param {number} width
+   * @returns {Unloaded}
+   */
+  select(low, width) {
+    return { kind: "bits", width, load: () => this.signal.select(low, width) };
+  }
+
+  /**
+   * @param {string} name
+   * @param {number} low The lowest of its bits in this one.
+   * @param {number} width
+   * @param {Details} [details]
+   */
+  addPart(name, low, width, details) {
+    this.parts ??= new Scope(this.name, this.scope);
+    // A member of a member is named from the whole on.
+    if (this.#isPart) this.parts.nameStart = this.scope.nameStart;
+    const part = this.parts.add(name, this.select(low, width), details);
+    part.#isPart = true;
+    return part;
+  }
+
+  /**
+   * @param {(variable: Variable) => boolean} [enters] Whether to go on to a variable's parts.
+   * @returns {Variable[]}
+   */
+  withParts(enters = () => true) {
+    if (!this.parts || !enters(this)) return [this];
+    return [this, ...this.parts.variables.flatMap((part) => part.withParts(enters))];
   }
 }

@@ -66,7 +66,9 @@ export class Tree {
       const found = this.#variables.filter((_, index) => matches(this.#paths[index]));
       // What has just this name comes before what only holds it.
       const query = this.#query.toLowerCase();
-      const isExact = (/** @type {Variable} */ it) => [it.name, it.path].some((name) => name.toLowerCase() === query);
+      /** @param {Variable} variable */
+      const isExact = ({ label, path, range }) =>
+        [label, label + range, path, path + range].some((it) => it.toLowerCase().replace(/^\\/, "") === query);
       this.#items = [...found.filter(isExact), ...found.filter((variable) => !isExact(variable))];
       this.#footer.textContent = `${found.length.toLocaleString("en")} of ${total}`;
     } else {
@@ -84,7 +86,10 @@ export class Tree {
       this.#items.push(inner);
       if (this.#open.has(inner)) this.#addItems(inner);
     }
-    scope.variables.forEach((variable) => this.#items.push(variable));
+    for (const variable of scope.variables) {
+      this.#items.push(variable);
+      if (variable.parts && this.#open.has(variable.parts)) this.#addItems(variable.parts);
+    }
   }
 
   /** @param {number} index */
@@ -101,14 +106,23 @@ export class Tree {
   #toggle(index) {
     const item = this.#items[index];
     if (item instanceof Scope) {
-      if (!this.#open.delete(item)) this.#open.add(item);
-      this.#refill(index);
+      this.#fold(item, index);
     } else if (item) {
       const row = this.#rows.byVariable.get(item);
       if (row) this.#rows.remove([row]);
       else this.#rows.add([item]);
       this.#goTo(index);
     }
+  }
+
+  /**
+   * Opens or closes a scope, or the parts of a variable.
+   * @param {Scope} scope
+   * @param {number} index Of its item.
+   */
+  #fold(scope, index) {
+    if (!this.#open.delete(scope)) this.#open.add(scope);
+    this.#refill(index);
   }
 
   /**
@@ -123,7 +137,7 @@ export class Tree {
       if (item instanceof Scope) this.#toggle(this.#at);
       else if (item) this.#rows.add([item]);
     } else if (key === "Shift+Enter") {
-      const scope = item instanceof Scope ? item : item?.scope;
+      const scope = item instanceof Scope ? item : (item?.parts ?? item?.scope);
       this.#rows.add(this.#query ? /** @type {Variable[]} */ (this.#items) : (scope?.variables ?? []));
     } else if (key === "Escape") {
       if (this.#query) {
@@ -132,9 +146,9 @@ export class Tree {
       }
       this.search.blur();
     } else if (!this.#query && item && (key === "ArrowLeft" || key === "ArrowRight")) {
-      const scope = item instanceof Scope ? item : item.scope;
-      const index = this.#items.indexOf(scope);
-      if (index >= 0 && this.#open.has(scope) === (key === "ArrowLeft")) this.#toggle(index);
+      const scope = item instanceof Scope ? item : (item.parts ?? item.scope);
+      const index = this.#items.findIndex((other) => scope === (other instanceof Scope ? other : other.parts));
+      if (index >= 0 && this.#open.has(scope) === (key === "ArrowLeft")) this.#fold(scope, index);
     } else {
       return false;
     }
@@ -157,10 +171,24 @@ export class Tree {
       if (item.variables.length > 0) row.append(add);
     } else {
       row.ariaChecked = String(this.#rows.byVariable.has(item));
-      const name = el("span", "name", item.name, el("span", "dim", item.range));
+      const name = el("span", "name", this.#query ? item.label : item.name, el("span", "dim", item.range));
       row.append(icon(ICONS[item.width === 1 ? "bit" : item.kind]), name);
       if (this.#query) row.append(el("span", "name dim place", el("bdi", {}, item.scope.path)));
+      else if (item.parts) row.append(this.#partsButton(item.parts, index));
     }
     return row;
+  }
+
+  /**
+   * @param {Scope} parts
+   * @param {number} index Of their variable's item.
+   */
+  #partsButton(parts, index) {
+    const isOpen = this.#open.has(parts);
+    const label = isOpen ? "Hide its parts" : "List its parts";
+    const button = iconButton(label, isOpen ? ICONS.open : ICONS.closed, () => this.#fold(parts, index));
+    button.classList.add("parts");
+    button.addEventListener("click", (event) => event.stopPropagation());
+    return button;
   }
 }

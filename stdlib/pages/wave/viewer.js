@@ -18,6 +18,7 @@ import { count, el, iconButton, oncePerFrame, splitter } from "../common/dom.js"
 import { onTheme, topBar } from "../common/shell.js";
 import { formatTime } from "../common/time.js";
 import { Cursors } from "./cursors.js";
+import { Failures } from "./failures.js";
 import { shortcuts } from "./keys.js";
 import { Plot } from "./plot.js";
 import { RADIXES, radixesOf } from "./radix.js";
@@ -39,6 +40,16 @@ import { Tree } from "./tree.js";
 
 const SHOWN_AT_FIRST = 40;
 
+/**
+ * The first variables, with the members of structs if there is room for all of them.
+ * @param {Trace} trace
+ */
+function firstShown(trace) {
+  const wholes = trace.wholes().slice(0, SHOWN_AT_FIRST);
+  const withMembers = wholes.flatMap((variable) => variable.withParts(({ isStruct }) => isStruct));
+  return withMembers.length <= SHOWN_AT_FIRST ? withMembers : wholes;
+}
+
 export class Viewer {
   redraw = oncePerFrame(() => this.#draw());
   axis = new Axis(this.redraw);
@@ -59,6 +70,7 @@ export class Viewer {
     this.#options = options;
     this.#end = trace.end;
     this.cursors = new Cursors(trace, this.axis, this.redraw);
+    this.failures = new Failures(trace, this.cursors);
     /** @type {Rows} */
     this.rows = new Rows(() => this.cursors.cursor, this.redraw, () => this.tree.redraw());
     this.tree = new Tree(trace, this.rows);
@@ -74,14 +86,24 @@ export class Viewer {
       el("div", "head", this.#rowTools(), splitter("--names"), this.#plot.ruler),
       this.rows.list.element,
       this.#hint,
+      this.failures.element,
       el("div", "foot", this.#plot.overview),
     );
     this.element = el("main", "viewer", this.tree.element, splitter("--side"), pane);
 
     onTheme(this.redraw);
-    this.rows.add(options.shown ?? trace.variables().slice(0, SHOWN_AT_FIRST));
     this.#setBounds();
-    this.axis.show(trace.start, options.span ?? Infinity);
+    this.reset();
+  }
+
+  /** Goes to the first view, which has the cursor at the first failure. */
+  reset() {
+    const { axis, cursors, rows, trace } = this;
+    const { shown, span } = this.#options;
+    rows.remove(rows.all);
+    rows.add(shown ?? firstShown(trace));
+    cursors.place(trace.failures[0]?.time ?? trace.start);
+    axis.show(trace.start, span ?? Infinity);
   }
 
   /** Takes in what has happened to the trace. If its end was in sight or under the cursor, it stays so. */
@@ -126,14 +148,16 @@ export class Viewer {
 
   #draw() {
     const { rows, trace } = this;
-    const radixes = rows.current ? radixesOf(rows.current.variable) : [];
+    const { lead } = rows;
+    const radixes = lead ? radixesOf(lead.variable) : [];
     RADIXES.forEach((radix, index) => (this.#radix.options[index].hidden = !radixes.includes(radix)));
-    Object.assign(this.#radix, { value: rows.current?.radix ?? "hex", disabled: radixes.length === 0 });
+    Object.assign(this.#radix, { value: lead?.radix ?? "hex", disabled: radixes.length === 0 });
     const length = trace.end - trace.start;
     this.#summary.textContent = trace.timescale ? formatTime(length, trace.timescale) : count(length, "tick");
     this.#hint.hidden = rows.all.length > 0;
     this.cursors.draw();
-    rows.list.draw();
+    this.failures.draw();
+    rows.draw(this.#plot.waves.offsetLeft);
     this.#plot.draw();
     this.#options.onDraw?.();
   }

@@ -4,6 +4,7 @@
 //! So each format has a check of its own first.
 
 mod fst;
+mod notes;
 mod pack;
 mod vcd;
 
@@ -15,6 +16,7 @@ use fud3_executor::{Context, NativeResult, Value};
 use wellen::simple::Waveform;
 use wellen::{LoadOptions, WellenError};
 
+use self::notes::Notes;
 use super::{COMMON, Page, VIEWER, assets};
 use crate::{panics, text};
 
@@ -40,26 +42,28 @@ pub(super) fn run(argument: &Value, context: &Context<'_>) -> NativeResult {
 }
 
 fn page(name: &str, bytes: Vec<u8>) -> Result<String> {
-    let mut waveform = if fst::is_fst(&bytes) { read_fst(name, bytes) } else { read_vcd(name, bytes) }?;
+    let (mut waveform, notes) = if fst::is_fst(&bytes) { read_fst(name, bytes) } else { read_vcd(name, bytes) }?;
     let packed =
-        panics::caught(|| pack::pack(&mut waveform)).unwrap_or_else(|| Err(anyhow!("its changes are damaged")));
+        panics::caught(|| pack::pack(&mut waveform, notes)).unwrap_or_else(|| Err(anyhow!("its changes are damaged")));
     let (index, changes) = packed.context(name.to_owned())?;
     let title = Path::new(name).file_name().map_or(name.into(), |name| name.to_string_lossy());
-    let own = assets!["wave/load.js", "wave/address.js", "wave/main.js"];
+    let own = assets!["wave/parts.js", "wave/load.js", "wave/address.js", "wave/main.js"];
     let page = Page::new(&title, &[COMMON, VIEWER, own]).json("index", &index).bytes("changes", &changes).finish();
     ensure!(page.len() <= MAX_PAGE, "{name}: {TOO_LARGE}");
     Ok(page)
 }
 
-fn read_fst(name: &str, bytes: Vec<u8>) -> Result<Waveform> {
+fn read_fst(name: &str, bytes: Vec<u8>) -> Result<(Waveform, Notes)> {
     fst::check(&bytes).context(name.to_owned())?;
-    read(bytes).map_err(|problem| anyhow!("{name}: the FST file is damaged{problem}"))
+    let notes = panics::caught(|| fst::notes(&bytes)).flatten().unwrap_or_default();
+    let waveform = read(bytes).map_err(|problem| anyhow!("{name}: the FST file is damaged{problem}"))?;
+    Ok((waveform, notes))
 }
 
-fn read_vcd(name: &str, bytes: Vec<u8>) -> Result<Waveform> {
+fn read_vcd(name: &str, bytes: Vec<u8>) -> Result<(Waveform, Notes)> {
     let mut text = fud3_executor::decode_text(bytes);
     let line = |text: &str, offset| text::line_and_column(text, offset).0;
-    let body = vcd::check(&text).map_err(|(at, problem)| anyhow!("{name}:{}: {problem}", line(&text, at)))?;
+    let (body, notes) = vcd::check(&text).map_err(|(at, problem)| anyhow!("{name}:{}: {problem}", line(&text, at)))?;
     // Reading the declarations alone leaves the cursor at the one that is refused.
     let mut cursor = Cursor::new(text.as_bytes());
     if let Err(problem) = attempt(|| wellen::viewers::read_header(&mut cursor, &LoadOptions::default()).map(drop)) {
@@ -68,7 +72,8 @@ fn read_vcd(name: &str, bytes: Vec<u8>) -> Result<Waveform> {
     }
     // `wellen` skips the rest of the line on which the declarations end.
     text.insert(body, '\n');
-    read(text.into_bytes()).map_err(|problem| anyhow!("{name}: cannot read its changes{problem}"))
+    let waveform = read(text.into_bytes()).map_err(|problem| anyhow!("{name}: cannot read its changes{problem}"))?;
+    Ok((waveform, notes))
 }
 
 fn read(bytes: Vec<u8>) -> Result<Waveform, String> {

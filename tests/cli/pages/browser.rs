@@ -72,6 +72,14 @@ impl<'a> Browser<'a> {
         self.load("Page.reload", json!({}));
     }
 
+    /// Goes to an address that differs from the present one only after its `#`, which loads nothing.
+    pub fn paste_address(&mut self, url: &str) {
+        self.eval("window.hasMoved = false; addEventListener('hashchange', () => (hasMoved = true))");
+        self.call("Page.navigate", json!({ "url": url }));
+        self.until("hasMoved");
+        self.settle();
+    }
+
     fn load(&mut self, method: &str, parameters: Value) {
         self.eval("window.isOld = true");
         self.call(method, parameters);
@@ -158,6 +166,13 @@ impl<'a> Browser<'a> {
         serde_json::from_value(self.eval(&script)).unwrap()
     }
 
+    /// Whether the start of the first element that matches is neither scrolled away nor covered.
+    pub fn is_in_sight(&mut self, selector: &str) -> bool {
+        let (x, y) = self.point(selector, "", (0.0, 0.0));
+        let script = format!("!!document.elementFromPoint({x} + 8, {y} + 8)?.closest({})", json!(selector));
+        self.eval(&script) == true
+    }
+
     /// Clicks the first element that matches and holds `text`.
     #[track_caller]
     pub fn click(&mut self, selector: &str, text: &str) {
@@ -195,6 +210,7 @@ impl<'a> Browser<'a> {
             let (held, key) = chord.split_at(chord[..chord.len() - 1].rfind('+').map_or(0, |plus| plus + 1));
             let (key, code, text) = match key {
                 "Enter" => (key, 13, "\r"),
+                "Tab" => (key, 9, ""),
                 "Escape" => (key, 27, ""),
                 "Space" => (" ", 32, " "),
                 _ => (key, 0, if key.len() == 1 && held.is_empty() { key } else { "" }),

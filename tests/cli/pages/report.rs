@@ -2,7 +2,7 @@
 
 use super::browser::Browser;
 use crate::driver::texts;
-use crate::space::{REPOSITORY, Space, assert_names};
+use crate::space::{REPOSITORY, Space, assert_names, have};
 
 const STEP: &str = ".details h3";
 const FILTERS: &str = ".filters button";
@@ -131,4 +131,113 @@ fn it_replaces_no_file_of_the_users() {
     space.refuses("in.html --from text --to loud --report in.html", &["would replace in.html"]);
     space.refuses("a.txt --to loud -o r.html --report r.html", &["written twice"]);
     assert_eq!([space.read("a.txt"), space.read("in.html")], ["b\na\n", "<p>mine</p>"]);
+}
+
+/// An op from `a.txt` to the state `done`, with these fields.
+fn one_step(fields: &str) -> Space {
+    let space = Space::with(&format!(
+        r#"state text {{ extensions = ["txt"]; }}
+           state done {{ extensions = ["done"]; }}
+           option word : String = "one";
+           op work (src : text) -> (out : done) {{ {fields} }}"#
+    ));
+    space.write("a.txt", "a\n");
+    space
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_stopped_step_shows_what_it_had_printed() {
+    let marker = format!("600.{}", std::process::id());
+    let space = one_step(&format!("run = `echo half way; sleep {marker}; cp ${{src}} ${{out}}`;"));
+    let mut build = space.fud3("a.txt -o a.done --report r.html").spawn().unwrap();
+    crate::executor::wait_until("the step has printed", || crate::executor::sleepers(&marker) == 1);
+    space.command("sh").args(["-c", &format!("kill -INT {}", build.id())]).status().unwrap();
+    assert!(!build.wait().unwrap().success());
+    let Some(mut browser) = Browser::open(&space, "r.html") else { return };
+    browser.click(".card.stopped", "work");
+    assert_eq!(browser.text(".log"), "half way");
+}
+
+#[test]
+fn a_console_step_is_not_said_to_have_printed_nothing() {
+    let space = one_step("console = true; run = `echo out of order >&2; false ${src} ${out}`;");
+    space.refuses("a.txt -o a.done --report r.html", &["out of order"]);
+    let Some(mut browser) = Browser::open(&space, "r.html") else { return };
+    assert_eq!(browser.text(".silence"), "It printed straight to the terminal, so its output was not kept.");
+}
+
+#[test]
+fn the_error_and_the_command_of_a_long_log_are_in_sight() {
+    let space = one_step("run = `seq 29900; echo 'Error: no clock'; seq 99; false ${src} ${out}`;");
+    space.refuses("a.txt -o a.done --report r.html", &["work"]);
+    let Some(mut browser) = Browser::open(&space, "r.html") else { return };
+    browser.screenshot("long-log");
+    assert_eq!(browser.text(".log mark"), "Error: no clock");
+    for part in [".log mark", ".command", ".problem"] {
+        assert!(browser.is_in_sight(part), "{part}");
+    }
+}
+
+#[test]
+fn coloured_text_is_found() {
+    let space = one_step("run = `cat ${src}; cp ${src} ${out}`;");
+    space.write("a.txt", "\x1b[1;31mtiming\x1b[0m-\x1b[32mviolated\x1b[m\n");
+    space.ok("a.txt -o a.done --report r.html");
+    let Some(mut browser) = Browser::open(&space, "r.html") else { return };
+    browser.press("/");
+    browser.type_text("timing-violated");
+    assert_eq!(browser.texts(".steps .row .name:not(.subject)"), ["work"]);
+    browser.type_text("!");
+    assert!(browser.texts(".steps .row").is_empty());
+}
+
+#[test]
+fn it_has_the_warnings_of_the_terminal() {
+    let space = one_step("run = `echo ${config.word} ${src} > ${out}`;");
+    let run = space.run("a.txt -o a.done -s wrod=two --report r.html");
+    assert_names(&run.stderr, &["warning", "wrod", "word"]);
+    let Some(mut browser) = Browser::open(&space, "r.html") else { return };
+    browser.screenshot("warning");
+    let warning = browser.text(".banner.warning");
+    assert_names(&warning, &["wrod", "word"]);
+    assert_names(&run.stderr, &[&warning]);
+}
+
+/// Runs the dot product in an outside simulator, and then a design that it refuses.
+fn assert_reports_on(simulator: &str, program: &str) {
+    if !have(program) {
+        return;
+    }
+    let space = Space::new();
+    let example = format!("{REPOSITORY}/examples/dot-product");
+    space.ok(&format!(
+        "'{example}.futil' -s 'sim.data={example}.data' --to dat --through {simulator} --report good.html"
+    ));
+    space.write("bad.sv", "module main(input clk, go, reset, output done);\n  nowhere lost();\nendmodule\n");
+    let state = if simulator == "icarus" { "verilog-noverify" } else { "verilog" };
+    space.refuses(&format!("bad.sv --from {state} --to dat --through {simulator} --report bad.html"), &["nowhere"]);
+
+    let Some(mut browser) = Browser::open(&space, "good.html") else { return };
+    assert_eq!(browser.texts(".card.ran b")[1..], [simulator, "simulate"]);
+    browser.click(".card.ran b", simulator);
+    assert_names(&browser.text(".command"), &[program]);
+    assert_names(&browser.text(".facts"), &[&format!("simulator=\"{simulator}\"")]);
+    browser.screenshot(&format!("report-{simulator}"));
+
+    browser.visit("bad.html");
+    browser.screenshot(&format!("report-{simulator}-failed"));
+    assert_eq!(browser.text(STEP), simulator);
+    assert_names(&browser.text(".log mark"), &["bad.sv:2", "nowhere"]);
+    assert!(browser.is_in_sight(".log mark"));
+}
+
+#[test]
+fn it_reports_on_icarus() {
+    assert_reports_on("icarus", "iverilog");
+}
+
+#[test]
+fn it_reports_on_verilator() {
+    assert_reports_on("verilator", "verilator");
 }

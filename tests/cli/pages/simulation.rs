@@ -4,11 +4,12 @@ use fud3_sim::{Captured, Engine, Settings, Simulation, Sources};
 use serde_json::json;
 
 use super::browser::Browser;
-use super::viewer::{VALUES, go_to};
+use super::viewer::{VALUES, go_to, whole_values};
 use crate::space::{REPOSITORY, Space};
 
 const CYCLES: &str = "[aria-label=Cycles]";
 const NOTICE: &str = ".notice";
+const PROBLEM: &str = ".port [role=alert]";
 const PRINTED: &str = "[role=log] > div";
 
 const MIXER: &str = r#"`timescale 1ns/1ps
@@ -109,8 +110,8 @@ fn assert_same_mixer(browser: &mut Browser, reference: &mut Reference) {
     let [total, hash, sample, negative] = ["total", "hash", "sample", "negative"].map(|name| reference.get(name));
     let outputs = [(total as i32).to_string(), format!("{hash:#x}"), sample.to_string(), negative.to_string()];
     assert_eq!(browser.texts(".port output"), outputs);
-    let rows = [(total as i32).to_string(), format!("{hash:x}"), format!("{sample:02x}"), negative.to_string()];
-    assert_eq!(browser.texts(VALUES)[6..], rows);
+    let rows = [(total as i32).to_string(), format!("{hash:025x}"), format!("{sample:02x}"), negative.to_string()];
+    assert_eq!(whole_values(browser)[6..], rows);
     let samples: Vec<_> = (0..16).map(|n| reference.get(&format!("samples[{n}]")).to_string()).collect();
     assert_eq!(browser.texts("[role=cell]"), samples);
 }
@@ -173,12 +174,12 @@ fn a_wrong_number_changes_nothing() {
         [("256", "8 bits"), ("-129", "8 bits"), ("1f", "a number"), ("0b2", "a number"), ("1.5", "a number")]
     {
         enter(browser, "a", text);
-        assert!(browser.text("[role=alert]").contains(problem), "{text}");
+        assert!(browser.text(PROBLEM).contains(problem), "{text}");
         assert_eq!(browser.text(&labelled("sum")), "271");
     }
     browser.screenshot("sim-wrong-number");
     browser.press("ArrowUp");
-    assert_eq!([browser.text(&labelled("a")), browser.text("[role=alert]")], ["0", ""]);
+    assert_eq!([browser.text(&labelled("a")), browser.text(PROBLEM)], ["0", ""]);
     // With no clock, each change has a time of its own.
     browser.press("Escape");
     go_to(browser, "10");
@@ -213,6 +214,7 @@ fn messages_read_as_the_interpreter_prints_them() {
     step(browser, 100);
     assert_eq!(browser.texts("[role=log] .error"), ["ERROR at 25 ns: t.sv:12: 102 at 25000"]);
     assert_eq!([browser.text(CYCLES), browser.text(NOTICE)], ["3 cycles", "A check failed at t.sv:12."]);
+    assert_eq!(browser.text(".failures .message"), "At 25 ns: t.sv:12: 102 at 25000");
     step(browser, 100);
     browser.press("s Space");
     assert_eq!([browser.text(CYCLES), browser.text(NOTICE)], ["4 cycles", "Ended by $finish at t.sv:13."]);
@@ -317,4 +319,100 @@ fn a_memory_file_is_a_dependency() {
     space.write("samples.hex", "ff ".repeat(16));
     space.ok("t.sv --to sim-page -o t.html");
     assert_ne!(space.read("t.html"), before);
+}
+
+#[test]
+fn space_runs_after_a_click_on_a_switch() {
+    let space = page_of("module t (input clk, up, output int n); always @(posedge clk) n <= n + up; endmodule");
+    let Some(browser) = &mut Browser::open(&space, "t.html") else { return };
+    browser.click(&labelled("up"), "");
+    browser.press("Space");
+    assert_eq!([browser.text(&labelled("up")), browser.text(".primary")], ["1", "Pause"]);
+    browser.until("document.querySelector('output[aria-label=n]').textContent > 2");
+}
+
+#[test]
+fn the_memory_that_changed_is_shown_as_the_data_file_has_it() {
+    let space = Space::new();
+    let example = format!("{REPOSITORY}/examples/dot-product");
+    let mut data: serde_json::Value =
+        serde_json::from_slice(&std::fs::read(format!("{example}.data")).unwrap()).unwrap();
+    for word in data["a"]["data"].as_array_mut().unwrap() {
+        *word = (-word.as_i64().unwrap()).into();
+    }
+    space.write("whole.data", data.to_string());
+    data["dot"]["format"] = json!({ "numeric_type": "fixed_point", "is_signed": true, "width": 32, "frac_width": 4 });
+    space.write("fixed.data", data.to_string());
+    for name in ["whole", "fixed"] {
+        space.ok(&format!("'{example}.futil' -s sim.data={name}.data --to sim-page -o {name}.html"));
+    }
+    let Some(browser) = &mut Browser::open(&space, "whole.html") else { return };
+    for (page, result) in [("fixed.html", "-3.5"), ("whole.html", "-56")] {
+        browser.visit(page);
+        browser.click(&labelled("go"), "");
+        step(browser, 1000);
+        assert_eq!(browser.text(&labelled("Memory")), "main.dot.mem");
+        assert_eq!(browser.texts("[role=cell]"), [result]);
+    }
+    browser.screenshot("sim-negative");
+}
+
+#[test]
+fn a_number_is_taken_only_as_it_was_meant() {
+    let space = page_of("module t (input signed [7:0] a, output signed [7:0] same); assign same = a; endmodule");
+    let Some(browser) = &mut Browser::open(&space, "t.html") else { return };
+    for (text, same) in [("0xc8", "-56"), ("4'shf", "-1"), ("8 'h 7f", "127")] {
+        enter(browser, "a", text);
+        assert_eq!(browser.text(&labelled("same")), same);
+    }
+    for (text, problem) in [("1 2", "a number"), ("4'hff", "the 4 bits"), ("200", "-128 to 127")] {
+        enter(browser, "a", text);
+        assert!(browser.text(PROBLEM).contains(problem), "{text}");
+        assert_eq!(browser.text(&labelled("same")), "127");
+    }
+}
+
+#[test]
+fn an_inout_is_driven_and_let_go() {
+    let space = page_of(
+        "module pad (input clk, speak, inout [7:0] bus, output logic [7:0] held = 0);
+           assign bus = speak ? held + 8'd1 : 'z;
+           always @(posedge clk) if (!speak) held <= bus;
+         endmodule
+         module t (input clk, speak, inout [7:0] bus, inout tri1 line, output [7:0] held, output heard);
+           pad pad (.*);
+           assign line = speak ? 1'b0 : 1'bz, heard = line;
+         endmodule",
+    );
+    let Some(browser) = &mut Browser::open(&space, "t.html") else { return };
+    assert_eq!(browser.texts(".port output"), ["z", "1", "0", "1"]);
+    enter(browser, "Drive bus", "41");
+    enter(browser, "Drive line", "0");
+    step(browser, 1);
+    assert_eq!(browser.texts(".port output"), ["41", "0", "41", "0"]);
+    browser.screenshot("sim-inout");
+    enter(browser, "Drive bus", "z");
+    enter(browser, "Drive line", "z");
+    assert_eq!(browser.texts(".port output"), ["z", "1", "41", "1"]);
+    browser.click(&labelled("speak"), "");
+    assert_eq!(browser.texts(".port output"), ["42", "0", "41", "0"]);
+
+    enter(browser, "Drive bus", "7");
+    browser.click("button", "Reset");
+    browser.until("document.querySelector('[aria-label=Cycles]').textContent === '0 cycles'");
+    assert_eq!([browser.text(&labelled("Drive bus")), browser.text(&labelled("bus"))], ["z", "z"]);
+}
+
+#[test]
+fn a_pulse_within_a_cycle_pauses_the_run() {
+    let space = page_of(
+        "module t (input clk, output done);
+           bit [3:0] n;
+           always @(posedge clk) n <= n + 1;
+           assign done = clk && n == 5;
+         endmodule",
+    );
+    let Some(browser) = &mut Browser::open(&space, "t.html") else { return };
+    step(browser, 100);
+    assert_eq!([browser.text(CYCLES), browser.text(NOTICE)], ["5 cycles", "done has risen."]);
 }

@@ -5,9 +5,9 @@ use std::fmt::Write;
 use super::browser::{Browser, Point};
 use crate::space::Space;
 
-const NAMES: &str = ".pane .row .name:not(.prefix, .value)";
+pub const NAMES: &str = ".pane .row .name:not(.prefix, .value)";
 pub const VALUES: &str = ".pane .row .value";
-const CURSOR: &str = "[aria-label=Cursor]";
+pub const CURSOR: &str = "[aria-label=Cursor]";
 
 /// A clock of 10 ns and a count of its cycles, for so many cycles.
 fn counter(cycles: u32) -> Space {
@@ -37,6 +37,21 @@ pub fn go_to(browser: &mut Browser, time: &str) {
     browser.press("Enter");
 }
 
+/// The values beside the names, as their tooltips have them: in full, however little room there is.
+pub fn whole_values(browser: &mut Browser) -> Vec<String> {
+    serde_json::from_value(browser.eval(&format!("[...document.querySelectorAll('{VALUES}')].map((it) => it.title)")))
+        .unwrap()
+}
+
+/// Shows and selects the first signal that a search finds, and gives its value at the cursor.
+pub fn find(browser: &mut Browser, words: &str) -> String {
+    browser.press("/");
+    browser.type_text(words);
+    assert!(!browser.texts(".tree .row").is_empty(), "{words} is not found");
+    browser.press("Enter Escape");
+    browser.text(".pane [aria-selected=true] .value")
+}
+
 /// In a row, at a part of the width.
 fn on_wave(browser: &mut Browser, row: u32, across: f64) -> Point {
     let (x, top) = browser.point(".waves", "", (across, 0.0));
@@ -44,7 +59,7 @@ fn on_wave(browser: &mut Browser, row: u32, across: f64) -> Point {
 }
 
 /// The time that a click at a part of the width gives, in a row with no change to snap to.
-fn nanoseconds_at(browser: &mut Browser, across: f64) -> f64 {
+pub fn nanoseconds_at(browser: &mut Browser, across: f64) -> f64 {
     let point = on_wave(browser, 10, across);
     browser.click_at(point, "");
     browser.text(CURSOR).strip_suffix(" ns").unwrap().parse().unwrap()
@@ -78,7 +93,7 @@ fn cursors_give_values_and_their_difference() {
     assert_eq!(browser.texts("[aria-invalid=true]"), ["soon"]);
     browser.press("Escape");
 
-    browser.until("location.hash.includes('cursor=250')");
+    browser.until("location.hash.includes('cursor=250ns')");
     browser.reload();
     assert_eq!(browser.texts(VALUES), ["1", "25", "1", "0"], "the view outlasts a reload");
 }
@@ -185,4 +200,104 @@ fn tens_of_thousands_of_signals_put_few_rows_in_the_document() {
     browser.press("Enter Escape r");
     assert_eq!(browser.text(".pane [aria-selected=true]"), "lane29999.data[15:0]29999");
     assert!(browser.texts(".row").len() < 80);
+}
+
+#[test]
+fn a_value_that_does_not_fit_keeps_its_magnitude_and_its_ends() {
+    let space = page_of(&format!(
+        "$var real 64 a volts $end $var wire 64 b word $end $var wire 256 c line $end $enddefinitions $end
+         #0 r3.3000000000000005e-10 a b{word:b} b b{word:b}{word:064b}{word:064b}{word:064b} c #10 r0 a b1 b #100\n",
+        word = 0xfedc_ba98_7654_3210_u64,
+    ));
+    let Some(browser) = &mut Browser::open(&space, "t.html") else { return };
+    assert_eq!(browser.texts(VALUES), ["3.3000000000000005e-10", "fedcba9876543210", "fedcba9876…9876543210"]);
+    let is_cut = "[...document.querySelectorAll('.pane .value')].some((it) => it.scrollWidth > it.clientWidth)";
+    assert_eq!(browser.eval(is_cut), false);
+
+    browser.eval(
+        "window.drawn = [];
+         const original = CanvasRenderingContext2D.prototype.fillText;
+         CanvasRenderingContext2D.prototype.fillText = function (text, ...all) {
+           if (this.canvas.matches('.waves')) drawn.push(text);
+           original.call(this, text, ...all);
+         };",
+    );
+    browser.press("f");
+    let drawn: Vec<String> = serde_json::from_value(browser.eval("drawn")).unwrap();
+    assert_eq!(drawn[0], "≈3.3e-10");
+    assert!(drawn[2].starts_with("fed") && drawn[2].contains('…') && drawn[2].ends_with("210"), "{drawn:?}");
+    browser.screenshot("fit");
+
+    let (x, y) = browser.point(".head .splitter", "", (0.5, 0.5));
+    browser.drag((x, y), (x + 340.0, y));
+    assert_eq!(browser.texts(VALUES)[2], "fedcba9876543210".repeat(4), "a wider column is used");
+}
+
+#[test]
+fn a_typed_time_has_the_unit_of_the_axis_and_is_never_lost() {
+    let space = page_of("$timescale 1ps $end $var wire 1 ! a $end $enddefinitions $end #0 0! #400000 1!\n");
+    let Some(browser) = &mut Browser::open(&space, "t.html") else { return };
+    go_to(browser, "100");
+    assert_eq!(browser.text(CURSOR), "100 ns");
+
+    go_to(browser, "1,5 ns");
+    assert_eq!(browser.text(".cursor [role=alert]"), "Write a fraction with a point, as in 1.5.");
+    browser.screenshot("wrong-time");
+    browser.press("Escape");
+    assert_eq!([browser.text(CURSOR), browser.text(".cursor [role=alert]")], ["100 ns", ""]);
+
+    browser.press("g");
+    browser.type_text("1,500 ps");
+    browser.press("Tab");
+    browser.type_text("2");
+    browser.press("Tab");
+    assert_eq!([browser.text(CURSOR), browser.text(".difference")], ["1.5 ns", "Δ 500 ps 2 GHz"]);
+}
+
+#[test]
+fn one_bit_wires_with_indices_are_found_each_by_itself() {
+    let wires = |name: &str, order: &[u32]| -> String {
+        order.iter().map(|n| format!("$var wire 1 w{n} {name}[{n}] $end ")).collect()
+    };
+    let escaped = wires("\\q", &[0, 10, 11, 1, 2, 3, 4, 5, 6, 7, 8, 9]);
+    let split = wires("bus ", &[7, 6, 5, 4]);
+    let zeros: String = (0..12).map(|n| format!("0w{n} ")).collect();
+    let space = page_of(&format!(
+        "$scope module top $end {escaped}{split}$upscope $end $enddefinitions $end #0 {zeros} #3 1w4 #5 1w5 #7 xw10 #9\n"
+    ));
+    let Some(browser) = &mut Browser::open(&space, "t.html") else { return };
+    let names: Vec<_> = (0..12).map(|n| format!("\\q[{n}]")).chain(["bus[7:4]".into()]).collect();
+    assert_eq!(browser.texts(NAMES), names);
+    assert_eq!(find(browser, "q[5]"), "0");
+    browser.press("ArrowRight");
+    assert_eq!(browser.text(CURSOR), "5");
+    browser.press("End");
+    let shown = ["q[5]", "q[6]", "q[10]", "bus", "bus[5]", "bus[6]"].map(|name| find(browser, name));
+    assert_eq!(shown, ["1", "0", "x", "3", "1", "0"]);
+}
+
+#[test]
+fn several_rows_move_and_take_a_radix_together() {
+    let space = counter(40);
+    let Some(browser) = &mut Browser::open(&space, "t.html") else { return };
+    go_to(browser, "200");
+    browser.press("Shift+ArrowDown");
+    let [from, to] = ["clk", "clock"].map(|name| browser.point(".pane .row", name, (0.5, 0.5)));
+    browser.drag(from, to);
+    assert_eq!(browser.texts(NAMES), ["clock", "stall", "clk", "count[31:0]"]);
+    browser.press("Alt+ArrowUp");
+    assert_eq!(browser.texts(NAMES), ["clock", "clk", "count[31:0]", "stall"]);
+    browser.press("Ctrl+a r r");
+    assert_eq!(browser.text("[aria-label=Radix]"), "signed");
+    assert_eq!(browser.texts(VALUES), ["1", "1", "20", "x"]);
+}
+
+#[test]
+fn a_click_on_the_ruler_snaps() {
+    let space = counter(40);
+    let Some(browser) = &mut Browser::open(&space, "t.html") else { return };
+    browser.press("ArrowDown");
+    let near_edge = browser.point(".ruler", "", (172.0 / 410.0, 0.5));
+    browser.click_at(near_edge, "");
+    assert_eq!(browser.text(CURSOR), "170 ns");
 }

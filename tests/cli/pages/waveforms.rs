@@ -1,7 +1,7 @@
 //! What `--to wave-page` reads, and what it refuses.
 
 use super::browser::Browser;
-use super::viewer::{VALUES, go_to, page_of};
+use super::viewer::{VALUES, go_to, page_of, whole_values};
 use crate::space::{REPOSITORY, Space, assert_names};
 
 const BENCH: &str = "module tb;
@@ -31,14 +31,17 @@ fn every_kind_of_value_shows_in_every_radix() {
     assert_eq!(browser.texts(VALUES)[..7], ["xx", "xx", "0", "0", "IDLE", "", "0"]);
     go_to(&mut browser, "2.44 ns");
     let wide = format!("2{}1", "0".repeat(31));
-    assert_eq!(browser.texts(VALUES), ["Zz", "Zz", "z", "-0.0015", "READ é", "", "-2", &wide, "3dcccccd", "9", ""]);
+    assert_eq!(
+        whole_values(&mut browser),
+        ["Zz", "Zz", "z", "-0.0015", "READ é", "", "-2", &wide, "3dcccccd", "9", ""]
+    );
     browser.screenshot("kinds");
 
     let mut radixes = |name: &str, count: usize| -> Vec<_> {
         browser.click(".pane .row", name);
         let next = |_| {
             browser.press("r");
-            browser.text(".pane [aria-selected=true] .value")
+            browser.eval("document.querySelector('.pane [aria-selected=true] .value').title")
         };
         (0..count).map(next).collect()
     };
@@ -62,10 +65,11 @@ fn the_planner_reaches_a_page_from_a_program_and_from_a_bench() {
     space.ok("tb.sv -o bench.html");
     let Some(mut browser) = Browser::open(&space, "bench.html") else { return };
     browser.press("End");
-    assert_eq!(browser.texts(VALUES)[1..], [format!("4{}", "0".repeat(22)), "512".into()]);
+    assert_eq!(whole_values(&mut browser)[1..], [format!("004{}", "0".repeat(22)), "512".into()]);
 
     browser.visit("calyx.html");
     browser.screenshot("calyx");
+    assert_eq!(browser.text(".top .spring"), "740 ticks", "the design has no timescale");
     browser.press("/");
     browser.type_text("main.dot.read_data");
     browser.press("Enter Escape End r");

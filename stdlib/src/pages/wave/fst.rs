@@ -1,6 +1,11 @@
-//! Checks the lengths in an FST file, by which its reader seeks and allocates without a doubt.
+//! Checks the lengths in an FST file, by which its reader seeks and allocates without a doubt, and finds its notes.
+
+use std::io::Cursor;
 
 use anyhow::{Context, Result, ensure};
+use fst_reader::{FstHierarchyEntry, FstReader};
+
+use super::Notes;
 
 const HEADER: u8 = 0;
 const GEOMETRY: u8 = 3;
@@ -38,6 +43,18 @@ pub(super) fn check(bytes: &[u8]) -> Result<()> {
     }
     ensure!(is_whole, CUT);
     Ok(())
+}
+
+/// `wellen` keeps a file's comments to itself.
+pub(super) fn notes(bytes: &[u8]) -> Option<Notes> {
+    let mut notes = Notes::default();
+    let mut reader = FstReader::open(Cursor::new(bytes)).ok()?;
+    let read = reader.read_hierarchy(|entry| {
+        if let FstHierarchyEntry::Comment { string } = entry {
+            notes.read(&string);
+        }
+    });
+    read.ok().map(|()| notes)
 }
 
 /// A block of changes has three times, the values at its start, the changes, their index, and the table of times.

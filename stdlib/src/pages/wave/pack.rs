@@ -11,12 +11,14 @@ use serde::Serialize;
 use wellen::simple::Waveform;
 use wellen::{BitVecRef, Hierarchy, ItemRef, SignalEncoding, SignalRef, SignalValueRef, Var, VarType};
 
+use super::notes::{Failure, Notes, Types};
 use super::{MAX_DEPTH, MAX_VALUES, MAX_WIDTH, TOO_LARGE};
 
 /// JavaScript's numbers are whole up to here.
 const MAX_TIME: u64 = 1 << 53;
 
 #[derive(Default, Serialize)]
+#[serde(rename_all = "camelCase")]
 pub(super) struct Index {
     timescale: Option<Timescale>,
     start: u64,
@@ -24,6 +26,9 @@ pub(super) struct Index {
     scopes: Vec<Scope>,
     variables: Vec<Variable>,
     signals: Vec<Signal>,
+    types: Types,
+    failures: Vec<Failure>,
+    failure_count: u64,
 }
 
 #[derive(Serialize)]
@@ -49,6 +54,9 @@ struct Variable {
     signed: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
     names: Option<BTreeMap<String, String>>,
+    /// Whether the file has each of its bits as a wire, which `wellen` has joined.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    joined: bool,
 }
 
 #[derive(Serialize)]
@@ -63,8 +71,9 @@ struct Signal {
     texts: Vec<String>,
 }
 
-pub(super) fn pack(waveform: &mut Waveform) -> Result<(Index, Vec<u8>)> {
-    let mut index = Index::default();
+pub(super) fn pack(waveform: &mut Waveform, notes: Notes) -> Result<(Index, Vec<u8>)> {
+    let Notes { types, failures, failure_count } = notes;
+    let mut index = Index { types, failures, failure_count, ..Index::default() };
     let times = index.take_times(waveform)?;
     let signals = Vec::from_iter(index.take_names(waveform.hierarchy())?);
     waveform.load_signals(&signals);
@@ -92,6 +101,7 @@ impl Index {
             let scale = if is_round { self.timescale.as_mut() } else { None };
             scale.context("a page can hold no time past 2^53 of the shortest steps")?.exponent += 1;
             times.iter_mut().for_each(|time| *time /= 10);
+            self.failures.iter_mut().for_each(|failure| failure.time /= 10);
         }
         (self.start, self.end) = (*times.first().unwrap_or(&0), *times.last().unwrap_or(&0));
         Ok(times)
@@ -135,7 +145,9 @@ fn variable(var: &Var, hierarchy: &Hierarchy, scope: usize, signal: usize) -> Va
         var.var_type(),
         VarType::Integer | VarType::Int | VarType::ShortInt | VarType::LongInt | VarType::Byte
     );
-    Variable { name: var.name(hierarchy).into(), scope, signal, range, signed, names }
+    let is_bit = |&wire: &SignalRef| hierarchy.get_signal_tpe(wire) == Some(SignalEncoding::BitVector(1));
+    let joined = hierarchy.get_derived_signal(var.signal_ref()).is_some_and(|whole| whole.inputs().iter().all(is_bit));
+    Variable { name: var.name(hierarchy).into(), scope, signal, range, signed, names, joined }
 }
 
 fn pack_signal(signal: &wellen::Signal, encoding: SignalEncoding, times: &[u64], out: &mut Vec<u8>) -> Result<Signal> {

@@ -1,8 +1,8 @@
-//! Finds the first mistake in a VCD file, and where it is.
+//! Finds the first mistake in a VCD file, and where it is. On the way it reads the notes.
 
 use rustc_hash::FxHashMap;
 
-use super::{MAX_DEPTH, MAX_VALUES, MAX_WIDTH, TOO_LARGE};
+use super::{MAX_DEPTH, MAX_VALUES, MAX_WIDTH, Notes, TOO_LARGE};
 use crate::text::shorten;
 
 /// An offset in the text, and what is wrong there.
@@ -16,13 +16,14 @@ enum Kind {
 }
 
 /// Gives the offset at which the changes begin.
-pub(super) fn check(text: &str) -> Result<usize, Mistake> {
-    let (kinds, body) = declarations(text)?;
-    changes(text, body, &kinds)?;
-    Ok(body)
+pub(super) fn check(text: &str) -> Result<(usize, Notes), Mistake> {
+    let mut notes = Notes::default();
+    let (kinds, body) = declarations(text, &mut notes)?;
+    changes(text, body, &kinds, &mut notes)?;
+    Ok((body, notes))
 }
 
-fn declarations(text: &str) -> Result<(FxHashMap<&str, Kind>, usize), Mistake> {
+fn declarations<'a>(text: &'a str, notes: &mut Notes) -> Result<(FxHashMap<&'a str, Kind>, usize), Mistake> {
     let mut kinds = FxHashMap::default();
     let mut rest = text;
     let mut depth = 0;
@@ -47,6 +48,7 @@ fn declarations(text: &str) -> Result<(FxHashMap<&str, Kind>, usize), Mistake> {
         rest = after;
         match command.split_ascii_whitespace().take(4).collect::<Vec<_>>()[..] {
             ["$enddefinitions"] => return Ok((kinds, text.len() - rest.len())),
+            ["$comment", ..] => notes.read(&command["$comment".len()..]),
             ["$timescale", ref words @ ..] if !is_timescale(&words.concat()) => {
                 return fail("a timescale is a whole number and a unit from `s` to `zs`");
             }
@@ -67,9 +69,10 @@ fn declarations(text: &str) -> Result<(FxHashMap<&str, Kind>, usize), Mistake> {
     }
 }
 
-fn changes(text: &str, body: usize, kinds: &FxHashMap<&str, Kind>) -> Result<(), Mistake> {
+fn changes(text: &str, body: usize, kinds: &FxHashMap<&str, Kind>, notes: &mut Notes) -> Result<(), Mistake> {
     let mut words = text[body..].split_ascii_whitespace();
-    let fail = |word: &str, problem: String| Err((word.as_ptr().addr() - text.as_ptr().addr(), problem));
+    let offset = |word: &str| word.as_ptr().addr() - text.as_ptr().addr();
+    let fail = |word: &str, problem: String| Err((offset(word), problem));
     let mut now = 0;
     let mut size = 0;
     let mut open = None;
@@ -90,7 +93,13 @@ fn changes(text: &str, body: usize, kinds: &FxHashMap<&str, Kind>) -> Result<(),
             }
             b'$' => {
                 open = match word {
-                    "$comment" => (!words.any(|word| word == "$end")).then_some(word),
+                    "$comment" => match words.find(|word| *word == "$end") {
+                        Some(end) => {
+                            notes.read(&text[offset(word) + word.len()..offset(end)]);
+                            None
+                        }
+                        None => Some(word),
+                    },
                     "$dumpvars" | "$dumpall" | "$dumpon" | "$dumpoff" => Some(word),
                     "$end" => None,
                     _ => return fail(word, format!("`{}` cannot stand among the changes", shorten(word))),
