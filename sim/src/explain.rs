@@ -65,6 +65,7 @@ fn interpreted_logic(design: &ir::Design, jit: &Jit) -> Result<Vec<String>> {
         let judge = Judge::new(design);
         let explain = |(id, reason): (ProcessId, String)| match judge.explain(&design.processes[id.index()]) {
             Some(cause) => line(design, id, "process", &format!("is no plain logic, because {cause}; it {reason}")),
+            None if design.processes[id.index()].kind == ir::ProcessKind::Thread => line(design, id, "thread", &reason),
             None => line(design, id, "process", &reason),
         };
         Ok(jit.refused().map_err(Error::new)?.into_iter().map(explain).collect())

@@ -1,7 +1,8 @@
 //! Finds the threads that keep a clock's cycles from running in machine code alone.
 
-use fud3_sim_ir::{Design, Node, Process, ProcessId, ProcessKind, Stmt, Usage, VarId, Verification, walk};
-use fud3_sim_passes::Poll;
+use fud3_sim_ir::{
+    Design, ExprKind, Node, Process, ProcessId, ProcessKind, Stmt, Trigger, Usage, VarId, Verification, walk,
+};
 use fud3_sim_passes::clocks::{FreeClock, free_clocks};
 
 /// Each such thread, with the words that follow "this thread". One that only wakes a fixed few times is left out.
@@ -29,10 +30,8 @@ impl Survey<'_> {
         if usage.waits.iter().any(|var| design.vars[var.index()].name == Verification::WAKE) {
             return None;
         }
-        if let Some(clock) = FreeClock::of(&thread.body) {
-            let other = self.clocks.iter().find(|&&other| other != clock.var)?;
-            let [own, other] = [clock.var, *other].map(|var| design.var_path(var));
-            return Some(format!("drives the clock `{own}`, whose cycles the edges of `{other}` interrupt"));
+        if FreeClock::of(&thread.body).is_some() {
+            return None;
         }
         let tasks = usage.routines.iter().map(|routine| &design.routines[routine.index()].body);
         let mut reason = None;
@@ -48,9 +47,6 @@ impl Survey<'_> {
 
     fn busy_loop(&self, stmt: &Stmt) -> Option<String> {
         let Stmt::While { body, location, .. } = stmt else { return None };
-        if Poll::of_loop(self.design, stmt).is_some() {
-            return None;
-        }
         let mut cause = None;
         walk(body, &mut |node| {
             if let (None, Node::Stmt(stmt)) = (&cause, node) {
@@ -60,17 +56,24 @@ impl Survey<'_> {
         Some(format!("wakes {} in each round of the loop at {}", cause?, self.design.describe(*location)))
     }
 
-    /// What a statement waits for, if it waits.
+    /// What a statement waits for, if that is not a clock.
     fn wait(&self, stmt: &Stmt) -> Option<String> {
+        let is_clock = |it: &Trigger| matches!(it.value.kind, ExprKind::Var(var) if self.clocks.contains(&var));
         match stmt {
             Stmt::Delay(_) => Some("after a delay".to_owned()),
+            Stmt::Await(triggers) if triggers.iter().any(is_clock) => None,
             Stmt::Await(_) | Stmt::Wait(_) => {
                 let vars = Usage::of(self.design, [Node::Stmt(stmt)]).waits;
                 let names: Vec<String> = vars.iter().map(|&var| format!("`{}`", self.design.var_path(var))).collect();
                 Some(if names.is_empty() { "for a local".to_owned() } else { format!("for {}", names.join(" or ")) })
             }
             Stmt::Call(call) if self.suspends[call.callee.index()] => {
-                Some(format!("within `{}`", self.design.routines[call.callee.index()].name))
+                let task = &self.design.routines[call.callee.index()];
+                let is_own = |node| matches!(node, Node::Stmt(stmt) if stmt.is_timing() && self.wait(stmt).is_some());
+                task.body
+                    .iter()
+                    .any(|stmt| Node::Stmt(stmt).any(&mut { is_own }))
+                    .then(|| format!("within `{}`", task.name))
             }
             _ => None,
         }

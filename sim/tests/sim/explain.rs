@@ -32,7 +32,7 @@ fn a_reason_names_the_variable_or_the_call() {
             "after the interpreted process at t.sv:2",
         ),
     ] {
-        let reasons = explain(items, Settings::new());
+        let reasons = explain(items, Settings::new().without("benches"));
         assert!(reasons.contains(reason), "{items}\n{reasons}");
     }
 }
@@ -40,15 +40,25 @@ fn a_reason_names_the_variable_or_the_call() {
 #[test]
 fn a_thread_is_listed_if_it_keeps_the_scheduler_busy() {
     for (items, reason) in [
-        ("initial forever @(posedge clk) a = a * 3;", "wakes for `t.clk` in each round of the loop at t.sv:2"),
+        ("initial forever @(b) a = a * 3;", "wakes for `t.b` in each round of the loop at t.sv:2"),
+        ("initial forever @(posedge clk) queue.push_front(a);", "changes a queue at t.sv:2"),
         ("initial forever #7 a = a * 3;", "wakes after a delay"),
-        ("logic other = 0; always #7 other = !other;", "drives the clock `t.other`, whose cycles the edges of `t.clk`"),
         ("initial #7 force a = 1;", "forces `t.a`"),
     ] {
         let reasons = explain(items, Settings::new());
         assert!(reasons.contains(&format!("t.sv:2: this thread in `t` {reason}")), "{items}\n{reasons}");
     }
-    assert_eq!(explain("initial begin #3 a = 1; repeat (99) @(posedge clk); $finish; end", Settings::new()), "");
+}
+
+#[test]
+fn what_the_clock_loop_runs_is_not_listed() {
+    for items in [
+        "initial begin #3 a = 1; repeat (99) @(posedge clk); $finish; end",
+        "logic other = 0; always #7 other = !other; initial forever @(posedge other) queue.push_back($urandom);",
+        "always @(posedge clk) b = $random; always @(negedge clk) if (queue.size() > 0) y <= b + queue.pop_front();",
+    ] {
+        assert_eq!(explain(items, Settings::new()), "", "{items}");
+    }
 }
 
 #[test]

@@ -19,7 +19,7 @@ fn bench(body: &str) -> String {
     )
 }
 
-/// The reasons for which processes stay in the interpreter. Both engines must print the same.
+/// The reasons for which processes stay in the interpreter, outside the clock loop. Both engines must print the same.
 #[track_caller]
 fn refusals(body: &str) -> Vec<String> {
     let printed = run_on_both(&compile(&bench(body)).unwrap()).printed;
@@ -28,7 +28,9 @@ fn refusals(body: &str) -> Vec<String> {
     let tree = fud3_sim_verilog_syntax::parse_text("t.sv", &bench(body), &mut sources).unwrap();
     let mut design = fud3_sim_verilog::elaborate(&tree, &sources, &Default::default()).unwrap().design;
     fud3_sim_passes::run(&mut design, &Default::default(), |_, _| {}).unwrap();
-    let refused = Jit::new(Arc::new(design), Options::default()).refused().unwrap();
+    let mut options = Options::default();
+    options.optimizations.benches = false;
+    let refused = Jit::new(Arc::new(design), options).refused().unwrap();
     refused.into_iter().map(|(_, reason)| reason).collect()
 }
 

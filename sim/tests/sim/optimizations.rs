@@ -31,6 +31,8 @@ fn section(listing: &str, title: &str) -> String {
 #[track_caller]
 fn kernel(optimization: &str, title: &str, design: &Design) -> String {
     let settings = || Settings::new().prune(optimization == "dead-state");
+    // Blocks would hide what the others do to the trigger kernel.
+    let settings = || if optimization == "activity" { settings() } else { settings().without("activity") };
     let [on, off] = [settings(), settings().without(optimization)].map(|it| design.dump("kernels", &it).unwrap());
     assert_ne!(section(&on, title), section(&off, title));
     section(&on, title)
@@ -72,8 +74,8 @@ fn dead_state() {
     let design = design("shown unseen", &(counters + "(process final (eval (builtin unit (print now %d) shown#1)))"));
     expect![[r#"
         cycle of t.clk:
-          t5:8 = Add t.shown 1
-          t.shown = t5
+          t3:8 = Add t.shown 1
+          t.shown = t3
     "#]]
     .assert_eq(&kernel("dead-state", "cycle", &design));
 }
@@ -84,20 +86,20 @@ fn switches() {
     let design = design("a q", &clocked(&format!("(case (slice 2 a#1 0) {arms})")));
     expect![[r#"
         cycle of t.clk:
-          t3:2 = Slice(0) t.a
-          branch t3
+          t14:2 = Slice(0) t.a
+          branch t14
           0:
-            t7:8 = Mul t.q 3
-            t.q = t7
+            t5:8 = Mul t.q 3
+            t.q = t5
           1:
-            t9:8 = Mul t.q 5
-            t.q = t9
+            t7:8 = Mul t.q 5
+            t.q = t7
           2:
-            t11:8 = Mul t.q 7
-            t.q = t11
+            t9:8 = Mul t.q 7
+            t.q = t9
           3:
-            t13:8 = Mul t.q 9
-            t.q = t13
+            t11:8 = Mul t.q 9
+            t.q = t11
     "#]]
     .assert_eq(&kernel("switches", "cycle", &design));
 }
@@ -107,14 +109,14 @@ fn conditional() {
     let design = design("a b q", &clocked("(update q#3 (choose (when (lt b#2 a#1) (div a#1 b#2)) a#1))"));
     expect![[r#"
         cycle of t.clk:
-          t5:1 = Less t.b t.a
-          branch t5
+          t3:1 = Less t.b t.a
+          branch t3
           0:
-            t7:8 = t.a
+            t5:8 = t.a
           1:
-            t6:8 = Div t.a t.b
-            t7:8 = t6
-          t.q = t7
+            t4:8 = Div t.a t.b
+            t5:8 = t4
+          t.q = t5
     "#]]
     .assert_eq(&kernel("conditional", "cycle", &design));
 }
@@ -125,8 +127,8 @@ fn in_place() {
     expect![[r#"
         cycle of t.clk:
           t.b = t.a
-          t5:8 = Add t.a 1
-          t.a = t5
+          t3:8 = Add t.a 1
+          t.a = t3
     "#]]
     .assert_eq(&kernel("in-place", "cycle", &design));
 }
@@ -146,6 +148,74 @@ fn reuse() {
           scratch[7] = t.clk
     "#]]
     .assert_eq(&kernel("reuse", "trigger", &design));
+}
+
+#[test]
+fn words() {
+    let bit = |n| format!("(and (slice 1 a#1 {n}) (not (slice 1 b#2 {n})))");
+    let bits: String = (0..8).rev().map(bit).collect();
+    let design = design("a b q", &clocked(&format!("(update q#3 (concat {bits}))")));
+    expect![[r#"
+        cycle of t.clk:
+          t3:8 = Not t.b
+          t4:8 = And t.a t3
+          t.q = t4
+    "#]]
+    .assert_eq(&kernel("words", "cycle", &design));
+}
+
+#[test]
+fn activity() {
+    let design = design("a q", &clocked("(update q#2 (mul a#1 a#1))"));
+    expect![[r#"
+        trigger:
+          scratch[10] = 0
+          t7:1 = Not scratch[7]
+          t8:1 = And t.clk t7
+          t10:1 = Or scratch[8] t8
+          scratch[16] = t10
+          scratch[17] = t10
+          scratch[7] = t.clk
+          branch scratch[17]
+          1:
+            branch scratch[16]
+            1:
+              t18:32 = And scratch[11] 1
+              branch t18
+              1:
+                scratch[11] = 0 under 1
+                t15:8 = Mul t.a t.a
+                t.q <= t15
+    "#]]
+    .assert_eq(&kernel("activity", "trigger", &design));
+}
+
+#[test]
+fn clocks() {
+    let other = r#"(var slow#2 "slow" 1) (process thread (while 1'd1 (delay 64'd7) (assign slow#2 (not slow#2))))"#;
+    let design = design("q", &(other.to_owned() + "(process (clocked (rise slow#2)) (update q#1 (not q#1)))"));
+    let listing = kernel("clocks", "cycle", &design);
+    assert!(listing.starts_with("cycle of t.clk and t.slow:") && listing.contains("t.q = "), "{listing}");
+}
+
+#[test]
+fn benches() {
+    let steps = "(await (rise clk#0)) (assign q#1 (add q#1 8'd1)) (await (rise clk#0)) (assign q#1 (mul q#1 8'd3))";
+    let design = design("q", &format!("(process thread (while 1'd1 {steps}))"));
+    expect![[r#"
+        cycle of t.clk:
+          t3:1 = Equal position#4 0
+          t5:1 = Equal position#4 1
+          t8:8 = Mul t.q 3
+          t9:8 = Pick t5 t.q t8
+          t11:8 = Add t.q 1
+          t12:8 = Pick t3 t9 t11
+          t.q = t12
+          t14:2 = Pick t5 position#4 0
+          t15:2 = Pick t3 t14 1
+          position#4 = t15
+    "#]]
+    .assert_eq(&kernel("benches", "cycle", &design));
 }
 
 #[test]
@@ -171,9 +241,9 @@ fn clock_loop() {
     let design = design("a q", &(clocked("(update q#2 a#1)") + falling));
     expect![[r#"
         cycle of t.clk:
-          t5:8 = Add t.q 1
-          t.a = t5
-          t.q = t5
+          t3:8 = Add t.q 1
+          t.a = t3
+          t.q = t3
     "#]]
     .assert_eq(&kernel("clock-loop", "cycle", &design));
 }
@@ -183,8 +253,8 @@ fn specialize() {
     let design = design("state x", &machine("state#1", "x#2", 8));
     expect![[r#"
         cycle of t.clk when t.state = 0:
-          t8:30 = Slice(0) t.x
-          t9:32 = Concat 0 t8
+          t15:30 = Slice(0) t.x
+          t9:32 = Concat 0 t15
           t10:32 = Not t.x
           t12:32 = Div t10 3
           t13:32 = Add t9 t12

@@ -2,6 +2,7 @@
 //!
 //! `SEEDS=1000..21000` chooses other designs, for a longer run. A design that fails is reduced and printed.
 
+mod bench;
 mod design;
 mod expr;
 mod mixed;
@@ -127,6 +128,27 @@ fn machine_code_agrees_with_the_interpreter_where_the_two_share_a_design() {
         assert!(printed.contains(&"count 60".to_owned()), "seed {seed} ended early: {printed:?}");
     }
     faults.assert_none();
+}
+
+#[test]
+fn the_clock_loop_runs_a_bench_as_the_scheduler_does() {
+    let mut faults = Faults::default();
+    for seed in seeds(0..16) {
+        let printed = faults.compare_engines(seed, bench::design(seed));
+        assert!(printed.contains(&"done".to_owned()), "seed {seed} ended early: {printed:?}");
+    }
+    faults.assert_none();
+}
+
+#[test]
+fn blocks_alone_agree_with_the_interpreter() {
+    for seed in seeds(300..306) {
+        for text in [design::design(seed), design::with_delays(seed), mixed::design(seed), bench::design(seed)] {
+            let design = compile(&text).unwrap();
+            let reference = run(&design, Settings::new().engine(Engine::Interpreter));
+            assert_eq!(run(&design, optimized().without("clock-loop")), reference, "seed {seed}:\n{text}");
+        }
+    }
 }
 
 #[test]

@@ -60,6 +60,18 @@ impl Layout {
         Self { offsets, starts, plane_gaps, register_words, vector_words, words }
     }
 
+    /// With more variables, whose ids and words follow all the others.
+    pub fn extended(&self, types: &[Type]) -> Self {
+        let mut layout = self.clone();
+        for ty in types {
+            layout.starts.push((layout.words, VarId(layout.offsets.len() as u32)));
+            layout.offsets.push(layout.words);
+            layout.plane_gaps.push(ty.plane_gap());
+            layout.words += ty.words().unwrap_or(0);
+        }
+        layout
+    }
+
     /// The variable's first word, if it lives here.
     #[inline]
     pub fn offset(&self, var: VarId) -> Option<usize> {

@@ -156,6 +156,21 @@ impl Value {
         }
     }
 
+    /// Writes a vector as [`load`](Self::load) reads one of this type.
+    pub fn store(&self, ty: &Type, stored: &mut [u64]) {
+        let Some(logic) = self.to_logic() else { return };
+        let count = logic.ones().words().len();
+        if ty.is_logic() {
+            logic
+                .planes()
+                .iter()
+                .zip(stored.chunks_mut(count))
+                .for_each(|(plane, to)| to.copy_from_slice(plane.words()));
+        } else {
+            stored[..count].copy_from_slice(logic.ones().words());
+        }
+    }
+
     /// The bits of a vector, if none is X or Z.
     #[inline]
     pub fn as_bits(&self) -> Option<&Bits> {
@@ -228,8 +243,12 @@ impl Key {
 }
 
 impl Ord for Key {
+    #[inline]
     fn cmp(&self, other: &Self) -> Ordering {
-        self.0.compare(&other.0, false)
+        match (&self.0, &other.0) {
+            (Value::Bits(a), Value::Bits(b)) if a.width() <= 64 && b.width() <= 64 => a.low_word().cmp(&b.low_word()),
+            (a, b) => a.compare(b, false),
+        }
     }
 }
 

@@ -1,4 +1,4 @@
-//! The specialized versions of one clock's cycle, which grow in the background while runs use them.
+//! The specialized versions of a clock loop's cycle, which grow in the background while runs use them.
 
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
@@ -10,7 +10,7 @@ use rustc_hash::FxHashSet;
 use crate::Error;
 use crate::code::Code;
 use crate::compiled::Model;
-use crate::shared::{Shared, on_pool, pool};
+use crate::shared::Shared;
 use crate::version::{self, Compiler, Description, Version};
 
 /// Past either, the code no longer fits any cache and further states run unspecialized.
@@ -61,7 +61,6 @@ pub(crate) enum Request {
 }
 
 pub(crate) struct Specializer {
-    pub clock: usize,
     /// What its cycle takes to be known, and the loop for that. Without it, the cycle is the model's own.
     pub assumed: Option<(Knowledge, Code)>,
     cycle: OnceLock<Cycle>,
@@ -73,9 +72,8 @@ pub(crate) struct Specializer {
 }
 
 impl Specializer {
-    pub fn new(shared: &Shared, clock: usize, assumed: Option<(Knowledge, Code)>) -> Self {
-        let cache_name =
-            format!("versions of clock {clock}, given {:?}", assumed.as_ref().map(|(knowledge, _)| knowledge));
+    pub fn new(shared: &Shared, assumed: Option<(Knowledge, Code)>) -> Self {
+        let cache_name = format!("versions, given {:?}", assumed.as_ref().map(|(knowledge, _)| knowledge));
         let recall = || {
             let (plan, descriptions, wanted) = shared.recall(&cache_name)?;
             let mut automaton = Automaton::new(plan, wanted);
@@ -83,7 +81,6 @@ impl Specializer {
         };
         let automaton = Mutex::new(recall().unwrap_or_default());
         Self {
-            clock,
             assumed,
             cycle: OnceLock::new(),
             cache_name,
@@ -95,12 +92,12 @@ impl Specializer {
 
     /// Only on the pool, unless it has been [built](Self::built_cycle).
     pub fn cycle<'a>(&'a self, model: &'a Model) -> &'a Cycle {
-        let general = &model.cycles[self.clock];
+        let general = model.looped_cycle();
         self.assumed.as_ref().map_or(general, |(knowledge, _)| self.cycle.get_or_init(|| general.assuming(knowledge)))
     }
 
     pub fn built_cycle<'a>(&'a self, shared: &'a Shared) -> Option<&'a Cycle> {
-        if self.assumed.is_some() { self.cycle.get() } else { Some(&shared.built_model()?.cycles[self.clock]) }
+        if self.assumed.is_some() { self.cycle.get() } else { shared.built_model()?.cycle.as_ref() }
     }
 
     pub fn automaton(&self) -> MutexGuard<'_, Automaton> {
@@ -126,15 +123,13 @@ impl Specializer {
         if self.is_busy.swap(true, Ordering::AcqRel) {
             return;
         }
-        let eager = shared.options.eager;
         let this = self.clone();
-        let shared = shared.clone();
-        let job = move || {
-            if this.serve(&shared, request).is_ok() {
+        let owned = shared.clone();
+        shared.spawn(move || {
+            if this.serve(&owned, request).is_ok() {
                 this.is_busy.store(false, Ordering::Release);
             }
-        };
-        _ = if eager { on_pool(job) } else { pool().map(|pool| pool.spawn(job)) };
+        });
     }
 
     fn serve(&self, shared: &Arc<Shared>, request: Request) -> Result<(), Error> {

@@ -4,7 +4,7 @@ use fud3_sim_netlist::scratch::{LOG, STATUS};
 use fud3_sim_runtime::WordWrite;
 
 use crate::code::Code;
-use crate::codegen::{DELAYED, LOG_ENTRY, Needs, Shape};
+use crate::codegen::{DELAYED, HEARD, LOG_ENTRY, Needs, Shape};
 
 type Entry = unsafe extern "C" fn(*mut u64, *mut u64, u64, u64) -> u64;
 
@@ -21,6 +21,11 @@ pub(crate) unsafe fn enter(entry: usize, state: &mut [u64], scratch: &mut [u64],
         let entry = std::mem::transmute::<*const (), Entry>(std::ptr::with_exposed_provenance(entry));
         entry(state.as_mut_ptr(), scratch.as_mut_ptr(), argument, limit)
     }
+}
+
+/// What a kernel calls for a random number. It takes a seed and two bounds.
+pub(crate) extern "C" fn draw(_context: usize, &[seed, a, b]: &[u64; 3]) -> u64 {
+    fud3_sim_runtime::draw(seed as u32, a as u32, b as u32).into()
 }
 
 /// What one instance of a design keeps beside its state.
@@ -68,7 +73,7 @@ impl Buffers {
     }
 
     #[cold]
-    fn grow(&mut self, needs: Needs) {
+    pub fn grow(&mut self, needs: Needs) {
         self.scratch.resize(needs.scratch.max(self.scratch.len()), 0);
         self.log.resize((self.logged + needs.log).max(self.log.len()), 0);
     }
@@ -83,14 +88,17 @@ impl Buffers {
         self.logged
     }
 
-    /// Does the writes that were logged since `mark`, and names each word that one of them changes.
+    /// Does the writes that were logged since `mark`, and names each word that one of them changes, unless that
+    /// write is silent.
     #[inline]
     pub fn apply_log(&mut self, mark: usize, state: &mut [u64], mut changed: impl FnMut(usize)) {
         for &[word, bits, value] in self.take_log(mark) {
-            let old = state[word as usize];
-            state[word as usize] = old & !bits | value;
-            if state[word as usize] != old {
-                changed(word as usize);
+            let at = (word & !HEARD) as usize;
+            let old = state[at];
+            state[at] = old & !bits | value;
+            // Which words change is unpredictable, so the silent writes must not branch on that.
+            if (state[at] ^ old) * (word / HEARD) != 0 {
+                changed(at);
             }
         }
     }

@@ -7,7 +7,7 @@ use fud3_sim_netlist::{Knowledge, Plan, Profile};
 
 use crate::automaton::{Request, Specializer};
 use crate::call::Buffers;
-use crate::compiled::Compiled;
+use crate::code::Code;
 use crate::dispatch::Dispatcher;
 use crate::lockstep::Lockstep;
 use crate::misses::{Misses, Streak};
@@ -84,14 +84,14 @@ impl Clock {
     }
 
     /// Runs until the limit or a raised status, and returns the cycles that were done.
-    pub fn run(&mut self, compiled: &Compiled, buffers: &mut Buffers, state: &mut [u64], limit: u64) -> u64 {
+    pub fn run(&mut self, starter: &Code, general: &Code, buffers: &mut Buffers, state: &mut [u64], limit: u64) -> u64 {
         let mut done = 0;
         while done < limit && buffers.status() == Status::Quiet as u64 {
             if self.specializer.edition() != self.edition {
                 self.update();
             }
             let until_next = if self.pause > 0 { self.until_review.min(self.pause) } else { self.until_review };
-            let cycles = self.run_some(compiled, buffers, state, (limit - done).min(until_next));
+            let cycles = self.run_some(starter, general, buffers, state, (limit - done).min(until_next));
             self.pause = self.pause.saturating_sub(cycles);
             done += cycles;
             self.until_review -= cycles;
@@ -102,14 +102,21 @@ impl Clock {
         done
     }
 
-    fn run_some(&mut self, compiled: &Compiled, buffers: &mut Buffers, state: &mut [u64], mut limit: u64) -> u64 {
+    fn run_some(
+        &mut self,
+        starter: &Code,
+        general: &Code,
+        buffers: &mut Buffers,
+        state: &mut [u64],
+        mut limit: u64,
+    ) -> u64 {
         match &mut self.runner {
             _ if self.profile.is_some() && self.pause == 0 => {
                 self.record(buffers, state);
                 limit = 1;
             }
             Runner::Whole(dispatcher) => {
-                let cycles = dispatcher.run(&compiled.starter, buffers, state, limit);
+                let cycles = dispatcher.run(starter, buffers, state, limit);
                 if cycles > 0 || buffers.status() != Status::Quiet as u64 {
                     self.specialized += cycles;
                     self.streak = Streak::default();
@@ -127,7 +134,7 @@ impl Clock {
             }
             _ => {}
         }
-        let plain = self.specializer.assumed.as_ref().map_or(&compiled.loops[self.specializer.clock], |(_, code)| code);
+        let plain = self.specializer.assumed.as_ref().map_or(general, |(_, code)| code);
         let cycles = buffers.run(plain, state, limit) - u64::from(buffers.status() == Status::Declined as u64);
         self.plain += cycles;
         cycles

@@ -1,67 +1,51 @@
 //! What every run of a design needs: the kernels that are not specialized, and how the scheduler is to use them.
 
+use std::sync::Arc;
+
 use fud3_sim_ir::{Design, Layout, ProcessId, VarId};
 use fud3_sim_netlist::{CallSite, Cycle, EffectSite, Kernel, Netlist, Pulse};
-use fud3_sim_passes::clocks::free_clocks;
-use rayon::prelude::*;
+use fud3_sim_passes::bench::Bench;
 use serde::{Deserialize, Serialize};
 
 use crate::code::{self, Code};
 use crate::codegen::{self, Object, Shape};
+use crate::steps::{self, Steps, StoredSteps};
 use crate::{Error, Options};
+
+/// A design with more nodes gains more by skipping its idle blocks than from a clock loop. In four states, the same
+/// design has about three times as many.
+const MAX_LOOPED: usize = 25_000;
 
 /// The graphs that kernels are made from. A run that finds its code in the cache never builds them.
 pub(crate) struct Model {
     pub netlist: Netlist,
-    /// For the first of [`Interface::clocks`].
-    pub cycles: Vec<Cycle>,
-    pub clocks: Vec<VarId>,
-    pub layout: Layout,
+    /// The body of the clock loop, if there is one.
+    pub cycle: Option<Cycle>,
 }
 
 impl Model {
     pub fn new(design: &Design, options: &Options) -> Self {
         let layout = Layout::new(design);
-        let netlist = Netlist::new(design, &layout, options.waves, options.optimizations);
-        let mut clocks = free_clocks(design);
-        clocks.retain(|&clock| !netlist.registers().contains(&clock));
-        clocks.truncate(MAX_CLOCKS);
+        let mut netlist = Netlist::new(design, &layout, options.waves, options.optimizations);
+        let planes = if design.vars.iter().any(|var| var.ty.plane_gap() > 0) { 3 } else { 1 };
+        let is_small = netlist.size() < planes * MAX_LOOPED || !options.optimizations.activity;
         // A waveform needs every time step.
-        let looped = if options.optimizations.clock_loop && !options.waves { &clocks[..] } else { &[] };
-        let cycles = looped.iter().map(|&clock| Cycle::new(&netlist, word_of(&layout, clock))).collect();
-        Self { cycles, netlist, clocks, layout }
-    }
-
-    pub fn roles(&self) -> Vec<Role> {
-        let mut roles = vec![Role::Settle, Role::Trigger, Role::Starter];
-        roles.extend((0..self.clocks.len()).map(Role::Edge));
-        roles.extend((0..self.cycles.len()).map(Role::Loop));
-        roles
-    }
-
-    pub fn kernel(&self, role: Role) -> (Kernel, Shape) {
-        let netlist = &self.netlist;
-        match role {
-            Role::Settle => (netlist.settle_kernel(), Shape::Once),
-            Role::Trigger => (netlist.trigger_kernel(), Shape::Once),
-            Role::Starter => (Kernel::default(), Shape::Starter),
-            Role::Edge(n) => (netlist.settle_kernel_after(word_of(&self.layout, self.clocks[n])), Shape::Once),
-            Role::Loop(n) => (self.cycles[n].kernel(netlist), Shape::Loop),
+        if options.optimizations.clock_loop && is_small && !options.waves {
+            netlist.add_bench(design, &layout);
         }
+        Self { cycle: Cycle::new(&netlist), netlist }
     }
-}
 
-/// Any more keep interrupting each other, so that code of their own gains nothing.
-const MAX_CLOCKS: usize = 3;
-
-fn word_of(layout: &Layout, clock: VarId) -> u32 {
-    layout.offset(clock).expect("a clock is a bit") as u32
+    /// Only for what a clock loop has asked for.
+    pub fn looped_cycle(&self) -> &Cycle {
+        self.cycle.as_ref().expect("the design has a clock loop")
+    }
 }
 
 #[derive(Serialize, Deserialize)]
 pub(crate) struct Interface {
     pub processes: Vec<ProcessId>,
-    /// The processes that stay in the interpreter, and why.
+    /// The processes that need the interpreter, and why.
     pub refused: Vec<(ProcessId, String)>,
     pub inputs: Vec<VarId>,
     /// The variables whose changes must be made known, each with its words. Sorted by those.
@@ -72,45 +56,41 @@ pub(crate) struct Interface {
     pub calls: Vec<CallSite>,
     pub pulses: Vec<Pulse>,
     pub delay: u64,
-    /// The clocks that have code of their own.
-    pub clocks: Vec<VarId>,
+    pub bench: Option<Bench>,
+    /// As in [`Netlist::draw`].
+    pub draw: Option<u32>,
 }
 
 /// As it is cached.
 #[derive(Serialize, Deserialize)]
 pub(crate) struct Stored {
     interface: Interface,
-    objects: Vec<(Role, Object)>,
-}
-
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
-pub(crate) enum Role {
-    Settle,
-    Trigger,
-    Starter,
-    /// Settles after an edge of the clock of this number.
-    Edge(usize),
-    Loop(usize),
+    steps: StoredSteps,
+    starter: Object,
+    general: Option<Object>,
 }
 
 pub(crate) struct Compiled {
     pub interface: Interface,
-    pub settle: Code,
-    pub trigger: Code,
+    pub steps: Arc<Steps>,
+    /// Whether those come from a profile.
+    pub is_profiled: bool,
     pub starter: Code,
-    /// In the order of [`Interface::clocks`].
-    pub edges: Vec<Code>,
-    pub loops: Vec<Code>,
+    /// The clock loop that assumes nothing.
+    pub general: Option<Code>,
 }
 
 impl Stored {
-    pub fn compile(design: &Design, model: &Model) -> Result<Self, Error> {
-        let Model { netlist, clocks, layout, .. } = model;
-        let object = |role| {
-            let (kernel, shape) = model.kernel(role);
-            Ok((role, codegen::compile(&kernel, shape)?))
+    pub fn compile(design: &Design, model: &Model, options: &Options) -> Result<Self, Error> {
+        let netlist = &model.netlist;
+        let layout = netlist.layout();
+        let compile_steps = || {
+            let (kernels, flags) = steps::kernels(netlist, options.optimizations);
+            StoredSteps::compile(kernels, flags)
         };
-        let objects = model.roles().into_par_iter().map(object).collect::<Result<_, Error>>()?;
+        let compile_loop = |cycle: &Cycle| codegen::compile(&cycle.kernel(netlist), Shape::Loop);
+        let (steps, general) = rayon::join(compile_steps, || model.cycle.as_ref().map(compile_loop).transpose());
+        let starter = codegen::compile(&Kernel::default(), Shape::Starter)?;
 
         let words =
             |var: VarId| Some((layout.offset(var)?..layout.offset(var)? + design.vars[var.index()].ty.words()?, var));
@@ -118,7 +98,7 @@ impl Stored {
         watched.sort_unstable_by_key(|(words, _)| words.start);
         let interface = Interface {
             processes: netlist.processes().to_vec(),
-            refused: netlist.refused().map(|(process, refusal)| (process, refusal.describe(design))).collect(),
+            refused: refusals(design, netlist),
             inputs: netlist.inputs(),
             watched,
             watched_registers: netlist.watched_registers(),
@@ -126,16 +106,26 @@ impl Stored {
             calls: netlist.calls().to_vec(),
             pulses: netlist.pulses().to_vec(),
             delay: netlist.delay(),
-            clocks: clocks.clone(),
+            bench: netlist.bench().cloned(),
+            draw: netlist.draw(),
         };
-        Ok(Self { interface, objects })
+        Ok(Self { interface, steps: steps?, starter, general: general? })
     }
 
-    pub fn load(self) -> Result<Compiled, Error> {
-        let objects: Vec<&Object> = self.objects.iter().map(|(_, object)| object).collect();
-        let mut codes = code::load(&objects, |n| format!("{:?}", self.objects[n].0))?.into_iter();
-        let [settle, trigger, starter] = [(); 3].map(|()| codes.next().expect("every design has these"));
-        let edges = codes.by_ref().take(self.interface.clocks.len()).collect();
-        Ok(Compiled { interface: self.interface, settle, trigger, starter, edges, loops: codes.collect() })
+    /// `profiled` takes the place of its own steps.
+    pub fn load(self, profiled: Option<StoredSteps>) -> Result<Compiled, Error> {
+        let objects: Vec<&Object> = [&self.starter].into_iter().chain(&self.general).collect();
+        let mut codes = code::load(&objects, |n| ["starter", "loop"][n].into())?.into_iter();
+        let starter = codes.next().expect("each object has its code");
+        let is_profiled = profiled.is_some();
+        let steps = Arc::new(profiled.unwrap_or(self.steps).load()?);
+        Ok(Compiled { interface: self.interface, steps, is_profiled, starter, general: codes.next() })
     }
+}
+
+/// Those that a clock loop runs need the interpreter only for its side exits.
+fn refusals(design: &Design, netlist: &Netlist) -> Vec<(ProcessId, String)> {
+    let is_looped = |id: &ProcessId| netlist.bench().is_some_and(|bench| bench.processes.contains(id));
+    let refused = netlist.refused().filter(|(id, _)| !is_looped(id)).chain(netlist.side_exits().iter().copied());
+    refused.map(|(id, refusal)| (id, refusal.describe(design))).collect()
 }

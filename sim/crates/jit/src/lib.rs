@@ -15,8 +15,10 @@ mod engine;
 mod listing;
 mod lockstep;
 mod misses;
+mod recut;
 mod shared;
 mod speculation;
+mod steps;
 mod version;
 
 use std::sync::Arc;
@@ -98,11 +100,8 @@ impl Jit {
 
     /// The specialized versions that runs have led to so far, as text.
     pub fn versions(&self) -> Result<String, Error> {
-        let mut text = String::new();
-        for specializer in self.0.specializers_in_use() {
-            let automaton = specializer.automaton().clone();
-            text += &on_pool(|| self.0.listing().versions(&specializer, &automaton))?;
-        }
-        Ok(text)
+        let Some(specializer) = self.0.specializer() else { return Ok(String::new()) };
+        let automaton = specializer.automaton().clone();
+        on_pool(|| self.0.listing().versions(&specializer, &automaton))
     }
 }

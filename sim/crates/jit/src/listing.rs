@@ -1,29 +1,26 @@
 //! The kernels and their specialized versions, as text for people.
 
 use fud3_sim_ir::{Design, Type};
-use fud3_sim_netlist::{Kernel, Key, Plan, Slot, State};
+use fud3_sim_netlist::{Kernel, Key, Optimizations, Plan, Slot, State};
 
 use crate::automaton::{Automaton, Specializer};
-use crate::compiled::{Model, Role};
+use crate::compiled::Model;
+use crate::steps;
 use crate::version::Compiler;
 
 pub(crate) struct Listing<'a> {
     pub design: &'a Design,
     pub model: &'a Model,
+    pub optimizations: Optimizations,
 }
 
 impl Listing<'_> {
     pub fn kernels(&self) -> String {
-        let mut text = String::new();
-        for role in self.model.roles() {
-            let title = match role {
-                Role::Starter => continue,
-                Role::Settle => "settle".to_owned(),
-                Role::Trigger => "trigger".to_owned(),
-                Role::Edge(clock) => format!("settle after {}", self.clock(clock)),
-                Role::Loop(clock) => format!("cycle of {}", self.clock(clock)),
-            };
-            text += &format!("{title}:\n{}", self.kernel(&self.model.kernel(role).0));
+        let netlist = &self.model.netlist;
+        let ([settle, trigger], _) = steps::kernels(netlist, self.optimizations);
+        let mut text = format!("settle:\n{}trigger:\n{}", self.kernel(&settle), self.kernel(&trigger));
+        if let Some(cycle) = &self.model.cycle {
+            text += &format!("cycle of {}:\n{}", self.clocks(), self.kernel(&cycle.kernel(netlist)));
         }
         text
     }
@@ -40,7 +37,7 @@ impl Listing<'_> {
                 Plan::Whole(key) => ("cycle".to_owned(), key),
                 Plan::Lanes(lanes) => (format!("lane {}", state.lane), &lanes[state.lane as usize].key),
             };
-            text += &format!("{part} of {} {}:\n", self.clock(specializer.clock), self.condition(key, &state.values));
+            text += &format!("{part} of {} {}:\n", self.clocks(), self.condition(key, &state.values));
             compiler.kernels(state).iter().for_each(|kernel| text += &self.kernel(kernel));
         }
         text
@@ -58,8 +55,9 @@ impl Listing<'_> {
         kernel.display(&|slot| self.slot(slot)).to_string()
     }
 
-    fn clock(&self, clock: usize) -> String {
-        self.design.var_path(self.model.clocks[clock])
+    fn clocks(&self) -> String {
+        let clocks = self.model.netlist.bench().into_iter().flat_map(|bench| &bench.clocks);
+        clocks.map(|&clock| self.design.var_path(clock)).collect::<Vec<_>>().join(" and ")
     }
 
     /// A variable of several words is followed by the number of the word.
@@ -68,13 +66,15 @@ impl Listing<'_> {
             Slot::State(word) => word as usize,
             Slot::Scratch(word) => return format!("scratch[{word}]"),
         };
-        let var = self.model.layout.owner(word);
-        let name = self.design.var_path(var);
-        match self.design.vars[var.index()].ty {
+        let layout = self.model.netlist.layout();
+        let var = layout.owner(word);
+        let own = || (self.design.var_path(var), &self.design.vars[var.index()].ty);
+        let (name, ty) = self.model.netlist.added_var(var).unwrap_or_else(own);
+        match ty {
             Type::Bits(..=64) => name,
-            Type::Logic(..=64) if self.model.layout.value_word(var, word).is_some() => format!("known({name})"),
+            Type::Logic(..=64) if layout.value_word(var, word).is_some() => format!("known({name})"),
             Type::Logic(..=64) => name,
-            _ => format!("{name}[{}]", word - self.model.layout.offset(var).unwrap_or(0)),
+            _ => format!("{name}[{}]", word - layout.offset(var).unwrap_or(0)),
         }
     }
 }

@@ -8,14 +8,13 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use crate::automaton::Specializer;
-use crate::codegen;
 use crate::compiled::{Compiled, Model, Stored};
 use crate::listing::Listing;
 use crate::speculation::Speculator;
-use crate::{Error, Options};
+use crate::{Error, Options, codegen, recut};
 
 /// Part of every key in the cache. Code that was stored under another is simply compiled again.
-const FORMAT: &str = concat!("fud3 machine code 4 ", env!("CARGO_PKG_VERSION"));
+const FORMAT: &str = concat!("fud3 machine code 5 ", env!("CARGO_PKG_VERSION"));
 
 /// Its own, so that compiling never waits for a thread that is busy simulating.
 static POOL: LazyLock<Result<ThreadPool, String>> = LazyLock::new(|| {
@@ -25,7 +24,7 @@ static POOL: LazyLock<Result<ThreadPool, String>> = LazyLock::new(|| {
     builder.panic_handler(drop).build().map_err(|error| error.to_string())
 });
 
-pub(crate) fn pool() -> Result<&'static ThreadPool, Error> {
+fn pool() -> Result<&'static ThreadPool, Error> {
     POOL.as_ref().map_err(|reason| Error::System(reason.clone()))
 }
 
@@ -35,8 +34,7 @@ pub(crate) struct Shared {
     model: OnceLock<Model>,
     cached: OnceLock<Option<Arc<Compiled>>>,
     compiled: OnceLock<Result<Arc<Compiled>, Error>>,
-    /// One for each clock that has a loop.
-    speculators: OnceLock<Vec<Arc<Speculator>>>,
+    speculator: OnceLock<Arc<Speculator>>,
 }
 
 impl Shared {
@@ -44,13 +42,18 @@ impl Shared {
         let model = Default::default();
         let cached = Default::default();
         let compiled = Default::default();
-        let speculators = Default::default();
-        Self { design, options, model, cached, compiled, speculators }
+        let speculator = Default::default();
+        Self { design, options, model, cached, compiled, speculator }
     }
 
     /// Only on the pool, whose stacks are deep enough.
     pub fn model(&self) -> &Model {
         self.model.get_or_init(|| Model::new(&self.design, &self.options))
+    }
+
+    /// Runs a job on the pool, and waits for it only if the run is eager. Without a pool, it never runs.
+    pub fn spawn(&self, job: impl FnOnce() + Send + 'static) {
+        _ = if self.options.eager { on_pool(job) } else { pool().map(|pool| pool.spawn(job)) };
     }
 
     pub fn built_model(&self) -> Option<&Model> {
@@ -62,7 +65,12 @@ impl Shared {
     }
 
     fn cached(&self) -> Option<Arc<Compiled>> {
-        self.cached.get_or_init(|| self.recall::<Stored>("kernels")?.load().ok().map(Arc::new)).clone()
+        self.cached
+            .get_or_init(|| {
+                let stored = self.recall::<Stored>("kernels")?;
+                stored.load(self.recall(recut::CACHE_NAME)).ok().map(Arc::new)
+            })
+            .clone()
     }
 
     pub fn compiled(&self) -> Result<Arc<Compiled>, Error> {
@@ -70,15 +78,15 @@ impl Shared {
             if let Some(cached) = self.cached() {
                 return Ok(cached);
             }
-            let stored = on_pool(|| Stored::compile(&self.design, self.model()))??;
+            let stored = on_pool(|| Stored::compile(&self.design, self.model(), &self.options))??;
             self.remember("kernels", &stored);
-            stored.load().map(Arc::new)
+            stored.load(None).map(Arc::new)
         };
         self.compiled.get_or_init(compile).clone()
     }
 
-    pub fn speculators(&self, clocks: usize) -> &[Arc<Speculator>] {
-        self.speculators.get_or_init(|| (0..clocks).map(|clock| Arc::new(Speculator::new(self, clock))).collect())
+    pub fn speculator(&self) -> Arc<Speculator> {
+        self.speculator.get_or_init(|| Arc::new(Speculator::new(self))).clone()
     }
 
     /// Whether there is a second plane, and that is to be folded away where it stays known.
@@ -86,14 +94,14 @@ impl Shared {
         self.options.optimizations.known && self.design.vars.iter().any(|var| var.ty.plane_gap() > 0)
     }
 
-    /// The specializers that runs have asked for so far.
-    pub fn specializers_in_use(&self) -> Vec<Arc<Specializer>> {
-        self.speculators.get().into_iter().flatten().filter_map(|speculator| speculator.current()).collect()
+    /// The specializer that runs have come to, if any.
+    pub fn specializer(&self) -> Option<Arc<Specializer>> {
+        self.speculator.get()?.current()
     }
 
     /// Only on the pool.
     pub fn listing(&self) -> Listing<'_> {
-        Listing { design: &self.design, model: self.model() }
+        Listing { design: &self.design, model: self.model(), optimizations: self.options.optimizations }
     }
 
     fn key(&self, what: &str) -> Option<String> {

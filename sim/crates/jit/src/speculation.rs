@@ -6,13 +6,14 @@ use std::sync::{Arc, Mutex, PoisonError};
 use fud3_sim_netlist::scratch::{STATUS, Status};
 use fud3_sim_netlist::{Knowledge, Survey};
 
+use crate::Error;
 use crate::automaton::Specializer;
 use crate::call::Buffers;
 use crate::clock::Clock;
+use crate::code::{self, Code};
 use crate::codegen::{self, Object, Shape};
 use crate::compiled::Compiled;
-use crate::shared::{Shared, on_pool, pool};
-use crate::{Error, code};
+use crate::shared::Shared;
 
 /// In cycles.
 #[derive(Clone, Copy)]
@@ -36,9 +37,10 @@ const FALLBACK_COST: u64 = 16;
 /// How many cycles pass between two looks at whether the assumption holds again.
 const STRIDE: u64 = 64;
 
-/// The assumption that all runs of a design share for one clock, and the code for it.
+const CACHE_NAME: &str = "what the clock loop keeps known";
+
+/// The assumption that all runs of a design share, and the code for it.
 pub(crate) struct Speculator {
-    clock: usize,
     current: Mutex<Option<Arc<Specializer>>>,
     /// Counts the changes of `current`, so that runs notice one without a lock.
     edition: AtomicU64,
@@ -46,14 +48,14 @@ pub(crate) struct Speculator {
 }
 
 impl Speculator {
-    pub fn new(shared: &Shared, clock: usize) -> Self {
+    pub fn new(shared: &Shared) -> Self {
         let current = if shared.speculates() {
-            let recalled = shared.recall::<(Knowledge, Object)>(&cache_name(clock));
-            recalled.and_then(|(knowledge, object)| load(shared, clock, knowledge, &object).ok())
+            let recalled = shared.recall::<(Knowledge, Object)>(CACHE_NAME);
+            recalled.and_then(|(knowledge, object)| load(shared, knowledge, &object).ok())
         } else {
-            Some(Arc::new(Specializer::new(shared, clock, None)))
+            Some(Arc::new(Specializer::new(shared, None)))
         };
-        Self { clock, current: Mutex::new(current), edition: AtomicU64::new(1), is_busy: AtomicBool::new(false) }
+        Self { current: Mutex::new(current), edition: AtomicU64::new(1), is_busy: AtomicBool::new(false) }
     }
 
     pub fn current(&self) -> Option<Arc<Specializer>> {
@@ -66,40 +68,33 @@ impl Speculator {
         if self.is_busy.swap(true, Ordering::AcqRel) {
             return;
         }
-        let eager = shared.options.eager;
         let this = self.clone();
-        let shared = shared.clone();
-        let job = move || {
-            shared.model();
-            if knowledge.is_none_or(|knowledge| this.compile(&shared, knowledge).is_ok()) {
+        let owned = shared.clone();
+        shared.spawn(move || {
+            owned.model();
+            if knowledge.is_none_or(|knowledge| this.compile(&owned, knowledge).is_ok()) {
                 this.is_busy.store(false, Ordering::Release);
             }
-        };
-        _ = if eager { on_pool(job) } else { pool().map(|pool| pool.spawn(job)) };
+        });
     }
 
     fn compile(&self, shared: &Shared, knowledge: Knowledge) -> Result<(), Error> {
         let model = shared.model();
-        let kernel = model.cycles[self.clock].assuming(&knowledge).kernel(&model.netlist);
+        let kernel = model.looped_cycle().assuming(&knowledge).kernel(&model.netlist);
         let object = codegen::compile(&kernel, Shape::Loop)?;
-        shared.remember(&cache_name(self.clock), &(&knowledge, &object));
-        *self.current.lock().unwrap_or_else(PoisonError::into_inner) =
-            Some(load(shared, self.clock, knowledge, &object)?);
+        shared.remember(CACHE_NAME, &(&knowledge, &object));
+        *self.current.lock().unwrap_or_else(PoisonError::into_inner) = Some(load(shared, knowledge, &object)?);
         self.edition.fetch_add(1, Ordering::Release);
         Ok(())
     }
 }
 
-fn load(shared: &Shared, clock: usize, knowledge: Knowledge, object: &Object) -> Result<Arc<Specializer>, Error> {
-    let code = code::load(&[object], |_| format!("Known({clock})"))?.remove(0);
-    Ok(Arc::new(Specializer::new(shared, clock, Some((knowledge, code)))))
+fn load(shared: &Shared, knowledge: Knowledge, object: &Object) -> Result<Arc<Specializer>, Error> {
+    let code = code::load(&[object], |_| "known loop".into())?.remove(0);
+    Ok(Arc::new(Specializer::new(shared, Some((knowledge, code)))))
 }
 
-fn cache_name(clock: usize) -> String {
-    format!("what clock {clock} keeps known")
-}
-
-/// One run's view of a clock.
+/// One run's view of the clock loop.
 pub(crate) struct Speculation {
     shared: Arc<Shared>,
     speculator: Arc<Speculator>,
@@ -132,7 +127,14 @@ impl Speculation {
     }
 
     /// Runs until the limit or a raised status, and returns the cycles that were done.
-    pub fn run(&mut self, compiled: &Compiled, buffers: &mut Buffers, state: &mut [u64], limit: u64) -> u64 {
+    pub fn run(
+        &mut self,
+        compiled: &Compiled,
+        general: &Code,
+        buffers: &mut Buffers,
+        state: &mut [u64],
+        limit: u64,
+    ) -> u64 {
         let mut done = 0;
         while done < limit && buffers.status() == Status::Quiet as u64 {
             if self.speculator.edition.load(Ordering::Acquire) != self.edition {
@@ -143,7 +145,7 @@ impl Speculation {
             if let Some(clock) = &mut self.assumed
                 && clock.knowledge().is_none_or(|knowledge| knowledge.holds(state))
             {
-                let cycles = clock.run(compiled, buffers, state, limit - done);
+                let cycles = clock.run(&compiled.starter, general, buffers, state, limit - done);
                 done += cycles;
                 self.hits += cycles;
                 self.survey_left = self.survey_left.saturating_sub(cycles).max(1);
@@ -159,7 +161,6 @@ impl Speculation {
                 self.record(buffers, state, has_declined);
                 stride = 1;
             }
-            let general = &compiled.loops[self.speculator.clock];
             let begun = buffers.run(general, state, stride.min(limit - done));
             let cycles = begun - u64::from(buffers.status() == Status::Declined as u64);
             done += cycles;
@@ -180,7 +181,7 @@ impl Speculation {
     fn record(&mut self, buffers: &Buffers, state: &[u64], has_declined: bool) {
         let (Some(survey), Some(model)) = (&mut self.survey, self.shared.built_model()) else { return };
         if has_declined || self.survey_left % READ_INTERVAL == 1 {
-            survey.see_reads(&model.cycles[self.speculator.clock], &model.layout, state, &buffers.scratch);
+            survey.see_reads(model.looped_cycle(), model.netlist.layout(), state, &buffers.scratch);
         }
         self.survey_left = self.survey_left.saturating_sub(1);
     }
@@ -201,8 +202,8 @@ impl Speculation {
             return;
         }
         let Some(model) = self.shared.built_model() else { return self.speculator.submit(&self.shared, None) };
-        let cycle = &model.cycles[self.speculator.clock];
-        self.survey = Some(knowledge.map_or_else(|| Survey::new(cycle, &model.layout), Survey::again));
+        let cycle = model.looped_cycle();
+        self.survey = Some(knowledge.map_or_else(|| Survey::new(cycle, model.netlist.layout()), Survey::again));
         self.survey_left = self.patience.survey;
         self.patience.tolerance *= if knowledge.is_some() { 2 } else { 1 };
     }

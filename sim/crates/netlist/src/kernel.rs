@@ -39,6 +39,8 @@ pub enum Step {
     Branch(Operand, Vec<Vec<Step>>),
     /// Runs another part.
     Call(usize),
+    /// Says that the arm which it starts seldom runs, so that its code can lie apart.
+    Cold,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -57,7 +59,9 @@ pub enum Timing {
     Now,
     /// The word's number, the bits and the value go to the log, to be committed in this time step.
     Logged,
-    /// The same, but they wait for [the netlist's delay](crate::Netlist::delay).
+    /// The same, where nobody need hear of a change.
+    Silent,
+    /// The same as `Logged`, but they wait for [the netlist's delay](crate::Netlist::delay).
     Delayed,
 }
 
@@ -104,13 +108,27 @@ impl Store {
 }
 
 impl Step {
+    /// Its own operands, not those in its arms.
+    pub fn operands(&self) -> impl Iterator<Item = Operand> {
+        let (listed, others) = match *self {
+            Step::Let { ref operands, .. } => (&operands[..], [None; 3]),
+            Step::Copy(_, operand) | Step::Branch(operand, _) => (&[][..], [Some(operand), None, None]),
+            Step::Store(Store { address, bits, value, .. }) => {
+                let index = if let Address::Element(_, index) = address { Some(index) } else { None };
+                (&[][..], [Some(bits), Some(value), index])
+            }
+            Step::Call(_) | Step::Cold => (&[][..], [None; 3]),
+        };
+        listed.iter().copied().chain(others.into_iter().flatten())
+    }
+
     /// Visits its own operands, not those in its arms.
     pub(crate) fn for_each_operand(&mut self, visit: &mut impl FnMut(&mut Operand)) {
         match self {
             Step::Let { operands, .. } => operands.iter_mut().for_each(visit),
             Step::Copy(_, operand) | Step::Branch(operand, _) => visit(operand),
             Step::Store(store) => store.operands().for_each(visit),
-            Step::Call(_) => {}
+            Step::Call(_) | Step::Cold => {}
         }
     }
 
@@ -120,6 +138,20 @@ impl Step {
             Step::Let { temp, width, .. } | Step::Copy(temp, Operand { width, .. }) => Some((temp, width)),
             _ => None,
         }
+    }
+
+    /// Moves its temporaries up, and those in its arms.
+    pub(crate) fn renumber(&mut self, by: u32) {
+        self.walk(&mut |step| {
+            if let Step::Let { temp, .. } | Step::Copy(temp, _) = step {
+                temp.0 += by;
+            }
+            step.for_each_operand(&mut |operand| {
+                if let Source::Temp(temp) = &mut operand.source {
+                    temp.0 += by;
+                }
+            });
+        });
     }
 
     pub(crate) fn arms(&mut self) -> &mut [Vec<Step>] {

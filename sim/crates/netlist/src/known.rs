@@ -169,7 +169,7 @@ impl Cycle {
     }
 
     /// Without the nodes that folding has left unused, which each profile would evaluate.
-    fn compacted(self) -> Self {
+    pub(crate) fn compacted(self) -> Self {
         let mut graph = self.graph.sibling();
         let mut view = Rewriter::new(&self.graph, FxHashMap::default());
         let actions = action::translate(&self.actions, &mut graph, &mut |graph, id| view.copy(graph, id));

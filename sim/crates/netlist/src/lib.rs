@@ -7,6 +7,8 @@
 //! 4. `schedule` orders a step's work and puts it under branches, as a [`Kernel`] for any code generator.
 
 mod action;
+mod activity;
+mod bench;
 mod cells;
 mod conflicts;
 mod cycle;
@@ -27,6 +29,7 @@ pub mod scratch;
 mod specialize;
 mod transition;
 
+pub use activity::{Activity, Blocks, Flags, Probe};
 pub use cycle::Cycle;
 pub use graph::{Memory, Op, Slot, mask};
 pub use kernel::{Address, Kernel, Operand, Source, Step, Store, Temp, Timing};

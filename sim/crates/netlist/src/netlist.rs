@@ -1,18 +1,19 @@
 //! The compiled part of a design, as dataflow from its state to the writes of each edge.
 
-use fud3_sim_ir::{Design, Edge, Layout, ProcessId, ProcessKind, Usage, VarId};
+use fud3_sim_ir::{Design, Edge, Layout, ProcessId, Type, VarId};
+use fud3_sim_passes::bench::Bench;
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};
 
 use crate::action::{self, Action, Write};
-use crate::refusal::Refusal;
-
+use crate::bench::CompiledBench;
 use crate::graph::{Graph, NodeId, Op, Rewriter, Slot};
 use crate::kernel::Timing;
 use crate::link::{Drivers, Linker};
 use crate::liveness::Liveness;
 use crate::lower::{CallSite, Context, EffectSite, Lowered};
 use crate::partition::{Owners, Partition};
+use crate::refusal::Refusal;
 use crate::scratch::Scratch;
 use crate::{Optimizations, delay};
 
@@ -22,14 +23,17 @@ pub struct Netlist {
     pub(crate) owners: Owners,
     /// For each variable, whether an interpreted process must hear of its changes.
     pub(crate) watched: Vec<bool>,
+    /// For each variable, whether something else may write it between an edge and its commit.
+    pub(crate) contested: Vec<bool>,
     pub(crate) optimizations: Optimizations,
     pub(crate) scratch: Scratch,
     pub(crate) state_words: usize,
     delay: u64,
     processes: Vec<ProcessId>,
     refused: Vec<(ProcessId, Refusal)>,
-    effects: Vec<EffectSite>,
-    calls: Vec<CallSite>,
+    pub(crate) effects: Vec<EffectSite>,
+    pub(crate) calls: Vec<CallSite>,
+    pub(crate) bench: Option<CompiledBench>,
 }
 
 /// The roots of a netlist's graph.
@@ -85,13 +89,13 @@ impl Output {
     }
 }
 
-/// Words are numbered in 32 bits, of which an engine may use the top two as marks. No design that runs is so large.
-const MAX_STATE_WORDS: usize = 1 << 30;
+/// Words are numbered in 32 bits, of which an engine may use the top two as marks. A clock loop adds some.
+const MAX_STATE_WORDS: usize = (1 << 30) - (1 << 24);
 
 impl Netlist {
     /// With `waves`, every named signal holds its value whenever logic has settled.
     pub fn new(design: &Design, layout: &Layout, waves: bool, optimizations: Optimizations) -> Self {
-        let mut context = context(design, layout, optimizations);
+        let mut context = Context::new(design, layout, optimizations);
         let mut partition = Partition::new(design, layout, waves);
         for id in (0..design.processes.len() as u32).map(ProcessId) {
             let lowered = match layout.words() {
@@ -108,15 +112,17 @@ impl Netlist {
         if optimizations.dead_state {
             Liveness::new(&graph, &logic, &partition).prune(&mut logic);
         }
-        let mut compact = graph.sibling();
-        let mut rewriter = Rewriter::new(&graph, FxHashMap::default());
-        logic.translate(&mut compact, &mut |compact, id| rewriter.copy(compact, id));
+        if optimizations.words {
+            graph = logic.copied(&graph, true);
+        }
+        let compact = logic.copied(&graph, false);
         let delays = |clocked: &Clocked| !delay::targets(&clocked.actions, &partition.owners).is_empty();
         Self {
             delay: if logic.clocked.iter().any(delays) { delay } else { 0 },
             graph: compact,
             logic,
             watched: partition.interest.iter().map(|interest| interest.watched).collect(),
+            contested: partition.interest.iter().map(|interest| interest.written || waves).collect(),
             optimizations,
             scratch,
             state_words: layout.words(),
@@ -125,6 +131,7 @@ impl Netlist {
             effects: partition.compiled.into_values().flat_map(|process| process.effects).collect(),
             refused: partition.refused,
             owners: partition.owners,
+            bench: None,
         }
     }
 
@@ -156,13 +163,44 @@ impl Netlist {
         &self.logic.pulses
     }
 
-    /// The variables that its outputs and triggers depend on.
+    /// What its clock loop needs of the scheduler, if it has one.
+    pub fn bench(&self) -> Option<&Bench> {
+        self.bench.as_ref().map(|bench| &bench.words)
+    }
+
+    /// For each process in that loop, the first thing in it that the loop stops for, other than a wait or an end.
+    pub fn side_exits(&self) -> &[(ProcessId, Refusal)] {
+        self.bench.as_ref().map_or(&[], |bench| &bench.lowered.refusals)
+    }
+
+    /// The scratch words of an [`Op::Call`] that takes a seed and two bounds, and draws a number as `$urandom_range`.
+    pub fn draw(&self) -> Option<u32> {
+        self.bench.as_ref()?.lowered.draw
+    }
+
+    /// Of the design's variables, and of those that its clock loop adds.
+    pub fn layout(&self) -> &Layout {
+        &self.owners.0
+    }
+
+    /// The name and the type of a variable that its clock loop has added.
+    pub fn added_var(&self, var: VarId) -> Option<(String, &Type)> {
+        let vars = &self.bench.as_ref()?.vars;
+        vars.name_of(var).zip(vars.type_of(var))
+    }
+
+    /// How many values it computes.
+    pub fn size(&self) -> usize {
+        self.graph.len()
+    }
+
+    /// The variables that it reads, or that an edge writes. Sorted.
     pub fn inputs(&self) -> Vec<VarId> {
-        let signals = self.logic.signals.iter().map(|signal| signal.value);
-        self.owners.read_by(
-            &self.graph,
-            self.logic.outputs.iter().map(|output| output.value).chain([self.logic.failing]).chain(signals),
-        )
+        let mut vars = self.owners.read_by(&self.graph, self.graph.ids());
+        vars.extend(self.registers());
+        vars.sort_unstable();
+        vars.dedup();
+        vars
     }
 
     /// The variables whose changes must be made known.
@@ -176,7 +214,14 @@ impl Netlist {
 
     /// The variables that an edge can write, and whose changes must be made known.
     pub fn watched_registers(&self) -> Vec<VarId> {
-        self.registers().into_iter().filter(|var| self.watched[var.index()]).collect()
+        let mut vars = self.registers();
+        if let Some(bench) = &self.bench {
+            action::for_each_write(&bench.lowered.actions, &mut |it, _| vars.extend(self.owners.of_target(it.target)));
+        }
+        vars.retain(|var| self.watched[var.index()]);
+        vars.sort_unstable();
+        vars.dedup();
+        vars
     }
 
     /// The variables that an edge can write.
@@ -188,26 +233,6 @@ impl Netlist {
         vars.sort_unstable();
         vars.dedup();
         vars
-    }
-}
-
-fn context<'a>(design: &'a Design, layout: &'a Layout, optimizations: Optimizations) -> Context<'a> {
-    let mut combinational = vec![false; design.vars.len()];
-    for process in design.processes.iter().filter(|process| process.kind == ProcessKind::Comb) {
-        Usage::of_process(design, process).writes.iter().for_each(|var| combinational[var.index()] = true);
-    }
-    let graph = Graph::new(optimizations.simplify);
-    let scratch = Scratch::default();
-    let delay = if optimizations.delays { delay::most_common(design) } else { 0 };
-    Context {
-        design,
-        layout,
-        combinational,
-        delay,
-        switches: optimizations.switches,
-        calls: optimizations.calls,
-        graph,
-        scratch,
     }
 }
 
@@ -302,6 +327,14 @@ fn edge_actions(process: &Lowered, graph: &mut Graph) -> Vec<Action> {
 }
 
 impl Logic {
+    /// Moves the roots to a graph that has only what they use.
+    fn copied(&mut self, graph: &Graph, vectorizes: bool) -> Graph {
+        let mut copy = graph.sibling();
+        let mut rewriter = Rewriter::new(graph, FxHashMap::default()).vectorizing(vectorizes);
+        self.translate(&mut copy, &mut |copy, id| rewriter.copy(copy, id));
+        copy
+    }
+
     /// Replaces every root, and merges the signals that turn out to be the same.
     fn translate(&mut self, graph: &mut Graph, copy: &mut impl FnMut(&mut Graph, NodeId) -> NodeId) {
         let mut numbers = FxHashMap::default();

@@ -33,13 +33,19 @@ optimizations! {
     /// Drops the registers and memories on which nothing printed, shown or read by a test bench depends. Their
     /// values then go stale, so it must be off where any signal may be inspected.
     dead_state = "dead-state",
+    /// Joins like operations on neighbouring bits into one on a word.
+    words = "words",
     /// Makes a `case` one jump, not a chain of comparisons.
     switches = "switches",
     /// Computes a value only under the enable or the arm that needs it.
     conditional = "conditional",
     /// Writes registers and memories as it goes, wherever nothing still needs the old value.
     in_place = "in-place",
-    /// Outside the clock loop, settles only what a clock's edge has changed, and reuses the signals that it stored.
+    /// Outside the clock loop, cuts the logic into blocks, and runs only those whose inputs have changed.
+    activity = "activity",
+    /// Cuts those blocks again once a long run has shown what changes together.
+    recut = "recut",
+    /// Without blocks, lets an edge read the signals that settling has stored.
     reuse = "reuse",
     /// Compiles the non-blocking assignments that have the design's most common delay, as in `q <= #1 d`.
     delays = "delays",
@@ -47,6 +53,10 @@ optimizations! {
     calls = "calls",
     /// Runs a free-running clock as a loop in generated code.
     clock_loop = "clock-loop",
+    /// Runs several free clocks in that loop.
+    clocks = "clocks",
+    /// Runs there too the threads that wait for a clock, and the clocked processes that are no plain dataflow.
+    benches = "benches",
     /// In four states, compiles that loop again for the registers that stay known, without their second plane.
     known = "known",
     /// Compiles a version of that loop's body for each state of the control registers that is met often.

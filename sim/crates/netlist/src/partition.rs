@@ -5,7 +5,6 @@ use std::collections::BTreeMap;
 use fud3_sim_ir::{
     Builtin, Design, Expr, ExprKind, Layout, Node, Process, ProcessId, ProcessKind, Stmt, Trigger, Usage, VarId,
 };
-use fud3_sim_passes::Poll;
 use rustc_hash::FxHashMap;
 
 use crate::action::{Target, Write};
@@ -15,7 +14,7 @@ use crate::lower::Lowered;
 use crate::refusal::Refusal;
 
 /// Finds the variable that a word of the state belongs to.
-pub(crate) struct Owners(Layout);
+pub(crate) struct Owners(pub Layout);
 
 impl Owners {
     pub fn of(&self, word: u32) -> VarId {
@@ -25,6 +24,11 @@ impl Owners {
     /// The word that tells whether this bit is known, if it has four states.
     pub fn known_word(&self, bit: u32) -> Option<u32> {
         (self.0.plane_gap(self.of(bit)) > 0).then_some(bit + 1)
+    }
+
+    /// The word itself, or the one whose known bits it tells.
+    pub fn value_word(&self, word: u32) -> u32 {
+        self.0.value_word(self.of(word), word as usize).map_or(word, |word| word as u32)
     }
 
     /// The variables that some nodes depend on, sorted.
@@ -142,7 +146,6 @@ impl<'a> Partition<'a> {
             interest.watched |= comb || postponed;
         }
         usage.waits.iter().for_each(|var| self.interest[var.index()].watched = true);
-        self.polled(process, &usage).iter().for_each(|var| self.interest[var.index()].watched = true);
         let note = |first: &mut Option<ProcessId>| *first = Some(first.map_or(id, |other| other.min(id)));
         for var in &usage.writes {
             let interest = &mut self.interest[var.index()];
@@ -165,18 +168,6 @@ impl<'a> Partition<'a> {
         let plain: Option<Vec<_>> = triggers.iter().map(Trigger::plain_bits).collect();
         let written = plain.into_iter().flatten().filter(|(var, _)| self.interest[var.index()].written);
         written.filter_map(|(var, bit)| Some((self.owners.0.offset(var)? as u32 + bit / 64, bit % 64))).collect()
-    }
-
-    /// What its polling loops look at. While none of that changes, cycles can pass without waking them.
-    fn polled(&self, process: &Process, usage: &Usage) -> Vec<VarId> {
-        let mut vars = Vec::new();
-        self.reaches(process, usage, |node| {
-            if let Node::Stmt(stmt) = node {
-                vars.extend(Poll::of_loop(self.design, stmt).into_iter().flat_map(|poll| poll.reads));
-            }
-            false
-        });
-        vars
     }
 
     /// Whether a node of the process, or of a routine that it calls, passes the test.

@@ -6,36 +6,18 @@ use rustc_hash::FxHashMap;
 use crate::action::{self, Action, Target, Write, when};
 use crate::graph::{Graph, NodeId, Op, Rewriter, Slot, mask};
 use crate::kernel::{Kernel, Timing};
-use crate::netlist::{Clocked, Netlist};
+use crate::netlist::Netlist;
 use crate::schedule::schedule;
 use crate::scratch::{FAILING, Scratch};
 
 impl Netlist {
     /// Stores the outputs and the latches. The changes that must be made known go to the log.
     pub fn settle_kernel(&self) -> Kernel {
-        self.settling(&vec![true; self.graph.len()])
-    }
-
-    /// Settles logic that was settled until the bit in this word of the state changed.
-    pub fn settle_kernel_after(&self, word: u32) -> Kernel {
-        let graph = &self.graph;
-        let changed = [word, self.owners.known_word(word).unwrap_or(word)].map(|word| Op::Word(Slot::State(word)));
-        let mut stale = vec![!self.optimizations.reuse; graph.len()];
-        for id in graph.ids() {
-            stale[id.index()] |=
-                changed.contains(&graph[id].op) || graph[id].operands.iter().any(|operand| stale[operand.index()]);
-        }
-        self.settling(&stale)
-    }
-
-    fn settling(&self, stale: &[bool]) -> Kernel {
-        let (mut graph, mut view) = self.stored(|id| !stale[id.index()]);
-        let mut actions = Vec::new();
-        if stale[self.logic.failing.index()] {
-            let failing = view.copy(&mut graph, self.logic.failing);
-            actions.push(Write::word(&mut graph, Slot::Scratch(FAILING), failing).into());
-        }
-        for output in self.logic.outputs.iter().filter(|output| stale[output.value.index()]) {
+        let mut graph = self.graph.sibling();
+        let mut view = Rewriter::new(&self.graph, FxHashMap::default());
+        let failing = view.copy(&mut graph, self.logic.failing);
+        let mut actions = vec![Write::word(&mut graph, Slot::Scratch(FAILING), failing).into()];
+        for output in &self.logic.outputs {
             let write = output.write(&mut graph, &mut view);
             if self.is_watched(output.word) {
                 let changes = changes(&mut graph, &write);
@@ -49,7 +31,7 @@ impl Netlist {
 
     /// Once logic has settled: logs the writes of the processes whose signals have had an edge since it last ran.
     pub fn trigger_kernel(&self) -> Kernel {
-        let (mut graph, mut view) = self.stored(|_| true);
+        let (mut graph, mut view) = self.stored();
         let signals = &self.logic.signals;
         let mut copy = |graph: &mut Graph, id| view.copy(graph, id);
         let before: Vec<NodeId> = signals.iter().map(|signal| graph.word(signal.seen, 1)).collect();
@@ -57,7 +39,7 @@ impl Netlist {
         let mut conditions = Vec::new();
         let mut triggered = Vec::new();
         for clocked in &self.logic.clocked {
-            let fires = fires(&mut graph, clocked, &before, &after, &mut copy);
+            let fires = fires(&mut graph, &clocked.triggers, &before, &after, &mut copy);
             let pulses: Vec<NodeId> = clocked.pulses.iter().map(|&flag| graph.word(Slot::Scratch(flag), 1)).collect();
             let fires = graph.any(pulses.into_iter().chain([fires]));
             conditions.extend((!conditions.contains(&fires)).then_some(fires));
@@ -71,10 +53,10 @@ impl Netlist {
     }
 
     /// An empty graph, and a way of copying to it that reads the current outputs instead of computing them again.
-    fn stored(&self, is_current: impl Fn(NodeId) -> bool) -> (Graph, Rewriter<'_>) {
+    fn stored(&self) -> (Graph, Rewriter<'_>) {
         let mut graph = self.graph.sibling();
         let mut view = Rewriter::new(&self.graph, FxHashMap::default());
-        for output in self.logic.outputs.iter().filter(|output| self.optimizations.reuse && is_current(output.value)) {
+        for output in self.logic.outputs.iter().filter(|_| self.optimizations.reuse) {
             let node = &self.graph[output.value];
             if output.bits == mask(node.width) && !node.operands.is_empty() {
                 view.replace(output.value, graph.word(Slot::State(output.word), node.width));
@@ -99,13 +81,13 @@ pub(crate) fn changes(graph: &mut Graph, write: &Write) -> NodeId {
 /// Whether a process is triggered when the signals go from `before` to `after`.
 pub(crate) fn fires(
     graph: &mut Graph,
-    clocked: &Clocked,
+    triggers: &[(Edge, usize, NodeId)],
     before: &[NodeId],
     after: &[NodeId],
     copy: &mut impl FnMut(&mut Graph, NodeId) -> NodeId,
 ) -> NodeId {
     let mut edges = Vec::new();
-    for &(edge, signal, guard) in &clocked.triggers {
+    for &(edge, signal, guard) in triggers {
         let before = before[signal];
         let after = after[signal];
         let edge = match edge {

@@ -2,7 +2,6 @@
 
 mod effects;
 mod exposure;
-mod poll;
 mod storage;
 mod unroll;
 mod writers;
@@ -10,7 +9,6 @@ mod written;
 
 pub(crate) use effects::Effects;
 pub use exposure::Exposure;
-pub use poll::{Counter, Poll};
 pub use storage::{Storage, substitute};
 pub(crate) use unroll::unrolled;
 pub(crate) use writers::Writers;

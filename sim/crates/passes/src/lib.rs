@@ -5,6 +5,7 @@
 
 mod aliases;
 mod analysis;
+pub mod bench;
 pub mod clocks;
 mod copies;
 mod counters;
@@ -17,7 +18,7 @@ use std::fmt;
 
 use fud3_sim_ir::{Design, Location};
 
-pub use self::analysis::{Counter, Exposure, Poll, Storage, substitute};
+pub use self::analysis::{Exposure, Storage, substitute};
 pub use self::flatten::flatten;
 pub use self::sensitivity::Judge;
 

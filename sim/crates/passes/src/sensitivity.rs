@@ -5,10 +5,10 @@
 use std::cell::OnceCell;
 
 use fud3_sim_ir::{
-    self as ir, Design, Edge, Expr, ExprKind, Node, PlaceKind, Process, ProcessKind, Sensitivity, Stmt, Style, Trigger,
-    Usage, VarId,
+    self as ir, Bits, Design, Edge, Expr, ExprKind, Node, PlaceKind, Process, ProcessKind, Sensitivity, Stmt, Style,
+    Trigger, Usage, VarId,
 };
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::analysis::{Effects, Exposure, Storage, Writers, unrolled};
 use crate::clocks::Races;
@@ -134,11 +134,13 @@ impl<'d> Judge<'d> {
 
     /// `None` if a sensitivity list wakes the block just as `@*` would, as far as anything can tell.
     fn check_list(&self, list: &[Trigger], body: &[Stmt], usage: &Usage) -> Option<Objection> {
-        let whole: FxHashSet<_> = list.iter().filter_map(|it| Storage::of(Node::Expr(&it.value))).collect();
+        let slices = listed_slices(list);
+        let mut whole: FxHashSet<_> = list.iter().filter_map(|it| Storage::of(Node::Expr(&it.value))).collect();
+        whole.extend(slices.iter().filter(|(_, bits)| bits.is_ones()).map(|(&var, _)| Storage::Var(var)));
         let parts: Vec<_> =
             list.iter().map(|it| &it.value).filter(|it| Storage::of(Node::Expr(it)).is_none()).collect();
         let mut unlisted = FxHashSet::default();
-        body.iter().for_each(|stmt| reads_outside(Node::Stmt(stmt), &parts, &mut unlisted));
+        body.iter().for_each(|stmt| reads_outside(Node::Stmt(stmt), &parts, &slices, &mut unlisted));
         let exposed = Exposure::of(unlisted.into_iter().filter(|it| !whole.contains(it)), body);
         let routines = usage.routines.iter().flat_map(|routine| &self.design.routines[routine.index()].body);
         let hidden = Usage::of(self.design, routines.map(Node::Stmt));
@@ -209,12 +211,29 @@ impl<'d> Judge<'d> {
     }
 }
 
-/// Collects the variables that are read other than within these expressions.
-fn reads_outside(node: Node, parts: &[&Expr], vars: &mut FxHashSet<Storage>) {
+/// The bits of each variable that a list has slices of.
+fn listed_slices(list: &[Trigger]) -> FxHashMap<VarId, Bits> {
+    let mut slices = FxHashMap::default();
+    for Trigger { value, .. } in list {
+        if let ExprKind::Slice(whole, offset) = &value.kind
+            && let ExprKind::Var(var) = whole.kind
+        {
+            let bits = slices.entry(var).or_insert_with(|| Bits::zero(whole.width()));
+            bits.set_slice(*offset, &Bits::ones(value.width()));
+        }
+    }
+    slices
+}
+
+/// Collects the variables that are read other than within these expressions and these bits.
+fn reads_outside(node: Node, parts: &[&Expr], slices: &FxHashMap<VarId, Bits>, vars: &mut FxHashSet<Storage>) {
     match node {
         Node::Expr(expr) if parts.contains(&expr) => {}
+        Node::Expr(expr @ Expr { kind: ExprKind::Slice(whole, offset), .. })
+            if let ExprKind::Var(var) = whole.kind
+                && slices.get(&var).is_some_and(|bits| bits.slice(*offset, expr.width()).is_ones()) => {}
         Node::Expr(Expr { kind: ExprKind::Var(var), .. }) => _ = vars.insert(Storage::Var(*var)),
-        _ => node.for_each_child(&mut |child| reads_outside(child, parts, vars)),
+        _ => node.for_each_child(&mut |child| reads_outside(child, parts, slices, vars)),
     }
 }
 

@@ -1,6 +1,7 @@
 //! The seam through which a faster engine stands in for some of a design's processes.
 
-use fud3_sim_ir::{ProcessId, Stmt, Value, VarId};
+use fud3_sim_ir::{ProcessId, Stmt, Type, VarId};
+use fud3_sim_passes::bench::Bench;
 
 use crate::ForeignCode;
 
@@ -30,6 +31,11 @@ pub trait Accelerator: Send {
         0
     }
 
+    /// What its clock loop needs, if it has one. The state then has the words that this names.
+    fn bench(&self) -> Option<&Bench> {
+        None
+    }
+
     /// Comes first, and gives it the C that its processes call. If it returns false, it is never attached.
     fn link(&mut self, _foreign: Option<&dyn ForeignCode>) -> bool {
         true
@@ -38,13 +44,9 @@ pub trait Accelerator: Send {
     /// Takes the state as settled, with no edge pending.
     fn attach(&mut self, state: &mut [u64]);
 
-    /// Brings combinational logic up to date, and adds to `changed` what other processes may be waiting for.
-    fn settle(&mut self, state: &mut [u64], changed: &mut Vec<VarId>);
-
-    /// The same, when only this one of its inputs has changed since it last settled.
-    fn settle_after(&mut self, _input: VarId, state: &mut [u64], changed: &mut Vec<VarId>) {
-        self.settle(state, changed);
-    }
+    /// Brings combinational logic up to date, and adds to `changed` what other processes may be waiting for. Of its
+    /// inputs, only these have been changed by others since it last settled.
+    fn settle(&mut self, state: &mut [u64], inputs: &[VarId], changed: &mut Vec<VarId>);
 
     /// Says that these bits of this word have had edges both ways since the last [`trigger`](Self::trigger), which
     /// must fire each list of [plain](fud3_sim_ir::Trigger::plain_bits) triggers that has one of them.
@@ -68,23 +70,24 @@ pub trait Accelerator: Send {
     /// Applies the waiting writes, as non-blocking assignments. Returns whether it needs to settle again.
     fn commit(&mut self, state: &mut [u64], changed: &mut Vec<VarId>) -> bool;
 
-    /// Takes the statements with effects, such as printing, that its processes have reached, for the scheduler
-    /// to run now and in this order.
-    fn take_effects(&mut self) -> Vec<Effect>;
+    /// Takes the next of the statements with effects, such as printing, that its processes have reached, for the
+    /// scheduler to run now.
+    fn take_effect(&mut self) -> Option<Effect<'_>>;
 
     /// At the end of a time step: whether a combinational process has a failure to report. The scheduler then
     /// detaches, so that the interpreter reports it.
     fn is_failing(&self) -> bool;
 
-    /// Runs up to `limit` whole cycles of `clock`, each a fall and then a rise, and returns how many it ran.
+    /// Runs up to `limit` whole cycles of its clock, each a fall and then a rise, and returns how many it ran. With a
+    /// timetable, they are time steps of any of its clocks.
     ///
-    /// The scheduler calls it at the end of a time step in which the clock rose, if no process of its own waits
-    /// for the clock and nothing else is due within those cycles. It stops early when the scheduler is needed.
-    /// The time step of the last rise is left unfinished, just after its commit: the scheduler moves to that
+    /// The scheduler calls it between two time steps, once it has filled the words of the [`bench`](Self::bench), if
+    /// nothing else is due within those cycles. It stops early when the scheduler is needed.
+    /// The last time step is left unfinished, just after its commit: the scheduler moves to that
     /// time, runs the effects, settles, and goes on as usual.
     ///
     /// With a [`delay`](Self::delay), cycles start and end that long after a rise, with its delayed writes done.
-    fn run_cycles(&mut self, state: &mut [u64], clock: VarId, limit: u64) -> u64;
+    fn run_cycles(&mut self, state: &mut [u64], limit: u64) -> u64;
 }
 
 /// A write of the bits of `mask` in one word of the state.
@@ -95,9 +98,10 @@ pub struct WordWrite {
     pub value: u64,
 }
 
-/// A statement of a clocked process, with the values that it read in its locals.
-pub struct Effect {
-    pub process: ProcessId,
-    pub stmt: std::sync::Arc<Stmt>,
-    pub locals: Vec<Value>,
+/// A statement of a clocked process, with the values that it read.
+pub struct Effect<'a> {
+    pub stmt: &'a Stmt,
+    /// For each of the statement's locals, its first word and its type.
+    pub locals: &'a [(u32, Type)],
+    pub words: &'a [u64],
 }

@@ -125,23 +125,15 @@ impl EventQueue {
         self.events.peek().map(|next| next.time)
     }
 
-    /// If the next event wakes this thread: the time of the event after it, if there is one.
-    pub fn time_after_waking(&self, thread: Ticket) -> Option<Option<u64>> {
-        self.events.peek().filter(|next| matches!(next.event, Event::Wake(woken) if woken == thread))?;
-        Some(
-            self.events
-                .iter()
-                .filter(|other| !matches!(other.event, Event::Wake(woken) if woken == thread))
-                .map(|other| other.time)
-                .min(),
-        )
+    /// The time of each event, with the thread that it wakes, if it does.
+    pub fn scheduled(&self) -> impl Iterator<Item = (u64, Option<Ticket>)> {
+        self.events.iter().map(|timed| (timed.time, if let Event::Wake(it) = timed.event { Some(it) } else { None }))
     }
 
-    /// Moves the next event to a later time, as if it had been made just now.
-    pub fn postpone_next(&mut self, ticks: u64) {
-        if let Some(next) = self.events.pop() {
-            self.add(next.time.checked_add(ticks), next.event);
-        }
+    /// Makes a thread wake at a later time, as if it had gone to sleep just now.
+    pub fn postpone(&mut self, thread: Ticket, time: u64) {
+        self.events.retain(|timed| !matches!(timed.event, Event::Wake(woken) if woken == thread));
+        self.wake_at(Some(time), thread);
     }
 
     /// The threads that a delay wakes at the next time.

@@ -86,6 +86,8 @@ pub(crate) struct Host {
     pub options: Options,
     pub files: Files,
     pub waves: Waves,
+    /// Room for the text of a print.
+    pub line: Vec<u8>,
     pub patterns: crate::system::Patterns,
     /// Its caches change no result.
     pub solver: fud3_sim_solver::Solver,

@@ -44,6 +44,8 @@ pub(crate) struct Interpreter<'a> {
     declared: random::Declared,
     /// How many calls of `randomize` are building terms, which must then be kept.
     open_solvers: u32,
+    /// Room for the arguments of a print.
+    printed: Vec<Value>,
     unwinding: Reason,
 }
 
@@ -83,6 +85,7 @@ impl<'a> Interpreter<'a> {
             traced_calls: None,
             declared: random::Declared::default(),
             open_solvers: 0,
+            printed: Vec::new(),
             unwinding: Reason::default(),
         }
     }

@@ -46,3 +46,4 @@ pub use foreign::{Access, DirectCall, ForeignCall, ForeignCode, Point};
 pub use host::{Locate, Options, Progress};
 pub use program::Program;
 pub use simulation::{Checkpoint, Simulation, Snapshot, Status, Trace};
+pub use system::draw;

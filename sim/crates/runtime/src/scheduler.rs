@@ -2,6 +2,7 @@
 
 mod acceleration;
 mod cycles;
+mod effects;
 mod logic;
 mod postponed;
 mod start;
@@ -14,7 +15,7 @@ pub(crate) use self::acceleration::Acceleration;
 use crate::foreign::{self, Point};
 use crate::interpreter::{Flow, Interpreter, Unwind};
 use crate::state::State;
-use crate::store::{Address, Role};
+use crate::store::Address;
 use crate::system::check_output;
 use crate::{RunError, Status};
 
@@ -52,7 +53,7 @@ impl<'a> Scheduler<'a> {
             }
             self.acceleration.review(&mut self.interpreter)?;
             match foreign::unwatched_until(&self.interpreter, until) {
-                Some(until) if skips && cycles::run(&mut self.interpreter, self.acceleration, time, until)? => {}
+                Some(until) if skips && self.acceleration.run_cycles(&mut self.interpreter, until)? => {}
                 _ => self.begin_step(time),
             }
             self.step()?;
@@ -83,7 +84,7 @@ impl<'a> Scheduler<'a> {
     pub fn poke(&mut self, var: VarId, index: &[usize], value: Value) -> Flow {
         self.ensure_started()?;
         let program = self.interpreter.program;
-        if self.interpreter.state.store.inputs.role(var) == Role::None || program.codes.has_force {
+        if !self.interpreter.state.store.inputs.role(var).is_input || program.codes.has_force {
             self.detach()?;
         }
         let (address, _) = self.element_address(var, index)?;

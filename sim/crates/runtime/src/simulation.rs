@@ -76,7 +76,7 @@ impl Simulation {
 
     /// The state as [`fud3_sim_ir::Layout`] orders it. An attached accelerator may leave some of it out of date.
     pub fn words(&self) -> &[u64] {
-        &self.state.store.values.words
+        &self.state.store.values.words[..self.program.layout().words()]
     }
 
     /// Where any thread may send an accelerator for this program, at any time. It is taken between two time steps

@@ -22,7 +22,7 @@ pub(crate) use self::forces::Force;
 use self::forces::Forces;
 pub(crate) use self::frames::{Frame, Frames, Outputs};
 pub(crate) use self::heap::{Heap, Marks};
-pub(crate) use self::inputs::{Inputs, Role, Unsettled};
+pub(crate) use self::inputs::{Inputs, Role};
 use self::journal::Journal;
 pub(crate) use self::modes::Cell;
 use self::settling::Settling;
@@ -217,14 +217,18 @@ impl Store {
     /// Tells logic, lists and an accelerator that these bits of this word have changed.
     #[inline]
     fn announce(&mut self, program: &Program, var: VarId, at: usize, difference: u64) {
-        program.logic.for_each_reader(var, at as u32, difference, |rank| self.settling.wake(rank));
+        if !self.inputs.role(var).has_all_readers {
+            program.logic.for_each_reader(var, at as u32, difference, |rank| self.settling.wake(rank));
+        }
         self.inputs.note_change(var, at, difference, matches!(self.writer, Writer::Thread(_)));
         self.alert_lists(program, var);
     }
 
     /// Tells logic and lists that any part of the variable may have changed.
     pub fn announce_all(&mut self, program: &Program, var: VarId) {
-        program.logic.readers(var).for_each(|rank| self.settling.wake(rank));
+        if !self.inputs.role(var).has_all_readers {
+            program.logic.readers(var).for_each(|rank| self.settling.wake(rank));
+        }
         self.alert_lists(program, var);
     }
 

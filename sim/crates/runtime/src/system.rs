@@ -28,9 +28,9 @@ pub(crate) use self::describe::describe;
 use self::failures::Failures;
 use self::memory::MemoryFormat;
 pub(crate) use self::print::{report, show_doubt};
+pub use self::random::draw;
 pub(crate) use self::uvm::Patterns;
 use crate::RunError;
-use crate::host::STDOUT;
 
 /// What the system tasks remember between calls.
 #[derive(Clone, Default)]
@@ -55,6 +55,11 @@ impl SystemState {
     pub fn new(seed: u32) -> Self {
         Self { random: random::Random::new(seed), ..Self::default() }
     }
+
+    /// Of `$random` and of `$urandom`.
+    pub fn seeds(&mut self) -> [&mut u32; 2] {
+        self.random.seeds()
+    }
 }
 
 impl From<RunError> for Halt {
@@ -68,11 +73,6 @@ pub(crate) fn call(cx: &mut Context<'_>, callee: &Builtin, arguments: Arguments<
     use Builtin::*;
     match callee {
         TimeFormat => print::set_time_format(cx, &arguments)?,
-        Print { format, to_file: false, .. } => cx.print(STDOUT, format, &arguments.values)?,
-        Print { format, .. } => {
-            cx.check_open(arguments.file(0), arguments.location)?;
-            cx.print(arguments.file(0), format, &arguments.values[1..])?;
-        }
         Format(format) => return Ok(Value::Text(cx.render(format, &arguments.values))),
         Report(severity, format) => print::report_call(cx, *severity, format, &arguments)?,
         Doubt(message) => print::doubt(cx, message, arguments.location)?,

@@ -4,8 +4,9 @@ mod control;
 
 use std::collections::VecDeque;
 
-use fud3_sim_ir::{Join, Label, LateRegion, Location, ThreadState};
+use fud3_sim_ir::{Join, Label, LateRegion, Location, ProcessId, ThreadState};
 use fud3_sim_solver::Generator;
+use smallvec::SmallVec;
 
 use self::control::Control;
 
@@ -22,8 +23,6 @@ pub(crate) struct Threads {
     free: Vec<ThreadId>,
     ready: VecDeque<Ticket>,
     pub late: LateQueues,
-    /// The last rise of a free clock, from which an accelerator may count whole cycles.
-    pub last_rise: Option<Rise>,
     /// How each thread ended whose object has yet to be told.
     pub ended: Vec<(Address, ThreadState)>,
     /// Stands in for a thread where none is running. It seeds the threads that nothing forked.
@@ -32,18 +31,12 @@ pub(crate) struct Threads {
     serial: u32,
 }
 
-#[derive(Clone, Copy)]
-pub(crate) struct Rise {
-    pub clock: FreeClock,
-    /// Wakes the clock's thread for the fall.
-    pub thread: Ticket,
-    pub time: u64,
-}
-
 #[derive(Clone, Default)]
 struct Thread {
     /// The calls that it is in, innermost last. With none it has ended, and is kept only for its descendants.
     stack: Vec<Activation>,
+    /// The process that it or its first ancestor is, or past them all.
+    process: u32,
     turn: u64,
     wait: Wait,
     /// How often an event has woken it.
@@ -186,12 +179,49 @@ impl Threads {
         if stack.len() > 1 { stack.pop() } else { None }
     }
 
-    /// The clock that a thread is about to toggle, if that is all that the thread does from now on.
+    pub fn stack(&self, id: ThreadId) -> &[Activation] {
+        &self.all[id as usize].stack
+    }
+
+    /// Orders the threads that one edge of a free clock wakes: by their processes, and then by age.
+    pub fn rank(&self, id: ThreadId) -> (ProcessId, u32) {
+        let thread = &self.all[id as usize];
+        (ProcessId(thread.process), thread.control.serial)
+    }
+
+    /// Puts those of the woken threads that have waited for a free clock in that order, and leaves the others be.
+    pub fn sort_clocked(&self, program: &Program, woken: &mut [Ticket]) {
+        let is_clocked = |ticket: &Ticket| match self.all[ticket.thread as usize].wait {
+            Wait::List(list) => program.lists.all[list as usize].has_free_clock,
+            _ => false,
+        };
+        let mut clocked: SmallVec<[Ticket; 8]> = woken.iter().copied().filter(is_clocked).collect();
+        clocked.sort_unstable_by_key(|ticket| self.rank(ticket.thread));
+        woken.iter_mut().filter(|ticket| is_clocked(ticket)).zip(clocked).for_each(|(place, ticket)| *place = ticket);
+    }
+
+    /// Whether a thread resumes with the design, as soon as it is woken.
+    pub fn is_ordinary(&self, id: ThreadId) -> bool {
+        let thread = &self.all[id as usize];
+        thread.region.is_none() && !thread.control.is_suspended
+    }
+
+    /// The clock that a sleeping thread toggles, if that is all that it does from now on, and which delay it is in.
     #[inline]
-    pub fn free_clock(&self, program: &Program, id: ThreadId) -> Option<FreeClock> {
-        let [top] = &self.all[id as usize].stack[..] else { return None };
-        let (clock, start) = top.code(program).clock?;
-        (top.next > start).then_some(clock)
+    pub fn free_clock(&self, program: &Program, id: ThreadId) -> Option<(FreeClock, usize)> {
+        let [top] = self.stack(id) else { return None };
+        let (clock, resumptions) = top.code(program).clock?;
+        let phase = resumptions.iter().position(|&next| next == top.next)?;
+        self.is_ordinary(id).then_some((clock, phase))
+    }
+
+    /// Moves the thread of a free clock to its other delay.
+    pub fn skip_clock_phase(&mut self, program: &Program, id: ThreadId) {
+        if let Some(top) = self.top(id)
+            && let Some((_, [first, second])) = top.code(program).clock
+        {
+            top.next = if top.next == first { second } else { first };
+        }
     }
 
     /// Whether a thread may reach a force in the next time step, in which a delay ends for the `sleepers`.
@@ -226,7 +256,7 @@ impl Threads {
                 // The ticket is one that the parent never waits with.
                 self.spawn(call, Some(Ticket { thread: id, turn: u64::MAX }), self.open_blocks(program, id))
             }
-            _ => self.start(call),
+            _ => self.spawn(call, None, Vec::new()),
         };
         self.wake(self.ticket(child));
     }
@@ -244,8 +274,10 @@ impl Threads {
         within
     }
 
-    pub fn start(&mut self, body: Activation) -> ThreadId {
-        self.spawn(body, None, Vec::new())
+    pub fn start(&mut self, process: ProcessId, body: Activation) -> ThreadId {
+        let id = self.spawn(body, None, Vec::new());
+        self.all[id as usize].process = process.0;
+        id
     }
 
     pub fn is_full(&self) -> bool {
@@ -327,7 +359,7 @@ impl Threads {
     }
 
     /// Ends a thread's wait, and drops its calls but for the first `depth`.
-    fn abandon(&mut self, id: ThreadId, depth: usize, store: &mut Store) {
+    pub fn abandon(&mut self, id: ThreadId, depth: usize, store: &mut Store) {
         if let Wait::List(list) = self.all[id as usize].wait {
             store.waits.dismiss(list, self.ticket(id));
         }
@@ -344,7 +376,9 @@ impl Threads {
         self.serial = self.serial.wrapping_add(1).max(1);
         let region = parent.and_then(|parent| self.all[parent.thread as usize].region);
         let random = self.control(parent.map_or(Writer::Other, |parent| Writer::Thread(parent.thread))).random.split();
+        let process = parent.map_or(u32::MAX, |parent| self.all[parent.thread as usize].process);
         let thread = &mut self.all[id as usize];
+        thread.process = process;
         thread.control = Control { serial: self.serial, random, ..Control::default() };
         thread.region = region;
         thread.stack.push(start);

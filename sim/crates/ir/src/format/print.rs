@@ -2,7 +2,12 @@
 
 use std::slice;
 
+use smallvec::SmallVec;
+
+use crate::words::{mask, window};
 use crate::{BinaryOp, Bits, Format, Key, Logic, Piece, Plane, Spec, StrengthOp, Value};
+
+const DIGITS: &[u8; 16] = b"0123456789abcdef";
 
 /// How `%t` prints.
 #[derive(Clone, Debug)]
@@ -17,12 +22,39 @@ pub struct TimeFormat {
 struct Printer<'a> {
     format: &'a Format,
     time: &'a TimeFormat,
-    out: Vec<u8>,
+    out: &'a mut Vec<u8>,
 }
 
 impl Format {
     pub fn print(&self, values: &[Value], time: &TimeFormat) -> Vec<u8> {
-        Printer { format: self, time, out: Vec::with_capacity(128) }.print(values)
+        let mut out = Vec::new();
+        self.print_to(&mut out, values, time);
+        out
+    }
+
+    /// Whether [`print_words`](Self::print_words) can print it.
+    pub fn takes_words(&self) -> bool {
+        self.pieces.iter().all(|piece| match piece {
+            Piece::Value(spec) => !spec.conversion.eq_ignore_ascii_case(&'p'),
+            _ => matches!(piece, Piece::Text(_)),
+        })
+    }
+
+    /// The same for known vectors of at most 64 bits, each given with its width. No values need be made of those.
+    pub fn print_words(&self, out: &mut Vec<u8>, words: &[(u64, u32)], time: &TimeFormat) {
+        let mut printer = Printer { format: self, time, out };
+        let mut words = words.iter();
+        for piece in &self.pieces {
+            match piece {
+                Piece::Text(text) => printer.out.extend_from_slice(text),
+                Piece::Value(spec) if let Some(&(word, width)) = words.next() => printer.word(*spec, word, width),
+                _ => {}
+            }
+        }
+    }
+
+    pub fn print_to(&self, out: &mut Vec<u8>, values: &[Value], time: &TimeFormat) {
+        Printer { format: self, time, out }.print(values);
     }
 }
 
@@ -33,7 +65,7 @@ impl TimeFormat {
 }
 
 impl Printer<'_> {
-    fn print(mut self, values: &[Value]) -> Vec<u8> {
+    fn print(mut self, values: &[Value]) {
         let mut values = values.iter();
         for piece in &self.format.pieces {
             match piece {
@@ -47,7 +79,6 @@ impl Printer<'_> {
                 Piece::RunTime { signed, bare } => self.run_time(&mut values, signed, *bare),
             }
         }
-        self.out
     }
 
     fn run_time(&mut self, values: &mut slice::Iter<'_, Value>, signed: &[bool], bare: char) {
@@ -85,6 +116,7 @@ impl Printer<'_> {
             (_, Value::Real(real)) => {
                 self.bits(Spec { zero: spec.zero || spec.width.is_none(), ..spec }, &Bits::from_f64(64, *real))
             }
+            (_, Value::Bits(bits)) if matches!(bits.width(), 1..=64) => self.word(spec, bits.low_word(), bits.width()),
             (_, Value::Bits(bits)) => self.bits(spec, bits),
             (_, Value::Logic(logic)) => self.logic(spec, logic),
         }
@@ -94,9 +126,9 @@ impl Printer<'_> {
         let Some(unknown) = logic.unknown_digit() else { return self.bits(spec, logic.ones()) };
         let natural = if spec.zero { 0 } else { decimal_width(logic.width(), spec.signed) };
         match spec.conversion.to_ascii_lowercase() {
-            'b' => self.digits(spec, logic.to_digits(1)),
-            'o' => self.digits(spec, logic.to_digits(3)),
-            'h' | 'x' => self.digits(spec, logic.to_digits(4)),
+            'b' => self.digits(spec, logic.to_digits(1).as_bytes()),
+            'o' => self.digits(spec, logic.to_digits(3).as_bytes()),
+            'h' | 'x' => self.digits(spec, logic.to_digits(4).as_bytes()),
             'd' => self.number(spec, natural, &unknown.to_string()),
             't' => self.time_field(spec, unknown.to_string()),
             'z' => {
@@ -117,12 +149,38 @@ impl Printer<'_> {
         }
     }
 
+    /// As [`bits`](Self::bits), with no allocation for the commonest conversions.
+    fn word(&mut self, spec: Spec, word: u64, width: u32) {
+        let mut buffer = [0; 20];
+        let is_negative = spec.signed && word >> (width - 1) == 1;
+        match spec.conversion {
+            'h' | 'x' => {
+                let digits = &mut buffer[..width.div_ceil(4) as usize];
+                for (n, digit) in digits.iter_mut().rev().enumerate() {
+                    *digit = DIGITS[(word >> (4 * n) & 15) as usize];
+                }
+                self.digits(spec, digits);
+            }
+            'd' if !is_negative && !spec.plus && (!spec.zero || spec.width.is_none()) => {
+                let digits = &mut buffer[..word.checked_ilog10().unwrap_or(0) as usize + 1];
+                let mut rest = word;
+                for digit in digits.iter_mut().rev() {
+                    *digit = DIGITS[(rest % 10) as usize];
+                    rest /= 10;
+                }
+                let is_natural = !spec.zero && spec.width.is_none();
+                self.field(spec, if is_natural { decimal_width(width, spec.signed) } else { 0 }, digits);
+            }
+            _ => self.bits(spec, &Bits::from_u64(width, word)),
+        }
+    }
+
     fn bits(&mut self, spec: Spec, bits: &Bits) {
         let natural = |width: u32| if spec.zero { 0 } else { width };
         match spec.conversion.to_ascii_lowercase() {
-            'b' => self.digits(spec, all_digits(bits, 1)),
-            'o' => self.digits(spec, all_digits(bits, 3)),
-            'h' | 'x' => self.digits(spec, all_digits(bits, 4)),
+            'b' => self.digits(spec, &all_digits(bits, 1)),
+            'o' => self.digits(spec, &all_digits(bits, 3)),
+            'h' | 'x' => self.digits(spec, &all_digits(bits, 4)),
             'd' => self.number(spec, natural(decimal_width(bits.width(), spec.signed)), &bits.to_decimal(spec.signed)),
             'c' => self.zero_filled(spec, 0, &[bits.low_word() as u8]),
             's' => {
@@ -139,10 +197,11 @@ impl Printer<'_> {
     }
 
     /// Leading zeros are printed, unless a `0` asks for none.
-    fn digits(&mut self, spec: Spec, digits: String) {
+    fn digits(&mut self, spec: Spec, digits: &[u8]) {
         let is_trimmed = spec.zero && (spec.width.is_none() || spec.left);
-        let first = if is_trimmed { digits.find(|digit| digit != '0').unwrap_or(digits.len() - 1) } else { 0 };
-        self.zero_filled(spec, 0, &digits.as_bytes()[first..]);
+        let first =
+            if is_trimmed { digits.iter().position(|&digit| digit != b'0').unwrap_or(digits.len() - 1) } else { 0 };
+        self.zero_filled(spec, 0, &digits[first..]);
     }
 
     fn real(&mut self, spec: Spec, real: f64) {
@@ -187,6 +246,9 @@ impl Printer<'_> {
 
     /// Zeros go between the sign and the digits.
     fn number(&mut self, spec: Spec, natural: u32, text: &str) {
+        if !spec.plus && !spec.zero {
+            return self.field(spec, natural, text.as_bytes());
+        }
         let (sign, digits) = match text.strip_prefix('-') {
             Some(digits) => ("-", digits),
             None => (if spec.plus { "+" } else { "" }, text),
@@ -207,6 +269,9 @@ impl Printer<'_> {
 
     fn padded(&mut self, spec: Spec, natural: u32, text: &[u8], fill: u8) {
         let padding = (spec.width.unwrap_or(natural) as usize).saturating_sub(text.len());
+        if padding == 0 {
+            return self.out.extend_from_slice(text);
+        }
         let (before, after) = if spec.left { (0, padding) } else { (padding, 0) };
         self.out.extend(std::iter::repeat_n(fill, before));
         self.out.extend_from_slice(text);
@@ -215,9 +280,12 @@ impl Printer<'_> {
 }
 
 /// In a radix with this many bits to a digit.
-fn all_digits(bits: &Bits, size: u32) -> String {
-    let digit = |at: u32| char::from(b"0123456789abcdef"[bits.slice(at, size).low_word() as usize]);
-    (0..bits.width()).step_by(size as usize).rev().map(digit).collect()
+fn all_digits(bits: &Bits, size: u32) -> SmallVec<[u8; 64]> {
+    let mut digits = SmallVec::from_elem(0, bits.width().div_ceil(size) as usize);
+    for (digit, n) in digits.iter_mut().rev().zip(0..) {
+        *digit = DIGITS[(window(bits.words(), n * i64::from(size)) & mask(size)) as usize];
+    }
+    digits
 }
 
 /// Room for the largest value, and for a sign.

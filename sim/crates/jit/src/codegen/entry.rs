@@ -3,7 +3,7 @@
 
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::types::{I32, I64};
-use cranelift_codegen::ir::{AbiParam, Block, Function, InstBuilder, Signature, UserFuncName, Value};
+use cranelift_codegen::ir::{AbiParam, Block, Function, InstBuilder, Signature, Value};
 use cranelift_codegen::isa::{CallConv, TargetIsa};
 use cranelift_frontend::{FunctionBuilder, FunctionBuilderContext};
 use fud3_sim_netlist::scratch::{LAST_VERSION, STATUS};
@@ -14,7 +14,6 @@ use super::{Constant, Outcome, Shape};
 use crate::chain::{node, row};
 
 pub(super) struct Built {
-    pub function: Function,
     pub constants: Vec<Constant>,
     pub log_words: usize,
 }
@@ -27,19 +26,36 @@ pub(crate) fn signature_of(isa: &dyn TargetIsa, shape: Shape) -> Signature {
     signature(if matches!(shape, Shape::Link(_)) { CallConv::Tail } else { isa.default_call_conv() })
 }
 
-pub(super) fn build(isa: &dyn TargetIsa, steps: &[Step], shape: Shape) -> Built {
+pub(super) fn build(
+    isa: &dyn TargetIsa,
+    function: &mut Function,
+    context: &mut FunctionBuilderContext,
+    steps: &[Step],
+    shape: Shape,
+) -> Built {
     let part_signature = signature_of(isa, Shape::Once);
-    let mut function = Function::with_name_signature(UserFuncName::default(), signature_of(isa, shape));
-    let mut context = FunctionBuilderContext::new();
-    let mut builder = FunctionBuilder::new(&mut function, &mut context);
+    function.signature = signature_of(isa, shape);
+    let mut builder = FunctionBuilder::new(function, context);
     let entry = builder.create_block();
     builder.append_block_params_for_function_params(entry);
     let &[state, scratch, table, limit] = builder.block_params(entry) else { unreachable!("as in the signature") };
 
     let constants = Default::default();
     let temps = Default::default();
-    let mut emitter = Emitter { builder, state, scratch, table, constants, temps, log_words: 0, part_signature };
+    let mut emitter = Emitter {
+        builder,
+        state,
+        scratch,
+        table,
+        constants,
+        temps,
+        log_words: 0,
+        log_end: None,
+        is_cold: false,
+        part_signature,
+    };
     emitter.enter(entry);
+    emitter.declare_escaping(steps, &mut Default::default());
     let left = match shape {
         Shape::Once => emitter.once(steps, limit),
         Shape::Loop => emitter.repeat(steps, limit),
@@ -51,7 +67,7 @@ pub(super) fn build(isa: &dyn TargetIsa, steps: &[Step], shape: Shape) -> Built 
     let Emitter { mut builder, constants, log_words, .. } = emitter;
     builder.ins().return_(&[left]);
     builder.finalize(isa.frontend_config());
-    Built { function, constants, log_words }
+    Built { constants, log_words }
 }
 
 impl Emitter<'_> {

@@ -5,6 +5,7 @@ mod foreign;
 mod step;
 mod value;
 
+use std::cell::RefCell;
 use std::ops::Range;
 use std::sync::LazyLock;
 
@@ -12,12 +13,13 @@ use cranelift_codegen::Context;
 use cranelift_codegen::control::ControlPlane;
 use cranelift_codegen::isa::OwnedTargetIsa;
 use cranelift_codegen::settings::{self, Configurable};
+use cranelift_frontend::FunctionBuilderContext;
 use fud3_sim_netlist::Kernel;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 pub(crate) use entry::signature_of;
-pub(crate) use step::{DELAYED, LOG_ENTRY};
+pub(crate) use step::{DELAYED, HEARD, LOG_ENTRY};
 
 use crate::Error;
 
@@ -132,17 +134,24 @@ pub(crate) fn target() -> Result<String, Error> {
     Ok(format!("{} {}", isa.triple(), features.collect::<Vec<_>>().join(",")))
 }
 
+thread_local! {
+    /// Thousands of small functions are compiled, and these keep their allocations from one to the next.
+    static CONTEXTS: RefCell<(Context, FunctionBuilderContext)> = RefCell::new((Context::new(), FunctionBuilderContext::new()));
+}
+
 pub(crate) fn compile(kernel: &Kernel, shape: Shape) -> Result<Object, Error> {
     let isa = isa()?;
     let compile_part = |(n, steps): (usize, &Vec<_>)| {
-        let built = entry::build(&**isa, steps, shape.of_part(n));
-        let mut context = Context::for_function(built.function);
-        let compiled = context.compile(&**isa, &mut ControlPlane::default());
-        let compiled = compiled.map_err(|error| Error::Codegen(format!("{:?}", error.inner)))?;
-        if !compiled.buffer.relocs().is_empty() {
-            return Err(Error::Codegen("it calls a library function".into()));
-        }
-        Ok((Part { code: compiled.code_buffer().to_vec(), constants: built.constants }, built.log_words))
+        CONTEXTS.with_borrow_mut(|(context, builder)| {
+            context.clear();
+            let built = entry::build(&**isa, &mut context.func, builder, steps, shape.of_part(n));
+            let compiled = context.compile(&**isa, &mut ControlPlane::default());
+            let compiled = compiled.map_err(|error| Error::Codegen(format!("{:?}", error.inner)))?;
+            if !compiled.buffer.relocs().is_empty() {
+                return Err(Error::Codegen("it calls a library function".into()));
+            }
+            Ok((Part { code: compiled.code_buffer().to_vec(), constants: built.constants }, built.log_words))
+        })
     };
     let (parts, logs): (Vec<Part>, Vec<usize>) =
         kernel.parts.par_iter().enumerate().map(compile_part).collect::<Result<_, _>>()?;

@@ -2,21 +2,28 @@
 //!
 //! The machine's shifts wrap their amount and its divisions trap. A design's do neither.
 
-use cranelift_codegen::ir::condcodes::IntCC;
+use cranelift_codegen::ir::condcodes::{CondCode, IntCC};
 use cranelift_codegen::ir::types::{I8, I32, I64};
-use cranelift_codegen::ir::{InstBuilder, Type, Value};
+use cranelift_codegen::ir::{InstBuilder, InstructionData, Type, Value};
+use cranelift_frontend::Variable;
 use fud3_sim_netlist::{Memory, Op, Operand, Slot, Source, mask};
 
 use super::Constant;
 use super::step::{Emitter, TRUSTED};
 
-/// One bit goes in a byte, which is what a comparison gives.
 pub(super) fn container(width: u32) -> Type {
-    match width {
-        1 => I8,
-        2..=32 => I32,
-        _ => I64,
-    }
+    if width <= 32 { I32 } else { I64 }
+}
+
+/// Where a temporary is.
+#[derive(Clone, Copy)]
+pub(super) enum Held {
+    /// It is assigned in several arms.
+    Variable(Variable),
+    /// In its container, or in the byte that a comparison gives.
+    Value(Value),
+    /// It is one bit of a value. Each use takes it out in the way that suits it.
+    Bit(Value, u32),
 }
 
 impl Emitter<'_> {
@@ -59,15 +66,46 @@ impl Emitter<'_> {
     }
 
     pub fn operand_as(&mut self, operand: Operand, ty: Type) -> Value {
-        let value = match operand.source {
-            Source::Const(value) => return self.builder.ins().iconst(ty, (value & mask(ty.bits())) as i64),
-            Source::Word(slot) => self.load(slot, container(operand.width)),
-            Source::Temp(temp) => {
-                let variable = self.variable(temp, operand.width);
-                self.builder.use_var(variable)
-            }
-        };
+        if let Some(value) = operand.value() {
+            return self.builder.ins().iconst(ty, (value & mask(ty.bits())) as i64);
+        }
+        let value = self.as_held(operand);
         self.convert(value, ty)
+    }
+
+    /// In whichever type costs nothing.
+    fn as_held(&mut self, operand: Operand) -> Value {
+        match operand.source {
+            Source::Const(value) => self.constant(value, operand.width),
+            Source::Word(slot) => self.load(slot, container(operand.width)),
+            Source::Temp(temp) => match self.held(temp, operand.width) {
+                Held::Variable(variable) => self.builder.use_var(variable),
+                Held::Value(value) => value,
+                Held::Bit(whole, bit) => {
+                    let low = self.moved_down(whole, bit);
+                    self.builder.ins().band_imm_u(low, 1)
+                }
+            },
+        }
+    }
+
+    /// The value that an operand is one bit of, and which.
+    fn as_bit(&self, operand: Operand) -> Option<(Value, u32)> {
+        let Source::Temp(temp) = operand.source else { return None };
+        if let Some(&Held::Bit(whole, bit)) = self.temps.get(&temp) { Some((whole, bit)) } else { None }
+    }
+
+    fn moved_down(&mut self, whole: Value, bit: u32) -> Value {
+        let low = if bit == 0 { whole } else { self.builder.ins().ushr_imm_u(whole, i64::from(bit)) };
+        self.convert(low, I32)
+    }
+
+    /// A value that is zero just where the operand is.
+    pub fn condition(&mut self, operand: Operand) -> Value {
+        match self.as_bit(operand) {
+            Some((whole, bit @ ..31)) => self.builder.ins().band_imm_u(whole, 1 << bit),
+            _ => self.as_held(operand),
+        }
     }
 
     pub fn convert(&mut self, value: Value, ty: Type) -> Value {
@@ -106,7 +144,51 @@ impl Emitter<'_> {
         self.builder.ins().umin(value, last)
     }
 
-    pub fn compute(&mut self, op: Op, width: u32, operands: &[Operand]) -> Value {
+    pub fn compute(&mut self, op: Op, width: u32, operands: &[Operand]) -> Held {
+        match (op, operands) {
+            (Op::Slice(bit), &[whole]) if width == 1 && bit + 1 < whole.width => Held::Bit(self.operand(whole), bit),
+            (Op::And | Op::Or | Op::Xor, &[a, b]) if width == 1 => self.gate(op, a, b),
+            (Op::Not, &[a]) if width == 1 => {
+                let value = self.as_held(a);
+                Held::Value(match self.comparison(value) {
+                    Some((cond, [x, y])) => self.builder.ins().icmp(cond.complement(), x, y),
+                    None => self.builder.ins().bxor_imm_u(value, 1),
+                })
+            }
+            _ => Held::Value(self.compute_value(op, width, operands)),
+        }
+    }
+
+    /// The comparison that gives a value, if one does.
+    fn comparison(&self, value: Value) -> Option<(IntCC, [Value; 2])> {
+        let dfg = &self.builder.func.dfg;
+        match dfg.insts[dfg.value_def(value).inst()?] {
+            InstructionData::IntCompare { cond, args, .. } => Some((cond, args)),
+            _ => None,
+        }
+    }
+
+    /// The bits above a bit of some value are cleared only once they matter.
+    fn gate(&mut self, op: Op, a: Operand, b: Operand) -> Held {
+        let bits = [a, b].map(|operand| self.as_bit(operand));
+        let [mut x, mut y] = [(a, bits[0]), (b, bits[1])].map(|(operand, bit)| match bit {
+            Some((whole, bit)) => self.moved_down(whole, bit),
+            None => self.as_held(operand),
+        });
+        if [x, y].iter().any(|&value| self.builder.func.dfg.value_type(value) != I8) {
+            [x, y] = [x, y].map(|value| self.convert(value, I32));
+        }
+        let ins = self.builder.ins();
+        let value = match op {
+            Op::And => ins.band(x, y),
+            Op::Or => ins.bor(x, y),
+            _ => ins.bxor(x, y),
+        };
+        let is_clean = if op == Op::And { bits.iter().any(Option::is_none) } else { bits.iter().all(Option::is_none) };
+        if is_clean { Held::Value(value) } else { Held::Bit(value, 0) }
+    }
+
+    fn compute_value(&mut self, op: Op, width: u32, operands: &[Operand]) -> Value {
         match (op, operands) {
             (Op::Concat, _) => self.concat(width, operands),
             (Op::Call(entry), &[guard, ref arguments @ ..]) => {
@@ -257,7 +339,15 @@ impl Emitter<'_> {
 
     fn pick(&mut self, width: u32, selector: Operand, arms: &[Operand]) -> Value {
         if let &[otherwise, then] = arms {
-            let [otherwise, then, condition] = [otherwise, then, selector].map(|operand| self.operand(operand));
+            let is_stored = selector.width == 1 && matches!(selector.source, Source::Word(_));
+            if is_stored && otherwise.value() == Some(0) {
+                let bit = self.operand_as(selector, container(width));
+                let all = self.builder.ins().ineg(bit);
+                let then = self.operand(then);
+                return self.builder.ins().band(all, then);
+            }
+            let [otherwise, then] = [otherwise, then].map(|operand| self.operand(operand));
+            let condition = self.condition(selector);
             return self.builder.ins().select(condition, then, otherwise);
         }
         if let Some(values) = arms.iter().map(|arm| arm.value()).collect::<Option<Vec<u64>>>() {

@@ -1,11 +1,13 @@
 //! A dataflow graph of word-sized values. Equal nodes are one node, and each is simplified as it is made.
 
+mod forward;
 mod op;
 mod planes;
 mod rewrite;
 mod simplify;
 #[cfg(test)]
 mod tests;
+mod vectorize;
 mod wide;
 
 use std::ops::Index;
@@ -14,6 +16,7 @@ use indexmap::IndexSet;
 use rustc_hash::FxBuildHasher;
 use smallvec::SmallVec;
 
+pub(crate) use forward::Pending;
 pub use op::{Memory, Op, Slot, mask};
 pub(crate) use op::{arm, runs};
 pub(crate) use planes::Planes;
@@ -175,12 +178,20 @@ impl Graph {
 
     /// The value of every node.
     pub fn evaluate(&self, state: &[u64], scratch: &[u64]) -> Vec<u64> {
+        self.evaluate_with(|node, index| match node.op {
+            Op::Word(slot) => slot.read(state, scratch),
+            Op::Read(memory) if index < memory.len.into() => state[memory.base as usize + index as usize],
+            _ => 0,
+        })
+    }
+
+    /// The same, where `read` gives the value of each word and of each read at an index, in the order of the nodes.
+    pub fn evaluate_with(&self, mut read: impl FnMut(&Node, u64) -> u64) -> Vec<u64> {
         let mut values: Vec<u64> = Vec::with_capacity(self.len());
         for node in &self.nodes {
             let first = node.operands.first().map_or(0, |first| values[first.index()]);
             values.push(match node.op {
-                Op::Word(slot) => slot.read(state, scratch),
-                Op::Read(memory) if first < memory.len.into() => state[memory.base as usize + first as usize],
+                Op::Word(_) | Op::Read(_) => read(node, first),
                 Op::Pick => values[node.operands[1 + arm(first, node.operands.len() - 1)].index()],
                 op => {
                     let operand = |&operand: &NodeId| (values[operand.index()], self.width(operand));

@@ -2,18 +2,29 @@
 
 use rustc_hash::FxHashMap;
 
-use super::{Graph, NodeId, Op, Operands, Slot, arm, deep, mask};
+use super::{Graph, NodeId, Op, Operands, Pending, Slot, arm, deep, mask};
 
 pub(crate) struct Rewriter<'a> {
     source: &'a Graph,
     /// Nodes of the target graph that stand for words of the source.
     words: FxHashMap<Slot, NodeId>,
+    /// Writes to memories, in the target graph, which its reads are to see.
+    stores: Vec<Pending>,
+    vectorizes: bool,
     copies: Vec<Option<NodeId>>,
 }
 
 impl<'a> Rewriter<'a> {
     pub fn new(source: &'a Graph, words: FxHashMap<Slot, NodeId>) -> Self {
-        Self { source, words, copies: vec![None; source.len()] }
+        Self { source, words, stores: Vec::new(), vectorizes: false, copies: vec![None; source.len()] }
+    }
+
+    pub fn vectorizing(self, vectorizes: bool) -> Self {
+        Self { vectorizes, ..self }
+    }
+
+    pub fn after(self, stores: Vec<Pending>) -> Self {
+        Self { stores, ..self }
     }
 
     /// Makes a node of the target graph stand for one of the source.
@@ -50,11 +61,13 @@ impl<'a> Rewriter<'a> {
         let operands: Operands = node.operands.iter().map(|&operand| self.copy(target, operand)).collect();
         let copy = match node.op {
             Op::Pick => target.pick(operands[0], &operands[1..]),
+            Op::Concat if self.vectorizes => target.vectorized(&operands),
             op => target.add(op, node.width, &operands),
         };
         // An index that has become constant reveals a word, which may be one of those replaced.
         match (node.op, target[copy].op) {
-            (Op::Read(_), Op::Word(slot)) => self.words.get(&slot).copied().unwrap_or(copy),
+            (Op::Read(_), Op::Word(slot)) if let Some(&word) = self.words.get(&slot) => word,
+            (Op::Read(_) | Op::Word(_), _) => target.forward(copy, &self.stores),
             _ => copy,
         }
     }

@@ -55,6 +55,7 @@ impl Printer<'_> {
             Step::Store(store) => self.store(store),
             Step::Branch(selector, _) => format!("branch {}", self.operand(*selector)),
             Step::Call(part) => format!("call part {part}"),
+            Step::Cold => "cold".to_owned(),
         }
     }
 
@@ -65,7 +66,7 @@ impl Printer<'_> {
         };
         let operator = match timing {
             Timing::Now => "=",
-            Timing::Logged => "<=",
+            Timing::Logged | Timing::Silent => "<=",
             Timing::Delayed => "<= #",
         };
         let whole = format!("{target} {operator} {}", self.operand(value));

@@ -25,28 +25,27 @@ pub(super) struct Turn {
     pub arms: usize,
 }
 
-impl Turn {
-    fn is_taken(&self, graph: &mut Graph) -> NodeId {
-        let selector = graph.resize(self.selector, graph.width(self.selector).max(32));
-        if self.arm + 1 < self.arms {
-            return graph.with(Op::Equal, selector, self.arm as u64);
-        }
-        let is_earlier = graph.with(Op::Less, selector, self.arm as u64);
-        graph.not(is_earlier)
-    }
-}
-
 impl Lowering<'_, '_> {
+    /// Whether the present statement runs.
+    pub(super) fn is_reached(&mut self) -> NodeId {
+        let mut guard = self.staying();
+        for &Turn { selector, arm, arms } in &self.turns {
+            let is_taken = self.cx.graph.chooses(selector, arm, arms);
+            guard = self.cx.graph.binary(Op::And, guard, is_taken);
+        }
+        guard
+    }
+
     pub(super) fn call_c(&mut self, import: &Import, call: &Call<Builtin>, result: &Type) -> Lower<Words> {
         let returns_bits = import.function.result.as_ref().is_some_and(|ty| *ty != CType::Scalar { four_state: true });
         let Some(width) = result.width().filter(|_| self.cx.calls && import.is_pure && returns_bits) else {
             return Err(Refusal::call(call));
         };
         // Even a pure function may crash on what the conditions around its call keep from it.
-        let mut guard = self.staying();
-        for turn in &self.turns {
-            let is_taken = turn.is_taken(&mut self.cx.graph);
-            guard = self.cx.graph.binary(Op::And, guard, is_taken);
+        let mut guard = self.is_reached();
+        if self.cx.bench.is_some() {
+            let goes_on = self.cx.graph.not(self.exited());
+            guard = self.cx.graph.binary(Op::And, guard, goes_on);
         }
         let mut operands = Operands::from_iter([guard]);
         for (formal, argument) in import.function.formals.iter().zip(&call.arguments) {

@@ -38,6 +38,9 @@ impl Lowering<'_, '_> {
         if matches!(builtin, Builtin::Doubt(_)) {
             return Ok(());
         }
+        if self.cx.bench.is_some() && !matches!(builtin, Builtin::Print { .. } | Builtin::Flush) {
+            return Err(Refusal::call(call));
+        }
         let is_one_way = self.cx.calls && builtin.import().is_some_and(Import::is_one_way);
         if !builtin.is_output() && !is_one_way {
             return Err(Refusal::call(call));
@@ -92,6 +95,7 @@ impl Lowering<'_, '_> {
                 expr.kind = ExprKind::Local(LocalId(locals.len() as u32 - 1));
                 Ok(())
             }
+            ExprKind::Var(_) if self.queue_of(expr).is_some() => Err(Refusal::Other("prints from a queue")),
             // No kernel writes such a variable, so it can be read later.
             ExprKind::Var(_) if expr.ty.words().is_none() => Ok(()),
             ExprKind::Var(_) => Err(Refusal::Other("prints a whole array")),

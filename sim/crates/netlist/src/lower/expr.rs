@@ -3,6 +3,8 @@
 use fud3_sim_ir::{Argument, Call, Expr, ExprKind, LocalId, RoutineId, Type, UnaryOp, Value};
 
 use super::place::{NOT_BITS, shape};
+use super::queue::is_queue_call;
+use super::random::is_random;
 use super::{Lower, Lowering};
 use crate::graph::{NodeId, Operands, Words, deep};
 use crate::kernel::Timing;
@@ -16,6 +18,11 @@ impl Lowering<'_, '_> {
     }
 
     pub(super) fn value(&mut self, expr: &Expr) -> Lower<Words> {
+        if let ExprKind::Element(list, index) = &expr.kind
+            && let Some(queue) = self.queue_of(list)
+        {
+            return self.queue_element(queue, index);
+        }
         deep(|| match self.address(expr)? {
             Some(address) => self.load(address, &expr.ty),
             None => self.compute(expr),
@@ -80,6 +87,8 @@ impl Lowering<'_, '_> {
             ExprKind::Builtin(call) if let Some(import) = call.callee.import() => {
                 self.call_c(import, call, &expr.ty)?
             }
+            ExprKind::Builtin(call) if is_random(call) => self.random(call)?,
+            ExprKind::Builtin(call) if is_queue_call(call) => self.queue_call(call)?,
             ExprKind::Builtin(call) => return Err(Refusal::call(call)),
             ExprKind::Var(_) | ExprKind::Local(_) | ExprKind::Field(..) | ExprKind::Items(_) => return Err(NOT_BITS),
         })
@@ -231,6 +240,9 @@ impl Lowering<'_, '_> {
     /// Inlines a routine. Its result, if it has one.
     pub(super) fn call(&mut self, call: &Call<RoutineId>) -> Lower<Words> {
         let routine = &self.cx.design.routines[call.callee.index()];
+        if !routine.overrides.is_empty() {
+            return Err(Refusal::Other("calls a virtual method"));
+        }
         let argument = |argument: &Argument| match argument {
             Argument::In(expr) => self.value(expr).map(Some),
             Argument::InOut(place) => self.value(&place.to_expr()).map(Some),

@@ -1,10 +1,13 @@
 //! Runs a combinational or clocked process symbolically, which turns its statements into dataflow.
 
+mod bench;
 mod call;
 mod effect;
 mod expr;
 mod logic;
 mod place;
+mod queue;
+mod random;
 mod stmt;
 
 use fud3_sim_ir::{
@@ -12,12 +15,15 @@ use fud3_sim_ir::{
 };
 use rustc_hash::FxHashMap;
 
+pub(crate) use bench::LoweredBench;
 pub use call::CallSite;
 pub use effect::EffectSite;
 
+use crate::Optimizations;
 use crate::action::Action;
+use crate::bench::Vars;
 use crate::cells::{Cell, Cells};
-use crate::graph::{Graph, NodeId, Slot};
+use crate::graph::{Graph, NodeId, Pending, Slot};
 use crate::refusal::Refusal;
 use crate::scratch::Scratch;
 
@@ -70,6 +76,8 @@ pub(crate) struct Context<'a> {
     pub switches: bool,
     /// Whether a process may call C.
     pub calls: bool,
+    /// What a test bench has beside the design's variables, if this is one.
+    pub bench: Option<&'a Vars>,
     pub graph: Graph,
     pub scratch: Scratch,
 }
@@ -83,7 +91,10 @@ const MAX_NODES: usize = 500_000;
 /// Calls, and loop rounds that depend on data.
 const MAX_NESTING: u32 = 1024;
 
-/// The local cell that says whether a failure has been reached.
+/// In a test bench, where more is a side exit.
+const MAX_BENCH_NESTING: u32 = 40;
+
+/// The local cell that says whether a failure has been reached, or in a test bench a side exit.
 const FAILED: Cell = Cell::Local(0);
 
 struct Lowering<'a, 'b> {
@@ -107,12 +118,34 @@ struct Lowering<'a, 'b> {
     calls: Vec<CallSite>,
     /// The branches around the present statement.
     turns: Vec<call::Turn>,
+    /// Of a test bench, as in [`LoweredBench`].
+    stores: Vec<Pending>,
+    draw: Option<u32>,
+    refusals: Vec<(ProcessId, Refusal)>,
     statements_left: u32,
     node_limit: usize,
     nesting: u32,
 }
 
-impl Context<'_> {
+impl<'a> Context<'a> {
+    pub fn new(design: &'a Design, layout: &'a Layout, optimizations: Optimizations) -> Self {
+        let mut combinational = vec![false; design.vars.len()];
+        for process in design.processes.iter().filter(|process| process.kind == ProcessKind::Comb) {
+            Usage::of_process(design, process).writes.iter().for_each(|var| combinational[var.index()] = true);
+        }
+        Self {
+            design,
+            layout,
+            combinational,
+            delay: if optimizations.delays { crate::delay::most_common(design) } else { 0 },
+            switches: optimizations.switches,
+            calls: optimizations.calls,
+            bench: None,
+            graph: Graph::new(optimizations.simplify),
+            scratch: Scratch::default(),
+        }
+    }
+
     pub fn lower(&mut self, id: ProcessId) -> Result<Lowered, Refusal> {
         let process = &self.design.processes[id.index()];
         let triggers: &[Trigger] = match &process.kind {
@@ -134,7 +167,7 @@ impl<'a, 'b> Lowering<'a, 'b> {
     fn new(cx: &'b mut Context<'a>, process: ProcessId, clocked: bool) -> Self {
         let mut cells = Cells::default();
         cells.declare(FAILED, cx.graph.flag(false));
-        let lone = matches!(cx.design.processes[process.index()].body[..], [Stmt::Assign(..)]);
+        let lone = !clocked && matches!(cx.design.processes[process.index()].body[..], [Stmt::Assign(..)]);
         Self {
             settles_at_once: !clocked && !lone,
             node_limit: cx.graph.len() + MAX_NODES,
@@ -152,6 +185,9 @@ impl<'a, 'b> Lowering<'a, 'b> {
             effects: Vec::new(),
             calls: Vec::new(),
             turns: Vec::new(),
+            stores: Vec::new(),
+            draw: None,
+            refusals: Vec::new(),
             statements_left: MAX_STATEMENTS,
             nesting: 0,
         }

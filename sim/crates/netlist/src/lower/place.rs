@@ -19,7 +19,7 @@ const TOO_LARGE: Refusal = Refusal::Other("uses all of a large array at once");
 #[derive(Clone, Copy)]
 pub(super) struct Address {
     /// `None` for a local.
-    var: Option<VarId>,
+    pub var: Option<VarId>,
     /// The variable's first word or local cell.
     base: u32,
     pieces: u32,
@@ -56,7 +56,8 @@ impl Lowering<'_, '_> {
 
     pub(super) fn local_address(&mut self, local: LocalId, ty: &Type) -> Lower<Address> {
         ty.words().ok_or(NOT_BITS)?;
-        Ok(Address { var: None, base: self.frame[local.index()], pieces: 1, index: self.cx.graph.flag(false) })
+        let &base = self.frame.get(local.index()).ok_or(TOO_LARGE)?;
+        Ok(Address { var: None, base, pieces: 1, index: self.cx.graph.flag(false) })
     }
 
     fn element_address(&mut self, array: Address, ty: &Type, index: &Expr) -> Lower<Address> {
@@ -82,6 +83,7 @@ impl Lowering<'_, '_> {
         match &expr.kind {
             ExprKind::Var(var) => self.var_address(*var).map(Some),
             ExprKind::Local(local) => self.local_address(*local, &expr.ty).map(Some),
+            ExprKind::Element(list, _) if self.queue_of(list).is_some() => Ok(None),
             ExprKind::Element(array, index) => {
                 self.address(array)?.map(|address| self.element_address(address, &array.ty, index)).transpose()
             }
@@ -127,10 +129,15 @@ impl Lowering<'_, '_> {
     }
 
     /// Word `n` of the `stride` that a piece has. Only `bits` of it will be used.
-    fn load_word(&mut self, address: Address, stride: u32, n: u32, width: u32, bits: u64) -> Lower<NodeId> {
+    pub(super) fn load_word(&mut self, address: Address, stride: u32, n: u32, width: u32, bits: u64) -> Lower<NodeId> {
         let zero = self.cx.graph.constant(0, width);
         match self.cx.graph.value(address.index) {
             Some(piece) if piece >= address.pieces.into() => Ok(zero),
+            _ if self.is_bench_memory(address) => {
+                let (memory, index) = self.in_memory(address, stride, n);
+                let read = self.cx.graph.add(Op::Read(memory), width, &[index]);
+                Ok(self.cx.graph.forward(read, &self.stores))
+            }
             Some(piece) => Ok(self.load_cell(address.cell(piece as u32 * stride + n), width, bits)),
             None if self.is_memory(address, stride) => {
                 self.memories.extend(address.var);
@@ -153,7 +160,7 @@ impl Lowering<'_, '_> {
             && !self.written.keys().any(|word| words.contains(word))
     }
 
-    fn in_memory(&mut self, address: Address, stride: u32, n: u32) -> (Memory, NodeId) {
+    pub(super) fn in_memory(&mut self, address: Address, stride: u32, n: u32) -> (Memory, NodeId) {
         let graph = &mut self.cx.graph;
         let memory = Memory { base: address.base, len: address.pieces * stride };
         if stride == 1 {
@@ -289,8 +296,12 @@ impl Lowering<'_, '_> {
     }
 
     fn store_now(&mut self, address: Address, stride: u32, n: u32, value: NodeId, bits: NodeId) -> Lower<()> {
+        if self.cx.bench.is_some() {
+            self.exit_if_heard(address, stride, n, value, bits)?;
+        }
         match self.cx.graph.value(address.index) {
             Some(piece) if piece >= address.pieces.into() => Ok(()),
+            _ if self.is_bench_memory(address) => self.store_in_memory(address, stride, n, value, bits),
             Some(piece) => self.store_cell(address.cell(piece as u32 * stride + n), value, bits),
             None => self.reachable(address, stride)?.try_for_each(|piece| {
                 let chosen = self.cx.graph.with(Op::Equal, address.index, piece.into());

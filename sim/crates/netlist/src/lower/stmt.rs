@@ -3,7 +3,9 @@
 use fud3_sim_ir::{Expr, ExprKind, Label, Node, Pattern, Stmt};
 
 use super::call::Turn;
-use super::{Lower, Lowering, MAX_NESTING, TOO_DEEP, TOO_LONG};
+use super::queue::is_queue_call;
+use super::random::is_random;
+use super::{FAILED, Lower, Lowering, MAX_BENCH_NESTING, MAX_NESTING, TOO_DEEP, TOO_LONG};
 use crate::cells::Cell;
 use crate::graph::{NodeId, Op, Operands, Planes, deep};
 use crate::kernel::Timing;
@@ -48,6 +50,10 @@ impl Lowering<'_, '_> {
     }
 
     fn statement(&mut self, statement: &Stmt) -> Lower<()> {
+        if self.cx.bench.is_some() { self.statement_or_exit(statement) } else { self.whole_statement(statement) }
+    }
+
+    pub(super) fn whole_statement(&mut self, statement: &Stmt) -> Lower<()> {
         self.spend()?;
         match statement {
             Stmt::Assign(place, value) | Stmt::NonBlocking { place, value, .. } => {
@@ -55,7 +61,9 @@ impl Lowering<'_, '_> {
                 let value = self.value(value)?;
                 self.assign(place, &value, timing)
             }
-            Stmt::Eval(Expr { kind: ExprKind::Builtin(call), .. }) => self.effect(statement, call),
+            Stmt::Eval(Expr { kind: ExprKind::Builtin(call), .. }) if !is_queue_call(call) && !is_random(call) => {
+                self.effect(statement, call)
+            }
             Stmt::Eval(expr) => self.value(expr).map(drop),
             Stmt::Call(call) => self.call(call).map(drop),
             Stmt::If { arms, otherwise }
@@ -102,6 +110,9 @@ impl Lowering<'_, '_> {
     }
 
     pub(super) fn nested(&mut self, body: impl FnOnce(&mut Self) -> Lower<()>) -> Lower<()> {
+        if self.nesting == MAX_BENCH_NESTING && self.cx.bench.is_some() {
+            return self.set_flag(FAILED, true);
+        }
         if self.nesting == MAX_NESTING {
             return Err(TOO_DEEP);
         }

@@ -20,12 +20,14 @@ impl Storage {
 }
 
 /// A word that is read after it is written is copied first. A memory cannot be, so its writes wait for the end.
-pub(super) fn keep_old_values(steps: &mut Vec<Step>, memories: &[Memory], temps: u32, in_place: bool) {
+/// Returns how many temporaries are then taken.
+pub(super) fn keep_old_values(steps: &mut Vec<Step>, memories: &[Memory], temps: u32, in_place: bool) -> u32 {
     let mut hazards = Hazards { memories, temps };
     let mut late = FxHashSet::default();
     hazards.find_late_reads(steps, &mut FxHashSet::default(), &mut late);
     hazards.defer(steps, |storage| !in_place || late.contains(&storage));
     hazards.copy_words(steps, &mut FxHashMap::default());
+    hazards.temps
 }
 
 struct Hazards<'a> {

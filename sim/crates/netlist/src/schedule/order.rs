@@ -12,8 +12,13 @@ use crate::graph::{Graph, Memory, NodeId, Op, Operands, Slot, deep};
 use crate::kernel::{Address, Operand, Source, Step, Store, Temp};
 use crate::scratch::STATUS;
 
-pub(super) fn order(graph: &Graph, placement: &Placement, memories: &[Memory]) -> Vec<Step> {
-    let mut orderer = Orderer::new(graph, placement, memories);
+pub(super) fn order(
+    graph: &Graph,
+    placement: &Placement,
+    memories: &[Memory],
+    is_cold: &dyn Fn(NodeId, usize) -> bool,
+) -> Vec<Step> {
+    let mut orderer = Orderer::new(graph, placement, memories, is_cold);
     orderer.block(&(0..orderer.items.len()).collect::<Vec<_>>(), 0)
 }
 
@@ -29,13 +34,19 @@ struct Item {
 struct Orderer<'a> {
     graph: &'a Graph,
     placement: &'a Placement,
+    is_cold: &'a dyn Fn(NodeId, usize) -> bool,
     items: Vec<Item>,
     /// For each item, its number in the block that is being ordered, if it is there.
     numbers: Vec<Option<usize>>,
 }
 
 impl<'a> Orderer<'a> {
-    fn new(graph: &'a Graph, placement: &'a Placement, memories: &[Memory]) -> Self {
+    fn new(
+        graph: &'a Graph,
+        placement: &'a Placement,
+        memories: &[Memory],
+        is_cold: &'a dyn Fn(NodeId, usize) -> bool,
+    ) -> Self {
         let mut makers: Vec<SmallVec<[usize; 2]>> = vec![SmallVec::new(); graph.len()];
         for (n, (task, _)) in placement.tasks.iter().enumerate() {
             if let Task::Compute(id) | Task::Yield { pick: id, .. } = task {
@@ -73,7 +84,7 @@ impl<'a> Orderer<'a> {
             region.arm.map(|(fork, _)| item(None, id, region.parent, [fork.selector][..].into()))
         });
         let items: Vec<Item> = tasks.chain(entries).collect();
-        Self { graph, placement, numbers: vec![None; items.len()], items }
+        Self { graph, placement, is_cold, numbers: vec![None; items.len()], items }
     }
 
     /// The arm that an item lies in, within a block at this depth.
@@ -97,7 +108,12 @@ impl<'a> Orderer<'a> {
             for item in units[unit].iter().map(|&n| items[n]) {
                 arms[self.arm(item, depth).expect("a unit is of one branch").1].push(item);
             }
-            let arms: Vec<_> = arms.iter().map(|arm| deep(|| self.block(arm, depth + 1))).collect();
+            let mut arms: Vec<_> = arms.iter().map(|arm| deep(|| self.block(arm, depth + 1))).collect();
+            for (_, arm) in
+                arms.iter_mut().enumerate().filter(|(n, arm)| !arm.is_empty() && (self.is_cold)(fork.selector, *n))
+            {
+                arm.insert(0, Step::Cold);
+            }
             steps.extend(
                 arms.iter().any(|arm| !arm.is_empty()).then(|| Step::Branch(self.operand(fork.selector), arms)),
             );

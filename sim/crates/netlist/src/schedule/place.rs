@@ -9,7 +9,7 @@ use crate::action::{Action, Write};
 use crate::graph::{Graph, NodeId, Op, Operands, deep};
 
 /// A branch that skips less work than this costs more than it saves.
-const MIN_SKIPPED: u32 = 10;
+pub(crate) const MIN_SKIPPED: u32 = 10;
 /// Picks deeper than this compute all their arms, which keeps scheduling linear.
 const MAX_DEPTH: usize = 48;
 

@@ -11,7 +11,7 @@ const PART_SIZE: usize = 1500;
 /// Fewer steps are not worth a call.
 const MIN_OUTLINED: usize = 24;
 
-pub(super) fn split(mut steps: Vec<Step>, scratch: &mut Scratch) -> Vec<Vec<Step>> {
+pub(crate) fn split(mut steps: Vec<Step>, scratch: &mut Scratch) -> Vec<Vec<Step>> {
     let mut parts = vec![Vec::new()];
     shrink(&mut steps, &mut parts);
     parts[0] = steps;

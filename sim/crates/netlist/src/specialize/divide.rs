@@ -15,6 +15,7 @@ use crate::action::Action;
 use crate::cycle::Cycle;
 use crate::graph::{NodeId, Op, Slot, deep};
 use crate::schedule::cost;
+use crate::scratch::TIME;
 
 /// A group with fewer instructions than this is not worth a call, and joins its nearest neighbour.
 const MIN_COST: u32 = 24;
@@ -46,7 +47,9 @@ fn lanes(
     side_exits: impl Iterator<Item = usize>,
 ) -> Vec<Lane> {
     let mut lanes = vec![Lane::default(); count];
-    storages.for_each(|(slot, lane)| lanes[lane].owned.push(slot));
+    // The time cannot go through the log, so it moves after all that read it.
+    storages
+        .for_each(|(slot, lane)| lanes[if slot == Slot::Scratch(TIME) { count - 1 } else { lane }].owned.push(slot));
     (0..).zip(side_exits).for_each(|(n, lane)| lanes[lane].side_exits.push(n));
     lanes.iter_mut().for_each(|lane| lane.owned.sort_unstable());
     lanes.retain(|lane| !lane.owned.is_empty() || !lane.side_exits.is_empty());

@@ -1,19 +1,28 @@
 //! Recognizes the threads that do nothing but drive a clock.
 
-use fud3_sim_ir::{Design, Expr, ExprKind, Place, PlaceKind, ProcessKind, Stmt, Type, UnaryOp, VarId};
+use fud3_sim_ir::{Design, Expr, ExprKind, Node, Place, PlaceKind, ProcessKind, Stmt, Type, UnaryOp, VarId, walk};
 
 /// A thread that ends in an endless loop which only toggles one bit, at fixed times.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct FreeClock {
     pub var: VarId,
-    /// The ticks from one rise to the next.
-    pub period: u64,
+    /// The delays of its loop, in order. A loop with one has it twice.
+    pub delays: [u64; 2],
+    /// What it assigns after each, unless it toggles.
+    pub levels: Option<[bool; 2]>,
+    /// Whether it assigns with `<=`.
+    pub is_deferred: bool,
+}
+
+/// The clock of each such thread.
+pub fn free_clock_threads(design: &Design) -> Vec<FreeClock> {
+    let threads = design.processes.iter().filter(|process| process.kind == ProcessKind::Thread);
+    threads.filter_map(|thread| FreeClock::of(&thread.body)).collect()
 }
 
 /// The variables that such threads drive, without repeats.
 pub fn free_clocks(design: &Design) -> Vec<VarId> {
-    let threads = design.processes.iter().filter(|process| process.kind == ProcessKind::Thread);
-    let mut clocks: Vec<_> = threads.filter_map(|thread| Some(FreeClock::of(&thread.body)?.var)).collect();
+    let mut clocks: Vec<_> = free_clock_threads(design).iter().map(|clock| clock.var).collect();
     clocks.sort_unstable();
     clocks.dedup();
     clocks
@@ -29,18 +38,28 @@ enum Step {
 impl FreeClock {
     pub fn of(thread: &[Stmt]) -> Option<Self> {
         let mut steps = Vec::new();
-        collect_steps(final_loop(thread)?, &mut steps)?;
-        if matches!(steps.first()?, Step::Wait(_)) {
+        let body = final_loop(thread)?;
+        collect_steps(body, &mut steps)?;
+        if !matches!(steps.first()?, Step::Wait(_)) {
             steps.rotate_left(1);
         }
         use Step::*;
-        let (var, first, second) = match steps[..] {
-            [Toggle(var), Wait(half)] => (var, half, half),
-            [Toggle(a), Wait(first), Toggle(b), Wait(second)] if a == b => (a, first, second),
-            [Set(a, x), Wait(first), Set(b, y), Wait(second)] if a == b && x != y => (a, first, second),
+        let (var, delays, levels) = match steps[..] {
+            [Wait(half), Toggle(var)] => (var, [half; 2], None),
+            [Wait(first), Toggle(a), Wait(second), Toggle(b)] if a == b => (a, [first, second], None),
+            [Wait(first), Set(a, x), Wait(second), Set(b, y)] if a == b && x != y => (a, [first, second], Some([x, y])),
             _ => return None,
         };
-        Some(Self { var, period: first.checked_add(second)? })
+        let mut deferred = 0;
+        walk(body, &mut |node| deferred += usize::from(matches!(node, Node::Stmt(Stmt::NonBlocking { .. }))));
+        let is_uniform = deferred == 0 || 2 * deferred == steps.len();
+        let fits = delays[0].checked_add(delays[1]).is_some_and(|period| period < u64::MAX);
+        (is_uniform && fits).then_some(Self { var, delays, levels, is_deferred: deferred > 0 })
+    }
+
+    /// The ticks from one rise to the next.
+    pub fn period(&self) -> u64 {
+        self.delays[0] + self.delays[1]
     }
 }
 

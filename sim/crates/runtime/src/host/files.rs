@@ -95,22 +95,43 @@ impl Files {
         file
     }
 
+    /// The one open file that a descriptor or a channel names.
+    #[inline]
+    pub fn single(&mut self, number: u32) -> Option<&mut OpenFile> {
+        match number.checked_sub(DESCRIPTOR) {
+            _ if matches!(number, STDOUT | STDERR) => None,
+            Some(slot) => self.descriptors.get_mut(slot as usize)?.as_mut(),
+            None if number.is_power_of_two() => self.channels.get_mut(number.ilog2() as usize)?.as_mut(),
+            None => None,
+        }
+    }
+
     /// Whether the descriptor is open, or each of the channels. No channel at all is a common way to print nothing.
     pub fn is_open(&mut self, number: u32) -> bool {
         let wanted = if number & DESCRIPTOR == 0 { (number >> 1).count_ones() as usize } else { 1 };
-        matches!(number, STDOUT | STDERR) || self.slots(Some(number)).flatten().count() == wanted
+        matches!(number, STDOUT | STDERR)
+            || self.single(number).is_some()
+            || self.slots(Some(number)).flatten().count() == wanted
     }
 
     /// The slots that a descriptor or a set of channels names. `None` names all.
     fn slots(&mut self, number: Option<u32>) -> impl Iterator<Item = &mut Option<OpenFile>> {
-        let descriptors = (DESCRIPTOR..=u32::MAX).zip(&mut self.descriptors);
-        let all = descriptors.chain((0..31).map(|bit| 1 << bit).zip(&mut self.channels));
-        all.filter(move |(name, _)| number.is_none_or(|number| names_same_file(*name, number))).map(|(_, slot)| slot)
+        let (first, count, channels) = match number {
+            None => (0, usize::MAX, u32::MAX),
+            Some(number @ DESCRIPTOR..) => (number - DESCRIPTOR, 1, 0),
+            Some(channels) => (0, 0, channels),
+        };
+        let named = self.channels.iter_mut().zip(0..u32::BITS - channels.leading_zeros());
+        let named = named.filter_map(move |(slot, bit)| (channels >> bit & 1 == 1).then_some(slot));
+        self.descriptors.iter_mut().skip(first as usize).take(count).chain(named)
     }
 
     /// Leaves out the standard streams.
     pub fn write(&mut self, number: u32, bytes: &[u8]) -> io::Result<()> {
-        self.slots(Some(number)).flatten().try_for_each(|file| file.write(bytes))
+        match self.single(number) {
+            Some(file) => file.write(bytes),
+            None => self.slots(Some(number)).flatten().try_for_each(|file| file.write(bytes)),
+        }
     }
 
     pub fn flush(&mut self, number: Option<u32>) -> io::Result<()> {

@@ -7,6 +7,7 @@ use fud3_sim_ir::{
 };
 
 use super::{Flow, Interpreter};
+use crate::host::STDOUT;
 use crate::monitors::LatePrint;
 use crate::program::reads_locals;
 use crate::store::{FrameId, Outputs};
@@ -98,6 +99,17 @@ impl Interpreter<'_> {
         Ok((callee, frame, outputs))
     }
 
+    /// Makes the frame of a call whose values are about to be filled in. Its outputs must be plain variables.
+    pub fn reenter(&mut self, call: &Call<RoutineId>) -> Flow<(FrameId, Outputs)> {
+        let mut outputs = Outputs::new();
+        for (local, argument) in (0..).map(LocalId).zip(&call.arguments) {
+            if let Argument::Out(place) | Argument::InOut(place) = argument {
+                outputs.push((local, self.address(place)?));
+            }
+        }
+        Ok((self.new_frame(&self.routines[call.callee.index()].locals)?, outputs))
+    }
+
     pub fn leave(&mut self, frame: FrameId, outputs: Outputs) {
         for (local, address) in outputs {
             let value = self.frames()[frame].values[local.index()].clone();
@@ -120,6 +132,7 @@ impl Interpreter<'_> {
                 let print = self.late_print(call, format, *to_file)?;
                 self.state.monitors.add_monitor(&self.program.design, print, &mut self.state.store.values.frames);
             }
+            (Builtin::Print { format, to_file, .. }, _) => self.print(call, format, *to_file)?,
             (Builtin::Verification(callee), _) => return crate::assertions::call(self, callee, call, ty),
             (Builtin::Foreign(callee), _) => return crate::foreign::call(self, callee, call, ty),
             (Builtin::SetMonitor(is_on), _) => self.state.monitors.switch(*is_on),
@@ -197,6 +210,27 @@ impl Interpreter<'_> {
             }
         }
         Ok(arguments)
+    }
+
+    /// Some benches print in every cycle, so the values go to a list that is kept.
+    fn print(&mut self, call: &Call<Builtin>, format: &Format, to_file: bool) -> Flow {
+        let mut values = std::mem::take(&mut self.printed);
+        values.clear();
+        for argument in &call.arguments {
+            if let Argument::In(value) = argument {
+                values.push(self.value(value)?);
+            }
+        }
+        let printed = self.with_system(|cx| match values.split_first().filter(|_| to_file) {
+            Some((file, rest)) => {
+                let file = file.as_bits().map_or(0, Bits::low_word) as u32;
+                cx.check_open(file, call.location)?;
+                cx.print(file, format, rest)
+            }
+            None => cx.print(STDOUT, format, &values),
+        });
+        self.printed = values;
+        printed
     }
 
     fn late_print(&mut self, call: &Call<Builtin>, format: &Format, to_file: bool) -> Flow<LatePrint> {

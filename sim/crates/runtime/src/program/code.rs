@@ -8,6 +8,8 @@ use fud3_sim_ir::{
     Call, Design, Edge, Expr, Join, Label, LocalId, Location, Node, Pattern, ProcessId, ProcessKind, RoutineId, Stmt,
     Trigger, Type,
 };
+use fud3_sim_passes::bench::stops;
+use rustc_hash::FxHashMap;
 
 use super::FreeClock;
 use super::lists::{self, ListId};
@@ -32,8 +34,10 @@ pub(crate) struct Code {
     pub blocks: Vec<(Label, Range<u32>)>,
     /// From this operation on, no force can be reached.
     pub force_end: u32,
-    /// The clock that this thread drives for ever, from this operation on.
-    pub clock: Option<(FreeClock, u32)>,
+    /// The clock that this thread drives for ever, and the operation after each delay of its loop.
+    pub clock: Option<(FreeClock, [u32; 2])>,
+    /// The operation after each of its body's [`stops`] that may suspend.
+    pub stops: Vec<u32>,
     pub locals: Vec<Type>,
     pub location: Location,
 }
@@ -71,8 +75,15 @@ impl Codes {
             lists.shared_locals = Some(sharing.shared_locals(routine, body));
             let code = Code { locals: locals.to_vec(), location, ..Code::default() };
             all.push(
-                Flattener { code, lists: &mut *lists, shared: lists::Shared::default(), suspends, forces }
-                    .finish(body, clock),
+                Flattener {
+                    code,
+                    lists: &mut *lists,
+                    shared: lists::Shared::default(),
+                    stops: FxHashMap::default(),
+                    suspends,
+                    forces,
+                }
+                .finish(body, clock),
             );
             all.len() as u32 - 1
         };
@@ -135,6 +146,8 @@ struct Flattener<'a, 'design> {
     lists: &'a mut lists::Builder<'design>,
     /// Each change of a variable visits all its lists, so the thousands of equal waits in a bench share one.
     shared: lists::Shared,
+    /// The operation after each statement that has been taken apart.
+    stops: FxHashMap<*const Stmt, u32>,
     suspends: &'a Reach,
     forces: &'a Reach,
 }
@@ -142,12 +155,13 @@ struct Flattener<'a, 'design> {
 impl Flattener<'_, '_> {
     fn finish(mut self, body: &[Stmt], clock: Option<FreeClock>) -> Code {
         self.body(body);
+        self.code.stops =
+            stops(body).into_iter().map(|it| self.stops.get(&std::ptr::from_ref(it)).map_or(0, |&next| next)).collect();
         // A clock's loop is the last thing in its thread.
-        let last_loop = self.code.ops.iter().rev().find_map(|op| match op {
-            Op::Repeat(start, _) => Some(*start),
-            _ => None,
-        });
-        self.code.clock = clock.zip(last_loop);
+        if let (Some(clock), Some(&Op::Repeat(start, _))) = (clock, self.code.ops.last()) {
+            let mut delays = (start..self.here()).filter(|&at| matches!(self.code.ops[at as usize], Op::Delay(_)));
+            self.code.clock = delays.next().map(|first| (clock, [first + 1, delays.next().unwrap_or(first) + 1]));
+        }
         self.push(Op::End);
         self.code
     }
@@ -156,7 +170,7 @@ impl Flattener<'_, '_> {
         body.iter().for_each(|stmt| self.stmt(stmt));
     }
 
-    /// A loop's only list knows what the loop does, and the branches of a fork wake in the order of their lists.
+    /// The branches of a fork wake in the order of their lists.
     fn body_with_own_lists(&mut self, body: &[Stmt]) {
         let outer = std::mem::take(&mut self.shared);
         self.body(body);
@@ -166,6 +180,7 @@ impl Flattener<'_, '_> {
     fn stmt(&mut self, stmt: &Stmt) {
         if self.suspends.by(stmt) {
             self.take_apart(stmt);
+            self.stops.insert(stmt, self.here());
         } else {
             self.push(Op::Run(stmt.clone()));
         }
@@ -183,7 +198,6 @@ impl Flattener<'_, '_> {
                 let is_endless = condition.as_bits().is_some_and(|bits| !bits.is_zero());
                 let test = (!is_endless).then(|| self.push(Op::JumpUnless(condition.clone(), 0)));
                 self.body_with_own_lists(body);
-                self.sole_list(start).inspect(|&list| self.lists.add_loop(list, stmt));
                 self.push(Op::Repeat(start, *location));
                 self.land(test);
             }
@@ -209,15 +223,6 @@ impl Flattener<'_, '_> {
             Stmt::WaitFork => self.code.ops.push(Op::WaitFork),
             _ => self.code.ops.push(Op::Run(stmt.clone())),
         }
-    }
-
-    /// The list of the only wait from `start` on.
-    fn sole_list(&self, start: u32) -> Option<ListId> {
-        let mut lists = self.code.ops[start as usize..]
-            .iter()
-            .filter_map(|op| if let Op::Await(list) = op { Some(*list) } else { None });
-        let first = lists.next();
-        if lists.next().is_none() { first } else { None }
     }
 
     fn conditional(&mut self, arms: &[(Expr, Vec<Stmt>)], otherwise: &[Stmt]) {

@@ -1,9 +1,7 @@
 //! The sensitivity lists that clocked processes and threads wait for.
 
-use fud3_sim_ir::{
-    Design, Edge, Expr, ExprKind, Layout, LocalId, Node, ProcessId, ProcessKind, Stmt, Trigger, Usage, VarId,
-};
-use fud3_sim_passes::Poll;
+use fud3_sim_ir::{Design, Edge, Expr, ExprKind, Layout, LocalId, Node, ProcessId, ProcessKind, Trigger, Usage, VarId};
+use fud3_sim_passes::clocks::free_clocks;
 use rustc_hash::FxHashMap;
 
 use super::table::Table;
@@ -26,8 +24,7 @@ pub(crate) struct SensitivityList {
     pub plain: Option<Vec<PlainTrigger>>,
     /// Whether the list reads a variable that an accelerator may write.
     pub reads_hardware: bool,
-    /// What its threads do when they wake, if that is next to nothing.
-    pub poll: Option<Poll>,
+    pub has_free_clock: bool,
 }
 
 /// A trigger on a variable, or on a slice of one.
@@ -99,19 +96,20 @@ impl<'a> Builder<'a> {
             self.polled.push(id);
         }
         let plain = self.plain(&triggers);
-        let poll = Poll::of_guard(self.design, &triggers);
-        self.all.push(SensitivityList { triggers, processes: Vec::new(), plain, reads_hardware: false, poll });
+        self.all.push(SensitivityList {
+            triggers,
+            processes: Vec::new(),
+            plain,
+            reads_hardware: false,
+            has_free_clock: false,
+        });
         id
     }
 
-    /// Notes that the list is the only wait in this loop.
-    pub fn add_loop(&mut self, list: ListId, stmt: &Stmt) {
-        let poll = &mut self.all[list as usize].poll;
-        *poll = poll.take().or_else(|| Poll::of_loop(self.design, stmt));
-    }
-
     pub fn finish(mut self, is_hardware: impl Fn(VarId) -> bool) -> SensitivityLists {
+        let clocks = free_clocks(self.design);
         for &(var, list) in &self.of_var {
+            self.all[list as usize].has_free_clock |= clocks.contains(&VarId(var as u32));
             self.all[list as usize].reads_hardware |= is_hardware(VarId(var as u32));
         }
         SensitivityLists {

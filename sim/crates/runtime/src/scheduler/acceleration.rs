@@ -6,14 +6,13 @@ use std::sync::mpsc::Receiver;
 
 use fud3_sim_ir::{ProcessId, VarId};
 
-pub(super) use self::engine::Engine;
-use super::{logic, triggers};
+use self::engine::Engine;
+use super::{effects, logic, triggers};
 use crate::Accelerator;
 use crate::interpreter::{Flow, Interpreter};
 use crate::program::Program;
 use crate::state::State;
-use crate::store::{Inputs, Store, Unsettled};
-use crate::threads::Rise;
+use crate::store::{Inputs, Store};
 
 /// The most time steps to wait before attaching again.
 const MAX_BACKOFF: u32 = 1 << 12;
@@ -47,7 +46,7 @@ impl Acceleration {
     }
 
     #[inline]
-    pub(super) fn attached(&self) -> Option<&Engine> {
+    fn attached(&self) -> Option<&Engine> {
         if self.is_attached { self.engine.as_ref() } else { None }
     }
 
@@ -101,6 +100,9 @@ impl Acceleration {
         engine.ranks.iter().for_each(|&rank| store.settling.set_interpreted(rank, false));
         engine.lists.iter().for_each(|&list| store.waits.disarm(list));
         store.inputs = Inputs::new(engine.roles.clone());
+        let words = engine.accelerator.bench().map_or(0, |bench| bench.words).max(store.values.words.len());
+        store.values.words.reserve_exact(words - store.values.words.len());
+        store.values.words.resize(words, 0);
         engine.accelerator.attach(&mut store.values.words);
         self.is_attached = true;
         self.age = 0;
@@ -138,12 +140,11 @@ impl Acceleration {
     #[inline]
     pub(super) fn settle(&mut self, program: &Program, store: &mut Store) {
         let Some(engine) = &mut self.engine else { return };
-        let words = &mut store.values.words;
-        match std::mem::take(&mut store.inputs.unsettled) {
-            Unsettled::None => return,
-            Unsettled::One(input) => engine.accelerator.settle_after(input, words, &mut self.changed),
-            Unsettled::Any => engine.accelerator.settle(words, &mut self.changed),
+        if !store.inputs.needs_settling() {
+            return;
         }
+        engine.accelerator.settle(&mut store.values.words, store.inputs.changed(), &mut self.changed);
+        store.inputs.mark_settled();
         self.needs_trigger = true;
         self.announce(program, store);
     }
@@ -170,35 +171,34 @@ impl Acceleration {
     pub(super) fn commit(&mut self, program: &Program, store: &mut Store) -> bool {
         let (true, Some(engine)) = (std::mem::take(&mut self.needs_commit), &mut self.engine) else { return false };
         if engine.accelerator.commit(&mut store.values.words, &mut self.changed) {
-            store.inputs.unsettled = Unsettled::Any;
+            store.inputs.is_unsettled = true;
         }
         let is_busy = store.inputs.needs_settling() || !self.changed.is_empty();
         self.announce(program, store);
         is_busy
     }
 
-    /// Runs at most `limit` whole cycles of a clock that next falls at this time, and returns how many it ran.
+    /// Lets the clock loop run up to `until`. Returns whether it did, in which case the time step is unfinished.
     #[inline]
-    pub(super) fn run_cycles(&mut self, store: &mut Store, rise: Rise, fall: u64, limit: u64) -> u64 {
-        let Some(engine) = &mut self.engine else { return 0 };
-        engine.accelerator.set_waveform(rise.time, fall - rise.time, rise.clock.period);
-        let cycles = engine.accelerator.run_cycles(&mut store.values.words, rise.clock.var, limit);
-        if cycles > 0 {
-            store.inputs.unsettled = Unsettled::Any;
-            self.age = self.age.saturating_add(cycles as u32);
+    pub(super) fn run_cycles(&mut self, interpreter: &mut Interpreter<'_>, until: u64) -> Flow<bool> {
+        let (true, Some(Engine { clock_loop: Some(clock_loop), accelerator, .. })) =
+            (self.is_attached, &mut self.engine)
+        else {
+            return Ok(false);
+        };
+        let count = clock_loop.run(interpreter, &mut **accelerator, until)?;
+        self.age = self.age.saturating_add(count as u32);
+        if count > 0 {
+            self.run_effects(interpreter)?;
         }
-        cycles
+        Ok(count > 0)
     }
 
     #[inline]
     pub(super) fn run_effects(&mut self, interpreter: &mut Interpreter<'_>) -> Flow {
         let Some(engine) = &mut self.engine else { return Ok(()) };
-        for effect in engine.accelerator.take_effects() {
-            let frame = interpreter.frames().open();
-            interpreter.frames()[frame].values = effect.locals;
-            let ran = interpreter.in_frame(frame, |interpreter| interpreter.stmt(&effect.stmt));
-            interpreter.frames().release(frame);
-            interpreter.end_process(ran)?;
+        while let Some(effect) = engine.accelerator.take_effect() {
+            effects::run(interpreter, &effect)?;
         }
         Ok(())
     }

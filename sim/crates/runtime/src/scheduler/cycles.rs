@@ -1,149 +1,109 @@
-//! Lets an accelerator run whole cycles of a free clock, with no scheduler in between.
+//! Lets an accelerator run the time steps of free clocks, with no scheduler in between.
 //!
-//! A thread that would only count those edges, or find nothing to do at them, is not woken.
+//! The scheduler hands over the `clocks`, the `strands` that wait for them and the `data` that those use, in the words
+//! that a [`Bench`] names, and takes them back when the loop stops.
 
-use fud3_sim_ir::{Expr, PlaceKind, Stmt, VarId};
-use fud3_sim_passes::{Counter, Poll};
-use smallvec::SmallVec;
+mod clocks;
+mod data;
+mod strands;
 
-use super::acceleration::{Acceleration, Engine};
+use fud3_sim_ir::{Usage, VarId};
+use fud3_sim_passes::bench::Bench;
+
+use self::clocks::Clocks;
+use self::strands::Sites;
+use crate::Accelerator;
 use crate::budget::CHECK_INTERVAL;
 use crate::interpreter::{Flow, Interpreter};
-use crate::store::FrameId;
-use crate::threads::Rise;
+use crate::program::Program;
 
 /// About how many runs of a process one call stands for, so that the caller hears from the run often.
 const SLICE: u64 = 1 << 25;
+/// A loop that runs fewer times than this has not paid for the hand-over.
+const WORTHWHILE: u64 = 3;
+/// The most time steps to wait before trying again.
+const MAX_BACKOFF: u32 = 1024;
 
-/// The loops in which threads wait for a clock, each with the thread's frame.
-type Polls<'a> = SmallVec<[(&'a Poll, FrameId); 2]>;
-
-/// Runs whole cycles of a clock, if nothing else happens in them and they end by `until`. Returns whether it ran any.
-/// If so, the present time step is unfinished.
-#[inline]
-pub(super) fn run(
-    interpreter: &mut Interpreter<'_>,
-    acceleration: &mut Acceleration,
-    next_event: u64,
-    until: u64,
-) -> Flow<bool> {
-    let Some(engine) = acceleration.attached() else { return Ok(false) };
-    let delay = engine.delay;
-    let processes = engine.owns.len() as u64;
-    let is_over = |rise: &mut Rise| rise.time.saturating_add(delay) < next_event;
-    let Some(rise @ Rise { clock, .. }) = interpreter.state.threads.last_rise.take_if(is_over) else {
-        return Ok(false);
-    };
-    let Some(limit) = free_cycles(interpreter, engine, rise, until) else { return Ok(false) };
-    let Some(polls) = polls(interpreter, clock.var) else { return Ok(false) };
-    let limit = limit.min(idle_cycles(interpreter, engine, &polls)?);
-    if limit == 0 {
-        return Ok(false);
-    }
-    let cycles = acceleration.run_cycles(&mut interpreter.state.store, rise, next_event, limit);
-    if cycles == 0 {
-        return Ok(false);
-    }
-    let time = rise.time + cycles * clock.period;
-    interpreter.budget.add(cycles * processes / (SLICE / CHECK_INTERVAL));
-    interpreter.state.threads.last_rise = Some(Rise { time, ..rise });
-    interpreter.state.time = time + delay;
-    interpreter.state.events.postpone_next(cycles * clock.period);
-    count_cycles(interpreter, &polls, cycles)?;
-    acceleration.run_effects(interpreter)?;
-    Ok(true)
+pub(super) struct ClockLoop {
+    bench: Bench,
+    sites: Sites,
+    /// For each of [`Bench::watched`], whether something always waits for it.
+    is_always_heeded: Vec<bool>,
+    /// Time steps until the next try, and how many a failure of that costs.
+    wait: u32,
+    backoff: u32,
 }
 
-/// How many cycles of a clock that has risen can pass before anything else is due.
-fn free_cycles(interpreter: &Interpreter<'_>, engine: &Engine, rise: Rise, until: u64) -> Option<u64> {
-    let clock = rise.clock.var;
-    if !engine.clocks.contains(&clock)
-        || !interpreter.values().is_high(interpreter.program, clock)
-        || interpreter.state.monitors.watches(clock)
-        || interpreter.host.waves.is_recording()
-    {
-        return None;
-    }
-    let limit = (SLICE / engine.owns.len().max(1) as u64).max(16);
-    let other = interpreter.state.events.time_after_waking(rise.thread)?;
-    let last = until.min(other.map_or(u64::MAX, |time| time - 1));
-    Some(limit.min(last.checked_sub(rise.time + engine.delay)? / rise.clock.period))
-}
-
-/// `None` if anything else in the interpreter waits for the clock.
-fn polls<'a>(interpreter: &Interpreter<'a>, clock: VarId) -> Option<Polls<'a>> {
-    let lists = &interpreter.program.lists;
-    let waits = &interpreter.state.store.waits;
-    let mut polls = Polls::new();
-    for &id in lists.of_var[clock.index()].iter().chain(&lists.polled).filter(|&&id| waits.has_waiters(id)) {
-        let list = &lists.all[id as usize];
-        if !list.processes.is_empty() {
-            return None;
-        }
-        let poll = list.poll.as_ref()?;
-        polls.extend(waits.frames(id).map(|frame| (poll, frame)));
-    }
-    Some(polls)
-}
-
-/// How many cycles all the loops would idle through. The accelerator stops when anything that they read changes.
-fn idle_cycles(interpreter: &mut Interpreter<'_>, engine: &Engine, polls: &Polls) -> Flow<u64> {
-    let mut cycles = u64::MAX;
-    for (n, &(poll, frame)) in polls.iter().enumerate() {
-        let frames = &interpreter.values().frames;
-        let others = || polls[..n].iter().chain(&polls[n + 1..]);
-        let is_private = |counter: &Counter| match counter.place.kind {
-            _ if others().any(|&(_, other)| other == frame || frames[other].has_aliases()) => false,
-            PlaceKind::Var(var) => {
-                !is_heeded(interpreter, engine, var)
-                    && !frames[frame].has_aliases()
-                    && others().all(|(other, _)| !other.reads.contains(&var))
+impl ClockLoop {
+    /// `None` if something that stays in the interpreter follows a clock. `owns` says which processes do not.
+    pub fn new(bench: &Bench, owns: &[bool], program: &Program) -> Option<Self> {
+        let logic = &program.logic;
+        let sampled = program.postponed().flat_map(|process| Usage::of_process(&program.design, process).reads);
+        let sampled: Vec<VarId> = sampled.collect();
+        let is_interpreted = |rank: u32| !owns[logic.ranked[rank as usize].process.index()];
+        let is_followed = |var: VarId| sampled.contains(&var) || logic.readers(var).any(is_interpreted);
+        for &clock in &bench.clocks {
+            let lists = program.lists.of_var[clock.index()].iter().map(|&list| &program.lists.all[list as usize]);
+            let mut triggered = lists.flat_map(|list| &list.processes);
+            if is_followed(clock) || triggered.any(|id| !owns[id.index()] && !bench.processes.contains(id)) {
+                return None;
             }
-            PlaceKind::Local(local) => frames[frame].alias(local).is_none(),
-            _ => false,
-        };
-        if !poll.counters.iter().all(is_private) {
+        }
+        Some(Self {
+            bench: bench.clone(),
+            sites: Sites::new(bench, program),
+            is_always_heeded: bench.watched.iter().map(|&(var, _)| is_followed(var)).collect(),
+            wait: 0,
+            backoff: 0,
+        })
+    }
+
+    /// Runs time steps up to `until`, if only the clocks have anything to do in them. Returns how many cycles or steps
+    /// those were. If any, the present time step is unfinished.
+    #[inline]
+    pub fn run(
+        &mut self,
+        interpreter: &mut Interpreter<'_>,
+        accelerator: &mut dyn Accelerator,
+        until: u64,
+    ) -> Flow<u64> {
+        if self.wait > 0 {
+            self.wait -= 1;
             return Ok(0);
         }
-        cycles = cycles.min(interpreter.in_frame(frame, |interpreter| idle_rounds(interpreter, poll))?);
-    }
-    Ok(cycles)
-}
-
-/// Whether anything but a running thread would notice a change of the variable.
-fn is_heeded(interpreter: &Interpreter<'_>, engine: &Engine, var: VarId) -> bool {
-    engine.counters.contains(&var)
-        || interpreter.program.logic.readers(var).next().is_some()
-        || !interpreter.program.lists.of_var[var.index()].is_empty()
-        || interpreter.state.monitors.watches(var)
-}
-
-fn idle_rounds(interpreter: &mut Interpreter<'_>, poll: &Poll) -> Flow<u64> {
-    for (condition, idle) in &poll.conditions {
-        if interpreter.holds(condition)? != *idle {
+        if self.bench.timetable.is_none() && !interpreter.values().is_high(interpreter.program, self.bench.clocks[0]) {
             return Ok(0);
         }
+        let count = self.try_run(interpreter, accelerator, until)?;
+        self.backoff = if count < WORTHWHILE { (self.backoff + self.backoff / 4 + 1).min(MAX_BACKOFF) } else { 0 };
+        self.wait = self.backoff / 4;
+        Ok(count)
     }
-    poll.counters.iter().try_fold(u64::MAX, |rounds, counter| {
-        let bounds = counter.bounds.iter().map(|bound| Ok(interpreter.logic_word(bound)?.ones()));
-        let bounds: SmallVec<[u64; 2]> = bounds.collect::<Flow<_>>()?;
-        let count = interpreter.logic_word(&counter.place.to_expr())?;
-        let is_known = count.is_known(counter.place.width());
-        Ok(if is_known { rounds.min(counter.rounds_before(count.value, &bounds)) } else { 0 })
-    })
-}
 
-/// Moves the counters on by the cycles that have passed.
-fn count_cycles(interpreter: &mut Interpreter<'_>, polls: &Polls, cycles: u64) -> Flow {
-    for &(poll, frame) in polls {
-        for Counter { place, is_rising, .. } in &poll.counters {
-            interpreter.in_frame(frame, |interpreter| {
-                let before = interpreter.logic_word(&place.to_expr())?.value;
-                let after = if *is_rising { before + cycles } else { before - cycles };
-                interpreter
-                    .stmt(&Stmt::Assign(place.clone(), Expr::number(place.width(), after).with_states_of(&place.ty)))
-            })?;
+    fn try_run(&self, interpreter: &mut Interpreter<'_>, accelerator: &mut dyn Accelerator, until: u64) -> Flow<u64> {
+        let bench = &self.bench;
+        let processes = interpreter.program.design.processes.len() as u64;
+        let is_shown = bench.clocks.iter().any(|&clock| interpreter.state.monitors.watches(clock));
+        if is_shown || interpreter.host.waves.is_recording() {
+            return Ok(0);
         }
+        let Some(clocks) = Clocks::find(interpreter, bench, until) else { return Ok(0) };
+        let limit = clocks.limit(accelerator.delay()).min((SLICE / processes).max(16));
+        if limit == 0 {
+            return Ok(0);
+        }
+        let Some(waiting) = self.sites.hand_over(interpreter, bench) else { return Ok(0) };
+        clocks.hand_over(interpreter, accelerator);
+        data::hand_over(interpreter, bench, &self.is_always_heeded);
+
+        let count = accelerator.run_cycles(&mut interpreter.state.store.values.words, limit);
+        interpreter.state.store.inputs.is_unsettled |= count > 0;
+        if count > 0 {
+            interpreter.budget.add(count * processes / (SLICE / CHECK_INTERVAL));
+            clocks.take_back(interpreter, count, accelerator.delay());
+            data::take_back(interpreter, bench);
+            self.sites.take_back(interpreter, bench, &waiting)?;
+        }
+        Ok(count)
     }
-    Ok(())
 }

@@ -7,12 +7,12 @@ use crate::interpreter::{Flow, Interpreter, Reason, Unwind};
 use crate::program::{Code, ListId, Op};
 use crate::state::State;
 use crate::store::{ThreadId, Writer};
-use crate::threads::{Activation, MAX_THREADS, Rise, Wait};
+use crate::threads::{Activation, MAX_THREADS, Wait};
 
 /// Runs a thread process until it first suspends.
 pub(super) fn start(interpreter: &mut Interpreter<'_>, process: ProcessId, code: u32) -> Flow {
     let frame = interpreter.new_frame(&interpreter.program.design.processes[process.index()].locals)?;
-    let id = interpreter.state.threads.start(Activation::new(code, frame, Vec::new()));
+    let id = interpreter.state.threads.start(process, Activation::new(code, frame, Vec::new()));
     Running { interpreter, id }.run()?;
     run_ready(interpreter)
 }
@@ -40,17 +40,10 @@ enum Suspension {
 
 impl Running<'_, '_> {
     fn run(mut self) -> Flow {
-        let program = self.interpreter.program;
-        let State { store, threads, .. } = &mut self.interpreter.state;
-        let rising = threads.free_clock(program, self.id).filter(|clock| !store.values.is_high(program, clock.var));
-        store.writer = Writer::Thread(self.id);
+        self.interpreter.state.store.writer = Writer::Thread(self.id);
         let ran = self.run_ops();
         self.interpreter.publish_ends();
-        let State { store, threads, time, .. } = &mut self.interpreter.state;
-        store.writer = Writer::Other;
-        if let Some(clock) = rising {
-            threads.last_rise = Some(Rise { clock, thread: threads.ticket(self.id), time: *time });
-        }
+        self.interpreter.state.store.writer = Writer::Other;
         ran
     }
 

@@ -5,6 +5,7 @@ use smallvec::SmallVec;
 
 use crate::interpreter::{Flow, Interpreter};
 use crate::program::{ListId, Program};
+use crate::state::State;
 use crate::store::{Sample, Ticket, Waiter};
 
 /// Starts to watch for the clocked processes of a list, from the present values on.
@@ -60,9 +61,11 @@ pub(super) fn run_triggered(interpreter: &mut Interpreter<'_>, is_compiled: impl
         }
         interpreter.state.store.waits.triggered = batch;
     }
-    for thread in interpreter.state.store.waits.woken.drain(..) {
-        interpreter.state.threads.wake(thread);
+    let State { store, threads, .. } = &mut interpreter.state;
+    if store.waits.woken.len() > 1 {
+        threads.sort_clocked(interpreter.program, &mut store.waits.woken);
     }
+    store.waits.woken.drain(..).for_each(|thread| threads.wake(thread));
     Ok(count)
 }
 

@@ -7,35 +7,30 @@ use fud3_sim_ir::VarId;
 use super::pulses::Pulses;
 
 /// What an accelerator does with a variable.
-#[derive(Clone, Copy, Default, PartialEq)]
-pub(crate) enum Role {
-    #[default]
-    None,
-    Input,
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Role {
+    pub is_input: bool,
     /// An input that a list of plain triggers has, so that even a pulse of it counts.
-    Trigger,
-}
-
-/// Which inputs have changed since the accelerator last settled.
-#[derive(Clone, Copy, Default, PartialEq)]
-pub(crate) enum Unsettled {
-    #[default]
-    None,
-    One(VarId),
-    Any,
+    pub is_trigger: bool,
+    /// Whether it stands in for all the logic that reads the variable.
+    pub has_all_readers: bool,
 }
 
 #[derive(Clone, Default)]
 pub(crate) struct Inputs {
     /// By variable, while an accelerator is attached.
     roles: Option<Arc<[Role]>>,
-    pub unsettled: Unsettled,
+    /// Those that have changed since it last settled, and by variable whether each is among them.
+    changed: Vec<VarId>,
+    is_changed: Vec<bool>,
+    /// Whether it must settle, for their sake or for its own.
+    pub is_unsettled: bool,
     pulses: Pulses,
 }
 
 impl Inputs {
     pub fn new(roles: Arc<[Role]>) -> Self {
-        Self { roles: Some(roles), ..Self::default() }
+        Self { is_changed: vec![false; roles.len()], roles: Some(roles), ..Self::default() }
     }
 
     pub fn is_attached(&self) -> bool {
@@ -44,22 +39,40 @@ impl Inputs {
 
     #[inline]
     pub fn role(&self, var: VarId) -> Role {
-        self.roles.as_ref().map_or(Role::None, |roles| roles[var.index()])
+        self.roles.as_ref().map_or(Role::default(), |roles| roles[var.index()])
     }
 
     #[inline]
     pub fn needs_settling(&self) -> bool {
-        self.unsettled != Unsettled::None
+        self.is_unsettled
     }
 
     #[inline]
     pub(super) fn note_change(&mut self, var: VarId, at: usize, difference: u64, is_by_thread: bool) {
-        match self.role(var) {
-            Role::None => return,
-            Role::Input => {}
-            Role::Trigger => self.pulses.note(at, difference, is_by_thread),
+        let role = self.role(var);
+        if !role.is_input {
+            return;
         }
-        self.unsettled = if self.needs_settling() { Unsettled::Any } else { Unsettled::One(var) };
+        if role.is_trigger {
+            self.pulses.note(at, difference, is_by_thread);
+        }
+        self.is_unsettled = true;
+        if !std::mem::replace(&mut self.is_changed[var.index()], true) {
+            self.changed.push(var);
+        }
+    }
+
+    #[inline]
+    pub fn changed(&self) -> &[VarId] {
+        &self.changed
+    }
+
+    #[inline]
+    pub fn mark_settled(&mut self) {
+        self.is_unsettled = false;
+        while let Some(var) = self.changed.pop() {
+            self.is_changed[var.index()] = false;
+        }
     }
 
     /// Takes each word with the bits that have pulsed.

@@ -87,9 +87,8 @@ impl Waits {
         !self.queues[list as usize].waiters.is_empty()
     }
 
-    /// The frames of the threads that wait at a list.
-    pub fn frames(&self, list: ListId) -> impl Iterator<Item = FrameId> {
-        self.queues[list as usize].waiters.iter().filter_map(|waiter| Some(waiter.thread?.1))
+    pub fn threads(&self, list: ListId) -> impl Iterator<Item = ThreadId> {
+        self.queues[list as usize].waiters.iter().filter_map(|waiter| Some(waiter.thread?.0.thread))
     }
 
     /// Stops watching for the list's clocked processes.

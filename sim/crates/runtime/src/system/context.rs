@@ -28,12 +28,23 @@ impl Context<'_> {
 
     pub fn render(&self, format: &Format, values: &[Value]) -> Vec<u8> {
         let default = TimeFormat::new(self.program.design.precision);
-        let time = self.state.time_format.as_ref().unwrap_or(&default);
-        format.print(values, time)
+        format.print(values, self.state.time_format.as_ref().unwrap_or(&default))
     }
 
     pub fn print(&mut self, file: u32, format: &Format, values: &[Value]) -> Result<(), RunError> {
-        check_output(self.host.write(file, &self.render(format, values)))
+        self.print_by(file, |line, time| format.print_to(line, values, time))
+    }
+
+    /// Prints what `render` makes.
+    #[inline]
+    pub fn print_by(&mut self, file: u32, render: impl FnOnce(&mut Vec<u8>, &TimeFormat)) -> Result<(), RunError> {
+        let default = TimeFormat::new(self.program.design.precision);
+        let mut line = std::mem::take(&mut self.host.line);
+        line.clear();
+        render(&mut line, self.state.time_format.as_ref().unwrap_or(&default));
+        let written = self.host.write(file, &line);
+        self.host.line = line;
+        check_output(written)
     }
 
     /// Tells the user of something that the design did not print.

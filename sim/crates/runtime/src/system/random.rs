@@ -23,6 +23,10 @@ impl Random {
         Self { signed: spread, unsigned: spread, arbitrary: seed.into() }
     }
 
+    pub fn seeds(&mut self) -> [&mut u32; 2] {
+        [&mut self.signed.0, &mut self.unsigned.0]
+    }
+
     /// SplitMix64, whose low bits are as good as its high ones.
     pub fn arbitrary_word(&mut self) -> u64 {
         self.arbitrary = self.arbitrary.wrapping_add(0x9e37_79b9_7f4a_7c15);
@@ -115,6 +119,12 @@ impl Seed {
         };
         real.round() as i32
     }
+}
+
+/// What `$urandom_range` gives from this seed.
+#[inline]
+pub fn draw(seed: u32, a: u32, b: u32) -> u32 {
+    Seed(seed).unsigned_between(a, b)
 }
 
 pub(super) fn random(cx: &mut Context<'_>, callee: &Builtin, arguments: &Arguments<'_>) -> i32 {

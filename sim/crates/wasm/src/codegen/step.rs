@@ -68,6 +68,7 @@ impl Emitter<'_> {
                 }
                 Step::Store(store) => self.store(store),
                 Step::Branch(selector, arms) => self.switch(*selector, arms.len(), &|this, n| this.steps(&arms[n])),
+                Step::Cold => {}
                 Step::Call(part) => {
                     let function = self.entry + *part as u32;
                     self.code().call(function);

@@ -2,13 +2,14 @@
 
 use std::sync::Arc;
 
-use fud3_sim_ir::{PlaceKind, ProcessId, Usage, VarId};
+use fud3_sim_ir::{ProcessId, VarId};
 
 use crate::Accelerator;
 use crate::program::{ListId, Program};
+use crate::scheduler::cycles::ClockLoop;
 use crate::store::Role;
 
-pub(crate) struct Engine {
+pub(in crate::scheduler) struct Engine {
     pub accelerator: Box<dyn Accelerator>,
     /// By process.
     pub owns: Vec<bool>,
@@ -20,10 +21,7 @@ pub(crate) struct Engine {
     pub ranks: Vec<u32>,
     /// The sensitivity lists that only the accelerator's processes share.
     pub lists: Vec<ListId>,
-    /// The free clocks that no interpreted logic reads.
-    pub clocks: Vec<VarId>,
-    /// The variables that count in polling loops, and that the accelerator's processes use.
-    pub counters: Vec<VarId>,
+    pub clock_loop: Option<ClockLoop>,
     pub shows_all_signals: bool,
     pub delay: u64,
 }
@@ -41,18 +39,12 @@ impl Engine {
         let is_owned = |processes: &[ProcessId]| !processes.is_empty() && processes.iter().all(|id| owns[id.index()]);
         let lists = (0..).zip(&program.lists.all).filter(|(_, list)| is_owned(&list.processes));
 
-        let clocks = program.codes.all.iter().filter_map(|code| Some(code.clock?.0.var));
-        let sampled = program.postponed().flat_map(|process| Usage::of_process(&program.design, process).reads);
-        let sampled: Vec<VarId> = sampled.collect();
-        let clocks = clocks.filter(|clock| !sampled.contains(clock));
-        let is_compiled = |rank: u32| owns[logic.ranked[rank as usize].process.index()];
         Self {
             roles: roles(accelerator.inputs(), &owns, program),
             is_driven,
             ranks,
             lists: lists.map(|(id, _)| id).collect(),
-            clocks: clocks.filter(|&clock| logic.readers(clock).all(is_compiled)).collect(),
-            counters: counters_used_by(accelerator.processes(), program),
+            clock_loop: accelerator.bench().and_then(|bench| ClockLoop::new(bench, &owns, program)),
             shows_all_signals: accelerator.shows_all_signals(),
             delay: accelerator.delay(),
             owns,
@@ -62,25 +54,15 @@ impl Engine {
 }
 
 fn roles(inputs: &[VarId], owns: &[bool], program: &Program) -> Arc<[Role]> {
-    let mut roles = vec![Role::None; program.design.vars.len()];
-    inputs.iter().for_each(|var| roles[var.index()] = Role::Input);
+    let logic = &program.logic;
+    let is_compiled = |rank: u32| owns[logic.ranked[rank as usize].process.index()];
+    let role = |var| Role { has_all_readers: logic.readers(VarId(var)).all(is_compiled), ..Role::default() };
+    let mut roles: Vec<Role> = (0..program.design.vars.len() as u32).map(role).collect();
+    inputs.iter().for_each(|var| roles[var.index()].is_input = true);
     let lists = program.lists.all.iter().filter(|list| list.processes.iter().any(|process| owns[process.index()]));
     for trigger in lists.flat_map(|list| &list.plain).flatten() {
-        if roles[trigger.var.index()] == Role::Input {
-            roles[trigger.var.index()] = Role::Trigger;
-        }
+        let role = &mut roles[trigger.var.index()];
+        role.is_trigger = role.is_input;
     }
     roles.into()
-}
-
-fn counters_used_by(processes: &[ProcessId], program: &Program) -> Vec<VarId> {
-    let counters = program.lists.all.iter().flat_map(|list| &list.poll).flat_map(|poll| &poll.counters);
-    let vars: Vec<VarId> = counters
-        .filter_map(|counter| if let PlaceKind::Var(var) = counter.place.kind { Some(var) } else { None })
-        .collect();
-    if vars.is_empty() {
-        return vars;
-    }
-    let usages = processes.iter().map(|id| Usage::of_process(&program.design, &program.design.processes[id.index()]));
-    usages.flat_map(|usage| usage.reads.into_iter().chain(usage.writes)).filter(|var| vars.contains(var)).collect()
 }
