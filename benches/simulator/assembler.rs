@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 /// Where every core starts.
 const START: u32 = 0x80;
-const MEMORY_WORDS: usize = 4096;
+pub const MEMORY_WORDS: usize = 4096;
 
 const REGISTERS: &str = "zero ra sp gp tp t0 t1 t2 s0 s1 a0 a1 a2 a3 a4 a5 a6 a7 s2 s3";
 

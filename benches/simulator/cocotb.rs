@@ -91,6 +91,6 @@ impl<'a> Cocotb<'a> {
         command.env("PATH", path.unwrap()).env("PYGPI_PYTHON_BIN", self.programs.join("python"));
         command.env("PYTHONPATH", own_file("")).env("PYTHONDONTWRITEBYTECODE", "1");
         let settings = [("GPI_USERS", &*self.users), ("COCOTB_TOPLEVEL", TOP), ("COCOTB_TEST_MODULES", MODULE)];
-        run(command.envs(settings).arg(&self.design.plusarg))
+        run(command.envs(settings).args(&self.design.plusargs))
     }
 }

@@ -1,11 +1,13 @@
-//! The designs: five RISC-V cores from PyPI under one bench, and three Calyx programs.
+//! The designs: five RISC-V cores from PyPI, three Calyx programs, two ordinary benches, and any that is given.
 
 use std::ffi::OsStr;
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use crate::assembler::assemble;
+use fud3_sim::Word;
+
+use crate::assembler::{MEMORY_WORDS, assemble};
 use crate::common::{Run, run};
 
 pub struct Core {
@@ -83,14 +85,31 @@ pub enum Subject {
     /// So many side by side, each with other data.
     Cores(&'static Core, u32),
     Calyx(Calyx),
+    /// PicoRV32 with a second clock, random stimulus and a monitor.
+    System,
+    /// A FIFO between two clocks, with tasks and a scoreboard.
+    Unit,
+    /// A folder, and the flags, files and plusargs with which to run there.
+    Given(PathBuf, Vec<String>),
+}
+
+/// What drives a design's clocks.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Clocking {
+    /// Verilator may take the one clock from a loop in C++.
+    Port,
+    Delays,
 }
 
 /// A subject in a scratch folder, ready to simulate.
 pub struct Design {
     folder: tempfile::TempDir,
+    /// Where a given design runs instead.
+    pub home: Option<PathBuf>,
+    pub clocking: Clocking,
     /// Flags and files, which all three simulators spell alike. The bench comes last.
     pub sources: Vec<String>,
-    pub plusarg: String,
+    pub plusargs: Vec<String>,
     pub is_calyx: bool,
 }
 
@@ -100,6 +119,9 @@ impl Subject {
             Self::Cores(core, 1) => core.name.into(),
             Self::Cores(core, count) => format!("{count}x{}", core.name),
             Self::Calyx(program) => program.name.into(),
+            Self::System => "system".into(),
+            Self::Unit => "unit".into(),
+            Self::Given(folder, _) => folder.file_name().unwrap_or_default().display().to_string(),
         }
     }
 
@@ -110,7 +132,7 @@ impl Subject {
 
     pub fn long(&self) -> u32 {
         match self {
-            Self::Cores(_, 1) => 4_000_000,
+            Self::Cores(_, 1) | Self::System | Self::Unit | Self::Given(..) => 4_000_000,
             Self::Cores(..) => 1_000_000,
             Self::Calyx(program) => program.long_rounds,
         }
@@ -120,14 +142,25 @@ impl Subject {
         let folder = tempfile::tempdir().unwrap();
         let is_calyx = matches!(self, Self::Calyx(_));
         let plusarg = if is_calyx { "+DATA=.".into() } else { format!("+CYCLES={length}") };
-        let mut design = Design { folder, sources: Vec::new(), plusarg, is_calyx };
+        let clocking = if matches!(self, Self::Cores(..) | Self::Calyx(_)) { Clocking::Port } else { Clocking::Delays };
+        let mut design =
+            Design { folder, home: None, clocking, sources: Vec::new(), plusargs: vec![plusarg], is_calyx };
         design.sources = match self {
             Self::Cores(core, count) => {
                 design.write_words("program.hex", assemble(include_str!("kernels.s")));
-                let package = core.download().display().to_string();
-                let sources = core.sources.split_whitespace().flat_map(expand).map(|word| word.replace('~', &package));
-                let ours = [&format!("rtl/{}.sv", core.name), "rtl/core_bench.sv"].map(own_file);
-                [format!("-DCORES={count}")].into_iter().chain(sources).chain(ours).collect()
+                [vec![format!("-DCORES={count}")], core.sources(), vec![own_file("rtl/core_bench.sv")]].concat()
+            }
+            Self::System => {
+                design.compile_firmware();
+                [CORES[0].sources(), vec![own_file("rtl/system_bench.sv")]].concat()
+            }
+            Self::Unit => vec![own_file("rtl/unit_bench.sv")],
+            Self::Given(folder, words) => {
+                let is_plusarg = |word: &String| Word::of(word) == Word::Plusarg;
+                let (plusargs, sources) = words.iter().cloned().partition(is_plusarg);
+                design.home = Some(folder.clone());
+                design.plusargs = plusargs;
+                sources
             }
             Self::Calyx(program) => {
                 design.write_words("rounds.dat", [length]);
@@ -142,6 +175,13 @@ impl Subject {
 }
 
 impl Core {
+    /// With its adapter, and a memory for it.
+    fn sources(&self) -> Vec<String> {
+        let package = self.download().display().to_string();
+        let sources = self.sources.split_whitespace().flat_map(expand).map(|word| word.replace('~', &package));
+        sources.chain([&format!("rtl/{}.sv", self.name), "rtl/node.sv"].map(own_file)).collect()
+    }
+
     /// Returns the folder of the package.
     fn download(&self) -> PathBuf {
         let folder = crate::kept().join("cores").join(format!("{}-{}", self.name, self.version));
@@ -165,8 +205,25 @@ impl Design {
 
     pub fn command(&self, program: impl AsRef<OsStr>) -> Command {
         let mut command = Command::new(program);
-        command.current_dir(&self.folder);
+        command.current_dir(self.home.as_deref().unwrap_or(self.folder.path()));
         command
+    }
+
+    /// The flags that name the top module. A given design brings its own.
+    pub fn top(&self) -> &[&str] {
+        if self.home.is_some() { &[] } else { &["--top-module", "bench"] }
+    }
+
+    /// Gives a core `firmware/main.c` to run.
+    pub fn compile_firmware(&self) {
+        let flags =
+            "-march=rv32i -mabi=ilp32 -O2 -ffreestanding -nostdlib -Wl,--no-warn-rwx-segments -o program.elf -T";
+        let files = ["firmware/link.ld", "firmware/main.c"].map(own_file);
+        run(self.command("riscv64-unknown-elf-gcc").args(flags.split(' ')).args(files).arg("-lgcc"));
+        run(self.command("riscv64-unknown-elf-objcopy").args(["-O", "binary", "program.elf", "program.bin"]));
+        let mut bytes = fs::read(self.file("program.bin")).unwrap();
+        bytes.resize(4 * MEMORY_WORDS, 0);
+        self.write_words("program.hex", bytes.as_chunks().0.iter().map(|&word| u32::from_le_bytes(word)));
     }
 
     /// For Ibex. Its assertions reach into modules that it does not otherwise use, which Verilator wants to see.
@@ -178,8 +235,11 @@ impl Design {
         self.sources.splice(..0, ["--assert".into(), own_file("rtl/ibex_assertions.sv")]);
     }
 
-    /// The result line, and the words of the memory that the run has left.
+    /// The result line, and the words of the memory that the run has left. A given design must check itself.
     pub fn take_result(&self, run: &Run) -> Vec<String> {
+        if self.home.is_some() {
+            return Vec::new();
+        }
         let line = run.stdout.lines().find(|line| line.starts_with("result ")).expect("the run has no result");
         let mut result = vec![line.to_owned()];
         if self.is_calyx {

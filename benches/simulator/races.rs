@@ -13,6 +13,8 @@ const COCOTB_CYCLES: u32 = 100_000;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Race {
+    Firmware,
+    Bench,
     First,
     Long,
     Cold,
@@ -27,7 +29,9 @@ pub enum Race {
 }
 
 impl Race {
-    pub const ALL: [Self; 11] = [
+    pub const ALL: [Self; 13] = [
+        Self::Firmware,
+        Self::Bench,
         Self::First,
         Self::Long,
         Self::Cold,
@@ -43,6 +47,8 @@ impl Race {
 
     pub fn name(self) -> &'static str {
         match self {
+            Self::Firmware => "firmware",
+            Self::Bench => "bench",
             Self::First => "first",
             Self::Long => "long",
             Self::Cold => "cold",
@@ -59,6 +65,8 @@ impl Race {
 
     pub fn title(self) -> &'static str {
         match self {
+            Self::Firmware => "Compiled C from an empty cache, against tuned Verilator already built",
+            Self::Bench => "A bench with delays from an empty cache, against tuned Verilator already built",
             Self::First => "Source to first result, against Icarus",
             Self::Long => "Long run, both compiled, against tuned Verilator",
             Self::Cold => "Long run from an empty cache, against tuned Verilator already built",
@@ -75,6 +83,9 @@ impl Race {
 
     pub fn suits(self, subject: &Subject) -> bool {
         match (self, subject) {
+            (_, Subject::System | Subject::Unit | Subject::Given(..)) => self == Self::Bench,
+            (Self::Bench, _) => false,
+            (Self::Firmware, _) => matches!(subject, Subject::Cores(_, 1)),
             (Self::First | Self::FourStates, Subject::Cores(core, _)) => core.runs_on_icarus,
             (Self::Fst, _) => ["picorv32", "ibex", "sort"].contains(&&*subject.name()),
             (Self::Sweep | Self::Cocotb | Self::CocotbRun, _) => subject.name() == "picorv32",
@@ -86,11 +97,13 @@ impl Race {
     pub fn run(self, subject: &Subject) -> Row {
         let mut design = subject.prepare(match self {
             Self::First => subject.short(),
+            Self::Firmware | Self::Bench => subject.long() * 2,
             Self::Fst => subject.long() / 8,
             Self::Cocotb | Self::CocotbRun => COCOTB_CYCLES,
             _ => subject.long(),
         });
         match self {
+            Self::Firmware => design.compile_firmware(),
             Self::Assertions => design.check_assertions(),
             Self::Lines => design.sources.insert(0, "--coverage-line".into()),
             _ => {}
@@ -102,13 +115,13 @@ impl Race {
         };
         let [ours, theirs, ratio] = match self {
             Self::First => in_turns(design, cold, || icarus(design)),
-            Self::Long | Self::Cold | Self::Assertions | Self::Lines => {
+            Self::Firmware | Self::Bench | Self::Cold => {
                 let verilated = Verilated::new(design, false);
-                in_turns(
-                    design,
-                    || if self == Self::Cold { cold() } else { design.simulate(&[]) },
-                    || verilated.run(design),
-                )
+                in_turns(design, cold, || verilated.run(design))
+            }
+            Self::Long | Self::Assertions | Self::Lines => {
+                let verilated = Verilated::new(design, false);
+                in_turns(design, || design.simulate(&[]), || verilated.run(design))
             }
             Self::FourStates => in_turns(design, || design.simulate(&["--four-state"]), || design.simulate(&[])),
             Self::Fst => {

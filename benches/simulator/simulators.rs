@@ -7,12 +7,12 @@ use std::process::Command;
 use sha2::{Digest, Sha256};
 
 use crate::common::{Run, run};
-use crate::designs::{Design, own_file};
+use crate::designs::{Clocking, Design, own_file};
 
-/// Verilator at its fastest on one thread: a clock loop in C++, no X, and code for this processor.
-const TUNING: &str = "--cc --exe --build -j 0 -O3 --no-timing --no-assert --x-assign fast --x-initial fast \
-    -MAKEFLAGS OPT_FAST=-O3 -MAKEFLAGS OPT_GLOBAL=-O2 -CFLAGS -march=native -DCLOCK_FROM_OUTSIDE \
-    -Wno-fatal -Wno-lint -Wno-style --top-module bench";
+/// Verilator at its fastest on one thread: no X, and code for this processor.
+const TUNING: &str = "--cc --exe --build -j 0 -O3 --no-assert --x-assign fast --x-initial fast \
+    -MAKEFLAGS OPT_FAST=-O3 -MAKEFLAGS OPT_GLOBAL=-O2 -CFLAGS -march=native \
+    -Wno-fatal -Wno-lint -Wno-style --prefix Vbench";
 
 impl Design {
     pub fn fud3(&self) -> Command {
@@ -30,10 +30,11 @@ impl Design {
     pub fn simulate(&self, flags: &[&str]) -> Run {
         run(self
             .fud3()
-            .args(["sim", "--top", "bench", "--two-state"])
+            .args(["sim", "--two-state"])
+            .args(self.top())
             .args(flags)
             .args(self.sources_and_checks())
-            .arg(&self.plusarg))
+            .args(&self.plusargs))
     }
 
     /// Compiles once and runs with several seeds, from an empty cache. The output is that of the last run.
@@ -47,7 +48,7 @@ impl Design {
                  to = bench-log;
                  set = {{ sim = {{ flags = [{flags}"--top", "bench", "--two-state"]; plusargs = ["{}", "+SEED=${{seed}}"]; }}; }};
                }}) (range 0 {runs});"#,
-            self.plusarg
+            self.plusargs[0]
         );
         fs::write(self.file("build.fud"), description).unwrap();
         self.forget();
@@ -65,7 +66,7 @@ impl Design {
 pub fn icarus(design: &Design) -> Run {
     let compiled =
         run(design.command("iverilog").args(["-g2012", "-s", "bench", "-o", "bench.vvp"]).args(&design.sources));
-    let ran = run(design.command("vvp").args(["-n", "bench.vvp", &design.plusarg]));
+    let ran = run(design.command("vvp").args(["-n", "bench.vvp"]).args(&design.plusargs));
     Run { seconds: compiled.seconds + ran.seconds, ..ran }
 }
 
@@ -79,11 +80,16 @@ impl Verilated {
     pub fn new(design: &Design, traces: bool) -> Self {
         let mut words: Vec<String> = TUNING.split_whitespace().map(String::from).collect();
         words.extend(traces.then(|| "--trace-fst".into()));
-        words.extend(design.sources.iter().cloned().chain([own_file("rtl/clock_loop.cpp")]));
+        words.extend(match design.clocking {
+            Clocking::Port => vec!["--no-timing".into(), "-DCLOCK_FROM_OUTSIDE".into(), own_file("rtl/clock_loop.cpp")],
+            Clocking::Delays => vec!["--timing".into(), "--main".into()],
+        });
+        words.extend(design.top().iter().map(|&word| word.into()));
+        words.extend(design.sources.iter().cloned());
         let mut digest = Sha256::new_with_prefix(run(Command::new("verilator").arg("--version")).stdout);
-        words
-            .iter()
-            .for_each(|word| digest.update(fs::read(design.file(word)).unwrap_or_else(|_| word.clone().into())));
+        digest.update(words.join(" "));
+        digest.update(include_str!("rtl/clock_loop.cpp"));
+        digest.update(run(design.fud3().args(["sim", "-E"]).args(&design.sources)).stdout);
         let name: String = digest.finalize()[..8].iter().map(|byte| format!("{byte:02x}")).collect();
 
         let folder = crate::kept().join("verilated").join(name);
@@ -97,6 +103,6 @@ impl Verilated {
     }
 
     pub fn run(&self, design: &Design) -> Run {
-        run(design.command(&self.program).arg(&design.plusarg))
+        run(design.command(&self.program).args(&design.plusargs))
     }
 }

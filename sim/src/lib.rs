@@ -63,7 +63,7 @@ pub use design::Design;
 pub use diagnostic::{Diagnostic, Label};
 pub use engine::{CodeCache, Engine};
 pub use error::{Error, Result};
-pub use fud3_sim_runtime::Status;
+pub use fud3_sim_runtime::{Progress, Status};
 pub use fud3_sim_verilog_syntax::{Disk, Files};
 pub use fud3_source::{Kind, Severity};
 pub use hierarchy::{Entry, EntryKind, Hierarchy};

@@ -1,11 +1,12 @@
 //! How one simulation runs, and how it meets the world.
 
 use std::io::{self, BufWriter, Read, Write};
+use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::AtomicBool;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use fud3_sim_runtime::Options;
+use fud3_sim_runtime::{Options, Progress};
 
 use crate::engine::Recipe;
 use crate::{CodeCache, Engine, Result};
@@ -126,6 +127,15 @@ impl Settings {
     /// Interrupts the run soon after this flag is set.
     pub fn cancel(mut self, flag: Arc<AtomicBool>) -> Self {
         self.cancel = flag;
+        self
+    }
+
+    /// Tells `watch` how far the run has come, at least several times a second.
+    pub fn on_progress(mut self, mut watch: impl FnMut(Progress) + Send + 'static) -> Self {
+        self.options.on_progress = Box::new(move |progress| {
+            watch(progress);
+            ControlFlow::Continue(())
+        });
         self
     }
 

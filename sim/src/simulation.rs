@@ -45,13 +45,14 @@ impl Simulation {
         recipe.check()?;
         // The supplier needs the simulation, which needs this hook.
         let (hand_over, handed) = mpsc::channel::<Supplier>();
+        let mut watch = options.on_progress;
         options.on_progress = Box::new(move |progress| {
             if progress.recording
                 && let Ok(mut supplier) = handed.try_recv()
             {
                 supplier.follow_recording();
             }
-            if cancel.load(Ordering::Relaxed) { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+            if cancel.load(Ordering::Relaxed) { ControlFlow::Break(()) } else { watch(progress) }
         });
         let run = runtime::Simulation::new(executable.program.clone(), options);
         let supplier = Supplier { executable, recipe, cache, simulation: run.accelerators() };

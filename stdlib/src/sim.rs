@@ -9,6 +9,7 @@ mod lint;
 mod page;
 mod private_files;
 mod profile;
+mod status;
 mod steps;
 mod suite;
 

@@ -21,4 +21,5 @@ mod remote;
 mod repl;
 mod sim;
 mod space;
+mod terminal;
 mod testing;

@@ -2,7 +2,8 @@
 
 use std::io::{BufRead, BufReader};
 
-use crate::space::{Space, assert_names};
+use crate::space::{FUD3, Space, assert_names, have};
+use crate::terminal::Terminal;
 
 fn bench(body: &str) -> Space {
     let space = Space::new();
@@ -160,4 +161,20 @@ fn assertions_are_dropped_on_request() {
     assert_eq!(space.ok("sim t.sv -gsupported-assertions"), "immediate\n");
     assert_eq!(space.ok("sim -gno-assertions t.sv"), "");
     bench("property open; a;").refuses("sim t.sv -gno-assertions", &["expected `endproperty`"]);
+}
+
+#[test]
+fn a_long_run_shows_its_pace_on_a_terminal_and_leaves_no_trace_of_it() {
+    if !have("tmux") {
+        return;
+    }
+    let body = r#"bit clk; int n; always #5 clk = !clk; always @(posedge clk) n++; initial $display("begun");"#;
+    let terminal = Terminal(bench(body));
+    let command = format!("trap : INT; {FUD3} sim t.sv; echo over; cat");
+    terminal.tmux(&["new-session", "-d", "-x", "120", "-y", "60", "sh", "-c", &command]);
+    terminal.press(&[""], " a second");
+    assert_names(&terminal.tmux(&["capture-pane", "-p"]), &["begun\ntime ", " cycles, "]);
+    terminal.press(&["C-c"], "over");
+    let screen = terminal.tmux(&["capture-pane", "-p"]);
+    assert!(screen.starts_with("begun\n") && !screen.contains("cycles"), "{screen}");
 }

@@ -63,7 +63,7 @@ fn mentions(tokens: Vec<(&str, u32)>) -> Vec<Mention<'_>> {
                 is_on_the_right = false;
             }
             _ if is_on_the_right => {}
-            ")" | ":" | "begin" => targets.clear(),
+            ")" | ":" | "begin" | "end" | "endcase" | "else" => targets.clear(),
             "=" | "<=" | "++" | "--" => {
                 targets.drain(..).for_each(|target| found[target].is_assigned = true);
                 is_on_the_right = true;
@@ -132,7 +132,7 @@ mod tests {
 
     fn assigned(text: &str) -> Vec<(&str, u32)> {
         let found = in_procedure(text, 1).into_iter();
-        found.filter(|it| it.is_assigned && it.name != "else").map(|it| (it.name, it.line)).collect()
+        found.filter(|it| it.is_assigned).map(|it| (it.name, it.line)).collect()
     }
 
     #[test]

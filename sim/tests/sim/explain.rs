@@ -67,3 +67,12 @@ fn the_reasons_are_those_of_the_settings() {
     assert_eq!(explain(items, Settings::new()), "");
     assert_eq!(explain(items, Settings::new().without("delays")), "t.sv:2: this process in `t` has a delay");
 }
+
+#[test]
+fn a_list_of_slices_is_whole_if_it_has_every_bit_that_is_read() {
+    let reasons = |block: &str| explain(&format!("always @(posedge clk) a <= a + 1; {block}"), Settings::new());
+    assert_eq!(reasons("always @(a[7:4] or a[3:0]) y = a;"), "");
+    assert_eq!(reasons("always @(a[5:0]) y = a[4:1];"), "");
+    assert!(reasons("always @(a[7:5] or a[3:0]) y = a;").contains("leaves out `t.a`"));
+    assert!(reasons("always @(a[5:0]) y = a[6:1];").contains("leaves out `t.a`"));
+}

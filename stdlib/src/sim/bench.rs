@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use fud3_executor::{Context, NativeResult, Value};
 use fud3_sim::{Design, Engine, Settings};
 
-use super::{Run, designs, private_files, suite};
+use super::{Run, designs, private_files, status, suite};
 
 /// How many bytes from the end of a failed bench's log are shown.
 const TAIL: u64 = 4096;
@@ -78,7 +78,11 @@ fn run_design(
         Some(stage) => dump(design, settings, stage, context),
     };
     match context.console_folder() {
-        Some(folder) => simulate(settings.folder(folder).shell(true).stdin(io::stdin())),
+        Some(folder) => {
+            let settings = settings.folder(folder).shell(true).stdin(io::stdin());
+            let is_logged = argument.get("log").is_some();
+            simulate(if is_logged { settings } else { status::show(settings, design.precision()) })
+        }
         None => private_files::serve(argument, context, wave, |locate| {
             simulate(settings.locate(locate).announce_finish(false))
         }),

@@ -1,8 +1,8 @@
 //! The commands that lead from a failure to its cause, typed into a real terminal.
 
-use super::Terminal;
 use super::stepping::TRACED;
 use crate::space::{FUD3, Space, have};
+use crate::terminal::Terminal;
 
 /// Starts the REPL with a line to answer first, as the `debug` command of a failed test does.
 fn open(files: &[(&str, &str)], line: &str, wanted: &str) -> Option<Terminal> {

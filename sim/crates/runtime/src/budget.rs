@@ -44,14 +44,13 @@ impl Budget {
     /// Tells the caller of the progress. Returns whether this time step has had more than its share.
     ///
     /// An interruption waits for the end of the time step, so that the run can go on later, but not for ever.
-    pub fn check(&mut self, host: &mut Host, time: u64, accelerated: bool) -> Result<bool, RunError> {
+    pub fn check(&mut self, host: &mut Host, progress: Progress) -> Result<bool, RunError> {
         self.next_check = self.spent + CHECK_INTERVAL;
         let in_step = self.spent - self.step_start;
         if self.is_interrupted && in_step > 64 * CHECK_INTERVAL {
-            return Err(RunError::new(format!("interrupted in the middle of time {time}")));
+            return Err(RunError::new(format!("interrupted in the middle of time {}", progress.time)));
         }
         check_output(host.options.out.flush())?;
-        let progress = Progress { time, accelerated, recording: host.waves.is_recording() };
         self.is_interrupted |= (host.options.on_progress)(progress).is_break();
         Ok(in_step > host.options.step_limit)
     }

@@ -54,6 +54,9 @@ pub type Locate = Box<dyn Fn(&Path, bool) -> PathBuf + Send>;
 pub struct Progress {
     /// In ticks.
     pub time: u64,
+    /// How many periods of the fastest free-running clock that time holds, if there is such a clock.
+    pub cycles: Option<u64>,
+    /// Whether machine code is running the design.
     pub accelerated: bool,
     /// Whether a waveform is being recorded, so that only an accelerator that shows all signals is of use.
     pub recording: bool,

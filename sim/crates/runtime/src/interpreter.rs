@@ -249,7 +249,13 @@ impl Interpreter<'_> {
 
     #[cold]
     fn check_budget(&mut self) -> Flow<bool> {
-        let checked = self.budget.check(self.host, self.state.time, self.state.store.inputs.is_attached());
+        let progress = crate::Progress {
+            time: self.state.time,
+            cycles: self.program.shortest_period.and_then(|period| self.state.time.checked_div(period)),
+            accelerated: self.state.store.inputs.is_attached(),
+            recording: self.host.waves.is_recording(),
+        };
+        let checked = self.budget.check(self.host, progress);
         checked.map_err(|error| self.fail(error))
     }
 

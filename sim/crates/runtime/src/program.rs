@@ -13,6 +13,7 @@ use std::sync::Arc;
 use fud3_sim_ir::{
     Builtin, Design, Expr, ExprKind, Layout, Node, Process, ProcessKind, Type, UvmOp, VarId, with_stack,
 };
+use fud3_sim_passes::clocks::free_clock_threads;
 
 pub(crate) use code::{Code, Codes, Op};
 pub(crate) use fud3_sim_passes::clocks::FreeClock;
@@ -37,6 +38,8 @@ pub struct Program {
     pub(crate) lists: SensitivityLists,
     /// Whether it may reach any signal by its name, which machine code would not let it.
     pub(crate) has_backdoor: bool,
+    /// That of the fastest free clock.
+    pub(crate) shortest_period: Option<u64>,
     /// The positions of the postponed processes.
     postponed: Vec<usize>,
 }
@@ -114,7 +117,9 @@ impl Program {
         let lists = lists.finish(|var| is_driven[var.index()] || layout.offset(var).is_some_and(may_be_register));
         let postponed = (0..design.processes.len()).filter(|&at| design.processes[at].kind == ProcessKind::Postponed);
         let has_backdoor = uses_backdoor(&design);
-        Self { postponed: postponed.collect(), design, layout, homes, logic, codes, lists, has_backdoor }
+        let postponed = postponed.collect();
+        let shortest_period = free_clock_threads(&design).iter().map(|clock| clock.period()).min();
+        Self { design, layout, homes, logic, codes, lists, has_backdoor, shortest_period, postponed }
     }
 }
 
