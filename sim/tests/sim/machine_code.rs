@@ -41,6 +41,9 @@ fn ordinary_logic_is_compiled() {
         "wire [8:0] c; assign c[0] = 1; assign c[8:1] = n & c[7:0]; assign shown = c;",
         // So do two blocks.
         "logic a, b, c; always @* begin a = n[0]; c = ~b; end always @* b = a ^ n[1]; assign shown = c;",
+        // Whole arrays are compared, with an X in some.
+        "logic [69:0] a[2][2], b[2][2]; always @(posedge clk) begin a[n[0]][n[1]] <= n[4:3]; b <= a; end
+         assign shown = {a == b, a != b, a === b, a[0] == b[1]};",
         // A latch gates a clock.
         "logic on; logic [7:0] q = 0; always_latch if (!clk) on = n[1]; wire gated = clk & on;
          always @(posedge gated) q <= q + n; assign shown = q;",
@@ -102,10 +105,6 @@ fn what_dataflow_cannot_say_is_interpreted() {
             "int a, q; always @(posedge clk) a = $random; always @(posedge clk) q <= a; assign shown = q;",
             "must run after",
         ),
-        (
-            "always @(posedge clk) $display($random); always @(posedge clk) $display(n); assign shown = n;",
-            "must run after",
-        ),
         ("wire [99:0] q = {100{n[0]}} / (n + 100'd3); assign shown = q[31:0];", "too wide"),
         (
             "wire [99:0] q = {100{n[0]}} / (n + 100'd3); logic [7:0] held; always_latch if (q[0]) held = n;
@@ -117,6 +116,16 @@ fn what_dataflow_cannot_say_is_interpreted() {
         let refusals = refusals(body);
         assert!(refusals.iter().any(|refusal| refusal.contains(reason)), "{body}: {refusals:?}");
     }
+}
+
+#[test]
+fn an_interpreted_process_prints_in_its_turn_among_compiled_ones() {
+    let body = r#"string note; assign shown = n;
+        always @(posedge clk) begin $display("%0d", $random); note = $sformatf("%0d", n); end
+        always @(posedge clk) $display("compiled ", note);
+        always @(posedge clk) $display("%0d", $urandom);
+        always @(posedge clk) $display("last");"#;
+    assert_eq!(refusals(body).len(), 2);
 }
 
 #[test]

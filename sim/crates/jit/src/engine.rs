@@ -118,7 +118,7 @@ impl Accelerator for Engine {
         self.trigger(state);
         self.buffers.take_log(0);
         self.restart_steps();
-        while self.take_effect().is_some() {}
+        while self.take_effect(None).is_some() {}
     }
 
     fn settle(&mut self, state: &mut [u64], inputs: &[VarId], changed: &mut Vec<VarId>) {
@@ -186,12 +186,15 @@ impl Accelerator for Engine {
         }
     }
 
-    fn take_effect(&mut self) -> Option<Effect<'_>> {
+    fn take_effect(&mut self, before: Option<ProcessId>) -> Option<Effect<'_>> {
         let scratch = &mut self.buffers.scratch;
         if scratch[STATUS as usize] == Status::Quiet as u64 {
             return None;
         }
         for site in &self.compiled.interface.effects[self.effects_taken..] {
+            if before.is_some_and(|before| site.process > before) {
+                return None;
+            }
             self.effects_taken += 1;
             if std::mem::take(&mut scratch[site.reached as usize]) != 0 && self.ended != Some(site.process) {
                 self.ended = site.ends_process.then_some(site.process);

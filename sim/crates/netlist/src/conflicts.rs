@@ -4,7 +4,7 @@
 //! late, with the non-blocking ones. The standard would allow most of what that changes. But a run switches engines
 //! whenever its machine code is ready, so even a design with races must not be able to tell.
 
-use fud3_sim_ir::{Node, ProcessId, VarId};
+use fud3_sim_ir::{ProcessId, VarId};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::action::{self, Target};
@@ -12,7 +12,7 @@ use crate::graph::{Graph, Slot};
 use crate::link::Drivers;
 use crate::lower::{Driver, Lowered};
 use crate::netlist::Logic;
-use crate::partition::{Partition, prints};
+use crate::partition::Partition;
 use crate::refusal::Refusal;
 
 impl Partition<'_> {
@@ -63,7 +63,7 @@ impl Partition<'_> {
             || driver.bits & (word.assigned_twice | word.deferred) != 0
     }
 
-    /// An earlier process in the interpreter, whose writes or output this one must come after.
+    /// An earlier process in the interpreter, whose writes this one must come after.
     fn interpreted_predecessor(&self, id: ProcessId, process: &Lowered) -> Option<ProcessId> {
         let mut rivals = Vec::new();
         action::for_each_write(&process.actions, &mut |write, _| {
@@ -71,9 +71,6 @@ impl Partition<'_> {
         });
         let reads = process.inputs.keys().map(|&word| self.owners.of(word)).chain(process.memories.iter().copied());
         rivals.extend(reads.filter_map(|var| self.interest[var.index()].first_assigner));
-        if process.effects.iter().any(|site| Node::Stmt(&site.stmt).any(&mut prints)) {
-            rivals.extend(self.first_printer);
-        }
         rivals.into_iter().min().filter(|&first| first < id)
     }
 

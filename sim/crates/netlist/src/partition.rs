@@ -2,9 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use fud3_sim_ir::{
-    Builtin, Design, Expr, ExprKind, Layout, Node, Process, ProcessId, ProcessKind, Stmt, Trigger, Usage, VarId,
-};
+use fud3_sim_ir::{Design, ExprKind, Layout, Node, Process, ProcessId, ProcessKind, Stmt, Trigger, Usage, VarId};
 use rustc_hash::FxHashMap;
 
 use crate::action::{Target, Write};
@@ -84,8 +82,6 @@ pub(crate) struct Partition<'a> {
     /// The combinational and clocked processes that stay in the interpreter.
     pub refused: Vec<(ProcessId, Refusal)>,
     pub interest: Vec<Interest>,
-    /// The first clocked process in the interpreter that may print.
-    pub first_printer: Option<ProcessId>,
 }
 
 impl<'a> Partition<'a> {
@@ -99,7 +95,7 @@ impl<'a> Partition<'a> {
         let owners = Owners(layout.clone());
         let compiled = BTreeMap::new();
         let refused = Vec::new();
-        Self { design, owners, compiled, refused, interest, first_printer: None }
+        Self { design, owners, compiled, refused, interest }
     }
 
     /// Whether the variable must hold its value whenever logic has settled.
@@ -157,9 +153,6 @@ impl<'a> Partition<'a> {
                 note(&mut interest.first_assigner);
             }
         }
-        if clocked && self.reaches(process, &usage, prints) {
-            note(&mut self.first_printer);
-        }
     }
 
     /// The words and bits that trigger a compiled process, and that a thread may pulse.
@@ -188,10 +181,4 @@ fn waits(node: Node) -> bool {
         Node::Expr(expr) => matches!(&expr.kind, ExprKind::Builtin(call) if call.callee.watches_arguments()),
         Node::Place(_) => false,
     }
-}
-
-pub(crate) fn prints(node: Node) -> bool {
-    let Node::Expr(Expr { kind: ExprKind::Builtin(call), .. }) = node else { return false };
-    matches!(call.callee, Builtin::Print { .. } | Builtin::Report(..) | Builtin::Close | Builtin::Foreign(_))
-        && !call.callee.ends_process()
 }

@@ -172,15 +172,37 @@ impl Shadows {
 
     fn add_to(self, design: &mut Design) {
         let Some(&(_, location)) = self.all.first() else { return };
-        let scope = ScopeId(0);
-        let mut body = Vec::new();
-        for (value, location) in self.all {
-            let ty = value.ty.clone();
-            body.push(Stmt::Assign(Place::var(VarId(design.vars.len() as u32), ty.clone()), value.clone()));
-            design.vars.push(Var { name: "$sampled".to_owned(), scope, ty, initial: Some(value), location });
+        let shadows = self.all.iter().map(|(value, location)| add_var(design, value, *location));
+        let shadows: Vec<Place> = shadows.collect();
+        // Logic follows each vector as it changes, so that the end of a step has only copies to make.
+        let mut copies = Vec::new();
+        let mut others = Vec::new();
+        for (shadow, (value, location)) in shadows.into_iter().zip(self.all) {
+            if value.ty.width().is_none() {
+                others.push(Stmt::Assign(shadow, value));
+            } else if matches!(value.kind, ExprKind::Var(_)) {
+                copies.push(Stmt::Assign(shadow, value));
+            } else {
+                let follower = add_var(design, &value, location);
+                copies.push(Stmt::Assign(shadow, follower.to_expr()));
+                add_process(design, ProcessKind::Comb, vec![Stmt::Assign(follower, value)], location);
+            }
         }
-        design.processes.push(Process::new(ProcessKind::Postponed, Vec::new(), body, scope, location));
+        for body in [copies, others].into_iter().filter(|body| !body.is_empty()) {
+            add_process(design, ProcessKind::Postponed, body, location);
+        }
     }
+}
+
+fn add_var(design: &mut Design, first: &Expr, location: Location) -> Place {
+    let place = Place::var(VarId(design.vars.len() as u32), first.ty.clone());
+    let initial = Some(first.clone());
+    design.vars.push(Var { name: "$sampled".to_owned(), scope: ScopeId(0), ty: first.ty.clone(), initial, location });
+    place
+}
+
+fn add_process(design: &mut Design, kind: ProcessKind, body: Vec<Stmt>, location: Location) {
+    design.processes.push(Process::new(kind, Vec::new(), body, ScopeId(0), location));
 }
 
 fn first_var(expr: &Expr, test: &impl Fn(VarId) -> bool) -> Option<VarId> {

@@ -71,8 +71,8 @@ pub trait Accelerator: Send {
     fn commit(&mut self, state: &mut [u64], changed: &mut Vec<VarId>) -> bool;
 
     /// Takes the next of the statements with effects, such as printing, that its processes have reached, for the
-    /// scheduler to run now.
-    fn take_effect(&mut self) -> Option<Effect<'_>>;
+    /// scheduler to run now. They come in the order of their processes, and stop short of the process `before`.
+    fn take_effect(&mut self, before: Option<ProcessId>) -> Option<Effect<'_>>;
 
     /// At the end of a time step: whether a combinational process has a failure to report. The scheduler then
     /// detaches, so that the interpreter reports it.

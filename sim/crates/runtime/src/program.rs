@@ -4,6 +4,7 @@ mod code;
 mod footprint;
 mod lists;
 mod logic;
+mod postponed;
 mod sharing;
 mod table;
 
@@ -19,6 +20,7 @@ pub(crate) use code::{Code, Codes, Op};
 pub(crate) use fud3_sim_passes::clocks::FreeClock;
 pub(crate) use lists::{ListId, PlainTrigger, SensitivityList, SensitivityLists, reads_locals};
 pub(crate) use logic::Logic;
+use postponed::Postponed;
 
 use crate::RunError;
 
@@ -40,8 +42,7 @@ pub struct Program {
     pub(crate) has_backdoor: bool,
     /// That of the fastest free clock.
     pub(crate) shortest_period: Option<u64>,
-    /// The positions of the postponed processes.
-    postponed: Vec<usize>,
+    pub(crate) postponed: Vec<Postponed>,
 }
 
 /// Where a variable's value is kept.
@@ -81,10 +82,6 @@ impl Program {
         &self.layout
     }
 
-    pub(crate) fn postponed(&self) -> impl Iterator<Item = &Process> {
-        self.postponed.iter().map(|&at| &self.design.processes[at])
-    }
-
     /// Whether each variable lives in the same words in both.
     pub(crate) fn has_layout_of(&self, other: &Self) -> bool {
         let is_in_place = |var| self.layout.offset(VarId(var)) == other.layout.offset(VarId(var));
@@ -115,9 +112,8 @@ impl Program {
         (0..logic.ranked.len()).flat_map(|rank| &logic.outputs[rank]).for_each(|var| is_driven[var.index()] = true);
         let may_be_register = |at| at < layout.register_words() || at >= layout.vector_words();
         let lists = lists.finish(|var| is_driven[var.index()] || layout.offset(var).is_some_and(may_be_register));
-        let postponed = (0..design.processes.len()).filter(|&at| design.processes[at].kind == ProcessKind::Postponed);
+        let postponed = Postponed::all(&design, &layout);
         let has_backdoor = uses_backdoor(&design);
-        let postponed = postponed.collect();
         let shortest_period = free_clock_threads(&design).iter().map(|clock| clock.period()).min();
         Self { design, layout, homes, logic, codes, lists, has_backdoor, shortest_period, postponed }
     }

@@ -178,7 +178,7 @@ impl<'a> Scheduler<'a> {
         self.interpreter.state.store.settling.begin_step();
         self.rounds()?;
         let interpreter = &mut self.interpreter;
-        interpreter.program.postponed().try_for_each(|process| interpreter.run_process(process))?;
+        postponed::run_processes(interpreter)?;
         if interpreter.state.events.has_updates() {
             self.rounds()?;
         }
@@ -231,8 +231,15 @@ impl<'a> Scheduler<'a> {
             Region::Edges => {
                 let sampled = triggers::check_alerted(interpreter);
                 interpreter.end_process(sampled)?;
-                self.acceleration.trigger(interpreter)?;
-                let count = triggers::run_triggered(interpreter, |process| self.acceleration.owns(process))?;
+                self.acceleration.trigger(interpreter);
+                let count = triggers::run_triggered(interpreter, |interpreter, process| {
+                    if self.acceleration.owns(process) {
+                        return Ok(());
+                    }
+                    self.acceleration.run_effects(interpreter, Some(process))?;
+                    interpreter.run_process(&program.design.processes[process.index()])
+                })?;
+                self.acceleration.run_effects(interpreter, None)?;
                 interpreter.budget.add(count as u64);
                 count > 0 || interpreter.state.threads.any_ready()
             }

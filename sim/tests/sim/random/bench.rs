@@ -30,7 +30,10 @@ pub fn design(seed: u64) -> String {
     (0..clocks).for_each(|n| items.push(it.clock(n, assign)));
     (0..REGISTERS).for_each(|n| items.push(it.register(n)));
     (0..2).for_each(|_| items.push(it.task()));
-    (0..it.rng.usize(2..5)).for_each(|_| items.push(it.process()));
+    for n in 0..it.rng.usize(2..5) {
+        items.push(it.process());
+        items.push(format!(r#"always @({}) if (r{n} % 16 == 0) $display("r{n}");"#, it.edge()));
+    }
     let shown = "sum, r0, r1, r2, r3, v0, v1, v2, v3, m[0], m[3], held, q.size(), $urandom, $random";
     items.push(format!(r#"initial begin repeat (4) #397 $display({shown}); $display("done"); $finish(0); end"#));
     format!("module t;\n{}\nendmodule\n", items.join("\n"))

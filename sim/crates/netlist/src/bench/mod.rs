@@ -85,6 +85,9 @@ impl Netlist {
         self.owners = Owners(layout.clone());
         self.watched.resize(design.vars.len() + vars.types().len(), false);
         self.effects.append(&mut lowered.effects);
+        // Clocked processes take turns in the design's order, however each was compiled. Threads come after them.
+        let is_thread = |id: ProcessId| design.processes[id.index()].kind == ProcessKind::Thread;
+        self.effects.sort_by_key(|site| if is_thread(site.process) { usize::MAX } else { site.process.index() });
         self.calls.append(&mut lowered.calls);
         self.bench = Some(CompiledBench { words, vars, layout, graph, lowered });
     }

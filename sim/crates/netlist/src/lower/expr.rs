@@ -1,6 +1,6 @@
 //! Expressions.
 
-use fud3_sim_ir::{Argument, Call, Expr, ExprKind, LocalId, RoutineId, Type, UnaryOp, Value};
+use fud3_sim_ir::{Argument, BinaryOp, Builtin, Call, Expr, ExprKind, LocalId, RoutineId, Type, UnaryOp, Value};
 
 use super::place::{NOT_BITS, shape};
 use super::queue::is_queue_call;
@@ -81,17 +81,46 @@ impl Lowering<'_, '_> {
                 self.value(value)?
             }
             ExprKind::Member(_) => return Err(Refusal::Other("uses an object")),
-            ExprKind::Builtin(call) if call.callee == fud3_sim_ir::Builtin::Time && self.clocked => {
+            ExprKind::Builtin(call) if call.callee == Builtin::Time && self.clocked => {
                 Words::from_iter([self.cx.graph.word(crate::graph::Slot::Scratch(crate::scratch::TIME), 64)])
             }
             ExprKind::Builtin(call) if let Some(import) = call.callee.import() => {
                 self.call_c(import, call, &expr.ty)?
+            }
+            ExprKind::Builtin(call)
+                if let (Builtin::Equal, [Argument::In(a), Argument::In(b)]) = (&call.callee, &call.arguments[..])
+                    && a.ty.words().is_some() =>
+            {
+                self.equal_arrays(a, b, &expr.ty)?
             }
             ExprKind::Builtin(call) if is_random(call) => self.random(call)?,
             ExprKind::Builtin(call) if is_queue_call(call) => self.queue_call(call)?,
             ExprKind::Builtin(call) => return Err(Refusal::call(call)),
             ExprKind::Var(_) | ExprKind::Local(_) | ExprKind::Field(..) | ExprKind::Items(_) => return Err(NOT_BITS),
         })
+    }
+
+    /// A verdict of two states takes X and Z as values like any other.
+    fn equal_arrays(&mut self, a: &Expr, b: &Expr, verdict: &Type) -> Lower<Words> {
+        let vector = std::iter::successors(Some(&a.ty), |ty| ty.element()).last().unwrap_or(&a.ty);
+        let stride = shape(vector)?.len();
+        let a = self.value(a)?;
+        let b = self.value(b)?;
+        let graph = &mut self.cx.graph;
+        let yes = graph.flag(true);
+        let mut all = graph.planes([yes][..].into(), &Type::BIT);
+        for (a, b) in a.chunks(stride).zip(b.chunks(stride)) {
+            let a = graph.planes(a.into(), vector);
+            let b = graph.planes(b.into(), vector);
+            let one = if verdict.is_logic() {
+                graph.logic_binary(BinaryOp::Equal, &a, &b).ok_or(TOO_WIDE)?
+            } else {
+                let is_identical = graph.identical(&a, &b);
+                graph.planes([is_identical][..].into(), &Type::BIT)
+            };
+            all = graph.logic_binary(BinaryOp::And, &all, &one).ok_or(TOO_WIDE)?;
+        }
+        Ok(if verdict.is_logic() { all.into_words() } else { all.value })
     }
 
     fn constant(&mut self, value: &Value, ty: &Type) -> Lower<Words> {

@@ -150,8 +150,8 @@ impl Acceleration {
     }
 
     #[inline]
-    pub(super) fn trigger(&mut self, interpreter: &mut Interpreter<'_>) -> Flow {
-        let (true, Some(engine)) = (std::mem::take(&mut self.needs_trigger), &mut self.engine) else { return Ok(()) };
+    pub(super) fn trigger(&mut self, interpreter: &mut Interpreter<'_>) {
+        let (true, Some(engine)) = (std::mem::take(&mut self.needs_trigger), &mut self.engine) else { return };
         self.needs_commit = true;
         let State { store, events, time, .. } = &mut interpreter.state;
         store.inputs.take_pulses().for_each(|(word, bits)| engine.accelerator.pulse(word, bits));
@@ -163,7 +163,6 @@ impl Acceleration {
         {
             events.update_words_at(time.checked_add(engine.delay), writes);
         }
-        self.run_effects(interpreter)
     }
 
     /// Returns whether anything may follow from the commit.
@@ -189,15 +188,16 @@ impl Acceleration {
         let count = clock_loop.run(interpreter, &mut **accelerator, until)?;
         self.age = self.age.saturating_add(count as u32);
         if count > 0 {
-            self.run_effects(interpreter)?;
+            self.run_effects(interpreter, None)?;
         }
         Ok(count > 0)
     }
 
+    /// Runs what compiled processes have left to the interpreter: all, or that of the ones before a process.
     #[inline]
-    pub(super) fn run_effects(&mut self, interpreter: &mut Interpreter<'_>) -> Flow {
-        let Some(engine) = &mut self.engine else { return Ok(()) };
-        while let Some(effect) = engine.accelerator.take_effect() {
+    pub(super) fn run_effects(&mut self, interpreter: &mut Interpreter<'_>, before: Option<ProcessId>) -> Flow {
+        let (true, Some(engine)) = (self.is_attached, &mut self.engine) else { return Ok(()) };
+        while let Some(effect) = engine.accelerator.take_effect(before) {
             effects::run(interpreter, &effect)?;
         }
         Ok(())

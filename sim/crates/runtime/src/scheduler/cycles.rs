@@ -9,6 +9,7 @@ mod strands;
 
 use fud3_sim_ir::{Usage, VarId};
 use fud3_sim_passes::bench::Bench;
+use rustc_hash::FxHashSet;
 
 use self::clocks::Clocks;
 use self::strands::Sites;
@@ -38,8 +39,9 @@ impl ClockLoop {
     /// `None` if something that stays in the interpreter follows a clock. `owns` says which processes do not.
     pub fn new(bench: &Bench, owns: &[bool], program: &Program) -> Option<Self> {
         let logic = &program.logic;
-        let sampled = program.postponed().flat_map(|process| Usage::of_process(&program.design, process).reads);
-        let sampled: Vec<VarId> = sampled.collect();
+        let postponed = program.postponed.iter().map(|it| &program.design.processes[it.process.index()]);
+        let sampled = postponed.flat_map(|process| Usage::of_process(&program.design, process).reads);
+        let sampled: FxHashSet<VarId> = sampled.collect();
         let is_interpreted = |rank: u32| !owns[logic.ranked[rank as usize].process.index()];
         let is_followed = |var: VarId| sampled.contains(&var) || logic.readers(var).any(is_interpreted);
         for &clock in &bench.clocks {

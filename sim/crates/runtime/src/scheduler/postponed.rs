@@ -9,6 +9,24 @@ use crate::store::FrameId;
 use crate::system;
 
 #[inline]
+pub(super) fn run_processes(interpreter: &mut Interpreter<'_>) -> Flow {
+    let program = interpreter.program;
+    for postponed in &program.postponed {
+        let process = &program.design.processes[postponed.process.index()];
+        let Some(copies) = &postponed.copies else {
+            interpreter.run_process(process)?;
+            continue;
+        };
+        for (copy, stmt) in copies.iter().zip(&process.body) {
+            if !copy.is_idle(&interpreter.state.store.values.words) {
+                interpreter.stmt(stmt)?;
+            }
+        }
+    }
+    Ok(())
+}
+
+#[inline]
 pub(super) fn run(interpreter: &mut Interpreter<'_>) -> Flow {
     if interpreter.state.system.failures.is_logic_failing() {
         report_failing_logic(interpreter)?;

@@ -43,10 +43,12 @@ pub(super) fn check_alerted(interpreter: &mut Interpreter<'_>) -> Flow {
     program.lists.polled.iter().try_for_each(|&list| check(interpreter, list))
 }
 
-/// Runs the triggered processes that are not compiled, and makes the woken threads ready. Returns how many processes
-/// and threads there were.
+/// Runs the triggered processes in order, and makes the woken threads ready. Returns how many there were of both.
 #[inline]
-pub(super) fn run_triggered(interpreter: &mut Interpreter<'_>, is_compiled: impl Fn(ProcessId) -> bool) -> Flow<usize> {
+pub(super) fn run_triggered(
+    interpreter: &mut Interpreter<'_>,
+    mut run: impl FnMut(&mut Interpreter<'_>, ProcessId) -> Flow,
+) -> Flow<usize> {
     let waits = &mut interpreter.state.store.waits;
     let mut count = waits.woken.len();
     if !waits.triggered.is_empty() {
@@ -54,11 +56,7 @@ pub(super) fn run_triggered(interpreter: &mut Interpreter<'_>, is_compiled: impl
         batch.sort();
         batch.dedup();
         count += batch.len();
-        for process in batch.drain(..) {
-            if !is_compiled(process) {
-                interpreter.run_process(&interpreter.program.design.processes[process.index()])?;
-            }
-        }
+        batch.drain(..).try_for_each(|process| run(interpreter, process))?;
         interpreter.state.store.waits.triggered = batch;
     }
     let State { store, threads, .. } = &mut interpreter.state;

@@ -67,7 +67,7 @@ impl Accelerator for Counter {
         false
     }
 
-    fn take_effect(&mut self) -> Option<Effect<'_>> {
+    fn take_effect(&mut self, _: Option<ProcessId>) -> Option<Effect<'_>> {
         None
     }
 
