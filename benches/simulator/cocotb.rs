@@ -57,9 +57,9 @@ impl<'a> Cocotb<'a> {
         Run { seconds: compiled.seconds + ran.seconds, ..ran }
     }
 
-    /// Compiles, and gives what runs the result.
+    /// Compiles in two states, as Verilator does, and gives what runs the result.
     pub fn fud3_compiled(&self) -> impl Fn() -> Run {
-        let flags = ["sim", "--top", TOP, "--timescale", "1ns/1ps", "-o", "core.bench"];
+        let flags = ["sim", "--two-state", "--top", TOP, "--timescale", "1ns/1ps", "-o", "core.bench"];
         run(self.design.fud3().args(flags).args(&self.sources));
         || {
             let mut command = self.design.fud3();

@@ -87,9 +87,14 @@ impl Vector {
 
     /// In digits of `size` bits each. One that is only partly X or Z is a capital.
     pub fn to_digits(&self, size: u32) -> Vec<u8> {
+        let field = |plane: &Bits, offset: u32, size: u32| match size {
+            1 => u64::from(plane.bit(offset)),
+            _ => plane.slice(offset, size).low_word(),
+        };
         let digit = |offset: u32| {
             let size = size.min(self.width() - offset);
-            let [aval, bval] = [&self.aval, &self.bval].map(|plane| plane.slice(offset, size).low_word());
+            let aval = field(&self.aval, offset, size);
+            let bval = field(&self.bval, offset, size);
             unknown_digit(bval == (1 << size) - 1, aval & bval != 0, !aval & bval != 0)
                 .unwrap_or(b"0123456789abcdef"[aval as usize])
         };

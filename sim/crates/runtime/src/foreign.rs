@@ -1,7 +1,7 @@
 //! The seam through which C takes part in a run: as what the design calls, and as a bench that watches and drives it.
 
 use fud3_sim_ir::foreign::Foreign;
-use fud3_sim_ir::{Argument, Builtin, Call, Expr, Location, Stmt, Type, Value, VarId};
+use fud3_sim_ir::{Argument, Builtin, Call, Expr, ExprKind, Location, LogicWord, Stmt, Type, Value, VarId};
 use smallvec::SmallVec;
 
 use crate::RunError;
@@ -73,6 +73,13 @@ impl Access<'_, '_> {
         self.0.conclude(value)
     }
 
+    /// The value of a variable of up to 64 bits. `None` for any other expression.
+    #[inline]
+    pub fn narrow(&mut self, expr: &Expr) -> Option<LogicWord> {
+        let is_narrow = matches!((&expr.kind, expr.ty.width()), (ExprKind::Var(_), Some(..=64)));
+        if is_narrow { self.0.logic_word(expr).ok() } else { None }
+    }
+
     /// The statement has no locals, and does not wait.
     pub fn run(&mut self, stmt: &Stmt) -> Result<(), RunError> {
         match self.0.stmt(stmt) {
@@ -123,7 +130,7 @@ pub(crate) fn call(
     ty: &Type,
 ) -> Flow<Value> {
     let location = call.location;
-    let Some(foreign) = interpreter.host.options.foreign.clone() else {
+    let Some(foreign) = interpreter.foreign else {
         let message = "this calls C, and this run has none; give the C files to `fud3 sim`, or set `sim.c-sources`";
         return Err(interpreter.fail_at(location, message));
     };
@@ -160,7 +167,7 @@ pub(crate) fn call(
 /// Returns whether anything may follow from it.
 #[inline]
 pub(crate) fn reach(interpreter: &mut Interpreter<'_>, point: Point) -> bool {
-    let Some(foreign) = interpreter.host.options.foreign.clone() else { return false };
+    let Some(foreign) = interpreter.foreign else { return false };
     foreign.reach(&mut Access(interpreter), point)
 }
 
@@ -169,7 +176,7 @@ pub(crate) fn reach(interpreter: &mut Interpreter<'_>, point: Point) -> bool {
 pub(crate) fn next_time(interpreter: &mut Interpreter<'_>) -> Option<u64> {
     let state = &mut interpreter.state;
     let own = state.events.next_live_time(&state.threads);
-    match interpreter.host.options.foreign.as_ref().and_then(|foreign| foreign.next_time()) {
+    match interpreter.foreign.and_then(|foreign| foreign.next_time()) {
         Some(time) => Some(own.map_or(time, |own| own.min(time))),
         None => own,
     }
@@ -178,7 +185,7 @@ pub(crate) fn next_time(interpreter: &mut Interpreter<'_>) -> Option<u64> {
 /// The last time up to which whole cycles may pass without a word to C, if any may.
 #[inline]
 pub(crate) fn unwatched_until(interpreter: &Interpreter<'_>, until: u64) -> Option<u64> {
-    match &interpreter.host.options.foreign {
+    match interpreter.foreign {
         None => Some(until),
         Some(foreign) if foreign.is_watching() => None,
         Some(foreign) => Some(foreign.next_time().map_or(until, |time| until.min(time.saturating_sub(1)))),
@@ -187,5 +194,5 @@ pub(crate) fn unwatched_until(interpreter: &Interpreter<'_>, until: u64) -> Opti
 
 #[inline]
 pub(crate) fn needs_interpreter(interpreter: &Interpreter<'_>) -> bool {
-    interpreter.host.options.foreign.as_ref().is_some_and(|foreign| foreign.needs_interpreter())
+    interpreter.foreign.is_some_and(|foreign| foreign.needs_interpreter())
 }

@@ -25,6 +25,8 @@ use crate::system::{Context, Halt};
 pub(crate) struct Interpreter<'a> {
     pub program: &'a Program,
     pub host: &'a mut Host,
+    /// The host's, which must be callable while all the rest is borrowed.
+    pub foreign: Option<&'a dyn crate::ForeignCode>,
     /// Owned for as long as the interpreter runs, which saves a pointer on every access.
     pub state: State,
     pub budget: Budget,
@@ -74,6 +76,7 @@ impl<'a> Interpreter<'a> {
         Self {
             program,
             host,
+            foreign: None,
             state,
             budget: Budget::new(),
             frame: 0,

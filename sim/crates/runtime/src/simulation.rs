@@ -234,7 +234,9 @@ impl Simulation {
         if let Some(error) = &self.error {
             return Err(error.clone());
         }
-        let interpreter = Interpreter::new(&self.program, &mut self.host, std::mem::take(&mut self.state));
+        let foreign = self.host.options.foreign.clone();
+        let mut interpreter = Interpreter::new(&self.program, &mut self.host, std::mem::take(&mut self.state));
+        interpreter.foreign = foreign.as_deref();
         let mut scheduler = Scheduler { interpreter, acceleration: &mut self.acceleration };
         let flow = with_stack(|| f(&mut scheduler));
         let result = scheduler.interpreter.conclude(flow).and_then(|value| {

@@ -5,9 +5,10 @@
 
 #![allow(non_upper_case_globals)]
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
-use fud3_sim_ir::Value;
+use fud3_sim_ir::{LogicWord, Value};
+use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::errors::{self, Result};
@@ -57,12 +58,14 @@ struct Watch {
     item: &'static Item,
     /// It is unknown until the run begins.
     last: Option<Value>,
+    /// The same, if it is narrow and has been looked at. Most looks find no change, and this is quick to compare.
+    word: Option<LogicWord>,
 }
 
 #[derive(Default)]
 struct Callbacks {
     /// By number, which is the order in which they were registered.
-    all: BTreeMap<usize, Callback>,
+    all: FxHashMap<usize, Callback>,
     timed: BTreeSet<(u64, Phase, usize)>,
     watches: Vec<Watch>,
     /// What has changed along with the signal whose callback is running, each with its value before. Changes count as
@@ -111,7 +114,7 @@ pub(super) fn announce(reason: i32) -> bool {
 
 /// Those that they register for the same phase wait until this is next called.
 pub(super) fn run_due(now: u64, phase: Phase) -> bool {
-    if next_time() != Some(now) {
+    if callbacks().timed.first().is_none_or(|&(time, first, _)| time != now || first > phase) {
         return false;
     }
     let due = callbacks().timed.range((now, phase, 0)..(now, phase, usize::MAX)).map(|it| it.2).collect();
@@ -131,6 +134,10 @@ fn run_once(numbers: SmallVec<[usize; 4]>) -> bool {
 pub(super) fn notice_changes() -> bool {
     let mut changed: SmallVec<[(usize, &Item, Value, Value); 2]> = SmallVec::new();
     for watch in &mut callbacks().watches {
+        let word = run::with_access(|access| access.narrow(&watch.item.value)).flatten();
+        if word.is_some() && std::mem::replace(&mut watch.word, word) == word {
+            continue;
+        }
         let Ok(now) = watch.item.read() else { continue };
         if watch.last.as_ref() != Some(&now)
             && let Some(before) = watch.last.replace(now.clone())
@@ -226,7 +233,7 @@ unsafe extern "C" fn register(data: Option<&Data>) -> Handle {
             (_, Some((item, last))) => {
                 let before = callbacks.unannounced.iter().find(|(other, _)| std::ptr::eq(*other, item));
                 let last = before.map(|(_, value)| value.clone()).or(last);
-                callbacks.watches.push(Watch { number, item, last });
+                callbacks.watches.push(Watch { number, item, last, word: None });
             }
             _ => callbacks.others.push((number, data.reason)),
         }

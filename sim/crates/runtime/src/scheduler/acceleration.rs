@@ -79,7 +79,7 @@ impl Acceleration {
 
     fn consider_attaching(&mut self, interpreter: &mut Interpreter<'_>) {
         if let Some(mut offer) = self.offers.as_ref().and_then(|offers| offers.try_recv().ok())
-            && offer.link(interpreter.host.options.foreign.as_deref())
+            && offer.link(interpreter.foreign)
         {
             self.engine = Some(Engine::new(offer, interpreter.program));
             self.wait = 0;

@@ -17,7 +17,9 @@ pub struct Trace {
 impl Simulation {
     /// Lends the state between two time steps, even after an error. Nothing runs that is sensitive to a write.
     pub fn visit<T>(&mut self, visitor: impl FnOnce(&mut Access<'_, '_>) -> T) -> T {
+        let foreign = self.host.options.foreign.clone();
         let mut interpreter = Interpreter::new(&self.program, &mut self.host, std::mem::take(&mut self.state));
+        interpreter.foreign = foreign.as_deref();
         let result = visitor(&mut Access(&mut interpreter));
         self.state = interpreter.state;
         result
